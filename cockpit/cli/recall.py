@@ -10,7 +10,7 @@ import click
 from cockpit.cli.common import command, confirm, json_option, report, warn, workspace, yes_option
 from cockpit.files import plain
 from cockpit.files.errors import CockpitError
-from cockpit.recall.engine import Recall, model_folder
+from cockpit.recall.engine import Recall
 from cockpit.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
 from cockpit.search import model
 
@@ -64,7 +64,7 @@ def index(semantic: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
     found = workspace()
     if semantic and not model.has_extra():
         raise CockpitError(model.NEEDS_EXTRA)
-    if semantic and (not model_folder(found) or (rebuild and not found.config.recall_model)):
+    if semantic and (not model.model_folder(found) or (rebuild and not found.config.recall_model)):
         confirm(f"Download {model.REPOSITORY} ({model.MEGABYTES} MB) from Hugging Face?", yes)
         model.download()
     engine = Recall(found)

@@ -39,15 +39,6 @@ class Hit:
     score: float
 
 
-def model_folder(workspace: Workspace) -> Path | None:
-    """The folder that the config names, else the downloaded one if it can be used."""
-    if chosen := workspace.config.recall_model:
-        return workspace.path(chosen)
-    return (
-        model.download_folder() if model.weights_in(model.download_folder()) and model.has_extra() else None
-    )
-
-
 class Recall:
     """Call `refresh` to catch up with the files. `search` touches only the index, from any thread."""
 
@@ -93,7 +84,7 @@ class Recall:
             return changed
 
     def _load_model(self) -> None:
-        if folder := model_folder(self.workspace):
+        if folder := model.model_folder(self.workspace):
             try:
                 loaded = model.Model(folder)
             except CockpitError as error:

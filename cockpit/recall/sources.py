@@ -8,6 +8,7 @@ from pathlib import Path
 from cockpit.files import plain
 from cockpit.files.dates import minute
 from cockpit.memory.brain import Brain
+from cockpit.memory.insights import insight_files
 from cockpit.memory.notes import read_note
 from cockpit.memory.places import walk
 from cockpit.memory.startup import workspace_transcripts
@@ -79,6 +80,7 @@ SOURCES = [
     Source("learning", records.learning_files, records.learning_passages),
     Source("plan", records.artifact_files("plan"), records.artifact_passages),
     Source("checkpoint", records.artifact_files("checkpoint"), records.artifact_passages),
+    Source("insight", lambda brain: insight_files(brain.workspace), partial(read_markdown, split_at=2)),
     Source("bank", _session_files, _bank_entries),
     Source("digest", _digests, partial(read_markdown, split_at=2)),
     Source(

@@ -11,6 +11,7 @@ from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.folders import cache_folder
 from cockpit.files.paths import stamp
 from cockpit.search.words import storable
+from cockpit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,6 +41,19 @@ def weights_in(folder: Path) -> Path | None:
     return next(found, None) if (folder / _TOKENIZER).is_file() else None
 
 
+def model_folder(workspace: Workspace) -> Path | None:
+    """The folder that the config names, else the downloaded one if it can be used."""
+    if chosen := workspace.config.recall_model:
+        return workspace.path(chosen)
+    return download_folder() if weights_in(download_folder()) and has_extra() else None
+
+
+def kind_of(folder: Path) -> str:
+    """The same for every copy of a model, wherever it lies and whenever it came."""
+    weights = weights_in(folder)
+    return f"{weights.name}:{(stamp(weights) or (0, 0))[1]}" if weights else ""
+
+
 def download() -> Path:
     """Fetch the model, with a progress bar on stderr. The caller has the user's consent."""
     from huggingface_hub import hf_hub_download
@@ -66,6 +80,7 @@ class Model:
 
         self.id = f"{weights}:{(stamp(weights) or (0, 0))[:2]}"
         """Vectors made under another id cannot be compared with this model's."""
+        self.kind = kind_of(folder)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         # Idle workers would otherwise spin, and keep the fan going after each keystroke.

@@ -120,6 +120,13 @@ class Config:
         "recall.model", "", "A folder with the embedding model, in place of the download.", guard="always"
     )
 
+    calibration_floor: float = _key(
+        "calibration.floor", 0.4, "The score, from 0 to 1, at which a prompt brings a row up."
+    )
+    calibration_model: str = _key(
+        "calibration.model", "orchestrator", "The tier or model that analyses threads.", guard="always"
+    )
+
     llm_backend: str = _key(
         "llm.backend",
         "auto",

@@ -24,9 +24,13 @@ def is_workspace(folder: str) -> bool:
 
 
 def find_root(start: str) -> str:
-    """COCKPIT_ROOT, else the nearest workspace from `start` upward, else the git root, else `start`."""
-    if chosen := os.environ.get("COCKPIT_ROOT"):
-        return os.path.realpath(chosen)
+    """COCKPIT_ROOT, else the root around `start`."""
+    chosen = os.environ.get("COCKPIT_ROOT")
+    return os.path.realpath(chosen) if chosen else root_around(start)
+
+
+def root_around(start: str) -> str:
+    """The nearest workspace from `start` upward, else the git root, else `start`."""
     folder = start = os.path.realpath(start)
     git_root = ""
     while not is_workspace(folder):
