@@ -7,6 +7,8 @@ from pathlib import Path
 
 from cockpit.actions.catalog import keymap
 from cockpit.board.builder import Builder
+from cockpit.calibration import deliveries, embedder
+from cockpit.calibration.overview import Summary
 from cockpit.files import plain
 from cockpit.files.dates import DAY, minute, timestamp
 from cockpit.files.errors import CockpitError, FileError
@@ -135,6 +137,21 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[Check]:
         yield Check("warn", "hooks", f"{message}{last.get('event')}: {last.get('error')}", f"See {log.path}.")
 
 
+def _calibration(workspace: Workspace) -> Iterator[Check]:
+    try:
+        with deliveries.current() as store:
+            summary = Summary.of(store)
+    except FileError as error:
+        yield Check("fail", "calibration", str(error))
+        return
+    rows = plain.count(summary.rows, "row") + ("" if summary.enabled else ", switched off")
+    if why_not := embedder.why_not(workspace):
+        yield Check("note", "calibration", f"{rows}; prompts are matched on words, not meaning", why_not)
+    else:
+        yield Check("ok", "calibration", f"{rows}; prompts are matched on words and meaning")
+
+
 def checkup(workspace: Workspace) -> list[Check]:
     builder = Builder(workspace)
-    return [*_files(builder), *_programs(workspace), *_claude_code(workspace, builder.survey.now)]
+    now = builder.survey.now
+    return [*_files(builder), *_programs(workspace), *_claude_code(workspace, now), *_calibration(workspace)]

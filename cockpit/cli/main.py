@@ -20,6 +20,7 @@ _MODULES = {
     "reviewing": ("review",),
     "bank_full": ("bank-full",),
     "jobs": ("jobs",),
+    "calibration": ("calibration",),
     "tool_map": ("tool-map",),
     "timeline": ("timeline", "retro"),
     "checkpoints": ("checkpoint",),

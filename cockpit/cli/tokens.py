@@ -26,7 +26,7 @@ def _cells(tokens: Tokens) -> list[str]:
     return [f"{number:,}" for number in asdict(tokens).values()]
 
 
-def _transcript(survey: Survey, text: str) -> Path:
+def named_transcript(survey: Survey, text: str) -> Path:
     from cockpit.actions.filing import find_thread
 
     named = Path(text).exists() or text.endswith(".jsonl")
@@ -51,7 +51,7 @@ def thread(which: str, said: bool, as_json: bool) -> None:
     from cockpit.board.wording import context_words
 
     survey = Survey(workspace())
-    path = _transcript(survey, which)
+    path = named_transcript(survey, which)
     if said:
         turns = conversation(path, prompts=25)
         listed = [{"who": turn.who, "ts": iso(turn.ts), "text": turn.text} for turn in turns]

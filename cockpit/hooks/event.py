@@ -26,14 +26,28 @@ class Event:
 
     @classmethod
     def read(cls, data: bytes) -> Event | None:
-        """None outside a workspace, where hooks have nothing to do and write nothing."""
+        """None outside a workspace."""
+        event = cls.anywhere(data)
+        return event if event.in_workspace else None
+
+    @classmethod
+    def anywhere(cls, data: bytes) -> Event:
         fields = json.loads(data.decode("utf-8-sig", "replace"))
         if not isinstance(fields, dict) or not is_thread_id(fields.get("session_id")):
             raise ValueError("the input names no thread")
-        root = find_root(os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd()))
+        folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd())
+        return cls(fields, find_root(folder))
+
+    @property
+    def in_workspace(self) -> bool:
         # Session folders that only the user's config names leave no mark on the root but its private state.
-        known = is_workspace(root) or os.path.isdir(os.path.join(state_of(root), "threads"))
-        return cls(fields, root) if known else None
+        return is_workspace(self.root) or os.path.isdir(os.path.join(self.state, "threads"))
+
+    @property
+    def typed(self) -> str | None:
+        """The prompt, if a person sent it."""
+        prompt = str(self.fields.get("prompt") or "").strip()
+        return None if self.scripted or prompt.startswith("<task-notification>") else prompt
 
     def inner(self, name: str) -> dict[str, Any]:
         value = self.fields.get(name)

@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from cockpit.hooks.event import Event
+
 _LOG_LIMIT = 200_000
 
 
@@ -25,13 +27,24 @@ def _respond(arguments: list[str], data: bytes) -> str:
         from cockpit.hooks.guard import guard
 
         return json.dumps(guard(data))
-    from cockpit.hooks import skill_runs
     from cockpit.hooks.event import Event
 
-    event = Event.read(data)
+    event = Event.anywhere(data)
+    answer = _answer(event) if event.in_workspace else None
+    if event.name in ("UserPromptSubmit", "SessionStart", "Stop"):
+        from cockpit.hooks.calibrating import calibrate
+
+        try:
+            answer = calibrate(event, answer)
+        except Exception as error:
+            log_failure(event.name, error)
+    return json.dumps(answer) if answer else ""
+
+
+def _answer(event: Event) -> dict[str, Any] | None:
+    from cockpit.hooks import skill_runs
+
     answer: dict[str, Any] | None = None
-    if event is None:
-        return ""
     if event.name in skill_runs.EVENTS:
         try:
             skill_runs.follow(event)
@@ -57,7 +70,7 @@ def _respond(arguments: list[str], data: bytes) -> str:
         from cockpit.hooks import turns
 
         answer = turns.on_start(event) if event.name == "SessionStart" else turns.on_stop(event)
-    return json.dumps(answer) if answer else ""
+    return answer
 
 
 def log_failure(job: str, error: BaseException) -> None:

@@ -15,8 +15,8 @@ _ROOM = 6000
 
 
 def on_prompt(event: Event) -> dict[str, Any] | None:
-    prompt = str(event.fields.get("prompt") or "").strip()
-    if event.scripted or prompt.startswith("<task-notification>"):
+    prompt = event.typed
+    if prompt is None:
         return None
     words = prompt.split()
     if len(words) == 2 and words[0] == "/resume" and words[1][0].isdigit():

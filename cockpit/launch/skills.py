@@ -25,6 +25,7 @@ SKILLS = (
     "wrap",
     "save-checkpoint",
     "restore-checkpoint",
+    "calibrate",
 )
 EDITS = "Write|Edit|MultiEdit"
 DISPATCHES = "Agent|Task|TaskCreate"

@@ -16,7 +16,7 @@ from cockpit.llm.caller import Caller
 from cockpit.llm.process import run_program
 from cockpit.llm.records import Limit, Request
 from cockpit.sessions.records import Session
-from cockpit.staff import upstream
+from cockpit.staff import analyser, upstream
 from cockpit.staff.ask import Answer, Conversation
 from cockpit.staff.jobs import Job
 from cockpit.staff.ranking import ranked_brief
@@ -46,6 +46,8 @@ def do(job: Job, caller: Caller, save: Save) -> None:
         _brief(caller, save)
     elif job.name == "reflection":
         _reflect(job, caller, save)
+    elif job.name == "calibration":
+        _calibrate(job, caller, save)
     else:
         save(upstream.report(caller.workspace, job.settings, _limit(caller)))
 
@@ -107,3 +109,10 @@ def _reflect(job: Job, caller: Caller, save: Save) -> None:
         note = f"Cockpit: a model reflected on this session on {local_day(time.time())}. In its words:"
         outbox.post(workspace.state, session.id, "reflection", f"{note}\n{quoted(text, 2000)}")
         store.update(path, lambda done: done.update({session.id: survey.now}))  # noqa: B023
+
+
+def _calibrate(job: Job, caller: Caller, save: Save) -> None:
+    done = analyser.cron(caller, model=job.settings.model, here=True)
+    save(done.text())
+    if done.failed:
+        raise CockpitError(f"{plain.count(len(done.failed), 'thread')} failed; the draft says why")

@@ -19,6 +19,7 @@ READY_MADE = {
     "daily-brief": ("0 7 * * *", "Rank the day's brief"),
     "weekly-triage": ("0 8 * * 1", "Suggest what to close, keep or escalate"),
     "reflection": ("0 2 * * *", "Reflect on each session's day, for its next resume"),
+    "calibration": ("0 3 * * *", "Learn from this workspace's idle threads how you like to work"),
     "upstream": ("0 9 * * 1", "List a git remote's new commits; calls no model"),
 }
 

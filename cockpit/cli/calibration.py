@@ -1,0 +1,155 @@
+"""`cockpit calibration`: reading the profile. Its verbs are in the three modules beside this."""
+
+from dataclasses import asdict
+
+import click
+
+from cockpit.activity.caller import calling_thread
+from cockpit.calibration import deliveries, embedder, overview, phrasings, rows, selfmod
+from cockpit.calibration.matching import Candidates, scores_for
+from cockpit.calibration.overview import Summary
+from cockpit.calibration.records import Change, Delivery, Row
+from cockpit.calibration.store import Store
+from cockpit.cli import calibration_changes, calibration_exchange, calibration_learning
+from cockpit.cli.common import Group, json_option, report, table, workspace
+from cockpit.files import plain
+from cockpit.files.dates import minute
+
+_EMPTY = (
+    "No rows yet. `cockpit calibration import-claude-md` takes them from your CLAUDE.md, `add` from you, "
+    "and `cron` from your threads."
+)
+
+
+def _marks(row: Row) -> str:
+    marks = [row.state * (row.state != "live"), "pinned" * row.pinned, "general" * (row.layer == "general")]
+    marks += [f"in {row.root}" * bool(row.root), f"thread {row.thread[:8]}" * bool(row.thread)]
+    return f"  ({', '.join(filter(None, marks))})" if any(marks) else ""
+
+
+def _profile(store: Store, subject: str, everything: bool, as_json: bool) -> None:
+    found = overview.listed(store, subject, everything=everything)
+    summary = Summary.of(store, calling_thread() or "")
+    lines = [
+        [
+            row.id,
+            row.source,
+            f"{row.confidence:.2f}",
+            f"{row.followed}/{row.judged}",
+            row.content + _marks(row),
+        ]
+        for row in found
+    ]
+    text = table([["Row", "Source", "Sure", "Followed", "Says"], *lines], right=(0, 3)) if lines else ""
+    notes = [
+        "Calibration is switched off." * (not summary.enabled),
+        summary.mode and f"Mode: {summary.mode}.",
+    ]
+    notes += [f"{summary.to_review} to review: `cockpit calibration --review`." * bool(summary.to_review)]
+    data = [overview.row_json(row) | {"phrasings": phrasings.of_row(store, row.id)} for row in found]
+    text = "\n".join(filter(None, [text or ("No row matches." if subject else _EMPTY), *notes]))
+    report(as_json, {"rows": data, "summary": asdict(summary)}, text)
+
+
+def _review(store: Store, as_json: bool) -> None:
+    cases = [(review, rows.get(store, review.row)) for review in selfmod.waiting(store)]
+    lines = [f"Case {r.id}, {r.kind}. Row {row.id}: {row.content}\n  {r.detail}" for r, row in cases]
+    advice = (
+        "\n`cockpit calibration resolve CASE accept|dismiss` answers one." if cases else "Nothing to review."
+    )
+    report(as_json, {"items": [overview.review_json(*case) for case in cases]}, "\n".join(lines) + advice)
+
+
+def _history(store: Store, row: Row | None, as_json: bool) -> None:
+    entries = store.all(Change, "? IN (0, row) ORDER BY id", row.id if row else 0)
+    lines = [[e.id, minute(e.at), e.row or "", e.actor, e.action, overview.change_words(e)] for e in entries]
+    text = (
+        table([["Change", "When", "Row", "By", "What", ""], *lines], right=(0, 2))
+        if lines
+        else "Nothing yet."
+    )
+    data: dict[str, object] = {"history": [overview.change_json(entry) for entry in entries]}
+    if row:
+        given = store.all(Delivery, "row = ? ORDER BY at", row.id)
+        data |= {"row": overview.row_json(row), "deliveries": list(map(overview.delivery_json, given))}
+        evidence = f"“{row.quote}” ({row.origin})\n" if row.quote else ""
+        text = f"Row {row.id}: {row.content}{_marks(row)}\n{evidence}\n{text}"
+    report(as_json, data, text)
+
+
+@click.group("calibration", cls=Group, invoke_without_command=True)
+@click.option(
+    "--show-profile",
+    "subject",
+    is_flag=False,
+    flag_value="",
+    metavar="[SUBJECT]",
+    help="List the rows (the default).",
+)
+@click.option("--all", "everything", is_flag=True, help="Also list rows that are muted, archived or deleted.")
+@click.option("--review", is_flag=True, help="List the cases that wait for you.")
+@click.option(
+    "--history",
+    type=click.IntRange(0),
+    is_flag=False,
+    flag_value=0,
+    metavar="[ID]",
+    help="List changes, to one row or all.",
+)
+@json_option
+@click.pass_context
+def calibration(
+    context: click.Context,
+    subject: str | None,
+    everything: bool,
+    review: bool,
+    history: int | None,
+    as_json: bool,
+) -> None:
+    """How you like to be worked with: what Cockpit has learned, and what it tells each thread."""
+    if context.invoked_subcommand:
+        # The skill may run these options unasked, which must not let a verb in behind them.
+        if subject is not None or history is not None or review or everything or as_json:
+            raise click.UsageError(f"Options go after the verb {context.invoked_subcommand}.")
+        return
+    with deliveries.current() as store:
+        if review:
+            _review(store, as_json)
+        elif history is not None:
+            _history(store, rows.get(store, history) if history else None, as_json)
+        else:
+            _profile(store, subject or "", everything, as_json)
+
+
+@calibration.command("match")
+@click.argument("prompt", nargs=-1, required=True)
+@json_option
+def match(prompt: tuple[str, ...], as_json: bool) -> None:
+    """Show what a prompt would bring up in a new thread here. Nothing is delivered."""
+    found = workspace()
+    model = embedder.load(found)
+    embedder.backfill(found, loaded=model)
+    with deliveries.current() as store:
+        scores = scores_for(store, " ".join(prompt), embedder.nearness(store, model))
+        chosen = Candidates(store, str(found.root)).choose(scores, found.config.calibration_floor)
+    lines = [[m.row.id, "always" if m.score is None else f"{m.score:.2f}", m.row.content] for m in chosen]
+    data = [overview.row_json(m.row) | {"score": m.score and round(m.score, 3)} for m in chosen]
+    report(as_json, {"rows": data, "semantic": bool(model)}, table(lines, right=(0,)) or "Nothing.")
+
+
+@calibration.command("metrics")
+@json_option
+def metrics(as_json: bool) -> None:
+    """Count each kind of event."""
+    with deliveries.current() as store:
+        counts = overview.metric_counts(store)
+    report(
+        as_json,
+        {"events": counts},
+        table([[n, plain.clean(event)] for event, n in counts.items()], right=(0,)),
+    )
+
+
+for _module in (calibration_changes, calibration_learning, calibration_exchange):
+    for _verb in _module.VERBS:
+        calibration.add_command(_verb)

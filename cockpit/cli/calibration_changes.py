@@ -1,0 +1,222 @@
+"""The verbs by which the user, or a skill on their word, changes the profile."""
+
+import click
+
+from cockpit.activity.caller import calling_thread
+from cockpit.calibration import deliveries, embedder, overview, rows, selfmod, wishes
+from cockpit.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Row
+from cockpit.calibration.store import writing
+from cockpit.cli.common import command, confirm, json_option, report, workspace, yes_option
+from cockpit.files.errors import CockpitError
+
+_row = click.argument("number", metavar="ID", type=int)
+_session_only = click.option("--session-only", is_flag=True, help="Only in the thread that runs this.")
+
+
+def _thread(session_only: bool) -> str:
+    if session_only and not calling_thread():
+        raise CockpitError("--session-only needs a thread to scope it to: run this from inside Claude Code.")
+    return (calling_thread() or EVERYWHERE) if session_only else EVERYWHERE
+
+
+def _where(thread: str) -> str:
+    return " in this thread" if thread else ""
+
+
+def _done(row: Row, what: str, as_json: bool) -> None:
+    report(as_json, overview.row_json(row), f"{what} row {row.id}: {row.content}")
+
+
+@command("add")
+@click.option("--content", required=True, metavar="TEXT", help="What to do, in one sentence.")
+@click.option("--source", type=click.Choice(list(SOURCES)), default="explicit", show_default=True)
+@click.option(
+    "--scope", default="", metavar="KEYWORDS", help="Deliver it only on these subjects; use commas."
+)
+@click.option(
+    "--when", multiple=True, metavar="PROMPT", help="Deliver it only on prompts like this; repeatable."
+)
+@click.option("--pin", is_flag=True, help="Deliver it first, whatever the prompt.")
+@click.option("--here", is_flag=True, help="Only in this workspace.")
+@_session_only
+@json_option
+def add(
+    content: str,
+    source: str,
+    scope: str,
+    when: tuple[str, ...],
+    pin: bool,
+    here: bool,
+    session_only: bool,
+    as_json: bool,
+) -> None:
+    """Add a row. With neither --scope nor --when, every thread gets it."""
+    found, thread = workspace(), _thread(session_only)
+    draft = Row(
+        rows.checked(content),
+        source,
+        PINNED_CONFIDENCE if pin else SOURCES[source].confidence,
+        keywords=scope.strip(),
+        pinned=pin,
+        layer="subject" if scope.strip() or when else "general",
+        root=str(found.root) if here else "",
+        thread=thread,
+        origin=calling_thread() or "",
+    )
+    with writing() as store:
+        row = wishes.add(store, draft, when)
+    embedder.backfill(found, 3)
+    _done(row, "Stored", as_json)
+
+
+@command("edit")
+@_row
+@click.option("--content", metavar="TEXT", help="The new wording.")
+@click.option("--scope", metavar="KEYWORDS", help="The new keywords, which make it a row for those subjects.")
+@json_option
+def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> None:
+    """Reword a row. The rules then judge it afresh."""
+    if content is None and scope is None:
+        raise click.UsageError("Give --content or --scope.")
+    with writing() as store:
+        row = rows.reword(store, rows.get(store, number), content, scope)
+    embedder.backfill(workspace(), 3)
+    _done(row, "Edited", as_json)
+
+
+@command("mute")
+@_row
+@_session_only
+@json_option
+def mute(number: int, session_only: bool, as_json: bool) -> None:
+    """Stop delivering a row."""
+    thread = _thread(session_only)
+    with writing() as store:
+        row = wishes.mute(store, rows.get(store, number), thread)
+    _done(row, f"Muted{_where(thread)}", as_json)
+
+
+@command("unmute")
+@_row
+@_session_only
+@json_option
+def unmute(number: int, session_only: bool, as_json: bool) -> None:
+    """Deliver a muted or archived row again."""
+    thread = _thread(session_only)
+    with writing() as store:
+        row = wishes.unmute(store, rows.get(store, number), calling_thread(), only_there=session_only)
+    _done(row, f"Unmuted{_where(thread)}", as_json)
+
+
+@command("pin")
+@_row
+@json_option
+def pin(number: int, as_json: bool) -> None:
+    """Deliver a row first, whatever the prompt."""
+    with writing() as store:
+        row = rows.pin(store, rows.get(store, number))
+    _done(row, "Pinned", as_json)
+
+
+@command("unpin")
+@_row
+@json_option
+def unpin(number: int, as_json: bool) -> None:
+    """Make a pinned row an ordinary one."""
+    with writing() as store:
+        row = rows.unpin(store, rows.get(store, number))
+    _done(row, "Unpinned", as_json)
+
+
+@command("delete")
+@_row
+@click.option("--forever", is_flag=True, help="Also erase its history and deliveries. This cannot be undone.")
+@yes_option
+@json_option
+def delete(number: int, forever: bool, yes: bool, as_json: bool) -> None:
+    """Delete a row that is wrong. It is not learned again."""
+    if forever:
+        confirm(f"Erase row {number} for good?", yes)
+        deliveries.drain()
+    with writing() as store:
+        row = rows.delete(store, rows.get(store, number))
+        if forever:
+            rows.purge(store, row)
+    _done(row, "Erased" if forever else "Deleted", as_json)
+
+
+def _switch(key: str, value: str | None, threads: list[str], action: str, as_json: bool) -> None:
+    """The first of `threads` is the one that was meant."""
+    with writing() as store:
+        for thread in threads:
+            wishes.set_switch(store, key, value, thread, action)
+        now = store.switches(threads[0])
+    enabled, mode = "disabled" not in now, now.get("mode")
+    text = f"Calibration is {'on' if enabled else 'off'}{_where(threads[0])}" + f", in {mode} mode" * bool(
+        mode
+    )
+    report(as_json, {"enabled": enabled, "mode": mode, "thread": threads[0] or None}, f"{text}.")
+
+
+def _and_caller(session_only: bool) -> list[str]:
+    """Said inside a thread, a global wish must hold there too, whatever was set for it before."""
+    return list(dict.fromkeys([_thread(session_only), calling_thread() or _thread(session_only)]))
+
+
+@command("disable")
+@_session_only
+@json_option
+def disable(session_only: bool, as_json: bool) -> None:
+    """Deliver nothing. The profile is kept."""
+    _switch("disabled", "1", [_thread(session_only)], "disable", as_json)
+
+
+@command("enable")
+@_session_only
+@json_option
+def enable(session_only: bool, as_json: bool) -> None:
+    """Deliver again."""
+    with deliveries.current() as store:
+        if _thread(session_only) and "disabled" in store.switches():
+            raise CockpitError("Calibration is off everywhere; leave out --session-only.")
+    _switch("disabled", None, _and_caller(session_only), "enable", as_json)
+
+
+@command("mode")
+@click.option("--level", required=True, metavar="novice|expert|none", help="How much to explain.")
+@_session_only
+@json_option
+def mode(level: str, session_only: bool, as_json: bool) -> None:
+    """Say how much every thread should explain."""
+    if level.lower() not in (*wishes.MODES, "none"):
+        raise CockpitError(f"The level is novice, expert or none, not {level}.")
+    thread, *caller = _and_caller(session_only)
+    if caller:
+        with writing() as store:
+            wishes.set_switch(store, "mode", None, caller[0], "mode")
+    _switch("mode", None if level.lower() == "none" else level.lower(), [thread], "mode", as_json)
+
+
+@command("resolve")
+@click.argument("case", type=int)
+@click.argument("answer", type=click.Choice(["accept", "dismiss"]))
+@json_option
+def resolve(case: int, answer: str, as_json: bool) -> None:
+    """Answer a case of --review."""
+    with writing() as store:
+        row = rows.get(store, selfmod.resolve(store, case, accept=answer == "accept").row)
+    _done(row, f"{answer.capitalize()}ed the case of", as_json)
+
+
+@command("undo")
+@click.argument("change", type=click.IntRange(1), required=False)
+@json_option
+def undo(change: int | None, as_json: bool) -> None:
+    """Reverse a change of --history; by default your latest."""
+    with writing() as store:
+        entry = wishes.undo(store, change)
+    what = f"{entry.action} row {entry.row}" if entry.row else entry.action
+    report(as_json, overview.change_json(entry) | {"undone": True}, f"Undid change {entry.id}: {what}.")
+
+
+VERBS = (add, edit, mute, unmute, pin, unpin, delete, disable, enable, mode, resolve, undo)

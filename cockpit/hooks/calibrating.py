@@ -1,0 +1,43 @@
+"""Calibration's part in a thread. It is about the person, so it also works outside a workspace."""
+
+from __future__ import annotations
+
+import os
+
+from cockpit.calibration import places
+from cockpit.files import store
+from cockpit.hooks.event import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EMBEDDING_SECONDS = 3
+
+
+def calibrate(event: Event, answer: dict[str, Any] | None) -> dict[str, Any] | None:
+    """`answer` with whatever the profile has to add to it."""
+    if event.name == "SessionStart":
+        given = places.given_path(event.thread)
+        if event.fields.get("source") == "compact" and os.path.exists(given):
+            store.update(given, lambda told: told.update(given=[], mode=None), hurried=True)
+    elif not os.path.exists(places.active_path()) or event.scripted:
+        pass
+    elif event.name == "Stop":
+        _catch_up(event)
+    elif event.typed and not event.typed.startswith("/") and not store.load(event.card_path).get("role"):
+        from cockpit.calibration.injector import inject
+
+        if text := inject(event.root, event.thread, event.typed, event.fields.get("prompt_id")):
+            before = answer["hookSpecificOutput"]["additionalContext"] if answer else ""
+            return {**(answer or {}), **event.inject(f"{text}\n{before}".strip())}
+    return answer
+
+
+def _catch_up(event: Event) -> None:
+    """The end of a turn runs in the background, so it does the writing that a prompt may not wait for."""
+    from cockpit.calibration import deliveries, embedder
+    from cockpit.workspace.workspace import open_workspace
+
+    deliveries.drain()
+    embedder.backfill(open_workspace(event.root), _EMBEDDING_SECONDS)
