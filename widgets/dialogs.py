@@ -100,17 +100,17 @@ class Picker(Dialog[T]):
         return [cell(option.text, left - 1), Span(" "), cell(option.note, width - left, "dim")]
 
     def body(self) -> ComposeResult:
-        self._refill()
+        self.refill()
         yield self._input
         yield self._list
 
-    def _refill(self) -> None:
+    def refill(self) -> None:
         self._found_for = self._input.value
         self._list.show(self._find(self._found_for), "Nothing matches.", rewind=True)
 
     def on_input_changed(self) -> None:
         if self._input.value != self._found_for:
-            self._refill()
+            self.refill()
 
     def on_key(self, event: events.Key) -> None:
         if event.key in ("up", "down", "pageup", "pagedown", "tab"):

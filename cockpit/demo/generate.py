@@ -9,6 +9,7 @@ from typing import Any
 
 from cockpit.board.marks import mark_read
 from cockpit.demo import history
+from cockpit.demo.calibration import write_profile
 from cockpit.demo.memory import write_memory
 from cockpit.demo.transcript import Transcript
 from cockpit.files import store
@@ -115,6 +116,7 @@ class Shop:
         store.update(workspace.state / "status" / "limits.json", lambda state: state.update(limits))
         write_memory(workspace, self.now)
         history.write_history(workspace, self.now)
+        write_profile(workspace, self.now)
         return workspace
 
     def _session_file(self, spec: dict[str, Any], origin: str, thread: str) -> None:

@@ -1,0 +1,252 @@
+"""How the user likes to be worked with: the rows, how well they work, and what each session was told."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from cockpit.activity.survey import Survey
+from cockpit.board.records import Row as Session
+from cockpit.calibration import embedder, rows, selfmod, wishes
+from cockpit.calibration.overview import Profile
+from cockpit.calibration.records import SOURCES, Change, Review, Row
+from cockpit.calibration.store import Store, writing
+from cockpit.files.errors import CockpitError
+from cockpit.files.plain import shorten
+from cockpit.tui.flows.previewing import try_a_prompt
+from cockpit.tui.pages.page import Source
+from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.views import profile as views
+from cockpit.tui.views.profile import VIEWS, Entry
+from cockpit.widgets.canvas import Canvas, Drawing
+from cockpit.widgets.dialogs import Ask
+from cockpit.widgets.line_list import LineList
+from cockpit.widgets.reader import Reader
+from cockpit.widgets.spans import Line
+
+_EMPTY = {
+    "Profile": "Nothing is known yet of how you like to work. {new} adds a row.\n\n"
+    "`cockpit calibration import-claude-md` takes them from your CLAUDE.md, and `cockpit calibration cron` "
+    "has a model learn them from your threads.",
+    "Effectiveness": "No row has been delivered yet.",
+    "Review": "No case waits for you.",
+    "Delivered": "Nothing was delivered to this session. Type another's number.",
+    "History": "Nothing has changed yet.",
+}
+
+
+class ProfilePage(SlowPage[Profile]):
+    NAME = "profile"
+    REST = 1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = VIEWS[0]
+        self._top = Drawing(self._draw_top)
+        self.list: LineList[Entry] = LineList(self._draw_entry, lambda entry: entry.key, classes="pane major")
+        self.evidence = Reader(classes="pane minor")
+
+    def body(self) -> ComposeResult:
+        yield self._top
+        yield Container(self.list, self.evidence, classes="split")
+
+    def on_resize(self) -> None:
+        self._top.styles.height = 5 if self.size.height >= 30 and self.size.width >= 78 else 3
+
+    def on_mount(self) -> None:
+        # The board does not change when the store does.
+        self.set_interval(5, lambda: self._look_again() if self.is_current else None)
+
+    def _look_again(self) -> None:
+        self._read_for = None
+        self.show()
+
+    def hints(self) -> tuple[str, ...]:
+        own = {"Review": ("accept", "keep", "edit"), "History": ("undo",)}.get(self.view)
+        names = (*(own or ("mute", "pin", "edit", "delete", "undo")), "try")
+        return (*(f"profile-{name}" for name in names), "filter", "sessions")
+
+    def read(self, survey: Survey) -> Profile:
+        return Profile.read(survey.workspace)
+
+    def _draw_top(self, width: int, height: int) -> list[Line]:
+        if self.data is None:
+            return []
+        bar = views.view_bar(VIEWS.index(self.view), self.data.summary.to_review, width)
+        return [*views.cards(self.data, width, height - 1), bar]
+
+    def _draw_entry(self, entry: Entry, width: int) -> Line:
+        if entry.row and not entry.of:
+            return (views.profile_line if self.view == "Profile" else views.effect_line)(entry.row, width)
+        return views.entry_line(entry, self.board.now, width)
+
+    def _entries(self, profile: Profile) -> list[Entry]:
+        if self.view == "Profile":
+            return [Entry(row) for row in profile.rows.values() if row.state != "deleted"]
+        if self.view == "Effectiveness":
+            given = [row for row in profile.rows.values() if row.delivered and row.state == "live"]
+            return [
+                Entry(row) for row in sorted(given, key=lambda row: (not row.judged, row.follow_rate or 0))
+            ]
+        if self.view == "Review":
+            return [Entry(profile.rows[review.row], review) for review in profile.reviews]
+        if self.view == "History":
+            return [Entry(profile.rows.get(change.row or 0), change) for change in reversed(profile.history)]
+        session = self.cockpit.home.row
+        threads = {thread.id for thread in session.threads} if session else set()
+        return [Entry(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
+
+    def draw(self) -> None:
+        entries = self._entries(self.data) if self.data else []
+        shown = [
+            e
+            for e in entries
+            if self.matches(*((e.row.content, e.row.keywords, e.row.state) if e.row else ()))
+        ]
+        empty = _EMPTY[self.view].format(new=self.cockpit.keys["profile-new"]) if self.data else "Reading…"
+        self.list.show(shown, self.failure or self.or_no_match(empty))
+        self._top.redraw()
+        self.on_line_list_moved()
+
+    def _origin(self, row: Row) -> str:
+        session = next((one for one in self.board.rows if any(t.id == row.origin for t in one.threads)), None)
+        if source := self._file_of(row):
+            return f"From {self.cockpit.workspace.relative(source.path)}:{source.line}"
+        place = f" in {session.label}" if session else f" in thread {row.origin[:8]}" * bool(row.origin)
+        return f"You said this{place}" if row.quote else f"Added{place}"
+
+    @staticmethod
+    def _file_of(row: Row | None) -> Source | None:
+        path, _, line = row.origin.rpartition(":") if row else ("", "", "")
+        return Source(Path(path), int(line)) if path and line.isdecimal() else None
+
+    @property
+    def source(self) -> Source | None:
+        return self._file_of(self.list.item.row if self.list.item else None)
+
+    def on_line_list_moved(self) -> None:
+        entry, profile, session = self.list.item, self.data, self.cockpit.home.row
+        title = f"Delivered to {session.label}" if self.view == "Delivered" and session else self.view
+        self.list.caption(self.titled(f"{title} · {len(self.list.items)}"), self.list.position)
+        origin, keys = self._origin(entry.row) if entry and entry.row else "", self.cockpit.keys
+        self.evidence.caption(f"Row {entry.row.id}" if entry and entry.row else "")
+        self.evidence.show(
+            entry and entry.key,
+            lambda width: views.evidence(profile, entry, origin, keys, width) if profile and entry else (),
+        )
+
+    def _turn(self, index: int) -> None:
+        self.view = VIEWS[index % len(VIEWS)]
+        self.list.show([], rewind=True)
+        self.draw()
+        self.redraw_keys()
+
+    def take_key(self, key: str) -> bool:
+        if key not in ("left", "right", "h", "l"):
+            return super().take_key(key)
+        self._turn(VIEWS.index(self.view) + (1 if key in ("right", "l") else -1))
+        return True
+
+    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+        if event.link.startswith("view:"):
+            self._turn(int(event.link[5:]))
+
+    @property
+    def row(self) -> Session | None:
+        return self.cockpit.home.row if self.view == "Delivered" else None
+
+    def pick(self, row: Session) -> None:
+        self.cockpit.home.pick(row)
+        self._turn(VIEWS.index("Delivered"))
+
+    def open(self) -> None:
+        super().open() if self.source else self.set_focus(self.evidence)
+
+    def _selected(self) -> Row:
+        if not (self.list.item and self.list.item.row):
+            raise CockpitError("No row is selected.")
+        return self.list.item.row
+
+    async def _change(self, work: Callable[[Store], str]) -> None:
+        """`work` returns what to tell the user."""
+
+        def run() -> tuple[str, Profile]:
+            with writing() as store:
+                told = work(store)
+            return told, Profile.read(self.cockpit.workspace)
+
+        told, self.data = await asyncio.to_thread(run)
+        self.cockpit.tell(told)
+        self.draw()
+
+    async def _change_row(self, work: Callable[[Store, Row], Row], told: Callable[[Row], str]) -> None:
+        number, undo = self._selected().id, self.cockpit.keys["profile-undo"]
+
+        def change(store: Store) -> str:
+            row = work(store, rows.get(store, number))
+            return f"{told(row)} “{shorten(row.content, 40)}”. {undo} undoes it."
+
+        await self._change(change)
+
+    async def do_mute(self) -> None:
+        await self._change_row(
+            lambda store, row: (
+                wishes.mute(store, row) if row.state == "live" else wishes.unmute(store, row, None)
+            ),
+            lambda row: "Unmuted" if row.state == "live" else "Muted",
+        )
+
+    async def do_pin(self) -> None:
+        await self._change_row(
+            lambda store, row: (rows.unpin if row.pinned else rows.pin)(store, row),
+            lambda row: "Pinned" if row.pinned else "Unpinned",
+        )
+
+    async def do_delete(self) -> None:
+        await self._change_row(rows.delete, lambda _: "Deleted")
+
+    async def do_edit(self) -> None:
+        row = self._selected()
+        if text := await self.app.push_screen_wait(Ask(f"Row {row.id}", row.content)):
+            await self._change(
+                lambda store: f"Row {rows.reword(store, rows.get(store, row.id), text).id} is reworded."
+            )
+            await asyncio.to_thread(embedder.backfill, self.cockpit.workspace, 3)
+
+    async def do_new(self) -> None:
+        if text := await self.app.push_screen_wait(Ask("A row for every thread", hint="Keep answers short.")):
+            draft = Row(text, "explicit", SOURCES["explicit"].confidence, layer="general")
+            await self._change(lambda store: f"Stored row {wishes.add(store, draft, ()).id}.")
+
+    def _case(self) -> Review:
+        if not (self.list.item and isinstance(self.list.item.of, Review)):
+            raise CockpitError("That answers a case of the Review view.")
+        return self.list.item.of
+
+    async def do_accept(self) -> None:
+        case = self._case()
+        if case.kind != selfmod.PROMOTION and case.other is None:
+            await self.do_edit()
+            return
+        await self._change(lambda store: f"Accepted case {selfmod.resolve(store, case.id, accept=True).id}.")
+
+    async def do_keep(self) -> None:
+        case = self._case()
+        await self._change(
+            lambda store: f"Row {selfmod.resolve(store, case.id, accept=False).row} stays as it is."
+        )
+
+    async def do_undo(self) -> None:
+        chosen = self.list.item.of if self.list.item else None
+        number = chosen.id if isinstance(chosen, Change) else None
+        await self._change(lambda store: f"Undid: {wishes.undo(store, number).action}.")
+
+    async def do_try(self) -> None:
+        if number := await try_a_prompt(self.cockpit):
+            self._turn(0)
+            self.list.select(("Row", number))
+
+
+PAGE = ProfilePage

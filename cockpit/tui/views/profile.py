@@ -1,0 +1,184 @@
+"""The cards, lines and evidence of the Profile page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cockpit.calibration import selfmod
+from cockpit.calibration.overview import Profile, change_words, is_flagged
+from cockpit.calibration.records import Change, Delivery, Review, Row
+from cockpit.files.dates import short
+from cockpit.files.plain import count
+from cockpit.widgets.charts import gauge
+from cockpit.widgets.spans import Line, Span, cell, paragraphs, width_of, wrap
+
+VIEWS = ("Profile", "Effectiveness", "Review", "Delivered", "History")
+_SHORT = ("Rows", "Effect", "Review", "Sent", "Log")
+_OUTCOME_ROLES = {"followed": "ok", "ignored": "warn", "corrected": "alarm", None: "dim"}
+_CASES = {
+    selfmod.REPHRASE: ("reword?", "It is followed only about half the time.", "reword it"),
+    selfmod.PROMOTION: ("pin?", "It is mostly followed, in several threads.", "pin it"),
+    selfmod.CONFLICT: ("conflict", "A newer row seems to say the opposite.", "let the newer one replace it"),
+}
+_OTHER_CASE = ("review", "", "reword it")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A line of any view: a row, and what the view shows of it."""
+
+    row: Row | None
+    of: Review | Delivery | Change | None = None
+
+    @property
+    def key(self) -> tuple[str, int]:
+        shown = self.of or self.row
+        return type(shown).__name__, shown.id if shown else 0
+
+
+def _percent(rate: float | None) -> str:
+    return "–" if rate is None else f"{rate:.0%}"
+
+
+def cards(profile: Profile, width: int, height: int) -> list[Line]:
+    summary = profile.summary
+    state = "off" if not summary.enabled else summary.mode or "on"
+    figures = [
+        (str(summary.rows), "rows", "bold"),
+        (str(summary.deliveries), "delivered", "bold"),
+        (_percent(summary.follow_rate), "followed", "ok" if summary.follow_rate else "dim"),
+        (str(summary.to_review), "to review", "warn" if summary.to_review else "dim"),
+        (str(summary.flagged), "flagged", "alarm" if summary.flagged else "dim"),
+        (state, "by meaning" if profile.by_meaning else "by words", "info" if summary.enabled else "warn"),
+    ][: max(1, width // 10)]
+    each = width // len(figures)
+    if height < 4 or each < 13:
+        return [
+            [Span(" "), *(cell(value, each, role) for value, _, role in figures)],
+            [Span(" "), *(cell(name, each, "dim") for _, name, _ in figures)],
+        ]
+
+    def boxed(texts: list[tuple[str, str]]) -> Line:
+        return [
+            s
+            for text, role in texts
+            for s in (Span("│ ", "faint"), cell(text, each - 3, role), Span("│", "faint"))
+        ]
+
+    return [
+        [Span(f"╭{'─' * (each - 2)}╮" * len(figures), "faint")],
+        boxed([(value, role) for value, _, role in figures]),
+        boxed([(name, "dim") for _, name, _ in figures]),
+        [Span(f"╰{'─' * (each - 2)}╯" * len(figures), "faint")],
+    ]
+
+
+def view_bar(view: int, to_review: int, width: int) -> Line:
+    line: list[Span] = []
+    for index, name in enumerate(VIEWS if width >= 60 else _SHORT):
+        text = f"{name} {to_review}" if name == "Review" and to_review else name
+        line += [Span("  " if index else " "), Span(text, "tab" if index == view else "dim", f"view:{index}")]
+    return [*line, Span("   ← →", "dim")] if width_of(line) + 6 <= width else line
+
+
+def _says(row: Row, width: int) -> Span:
+    return cell(row.content, width, "" if row.state == "live" else "dim")
+
+
+def _when(row: Row) -> tuple[str, str]:
+    if row.state != "live":
+        return row.state.replace("superseded", "replaced"), "dim"
+    return (
+        ("pinned", "accent") if row.pinned else ("always", "info") if row.is_standing else ("on topic", "dim")
+    )
+
+
+def profile_line(row: Row, width: int) -> Line:
+    source = [cell(row.source.partition("-")[0], 12, "dim"), cell(f"{row.confidence:.2f}", 5, "dim")] * (
+        width >= 70
+    )
+    lead = [cell(row.id, 3, "dim", right=True), Span(" "), cell(_when(row)[0], 9, _when(row)[1]), *source]
+    return [*lead, _says(row, width - width_of(lead))]
+
+
+def effect_line(row: Row, width: int) -> Line:
+    role = "alarm" if is_flagged(row) else "ok" if (row.follow_rate or 0) > 0.6 else "warn"
+    bar = [*gauge(row.follow_rate or 0, 8, role), Span(" ")] * (width >= 60)
+    counts = f"{row.delivered:>3} sent {row.ignored:>2} ignored {row.corrected:>2} corrected  "
+    lead = [
+        Span("▲" if is_flagged(row) else " ", "alarm"),
+        cell(_percent(row.follow_rate), 4, role, right=True),
+    ]
+    lead += [
+        Span(" "),
+        *bar,
+        cell(f"{row.followed}/{row.judged}", 6, "dim") if width < 90 else Span(counts, "dim"),
+    ]
+    return [*lead, _says(row, width - width_of(lead))]
+
+
+def entry_line(entry: Entry, now: float, width: int) -> Line:
+    of, lead = entry.of, []
+    if isinstance(of, Review):
+        lead = [
+            cell(_CASES.get(of.kind, _OTHER_CASE)[0], 9, "warn"),
+            cell(short(of.surfaced, timed=False), 7, "dim"),
+        ]
+    elif isinstance(of, Delivery):
+        lead = [cell(short(of.at, now), 13, "dim")] * (width >= 50)
+        lead += [cell(of.outcome or "unjudged", 10, _OUTCOME_ROLES[of.outcome])]
+    elif isinstance(of, Change):
+        lead = [cell(short(of.at, now), 13, "dim"), cell(of.actor, 9, "dim")] * (width >= 60)
+        lead += [cell(of.action, 10, "dim" if of.undone else "info")]
+    text = entry.row.content if entry.row else change_words(of) if isinstance(of, Change) else ""
+    return [*lead, cell(text, width - width_of(lead))]
+
+
+def _section(title: str, lines: list[str], width: int) -> Iterator[Line]:
+    yield from ([], [Span(title, "key")]) if lines else ()
+    for line in lines:
+        yield from wrap([Span("• ", "dim"), Span(line)], width, 2)
+
+
+def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
+    of = entry.of
+    if isinstance(of, Review):
+        _, why, accept = _CASES.get(of.kind, _OTHER_CASE)
+        yield from paragraphs(
+            f"{why} {of.detail[:1].upper()}{of.detail[1:].rstrip('.')}.".strip(), width, "warn"
+        )
+        for name, text in (("profile-accept", accept), ("profile-keep", "keep it as it is")):
+            yield [Span(keys[name], "key", name), Span(f" {text}", "dim", name)]
+    elif isinstance(of, Delivery):
+        score = "" if of.similarity is None else f" (score {of.similarity:.2f})"
+        yield from wrap([Span(f"With the prompt{score}: ", "dim"), Span(of.prompt)], width)
+        if of.outcome:
+            verdict = Span(f"{of.outcome.capitalize()}. ", _OUTCOME_ROLES[of.outcome])
+            yield from wrap([verdict, Span(of.evidence)], width)
+    elif isinstance(of, Change):
+        yield from paragraphs(
+            f"Change {of.id}, by the {of.actor}: {of.action}. {change_words(of)}", width, "info"
+        )
+    yield from [[]] if of else []
+
+
+def evidence(profile: Profile, entry: Entry, origin: str, keys: dict[str, str], width: int) -> Iterator[Line]:
+    yield from _about(entry, keys, width)
+    if (row := entry.row) is None:
+        return
+    yield from wrap([Span(row.content, "bold")], width)
+    facts = [row.source, f"confidence {row.confidence:.2f}", _when(row)[0]]
+    facts += [f"only in {row.root}"] * bool(row.root) + [f"only in thread {row.thread[:8]}"] * bool(
+        row.thread
+    )
+    yield from paragraphs(" · ".join(facts), width, "dim")
+    yield from ([], [Span("Evidence", "key")])
+    yield from paragraphs(f"“{row.quote}”", width, "info") if row.quote else ()
+    yield from paragraphs(f"{origin}, {short(row.created, timed=False)}", width, "dim")
+    record = f"Delivered {count(row.delivered, 'time')}: {row.followed} followed, {row.ignored} ignored, "
+    yield from _section("Record", [f"{record}{row.corrected} corrected"] * bool(row.delivered), width)
+    if not row.is_standing:
+        keywords = [f"Keywords: {row.keywords}"] * bool(row.keywords)
+        yield from _section("Brought up by", [*keywords, *profile.phrasings.get(row.id, ())], width)
+    changes = [c for c in profile.history if c.row == row.id and c.action != "add"]
+    told = [f"{short(c.at, timed=False)}, {c.actor}: {c.action}. {change_words(c)}" for c in changes]
+    yield from _section("History", told, width)
