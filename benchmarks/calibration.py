@@ -24,7 +24,7 @@ from cockpit.calibration.store import writing
 from cockpit.search.model import Model, weights_in
 
 ROWS, THREADS = 2000, 15
-_PROMPT = "the checkout page crashes with a KeyError when the basket is empty, can you find out why"
+_PROMPT = "the cart total shows NaN after removing the last item, can you debug that and fix the bug"
 _BARE = """
 import sys, numpy, onnxruntime, tokenizers
 ids = numpy.array([tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[3]).ids], dtype=numpy.int64)
