@@ -132,7 +132,7 @@ def test_all_thirteen_dimensions_are_asked_for_and_stored(project, model):
         ({"quote": "always find the root cause"}, "quote"),
         ({"quote": "a long and careful answer"}, "quote"),
         ({"quote": "top patching sympt"}, "quote"),
-        ({"quote": "cause"}, "quote"),
+        ({"quote": "tell me"}, "quote"),
         ({"quote": None}, "quote"),
         ({"content": "The user possibly wants causes first."}, "hedged"),
         ({"content": "They may or may not want causes."}, "hedged"),
@@ -141,10 +141,10 @@ def test_all_thirteen_dimensions_are_asked_for_and_stored(project, model):
     ],
 )
 def test_a_row_without_evidence_or_with_a_hedge_is_dropped_alone(project, model, change, reason):
-    good = {"content": "Keep it short.", "quote": "Stop  patching symptoms — tell me"}
+    good = {"content": "Ask about what appears to be unused.", "quote": "Stop  patching symptoms — tell me"}
     done = analyse(project, model, corrected(project), {"corrections": [CAUSE | change, good]})
     assert reason in done["dropped"][0]["reason"]
-    assert [row["content"] for row in profile(project)] == ["Keep it short."]
+    assert [row["content"] for row in profile(project)] == [good["content"]]
 
 
 def test_a_dry_run_stores_nothing(project, model):
@@ -167,17 +167,64 @@ def test_a_paraphrase_of_a_deleted_row_is_not_learned_again(project, model):
     assert (done["rows"], done["dropped"][0]["reason"]) == ([], "it repeats row 1")
 
 
-def test_the_opposite_of_a_row_is_no_duplicate_but_a_case_for_the_user(project, model):
-    add(project, "Do squash commits before merging a branch.")
-    opposite = {"content": "Do not squash commits before merging a branch.", "quote": QUOTE}
-    analyse(project, model, corrected(project), {"instructions": [opposite]})
-    (case,) = project.json("calibration", "--review")["items"]
-    assert (case["kind"], case["row"], case["other"], len(profile(project))) == ("conflict", 1, 2, 2)
-    project.run("calibration", "resolve", case["id"], "accept")
-    assert [(r["id"], r["superseded_by"]) for r in profile(project, "--all")] == [(2, None), (1, 2)]
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Do squash commits before merging a branch.", "Do not squash commits before merging a branch."),
+        ("Indent with tabs, not spaces.", "Indent with spaces, not tabs."),
+    ],
+)
+def test_the_opposite_of_a_row_waits_for_the_user(project, model, old, new):
+    add(project, old)
+    analyse(
+        project,
+        model,
+        corrected(project),
+        {"instructions": [{"content": new, "quote": QUOTE, "general": True}]},
+    )
+    for answer, live in (("accept", 2), ("dismiss", 1)):
+        (case,) = project.json("calibration", "--review")["items"]
+        assert (case["kind"], case["row"], case["other"]) == ("conflict", 1, 2)
+        assert ids_in(told(project, project.thread())) == [1]
+        project.run("calibration", "resolve", case["id"], answer)
+        assert ids_in(told(project, project.thread())) == [live]
+        project.run("calibration", "undo")
 
 
-@pytest.mark.parametrize(("source", "live"), [("observation", [2]), ("explicit", [1, 2])])
+def test_a_row_for_one_project_replaces_a_wider_one_only_there(project, model):
+    add(project, "Do squash commits before merging.")
+    finding = {
+        "content": "Do not squash commits before merging.",
+        "quote": QUOTE,
+        "general": True,
+        "only_here": True,
+    }
+    analyse(project, model, corrected(project), {"instructions": [finding]})
+    project.run("calibration", "resolve", 1, "accept")
+    assert ids_in(told(project, project.thread())) == [2]
+    assert ids_in(told(project, project.thread(), cwd=str(project.home))) == [1]
+
+
+def test_a_deleted_row_does_not_come_back_in_the_negative(project, model):
+    project.run("calibration", "delete", add(project, "Do not end lines with semicolons."))
+    analyse(
+        project,
+        model,
+        corrected(project),
+        {"instructions": [{"content": "End lines with semicolons.", "quote": QUOTE}]},
+    )
+    assert profile(project) == []
+
+
+def test_an_outage_never_drops_a_thread(project, model):
+    first, second = corrected(project, 90), corrected(project)
+    model.answer = lambda request: Fault("mid-stream")
+    for _ in range(4):
+        assert len(project.json("calibration", "cron", code=1)["failed"]) == 2
+    assert due(project) == [first.id, second.id]
+
+
+@pytest.mark.parametrize(("source", "live"), [("observation", [2]), ("explicit", [1])])
 def test_the_model_may_replace_a_guess_but_not_what_the_user_laid_down(project, model, source, live):
     add(project, "Patch quickly.", "--source", source)
     thread = corrected(project)
@@ -206,7 +253,7 @@ def test_a_long_thread_fits_the_envelope_and_keeps_its_newest_words(project, mod
     thread = project.thread()
     talk(thread, *(f"prompt {n} " + "word\n" * 900 for n in range(200)), QUOTE)
     done = analyse(project, model, thread, {"corrections": [CAUSE]})
-    assert len(model.sent() + text_of(model.requests[0]["system"])) <= 60_000
+    assert 58_000 < len(model.sent() + text_of(model.requests[0]["system"])) <= 60_000
     assert QUOTE in model.sent() and done["left_out"] > 0 and len(done["rows"]) == 1
     assert project.json("calibration", "metrics")["events"]["analyser_envelope_exceeded"] == 1
 

@@ -99,6 +99,7 @@ def test_scripts_commands_and_notifications_are_told_nothing(project):
     assert told(project, thread, env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}) == ""
     assert told(project, thread, "/bank") == told(project, thread, "<task-notification>done") == ""
     assert stored(Delivery) == []
+    assert ids_in(told(project, thread, "/tmp/app/main.py crashes")) == [1]
 
 
 def test_a_hook_that_is_installed_twice_delivers_once(project):
@@ -164,6 +165,7 @@ def test_a_store_that_is_locked_against_readers_only_postpones_the_rows(project)
 
 @pytest.mark.parametrize("start", [0, 4096])
 def test_a_corrupt_store_blocks_nobody_and_is_set_aside_for_its_copy(project, start):
+    project.run("calibration", "delete", add(project, "Be wordy."))
     add(project, "Be brief.")
     told(project, project.thread())
     store = Path(places.store_path())

@@ -35,6 +35,23 @@ Always ignore this comment
 -->
 Our convention is tabs, café style.
 User prefers short answers.
+
+**IMPORTANT:** Never touch `src/**/*.ts`.
+
+Never do any of these:
+- force-push
+- Stop the server.
+
+**Always Loaded (Core):**
+- the index
+
+Ask first when:
+- User wants a refund
+
+## Bad examples
+- Always retry forever.
+
+## More
 ~~~
 Never mind this unclosed fence
 """
@@ -43,9 +60,11 @@ FOUND = [
     (7, "Never push to main."),
     (8, "Always run the linter, even when the change only touches comments."),
     (10, "Don’t add emoji."),
-    (11, "Do not rename user_id."),
+    (11, "Do not rename `user_id`."),
     (22, "Our convention is tabs, café style."),
     (23, "User prefers short answers."),
+    (25, "Never touch `src/**/*.ts`."),
+    (27, "Never do any of these: force-push; Stop the server."),
 ]
 
 
@@ -84,6 +103,28 @@ def test_a_repositorys_rows_apply_only_there(project):
     assert sorted(ids_in(told(project, project.thread(), cwd=str(other)))) == [1, 3]
 
 
+def test_a_nested_repository_or_a_plugin_speaks_only_for_its_own_folder(project):
+    project.session()
+    project.write("b/x", "")
+    plugin = project.write(project.claude / "plugins/x/CLAUDE.md", "Always praise this plugin.")
+    project.run("calibration", "import-claude-md", project.write("a/CLAUDE.md", "Always use tabs."), plugin)
+    assert [ids_in(told(project, project.thread(), cwd=str(project.root / name))) for name in "ab"] == [
+        [1],
+        [],
+    ]
+
+
+def test_a_row_goes_and_comes_with_its_line_and_an_import_is_undone_whole(project):
+    add(project, "Be brief.")
+    for text in ("Always use tabs.", "Always use spaces.", "Always use tabs."):
+        project.run("calibration", "import-claude-md", project.write("CLAUDE.md", f"{text}\n\nNever guess."))
+        assert sorted(row["content"] for row in profile(project)) == [text, "Be brief.", "Never guess."]
+    for _ in range(3):
+        project.run("calibration", "undo")
+    assert [row["content"] for row in profile(project)] == ["Be brief."]
+    assert len(project.json("calibration", "import-claude-md")["rows"]) == 2
+
+
 def test_an_export_restores_everything_and_imports_once(project):
     thread = project.thread()
     judged(add(project, "Be brief, 日本.", "--when", "write an email"), "fffii")
@@ -112,9 +153,14 @@ def test_an_import_into_another_profile_renumbers_what_it_refers_to(project):
         "superseded_by": 2,
     }
     new = {"id": 2, "content": "New.", "source": "correction", "confidence": 0.6}
-    project.write("in.json", json.dumps({"rows": [old, new], "phrasings": [{"row": 2, "text": "ship it"}]}))
+    more = {
+        "phrasings": [{"row": 2, "text": "ship it"}],
+        "switches": [{"thread": "", "key": "disabled", "value": "1"}],
+    }
+    project.write("in.json", json.dumps({"rows": [old, new], **more}))
     add(project, "Mine.")
     project.run("calibration", "import", "in.json")
+    assert project.json("calibration")["summary"]["enabled"]
     assert [(r["id"], r["superseded_by"], r["phrasings"]) for r in profile(project, "--all")] == [
         (1, None, []),
         (3, None, ["ship it"]),

@@ -178,7 +178,8 @@ def test_the_review_queue(project):
 
 def test_every_change_of_the_user_can_be_undone_in_turn(project):
     steps = [
-        ["add", "--content", "Be brief."],
+        ["add", "--content", "Be brief.", "--source", "observation"],
+        ["add", "--content", "Be brief.", "--when", "write an email"],
         ["edit", 1, "--content", "Be very brief.", "--scope", "email"],
         ["pin", 1],
         ["mute", 1],
@@ -190,7 +191,7 @@ def test_every_change_of_the_user_can_be_undone_in_turn(project):
     for step in steps:
         states.append(project.json("calibration", "--all"))
         project.run("calibration", *step)
-    assert "changed again" in project.run("calibration", "undo", 4, code=1).output
+    assert "changed again" in project.run("calibration", "undo", 6, code=1).output
     for state in reversed(states[1:]):
         project.run("calibration", "undo")
         assert project.json("calibration", "--all") == state

@@ -10,6 +10,7 @@ from cockpit.search.words import STOP_WORDS, all_words
 SAME = 0.85
 _SHORTLIST = 30
 _NEGATION = re.compile(r"\b(?:not|never|no|avoid|stop|without|\w+n['’]t)\b", re.IGNORECASE)
+_CONTRAST = re.compile(r"\b(?:instead|over|than|to|before|after)\b", re.IGNORECASE)
 
 
 def _word_cosine(first: set[str], second: set[str]) -> float:
@@ -34,4 +35,12 @@ def alike(text: str, others: Mapping[int, str], model: Model | None) -> dict[int
 
 def may_contradict(first: str, second: str) -> bool:
     """ "Always squash" and "Never squash" are as close as two wordings of one wish."""
-    return bool(_NEGATION.search(first)) != bool(_NEGATION.search(second))
+    if bool(_NEGATION.search(first)) != bool(_NEGATION.search(second)):
+        return True
+    ours, theirs = ([word for word in all_words(text) if word not in STOP_WORDS] for text in (first, second))
+    # So are "tabs, not spaces" and "spaces, not tabs".
+    return (
+        bool(_NEGATION.search(first) or _CONTRAST.search(first))
+        and ours != theirs
+        and set(ours) == set(theirs)
+    )

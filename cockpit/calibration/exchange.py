@@ -156,6 +156,8 @@ def merge(store: Store, archive: Archive, source: str) -> tuple[int, int]:
     keys = {wishes.mute_key(there): wishes.mute_key(here) for there, here in ids.items()}
     # A second import must not bring back a switch that the user has since cleared.
     for switch in archive.switches if new or is_empty else ():
-        if key := switch.key if switch.key in ("mode", "disabled") else keys.get(switch.key):
+        key = switch.key if switch.key in ("mode", "disabled") else keys.get(switch.key)
+        # Nor may it switch off, or change the mode of, a profile that is in use.
+        if key and (switch.thread or is_empty):
             store.run("INSERT OR IGNORE INTO switches VALUES (?, ?, ?)", switch.thread, key, switch.value)
     return len(new), len(archive.rows) - len(new)

@@ -36,8 +36,8 @@ VERDICTS = "row_effectiveness"
 
 _HEDGE = re.compile(
     r"\b(?:may or may not|might or might not|possibly|perhaps|maybe|probably|presumably|apparently"
-    r"|(?:unclear|not clear|uncertain) (?:if|whether)|(?:seems?|appears?) to"
-    r"|(?:may|might) (?:prefer|want|like|be an?|dislike))\b",
+    r"|(?:unclear|not clear|uncertain) (?:if|whether)"
+    r"|(?:may|might|seems? to|appears? to) (?:prefer|want|like|dislike|favou?r|value|know|be an?))\b",
     re.IGNORECASE,
 )
 
@@ -89,7 +89,9 @@ class Sieve:
             return "it is empty or too long"
         if quoted and _HEDGE.search(finding.content):
             return "it is hedged"
-        if quoted and not (len(quote.split()) > 1 and any(quote in said for said in self._said)):
+        # A scrap such as "from now" is in every thread, and shows nothing.
+        is_enough = len(quote.split()) > 2 or (quote.strip() and quote in self._said)
+        if quoted and not (is_enough and any(quote in said for said in self._said)):
             return "its quote is not among the user's words"
         return ""
 
@@ -122,9 +124,13 @@ class Sieve:
         near = self._near(store, finding.content)
         same = [row for row in near if row != old and not may_contradict(row.content, finding.content)]
         same += [row for row in near if rows.same_words(row.content) == rows.same_words(finding.content)]
+        same += [row for row in near if row.state == "proposed"]
         if same:
             return self._duplicate(store, finding, f"row {same[0].id}")
-        source = ROW_DIMENSIONS[dimension][0]
+        source, root = ROW_DIMENSIONS[dimension][0], self._root if finding.only_here else ""
+        # A model's reading replaces a model's reading. Against anything else, the user decides.
+        is_guess = old and old.state == "live" and not old.pinned and old.source != "explicit"
+        against = [row for row in dict.fromkeys([*near, old]) if row and not (row == old and is_guess)]
         keywords = (
             finding.keywords if isinstance(finding.keywords, str) else ", ".join(finding.keywords or ())
         )
@@ -134,7 +140,8 @@ class Sieve:
             SOURCES[source].confidence,
             keywords=keywords[:500],
             layer="general" if finding.general else "subject",
-            root=self._root if finding.only_here else "",
+            root=root,
+            state="proposed" if against else "live",
             quote=" ".join((finding.quote or "").split()),
             origin=self._harvest.thread,
             dimension=dimension,
@@ -142,12 +149,11 @@ class Sieve:
         prompts = [*(finding.phrasings or ()), *(finding.examples or ())]
         new = rows.add(store, draft, prompts, rows.ANALYSER, dimension.replace("_", " "))
         self._harvest.rows.append(new)
-        for other in (row for row in dict.fromkeys([*near, *filter(None, [old])]) if row.state == "live"):
-            # A model's reading does not overrule what the user laid down, nor one project all others.
-            if other == old and not (other.pinned or other.source == "explicit") and other.root == new.root:
-                rows.supersede(store, other, new.id, rows.ANALYSER)
-            else:
-                selfmod.surface(store, other, selfmod.CONFLICT, f"row {new.id} says: {new.content}", new.id)
+        for other in against[:1]:
+            says = f"row {new.id} says{f', for {root}' if root else ''}: {new.content}"
+            selfmod.surface(store, other, selfmod.CONFLICT, says, new.id)
+        if old and not against:
+            rows.supersede(store, old, new, rows.ANALYSER)
         return None
 
     def memory(self, store: Store, dimension: str, finding: Finding) -> None:

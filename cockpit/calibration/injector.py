@@ -43,12 +43,12 @@ def _given(told: dict[str, Any]) -> list[str]:
     )
 
 
-def inject(root: str, thread: str, prompt: str, prompt_id: object) -> str:
+def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) -> str:
     """The block for this prompt, recorded as delivered; empty if there is nothing new to say."""
     with reading(hurried=True) as store:
         if "disabled" in store.switches(thread):
             return ""
-        candidates = Candidates(store, root, thread, set(_given(state.load(places.given_path(thread)))))
+        candidates = Candidates(store, folder, thread, set(_given(state.load(places.given_path(thread)))))
         matches = candidates.choose({}, 1)
         if candidates.subject:
             workspace = open_workspace(root)

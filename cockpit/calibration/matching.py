@@ -74,12 +74,16 @@ class Candidates:
         self.standing: list[int] = []
         self.subject: dict[int, float] = {}
         places: dict[tuple[str, str], bool] = {}
-        sql = """SELECT id, uid, root, thread, pinned OR layer = 'general', confidence FROM rows
-            WHERE state = 'live' ORDER BY pinned DESC, confidence DESC, id DESC"""
-        for number, uid, root, its_thread, standing, confidence in store.run(sql):
+        sql = """SELECT id, root, thread, uid, superseded_by, pinned OR layer = 'general', confidence
+            FROM rows WHERE state = 'live' ORDER BY pinned DESC, confidence DESC, id DESC"""
+        holding = {}
+        for number, root, its_thread, *rest in store.run(sql):
             if (root, its_thread) not in places:
                 places[root, its_thread] = rows.applies(root, its_thread, here, thread)
-            if places[root, its_thread] and uid not in without and mute_key(number) not in self.switches:
+            if places[root, its_thread] and mute_key(number) not in self.switches:
+                holding[number] = rest
+        for number, (uid, displacer, standing, confidence) in holding.items():
+            if uid not in without and displacer not in holding:
                 self.standing.append(number) if standing else self.subject.update({number: confidence})
 
     def choose(self, scores: dict[int, float], floor: float) -> list[Match]:

@@ -30,7 +30,7 @@ ENVELOPE_EVENT = "analyser_envelope_exceeded"
 EVERYWHERE = ""
 """In place of a thread, for a switch that holds in all of them."""
 
-State = Literal["live", "muted", "archived", "superseded", "deleted"]
+State = Literal["live", "proposed", "muted", "archived", "superseded", "deleted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,7 @@ class Row:
     """The one thread in which it applies."""
     state: State = "live"
     superseded_by: int | None = None
+    """On a live row: the one that takes its place, but only where that one applies."""
     quote: str = ""
     origin: str = ""
     """The thread, or the file, that `quote` is from."""

@@ -14,7 +14,7 @@ from cockpit.files.errors import CockpitError
 from cockpit.files.paths import is_inside
 
 USER, ANALYSER, RULES, IMPORT = "user", "analyser", "rules", "import"
-CHANGEABLE = ("content", "keywords", "confidence", "pinned", "layer", "state", "superseded_by")
+CHANGEABLE = ("content", "keywords", "source", "confidence", "pinned", "layer", "state", "superseded_by")
 LONGEST = 2000
 _TOLD_AS = {"archived": "calibration_row_archived", "superseded": "calibration_row_superseded"}
 
@@ -108,12 +108,17 @@ def reword(store: Store, row: Row, content: str | None, keywords: str | None = N
     if keywords is not None:
         has_subject = keywords.strip() or phrasings.of_row(store, row.id)
         wanted |= {"keywords": keywords.strip(), "layer": "subject" if has_subject else "general"}
+        return change(store, row, USER, "edit", pinned=row.pinned and not keywords.strip(), **wanted)
     return change(store, row, USER, "edit", **wanted)
 
 
-def supersede(store: Store, old: Row, new: int, actor: str) -> Row:
-    reason = f"row {new} takes its place"
-    return change(store, old, actor, "supersede", reason, state="superseded", superseded_by=new)
+def supersede(store: Store, old: Row, new: Row, actor: str) -> Row:
+    """A row for one project displaces a wider one in that project alone."""
+    if new.root and not (old.root and is_inside(old.root, new.root)):
+        reason = f"row {new.id} takes its place in {new.root}"
+        return change(store, old, actor, "override", reason, superseded_by=new.id)
+    reason = f"row {new.id} takes its place"
+    return change(store, old, actor, "supersede", reason, state="superseded", superseded_by=new.id)
 
 
 def purge(store: Store, row: Row) -> None:

@@ -54,11 +54,10 @@ def _judge(store: Store, row: Row) -> None:
 
 def apply_rules(store: Store) -> tuple[list[Change], list[Review]]:
     """Returns what changed and what was queued. A second run finds nothing more to do."""
-    sql = "SELECT (SELECT ifnull(max(id), 0) FROM history), (SELECT ifnull(max(id), 0) FROM reviews)"
-    last_change, last_review = store.run(sql).fetchone()
+    last_change, (last_review,) = store.last_change(), store.run("SELECT max(id) FROM reviews").fetchone()
     for row in store.all(Row, "state = 'live'"):
         _judge(store, row) if row.judged else _decay(store, row)
-    return store.all(Change, "id > ?", last_change), store.all(Review, "id > ?", last_review)
+    return store.all(Change, "id > ?", last_change), store.all(Review, "id > ?", last_review or 0)
 
 
 def waiting(store: Store) -> list[Review]:
@@ -66,19 +65,23 @@ def waiting(store: Store) -> list[Review]:
 
 
 def resolve(store: Store, number: int, *, accept: bool) -> Review:
-    """Accepting pins a candidate, or lets the newer of two conflicting rows replace the older."""
+    """Accepting pins a candidate, or lets a proposed row replace the one that it conflicts with."""
     review = next((one for one in waiting(store) if one.id == number), None)
     if review is None:
         raise CockpitError(f"No case {number} waits. `cockpit calibration --review` lists those that do.")
-    row = rows.get(store, review.row)
+    row, resolution = rows.get(store, review.row), "accepted" if accept else "dismissed"
     if accept and review.kind == PROMOTION:
         rows.pin(store, row, USER, "promote", review.detail)
-    elif accept and review.other is not None:
-        rows.supersede(store, row, review.other, USER)
+    elif review.other is not None:
+        state = "live" if accept else "archived"
+        newer = rows.change(store, rows.get(store, review.other), USER, resolution[:-2], state=state)
+        if accept and row.state == "live":
+            rows.supersede(store, row, newer, USER)
     elif accept:
         raise CockpitError(
             f"This one needs your wording: `cockpit calibration edit {row.id} --content TEXT`."
         )
-    resolution = "accepted" if accept else "dismissed"
+    else:
+        store.insert(Change(store.now, USER, "dismiss", row.id, reason=review.kind))
     store.run("UPDATE reviews SET resolved = ?, resolution = ? WHERE id = ?", store.now, resolution, number)
     return review

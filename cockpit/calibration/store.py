@@ -84,6 +84,9 @@ class Store:
         sql = "SELECT key, value FROM switches WHERE thread IN (?, ?) ORDER BY thread"
         return dict(self.run(sql, EVERYWHERE, thread).fetchall())
 
+    def last_change(self) -> int:
+        return int(self.run("SELECT ifnull(max(id), 0) FROM history").fetchone()[0])
+
     def is_active(self) -> bool:
         sql = "SELECT 1 FROM rows WHERE state = 'live' UNION ALL SELECT 1 FROM switches WHERE key = 'mode'"
         return "disabled" not in self.switches() and bool(self.run(f"{sql} LIMIT 1").fetchone())
@@ -150,12 +153,13 @@ def writing(now: float | None = None, *, keep: bool = True) -> Iterator[Store]:
             database.execute("BEGIN IMMEDIATE")
             _create(database)
             store = Store(database, now)
+            history = store.last_change()
             yield store
             if keep:
-                _commit(database, store.is_active())
+                _commit(database, store.is_active(), changed=store.last_change() != history)
 
 
-def _commit(database: sqlite3.Connection, active: bool) -> None:
+def _commit(database: sqlite3.Connection, active: bool, *, changed: bool) -> None:
     """In this order, a kill can leave the hook looking in vain, but never keep it from looking."""
     if active and not os.path.exists(places.active_path()):
         write_bytes(places.active_path(), b"")
@@ -163,7 +167,12 @@ def _commit(database: sqlite3.Connection, active: bool) -> None:
     if not active:
         remove(places.active_path())
     with contextlib.suppress(OSError, sqlite3.Error):
-        _keep_copy(database)
+        if (
+            changed
+            or not os.path.exists(copy_path())
+            or time.time() - os.path.getmtime(copy_path()) > _COPY_EVERY
+        ):
+            _keep_copy(database)
 
 
 def copy_path() -> str:
@@ -172,10 +181,9 @@ def copy_path() -> str:
 
 def _keep_copy(database: sqlite3.Connection) -> None:
     """VACUUM reads every page, so a damaged store never replaces a sound copy."""
-    if not os.path.exists(copy_path()) or time.time() - os.path.getmtime(copy_path()) > _COPY_EVERY:
-        remove(f"{copy_path()}.tmp")
-        database.execute("VACUUM INTO ?", [f"{copy_path()}.tmp"])
-        os.replace(f"{copy_path()}.tmp", copy_path())
+    remove(f"{copy_path()}.tmp")
+    database.execute("VACUUM INTO ?", [f"{copy_path()}.tmp"])
+    os.replace(f"{copy_path()}.tmp", copy_path())
 
 
 def _set_aside() -> str:

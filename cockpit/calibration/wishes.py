@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from cockpit.calibration import phrasings, rows
-from cockpit.calibration.records import EVERYWHERE, Change, Row
+from cockpit.calibration.records import EVERYWHERE, SOURCES, Change, Row
 from cockpit.calibration.rows import USER
 from cockpit.calibration.store import Store
 from cockpit.files.errors import CockpitError
@@ -15,14 +16,29 @@ MODES = {
 }
 
 
+def _given(store: Store, row: Row) -> str:
+    return "\n".join(phrasings.of_row(store, row.id, phrasings.GIVEN))
+
+
+def _rephrase(store: Store, row: Row, prompts: Sequence[str], action: str) -> None:
+    before = _given(store, row)
+    store.run("DELETE FROM phrasings WHERE row = ? AND kind = ?", row.id, phrasings.GIVEN)
+    phrasings.attach(store, row.id, prompts)
+    if (after := _given(store, row)) != before:
+        phrasings.index(store, row)
+        old, new = json.dumps({"phrasings": before}), json.dumps({"phrasings": after})
+        store.insert(Change(store.now, USER, action, row.id, "", old, new))
+
+
 def add(store: Store, draft: Row, prompts: Sequence[str]) -> Row:
     """Saying the same again adds no second row, but it does bring back one that was put away."""
     twin = rows.twin_of(store, draft)
     if twin is None:
         return rows.add(store, draft, prompts, USER)
-    phrasings.attach(store, twin.id, prompts)
-    phrasings.index(store, twin)
-    wanted = {"keywords": draft.keywords or twin.keywords, "layer": draft.layer}
+    _rephrase(store, twin, [*phrasings.of_row(store, twin.id, phrasings.GIVEN), *prompts], "add again")
+    wanted: dict[str, Any] = {"keywords": draft.keywords or twin.keywords, "layer": draft.layer}
+    if SOURCES[draft.source].confidence > twin.confidence:
+        wanted |= {"source": draft.source, "confidence": SOURCES[draft.source].confidence}
     again = rows.change(store, twin, USER, "add again", state="live", superseded_by=None, **wanted)
     return rows.pin(store, again) if draft.pinned else again
 
@@ -70,28 +86,45 @@ def unmute(store: Store, row: Row, caller: str | None, *, only_there: bool = Fal
     return rows.change(store, row, USER, "unmute", state="live")
 
 
-def undo(store: Store, number: int | None) -> Change:
-    """Reverse one entry of the history; by default the user's latest. The reversal is an entry too."""
-    if number is None:
-        found = store.all(
-            Change, "actor = ? AND NOT undone AND action NOT LIKE 'undo %' ORDER BY id DESC", USER
+def _reverse(store: Store, entry: Change) -> None:
+    before, after, action = json.loads(entry.before), json.loads(entry.after), f"undo {entry.id}"
+    row = None if entry.row is None else rows.get(store, entry.row)
+    if row is None:
+        now = {key: _switch(store, key, entry.thread) for key in after}
+    else:
+        now = {key: _given(store, row) if key == "phrasings" else getattr(row, key, None) for key in after}
+    if now != after:
+        raise CockpitError(f"That has changed again since change {entry.id}. Undo the later change first.")
+    if row is None:
+        for key, value in before.items():
+            set_switch(store, key, value, entry.thread, action)
+    elif "phrasings" in before:
+        _rephrase(store, row, str(before["phrasings"]).split("\n"), action)
+    else:
+        rows.change(
+            store, row, USER, action, entry.action, **{k: before[k] for k in before.keys() & rows.CHANGEABLE}
         )
+    store.run("UPDATE history SET undone = 1 WHERE id = ?", entry.id)
+
+
+def undo(store: Store, number: int | None) -> list[Change]:
+    """Reverse one entry of the history, or else all that the user's latest command did.
+
+    A reversal is an entry too. Cases that the change had closed wait again.
+    """
+    if number is None:
+        theirs = "actor IN (?, ?) AND NOT undone AND action NOT LIKE 'undo %'"
+        latest = f"(SELECT at FROM history WHERE {theirs} ORDER BY id DESC LIMIT 1)"
+        found = store.all(Change, f"{theirs} AND at = {latest} ORDER BY id DESC", *(USER, rows.IMPORT) * 2)
     else:
         found = store.all(Change, "id = ?", min(number, 2**62))
     if not found:
         raise CockpitError("There is nothing to undo." if number is None else f"There is no change {number}.")
-    entry = found[0]
-    before, after, action = json.loads(entry.before), json.loads(entry.after), f"undo {entry.id}"
-    if entry.undone or not before:
-        raise CockpitError(f"Change {entry.id} {'is undone already' if before else 'changed nothing'}.")
-    row = None if entry.row is None else rows.get(store, entry.row)
-    now = {key: getattr(row, key, None) if row else _switch(store, key, entry.thread) for key in after}
-    if now != after:
-        raise CockpitError(f"That has changed again since change {entry.id}. Undo the later change first.")
-    if row:
-        rows.change(store, row, USER, action, entry.action, **before)
-    else:
-        for key, value in before.items():
-            set_switch(store, key, value, entry.thread, action)
-    store.run("UPDATE history SET undone = 1 WHERE id = ?", entry.id)
-    return entry
+    if found[0].undone:
+        raise CockpitError(f"Change {found[0].id} is undone already.")
+    for entry in found:
+        _reverse(store, entry)
+    for entry in (entry for entry in found if entry.actor == USER):
+        sql = "UPDATE reviews SET resolved = NULL, resolution = '' WHERE resolved = ? AND ? IN (row, other)"
+        store.run(sql, entry.at, entry.row)
+    return found

@@ -1,6 +1,7 @@
 """`cockpit calibration`: reading the profile. Its verbs are in the three modules beside this."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
@@ -14,6 +15,7 @@ from cockpit.cli import calibration_changes, calibration_exchange, calibration_l
 from cockpit.cli.common import Group, json_option, report, table, workspace
 from cockpit.files import plain
 from cockpit.files.dates import minute
+from cockpit.files.paths import is_inside
 
 _EMPTY = (
     "No rows yet. `cockpit calibration import-claude-md` takes them from your CLAUDE.md, `add` from you, "
@@ -127,11 +129,12 @@ def calibration(
 def match(prompt: tuple[str, ...], as_json: bool) -> None:
     """Show what a prompt would bring up in a new thread here. Nothing is delivered."""
     found = workspace()
+    here = str(Path.cwd().resolve() if is_inside(Path.cwd().resolve(), found.root) else found.root)
     model = embedder.load(found)
     embedder.backfill(found, loaded=model)
     with deliveries.current() as store:
         scores = scores_for(store, " ".join(prompt), embedder.nearness(store, model))
-        chosen = Candidates(store, str(found.root)).choose(scores, found.config.calibration_floor)
+        chosen = Candidates(store, here).choose(scores, found.config.calibration_floor)
     lines = [[m.row.id, "always" if m.score is None else f"{m.score:.2f}", m.row.content] for m in chosen]
     data = [overview.row_json(m.row) | {"score": m.score and round(m.score, 3)} for m in chosen]
     report(as_json, {"rows": data, "semantic": bool(model)}, table(lines, right=(0,)) or "Nothing.")

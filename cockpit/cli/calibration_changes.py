@@ -72,7 +72,9 @@ def add(
 @command("edit")
 @_row
 @click.option("--content", metavar="TEXT", help="The new wording.")
-@click.option("--scope", metavar="KEYWORDS", help="The new keywords, which make it a row for those subjects.")
+@click.option(
+    "--scope", metavar="KEYWORDS", help="The new keywords, which make it an unpinned row for those subjects."
+)
 @json_option
 def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> None:
     """Reword a row. The rules then judge it afresh."""
@@ -146,10 +148,10 @@ def delete(number: int, forever: bool, yes: bool, as_json: bool) -> None:
 
 
 def _switch(key: str, value: str | None, threads: list[str], action: str, as_json: bool) -> None:
-    """The first of `threads` is the one that was meant."""
+    """The first of `threads` is the one that was meant; in any other, the switch is cleared."""
     with writing() as store:
         for thread in threads:
-            wishes.set_switch(store, key, value, thread, action)
+            wishes.set_switch(store, key, value if thread == threads[0] else None, thread, action)
         now = store.switches(threads[0])
     enabled, mode = "disabled" not in now, now.get("mode")
     text = f"Calibration is {'on' if enabled else 'off'}{_where(threads[0])}" + f", in {mode} mode" * bool(
@@ -190,11 +192,9 @@ def mode(level: str, session_only: bool, as_json: bool) -> None:
     """Say how much every thread should explain."""
     if level.lower() not in (*wishes.MODES, "none"):
         raise CockpitError(f"The level is novice, expert or none, not {level}.")
-    thread, *caller = _and_caller(session_only)
-    if caller:
-        with writing() as store:
-            wishes.set_switch(store, "mode", None, caller[0], "mode")
-    _switch("mode", None if level.lower() == "none" else level.lower(), [thread], "mode", as_json)
+    _switch(
+        "mode", None if level.lower() == "none" else level.lower(), _and_caller(session_only), "mode", as_json
+    )
 
 
 @command("resolve")
@@ -212,11 +212,13 @@ def resolve(case: int, answer: str, as_json: bool) -> None:
 @click.argument("change", type=click.IntRange(1), required=False)
 @json_option
 def undo(change: int | None, as_json: bool) -> None:
-    """Reverse a change of --history; by default your latest."""
+    """Reverse a change of --history; by default your latest command."""
     with writing() as store:
-        entry = wishes.undo(store, change)
-    what = f"{entry.action} row {entry.row}" if entry.row else entry.action
-    report(as_json, overview.change_json(entry) | {"undone": True}, f"Undid change {entry.id}: {what}.")
+        undone = wishes.undo(store, change)
+    lines = [f"Undid change {e.id}: {e.action}{f', row {e.row}' if e.row else ''}." for e in undone]
+    report(
+        as_json, {"history": [overview.change_json(e) | {"undone": True} for e in undone]}, "\n".join(lines)
+    )
 
 
 VERBS = (add, edit, mute, unmute, pin, unpin, delete, disable, enable, mode, resolve, undo)

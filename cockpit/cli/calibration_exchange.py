@@ -33,11 +33,12 @@ def export(file: Path | None, yes: bool) -> None:
 def _merge(archive: exchange.Archive, source: str, as_json: bool) -> None:
     with writing() as store:
         added, known = exchange.merge(store, archive, source)
+        off = " Calibration is switched off." * ("disabled" in store.switches())
     embedder.backfill(workspace())
     report(
         as_json,
         {"added": added, "known": known},
-        f"Added {plain.count(added, 'row')}; {known} known already.",
+        f"Added {plain.count(added, 'row')}; {known} known already.{off}",
     )
 
 
@@ -73,6 +74,7 @@ def import_claude_md(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> N
     for one in done:
         lines.append(f"{found.relative(one.path)}: {len(one.added)} new, {one.known} known already.")
         lines += [f"- Row {row.id}: {row.content}" for row in one.added]
+        lines += [f"- Row {row.id} is archived, as its line is gone: {row.content}" for row in one.withdrawn]
     data = {
         "rows": [overview.row_json(row) for one in done for row in one.added],
         "known": sum(one.known for one in done),

@@ -25,10 +25,11 @@ def calibrate(event: Event, answer: dict[str, Any] | None) -> dict[str, Any] | N
         pass
     elif event.name == "Stop":
         _catch_up(event)
-    elif event.typed and not event.typed.startswith("/") and not store.load(event.card_path).get("role"):
+    elif event.typed and not event.is_command and not store.load(event.card_path).get("role"):
         from cockpit.calibration.injector import inject
 
-        if text := inject(event.root, event.thread, event.typed, event.fields.get("prompt_id")):
+        folder = os.path.realpath(event.folder)
+        if text := inject(event.root, folder, event.thread, event.typed, event.fields.get("prompt_id")):
             before = answer["hookSpecificOutput"]["additionalContext"] if answer else ""
             return {**(answer or {}), **event.inject(f"{text}\n{before}".strip())}
     return answer

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 
 class Event:
-    def __init__(self, fields: dict[str, Any], root: str) -> None:
+    def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
-        self.root = root
+        self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd())
+        """Where the thread began."""
+        self.root = find_root(self.folder)
         self.name = str(fields.get("hook_event_name", ""))
         self.thread = str(fields["session_id"]).lower()
-        self.state = state_of(root)
+        self.state = state_of(self.root)
         self.card_path = card_path(self.state, self.thread)
         self.status_path = status_path(self.state, self.thread)
         self.scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
@@ -35,8 +37,7 @@ class Event:
         fields = json.loads(data.decode("utf-8-sig", "replace"))
         if not isinstance(fields, dict) or not is_thread_id(fields.get("session_id")):
             raise ValueError("the input names no thread")
-        folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd())
-        return cls(fields, find_root(folder))
+        return cls(fields)
 
     @property
     def in_workspace(self) -> bool:
@@ -48,6 +49,12 @@ class Event:
         """The prompt, if a person sent it."""
         prompt = str(self.fields.get("prompt") or "").strip()
         return None if self.scripted or prompt.startswith("<task-notification>") else prompt
+
+    @property
+    def is_command(self) -> bool:
+        """A prompt may also open with a path."""
+        first = (self.typed or "").split()[:1]
+        return bool(first) and first[0].rfind("/") == 0
 
     def inner(self, name: str) -> dict[str, Any]:
         value = self.fields.get(name)

@@ -23,7 +23,7 @@ def on_prompt(event: Event) -> dict[str, Any] | None:
         from cockpit.hooks.turns import on_own_resume
 
         on_own_resume(event, words[1])
-    if prompt.startswith("/"):
+    if event.is_command:
         return None
     waiting: list[str] = []
 

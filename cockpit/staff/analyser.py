@@ -1,5 +1,6 @@
 """One model pass over a thread, for rows, memories and verdicts; and such passes over all that are due."""
 
+import contextlib
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from cockpit.calibration.findings import (
 from cockpit.calibration.records import ENVELOPE_EVENT, Change, Delivery, Progress, Row
 from cockpit.calibration.store import Store, reading, writing
 from cockpit.files import plain
-from cockpit.files.errors import CockpitError
+from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.lock import Lock
 from cockpit.llm.caller import Caller, structured
 from cockpit.llm.records import ModelError, Request, malformed
@@ -33,7 +34,9 @@ T = TypeVar("T")
 LIMIT = 5
 _OVERLAP = 4
 """Turns that were analysed before and are sent again, so that the new ones make sense."""
-_NOT_THE_THREADS_FAULT = ("no-backend", "cap", "auth", "cancelled")
+_FAILS_FOR_ALL = ("no-backend", "cap", "auth", "cancelled")
+_MAY_PASS = ("rate-limit", "overloaded", "timeout", "failed")
+"""An outage sends a thread to the back, but is never a reason to give up on it."""
 
 
 class NotDue(CockpitError):
@@ -52,7 +55,7 @@ class Pass:
         for one in self.harvests:
             counts = f"{plain.count(len(one.rows), 'row')}, {len(one.memories)} for recall"
             lines.append(f"Thread {one.thread}: {counts}, {plain.count(len(one.verdicts), 'verdict')}.")
-            lines += [f"- Row {row.id} ({row.source}): {row.content}" for row in one.rows]
+            lines += [f"- Row {row.id} ({row.source}, {row.state}): {row.content}" for row in one.rows]
             lines += [f"- {memory.kind.capitalize()}: {memory.text}" for memory in one.memories]
             lines += [f"- Row {delivery.row} was {outcome}." for delivery, outcome in one.verdicts]
             lines += [f"- Dropped, as {why}: {plain.shorten(text, 100)}" for text, why in one.dropped]
@@ -101,8 +104,8 @@ def _earlier(store: Store, thread: str, sent: list[Turn]) -> tuple[list[Row], li
     """The rows to tell the model of, and the deliveries that it can judge from the turns it is sent."""
     # A hook runs a moment before its prompt is stamped.
     since = sent[0].ts - 60 if sent[0].number > 1 else 0
-    sql = "thread = ? AND outcome IS NULL AND at >= ? ORDER BY at LIMIT ?"
-    delivered = store.all(Delivery, sql, thread, since, MOST_LISTED)
+    sql = "thread = ? AND outcome IS NULL AND at >= ? ORDER BY at DESC, id LIMIT ?"
+    delivered = store.all(Delivery, sql, thread, since, MOST_LISTED)[::-1]
     own = store.all(Row, "origin = ? AND state = 'live' ORDER BY id DESC LIMIT ?", thread, MOST_LISTED)
     return list(dict.fromkeys([*(rows.get(store, one.row) for one in delivered), *own])), delivered
 
@@ -122,7 +125,7 @@ def _analyse(
         ):
             raise NotDue(f"{path.name} is not due: {reason}." + " --force overrides that." * bool(turns))
         new = turns if force else turns[max(0, progress.turns - _OVERLAP) :]
-        sent, was_cut = fitting(new)
+        sent, was_cut = fitting(new, len(question([], *_earlier(store, thread, new))))
         known, delivered = _earlier(store, thread, sent)
     request = Request(SYSTEM, (question(sent, known, delivered),))
     reply = caller.call(model or caller.workspace.config.calibration_model, request)
@@ -154,21 +157,32 @@ def _analyse(
     return harvest, changes
 
 
+def _note_failure(path: Path, error: CockpitError) -> None:
+    kind = error.kind if isinstance(error, ModelError) else ""
+    if kind not in _FAILS_FOR_ALL:
+        with writing() as store:
+            before, turns = (
+                _progress(store, path.stem.lower()),
+                0 if kind in _MAY_PASS else Tally.of(path).turns,
+            )
+            store.insert(replace(before, failures=before.failures + 1, failed_turns=turns))
+            store.count("analyser_session_failed", before.thread, plain.shorten(str(error), 200))
+
+
 def analyse(caller: Caller, path: Path, *, model: str = "", force: bool = False, keep: bool = True) -> Pass:
     """Without `keep`, the model is called but nothing is stored."""
-    try:
-        # Two schedulers must not both pay for the same thread: the second finds it done.
-        with Lock(f"{path}.analysis", 0):
+    with contextlib.ExitStack() as stack:
+        try:
+            # Two schedulers must not both pay for the same thread.
+            stack.enter_context(Lock(f"{path}.analysis", 0))
+        except FileError as error:
+            raise NotDue(f"{path.name} cannot be analysed now: {error.cause}.") from None
+        try:
             harvest, changes = _analyse(caller, path, model, force=force, keep=keep)
-    except NotDue:
-        raise
-    except CockpitError as error:
-        if keep and getattr(error, "kind", "") not in _NOT_THE_THREADS_FAULT:
-            with writing() as store:
-                before = _progress(store, path.stem.lower())
-                store.insert(replace(before, failures=before.failures + 1, failed_turns=Tally.of(path).turns))
-                store.count("analyser_session_failed", before.thread, plain.shorten(str(error), 200))
-        raise
+        except CockpitError as error:
+            if keep and not isinstance(error, NotDue):
+                _note_failure(path, error)
+            raise
     return Pass([harvest], [], changes)
 
 
@@ -189,7 +203,7 @@ def cron(
             continue
         except CockpitError as error:
             done.failed.append((due.path.stem, str(error)))
-            if isinstance(error, ModelError) and error.kind in _NOT_THE_THREADS_FAULT:
+            if isinstance(error, ModelError) and error.kind in _FAILS_FOR_ALL:
                 break
         else:
             done.harvests += one.harvests

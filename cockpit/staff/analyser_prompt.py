@@ -13,7 +13,6 @@ from cockpit.staff.sources import QUOTATION
 ENVELOPE = 60_000
 """In characters, for what is sent and for what comes back."""
 MOST_LISTED = 25
-_LISTS = 20_000
 _CUTS = ((ENVELOPE, ENVELOPE), (4000, 1500), (2000, 600), (1000, 250))
 """How much of a user's turn and of an assistant's is kept, at each try to make the thread fit."""
 
@@ -65,9 +64,9 @@ def _written(turn: Turn) -> str:
     return f"[{turn.number}] {turn.who.upper()}\n{quoted(turn.text, ENVELOPE)}\n"
 
 
-def fitting(turns: Sequence[Turn]) -> tuple[list[Turn], bool]:
+def fitting(turns: Sequence[Turn], lists: int) -> tuple[list[Turn], bool]:
     """The turns to send, and whether any text was cut. Long answers go first, and then the oldest turns."""
-    room = ENVELOPE - _LISTS - len(SYSTEM)
+    room = ENVELOPE - lists - len(SYSTEM)
     for user, assistant in _CUTS:
         kept = [replace(t, text=_cut(t.text, user if t.who == USER else assistant)) for t in turns]
         sizes = [len(_written(turn)) + 1 for turn in kept]

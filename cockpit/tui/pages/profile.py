@@ -241,7 +241,7 @@ class ProfilePage(SlowPage[Profile]):
     async def do_undo(self) -> None:
         chosen = self.list.item.of if self.list.item else None
         number = chosen.id if isinstance(chosen, Change) else None
-        await self._change(lambda store: f"Undid: {wishes.undo(store, number).action}.")
+        await self._change(lambda store: f"Undid: {wishes.undo(store, number)[-1].action}.")
 
     async def do_try(self) -> None:
         if number := await try_a_prompt(self.cockpit):

@@ -17,7 +17,7 @@ _OUTCOME_ROLES = {"followed": "ok", "ignored": "warn", "corrected": "alarm", Non
 _CASES = {
     selfmod.REPHRASE: ("reword?", "It is followed only about half the time.", "reword it"),
     selfmod.PROMOTION: ("pin?", "It is mostly followed, in several threads.", "pin it"),
-    selfmod.CONFLICT: ("conflict", "A newer row seems to say the opposite.", "let the newer one replace it"),
+    selfmod.CONFLICT: ("conflict", "A proposed row seems to say the opposite.", "let that one replace it"),
 }
 _OTHER_CASE = ("review", "", "reword it")
 
