@@ -1,8 +1,13 @@
-"""Regenerate screenshots/ from the demo's workspace: python scripts/screenshots.py [FOLDER]
+"""Draw the app as PNGs.
+
+    python scripts/screenshots.py [FOLDER]      the pictures in screenshots/, from the demo's workspace
+    python scripts/screenshots.py FOLDER --sheets 40 80-light 160-empty [--only triage help]
+                                                every page and the main dialogs, several to a picture
 
 PNGs need Chromium and the Fira Code font; other SVG renderers misplace the borders.
 """
 
+import argparse
 import asyncio
 import os
 import re
@@ -10,12 +15,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
+from cockpit.actions.catalog import BY_ID, PAGES
 from cockpit.board.builder import Builder
 from cockpit.demo.generate import Shop
 from cockpit.tui.app import Cockpit
+from cockpit.workspace.workspace import open_workspace
 
 NOW = datetime(2026, 4, 24, 15, 10).timestamp()
 SHOTS = {
@@ -34,48 +42,98 @@ SHOTS = {
     "retro": ((140, 34), "V"),
     "usage": ((140, 34), "3 2 U"),
 }
+SCREENS = {name: BY_ID[name].key for name in PAGES} | {
+    "detail": "3 2 v",
+    "dock": "ctrl+j",
+    "help": "?",
+    "palette": "ctrl+p",
+    "recall": "ctrl+f b i d s",
+    "ask": "Q",
+    "bank": "3 2 b",
+    "end-of-day": "W",
+    "evidence": "3 2 i",
+    "unbanked": "3 2 D",
+    "file": "G f",
+    "route": "> v a t",
+    "source": "t enter",
+    "defer": "t z",
+    "archive": "3 2 A",
+    "filter": "/ z z",
+}
+# For each width: the height, and the columns and rows of a sheet.
+SHEETS = {40: (36, 4, 2), 80: (24, 2, 3), 160: (45, 1, 2)}
 
 
-def to_png(svg: str, target: Path) -> None:
+def to_png(svgs: list[str], target: Path, columns: int = 1) -> None:
     browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not browser:
         sys.exit("Chromium is not on PATH.")
-    width, height = (round(float(n)) for n in re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg).groups())
-    drawing = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    width, height = (round(float(n)) for n in re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svgs[0]).groups())
+    drawing = re.sub(r"@font-face \{.*?\}", "", "".join(svgs), flags=re.DOTALL)
+    style = f"margin:0;display:grid;grid-template-columns:repeat({columns},{width}px)"
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "page.html")
-        page.write_text(f'<meta charset="utf-8"><body style="margin:0;width:{width}px">{drawing}', "utf-8")
+        page.write_text(f'<meta charset="utf-8"><body style="{style}">{drawing}', "utf-8")
         flags = ["--headless", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking"]
         flags += ["--disable-component-update", "--no-first-run", "--default-background-color=00000000"]
         flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         flags += [
             f"--user-data-dir={folder}",
-            f"--window-size={width},{height + 140}",
+            f"--window-size={width * columns},{height * -(-len(svgs) // columns) + 140}",
             f"--screenshot={target}",
         ]
         subprocess.run([browser, *flags, page.as_uri()], check=True, capture_output=True)
     if mogrify := shutil.which("mogrify"):
         subprocess.run([mogrify, "-trim", "+repage", "-strip", target], check=True)
+    print(target)
 
 
-async def capture(size: tuple[int, int], keys: str) -> str:
+async def capture(
+    size: tuple[int, int], screens: Mapping[str, str], *, light: bool = False, empty: bool = False
+) -> list[str]:
+    """An SVG of what each sequence of keys leads to from the home page."""
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
-        os.environ.update(COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))
-        app = Cockpit(Builder(shop.generate(), lambda: NOW), demo=True)
+        os.environ.update(
+            HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude)
+        )
+        shop.root.mkdir()
+        workspace = open_workspace(shop.root) if empty else shop.generate()
+        app, svgs = Cockpit(Builder(workspace, lambda: NOW), demo=True), []
+        app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
             while not app.board.complete:
                 await pilot.pause(0.05)
-            for key in keys.split():
-                await pilot.press(key)
-                await pilot.pause(0.2)
-            await pilot.pause(1.6)
-            return app.export_screenshot()
+            for name, keys in screens.items():
+                await pilot.press(*keys.split())
+                # A typed number stays in the key bar for a moment.
+                await pilot.pause(1.6 if keys[-1].isdigit() else 0.4)
+                while re.search("(?i)reading…|indexing…", svg := app.export_screenshot(title=name)):
+                    await pilot.pause(0.2)
+                svgs.append(svg)
+                await pilot.press("escape", "escape")
+                app.clear_notifications()
+        return svgs
+
+
+def sheets(output: Path, look: str, only: list[str]) -> None:
+    width = int(look.partition("-")[0])
+    height, columns, rows = SHEETS[width]
+    screens = {name: keys for name, keys in SCREENS.items() if not only or name in only}
+    svgs = asyncio.run(capture((width, height), screens, light="light" in look, empty="empty" in look))
+    for number, first in enumerate(range(0, len(svgs), columns * rows), 1):
+        to_png(svgs[first : first + columns * rows], output / f"{look}-{number}.png", columns)
 
 
 if __name__ == "__main__":
-    output = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "screenshots").resolve()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parents[1] / "screenshots")
+    parser.add_argument("--sheets", nargs="+", default=[], metavar="WIDTH[-light][-empty]")
+    parser.add_argument("--only", nargs="+", default=[], choices=SCREENS, metavar="SCREEN")
+    given = parser.parse_args()
+    output = given.folder.resolve()
     output.mkdir(exist_ok=True)
-    for name, shot in SHOTS.items():
-        to_png(asyncio.run(capture(*shot)), output / f"{name}.png")
-        print(output / f"{name}.png")
+    for look in given.sheets:
+        sheets(output, look, given.only)
+    for name, (size, keys) in {} if given.sheets else SHOTS.items():
+        to_png(asyncio.run(capture(size, {"Cockpit": keys})), output / f"{name}.png")
