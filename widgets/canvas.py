@@ -27,6 +27,13 @@ class Canvas(Widget):
             super().__init__()
             self.link = link
 
+    class Failed(Message):
+        """Its lines could not be drawn."""
+
+        def __init__(self, error: Exception) -> None:
+            super().__init__()
+            self.error = error
+
     def __init__(self, title: str = "", *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._lines: list[Line] = []
@@ -37,6 +44,13 @@ class Canvas(Widget):
 
     def lines(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
+
+    def _visible_lines(self, size: Size) -> list[Line]:
+        try:
+            return self.lines(size.width, size.height)[: size.height]
+        except Exception as error:
+            self.post_message(self.Failed(error))
+            return [[Span(" This could not be drawn.", "alarm")]]
 
     def caption(self, title: str, footer: str = "") -> None:
         if (title, footer) != self._captions:
@@ -51,7 +65,7 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         size, old = self.size, self._lines
-        self._lines = self.lines(size.width, size.height)[: size.height] if size.area else []
+        self._lines = self._visible_lines(size) if size.area else []
         resized, self._drawn_at = size != self._drawn_at, size
         changed = [y for y in range(size.height) if old[y : y + 1] != self._lines[y : y + 1]]
         if resized or changed:
@@ -74,7 +88,7 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         size = self.size
         if size != self._drawn_at:
-            self._lines, self._drawn_at = self.lines(size.width, size.height)[: size.height], size
+            self._lines, self._drawn_at = self._visible_lines(size), size
         line = self._lines[y] if y < len(self._lines) else ()
         selected = bool(line) and line[0] is CURSOR
         segments, room = [], size.width

@@ -5,7 +5,7 @@ import contextlib
 import gc
 import importlib
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from typing import TypeVar
@@ -13,6 +13,7 @@ from typing import TypeVar
 from textual import events
 from textual.app import App
 from textual.message import Message
+from textual.worker import WorkerFailed
 
 from cockpit.actions.catalog import BY_ID, PAGES, keymap
 from cockpit.activity.survey import Survey
@@ -23,6 +24,7 @@ from cockpit.files.plain import clean
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
 from cockpit.tui.themes import DARK, LIGHT
+from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.dialog import Dialog
 
 T = TypeVar("T")
@@ -59,6 +61,9 @@ class Cockpit(App[None]):
         self.reports: list[tuple[bool, str]] = []
         """What came of recent actions, and whether it went well, for the dock."""
         self.snoozed: dict[str, float] = {}
+        self.forgiving: bool | None = None
+        """Whether the app outlives a bug. By default it does in a terminal, and a test fails."""
+        self._faults: set[str] = set()
         self.stopping = threading.Event()
         self._started = asyncio.Event()
         self._started.set()
@@ -124,7 +129,10 @@ class Cockpit(App[None]):
                 # Let the flow that waited for the answer run on to its next pause.
                 await asyncio.sleep(0.01)
             return None
-        if not (isinstance(screen, Page) and await screen.press(event)):
+        taken = True
+        with self.surviving():
+            taken = isinstance(screen, Page) and await screen.press(event)
+        if not taken:
             return await super().on_event(event)
         if not self._started.is_set():
             await self._started.wait()
@@ -154,20 +162,50 @@ class Cockpit(App[None]):
             clean(message), severity="information" if ok else "error", timeout=4 if ok else 10, markup=False
         )
 
+    def fault(self, error: Exception, *, once: bool = False) -> None:
+        """Tell of a failure. With `once`, one that every refresh would repeat is told only the first time."""
+        from cockpit.tui import faults
+
+        expected = isinstance(error, CockpitError | OSError)
+        if not (expected or (not self.is_headless if self.forgiving is None else self.forgiving)):
+            raise error
+        origin = str(error) if expected else faults.origin(error)
+        if not (once and origin in self._faults):
+            self._faults.add(origin)
+            self.tell(str(error) if expected else faults.record(error), ok=False)
+
+    @contextlib.contextmanager
+    def surviving(self, *, once: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.fault(error, once=once)
+
+    def on_canvas_failed(self, event: Canvas.Failed) -> None:
+        self.fault(event.error, once=True)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual has no public hook that sees the failure of every worker, whichever screen started it.
+        with contextlib.suppress(Exception):
+            if isinstance(error, WorkerFailed) and isinstance(error.error, Exception):
+                return self.fault(error.error, once=True)
+        return super()._handle_exception(error)
+
     def perform(self, name: str, row: Row | None = None) -> None:
         """Run an action, on `row` or else on the page's selected row."""
+        row = row or self.page.row
         self._started.clear()
-        self.run_worker(self._perform(name, row or self.page.row), group="actions")
+        self.run_worker(self._perform(name, row), group="actions")
 
     async def _perform(self, name: str, row: Row | None) -> None:
-        from cockpit.tui.flows import staffing
-        from cockpit.tui.flows.table import APP_FLOWS, ROW_FLOWS
-
         # Whoever waits for this wakes only when the flow first pauses, which is after it opens its dialog.
         self._started.set()
-        staffing.note_use(self, name)
-        why_not = BY_ID[name].why_not
-        try:
+        with self.surviving():
+            from cockpit.tui.flows import staffing
+            from cockpit.tui.flows.table import APP_FLOWS, ROW_FLOWS
+
+            staffing.note_use(self, name)
+            why_not = BY_ID[name].why_not
             if name in PAGES:
                 await self.turn_to(name)
             elif BY_ID[name].page:
@@ -180,5 +218,3 @@ class Cockpit(App[None]):
                 raise CockpitError(reason)
             else:
                 await ROW_FLOWS[name](self, row)
-        except (CockpitError, OSError) as error:
-            self.tell(str(error), ok=False)

@@ -83,6 +83,8 @@ class Lab:
                 process.kill()
         self.api.close()
         shutil.rmtree(self._short, ignore_errors=True)
+        survived = Path(self.env["COCKPIT_HOME"], "state", "app-failures.log")
+        assert not survived.exists(), survived.read_text()
 
     def tmux(self, *arguments):
         command = ["tmux", "-S", os.path.join(self._short, "tmux"), *arguments]

@@ -1,27 +1,17 @@
-"""What all pages share: the bars, the filter, and the way keys become actions."""
+"""A page: the way keys become actions on what it has selected."""
 
 import time
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
+from typing import NamedTuple
 
 from textual import events
-from textual.app import ComposeResult
-from textual.screen import Screen
 
 from cockpit.actions.catalog import ACTIONS, BY_ID, PAGES
-from cockpit.board.records import Board, Row
+from cockpit.board.records import Row
 from cockpit.files.errors import CockpitError
-from cockpit.tui.views import bars
-from cockpit.widgets.canvas import Canvas, Drawing
-from cockpit.widgets.line_list import LineList
+from cockpit.tui.pages.frame import Frame
+from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.scroller import Scroller
-from cockpit.widgets.spans import Line, Span
-
-if TYPE_CHECKING:
-    from textual.widgets import Input
-
-    from cockpit.tui.app import Cockpit
 
 _TYPING_PAUSE = 1.5
 
@@ -31,33 +21,8 @@ class Source(NamedTuple):
     line: int | None = None
 
 
-class Page(Screen[None]):
-    NAME: ClassVar[str]
-    HINTS: ClassVar[tuple[str, ...]] = ("go", "edit", "filter", "sessions")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.filter = ""
-        self._filter_box: Input | None = None
-        self._number, self._typed_at = "", 0.0
-        self._tabs = Drawing(self._draw_tabs, id="tabs", classes="bar")
-        self.strip = Drawing(self._draw_strip, id="strip", classes="bar")
-        self._keys = Drawing(self._draw_keys, id="keys", classes="bar")
-
-    @property
-    def cockpit(self) -> "Cockpit":
-        return cast("Cockpit", self.app)
-
-    @property
-    def board(self) -> Board:
-        return self.cockpit.board
-
-    def body(self) -> ComposeResult:
-        raise NotImplementedError
-
-    def show(self) -> None:
-        """Bring the panes up to date with the board and the filter."""
-        raise NotImplementedError
+class Page(Frame):
+    _typed_at = 0.0
 
     @property
     def row(self) -> Row | None:
@@ -80,93 +45,9 @@ class Page(Screen[None]):
             raise CockpitError(f"That works on the {PAGES[BY_ID[name].page]} page.")
         await getattr(self, "do" + name.removeprefix(self.NAME).replace("-", "_"))()
 
-    def hints(self) -> tuple[str, ...]:
-        return self.HINTS
-
-    def compose(self) -> ComposeResult:
-        yield self._tabs
-        yield self.strip
-        yield from self.body()
-        yield self._keys
-
-    def _draw_tabs(self, width: int, _: int) -> list[Line]:
-        return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, width)]
-
-    def _draw_strip(self, width: int, _: int) -> list[Line]:
-        return [bars.alert_strip(self.board, self.cockpit.snoozed, self.cockpit.keys, width)]
-
-    def _draw_keys(self, width: int, _: int) -> list[Line]:
-        typed = [Span(f" {self._number}… ", "tab")] if self._number else []
-        return [[*typed, *bars.key_bar(self.hints(), self.cockpit.keys, width - 6 * bool(typed))]]
-
-    def refresh_board(self) -> None:
-        if self.is_mounted:
-            self.show()
-            self.strip.redraw()
-            self._keys.redraw()
-
-    def redraw_keys(self) -> None:
-        self._keys.redraw()
-
-    def on_line_list_moved(self) -> None:
-        """The cursor of the page's first list, its main one, has moved."""
-
-    def on_mount(self) -> None:
-        for pane in self.query(LineList)[:1]:
-            pane.moved = self.on_line_list_moved
-        self.show()
-
-    def on_screen_resume(self) -> None:
-        self.refresh_board()
-
-    def load(self, what: str, read: Callable[[], Awaitable[None]]) -> None:
-        """Run `read` in the background, in place of any earlier reading of the same thing."""
-        self.run_worker(cast("Any", read), group=what, exclusive=True)
-
-    def matches(self, *texts: str) -> bool:
-        if not self.filter:
-            return True
-        text = " ".join(texts).casefold()
-        return all(word in text for word in self.filter.casefold().split())
-
-    def titled(self, title: str) -> str:
-        return f"{title} · /{self.filter}" if self.filter else title
-
-    def or_no_match(self, empty: str) -> str:
-        return f"Nothing matches “{self.filter}”. Escape clears the filter." if self.filter else empty
-
-    async def start_filter(self) -> None:
-        from textual.widgets import Input
-
-        if self._filter_box is None:
-            self._filter_box = Input(self.filter, placeholder="Filter", id="filter", compact=True)
-            await self.mount(self._filter_box, before=self._keys)
-            self._keys.display = False
-        self.set_focus(self._filter_box)
-
-    def on_input_changed(self, event: "Input.Changed") -> None:
-        if self._filter_box is not None:
-            self.filter = event.value.strip()
-            self.show()
-
-    def _close_filter(self) -> None:
-        if self._filter_box is not None:
-            self.filter, box, self._filter_box = self._filter_box.value.strip(), self._filter_box, None
-            self.set_focus(self.focus_chain[0])
-            box.remove()
-            self._keys.display = True
-
     def back(self) -> None:
         """Escape, once there is no filter left to clear."""
         self.cockpit.perform("sessions")
-
-    def on_key(self, event: events.Key) -> None:
-        """What the filter box leaves unhandled."""
-        if self._filter_box is not None and event.key in ("enter", "down", "tab", "escape"):
-            event.stop()
-            self._close_filter()
-            self.filter = "" if event.key == "escape" else self.filter
-            self.show()
 
     async def press(self, event: events.Key) -> bool:
         """Handle a key in full before the next one arrives; False leaves it to the focused widget."""
@@ -247,4 +128,5 @@ class Page(Screen[None]):
             self.act(kind)
 
     def on_line_list_chosen(self) -> None:
-        self.open()
+        with self.cockpit.surviving():
+            self.open()

@@ -35,7 +35,7 @@ class SlowPage(Page, Generic[T]):
         self.draw()
         if not self._busy and self._read_for is not self.board:
             self._busy = True
-            self.run_worker(self._reload())
+            self.run_worker(self._keep_up())
 
     def _read(self) -> T:
         if self._survey is None:
@@ -45,12 +45,18 @@ class SlowPage(Page, Generic[T]):
         return self.read(self._survey)
 
     async def _reload(self) -> None:
+        self.data = await asyncio.to_thread(self._read)
+
+    async def _keep_up(self) -> None:
         await asyncio.sleep(max(0, self._read_at + self.REST - time.monotonic()))
         self._read_for = self.board
         try:
-            self.data, self.failure = await asyncio.to_thread(self._read), ""
-        except (CockpitError, OSError) as error:
+            await self._reload()
+            self.failure = ""
+        except Exception as error:
             self.failure = f"This could not be read: {error}"
+            if not isinstance(error, CockpitError | OSError):
+                self.cockpit.fault(error, once=True)
         self._busy, self._read_at = False, time.monotonic()
         if self.is_current:
-            self.show()
+            self.refresh_board()

@@ -1,0 +1,137 @@
+"""What is around every page: the bars, the filter, and work in the background."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from cockpit.board.records import Board
+from cockpit.tui.views import bars
+from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.line_list import LineList
+from cockpit.widgets.spans import Line, Span
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+    from cockpit.tui.app import Cockpit
+
+
+class Frame(Screen[None]):
+    NAME: ClassVar[str]
+    HINTS: ClassVar[tuple[str, ...]] = ("go", "edit", "filter", "sessions")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.filter = ""
+        self._filter_box: Input | None = None
+        self._number = ""
+        """The digits typed so far, which the key bar shows."""
+        self._tabs = Drawing(self._draw_tabs, id="tabs", classes="bar")
+        self.strip = Drawing(self._draw_strip, id="strip", classes="bar")
+        self._keys = Drawing(self._draw_keys, id="keys", classes="bar")
+
+    @property
+    def cockpit(self) -> "Cockpit":
+        return cast("Cockpit", self.app)
+
+    @property
+    def board(self) -> Board:
+        return self.cockpit.board
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        """Bring the panes up to date with the board and the filter."""
+        raise NotImplementedError
+
+    def hints(self) -> tuple[str, ...]:
+        return self.HINTS
+
+    def compose(self) -> ComposeResult:
+        yield self._tabs
+        yield self.strip
+        yield from self.body()
+        yield self._keys
+
+    def _draw_tabs(self, width: int, _: int) -> list[Line]:
+        return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, width)]
+
+    def _draw_strip(self, width: int, _: int) -> list[Line]:
+        return [bars.alert_strip(self.board, self.cockpit.snoozed, self.cockpit.keys, width)]
+
+    def _draw_keys(self, width: int, _: int) -> list[Line]:
+        typed = [Span(f" {self._number}… ", "tab")] if self._number else []
+        return [[*typed, *bars.key_bar(self.hints(), self.cockpit.keys, width - 6 * bool(typed))]]
+
+    def _show(self) -> None:
+        with self.cockpit.surviving(once=True):
+            self.show()
+
+    def refresh_board(self) -> None:
+        if self.is_mounted:
+            self._show()
+            self.strip.redraw()
+            self._keys.redraw()
+
+    def redraw_keys(self) -> None:
+        self._keys.redraw()
+
+    def on_line_list_moved(self) -> None:
+        """The cursor of the page's first list, its main one, has moved."""
+
+    def on_mount(self) -> None:
+        for pane in self.query(LineList)[:1]:
+            pane.moved = self.on_line_list_moved
+        self._show()
+
+    def on_screen_resume(self) -> None:
+        self.refresh_board()
+
+    def load(self, what: str, read: Callable[[], Awaitable[None]]) -> None:
+        """Run `read` in the background, in place of any earlier reading of the same thing."""
+        self.run_worker(cast("Any", read), group=what, exclusive=True)
+
+    def matches(self, *texts: str) -> bool:
+        if not self.filter:
+            return True
+        text = " ".join(texts).casefold()
+        return all(word in text for word in self.filter.casefold().split())
+
+    def titled(self, title: str) -> str:
+        return f"{title} · /{self.filter}" if self.filter else title
+
+    def or_no_match(self, empty: str) -> str:
+        return f"Nothing matches “{self.filter}”. Escape clears the filter." if self.filter else empty
+
+    async def start_filter(self) -> None:
+        from textual.widgets import Input
+
+        if self._filter_box is None:
+            self._filter_box = Input(self.filter, placeholder="Filter", id="filter", compact=True)
+            await self.mount(self._filter_box, before=self._keys)
+            self._keys.display = False
+        self.set_focus(self._filter_box)
+
+    def on_input_changed(self, event: "Input.Changed") -> None:
+        if self._filter_box is not None:
+            self.filter = event.value.strip()
+            self._show()
+
+    def _close_filter(self) -> None:
+        if self._filter_box is not None:
+            self.filter, box, self._filter_box = self._filter_box.value.strip(), self._filter_box, None
+            self.set_focus(self.focus_chain[0])
+            box.remove()
+            self._keys.display = True
+
+    def on_key(self, event: events.Key) -> None:
+        """What the filter box leaves unhandled."""
+        if self._filter_box is not None and event.key in ("enter", "down", "tab", "escape"):
+            event.stop()
+            self._close_filter()
+            self.filter = "" if event.key == "escape" else self.filter
+            self.refresh_board()

@@ -1,0 +1,59 @@
+"""A bug becomes a notice and a log entry, and the app goes on."""
+
+import pytest
+from textual.worker import WorkerFailed
+
+from cockpit.tui import faults
+from support.pilot import driving
+
+
+def bug(*_, **__):
+    raise KeyError("[/bold] oops")
+
+
+@pytest.mark.parametrize(
+    ("broken", "keys", "shown"),
+    [
+        ("cockpit.tui.flows.looking.SinceBank.read", "D", "32 Targeting"),
+        ("cockpit.tui.pages.supervisor.review", "S", "This could not be read"),
+        ("cockpit.tui.pages.timeline.Chronicle", "L", "This could not be read"),
+        ("cockpit.tui.pages.triage.read_trend", "t", "Rotate the key"),
+        ("cockpit.tui.pages.packet.build_packet", "p", "Decide"),
+        ("cockpit.tui.views.triage.item_line", "t", "This could not be drawn"),
+        ("cockpit.tui.pages.home.Home._turn", "l", "32 Targeting"),
+        ("cockpit.tui.flows.recalling.Recall.refresh", "ctrl+f", "Recall"),
+    ],
+    ids=["flow", "reading", "first-reading", "worker", "showing", "drawing", "key", "dialog-worker"],
+)
+async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown):
+    project.session()
+    async with driving(project.workspace) as driver:
+        driver.app.forgiving = True
+        monkeypatch.setattr(broken, bug)
+        await driver.press(keys)
+        await driver.hears(f"KeyError: '[/bold] oops'. Its traceback is in {faults.fault_log()}")
+        await driver.sees(shown)
+        project.session("7", "Newcomer", pending="- [ ] Another")
+        await driver.until(lambda: driver.app.board.row("7"))
+        await driver.press("escape", "escape")
+        await driver.sees("7 Newcomer")
+    assert faults.fault_log().read_text(encoding="utf-8").count(", in bug\n") == 1
+
+
+async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
+    project.session()
+    monkeypatch.setattr("cockpit.tui.flows.looking.SinceBank.read", bug)
+    with pytest.raises(WorkerFailed, match="oops"):
+        async with driving(project.workspace) as driver:
+            await driver.press("D")
+            await driver.until(lambda: driver.app.return_code)
+
+
+def test_the_log_is_bounded_and_a_log_that_cannot_be_written_is_named():
+    log = faults.fault_log()
+    for _ in range(5):
+        faults.record(ValueError("x" * 90_000))
+    assert log.stat().st_size < 300_000 > log.with_suffix(".old").stat().st_size
+    log.unlink()
+    log.mkdir()
+    assert "could not be saved" in faults.record(ValueError("x"))
