@@ -22,6 +22,7 @@ from pathlib import Path
 from cockpit.actions.catalog import BY_ID, PAGES
 from cockpit.board.builder import Builder
 from cockpit.demo.generate import Shop
+from cockpit.demo.jobs import with_jobs
 from cockpit.tui.app import Cockpit
 from cockpit.workspace.workspace import open_workspace
 
@@ -40,6 +41,7 @@ SHOTS = {
     "memory": ((140, 34), "M"),
     "timeline": ((140, 34), "L"),
     "retro": ((140, 34), "V"),
+    "jobs": ((120, 24), "J"),
     "usage": ((140, 34), "3 2 U"),
 }
 SCREENS = {name: BY_ID[name].key for name in PAGES} | {
@@ -94,11 +96,9 @@ async def capture(
     """An SVG of what each sequence of keys leads to from the home page."""
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
-        os.environ.update(
-            HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude)
-        )
+        os.environ.update(HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))
         shop.root.mkdir()
-        workspace = open_workspace(shop.root) if empty else shop.generate()
+        workspace = open_workspace(shop.root) if empty else with_jobs(shop.generate(), NOW)
         app, svgs = Cockpit(Builder(workspace, lambda: NOW), demo=True), []
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:

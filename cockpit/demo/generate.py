@@ -30,6 +30,8 @@ _DECISIONS = (
     "No new tools for this: the spreadsheet is enough until it hurts.",
     "Keep the old way running for a fortnight, in case of surprises.",
 )
+_WITH_A_PAST = ("18", "25", "38", "41", "45", "47")
+"""The sessions whose first thread has not expired."""
 _REGISTRY = """\
 # Pending tasks
 
@@ -93,6 +95,10 @@ class Shop:
             self._session_file(spec, earlier.id, thread.id)
             if spec["tokens"]:
                 self._conversation(spec, thread)
+                self._report_cost(workspace, thread, spec["tokens"] * len(spec["banks"]) / 41_000)
+            if spec["id"] in _WITH_A_PAST:
+                self._earlier_days(spec, earlier)
+                self._report_cost(workspace, earlier, earlier.tokens / 23_000)
             if "status" in spec:
                 thread.register(
                     self.now - spec["active"] * HOUR, spec["status"], tmux=f"shop:@{spec['id']}.%{spec['id']}"
@@ -150,6 +156,20 @@ class Shop:
         slug = words(spec["name"]).replace(" ", "-")
         self._write(f"memory/working-context/session-{spec['id']}-{slug}.md", "\n".join(lines) + "\n")
 
+    def _report_cost(self, workspace: Workspace, thread: Transcript, dollars: float) -> None:
+        path = workspace.state / "status" / f"{thread.id}.json"
+        store.update(path, lambda state: state.update(cost=round(dollars, 2)))
+
+    def _earlier_days(self, spec: dict[str, Any], thread: Transcript) -> None:
+        chance, first_bank = random.Random(spec["id"]), self.now - spec["banks"][0][0] * HOUR
+        for day in sorted(chance.sample(range(1, 10), 5), reverse=True):
+            for step in range(chance.randint(4, 9)):
+                ts, name = first_bank - day * DAY + 300 * step, chance.choice(spec["files"])
+                thread.prompt(ts, chance.choice(PROMPTS))
+                if chance.random() < 0.3:
+                    thread.call(ts + 10, "Agent", {"description": f"{chance.choice(SUBJECTS)} {name}"})
+                thread.reply(ts + 20, f"Done: `{name}` is updated.", thread.tokens + 7000)
+
     def _conversation(self, spec: dict[str, Any], thread: Transcript) -> None:
         last, banked = (
             self.now - spec["active"] * HOUR,
@@ -167,6 +187,8 @@ class Shop:
             thread.tokens = 30_000 + (spec["tokens"] - 30_000) * (index + 1 - first) // (len(times) - first)
             name = spec["files"][index % len(spec["files"])]
             thread.call(ts + 5, "Edit", {"file_path": str(self.root / name)})
+            if spec.get("agents") and index == len(times) - 2:
+                thread.call(ts + 8, "TaskCreate", {"subject": spec["next"]})
             recent = len(times) - index <= 12
             share = -(-agents // (len(times) - index)) if recent else int(self.random.random() < 0.3)
             for _ in range(share):

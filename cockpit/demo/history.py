@@ -2,8 +2,8 @@
 
 import random
 
-from cockpit.files import jsonl
-from cockpit.files.dates import DAY
+from cockpit.files import jsonl, store
+from cockpit.files.dates import DAY, local_day
 from cockpit.timeline.artifacts import store_artifact
 from cockpit.timeline.checkpoints import State, save_checkpoint
 from cockpit.timeline.fields import utc
@@ -106,7 +106,21 @@ def _runs(workspace: Workspace, now: float) -> None:
                     recorder.applied(chance.choice(_LEARNINGS[:2])[2], end)
 
 
+def _backlog(workspace: Workspace, now: float) -> None:
+    """Four weeks of triage: items that came and went, and flags that pile up between clear-outs."""
+    chance, days = random.Random(3), {}
+    for back in range(27, 0, -1):
+        stale = 11 - back // 2 if back < 12 else 14 - back // 3
+        gated = 1 + (back <= 16) + (back <= 3) if back <= 21 else 0
+        counts = {"stale": stale, "gated": gated, "escalate": gated - (back in (3, 16, 21))}
+        days[str(local_day(now - back * DAY))] = counts | {"open": stale + 10, "no-acceptance": stale + 9}
+    closed = [now - back * DAY for back in (24, 20, 19, 12, 12, 12, 12, 11, 8, 5, 3, 2, 2, 1)]
+    items = {f"done-{n}": [ts - chance.randint(9, 40) * DAY, ts] for n, ts in enumerate(closed)}
+    store.update(workspace.state / "triage-trend.json", lambda state: state.update(days=days, items=items))
+
+
 def write_history(workspace: Workspace, now: float) -> None:
+    _backlog(workspace, now)
     _runs(workspace, now)
     main = _on(workspace, "main")
     for days, kind, key, insight, confidence in _LEARNINGS:

@@ -12,6 +12,7 @@ from pathlib import Path
 from cockpit.actions.bank import bank
 from cockpit.activity.survey import Survey
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
+from cockpit.demo.jobs import with_jobs
 from cockpit.files.errors import CockpitError
 from cockpit.workspace.workspace import Workspace
 
@@ -65,7 +66,7 @@ def staged() -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="cockpit-demo-", ignore_cleanup_errors=True) as name:
         shop = Shop(Path(name).resolve(), time.time())
         os.environ.update(COCKPIT_HOME=os.path.join(name, "cockpit"), CLAUDE_CONFIG_DIR=str(shop.claude))
-        workspace = shop.generate()
+        workspace = with_jobs(shop.generate(), shop.now)
 
         def run() -> None:
             for beat in itertools.takewhile(lambda _: not stop.wait(_BEAT), itertools.count()):
