@@ -36,6 +36,9 @@ def test_every_action_has_a_flow_and_no_key_means_two_things():
     assert (on_rows, others) == (set(ROW_FLOWS), set(APP_FLOWS))
     keys = [(action.page, action.key) for action in ACTIONS if action.key]
     assert len(keys) == len(set(keys))
+    everywhere = {action.key: action.id for action in ACTIONS if not action.page}
+    taken_over = {(a.id, everywhere[a.key]) for a in ACTIONS if a.page and a.key and a.key in everywhere}
+    assert taken_over == {("triage-defer", "snooze"), ("packet-send", "resume"), ("retro-copy", "copy")}
 
 
 async def test_fifteen_sessions_fit_80_by_24(shop):

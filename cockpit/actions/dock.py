@@ -13,6 +13,11 @@ _SUGGESTED = 6
 _ON_A_NUMBER = ("go", "resume", "bank", "wrap-up", "cycle", "original")
 
 
+def _verb(action: Action) -> str:
+    """The word that the tabs and the key bar use for it. Its id is understood too."""
+    return action.id if " " in action.label else action.label
+
+
 @dataclass(frozen=True, slots=True)
 class Offer:
     action: Action
@@ -23,11 +28,11 @@ class Offer:
 
     @property
     def command(self) -> str:
-        return f"{self.action.id} {self.row.id or self.row.name if self.row else ''}"
+        return f"{_verb(self.action)} {self.row.id or self.row.name if self.row else ''}"
 
     @property
     def text(self) -> str:
-        return f"{self.action.id} {self.row.label}" if self.row else self.action.id
+        return f"{_verb(self.action)} {self.row.label}" if self.row else _verb(self.action)
 
 
 def matching_rows(board: Board, text: str) -> list[Row]:
@@ -57,8 +62,8 @@ def offers(board: Board, typed: str, selected: Row | None) -> list[Offer]:
         return suggested[:_SUGGESTED] or [Offer(BY_ID["brief"], None, "nothing is urgent")]
     text = typed.lower().lstrip(" /").replace("wrap up", "wrap-up").replace("end of day", "end-of-day")
     verb, space, rest = text.partition(" ")
-    actions = [action for action in ACTIONS if action.id.startswith(verb) and not action.page]
-    actions.sort(key=lambda action: action.id != verb)
+    actions = [a for a in ACTIONS if not a.page and (a.id.startswith(verb) or _verb(a).startswith(verb))]
+    actions.sort(key=lambda action: verb not in (action.id, _verb(action)))
     if not actions:
         rows = matching_rows(board, text)
         return [_on(BY_ID[name], row) for row in rows for name in _ON_A_NUMBER[: 6 if len(rows) == 1 else 1]]
