@@ -22,8 +22,9 @@ def bug(*_, **__):
         ("cockpit.tui.views.triage.item_line", "t", "This could not be drawn"),
         ("cockpit.tui.pages.home.Home._turn", "l", "32 Targeting"),
         ("cockpit.tui.flows.recalling.Recall.refresh", "ctrl+f", "Recall"),
+        ("cockpit.tui.flows.menus.offers", "ctrl+j", "esc close"),
     ],
-    ids=["flow", "reading", "first-reading", "worker", "showing", "drawing", "key", "dialog-worker"],
+    ids=["flow", "reading", "glimpse", "worker", "showing", "drawing", "key", "dialog-worker", "dialog"],
 )
 async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown):
     project.session()

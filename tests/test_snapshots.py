@@ -57,11 +57,13 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
     ("key", "shown"),
     [
         ("d", "Who needs me"),
-        ("t", "no-acceptance"),
+        ("t", "closed"),
         ("p", "blocks"),
         ("S", "says thread"),
         ("F", "subagents"),
         ("U", "─◆"),
+        ("L", "1/2"),
+        ("W", "forks 164k"),
     ],
 )
 def test_page(looks_right, shop, key, shown):

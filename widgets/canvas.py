@@ -1,6 +1,7 @@
 """The base of every pane: it draws only the visible lines, and repaints only those that changed."""
 
 from collections.abc import Callable
+from typing import cast
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -19,20 +20,31 @@ CURSOR = Span("", "cursor")
 """As a line's first span, marks it as the selected one."""
 
 
-class Canvas(Widget):
+class Failed(Message):
+    """A pane, a page or a dialog hit a bug. The app decides whether to go on."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__()
+        self.error = error
+
+
+class Sturdy:
+    """For a widget that outlives a handler's failure. Textual would stop it, and has no public hook."""
+
+    async def _dispatch_message(self, message: Message) -> None:
+        try:
+            await super()._dispatch_message(message)  # type: ignore[misc]
+        except Exception as error:
+            cast("Widget", self).app.post_message(Failed(error))
+
+
+class Canvas(Sturdy, Widget):
     ALLOW_SELECT = False
 
     class Linked(Message):
         def __init__(self, link: str) -> None:
             super().__init__()
             self.link = link
-
-    class Failed(Message):
-        """Its lines could not be drawn."""
-
-        def __init__(self, error: Exception) -> None:
-            super().__init__()
-            self.error = error
 
     def __init__(self, title: str = "", *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -49,7 +61,7 @@ class Canvas(Widget):
         try:
             return self.lines(size.width, size.height)[: size.height]
         except Exception as error:
-            self.post_message(self.Failed(error))
+            self.app.post_message(Failed(error))
             return [[Span(" This could not be drawn.", "alarm")]]
 
     def caption(self, title: str, footer: str = "") -> None:

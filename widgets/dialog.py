@@ -11,25 +11,29 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from cockpit.widgets.canvas import Canvas, Drawing
+from cockpit.widgets.canvas import Canvas, Drawing, Failed, Sturdy
 from cockpit.widgets.spans import Line, Span, one_line, width_of
 
 T = TypeVar("T")
 Keys = Sequence[tuple[str, str]]
 
 
+def key_name(key: str) -> str:
+    return {"escape": "esc", "left": "←", "right": "→"}.get(key, key).replace("ctrl+", "^")
+
+
 def key_hints(keys: Keys, width: int) -> list[Line]:
     """Each key with its label, on as many lines as it takes."""
     lines: list[list[Span]] = [[]]
     for key, label in keys:
-        hint = [Span(f" {key.replace('escape', 'esc')}", "key", key), Span(f" {label} ", "dim", key)]
+        hint = [Span(f" {key_name(key)}", "key", key), Span(f" {label} ", "dim", key)]
         if lines[-1] and width_of([*lines[-1], *hint]) > width:
             lines.append([])
         lines[-1] += hint
     return list(lines)
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(Sturdy, ModalScreen[T | None]):
     """A titled box with its keys along the bottom, each of which can also be clicked."""
 
     CSS_PATH = str(files("cockpit.styles") / "dialogs.tcss")
@@ -54,12 +58,18 @@ class Dialog(ModalScreen[T | None]):
 
     @property
     def inner_width(self) -> int:
-        return min(100 if self.has_class("-wide") else 76, self.app.size.width) - 2
+        width = self.app.size.width
+        return (width if width < 100 else 100 if self.has_class("-wide") else 76) - 2
 
     def compose(self) -> ComposeResult:
+        # The app's breakpoints would set this only after the first frame.
+        self.set_class(self.app.size.width < 100, "-narrow")
         with Vertical(classes="box") as box:
             box.border_title = Content(one_line(self._title))
-            yield from self.body()
+            try:
+                yield from list(self.body())
+            except Exception as error:
+                self.app.post_message(Failed(error))
             hints = Drawing(lambda width, _: key_hints(self._keys, width), classes="hints")
             hints.styles.height = len(key_hints(self._keys, self.inner_width))
             yield hints

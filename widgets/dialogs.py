@@ -8,12 +8,19 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
+from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import Dialog, Keys, key_hints
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, one_line, paragraphs, width_of
 
 T = TypeVar("T")
+_NARROW = 56
+"""Below this width a list has no notes beside it, and shows the selected one underneath."""
+
+
+def _in_full(note: str, width: int) -> list[Line]:
+    return [[Span(" "), *line] for line in paragraphs(note, width - 2, "info")]
 
 
 class Notice(Dialog[str]):
@@ -93,20 +100,33 @@ class Picker(Dialog[T]):
         self._input = Input(placeholder=hint, compact=True, select_on_focus=False)
         self._list: LineList[Option[T]] = LineList(self._draw, id, classes="options")
         self._list.can_focus = False
+        self._note = Drawing(
+            lambda width, _: _in_full(self._list.item.note if self._list.item else "", width)
+        )
+        self._list.moved = self._note.redraw
 
     def _draw(self, option: Option[T], width: int) -> Line:
+        if width < _NARROW:
+            return [cell(option.text, width)]
         longest = max(width_of([Span(other.text)]) for other in self._list.items[:200])
         left = min(longest + 2, width * 3 // 5 if option.note else width)
-        return [cell(option.text, left - 1), Span(" "), cell(option.note, width - left, "dim")]
+        return [
+            cell(option.text, left - 1),
+            Span(" "),
+            cell(option.note, width - left, "dim"),
+        ]
 
     def body(self) -> ComposeResult:
         self._refill()
-        yield self._input
-        yield self._list
+        if not self.has_class("-dock"):
+            self._list.styles.height = max(3, min(10, len(self._list.items)))
+        self._note.styles.height = 2 * (self.inner_width - 2 < _NARROW)
+        yield from (self._input, self._list, self._note)
 
     def _refill(self) -> None:
         self._found_for = self._input.value
         self._list.show(self._find(self._found_for), "Nothing matches.", rewind=True)
+        self._note.redraw()
 
     def on_input_changed(self) -> None:
         if self._input.value != self._found_for:
@@ -147,27 +167,50 @@ class Tick(Generic[T]):
 
 
 class Checklist(Dialog[list[Tick[T]]]):
+    """A note that its line has no room for is given in full below the list."""
+
     def __init__(self, title: str, ticks: Sequence[Tick[T]], verb: str) -> None:
-        super().__init__(title, [("space", "change"), ("enter", verb), ("escape", "cancel")], "-wide")
+        keys = [("space", "change"), ("*", "all or none"), ("enter", verb), ("escape", "cancel")]
+        super().__init__(title, keys, "-wide")
         self._ticks = ticks
+        self._longest = max((width_of([Span(tick.text)]) for tick in ticks), default=0)
         self._list: LineList[Tick[T]] = LineList(self._draw, id, classes="options")
+        self._note = Drawing(self._draw_note)
+        self._list.moved = self._note.redraw
+
+    def _columns(self, width: int) -> tuple[int, int]:
+        """The widths of the name and the note."""
+        name = min(self._longest, width - 13 if width < _NARROW else width * 2 // 5)
+        return name, 0 if width < _NARROW else width - 15 - name
 
     def _draw(self, tick: Tick[T], width: int) -> Line:
-        name = min(24, max(8, (width - 13) // 3))
+        name, note = self._columns(width)
         mark = cell(f"[x] {tick.mode}" if tick.mode else "[ ] skip", 13, "ok" if tick.mode else "dim")
-        return [mark, cell(tick.text, name), Span(" "), cell(tick.note, width - 14 - name, "dim")]
+        return [mark, cell(tick.text, name), Span("  "), cell(tick.note, note, "dim")]
+
+    def _draw_note(self, width: int, _: int) -> list[Line]:
+        return [[], *_in_full(self._list.item.note if self._list.item else "", width)]
 
     def body(self) -> ComposeResult:
+        width = self.inner_width - 2
+        cut = [tick.note for tick in self._ticks if width_of([Span(tick.note)]) > self._columns(width)[1]]
+        below = min(4, max((1 + len(list(paragraphs(note, width))) for note in cut), default=0))
+        room = self.app.size.height - 3 - len(key_hints(self._keys, self.inner_width)) - below
         self._list.show(self._ticks)
-        self._list.styles.height = max(1, min(len(self._ticks), self.app.size.height - 6))
-        yield self._list
+        self._list.styles.height = self._list.styles.max_height = max(1, min(len(self._ticks), room))
+        self._note.styles.height = below
+        yield from (self._list, self._note)
 
     def pressed(self, key: str) -> None:
         if key == "enter":
             self.answer([tick for tick in self._ticks if tick.mode])
+        elif key == "*":
+            some = any(tick.mode for tick in self._ticks)
+            for each in self._ticks:
+                each.mode = "" if some else each.modes[0]
         elif tick := self._list.item:
             tick.mode = tick.modes[(tick.modes.index(tick.mode) + 1) % len(tick.modes)]
-            self._list.redraw()
+        self._list.redraw()
 
     def on_line_list_chosen(self) -> None:
         self.pressed("space")

@@ -35,6 +35,7 @@ class LineList(Scroller, Generic[T]):
         self._draw, self._key, self._header, self._quiet = draw, key, header, quiet
         self.moved: Callable[[], None] = lambda: None
         """Called, not posted, so that a pane that follows the cursor is painted in the same frame."""
+        self.resized: Callable[[], None] = lambda: None
         self.items: Sequence[T] = ()
         self._empty = ""
         self._cursor = self._top = 0
@@ -49,6 +50,14 @@ class LineList(Scroller, Generic[T]):
         """ "3/40" when some items are out of sight."""
         hidden = len(self.items) > self.size.height - bool(self._header) > 0
         return f"{self._cursor + 1}/{len(self.items)}" if hidden else ""
+
+    @property
+    def full_height(self) -> int:
+        """What it takes to show every item, with the header and the border."""
+        return len(self.items) + bool(self._header) + 2
+
+    def on_resize(self) -> None:
+        self.resized()
 
     def show(self, items: Sequence[T], empty: str = "", *, rewind: bool = False) -> None:
         current = self.item

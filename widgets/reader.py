@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from cockpit.widgets.scroller import Scroller
-from cockpit.widgets.spans import Line, Span
+from cockpit.widgets.spans import Line, Span, fit
 
 
 class Reader(Scroller):
@@ -32,9 +32,9 @@ class Reader(Scroller):
         self._read += itertools.islice(self._rest, max(0, self._top + height + 1 - len(self._read)))
         self._top = max(0, min(self._top, len(self._read) - height))
         lines = [[Span(" "), *line] for line in self._read[self._top : self._top + height]]
-        if height > 1 and lines:
+        if height > 2 and lines:
             if self._top:
-                lines[0][0] = Span("↑", "dim")
+                lines[0] = [*fit(lines[0], width - 1), Span("↑", "accent")]
             if len(self._read) > self._top + height:
-                lines[-1][0] = Span("↓", "dim")
+                lines[-1] = [*fit(lines[-1], width - 1), Span("↓", "accent")]
         return list(lines)

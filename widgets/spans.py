@@ -37,6 +37,18 @@ def cell(text: object, width: int, role: str = "", *, right: bool = False) -> Sp
     return Span(" " * spare + shown if right else shown + " " * spare, role)
 
 
+def fit(line: Line, width: int) -> Line:
+    """Exactly `width` cells, cut or padded."""
+    kept: list[Span] = []
+    for span in line:
+        size = width_of([span])
+        if size > width:
+            return [*kept, span._replace(text=cell(span.text.rstrip(), width).text)]
+        kept.append(span)
+        width -= size
+    return [*kept, Span(" " * width)]
+
+
 def spread(left: Line, right: Line, width: int) -> Line:
     """`right` at the right edge, or dropped when it does not fit."""
     gap = width - width_of(left) - width_of(right)
@@ -44,12 +56,12 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 def wrap(line: Line, width: int, indent: int = 0) -> Iterator[Line]:
-    """Break at spaces; lines after the first start with `indent` cells."""
+    """Break at spaces, but not no-break ones; lines after the first start with `indent` cells."""
     indent = min(indent, width // 2)
     current: list[Span] = []
     used = 0
     for span in line:
-        for match in re.finditer(r"\S+\s*|\s+", one_line(span.text)):
+        for match in re.finditer(r"[\S\xa0]+[^\S\xa0]*|\s+", one_line(span.text)):
             word = match[0]
             room = max(2, width - indent)
             for piece in chop_cells(word, room) if cell_len(word.rstrip()) > room else [word]:
@@ -80,8 +92,9 @@ def prose(text: str, width: int, role: str = "") -> Iterator[Line]:
         elif heading := re.match(r"#{1,6} +(.*)", line):
             yield from wrap([Span(heading[1], "bold")], width)
         else:
-            bullet = re.match(r"( *)[-*+] +", line)
-            spans = [Span(f"{bullet[1]}• ", "dim")] if bullet else []
+            bullet = re.match(r"( *)(?:[-*+]|(\d{1,3}[.)])) +", line)
+            spans = [Span(f"{bullet[1]}{bullet[2] or '•'} ", "dim")] if bullet else []
+            indent = len(spans[0].text) if bullet else 0
             parts = re.split(r"\*\*([^*]+)\*\*|`([^`]+)`", line[bullet.end() :] if bullet else line)
             spans += [Span(part, (role, "bold", "info")[i % 3]) for i, part in enumerate(parts) if part]
-            yield from wrap(spans, width, len(bullet[1]) + 2 if bullet else 0)
+            yield from wrap(spans, width, indent)

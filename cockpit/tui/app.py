@@ -13,6 +13,7 @@ from typing import TypeVar
 from textual import events
 from textual.app import App
 from textual.message import Message
+from textual.notifications import Notification, Notify
 from textual.worker import WorkerFailed
 
 from cockpit.actions.catalog import BY_ID, PAGES, keymap
@@ -24,10 +25,14 @@ from cockpit.files.plain import clean
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
 from cockpit.tui.themes import DARK, LIGHT
-from cockpit.widgets.canvas import Canvas
+from cockpit.widgets.canvas import Failed
 from cockpit.widgets.dialog import Dialog
 
 T = TypeVar("T")
+
+
+class _Report(Notification):
+    """What came of an action, as opposed to an alert."""
 
 
 def _page(name: str) -> Callable[[], Page]:
@@ -158,9 +163,16 @@ class Cockpit(App[None]):
 
     def tell(self, message: str, *, ok: bool = True) -> None:
         self.reports = [*self.reports[-2:], (ok, message)]
-        self.notify(
-            clean(message), severity="information" if ok else "error", timeout=4 if ok else 10, markup=False
-        )
+        report = _Report(clean(message), "", "information" if ok else "error", 4 if ok else 10, markup=False)
+        self.post_message(Notify(report))
+
+    def on_notify(self, event: Notify) -> None:
+        """Toasts must not bury the page: a report replaces good news, and old alerts give way."""
+        new, shown = event.notification, list(self._notifications)
+        for old in shown:
+            outdated = (isinstance(new, _Report) and isinstance(old, _Report)) or old in shown[:-2]
+            if old.message == new.message or (outdated and old.severity != "error"):
+                self._unnotify(old, refresh=False)
 
     def fault(self, error: Exception, *, once: bool = False) -> None:
         """Tell of a failure. With `once`, one that every refresh would repeat is told only the first time."""
@@ -181,7 +193,7 @@ class Cockpit(App[None]):
         except Exception as error:
             self.fault(error, once=once)
 
-    def on_canvas_failed(self, event: Canvas.Failed) -> None:
+    def on_failed(self, event: Failed) -> None:
         self.fault(event.error, once=True)
 
     def _handle_exception(self, error: Exception) -> None:

@@ -17,7 +17,8 @@ from cockpit.widgets.dialogs import Checklist, Notice, Tick
 
 async def cycle(app: Cockpit, row: Row, *, keep_thread: bool = False) -> None:
     survey, bank = await planned(app, "bank", row)
-    if not (await agreed_to_fork(app, survey, bank, row) and await carry_out(app, survey, bank)):
+    verb = "Bank" if keep_thread else "Cycle"
+    if not (await agreed_to_fork(app, survey, bank, row, verb) and await carry_out(app, survey, bank)):
         return
     if keep_thread or app.workspace.config.keep_thread:
         await asyncio.to_thread(record_cycle, survey, row.id, bank.parent, None)
@@ -84,7 +85,7 @@ async def end_of_day(app: Cockpit) -> None:
     ticks = []
     for row in rows:
         tokens = plain.tokens(row.context.tokens or 0) if row.context else "few"
-        forked = f"{unbanked_words(row)} unbanked; the fork loads {tokens} tokens"
+        forked = f"forks {tokens} tokens; {unbanked_words(row)} unbanked"
         mode = "wrap up" if row.unbanked else "digest"
         modes = ("wrap up", "digest", "") if row.unbanked else ("digest", "")
         ticks.append(
@@ -104,7 +105,7 @@ async def end_of_day(app: Cockpit) -> None:
         if app.stopping.is_set() or (app.demo and failed):
             return
     if chosen:
-        done = f"{len(chosen) - len(failed)} of {plain.count(len(chosen), 'session')} are in today's digest."
+        done = f"Today's digest has {len(chosen) - len(failed)} of {plain.count(len(chosen), 'session')}."
         app.tell(done + (f" Not done: {', '.join(failed)}." if failed else ""), ok=not failed)
 
 

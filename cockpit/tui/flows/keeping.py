@@ -4,6 +4,7 @@ import asyncio
 
 from cockpit.actions.dock import matching_rows
 from cockpit.actions.filing import adopt
+from cockpit.board.marks import mark_read
 from cockpit.board.records import Row
 from cockpit.board.wording import unbanked_words
 from cockpit.files import plain
@@ -41,6 +42,9 @@ async def file_thread(app: Cockpit, row: Row) -> None:
         made = (
             lifecycle.create_session(app.workspace, target, survey.now) if isinstance(target, str) else target
         )
+        if row.process and not row.unread:
+            # An answer that was read as the thread's must not come back unread as the session's.
+            mark_read(app.workspace, made.id, row.answered_at)
         adopt(survey, row.key, made)
         return made
 
@@ -57,7 +61,7 @@ async def new_session(app: Cockpit, row: Row | None = None) -> None:
         now = app.builder.survey.clock()
         session = await asyncio.to_thread(lifecycle.create_session, app.workspace, name, now, parent=parent)
         app.home.pick_when_listed(str(session.path))
-        app.tell(f"Made session {session.label}. {app.keys['resume']} starts its first thread.")
+        app.tell(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
 
 
 async def rename(app: Cockpit, row: Row) -> None:
@@ -85,7 +89,7 @@ async def end(app: Cockpit, row: Row) -> None:
 
 async def reopen(app: Cockpit, row: Row) -> None:
     if not row.ended:
-        raise CockpitError(f"{row.label} has not ended. {app.keys['ended']} shows the sessions that have.")
+        raise CockpitError(f"{row.label} has not ended. Press {app.keys['ended']} to show those that have.")
     await asyncio.to_thread(lifecycle.reopen_session, app.workspace, _session(row))
     app.tell(f"Reopened session {row.label}.")
 

@@ -7,6 +7,7 @@ import threading
 
 from textual.app import SuspendNotSupported
 
+from cockpit.actions.catalog import BY_ID
 from cockpit.actions.desktop import copy_text
 from cockpit.activity.survey import Survey
 from cockpit.board.marks import mark_read
@@ -115,7 +116,7 @@ async def reopen(app: Cockpit, row: Row, *, kind: str) -> None:
         await _visit(app, row.label, already.process)
 
 
-async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row) -> bool:
+async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row, verb: str) -> bool:
     large = launch.tokens >= app.workspace.config.large_fork
     needless = launch.kind == "bank" and row.unbanked is not None and not row.unbanked
     if not (large or needless):
@@ -128,7 +129,7 @@ async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row)
     text += "They cost less while the prompt cache is warm, and full price once it is not."
     text += f"\n\nOr type this in the thread itself: {typed}"
     keys = [("y", "fork it"), ("c", "copy the command")]
-    answer = await app.push_screen_wait(Notice(f"{launch.kind.capitalize()} {row.label}?", text, keys))
+    answer = await app.push_screen_wait(Notice(f"{verb} {row.label}?", text, keys))
     if answer == "c":
         await copy(app, typed, "Copied, to paste into the thread")
     return answer == "y"
@@ -136,7 +137,7 @@ async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row)
 
 async def fork(app: Cockpit, row: Row, *, kind: str) -> None:
     survey, launch = await planned(app, kind, row)
-    if await agreed_to_fork(app, survey, launch, row):
+    if await agreed_to_fork(app, survey, launch, row, BY_ID[kind].label.capitalize()):
         await carry_out(app, survey, launch)
 
 

@@ -35,14 +35,19 @@ class BanksPage(Page):
 
     def show(self) -> None:
         banks = [bank for bank in self.board.banks if self.matches(bank.session, bank.summary)]
-        self.list.show(banks, self.or_no_match("No banks yet. b on a session makes the first."))
+        empty = f"No banks yet. Press {self.cockpit.keys['bank']} on a session to make the first."
+        self.list.show(banks, self.or_no_match(empty))
+        self.lay_out(self.list, self.entry, most=self.share(0.5))
         self.on_line_list_moved()
+
+    def on_resize(self) -> None:
+        self.show()
 
     def on_line_list_moved(self) -> None:
         bank, row = self.list.item, self.row
         entries = row.session.banks if row and row.session else ()
         text = next((e.body for e in entries if e.line == bank.line), bank.summary) if bank else ""
-        self.list.caption(self.titled("Live bank log"), self.list.position)
+        self.list.caption(self.titled("Banks · all sessions, newest first"), self.list.position)
         self.entry.caption(row.label if row else "")
         self.entry.show(bank, lambda width: prose(text, width))
 

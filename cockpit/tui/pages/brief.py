@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from cockpit.board.records import Row
 from cockpit.brief import daily
 from cockpit.brief.growth import growth_lines
+from cockpit.files import plain
 from cockpit.tui.pages.page import Page, Source
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, width_of
@@ -12,17 +13,21 @@ from cockpit.widgets.spans import Line, Span, cell, width_of
 Entry = daily.Line | Span
 
 
-def _draw(entry: Entry, width: int) -> Line:
+def _draw(entry: Entry, name: str, column: int, width: int) -> Line:
+    """Notes start at `column` where they fit there. A narrow line drops the note, then its session's name."""
     if isinstance(entry, Span):
         return [entry]
-    note = width_of([Span(entry.note)]) + 2 if entry.note else 0
-    text = min(
-        width_of([Span(entry.text)]), max(width - 5 - note, (width - 5) * 2 // 3 if width > 50 else width - 5)
-    )
+    room, text = width - 5, entry.text
+    if entry.session and width_of([Span(text)]) > room:
+        text = text.removeprefix(f"{name} ")
+    size, note = min(room, width_of([Span(text)])), width_of([Span(entry.note)])
+    start = max(size + 2, min(column if room > 90 else room, room - note))
+    shown = entry.note if room - start >= min(note, 24) else ""
     return [
         cell(f"{entry.session or '–'} ", 5, "accent", right=True),
-        cell(entry.text, text, "alarm" if entry.urgent else ""),
-        Span(f"  {entry.note}" if width - 5 - text > 6 else "", "dim"),
+        cell(text, size, "alarm" if entry.urgent else ""),
+        Span(" " * (start - size)),
+        cell(shown, max(0, room - start), "dim"),
     ]
 
 
@@ -40,8 +45,13 @@ class BriefPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.list: LineList[Entry] = LineList(_draw, _key)
+        self.list: LineList[Entry] = LineList(self._draw, _key)
+        self._column = 0
         self._since: float | None = None
+
+    def _draw(self, entry: Entry, width: int) -> Line:
+        row = None if isinstance(entry, Span) else self.board.row(entry.row)
+        return _draw(entry, row.name if row else "", self._column, width)
 
     def body(self) -> ComposeResult:
         yield self.list
@@ -57,6 +67,9 @@ class BriefPage(Page):
     @property
     def source(self) -> Source | None:
         return Source(self._line.path, self._line.line) if self._line and self._line.path else None
+
+    def hints(self) -> tuple[str, ...]:
+        return self.HINTS if self.list.item else ("triage", "sessions")
 
     def open(self) -> None:
         if self._line and self._line.row and self.row:
@@ -79,7 +92,7 @@ class BriefPage(Page):
         found = [[line for line in part.lines if self.matches(line.session, line.text)] for part in parts]
         # The brief fits one screen: the longest part gives up its last lines until it does.
         room = self.app.size.height - 5 - len(parts)
-        gaps = room >= 22
+        gaps = room >= min(22, 4 + sum(max(1, len(lines)) for lines in found))
         shown = [len(lines) for lines in found]
         while not self.filter and sum(max(1, n) for n in shown) > room - 4 * gaps and max(shown) > 2:
             shown[max(range(len(shown)), key=lambda i: (shown[i], i))] -= 1
@@ -87,10 +100,12 @@ class BriefPage(Page):
         for part, lines, number in zip(parts, found, shown, strict=True):
             extent = f" · {number} of {len(lines)}" if number < len(lines) else ""
             entries += [Span("")] if entries and gaps else []
-            entries += [Span(part.title + extent, "key"), *lines[:number]]
+            title = plain.shorten(part.title, max(12, self.app.size.width - 4 - len(extent)))
+            entries += [Span(title + extent, "key"), *lines[:number]]
             entries += [] if lines else [Span(f"     {part.empty if self.board.complete else '…'}", "dim")]
+        self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))
         self.list.show(entries)
-        self.list.caption(self.titled("Daily brief"), "costs no tokens")
+        self.list.caption(self.titled("Brief"), "costs no tokens")
 
 
 PAGE = BriefPage

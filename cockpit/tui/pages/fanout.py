@@ -71,11 +71,11 @@ class FanoutPage(SlowPage[list[Tally]]):
 
     def _label(self, owner: str) -> str:
         row = self.board.row(owner)
-        return row.label if row else owner[:8] or "No session"
+        return row.label if row else owner[:8] or "Unfiled"
 
     def _layout(self, width: int) -> tuple[int, int, list[date]]:
         """The widths of the name and the hours, and the earlier days that fit."""
-        name, hours = (24 if width >= 100 else 16), 25 * (width >= 70)
+        name, hours = max(8, min(24, width - 14)), 25 * (width >= 70)
         fitting = max(0, min(_DAYS - 1, (width - name - hours - 14) // 3))
         return name, hours, days_back(self.board.now, fitting + 1)[-2::-1]
 
@@ -90,7 +90,8 @@ class FanoutPage(SlowPage[list[Tally]]):
         budget, today = self.board.budget, sum(tally.hours)
         spark = [Span(" "), *sparkline(tally.hours, max(4, *tally.hours), budget_role(today, budget, "info"))]
         return [
-            cell(self._label(tally.owner), name),
+            cell(self._label(tally.owner), name - 1),
+            Span(" "),
             *(spark if hours else ()),
             cell(f"{today}/{budget}", 7, budget_role(today, budget, ""), right=True),
             cell(f"{tally.todos or ''} ", 7, "dim", right=True),
@@ -106,13 +107,15 @@ class FanoutPage(SlowPage[list[Tally]]):
         ]
         empty = "Reading…" if self.data is None else f"No subagent was started in the last {_DAYS} days."
         self.list.show(tallies, self.failure or self.or_no_match(empty))
-        self.list.styles.height = max(4, min(len(self.data or ()) + 3, self.app.size.height // 2))
+        self.lay_out(self.list, self.subjects, most=self.app.size.height // 2)
         self.on_line_list_moved()
-        self.call_after_refresh(self.on_line_list_moved)
+
+    def on_resize(self) -> None:
+        self.draw()
 
     def on_line_list_moved(self) -> None:
         tally = self.list.item
-        title = f"Fan-out · budget {self.board.budget} a day for each session"
+        title = f"Fan-out · budget {self.board.budget} a day each"
         self.list.caption(self.titled(title), self.list.position)
         self.subjects.caption(self._label(tally.owner) if tally else "")
         self.subjects.show(tally and tally.owner, lambda _: _subjects(tally) if tally else ())

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
+from textual.widget import Widget
 
 from cockpit.board.records import Board
 from cockpit.tui.views import bars
-from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.canvas import Drawing, Sturdy
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span
 
@@ -19,13 +20,18 @@ if TYPE_CHECKING:
     from cockpit.tui.app import Cockpit
 
 
-class Frame(Screen[None]):
+class Frame(Sturdy, Screen[None]):
     NAME: ClassVar[str]
     HINTS: ClassVar[tuple[str, ...]] = ("go", "edit", "filter", "sessions")
+    ENTER: ClassVar[str] = "open"
+    """What the key bar calls Enter."""
+    EMPTY_HINTS: ClassVar[tuple[str, ...]] = ("sessions",)
+    """The keys that still do something once `lay_out` has found nothing to list."""
 
     def __init__(self) -> None:
         super().__init__()
         self.filter = ""
+        self._blank = False
         self._filter_box: Input | None = None
         self._number = ""
         """The digits typed so far, which the key bar shows."""
@@ -49,7 +55,7 @@ class Frame(Screen[None]):
         raise NotImplementedError
 
     def hints(self) -> tuple[str, ...]:
-        return self.HINTS
+        return self.EMPTY_HINTS if self._blank else self.HINTS
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -58,22 +64,20 @@ class Frame(Screen[None]):
         yield self._keys
 
     def _draw_tabs(self, width: int, _: int) -> list[Line]:
-        return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, width)]
+        return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, self.cockpit.keys, width)]
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:
         return [bars.alert_strip(self.board, self.cockpit.snoozed, self.cockpit.keys, width)]
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []
-        return [[*typed, *bars.key_bar(self.hints(), self.cockpit.keys, width - 6 * bool(typed))]]
-
-    def _show(self) -> None:
-        with self.cockpit.surviving(once=True):
-            self.show()
+        room = width - 6 * bool(typed)
+        return [[*typed, *bars.key_bar(self.hints(), self.cockpit.keys, room, self.ENTER)]]
 
     def refresh_board(self) -> None:
         if self.is_mounted:
-            self._show()
+            with self.cockpit.surviving(once=True):
+                self.show()
             self.strip.redraw()
             self._keys.redraw()
 
@@ -83,10 +87,28 @@ class Frame(Screen[None]):
     def on_line_list_moved(self) -> None:
         """The cursor of the page's first list, its main one, has moved."""
 
+    def lay_out(self, main: LineList[Any], *others: Widget, most: int | None = None) -> None:
+        """An empty list gets the page to itself. With `most`, it takes only the rows it needs, up to that."""
+        main.resized = self.on_line_list_moved
+        if self.filter:
+            return
+        self._blank = not main.items
+        for pane in others:
+            pane.display = not self._blank
+        if self._blank and self.focused is not main and self._filter_box is None:
+            self.set_focus(main)
+        main.styles.height = "1fr" if self._blank or most is None else max(3, min(main.full_height, most))
+        self._keys.redraw()
+
+    def share(self, part: float) -> int | None:
+        """That part of the rows between the bars; None where panes stand side by side."""
+        width, height = self.app.size
+        return round((height - 3) * part) if width < 100 else None
+
     def on_mount(self) -> None:
         for pane in self.query(LineList)[:1]:
             pane.moved = self.on_line_list_moved
-        self._show()
+        self.show()
 
     def on_screen_resume(self) -> None:
         self.refresh_board()
@@ -119,7 +141,7 @@ class Frame(Screen[None]):
     def on_input_changed(self, event: "Input.Changed") -> None:
         if self._filter_box is not None:
             self.filter = event.value.strip()
-            self._show()
+            self.show()
 
     def _close_filter(self) -> None:
         if self._filter_box is not None:

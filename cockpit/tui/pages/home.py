@@ -11,7 +11,7 @@ from cockpit.board.wording import state_words
 from cockpit.threads.tail import Said, conversation
 from cockpit.triage.records import Pending
 from cockpit.tui.pages.page import Page, Source
-from cockpit.tui.views import detail, lists, sessions
+from cockpit.tui.views import bars, detail, lists, sessions
 from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
@@ -19,15 +19,19 @@ from cockpit.widgets.spans import Line
 
 _WELCOME = """No sessions or threads here yet.
 
-N makes a session, and r then starts Claude Code on it.
-Threads that you start by hand in this folder show up here, to be filed with f.
+A session is a numbered workstream that lives in one markdown file. A thread is one Claude Code conversation.
 
-To look around first, quit with q and run: cockpit demo"""
+Press {new} to make a session, then {resume} to start Claude Code on it. Or run claude in this folder \
+as usual: its thread shows up here, and {file} files it.
+
+To look around first, quit and run: cockpit demo"""
+_ALL_ENDED = "Every session has ended. Press {ended} to show them, or {new} to make one."
 _SAID = detail.TABS.index("Last said")
 
 
 class Home(Page):
     NAME = "sessions"
+    ENTER = "go"
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,7 +80,8 @@ class Home(Page):
             return "new", "brief", "quit"
         if row.session is None:
             return "file", "go", "new", "next", "brief", "filter"
-        return "resume", "bank", "wrap-up", "cycle", "view", "next", "brief", "filter", "go", "ended", "quit"
+        first = "go" if row.process else "resume"
+        return first, "bank", "wrap-up", "cycle", "view", "next", "brief", "filter", "ended", "quit"
 
     def open(self) -> None:
         small = self.pending.has_focus or self.banks.has_focus
@@ -141,7 +146,7 @@ class Home(Page):
 
     def show(self) -> None:
         board = self.board
-        empty = "Every session has ended. . shows them, and N makes a new one." if board.rows else _WELCOME
+        empty = (_ALL_ENDED if board.rows else _WELCOME).format_map(self.cockpit.keys)
         self.table.show([row for row in board.rows if self._is_listed(row)], self.or_no_match(empty))
         if board.row(self._awaited):
             self.table.select(self._awaited)
@@ -153,7 +158,7 @@ class Home(Page):
         items = board.open_items
         gated, stale = (sum(flag in item.flags for item in items) for flag in ("gated", "stale"))
         self.pending.show(items, loading or "Nothing is pending.")
-        self.pending.caption(f"Triage · {gated} wait on you, {stale} stale" if items else "Triage")
+        self.pending.caption(f"Triage · {bars.waits_words(gated)}, {stale} stale" if items else "Triage")
         densities = lists.densities(board.calls)
         self.fanout.show(densities, loading or "No subagents today.")
         self.fanout.caption(
@@ -204,7 +209,10 @@ class Home(Page):
         width, height = self.app.size
         listed = sum(self.show_ended or not row.ended for row in self.board.rows)
         room, wanted = height - 3, listed + 3 if listed else 12
-        if self._arranged == (key := (width, height, wanted, self.zoomed)):
+        board = self.board
+        small = bool(board.sessions or board.pending or board.calls) and not self.zoomed
+        filled = 2 + min(7, max(1, *(len(pane.items) for pane in (self.pending, self.fanout, self.banks))))
+        if self._arranged == (key := (width, height, wanted, self.zoomed, small, filled)):
             return
         self._arranged = key
         if width >= 100:
@@ -212,13 +220,13 @@ class Home(Page):
             self.table.styles.width, self.table.styles.height = min(100, width * 3 // 5), "1fr"
         else:
             spare = room - wanted
-            bottom = min(9, spare - 8) if spare >= 13 else 0
+            bottom = min(filled, spare - 8) if spare >= 13 else 0
             table = wanted if spare >= 0 else room if room < 24 else room - 8
             self.table.styles.width, self.table.styles.height = "1fr", table if listed else "1fr"
         self.table.display = not self.zoomed
         self.detail.set_class(width < 100 and room - table < 5 and not self.zoomed, "-slim")
         self.detail.display = self.zoomed or (bool(listed) and (width >= 100 or table < room))
-        self._bottom.display = bottom >= 3 and not self.zoomed
+        self._bottom.display = bottom >= 3 and small
         self._bottom.styles.height = bottom
         self.fanout.display = self.banks.display = width >= 76
         self.fanout.styles.width = min(39, width // 4 + 3)

@@ -36,11 +36,11 @@ class Entry:
 
 
 def _columns(width: int, name: Span, due: Span, last: Span, cron: Span) -> Line:
-    first = max(8, min(18, width - 22))
-    sizes = zip((name, due, last, cron), (first, 13, 20, max(0, width - first - 36)), strict=True)
-    return [
-        cell(span.text, size, span.role) if i % 2 == 0 else Span(" ") for span, size in sizes for i in (0, 1)
-    ]
+    """The cron gives way first, then the time of the last run."""
+    first = max(8, min(18, width - 21))
+    ran = cell(last.text, 20, last.role) if width >= 53 else cell(last.text.partition(" ")[0], 7, last.role)
+    line = [cell(name.text, first, name.role), Span(" "), cell(due.text, 13, due.role), ran]
+    return [*line, cron] if width >= 66 else line
 
 
 class JobsPage(Page):
@@ -101,9 +101,13 @@ class JobsPage(Page):
         self._draw()
         self.load("jobs", self._reload)
 
+    def on_resize(self) -> None:
+        self._draw()
+
     def _draw(self) -> None:
         shown = [entry for entry in self._entries or () if self.matches(entry.name, entry.standing.job.about)]
         self.list.show(shown, self.or_no_match("Reading…"))
+        self.lay_out(self.list, self.detail, most=self.share(0.5))
         self.list.caption(
             self.titled(f"Jobs · {sum(e.standing.job.enabled for e in shown)} on"), self._footer
         )
@@ -113,6 +117,10 @@ class JobsPage(Page):
         entry = self.list.item
         self.detail.caption(entry.name if entry else "", "drafts are never sent")
         self.detail.show(entry and entry.name, lambda width: _text(entry, width) if entry else ())
+        self.redraw_keys()
+
+    def hints(self) -> tuple[str, ...]:
+        return super().hints() if self.source else ("jobs-run", "filter", "sessions")
 
     @property
     def source(self) -> Source | None:
@@ -155,7 +163,7 @@ def _text(entry: Entry, width: int) -> Iterator[Line]:
     if not (job.enabled or job.problem or about):
         yield []
         yield from paragraphs(
-            f"To turn it on, put this in {user_config().name} and start again:", width, "dim"
+            f"To turn it on, put this in {user_config()} and restart Cockpit:", width, "dim"
         )
         yield from paragraphs(f"[jobs.{job.name}]\nenabled = true", width, "info")
     if last:

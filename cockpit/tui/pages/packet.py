@@ -1,6 +1,8 @@
 """The decision packet: a card for everything that waits on the user."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -11,10 +13,12 @@ from cockpit.files.errors import CockpitError
 from cockpit.triage.answers import Answer, save_answer
 from cockpit.triage.packet import Card, build_packet
 from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.views.bars import waits_words
 from cockpit.widgets.dialogs import Ask
 from cockpit.widgets.line_list import LineList
-from cockpit.widgets.spans import Line, Span, cell
+from cockpit.widgets.spans import Line, Span, cell, wrap
 
+_EMPTY = "Nothing waits on you. A pending item that says “waiting on you” becomes a card here."
 _MARKS = {"selected": ("◐", "warn", "selected; again to confirm"), "confirmed": ("●", "ok", "confirmed")}
 
 
@@ -24,17 +28,27 @@ class Part(NamedTuple):
     card: Card
     kind: str
     choice: str = ""
+    text: Line = ()
+    """For a label, which is wrapped beforehand."""
+
+
+def _labels(card: Card, width: int) -> Iterator[Part]:
+    item, late = card.pending.item, "escalate" in card.pending.flags
+    waited = Span(f"waiting {plain.count(card.pending.waited_days, 'day')}", "alarm" if late else "dim")
+    blocks = Span(f" · blocks: {'; '.join(card.blocks)}" if card.blocks else "", "dim")
+    lines = [
+        *islice(wrap([Span(item.title, "bold")], width - 4), 4),
+        *islice(wrap([waited, blocks], width - 4), 4),
+    ]
+    for index, line in enumerate(lines):
+        lead = cell("" if index else f"{item.session or '–'} ", 4, "accent", right=True)
+        yield Part(card, "label", text=[lead, *line])
 
 
 def _draw(part: Part, width: int) -> Line:
     card, item, answer = part.card, part.card.pending.item, part.card.answer
-    if part.kind == "title":
-        return [cell(f"{item.session or '–'} ", 4, "accent", right=True), Span(item.title, "bold")]
-    if part.kind == "facts":
-        blocks = f" · blocks: {'; '.join(card.blocks)}" if card.blocks else ""
-        waited = plain.count(card.pending.waited_days, "day")
-        late = "escalate" in card.pending.flags
-        return [Span(f"    waiting {waited}", "alarm" if late else "dim"), Span(blocks, "dim")]
+    if part.kind == "label":
+        return part.text
     if part.kind == "note":
         return [Span(f"    ✎ {answer.note or 'Add a note'}", "" if answer.note else "dim")]
     if part.kind == "gap":
@@ -53,6 +67,7 @@ def _key(part: Part) -> object:
 class PacketPage(Page):
     NAME = "packet"
     HINTS = ("packet-choose", "packet-note", "packet-send", "edit", "triage", "sessions")
+    EMPTY_HINTS = ("triage", "sessions")
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,6 +88,9 @@ class PacketPage(Page):
     def open(self) -> None:
         self.cockpit.perform("packet-choose")
 
+    def on_resize(self) -> None:
+        self.show()
+
     def show(self) -> None:
         cards = build_packet(self.cockpit.workspace, self.board.pending)
         parts: list[Part] = []
@@ -80,13 +98,12 @@ class PacketPage(Page):
             card for card in cards if self.matches(card.pending.item.title, card.pending.item.session or "")
         ):
             parts += [Part(card, "gap")] if parts else []
-            parts += [Part(card, "title"), Part(card, "facts")]
+            parts += _labels(card, max(12, self.app.size.width - 4))
             parts += [*(Part(card, "choice", choice) for choice in card.choices), Part(card, "note")]
-        self.list.show(
-            parts, self.or_no_match("Nothing waits on you." if self.board.complete else "Reading…")
-        )
+        self.list.show(parts, self.or_no_match(_EMPTY if self.board.complete else "Reading…"))
+        self.lay_out(self.list)
         waiting = sum(card.answer.state != "confirmed" for card in cards)
-        self.list.caption(self.titled(f"Decisions · {waiting} wait on you"))
+        self.list.caption(self.titled(f"Decide · {waits_words(waiting)}"))
 
     def _part(self) -> Part:
         if self.list.item is None:

@@ -128,5 +128,4 @@ class Page(Frame):
             self.act(kind)
 
     def on_line_list_chosen(self) -> None:
-        with self.cockpit.surviving():
-            self.open()
+        self.open()

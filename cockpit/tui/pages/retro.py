@@ -69,6 +69,9 @@ class RetroPage(SlowPage[Retro]):
         self.week.caption(wording.title(retro) if retro else "Retro", "reading…" if behind else "")
         self.health.caption("Health", self._checking)
 
+    def take_key(self, key: str) -> bool:
+        return super().take_key({"h": "left", "l": "right"}.get(key, key))
+
     def open(self) -> None:
         self.focus_next()
 

@@ -8,6 +8,7 @@ from textual.containers import Container
 
 from cockpit.activity.survey import Survey
 from cockpit.board.records import Row
+from cockpit.files import plain
 from cockpit.files.errors import CockpitError
 from cockpit.sessions import edits
 from cockpit.supervisor.records import Finding
@@ -19,6 +20,10 @@ from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
 _ROLES = {"collision": "alarm", "fanout": "alarm", "blocked": "warn", "drift": "warn"}
+_EMPTY = (
+    "All clear. Findings show here when two sessions change one file, work drifts out of a session's domain, "
+    "an item waits too long, or fan-out passes its budget."
+)
 _FOLLOW = {
     "absorption": "write both sides",
     "domain": "set it",
@@ -49,6 +54,7 @@ def _text(finding: Finding, key: str, width: int) -> Iterator[Line]:
 class SupervisorPage(SlowPage[list[Finding]]):
     NAME = "supervisor"
     HINTS = ("supervisor-follow", "supervisor-dismiss", "route", "go", "bank", "filter", "sessions")
+    EMPTY_HINTS = ("route", "sessions")
     REST = 2
 
     def __init__(self) -> None:
@@ -64,6 +70,13 @@ class SupervisorPage(SlowPage[list[Finding]]):
     def row(self) -> Row | None:
         return self.board.row(next(iter(self.list.item.sessions), None)) if self.list.item else None
 
+    def hints(self) -> tuple[str, ...]:
+        followed = self.list.item is not None and self.list.item.kind in _FOLLOW
+        return tuple(name for name in super().hints() if followed or name != "supervisor-follow")
+
+    def on_resize(self) -> None:
+        self.draw()
+
     def open(self) -> None:
         if self.row:
             self.pick(self.row)
@@ -75,13 +88,15 @@ class SupervisorPage(SlowPage[list[Finding]]):
         shown = [
             f for f in self.data or () if f.id not in self._dismissed and self.matches(f.kind, f.message)
         ]
-        empty = "Reading…" if self.data is None else "No collision, drift, block or runaway fan-out."
-        self.list.show(shown, self.failure or self.or_no_match(empty))
+        self.list.show(shown, self.failure or self.or_no_match("Reading…" if self.data is None else _EMPTY))
+        self.lay_out(self.list, self.evidence, most=self.share(0.5))
         self.on_line_list_moved()
 
     def on_line_list_moved(self) -> None:
         finding, key = self.list.item, self.cockpit.keys["supervisor-follow"]
-        self.list.caption(self.titled(f"Supervisor · {len(self.list.items)} findings"), self.list.position)
+        found = f" · {plain.count(len(self.list.items), 'finding')}" if self.data is not None else ""
+        self.list.caption(self.titled(f"Supervisor{found}"), self.list.position)
+        self.redraw_keys()
         self.evidence.show(
             finding and finding.id, lambda width: _text(finding, key, width) if finding else ()
         )

@@ -52,8 +52,11 @@ class TimelinePage(SlowPage[list[Entry]]):
 
     def on_resize(self) -> None:
         height = self.app.size.height
-        self.chart.display = height >= 16
+        self.chart.display = height >= 16 and bool(self.data or self._glimpse)
         self.chart.styles.height = 8 if height >= 30 else 5
+
+    def hints(self) -> tuple[str, ...]:
+        return self.HINTS if self.data or self._glimpse else self.EMPTY_HINTS
 
     @property
     def row(self) -> Row | None:
@@ -123,18 +126,20 @@ class TimelinePage(SlowPage[list[Entry]]):
                 self.failure or ("Reading…" if self.data is None else empty),
                 rewind=asked_anew or on_top,
             )
+        self.list.resized = self.on_line_list_moved
+        self.on_resize()
         self.on_line_list_moved()
-        self.call_after_refresh(self.on_line_list_moved)
 
     def on_line_list_moved(self) -> None:
         chosen = filter(None, astuple(replace(self.choice, session=self._label(self.choice.session))))
         position = "reading…" if self.data is None else self.list.position
-        self.list.caption(self.titled(" · ".join(["Timeline", *chosen])), position)
         problems = self._chronicle.problems if self._chronicle else []
         trouble = (
             f"{problems[0].path.name}:{problems[0].line or ''} {problems[0].message}" if problems else ""
         )
         self.chart.caption("Entries by day", self.failure or trouble)
+        footer = position if self.chart.display else trouble or position
+        self.list.caption(self.titled(" · ".join(["Timeline", *chosen])), footer)
         day = local_day(self.list.item.ts if self.list.item else self.board.now)
         if day != self._charted:
             self._charted = day

@@ -22,12 +22,18 @@ from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
+_EMPTY = (
+    "Nothing is pending. Items come from the Pending section of each session's file, "
+    "and from pending-tasks-registry.md."
+)
+
 
 class TriagePage(Page):
     NAME = "triage"
     HINTS = tuple(
         f"triage-{name}" for name in ("close", "keep", "defer", "mark", "undo", "escalate", "assign", "all")
     )
+    EMPTY_HINTS = ("triage-undo", "sessions")
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +48,7 @@ class TriagePage(Page):
         self.list: LineList[Pending] = LineList(self._line, lambda p: p.item.id, classes="pane major")
         self.item = Reader(classes="pane minor")
         self.trend = Drawing(
-            lambda width, _: view.trend(self._days, width), "Last four weeks", id="trend", classes="pane"
+            lambda width, height: view.trend(self._days, width, height), "Last four weeks", classes="pane"
         )
 
     def body(self) -> ComposeResult:
@@ -63,7 +69,11 @@ class TriagePage(Page):
         return Source(self.list.item.item.path, self.list.item.item.line) if self.list.item else None
 
     def on_resize(self) -> None:
-        self.trend.display = self.app.size.height >= 24
+        """On a short screen the trend is one line, and the items get the rest."""
+        short = self.app.size.height < 30
+        self.trend.set_class(short, "-slim")
+        self.trend.styles.height = 1 if short else 5
+        self.lay_out(self.list, self.item, self.trend, most=self.share(0.7 if short else 0.6))
 
     def show(self) -> None:
         board = self.board
@@ -76,7 +86,8 @@ class TriagePage(Page):
         self._marked &= {p.item.id for p in items}
         known = [p.item for p in board.pending] if board.proposals else []
         self._proposed = {item.id: p.words for p in board.proposals if (item := p.item_among(known))}
-        self.list.show(items, self.or_no_match("Nothing is pending." if board.complete else "Reading…"))
+        self.list.show(items, self.or_no_match(_EMPTY if board.complete else "Reading…"))
+        self.on_resize()
         overdue = sum("stale" in p.flags or "escalate" in p.flags for p in items)
         inbox = f", {len(board.proposals)} in the inbox ({self.cockpit.keys['triage-inbox']})" * bool(
             board.proposals
@@ -126,10 +137,9 @@ class TriagePage(Page):
             self._listed_for = ()
             self.show()
             raise
-        what = f"“{plain.shorten(chosen[0].item.title, 40)}”" if len(chosen) == 1 else f"{len(chosen)} items"
-        self.cockpit.clear_notifications()
+        what = f"“{plain.shorten(chosen[0].item.title, 30)}”" if len(chosen) == 1 else f"{len(chosen)} items"
         said = f"{decisions.VERBS[verb]} {what}{f' to {value}' * bool(value)}."
-        self.cockpit.tell(f"{said} {self.cockpit.keys['triage-undo']} undoes it.")
+        self.cockpit.tell(f"{said} Press {self.cockpit.keys['triage-undo']} to undo.")
 
     async def do_close(self) -> None:
         await self._decide(self._chosen(), "close")

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Container, Vertical
+from textual.containers import Container
 
 from cockpit.activity.limits import Limit, read_limits
 from cockpit.activity.survey import Survey
@@ -20,7 +20,10 @@ from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views.usage import context_chart, days_chart
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.line_list import LineList
-from cockpit.widgets.spans import Line, Span, cell
+from cockpit.widgets.spans import Line, Span, cell, wrap
+
+_FIGURE = 8
+_NO_LIMITS = "Rate limits show here with a subscription, after `cockpit install`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +47,17 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
         self.limits = Drawing(self._draw_limits, classes="bar")
         self.chart = Drawing(self._draw_context, classes="pane")
         self.days = Drawing(self._draw_days, classes="pane")
+        self._charts = Container(self.chart, self.days, classes="stack")
 
     def body(self) -> ComposeResult:
-        yield Container(self.list, Vertical(self.chart, self.days, classes="stack"), classes="split")
+        yield Container(self.list, self._charts, classes="split")
         yield self.limits
+
+    def on_resize(self) -> None:
+        """Under the list on a short screen, the charts stand side by side."""
+        width, height = self.app.size
+        self._charts.styles.layout = "horizontal" if 70 <= width < 100 and height < 36 else "vertical"
+        self.draw()
 
     @property
     def row(self) -> Row | None:
@@ -77,11 +87,15 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
         row = self.board.row(spend.session)
         return row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
 
+    def _figures(self, width: int) -> int:
+        """How many columns of figures there are. Only the status line knows of cost."""
+        return 2 if width < 56 else 4 if self.data and any(spend.cost for spend in self.data[0]) else 3
+
     def _header(self, width: int) -> Line:
-        titles = ("Today", "7 days", "All", "Cost")[: 4 if width >= 50 else 2]
+        titles = ("Today", "7 days", "All", "Cost")[: self._figures(width)]
         return [
-            cell("Session", width - 7 * len(titles), "dim"),
-            *(cell(t, 7, "dim", right=True) for t in titles),
+            cell("Session", width - _FIGURE * len(titles), "dim"),
+            *(cell(t, _FIGURE, "dim", right=True) for t in titles),
         ]
 
     def _line(self, spend: Spend, width: int) -> Line:
@@ -91,18 +105,15 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
             *(plain.tokens(total) if total else "" for total in sums),
             f"${spend.cost:.2f}" if spend.cost else "",
         ]
-        texts = texts[: 4 if width >= 50 else 2]
-        name = cell(self._label(spend), width - 7 * len(texts), "bold" if spend.session is None else "")
-        return [name, *(cell(text, 7, right=True) for text in texts)]
+        texts = texts[: self._figures(width)]
+        name = cell(self._label(spend), width - _FIGURE * len(texts), "bold" if spend.session is None else "")
+        return [name, *(cell(text, _FIGURE, right=True) for text in texts)]
 
     def _draw_limits(self, width: int, _: int) -> list[Line]:
         limits = self.data[1] if self.data else []
-        lines: list[Line] = [
-            [Span(f" {lim.words(self.board.now)}", "warn" if lim.runs_out else "")] for lim in limits
-        ]
-        return lines or [
-            [Span(" No rate limits reported. They need a subscription and `cockpit install`.", "dim")]
-        ]
+        spans = [Span(limit.words(self.board.now), "warn" if limit.runs_out else "") for limit in limits]
+        wrapped = (line for span in spans or [Span(_NO_LIMITS, "dim")] for line in wrap([span], width - 2, 2))
+        return [[Span(" "), *line] for line in wrapped]
 
     def _draw_context(self, width: int, height: int) -> list[Line]:
         row = self.row
@@ -120,7 +131,8 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
         self.list.show(spends, self.failure or self.or_no_match(empty))
         if first and (home := self.cockpit.home.row):
             self.list.select((home.id,))
-        self.limits.styles.height = max(1, len(self.data[1]) if self.data else 0)
+        self.lay_out(self.list, self._charts, self.limits, most=self.share(0.4))
+        self.limits.styles.height = len(self._draw_limits(self.app.size.width, 0))
         self.limits.redraw()
         self.on_line_list_moved()
 
@@ -137,8 +149,10 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
 
         if row and not (self._trail and self._trail[0] is data and self._trail[1] == row.id):
             self.load("trail", partial(load, row.id))
-        self.list.caption(self.titled("Tokens, cached ones included"), self.list.position)
-        self.chart.caption(f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction")
+        self.list.caption(self.titled("Usage · tokens, with cached ones"), self.list.position)
+        self.chart.caption(
+            f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""
+        )
         self.days.caption(f"By day · {self._label(self.list.item)}" if self.list.item else "By day")
         self.chart.redraw()
         self.days.redraw()

@@ -14,6 +14,7 @@ from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
 
 TABS = ("Bank log", "Pending", "Threads", "Last said")
+_STARTING = "if this lasts, it is asking something in its terminal"
 _LABEL = 10
 _CLIPPED = 3
 
@@ -33,7 +34,8 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
         yield from wrap([Span(f"✗ {problem.message}", "alarm"), Span(f" ({place})", "dim")], width, 2)
     if session is None:
         yield from wrap(
-            [Span("This thread is in no session. "), Span("f", "key", "file"), Span(" files it.")], width
+            [Span("This thread is in no session. Press "), Span("f", "key", "file"), Span(" to file it.")],
+            width,
         )
     elif not session.unreadable:
         pointer = session.pointer or session.last_touch
@@ -43,7 +45,7 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
     if row.process or row.error:
         state = row.state
         since = f" for {plain.span(board.now - state.since)}" if state.since else ""
-        notes = "; ".join(filter(None, (state.reason.replace("starting", ""), row.error)))
+        notes = "; ".join(filter(None, (state.reason.replace("starting", _STARTING), row.error)))
         yield from _field(
             "State", wrap([state_span(row), Span(since + (f": {notes}" if notes else ""))], room)
         )
@@ -106,7 +108,7 @@ def detail(
         return
     pending = [p for p in board.pending if p.item.open and row.id and p.item.session == row.id]
     counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0)
-    names = TABS if width >= 50 else ("Banks", "Todo", "Threads", "Said")
+    names = TABS if width >= 50 else ("Banks", "Pending", "Threads", "Said")
     tabs: list[Span] = []
     for index, (name, number) in enumerate(zip(names, counts, strict=True)):
         text = f"{name} {number}" if number else name

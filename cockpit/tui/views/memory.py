@@ -130,12 +130,12 @@ def budget_text(overview: Overview, accept_key: str, width: int) -> Iterator[Lin
         measured = f"Threads start at {plain.tokens(startup.tokens)} in all (median of {startup.threads})."
         yield from paragraphs(measured, width, "dim")
     if budget.baseline is None:
-        yield from paragraphs(f"No baseline yet. {accept_key} makes this the limit.", width, "dim")
+        yield from paragraphs(f"No baseline yet. Press {accept_key} to make this the limit.", width, "dim")
     elif not budget.over:
         yield from paragraphs(f"Within the baseline, with {budget.room():,} to spare.", width, "ok")
     else:
         yield from paragraphs(
-            f"{budget.over:,} over the baseline. Cut, or accept with {accept_key}.", width, "warn"
+            f"{budget.over:,} over the baseline. Cut, or press {accept_key} to accept it.", width, "warn"
         )
         for move in overview.moves:
             yield from wrap(

@@ -16,24 +16,31 @@ _SYMBOLS = (
     ("● ○ ·", "working, idle, closed"),
     ("↺ z ✗", "cut off, snoozed, a problem in its file"),
     ("~ !", "the window is a guess; the context is critical"),
+    ("cmp gone", "in a narrow pane: just compacted; its transcript has expired"),
+    ("Unbanked", "prompts since the last bank; 3f is three files and no prompt"),
+    ("Fan", "fan-out: subagents started today"),
 )
 
 
 def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -> Iterator[Line]:
+    """A label that is too long for its column gets a line to itself."""
     for label, text in pairs:
+        apart = len(label) >= left
+        yield from [[Span(label, role)]] if apart else []
         for index, line in enumerate(wrap([Span(text)], width - left)):
-            yield [cell("" if index else label, left, role), *line]
+            yield [cell("" if index or apart else label, left, role), *line]
 
 
 def help_text(keys: Mapping[str, str], page: str, width: int) -> Iterator[Line]:
+    """This page's own keys first, and none of another page's."""
     groups: dict[str, list[tuple[str, str]]] = {}
-    for action in sorted(ACTIONS, key=lambda action: action.page != page):
+    for action in sorted((a for a in ACTIONS if a.page in ("", page)), key=lambda action: not action.page):
         groups.setdefault(action.group, []).append(
             (key_name(keys[action.id]) or f":{action.id}", action.help)
         )
     for title, pairs in (*groups.items(), ("Move", FIXED_KEYS), ("Symbols", _SYMBOLS)):
         yield [Span(title, "bold")]
-        yield from _pairs(pairs, width, 12, "key")
+        yield from _pairs(pairs, width, 12 if width >= 50 else 6, "key")
         yield []
 
 
@@ -54,7 +61,8 @@ def evidence(board: Board, row: Row, width: int) -> Iterator[Line]:
         since = f"after {short(row.unbanked.since)}" if row.unbanked.since else "with no bank before them"
         pairs.append(("Unbanked", f"{unbanked_words(row)}, counted in its transcripts {since}."))
         pairs.append(("Fan-out", f"{row.fanout} today, from its transcripts and the fan-out log."))
-    return _pairs([*pairs, *(("Problem", problem.message) for problem in row.problems)], width, 12, "dim")
+    pairs += [("Problem", problem.message) for problem in row.problems]
+    return _pairs(pairs, width, 12 if width >= 50 else 2, "dim")
 
 
 def source_text(lines: Sequence[str], line: int | None, width: int) -> Iterator[Line]:

@@ -22,6 +22,7 @@ def _section(section: Section, width: int) -> Iterator[Line]:
     widths = [
         max(map(len, column)) + (3 if width >= 52 else 1) for column in list(zip(*rows, strict=True))[1:]
     ]
+    widths[0] -= width < 40
     left = min(28, width - sum(widths))
 
     def figures(texts: Sequence[str], roles: Sequence[str]) -> Line:
@@ -48,7 +49,9 @@ def _trend(scores: Sequence[Score], width: int) -> Iterator[Line]:
 
 def health_text(scores: Sequence[Score], key: str, width: int) -> Iterator[Line]:
     if not scores:
-        yield from paragraphs(f"No score yet. {key} runs the project's tests and linters.", width, "dim")
+        yield from paragraphs(
+            f"No score yet. Press {key} to run the project's tests and linters.", width, "dim"
+        )
         return
     last = scores[-1]
     change = round(last.score - scores[-2].score, 1) if scores[1:] else 0

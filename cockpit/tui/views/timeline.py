@@ -23,8 +23,10 @@ def _row(texts: Sequence[str], roles: Sequence[str], width: int) -> Line:
     """Time, session, what, outcome, branch and detail, less whatever the width has no room for."""
     if width >= 120:
         widths = [13, 24, 20, 14, 22]
-    elif width >= 70:
-        widths = [13, 4, 17, 12, 14]
+    elif width >= 96:
+        widths = [13, 4, 17, 13, 19]
+    elif width >= 56:
+        widths = [13, 4, 17, 2, 0]
     else:
         widths = [13, 4, max(8, width - 19), 2, 0]
     widths.append(max(0, width - sum(widths)))
@@ -35,7 +37,14 @@ def _row(texts: Sequence[str], roles: Sequence[str], width: int) -> Line:
 
 
 def header(width: int) -> Line:
-    titles = ("Time", "Session" if width >= 120 else "#", "What", "Outcome" * (width >= 70), "Branch", "")
+    titles = (
+        "Time",
+        "Session" if width >= 120 else "#",
+        "What",
+        "Outcome" * (width >= 96),
+        "Branch",
+        "Detail",
+    )
     return _row(titles, ["dim"] * 6, width)
 
 
@@ -45,9 +54,9 @@ def entry_line(entry: Entry, label: str, width: int) -> Line:
         short(entry.ts),
         label if width >= 120 else entry.session,
         what(entry),
-        entry.outcome if width >= 70 else _MARKS.get(role, ""),
+        entry.outcome if width >= 96 else _MARKS.get(role, ""),
         entry.branch,
-        about(entry),
+        " on ".join(filter(None, (about(entry), entry.branch * (width < 96 and entry.kind == "skill")))),
     )
     return _row(texts, ("dim", "", _KINDS.get(entry.kind, ""), role, "dim", ""), width)
 

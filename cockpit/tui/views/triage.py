@@ -16,6 +16,7 @@ _MEANINGS = {
     "escalate": "past the time-out",
     "no-acceptance": "no acceptance criteria",
 }
+_CHARTED = {"gated": "wait on you", "no-acceptance": "no criteria"}
 _SOURCES = {
     "own date": "by its own date",
     "git": "by git history",
@@ -51,28 +52,24 @@ def item_text(pending: Pending, proposed: str, width: int) -> Iterator[Line]:
         else []
     )
     yield from wrap([Span(item.title, "bold")], width)
-    yield from wrap([Span(" · ".join(notes), "dim")], width)
+    yield from wrap([Span("\u00a0· ".join(notes), "dim")], width)
     if proposed:
         yield from wrap([Span(f"✉ {proposed}", "info")], width)
     yield []
     yield from prose("\n".join(item.lines), width)
 
 
-def trend(days: Sequence[Day], width: int) -> list[Line]:
-    """Sums for what was added and closed, and today's count for each flag."""
+def trend(days: Sequence[Day], width: int, height: int) -> list[Line]:
+    """Sums for what was added and closed, and today's count for each flag: as many as there is room for."""
     if not days:
         return []
-    half = width // 2 - 1 if width >= 70 else width - 1
-    shown = days[-max(1, half - 22) :]
+    across = 2 if width >= 70 else 1
+    label = 8 if height * across <= 3 else 13
+    shown = days[-max(1, width // across - label - 6) :]
     movement = max(1, *(max(day.added, day.closed) for day in days))
 
-    def chart(label: str, values: list[int], top: int, figure: int, role: str) -> Line:
-        return [
-            cell(f" {label}", 15, "dim"),
-            *sparkline(values, top, role),
-            cell(figure, 5, right=True),
-            Span("  "),
-        ]
+    def chart(name: str, values: list[int], top: int, figure: int, role: str) -> Line:
+        return [cell(f" {name}", label, "dim"), *sparkline(values, top, role), cell(f" {figure}", 6)]
 
     charts = [
         chart("added", [day.added for day in shown], movement, sum(day.added for day in days), "warn"),
@@ -80,9 +77,6 @@ def trend(days: Sequence[Day], width: int) -> list[Line]:
     ]
     for flag in FLAGS:
         counts = [(day.counts or {}).get(flag, 0) for day in shown]
-        charts.append(chart(flag, counts, max(1, *counts), counts[-1], "info"))
-    return (
-        [[*left, *right] for left, right in zip(charts[:3], charts[3:], strict=True)]
-        if width >= 70
-        else charts
-    )
+        charts.append(chart(_CHARTED.get(flag, flag), counts, max(1, *counts), counts[-1], "info"))
+    rows = min(height, len(charts) // across)
+    return [[span for part in charts[row : rows * across : rows] for span in part] for row in range(rows)]
