@@ -55,9 +55,14 @@ def test_the_dock_takes_the_words_on_the_screen(project):
 
 @pytest.mark.parametrize("size", [(40, 36), (80, 24)])
 async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_before(shop, size):
-    shown = {"sessions": "Storefront", "brief": "38 Approve", "triage": "21d", "packet": "Approved"}
+    shown = {"sessions": "Storefront", "brief": "38 Approve", "triage": "Approve the", "packet": "Approved"}
     shown |= {"supervisor": "collision", "fanout": "/20", "banks": "25 Spring", "usage": "─◆"}
-    shown |= {"memory": "Lint", "timeline": "/qa", "retro": "Fix first", "jobs": "Approve the checkout"}
+    shown |= {
+        "memory": "Lint",
+        "timeline": "checkpoint",
+        "retro": "Fix first",
+        "jobs": "Approve the checkout",
+    }
     async with driving(shop, size, demo=True) as driver:
         for page in [*shown, "timeline", "supervisor"]:
             await driver.press(BY_ID[page].key)
@@ -83,6 +88,7 @@ async def test_the_demos_triage_has_a_history_for_every_flag(shop):
         ("F", "No subagent"),
         ("B", "Press b"),
         ("U", "No thread of this"),
+        ("M", "No memory yet"),
         ("L", "Nothing has happened"),
     ],
 )

@@ -32,7 +32,7 @@ def looks_right(snap_compare):
             await driver.until(lambda: app.board.complete and app.title != "Cockpit")
             await driver.press(*keys.split())
             await driver.sees(shown)
-            await driver.until(lambda: "Reading…" not in driver.text)
+            await driver.until(lambda: "reading…" not in driver.text.lower())
             app.title = "Cockpit"
             app.clear_notifications()
             await pilot.pause()
@@ -62,7 +62,7 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
         ("S", "says thread"),
         ("F", "subagents"),
         ("U", "─◆"),
-        ("L", "1/2"),
+        ("L", "Entries by day"),
         ("W", "forks 164k"),
     ],
 )

@@ -25,11 +25,6 @@ PROMPTS = (
     "Make it shorter, and keep the numbers.",
 )
 SUBJECTS = ("Review", "Check the figures in", "Find what depends on", "Summarise", "Test", "Proofread")
-_DECISIONS = (
-    "Ship the small version first; it can be measured within a week.",
-    "No new tools for this: the spreadsheet is enough until it hurts.",
-    "Keep the old way running for a fortnight, in case of surprises.",
-)
 _WITH_A_PAST = ("18", "25", "38", "41", "45", "47")
 """The sessions whose first thread has not expired."""
 _REGISTRY = """\
@@ -146,7 +141,7 @@ class Shop:
         ]
         for index, (ts, summary) in enumerate(banks, 1):
             lines.append(f"\n### Bank entry — {minute(ts)}\n{summary}")
-            lines.append(f"\n**Decisions**\n- {self.random.choice(_DECISIONS)}")
+            lines += [f"\n**Decisions**\n- {spec['decided']}"] if index == len(banks) else []
             lines += (
                 ["\n**Files touched**", *(f"- `{name}`" for name in spec["files"][:2])]
                 if "files" in spec

@@ -23,7 +23,8 @@ class Dock(Picker[Offer]):
             options = [Option(one, one.text, one.reason, one.command, one.complete) for one in found]
             return staffing.with_question(app, typed, options)
 
-        hint = "resume 32, bank store, wrap-up 25, or a question…"
+        examples = "resume 32, bank store, wrap-up 25" if app.size.width >= 60 else "bank store"
+        hint = f"{examples}, or a question…"
         super().__init__("Chief of staff", hint, find, [("tab", "complete")], "-dock -wide")
         self._reports: list[Line] = [
             [Span(" ✓ " if ok else " ✗ ", "ok" if ok else "alarm"), Span(text, "dim")]

@@ -39,7 +39,8 @@ class MemoryPage(SlowPage[Overview]):
         self.list: LineList[Node] = LineList(views.node_line, lambda node: node.key)
         self.reader = Reader()
         self.links: LineList[Node] = LineList(views.node_line, lambda node: node.key, quiet=True)
-        self._split = Container(self.list, Vertical(self.reader, self.links, classes="stack"))
+        self._note = Vertical(self.reader, self.links, classes="stack")
+        self._split = Container(self.list, self._note)
         self._toggled: set[str] = set()
         self._trail: list[Source] = []
         """The links followed from the selected line."""
@@ -55,7 +56,12 @@ class MemoryPage(SlowPage[Overview]):
         """A tree needs height more than width, so the panes stay side by side for longer than elsewhere."""
         beside, broad = self.size.width >= 76, self.size.width >= 130
         self._split.styles.layout = "horizontal" if beside else "vertical"
-        self.list.styles.width = "42%" if broad else "50%" if beside else "1fr"
+        self._note.display = not self._is_empty
+        self.list.styles.width = "1fr" if self._is_empty or not beside else "42%" if broad else "50%"
+
+    @property
+    def _is_empty(self) -> bool:
+        return self.data is not None and not (self.data.brain.entries or self.list.items or self.filter)
 
     def on_mount(self) -> None:
         self.set_interval(self.REST, self._look_again)
@@ -80,13 +86,11 @@ class MemoryPage(SlowPage[Overview]):
         return overview
 
     def hints(self) -> tuple[str, ...]:
+        back = ["memory-back"] if self._trail else []
         return (
-            "go",
-            "edit",
-            "filter",
-            *(["memory-back"] if self._trail else []),
-            "memory-accept",
-            "sessions",
+            self.EMPTY_HINTS
+            if self._is_empty
+            else ("go", "edit", "filter", *back, "memory-accept", "sessions")
         )
 
     @property
@@ -149,6 +153,7 @@ class MemoryPage(SlowPage[Overview]):
         self.links.styles.height = min(len(nodes), max(1, self.size.height // 8)) + 2
         self.links.show(nodes)
         self.links.caption("Links and backlinks", self.links.position)
+        self.on_resize()
         self.redraw_keys()
 
     def on_line_list_moved(self) -> None:

@@ -35,9 +35,8 @@ def help_text(keys: Mapping[str, str], page: str, width: int) -> Iterator[Line]:
     """This page's own keys first, and none of another page's."""
     groups: dict[str, list[tuple[str, str]]] = {}
     for action in sorted((a for a in ACTIONS if a.page in ("", page)), key=lambda action: not action.page):
-        groups.setdefault(action.group, []).append(
-            (key_name(keys[action.id]) or f":{action.id}", action.help)
-        )
+        text = "Open what is selected" if action.id == "go" and page != "sessions" else action.help
+        groups.setdefault(action.group, []).append((key_name(keys[action.id]) or f":{action.id}", text))
     for title, pairs in (*groups.items(), ("Move", FIXED_KEYS), ("Symbols", _SYMBOLS)):
         yield [Span(title, "bold")]
         yield from _pairs(pairs, width, 12 if width >= 50 else 6, "key")
