@@ -1,5 +1,6 @@
 """What only a real terminal shows: the title, the bell, the editor, the clipboard and questions."""
 
+import sys
 import time
 
 
@@ -59,3 +60,18 @@ def test_the_inbox_command_serves_and_never_prints_its_token(project, lab):
     with build_opener(ProxyHandler({})).open(f"{address}/health", timeout=30) as response:
         assert response.status == 200
     assert (project.workspace.state / "inbox-token").read_text() not in lab.screen(pane)
+
+
+def test_in_a_terminal_a_bug_is_a_notice_and_the_app_goes_on(project, lab):
+    project.session()
+    script = "import cockpit.tui.flows.looking as f; f.SinceBank = None; "
+    script += "from cockpit.cli.main import cockpit; cockpit()"
+    app = lab.open(sys.executable, "-c", script)
+    lab.sees(app, "32 Targeting")
+    lab.press(app, "D")
+    lab.sees(app, "hit a bug and carried on: AttributeError")
+    lab.press(app, "t")
+    lab.sees(app, "1 open")
+    log = project.home / "cockpit/state/app-failures.log"
+    assert "looking.py" in log.read_text()
+    log.unlink()
