@@ -52,7 +52,7 @@ async def test_the_other_views_and_the_box(project):
         assert "write the SQL report" in app.text
         await app.press("escape", "7")
         await app.sees("Nothing was delivered to this session")
-        await app.press("escape", ">")
+        await app.press("escape", "=")
         await app.type("some sql")
         await app.sees("0.50   Skip the basics.")
         await app.press("enter")

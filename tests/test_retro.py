@@ -116,17 +116,17 @@ async def test_the_timeline_page_filters_and_opens_artifacts(project, worked):
         assert "█" in page.chart.text
         assert "a[/bold]b" in app.text
 
-        await choose(app, "H", "feat")
+        await choose(app, "@", "feat")
         assert [entry.skill for entry in page.list.items] == ["review", "review"]
         await app.press("escape")
-        await choose(app, "S", "targ")
+        await choose(app, "#", "targ")
         assert [entry.title for entry in page.list.items] == ["C.", "B.", "A."]
         await app.press("enter")
         await app.sees("session-32-work.md:")
         await app.press("escape", "escape")
-        await choose(app, "K", "/qa")
+        await choose(app, "=", "/qa")
         assert [entry.skill for entry in page.list.items] == ["qa", "qa"]
-        await choose(app, "K", "checkp")
+        await choose(app, "=", "checkp")
         await app.press("enter")
         await app.sees("The text inside.")
         await app.press("escape", "escape", "3", "2")
@@ -153,12 +153,12 @@ async def test_the_retro_page_turns_weeks_and_copies(project, worked, monkeypatc
         await app.sees("2026-W17, Apr 20 to Apr 26, so far")
         for text in ("8.2 of 10  +2.2", "Fix first", "/review×2"):
             await app.sees(text)
-        await app.press("<")
+        await app.press("left")
         await app.sees("6.0 of 10")
         await app.press("y")
         await app.hears("Copied 2026-W16")
         assert app.app.clipboard.startswith("# Retro: 2026-W16")
-        await app.press(">")
+        await app.press("right")
         await app.sees("2026-W17")
 
 

@@ -32,7 +32,7 @@ def looks_right(snap_compare):
             await driver.until(lambda: app.board.complete and app.title != "Cockpit")
             await driver.press(*keys.split())
             await driver.sees(shown)
-            await driver.until(lambda: "Reading…" not in driver.text)
+            await driver.until(lambda: "reading…" not in driver.text.lower())
             app.title = "Cockpit"
             app.clear_notifications()
             await pilot.pause()
@@ -57,11 +57,14 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
     ("key", "shown"),
     [
         ("d", "Who needs me"),
-        ("t", "no-acceptance"),
+        ("t", "closed"),
         ("p", "blocks"),
         ("S", "says thread"),
         ("F", "subagents"),
         ("U", "─◆"),
+        ("L", "Entries by day"),
+        ("P", "You said this"),
+        ("W", "forks 164k"),
     ],
 )
 def test_page(looks_right, shop, key, shown):

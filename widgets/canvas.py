@@ -1,6 +1,7 @@
 """The base of every pane: it draws only the visible lines, and repaints only those that changed."""
 
 from collections.abc import Callable
+from typing import cast
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -19,7 +20,25 @@ CURSOR = Span("", "cursor")
 """As a line's first span, marks it as the selected one."""
 
 
-class Canvas(Widget):
+class Failed(Message):
+    """A pane, a page or a dialog hit a bug. The app decides whether to go on."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__()
+        self.error = error
+
+
+class Sturdy:
+    """For a widget that outlives a handler's failure. Textual would stop it, and has no public hook."""
+
+    async def _dispatch_message(self, message: Message) -> None:
+        try:
+            await super()._dispatch_message(message)  # type: ignore[misc]
+        except Exception as error:
+            cast("Widget", self).app.post_message(Failed(error))
+
+
+class Canvas(Sturdy, Widget):
     ALLOW_SELECT = False
 
     class Linked(Message):
@@ -38,6 +57,13 @@ class Canvas(Widget):
     def lines(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
+    def _visible_lines(self, size: Size) -> list[Line]:
+        try:
+            return self.lines(size.width, size.height)[: size.height]
+        except Exception as error:
+            self.app.post_message(Failed(error))
+            return [[Span(" This could not be drawn.", "alarm")]]
+
     def caption(self, title: str, footer: str = "") -> None:
         if (title, footer) != self._captions:
             self._captions = title, footer
@@ -51,7 +77,7 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         size, old = self.size, self._lines
-        self._lines = self.lines(size.width, size.height)[: size.height] if size.area else []
+        self._lines = self._visible_lines(size) if size.area else []
         resized, self._drawn_at = size != self._drawn_at, size
         changed = [y for y in range(size.height) if old[y : y + 1] != self._lines[y : y + 1]]
         if resized or changed:
@@ -74,7 +100,7 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         size = self.size
         if size != self._drawn_at:
-            self._lines, self._drawn_at = self.lines(size.width, size.height)[: size.height], size
+            self._lines, self._drawn_at = self._visible_lines(size), size
         line = self._lines[y] if y < len(self._lines) else ()
         selected = bool(line) and line[0] is CURSOR
         segments, room = [], size.width

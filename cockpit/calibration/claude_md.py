@@ -129,7 +129,7 @@ def _follow_file(store: Store, path: Path, wanted: set[str]) -> list[Row]:
     withdrawn = []
     untouched = "NOT EXISTS (SELECT 1 FROM history WHERE row = rows.id AND actor != ? AND action != 'decay')"
     for row in store.all(Row, f"quote != '' AND {untouched}", rows.IMPORT):
-        if row.origin.rpartition(":")[0] != str(path):
+        if not row.place or row.place[0] != path:
             continue
         if rows.same_words(row.quote) in wanted:
             rows.change(store, row, rows.IMPORT, "restore", f"it is in {path.name} again", state="live")

@@ -1,6 +1,7 @@
 """What the store holds, and the numbers that govern it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 
@@ -76,6 +77,12 @@ class Row:
     @property
     def follow_rate(self) -> float | None:
         return self.followed / self.judged if self.judged else None
+
+    @property
+    def place(self) -> tuple[Path, int] | None:
+        """The file and line that it was imported from."""
+        path, _, line = self.origin.rpartition(":")
+        return (Path(path), int(line)) if path and line.isdecimal() else None
 
     @property
     def is_standing(self) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -64,6 +63,8 @@ class ProfilePage(SlowPage[Profile]):
         self.show()
 
     def hints(self) -> tuple[str, ...]:
+        if not self.list.items:
+            return "profile-new", "profile-undo", "sessions"
         own = {"Review": ("accept", "keep", "edit"), "History": ("undo",)}.get(self.view)
         names = (*(own or ("mute", "pin", "edit", "delete", "undo")), "try")
         return (*(f"profile-{name}" for name in names), "filter", "sessions")
@@ -82,24 +83,8 @@ class ProfilePage(SlowPage[Profile]):
             return (views.profile_line if self.view == "Profile" else views.effect_line)(entry.row, width)
         return views.entry_line(entry, self.board.now, width)
 
-    def _entries(self, profile: Profile) -> list[Entry]:
-        if self.view == "Profile":
-            return [Entry(row) for row in profile.rows.values() if row.state != "deleted"]
-        if self.view == "Effectiveness":
-            given = [row for row in profile.rows.values() if row.delivered and row.state == "live"]
-            return [
-                Entry(row) for row in sorted(given, key=lambda row: (not row.judged, row.follow_rate or 0))
-            ]
-        if self.view == "Review":
-            return [Entry(profile.rows[review.row], review) for review in profile.reviews]
-        if self.view == "History":
-            return [Entry(profile.rows.get(change.row or 0), change) for change in reversed(profile.history)]
-        session = self.cockpit.home.row
-        threads = {thread.id for thread in session.threads} if session else set()
-        return [Entry(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
-
     def draw(self) -> None:
-        entries = self._entries(self.data) if self.data else []
+        entries = views.entries(self.data, self.view, self.cockpit.home.row) if self.data else []
         shown = [
             e
             for e in entries
@@ -107,30 +92,20 @@ class ProfilePage(SlowPage[Profile]):
         ]
         empty = _EMPTY[self.view].format(new=self.cockpit.keys["profile-new"]) if self.data else "Reading…"
         self.list.show(shown, self.failure or self.or_no_match(empty))
+        self.lay_out(self.list, self.evidence, most=self.share(0.45))
         self._top.redraw()
         self.on_line_list_moved()
 
-    def _origin(self, row: Row) -> str:
-        session = next((one for one in self.board.rows if any(t.id == row.origin for t in one.threads)), None)
-        if source := self._file_of(row):
-            return f"From {self.cockpit.workspace.relative(source.path)}:{source.line}"
-        place = f" in {session.label}" if session else f" in thread {row.origin[:8]}" * bool(row.origin)
-        return f"You said this{place}" if row.quote else f"Added{place}"
-
-    @staticmethod
-    def _file_of(row: Row | None) -> Source | None:
-        path, _, line = row.origin.rpartition(":") if row else ("", "", "")
-        return Source(Path(path), int(line)) if path and line.isdecimal() else None
-
     @property
     def source(self) -> Source | None:
-        return self._file_of(self.list.item.row if self.list.item else None)
+        place = self.list.item and self.list.item.row and self.list.item.row.place
+        return Source(*place) if place else None
 
     def on_line_list_moved(self) -> None:
         entry, profile, session = self.list.item, self.data, self.cockpit.home.row
         title = f"Delivered to {session.label}" if self.view == "Delivered" and session else self.view
         self.list.caption(self.titled(f"{title} · {len(self.list.items)}"), self.list.position)
-        origin, keys = self._origin(entry.row) if entry and entry.row else "", self.cockpit.keys
+        origin, keys = views.origin(entry.row, self.board) if entry and entry.row else "", self.cockpit.keys
         self.evidence.caption(f"Row {entry.row.id}" if entry and entry.row else "")
         self.evidence.show(
             entry and entry.key,

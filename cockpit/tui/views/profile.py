@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cockpit.board.records import Board
+from cockpit.board.records import Row as Session
 from cockpit.calibration import selfmod
 from cockpit.calibration.overview import Profile, change_words, is_flagged
 from cockpit.calibration.records import Change, Delivery, Review, Row
@@ -33,6 +35,28 @@ class Entry:
     def key(self) -> tuple[str, int]:
         shown = self.of or self.row
         return type(shown).__name__, shown.id if shown else 0
+
+
+def entries(profile: Profile, view: str, session: Session | None) -> list[Entry]:
+    if view == "Profile":
+        return [Entry(row) for row in profile.rows.values() if row.state != "deleted"]
+    if view == "Effectiveness":
+        given = [row for row in profile.rows.values() if row.delivered and row.state == "live"]
+        return [Entry(row) for row in sorted(given, key=lambda row: (not row.judged, row.follow_rate or 0))]
+    if view == "Review":
+        return [Entry(profile.rows[review.row], review) for review in profile.reviews]
+    if view == "History":
+        return [Entry(profile.rows.get(change.row or 0), change) for change in reversed(profile.history)]
+    threads = {thread.id for thread in session.threads} if session else set()
+    return [Entry(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
+
+
+def origin(row: Row, board: Board) -> str:
+    if row.place:
+        return f"From {row.place[0].name}:{row.place[1]}"
+    session = next((one for one in board.rows if any(t.id == row.origin for t in one.threads)), None)
+    where = f" in {session.label}" if session else f" in thread {row.origin[:8]}" * bool(row.origin)
+    return f"You said this{where}" if row.quote else f"Added{where}"
 
 
 def _percent(rate: float | None) -> str:
@@ -161,7 +185,7 @@ def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
     yield from [[]] if of else []
 
 
-def evidence(profile: Profile, entry: Entry, origin: str, keys: dict[str, str], width: int) -> Iterator[Line]:
+def evidence(profile: Profile, entry: Entry, source: str, keys: dict[str, str], width: int) -> Iterator[Line]:
     yield from _about(entry, keys, width)
     if (row := entry.row) is None:
         return
@@ -173,7 +197,7 @@ def evidence(profile: Profile, entry: Entry, origin: str, keys: dict[str, str], 
     yield from paragraphs(" · ".join(facts), width, "dim")
     yield from ([], [Span("Evidence", "key")])
     yield from paragraphs(f"“{row.quote}”", width, "info") if row.quote else ()
-    yield from paragraphs(f"{origin}, {short(row.created, timed=False)}", width, "dim")
+    yield from paragraphs(f"{source}, {short(row.created, timed=False)}", width, "dim")
     record = f"Delivered {count(row.delivered, 'time')}: {row.followed} followed, {row.ignored} ignored, "
     yield from _section("Record", [f"{record}{row.corrected} corrected"] * bool(row.delivered), width)
     if not row.is_standing:
