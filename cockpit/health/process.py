@@ -1,11 +1,8 @@
 """Running one check, and ending it with everything it started when its time is up."""
 
-import contextlib
 import os
 import re
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,9 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-import psutil
-
 from cockpit.files.errors import CockpitError
+from cockpit.files.processes import UTF8_PIPES, decode_output, end_process
 from cockpit.files.programs import find_program, runnable
 from cockpit.health.check import Check, Result
 from cockpit.health.output import read_output
@@ -62,27 +58,12 @@ def _start(check: Check, root: Path, output: IO[bytes]) -> subprocess.Popen[byte
         command,
         shell=isinstance(check.command, str),
         cwd=root,
-        env=os.environ | env | {"PYTHONIOENCODING": "utf-8"},
+        env=os.environ | env | UTF8_PIPES,
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """The tree finds children that left the process group, and the group those whose parent is gone."""
-    family: list[psutil.Process] = []
-    with contextlib.suppress(psutil.Error):
-        family = psutil.Process(process.pid).children(recursive=True)
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    for child in family:
-        with contextlib.suppress(psutil.Error):
-            child.kill()
-    process.wait()
 
 
 def _run(check: Check, root: Path, limit: float, stop: threading.Event) -> Result:
@@ -94,10 +75,11 @@ def _run(check: Check, root: Path, limit: float, stop: threading.Event) -> Resul
             return Result(check, "skipped", f"{check.command[0]} is not installed")
         while process.poll() is None:
             if stop.wait(0.03) or (limit and time.monotonic() > deadline):
-                _end(process)
+                end_process(process.pid, patience=0)
+                process.wait()
                 return Result(check, "timeout", f"stopped after {limit:g} s")
         output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
-        text = output.read().decode(errors="replace")
+        text = decode_output(output.read())
     if process.returncode and (name := _unknown_to_cmd(check, root, text)):
         return Result(check, "skipped", f"{name} is not installed")
     return read_output(check, text, process.returncode)

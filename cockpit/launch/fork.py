@@ -4,29 +4,16 @@ import contextlib
 import subprocess
 import time
 
-import psutil
-
 from cockpit.activity.bindings import note
 from cockpit.activity.status_line import prepare_lines
 from cockpit.activity.survey import Survey
 from cockpit.activity.unbanked import record_coverage
 from cockpit.files.errors import CockpitError
+from cockpit.files.processes import end_process as end_process
 from cockpit.sessions.header_edits import register_thread
 from cockpit.workspace.workspace import open_workspace
 
 _LAST_WORDS = 8
-
-
-def end_process(pid: int) -> None:
-    """Ask a process to end, and insist after a while. On Windows its children would outlive it."""
-    with contextlib.suppress(psutil.Error):
-        process = psutil.Process(pid)
-        family = [process, *(process.children(recursive=True) if psutil.WINDOWS else [])]
-        for member in family:
-            with contextlib.suppress(psutil.Error):
-                member.terminate()
-        for member in psutil.wait_procs(family, timeout=10)[1]:
-            member.kill()
 
 
 def turn_is_over(survey: Survey, thread: str) -> bool:

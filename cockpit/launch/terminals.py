@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cockpit.files.errors import CockpitError
+from cockpit.files.processes import decode_output
 from cockpit.files.programs import find_program, runnable
 from cockpit.workspace.config import Config
 from cockpit.workspace.markers import without_markers
@@ -138,7 +139,7 @@ def open_terminal(name: str, config: Config, title: str, cwd: Path, command: Seq
             # Some return at once and some stay for the window's life; only a quick failure is news.
             if process.wait(timeout=1):
                 output.seek(0)
-                cause = output.read(500).decode(errors="replace").strip() or f"exit {process.returncode}"
+                cause = decode_output(output.read(500)).strip() or f"exit {process.returncode}"
                 raise CockpitError(f"The {name} terminal did not open: {cause}")
     except subprocess.TimeoutExpired:
         return

@@ -9,32 +9,14 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-import psutil
-
 from cockpit.files.errors import CockpitError
 from cockpit.files.plain import without_colours
+from cockpit.files.processes import decode_output, end_process
 from cockpit.files.programs import runnable
 from cockpit.llm.records import Limit, ModelError
 
 _MOST_BYTES = 32 << 20
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-
-
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    """Asks first, so that `claude` can take itself out of its registry. A wrapper's children go too."""
-    family = []
-    with contextlib.suppress(psutil.Error):
-        parent = psutil.Process(child.pid)
-        family = [*parent.children(recursive=True), parent]
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            process.terminate()
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        child.wait(2)
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-    child.wait()
 
 
 def run_program(
@@ -69,9 +51,10 @@ def run_program(
             _follow(child, limit, heard)
         finally:
             if child.poll() is None:
-                _end(child)
+                end_process(child.pid, patience=2)
+                child.wait()
         errors.seek(max(0, errors.seek(0, 2) - 400))
-        return child.returncode, without_colours(errors.read().decode(errors="replace")).strip()
+        return child.returncode, without_colours(decode_output(errors.read())).strip()
 
 
 def _follow(child: "subprocess.Popen[bytes]", limit: Limit, heard: Callable[[str], object]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.files.plain import shorten, without_colours
+from cockpit.files.processes import UTF8_PIPES
 from cockpit.llm import script
 from cockpit.llm.process import run_program
 from cockpit.llm.records import Attempt, ModelError, Reply, cut_off, malformed, refused
@@ -108,7 +109,8 @@ def call_command(attempt: Attempt, template: str) -> Reply:
 
     prompt = f"# Instructions\n\n{script.system_text(request)}\n\n{script.prompt_text(request)}"
     with _empty_folder() as folder:
-        code, errors = run_program(argv, prompt, folder, without_markers(os.environ), attempt.limit, hear)
+        env = without_markers(os.environ) | UTF8_PIPES
+        code, errors = run_program(argv, prompt, folder, env, attempt.limit, hear)
     if code:
         raise ModelError("failed", f"it ended with status {code}: {shorten(errors or said[-300:], 300)}")
     return script.read_reply(request, without_colours(said).replace("\r\n", "\n").strip(), attempt.name)
