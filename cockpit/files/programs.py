@@ -9,6 +9,16 @@ from collections.abc import Mapping, Sequence
 
 from cockpit.files.errors import CockpitError
 
+_LONGEST_BATCH_LINE = 8000
+# The two batch files that npm writes, for a program and for a script. An edited one matches neither.
+_NPM_SHIM = (
+    r"@ECHO off GOTO start :find_dp0 SET dp0=%~dp0 EXIT /b :start SETLOCAL CALL :find_dp0 "
+    r'(?:"%dp0%\\(?P<program>[^"%]+\.exe)"|'
+    r'IF EXIST "%dp0%\\node\.exe" \( SET "_prog=%dp0%\\node\.exe" \) ELSE \( SET "_prog=node" '
+    r"(?:SET PATHEXT=\S+ )?\) endLocal & goto #_undefined_# 2>NUL \|\| title %COMSPEC% & "
+    r'(?:set PATHEXT=\S+ & )?"%_prog%" "%dp0%\\(?P<script>[^"%]+)") %\*'
+)
+
 
 def all_programs(name: str) -> list[str]:
     """Every runnable `name` on PATH, in order.
@@ -21,7 +31,8 @@ def all_programs(name: str) -> list[str]:
     if sys.platform == "win32" and not name.lower().endswith((".exe", ".cmd", ".bat")):
         endings = [".exe", ".cmd", ".bat"]
     folders = [""] if os.path.dirname(name) else list(filter(os.path.isabs, os.get_exec_path()))
-    candidates = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
+    # Whole paths, since the program may be started in another folder.
+    candidates = (os.path.abspath(os.path.join(folder, name + end)) for folder in folders for end in endings)
     return list(dict.fromkeys(c for c in candidates if os.path.isfile(c) and os.access(c, os.X_OK)))
 
 
@@ -54,16 +65,47 @@ def own_script(name: str) -> str | None:
     return next(filter(None, (find_program(os.path.join(folder, name)) for folder in folders)), None)
 
 
+def _behind_npm_shim(batch_file: str) -> list[str] | None:
+    """The command that npm's batch file would run; None for any other batch file."""
+    try:
+        with open(batch_file, encoding="utf-8", errors="replace") as file:
+            shim = re.fullmatch(_NPM_SHIM, " ".join(file.read(4096).split()))
+    except OSError:
+        return None
+    if shim is None:
+        return None
+    folder = os.path.dirname(batch_file)
+    target = os.path.normpath(os.path.join(folder, shim["program"] or shim["script"]))
+    if not os.path.isfile(target):
+        return None
+    if shim["program"]:
+        return [target]
+    node = find_program(os.path.join(folder, "node.exe")) or find_program("node.exe")
+    return [node, target] if node else None
+
+
+def _batch_line(program: str, arguments: Sequence[str]) -> str:
+    """cmd.exe parses the line again, and no quoting makes it leave every character alone."""
+    for word in (program, *arguments):
+        if re.search(r'["%\r\n]', word):
+            raise CockpitError(
+                f"{word!r} cannot be passed safely to the batch file {program}, which would take a quote, "
+                "a % or a line break for its own. Name the program that it starts instead."
+            )
+    # Backslashes before the closing quote would escape it for the program that the batch file starts.
+    line = " ".join('"' + re.sub(r"(\\+)$", r"\1\1", word) + '"' for word in (program, *arguments))
+    if len(line) > _LONGEST_BATCH_LINE:
+        raise CockpitError(f"The batch file {program} cannot take over {_LONGEST_BATCH_LINE} characters.")
+    # /v:off, or a setting in the registry could make it expand !NAME!.
+    return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /v:off /s /c "{line}"'
+
+
 def runnable(argv: Sequence[str]) -> list[str] | str:
-    """`argv` as `subprocess` needs it. A batch file's line is parsed again by cmd.exe."""
+    """`argv` as `subprocess` needs it. On Windows it goes through cmd.exe only if it must."""
     program = find_program(argv[0])
     if program is None:
         raise CockpitError(f"{argv[0]} was not found on PATH.")
     if sys.platform != "win32" or not program.lower().endswith((".cmd", ".bat")):
         return [program, *argv[1:]]
-    for argument in argv:
-        if re.search(r'["%\r\n]', argument):
-            raise CockpitError(f"{argument!r} cannot be passed safely to the batch file {program}.")
-    # Backslashes before the closing quote would escape it for the program that the batch file starts.
-    line = " ".join('"' + re.sub(r"(\\+)$", r"\1\1", word) + '"' for word in (program, *argv[1:]))
-    return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{line}"'
+    direct = _behind_npm_shim(program)
+    return [*direct, *argv[1:]] if direct else _batch_line(program, argv[1:])
