@@ -2,12 +2,14 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
+from cockpit.cli.parameters import give_type
 from cockpit.files import plain
 from cockpit.files.errors import CockpitError
 from cockpit.workspace.workspace import Workspace, open_workspace
@@ -28,12 +30,41 @@ def root_option() -> click.Option:
     )
 
 
+def completion_variable(program: str) -> str:
+    """The variable by which a shell's script asks a program for completions."""
+    return f"_{program.replace('-', '_').upper()}_COMPLETE"
+
+
+def _tell_nul_from_a_terminal() -> None:
+    """Windows calls NUL a terminal, so a script or a scheduled job would be asked questions."""
+    if sys.platform == "win32" and sys.stdin and sys.stdin.isatty():
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        if not ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())):
+            sys.stdin = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
+
+
 class Command(click.Command):
     """Takes --root wherever it stands, and turns a refusal into a message and exit status 1."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params.append(root_option())
+        for parameter in self.params:
+            give_type(parameter)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        program = kwargs.get("prog_name") or ""
+        if os.environ.get(completion_variable(program), "").endswith("_complete"):
+            from cockpit.cli.completion import answer
+
+            answer(self, program)
+            sys.exit(0)
+        _tell_nul_from_a_terminal()
+        # On Windows click would expand *, ?, ~, $NAME and %NAME% in every argument, a note's text included.
+        return super().main(*args, **kwargs, windows_expand_args=False)
 
     def invoke(self, ctx: click.Context) -> Any:
         if not isinstance(self, click.Group):

@@ -26,8 +26,11 @@ _MODULES = {
     "learnings": ("learnings",),
     "health": ("health",),
     "setup": ("init", "install", "uninstall", "trust", "config", "demo"),
+    "completion": ("completion",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+# A command's function has the command's name, with `_` for `-`, unless it is listed here.
+_FUNCTIONS = {"board": "pocket"}
 
 
 class _Commands(Group):
@@ -37,9 +40,9 @@ class _Commands(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _HOMES:
             return None
-        found = vars(importlib.import_module(f"cockpit.cli.{_HOMES[cmd_name]}")).values()
-        # The last of that name, since a group's own subcommands come before it.
-        return {value.name: value for value in found if isinstance(value, click.Command)}[cmd_name]
+        module = importlib.import_module(f"cockpit.cli.{_HOMES[cmd_name]}")
+        found: click.Command = getattr(module, _FUNCTIONS.get(cmd_name, cmd_name.replace("-", "_")))
+        return found
 
 
 @click.group(

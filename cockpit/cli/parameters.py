@@ -1,0 +1,62 @@
+"""Parameters that name a session or a file. Each is known by the word that stands for it in the help."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cockpit.files import plain
+from cockpit.workspace.workspace import open_workspace
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+class _SessionNumber(click.types.StringParamType):
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        from cockpit.sessions.folder import read_sessions, session_paths
+        from cockpit.sessions.reader import read_session
+
+        workspace = open_workspace(ctx.meta.get("root"))
+        sessions = read_sessions(workspace)
+        if ctx.command.name == "reopen":
+            archived = map(read_session, session_paths(workspace, archived=True))
+            sessions = [*(session for session in sessions if session.ended), *archived]
+        elif not incomplete and ctx.command.name != "archive":
+            sessions = [session for session in sessions if not session.ended]
+        return [
+            CompletionItem(session.id, help=plain.shorten(plain.clean(session.name), 50), session=True)
+            for session in sessions
+            if session.id.startswith(incomplete.lstrip("0").upper())
+        ]
+
+
+class _Place(click.types.StringParamType):
+    """Expands `~`, which cmd.exe and Windows PowerShell leave to the program."""
+
+    def __init__(self, kind: str, inner: click.ParamType[Any]) -> None:
+        self._kind, self._inner = kind, inner
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return self._inner.convert(os.path.expanduser(value), param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(incomplete, type=self._kind)]
+
+
+def give_type(parameter: click.Parameter) -> None:
+    word = (parameter.metavar or parameter.name or "").strip("[].").partition("|")[0].upper()
+    if word in ("N", "M") and parameter.type is click.STRING:
+        parameter.type = _SessionNumber()
+    elif word in ("FILE", "DIR", "FOLDER"):
+        parameter.type = _Place("file" if word == "FILE" else "dir", parameter.type)
