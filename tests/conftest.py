@@ -9,8 +9,13 @@ import pytest
 
 from support.project import Project
 
-ALLOWED = {"PATH", "LANG", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC", "PATHEXT", "PYTHONPATH"}
+ALLOWED = {
+    *("PATH", "LANG", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH"),
+    *("TEMP", "TMP", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE"),
+}
 ALLOWED_PREFIXES = ("PYTEST_", "COCKPIT_TEST_", "TEXTUAL_SNAPSHOT", "WINE", "HF_HUB_")
+# The snapshots were drawn with the paths and commands of Linux and macOS.
+collect_ignore = ["test_snapshots.py"] if sys.platform == "win32" else []
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +32,8 @@ def isolated(tmp_path, monkeypatch):
     for name, path in {
         "HOME": home,
         "USERPROFILE": home,
+        "APPDATA": home / "AppData/Roaming",
+        "LOCALAPPDATA": home / "AppData/Local",
         "CLAUDE_CONFIG_DIR": home / ".claude",
         "COCKPIT_HOME": home / "cockpit",
     }.items():

@@ -12,7 +12,7 @@ import pytest
 from cockpit.llm.caller import Caller
 from cockpit.llm.records import ModelError, Request
 from support import model_api
-from support.model_api import Drip, Fault, calls, connect, no_backend, python_line
+from support.model_api import Drip, Fault, calls, connect, no_backend, python_line, real_claude
 
 api, model = model_api.api, model_api.model
 BOTH = pytest.mark.parametrize("backend", ["api", "claude"])
@@ -105,6 +105,7 @@ def test_cancel_ends_a_silent_call_which_is_no_thread(project, monkeypatch, api,
 
 
 def test_claude_fires_no_hook_keeps_no_transcript_and_reads_no_file(project, monkeypatch, api):
+    real_claude()
     connect(project, monkeypatch, api, "claude")
     fired, secret = project.home / "fired", project.write("private.txt", "Xylophone")
     hook = {"type": "command", "command": sys.executable, "args": ["-c", f"open({str(fired)!r}, 'w')"]}

@@ -3,13 +3,16 @@
 import io
 import json
 import os
+import socket
 import sys
 import threading
 import time
 
 import pytest
 
+from support.launchers import install_stand_in
 from support.mock_api import MockApi, _Handler, say, text_of, use
+from support.shared import UNDER_WINE
 
 KEY = "sk-ant-made-up-for-tests-0123456789abcdefghij"
 _ERRORS = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
@@ -123,14 +126,26 @@ class _Scripted(_Handler):
         return self._finish("end_turn")
 
 
-def connect(project, monkeypatch, api, backend, more=""):
-    """`more` is further lines of the [llm] table."""
-    program = str(project.home / "no-claude")
-    if backend == "api":
-        pytest.importorskip("anthropic", reason="the anthropic SDK is not installed")
-    elif not (program := os.environ.get("COCKPIT_TEST_CLAUDE")):
+def real_claude():
+    program = os.environ.get("COCKPIT_TEST_CLAUDE")
+    if not program:
         reason = "needs COCKPIT_TEST_CLAUDE naming a `claude` installed from npm for tests"
+        reason += " (claude.exe calls DiscardVirtualMemory, which Wine 8 lacks)" * UNDER_WINE
         pytest.fail(reason) if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(reason)
+    return program
+
+
+def connect(project, monkeypatch, api, backend, more=""):
+    """`more` is further lines of the [llm] table. With no real `claude`, a stand-in plays its part."""
+    if backend == "api":
+        program = str(project.home / "no-claude")
+        # Wine 8 refuses these options. The SDK does without them, as it must on older Windows.
+        for option in ("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT") if UNDER_WINE else ():
+            monkeypatch.delattr(socket, option, raising=False)
+    elif os.environ.get("COCKPIT_TEST_CLAUDE") or os.environ.get("COCKPIT_TEST_REQUIRE"):
+        program = real_claude()
+    else:
+        program = str(install_stand_in(project.home / "npm files"))
     for name, value in {
         "ANTHROPIC_API_KEY": KEY,
         "ANTHROPIC_BASE_URL": api.url,
@@ -149,7 +164,7 @@ def no_backend(project):
 def python_line(project, name, code):
     """A TOML string: the command line of a small program."""
     path = project.home / f"{name}.py"
-    path.write_text(f"import sys, time\n{code}\n")
+    path.write_text(f"import sys, time\n{code}\n", "utf-8")
     return json.dumps(f'"{sys.executable}" "{path}" {{model}}')
 
 
