@@ -1,4 +1,4 @@
-"""Set up .venv if need be, then run the demo or the tests: python3 scripts/dev.py demo|test|setup [ARGS]"""
+"""Set up .venv if need be, then run the demo, the tests or its Python: scripts/dev.py demo|test|run|setup"""
 
 import os
 import subprocess
@@ -11,13 +11,15 @@ PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyt
 TASKS = {
     "demo": (".", ["-m", "cockpit", "demo"]),
     "test": (".[dev]", ["-m", "pytest", "-n", "auto", "--maxprocesses", "4"]),
+    "run": (".[dev]", []),
     "setup": (".[dev]", ["-c", ""]),
 }
 
 
 def install(requirement: str) -> None:
     if not PYTHON.exists():
-        venv.create(ROOT / ".venv", with_pip=True)
+        # Links, as `python -m venv` makes: some builds of Python do not run from a copy.
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
     done, wanted = ROOT / ".venv" / f"installed{requirement}", (ROOT / "pyproject.toml").read_bytes()
     if not done.exists() or done.read_bytes() != wanted:
         print("Installing into .venv …", flush=True)
