@@ -1,10 +1,13 @@
 """Every command in the README and docs/ is real, and runs in the demo's workspace."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import time
 from itertools import pairwise
+from unittest import mock
 
 import click
 import pytest
@@ -78,11 +81,25 @@ def unknown_words(example):
     return [word for word in after if word[0] != "-"] + [o for o in example.options if o not in known]
 
 
-class Demo:
-    def __init__(self, project, monkeypatch):
-        shop = Shop(project.home.parent, time.time())
-        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shop.claude))
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """The demo, generated once. Its files name their own paths, so each copy must lie where it did."""
+    folder = tmp_path_factory.mktemp("manual").resolve()
+    shop = Shop(folder / "demo", time.time())
+    env = {"CLAUDE_CONFIG_DIR": shop.claude, "COCKPIT_HOME": folder / "cockpit"}
+    env |= {"HOME": folder, "USERPROFILE": folder}
+    with mock.patch.dict(os.environ, {name: str(path) for name, path in env.items()}, clear=True):
         shop.generate()
+    shutil.copytree(folder / "demo", folder / "original")
+    return shop, folder
+
+
+class Demo:
+    def __init__(self, project, monkeypatch, shop, folder):
+        (folder / "demo").rename(project.home / "used")
+        shutil.copytree(folder / "original", folder / "demo")
+        shutil.copytree(folder / "cockpit/state", project.home / "cockpit/state")
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shop.claude))
         monkeypatch.chdir(shop.root)
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
         monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", shop.threads["32"].id)
@@ -190,13 +207,13 @@ def test_every_command_and_option_in_the_manual_exists():
 
 
 @pytest.mark.parametrize("example", RUNS.values(), ids=lambda example: example.text[:60])
-def test_the_example_runs(example, project, model, monkeypatch):
+def test_the_example_runs(example, project, model, monkeypatch, original):
     spellings = example.spellings()
     path = find(spellings[0])[0]
     if {"--help", "--version"}.isdisjoint(spellings[0]) and path in CANNOT_RUN:
         pytest.skip(CANNOT_RUN[path])
     model.answer = lambda _: f"```json\n{json.dumps(ANSWER)}\n```\nVERDICT: approve"
-    demo = Demo(project, monkeypatch)
+    demo = Demo(project, monkeypatch, *original)
     for words in spellings:
         # A name alone, in a sentence or as the head of a group, may lack what the command needs.
         demo.run(words, is_mention=example.kind != "block" and words[1:] in ([], path.split()))

@@ -30,7 +30,8 @@ class ModelApi(MockApi):
 
     def close(self):
         self.release.set()
-        super().close()
+        # In the background, since the server takes up to half a second to notice.
+        threading.Thread(target=super().close, daemon=True).start()
 
     def plays(self, *steps):
         """One step for each request, in order."""
