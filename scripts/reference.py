@@ -1,6 +1,7 @@
 """Regenerate docs/reference.md from the actions, commands and settings: python scripts/reference.py"""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def commands(group: click.Group, prefix: str) -> Iterator[tuple[str, str]]:
                 words.append(parameter.make_metavar(context))
             elif not parameter.hidden and parameter.opts[0] not in ("--root", "--json"):
                 value = "" if parameter.is_flag else f" {parameter.make_metavar(context)}"
+                value = re.sub(r"INTEGER( RANGE)?", "NUMBER", value)
                 words.append(
                     f"{parameter.opts[0]}{value}" if parameter.required else f"[{parameter.opts[0]}{value}]"
                 )

@@ -177,3 +177,9 @@ def test_a_repository_cannot_choose_models_or_jobs(project):
 def test_an_sdk_that_cannot_be_loaded_is_named(project, model, monkeypatch):
     monkeypatch.setitem(sys.modules, "cockpit.llm.api", None)
     assert "cannot be loaded" in project.run("ask", "hello", code=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_question_may_be_piped_in_any_usual_encoding(project, model, encoding):
+    project.run("ask", input="Where is Zoë’s €5?\r\n".encode(encoding))
+    assert "Where is Zoë’s €5?" in model.sent()

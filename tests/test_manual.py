@@ -27,6 +27,7 @@ CANNOT_RUN = {
     "": "it opens the app, which needs a terminal; test_in_a_terminal.py runs it",
     "demo": "it opens the app, which needs a terminal; .ci/packaging runs it",
     "inbox serve": "it serves until it is stopped; test_inbox.py runs the server",
+    "calibration import-cairn": "it needs Cairn's database; test_calibration_imports.py runs it with one",
     "jobs decide": "it needs an upstream repository; test_jobs.py runs it with one",
 }
 # What a command is given as well, so that it starts no thread and asks no question.
@@ -34,6 +35,7 @@ ADDED = {
     **dict.fromkeys(("resume", "launch", "cycle", "restore"), ("--print",)),
     **dict.fromkeys(("install", "uninstall", "triage inbox", "review score"), ("--yes",)),
     **dict.fromkeys(("bank", "wrap-up"), ("--note", "Bids capped.")),
+    "calibration edit": ("--content", "Be brief."),
     "checkpoint save": ("--entry", "checkpoint.md"),
     "memory add": ("--text", "Green tea keeps for a year.", "--duplicate"),
 }
@@ -49,11 +51,13 @@ SAMPLES = {
     "1-10": "7",
     "/path/to/workspace": ".",
     ("checkpoint save", "FILE"): "checkpoint.md",
+    ("calibration mode", "novice|expert|none"): "expert",
     ("ask", "NAME"): "haiku",
     ("jobs run", "NAME"): "weekly-triage",
 }
 ANSWER = {
     "items": [{"source": "S1", "title": "Check the bids"}],
+    "arc": [],
     "classes": ["follow-up"],
     "writes": [{"destination": "pending", "title": f"Audit campaign {name}"} for name in "ABCDE"],
 }
@@ -134,9 +138,19 @@ class Demo:
             if path == "triage undo":
                 project.run("triage", "close", item)
             return {"ID": item}
+        if path.startswith("calibration"):
+            return self.prepare_calibration(path)
         if path == "thread":
             return dict.fromkeys(("FILE", "UUID"), str(self.shop.threads["32"].path))
         return {"UUID": self.shop.threads[""].id, **({"N": self.ended} if path == "reopen" else {})}
+
+    def prepare_calibration(self, path):
+        if path == "calibration backfill":
+            self.prepare("", ["--semantic"])
+        self.project.run("calibration", "pin", 2)
+        self.project.run("calibration", "export", "profile.json")
+        case = self.project.json("calibration", "--review")["items"][0]["id"]
+        return {"ID": "2", "CASE": str(case), "FILE": "profile.json", "THREAD": self.shop.threads["32"].id}
 
     @property
     def ended(self):

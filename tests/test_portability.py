@@ -15,6 +15,7 @@ from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.lock import Lock
 from cockpit.files.processes import end_process
 from cockpit.files.programs import own_command, own_script, runnable
+from cockpit.launch.skills import plugin_folder
 from cockpit.llm.caller import Caller
 from cockpit.llm.records import Request
 from support.launchers import NPM_PROGRAM, install_stand_in, windows_only
@@ -79,6 +80,13 @@ def test_an_npm_launcher_that_was_edited_is_run_as_it_is(tmp_path):
     assert runnable([program])[0].endswith("claude.exe")
     (tmp_path / "claude.cmd").write_text(NPM_PROGRAM.replace("SETLOCAL", "SETLOCAL\nSET HTTPS_PROXY=x"))
     assert runnable([program]).endswith('claude.cmd""')
+
+
+def test_the_plugins_own_cockpit_takes_any_text(project):
+    project.session()
+    program, note = plugin_folder(project.workspace) / "bin/cockpit", 'Zoë said "R&D" is 100% of %PATH%'
+    subprocess.run(runnable([str(program), "bank", "32", "--note", note]), capture_output=True, check=True)
+    assert project.json("catch-up", "32")["last_bank"]["text"].strip() == note
 
 
 def test_a_program_named_by_a_relative_path_starts_in_another_folder(project):

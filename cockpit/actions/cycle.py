@@ -5,7 +5,7 @@ from cockpit.activity.survey import Survey
 from cockpit.board.records import Board, Row
 from cockpit.files.dates import day_start, local_day
 from cockpit.files.errors import CockpitError
-from cockpit.launch.fork import end_process
+from cockpit.files.processes import end_process
 from cockpit.launch.plan import Launch
 from cockpit.threads.live import Process
 from cockpit.threads.tail import conversation

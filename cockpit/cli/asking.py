@@ -8,6 +8,7 @@ import click
 
 from cockpit.activity.cycles import cycles_since
 from cockpit.activity.survey import Survey
+from cockpit.cli.banking import read_draft
 from cockpit.cli.common import command, json_option, report, say, table, warn, workspace
 from cockpit.files import plain
 from cockpit.files.dates import day_start, days_back, iso, short
@@ -61,7 +62,7 @@ def ask(words: tuple[str, ...], to: str, as_json: bool) -> None:
     """
     found, talk = workspace(), Conversation()
     if words or not sys.stdin.isatty():
-        question = " ".join(words) if words else sys.stdin.buffer.read().decode(errors="replace")
+        question = " ".join(words) if words else read_draft("-")[0]
         if not question.strip():
             raise click.UsageError("The question is empty.")
         _answer(found, talk, question.strip(), to, as_json)

@@ -9,8 +9,7 @@ from cockpit.actions.catch_up import quoted
 from cockpit.activity.caller import calling_thread, sessions_of
 from cockpit.activity.survey import Survey
 from cockpit.cli.banking import discard_draft, never_failing, read_draft
-from cockpit.cli.common import json_option, report, say, table, warn, workspace
-from cockpit.cli.group import Group
+from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.files import plain
 from cockpit.files.dates import iso, minute
 from cockpit.timeline.artifacts import Artifact, Artifacts

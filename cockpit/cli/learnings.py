@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from cockpit.activity.caller import calling_thread
-from cockpit.cli.common import json_option, report, table, warn, workspace
-from cockpit.cli.group import Group
+from cockpit.cli.common import Group, json_option, report, table, warn, workspace
 from cockpit.files import plain
 from cockpit.files.dates import iso
 from cockpit.timeline.learnings import SOURCES, TYPES, Learning, Learnings, add_learning

@@ -7,7 +7,7 @@ import click
 
 from cockpit.actions.homes import KINDS, Learning, rule_scope
 from cockpit.cli.banking import discard_draft, read_draft
-from cockpit.cli.common import Command, json_option, report, say, table, warn, workspace
+from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.cli.recall import index
 from cockpit.files import markdown, plain
 from cockpit.files.dates import iso, local_day
@@ -18,11 +18,7 @@ from cockpit.memory.places import shown
 from cockpit.memory.startup import Startup, measure_startup
 
 
-class _Group(Command, click.Group):
-    command_class = Command
-
-
-@click.group("memory", cls=_Group)
+@click.group("memory", cls=Group)
 def memory() -> None:
     """Check, measure and add to what Claude Code remembers."""
 

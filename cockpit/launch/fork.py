@@ -9,7 +9,7 @@ from cockpit.activity.status_line import prepare_lines
 from cockpit.activity.survey import Survey
 from cockpit.activity.unbanked import record_coverage
 from cockpit.files.errors import CockpitError
-from cockpit.files.processes import end_process as end_process
+from cockpit.files.processes import end_process
 from cockpit.sessions.header_edits import register_thread
 from cockpit.workspace.workspace import open_workspace
 

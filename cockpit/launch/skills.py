@@ -95,11 +95,16 @@ def plugin_folder(workspace: Workspace, *, bank_only: bool = False) -> Path:
         "bin/cockpit": f'#!/bin/sh\nexec {shlex.join([Path(python).as_posix(), *arguments])} "$@"\n',
         **{f"skills/{name}/SKILL.md": skill_text(name, name) for name in SKILLS},
     }
+    data = {name: text.encode() for name, text in contents.items()}
     if sys.platform == "win32":
-        contents["bin/cockpit.cmd"] = f'@"{python}" {" ".join(arguments)} %*\r\n'
-    folder = Path(state_folder(), "plugins", hashlib.sha256(json.dumps(contents).encode()).hexdigest()[:12])
-    for name, text in contents.items():
-        if read_bytes(folder / name) != text.encode():
-            write_bytes(folder / name, text.encode(), durable=False)
+        # cmd.exe would misread a path that is not ASCII, and act on an & or a % in the arguments.
+        if launcher := read_bytes(own_script("cockpit.exe") or ""):
+            data["bin/cockpit.exe"] = launcher
+        else:
+            data["bin/cockpit.cmd"] = f'@"{python}" {" ".join(arguments)} %*\r\n'.encode("oem", "replace")
+    folder = Path(state_folder(), "plugins", hashlib.sha256(repr(data).encode()).hexdigest()[:12])
+    for name, content in data.items():
+        if read_bytes(folder / name) != content:
+            write_bytes(folder / name, content, durable=False)
     (folder / "bin/cockpit").chmod(0o755)
     return folder
