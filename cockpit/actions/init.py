@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cockpit.files.atomic import write_bytes
+from cockpit.files.atomic import create
 from cockpit.files.errors import FileError
 from cockpit.sessions.folder import session_folders
 from cockpit.triage.backlog import registry_paths
@@ -67,7 +67,7 @@ def init_workspace(workspace: Workspace) -> list[Path]:
     made = [path for path in (*files, *folders) if not path.exists() and not path.is_symlink()]
     for path in made:
         if path in files:
-            write_bytes(path, files[path].encode())
+            create(path, files[path].encode())
             continue
         try:
             path.mkdir(parents=True)

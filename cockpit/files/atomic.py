@@ -7,6 +7,7 @@ import sys
 import time
 
 from cockpit.files.errors import FileError
+from cockpit.files.folders import key_for
 from cockpit.files.lock import Lock
 
 TYPE_CHECKING = False  # importing typing would slow every hook
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Windows refuses to open or replace a file for as long as another program is busy with it.
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
+_PATIENCE = 2.0
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes | None:
@@ -43,10 +45,49 @@ def write_bytes(
 
     Whoever passes `still_valid` must hold a lock that covers the file.
     """
+
+    def put(temporary: str, target: str) -> bool:
+        return _replace(temporary, target, still_valid or (lambda: True))
+
+    return _write(path, data, put, durable=durable, locked=still_valid is not None)
+
+
+def rewrite(path: str | os.PathLike[str], change: Callable[[bytes | None], bytes | None]) -> bool:
+    """Apply `change` to the file's bytes under its lock; None from `change` means no write.
+
+    Editors and Claude do not take the lock, so `change` runs again on anything they saved meanwhile.
+    """
+    with Lock(path):
+        for _ in range(8):
+            old = read_bytes(path)
+            new = change(old)
+            if new is None or new == old:
+                return False
+            if _write_over(path, old, new):
+                return True
+    raise FileError(path, "another program keeps changing it")
+
+
+def create(path: str | os.PathLike[str], data: bytes) -> bool:
+    """Write a new file. False, with nothing changed, if there is one already."""
+    return rewrite(path, lambda old: data if old is None else None)
+
+
+def _write(
+    path: str | os.PathLike[str],
+    data: bytes,
+    put: Callable[[str, str], bool],
+    *,
+    durable: bool = True,
+    locked: bool = True,
+) -> bool:
+    """Write a hidden file beside the target, and let `put` move it into place."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
-    # Writers that check hold the lock, so they share one name and clear away what a killed one left.
-    temporary = os.path.join(folder, f".{name[:80]}.{'cockpit' if still_valid else os.urandom(4).hex()}.tmp")
+    # Writers that hold the lock share one name, and so clear away what a killed one left.
+    temporary = os.path.join(folder, f".{name[:56]}.{'cockpit' if locked else os.urandom(4).hex()}.tmp")
+    if locked and len(name) > 56:
+        temporary = os.path.join(folder, f".{key_for(target)}.cockpit.tmp")
     remove(temporary)
     try:
         os.makedirs(folder, exist_ok=True)
@@ -60,37 +101,80 @@ def write_bytes(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        pauses = list(_PAUSES)
-        while still_valid is None or still_valid():
-            try:
-                os.replace(temporary, target)
-                return True
-            except PermissionError:
-                if not pauses:
-                    raise
-                time.sleep(pauses.pop(0))
-        return False
+        done = put(temporary, target)
     except OSError as error:
         raise FileError(path, error) from error
     finally:
         remove(temporary)
+    if done and durable:
+        _sync_folder(folder)
+    return done
 
 
-def rewrite(path: str | os.PathLike[str], change: Callable[[bytes | None], bytes | None]) -> bool:
-    """Apply `change` to the file's bytes under its lock; None from `change` means no write.
+def _sync_folder(folder: str) -> None:
+    """Without this, a power cut can undo the rename. Not every system can do it."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass
 
-    Editors and Claude do not take the lock, so the file is compared once more just before it is
-    replaced, and `change` runs again on anything they saved meanwhile.
-    """
-    with Lock(path):
-        for _ in range(8):
-            old = read_bytes(path)
-            new = change(old)
-            if new is None or new == old:
-                return False
-            if write_bytes(path, new, still_valid=lambda: read_bytes(path) == old):  # noqa: B023
+
+def _replace(temporary: str, target: str, still_valid: Callable[[], bool]) -> bool:
+    pauses = list(_PAUSES)
+    while still_valid():
+        try:
+            os.replace(temporary, target)
+            return True
+        except PermissionError:
+            if not pauses:
+                raise
+            time.sleep(pauses.pop(0))
+    return False
+
+
+def _write_over(path: str | os.PathLike[str], old: bytes | None, new: bytes) -> bool:
+    """Put `new` in place only if the file still holds `old`."""
+    from cockpit.files import swap
+
+    def put(temporary: str, target: str) -> bool:
+        def is_unchanged() -> bool:
+            return read_bytes(target) == old
+
+        if old is None:
+            try:
+                os.link(temporary, target)  # Unlike a rename, this fails if a file has appeared.
                 return True
-    raise FileError(path, "another program keeps changing it")
+            except OSError:
+                return _replace(temporary, target, is_unchanged)
+        # Network file systems claim a writer for every file, even for the one that was just closed.
+        can_tell = swap.has_writer(temporary) is False and swap.has_writer(target) is not None
+        is_busy = swap.has_writer if can_tell else swap.was_just_emptied
+        # An editor that saves in place empties the file first. One that never lets go is not saving.
+        deadline = time.monotonic() + _PATIENCE
+        while (held := is_busy(target)) and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+        def holds(name: str, data: bytes) -> bool:
+            return not (can_tell and not held and is_busy(name)) and read_bytes(name) == data
+
+        if not is_unchanged():
+            return False
+        if not swap.exchange(temporary, target):
+            return _replace(temporary, target, is_unchanged)
+        # What was in place is now at hand, so a save in the last instant shows, and can be put back.
+        if holds(temporary, old):
+            return True
+        if not swap.exchange(temporary, target) or not holds(temporary, new):
+            kept = f"{target}.conflict-{time.time_ns()}"
+            os.rename(temporary, kept)
+            raise FileError(path, f"it was saved twice while Cockpit wrote it; compare it with {kept}")
+        return False
+
+    return _write(path, new, put)
 
 
 def remove(path: str | os.PathLike[str]) -> None:

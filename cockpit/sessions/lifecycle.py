@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from cockpit.files import header
-from cockpit.files.atomic import write_bytes
+from cockpit.files.atomic import create
 from cockpit.files.dates import local_day, minute
 from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.lock import Lock
@@ -58,9 +58,7 @@ def create_session(
         ):
             lines += [f"## {title}", "", *([*contained(split_lines(text), 2), ""] if text else [])]
         path = folder / f"session-{number}-{_slug(name)}.md"
-        if not write_bytes(
-            path, "\n".join(lines).encode(errors="replace"), still_valid=lambda: not path.exists()
-        ):
+        if not create(path, "\n".join(lines).encode(errors="replace")):
             raise FileError(path, "it already exists")
     return read_session(path)
 
