@@ -9,6 +9,7 @@ import time
 from cockpit.files.atomic import read_bytes, write_bytes
 from cockpit.files.errors import FileError
 from cockpit.files.lock import Lock
+from cockpit.files.shapes import is_sound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,22 +21,29 @@ if TYPE_CHECKING:
 VERSION = 1
 
 
-def _parse(data: bytes | None) -> State | None:
+def _parse(path: str | os.PathLike[str]) -> State | None:
+    """None if the file is damaged."""
+    data = read_bytes(path)
+    if data is None:
+        return {}
     try:
-        state = {} if data is None else json.loads(data)
+        state = json.loads(data)
     except (ValueError, RecursionError):
         return None
-    return state if isinstance(state, dict) else None
+    if not isinstance(state, dict):
+        return None
+    version = state.pop("version", VERSION)
+    if type(version) is int and version > VERSION:
+        raise FileError(path, "it was written by a newer Cockpit; upgrade this one")
+    return state if version == VERSION and is_sound(path, state) else None
 
 
 def load(path: str | os.PathLike[str]) -> State:
     """The stored object; empty when the file is missing or damaged."""
     try:
-        state = _parse(read_bytes(path)) or {}
+        return _parse(path) or {}
     except FileError:
         return {}
-    state.pop("version", None)
-    return state
 
 
 def update(
@@ -46,14 +54,15 @@ def update(
     A hurried update, for a hook, gives up on the lock after a second and does not wait for the disk.
     """
     with Lock(path, 1 if hurried else 30):
-        state = _parse(read_bytes(path))
+        state = _parse(path)
         if state is None:
-            os.replace(path, f"{os.fspath(path)}.damaged-{time.time_ns()}")
+            try:
+                os.replace(path, f"{os.fspath(path)}.damaged-{time.time_ns()}")
+            except OSError as error:
+                raise FileError(path, error) from error
             state = {}
-        if state.pop("version", VERSION) != VERSION:
-            raise FileError(path, "it was written by a newer Cockpit; upgrade this one")
-        before = json.dumps(state)
+        before = json.dumps({"version": VERSION, **state})
         change(state)
-        if json.dumps(state) != before:
-            write_bytes(path, json.dumps({"version": VERSION, **state}).encode(), durable=not hurried)
+        if (after := json.dumps({"version": VERSION, **state})) != before:
+            write_bytes(path, after.encode(), durable=not hurried, still_valid=lambda: True)
         return state

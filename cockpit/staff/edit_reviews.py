@@ -40,7 +40,8 @@ def review_edits(caller: Caller, save: Callable[[str], None]) -> None:
     """One review for a batch. Its edits leave the queue only when the draft is on disk."""
     workspace, taken, text = caller.workspace, [], ""
     for path in edit_queue.waiting(workspace.state)[:_BATCH]:
-        diff = _diff(workspace, store.load(path))
+        # An update that changes nothing still sets a damaged file aside.
+        diff = _diff(workspace, store.load(path) or store.update(path, lambda _: None))
         if len(text) + len(diff) >= LONGEST:
             break
         taken.append(path)
