@@ -104,6 +104,15 @@ class Recall:
             self._vectors = Vectors(self.index, loaded)
 
     def search(self, query: str, limit: int, *, typing: bool = False) -> list[Hit]:
+        builds = self.index.builds
+        hits = self._search(query, limit, typing)
+        if builds == self.index.builds:
+            return hits
+        if self._vectors:
+            self._vectors.fill(0)
+        return self._search(query, limit, typing)
+
+    def _search(self, query: str, limit: int, typing: bool) -> list[Hit]:
         if not query_words(query):
             return []
         wanted = max(_CANDIDATES, limit * 5)

@@ -12,9 +12,17 @@ from cockpit.files.atomic import remove
 from cockpit.files.errors import FileError
 from cockpit.files.paths import stamp
 from cockpit.search.ranking import TITLE_WEIGHT, create_word_table
+from cockpit.search.soundness import SEAL, checksum, examine, seal, verified
 from cockpit.search.words import phrase, query_words, searchable, storable
 
 T = TypeVar("T")
+_SCHEMA = 2
+_NO_FAULT_OF_THE_FILE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+)
 _BATCH = 500
 _SCORED = 3000
 _WHOLE_WORD = 200
@@ -24,7 +32,7 @@ _WHOLE_WORD = 200
 _TABLES = (
     "CREATE TABLE files(path BLOB PRIMARY KEY, stamp TEXT)",
     """CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, kind TEXT, anchor INTEGER,
-        line INTEGER, title TEXT, heading TEXT, text TEXT, embeddable INTEGER)""",
+        line INTEGER, title TEXT, heading TEXT, text TEXT, embeddable INTEGER, checksum INTEGER)""",
     "CREATE INDEX passages_by_path ON passages(path)",
     "CREATE TABLE vectors(id INTEGER PRIMARY KEY, vector BLOB)",
     "CREATE TABLE facts(name TEXT PRIMARY KEY, value TEXT)",
@@ -57,6 +65,8 @@ class Index:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.builds = 0
+        """How often it was built from nothing. Ids from before that mean nothing after it."""
         self._files: Mapping[Path, Read] = {}
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -64,8 +74,8 @@ class Index:
         try:
             try:
                 return self._connected(work)
-            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                if "locked" in str(error):
+            except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_FAULT_OF_THE_FILE:
                     raise
                 self.delete()
                 return self._connected(work)
@@ -73,22 +83,34 @@ class Index:
             raise FileError(self.path, f"the search index cannot be used: {error}") from error
 
     def delete(self) -> None:
-        for ending in ("", "-wal", "-shm", "-journal"):
+        for ending in ("", "-wal", "-shm", "-journal", SEAL):
             remove(f"{self.path}{ending}")
 
     def _connected(self, work: Callable[[sqlite3.Connection], T]) -> T:
         os.makedirs(self.path.parent, mode=0o700, exist_ok=True)
         with contextlib.closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
             database.execute("PRAGMA synchronous = OFF")
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
+            schema = database.execute("PRAGMA user_version").fetchone()[0]
+            if not schema:
+                self.builds += 1
                 _create(database)
                 _update(database, self._files)
-            return work(database)
+            elif schema != _SCHEMA:
+                raise sqlite3.DatabaseError("it was made by another release")
+            done = work(database)
+            if database.total_changes:
+                seal(self.path)
+            return done
 
     def update(self, files: Mapping[Path, Read]) -> list[Path]:
         """Make the index hold exactly these files. Returns those that had to be read."""
+
+        def work(database: sqlite3.Connection) -> list[Path]:
+            examine(database, self.path)
+            return _update(database, files)
+
         self._files = {}
-        changed = self.run(lambda database: _update(database, files))
+        changed = self.run(work)
         self._files = files
         return changed
 
@@ -104,8 +126,8 @@ class Index:
 
     def passages(self, ids: Iterable[int]) -> dict[int, Stored]:
         sql = f"SELECT * FROM passages WHERE id IN ({','.join(map(str, ids))})"
-        rows = self.run(lambda database: database.execute(sql).fetchall())
-        return {row[0]: Stored(os.fsdecode(row[1]), Passage(*row[2:])) for row in rows}
+        rows = self.run(lambda database: list(map(verified, database.execute(sql).fetchall())))
+        return {row[0]: Stored(os.fsdecode(row[1]), Passage(*row[2:-1])) for row in rows}
 
 
 def _count(database: sqlite3.Connection, match: str, most: int) -> int:
@@ -148,7 +170,7 @@ def _create(database: sqlite3.Connection) -> None:
             create_word_table(database, "words")
             for statement in _TABLES:
                 database.execute(statement)
-            database.execute("PRAGMA user_version = 1")
+            database.execute(f"PRAGMA user_version = {_SCHEMA}")
 
 
 def _update(database: sqlite3.Connection, files: Mapping[Path, Read]) -> list[Path]:
@@ -176,14 +198,15 @@ def _store(database: sqlite3.Connection, path: bytes, now: str, passages: list[P
     for passage in passages:
         title, heading, text = map(storable, (passage.title, passage.heading, passage.text))
         place = passage.anchor, passage.line
+        values = (path, passage.kind, *place, title, heading, text, int(passage.embeddable))
         if same := old.get((passage.kind, title, heading, text)):
             key, *before = same.pop()
             if tuple(before) != place:
-                database.execute("UPDATE passages SET anchor = ?, line = ? WHERE id = ?", (*place, key))
+                sql = "UPDATE passages SET anchor = ?, line = ?, embeddable = ?, checksum = ? WHERE id = ?"
+                database.execute(sql, (*place, values[-1], checksum(values), key))
             continue
         added = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (path, passage.kind, *place, title, heading, text, passage.embeddable),
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, checksum(values))
         )
         database.execute(
             "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)",

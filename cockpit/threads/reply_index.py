@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from cockpit.files.atomic import read_bytes, write_bytes
-from cockpit.files.errors import FileError
+from cockpit.files.cache import read_cache, write_cache
 from cockpit.files.folders import cache_folder
 from cockpit.files.paths import Stamp, stamp
 from cockpit.threads.replies import Replies, Reply, Tokens
@@ -51,8 +50,8 @@ def read_rollups(paths: list[str], progress: Callable[[int, int], None] | None =
     """`progress` hears the bytes read so far and the bytes to read."""
     cache = os.path.join(cache_folder(), f"rollups-of-{Replies.KIND}")
     try:
-        known = msgspec.msgpack.decode(read_bytes(cache) or b"", type=dict[str, Rollup])
-    except (FileError, msgspec.MsgspecError, UnicodeDecodeError):
+        known = msgspec.msgpack.decode(read_cache(cache), type=dict[str, Rollup])
+    except (msgspec.MsgspecError, UnicodeDecodeError):
         known = {}
     behind: dict[str, int] = {}
     for path in paths:
@@ -71,6 +70,6 @@ def read_rollups(paths: list[str], progress: Callable[[int, int], None] | None =
     wanted = {path: known[path] for path in paths}
     if behind:
         kept = {path: rollup for path, rollup in known.items() if path in wanted or os.path.exists(path)}
-        with contextlib.suppress(FileError, UnicodeEncodeError):
-            write_bytes(cache, msgspec.msgpack.encode(kept), durable=False)
+        with contextlib.suppress(UnicodeEncodeError):
+            write_cache(cache, msgspec.msgpack.encode(kept))
     return wanted
