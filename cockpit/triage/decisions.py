@@ -1,5 +1,6 @@
 """Applying decisions to users' files, and undoing them. Each decision replaces exactly one line."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -106,19 +107,30 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
     if len(by_path) > 1:
         for path, own in by_path.items():
             _edit(read_document(path), read, own, now)
+    journal = workspace.state / "undo.json"
     changes: dict[Path, list[dict[str, Any]]] = {}
-    written: list[dict[str, Any]] = []
+
+    def record() -> None:
+        step = [change for own in changes.values() for change in own]
+        if step or journal.exists():
+            steps = [*earlier, step][-_UNDO_STEPS:] if step else earlier
+            store.update(journal, lambda state: state.update(steps=steps))
+
+    def edit(document: Document) -> None:
+        changes[document.path] = _edit(document, read, by_path[document.path], now)
+        # Before the file is written, so that no crash leaves a change that undo does not know.
+        record()
+
     with Lock(workspace.state / "triage"):
-        try:
-            for path in by_path:
-                edit_document(
-                    path, lambda doc: changes.update({doc.path: _edit(doc, read, by_path[doc.path], now)})
-                )
-                written += changes[path]
-        finally:
-            if written:
-                path = workspace.state / "undo.json"
-                store.update(path, lambda s: s.update(steps=[*s.get("steps", []), written][-_UNDO_STEPS:]))
+        earlier: list[list[dict[str, Any]]] = store.load(journal).get("steps", [])
+        for path in by_path:
+            try:
+                edit_document(path, edit)
+            except FileError:
+                if changes.pop(path, None):
+                    with contextlib.suppress(FileError):
+                        record()
+                raise
 
 
 def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
@@ -139,6 +151,9 @@ def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
                     same_place = item.lines[change["offset"] : change["offset"] + 1] == (change["new"],)
                     offset = change["offset"] if same_place else item.lines.index(change["new"])
                     document.lines[item.line - 1 + offset] = change["old"]
+                    del missed[key]
+                elif item and change["old"] in item.lines:
+                    # The decision, or an earlier undo of it, was cut short.
                     del missed[key]
 
         for name in dict.fromkeys(change["path"] for change in steps[-1]):
