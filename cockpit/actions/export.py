@@ -10,6 +10,8 @@ from cockpit.board.report import status_json
 from cockpit.files.atomic import read_bytes, rewrite
 from cockpit.files.dates import iso
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json
+from cockpit.files.text import Document
 from cockpit.triage.packet import build_packet
 from cockpit.triage.report import item_json, packet_json, trend_json
 from cockpit.triage.trend import read_trend
@@ -20,8 +22,8 @@ _MARK = "session-cockpit"
 
 def _check_ours(path: Path, data: bytes | None) -> None:
     try:
-        ours = data is None or json.loads(data)["generator"] == _MARK
-    except (ValueError, LookupError, TypeError):
+        ours = data is None or parse_json(Document.from_bytes(path, data).text)["generator"] == _MARK
+    except (FileError, ValueError, LookupError, TypeError):
         ours = False
     if not ours:
         raise FileError(path, "Cockpit did not write this file, and will not replace it")

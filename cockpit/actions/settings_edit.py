@@ -1,12 +1,12 @@
 """Adding Cockpit's hooks and status line to the text of a settings file, and taking them out."""
 
-import json
 import shlex
 from pathlib import Path
 from typing import Any
 
 from cockpit.files import json_edit
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json
 from cockpit.launch.skills import hook_command
 from cockpit.workspace.claude_setup import command_line, is_our_command, parse_settings
 
@@ -77,7 +77,7 @@ def same_settings(first: str, second: str) -> bool:
     """Equal but for spelling, and for hook lists that are empty."""
 
     def meaning(text: str) -> object:
-        settings = json.loads(text.strip() or "{}")
+        settings = parse_json(text.strip() or "{}")
         return settings | {
             "hooks": {event: groups for event, groups in settings.get("hooks", {}).items() if groups}
         }

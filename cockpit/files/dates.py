@@ -6,6 +6,8 @@ import time
 from datetime import date, datetime, timedelta, timezone
 from typing import NamedTuple
 
+from cockpit.files.limits import MAX_LINE
+
 DAY = 86_400
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -49,7 +51,7 @@ def find_date(text: str, now: float | None = None) -> When | None:
     if usual := _USUAL.fullmatch(text):
         with contextlib.suppress(ValueError):
             return When(datetime.fromisoformat(usual[1]).timestamp(), bool(usual[2]))
-    text = text.replace("\xa0", " ").replace("\u202f", " ")
+    text = text[:MAX_LINE].replace("\xa0", " ").replace("\u202f", " ")
     for forms in (_FORMS[:1], _FORMS[1:], _WITHOUT_YEAR if now else ()):
         matches = [match for form in forms if (match := re.search(form, text, re.IGNORECASE))]
         if matches:

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from cockpit.files.errors import FileError
 from cockpit.files.text import Document
 
-_KEY = re.compile(r"""(["']?)([^\W\d][\w -]*?)\1[ \t]*:[ \t]*(?!//)""")
+_KEY = re.compile(r"""(["']?)([^\W\d][\w -]{0,200}?)\1[ \t]*+:[ \t]*(?!//)""")
 _ITEM = re.compile(r"(\s*-\s+)(.*)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*|\s*)$""")
-_COMMENT = re.compile(r"(?:^|\s+)#.*$")
+_COMMENT = re.compile(r"(?:^|(?<!\s)\s++)#.*$")
 # In prose "PR #12" is text. Only a hash set well apart, or one that stands alone, starts a comment.
-_PROSE_COMMENT = re.compile(r"(?:^|\s{2,})#\s.*$")
+_PROSE_COMMENT = re.compile(r"(?:^|(?<!\s)\s{2,}+)#\s.*$")
 _NEEDS_QUOTES = re.compile(r"""^[\s\-?:,\[\]{}#&*!|>'"%@`]|:\s|\s#|[:\s]$|^$|^(?:null|~)$""")
 _TITLE_LINES = 6
 

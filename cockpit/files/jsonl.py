@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json, plain_keys
+from cockpit.files.limits import MAX_BYTES, too_large
 from cockpit.files.lock import Lock
 from cockpit.files.problems import Problem
 from cockpit.files.text import detect_encoding
@@ -40,7 +42,7 @@ def append(path: Path, record: dict[str, Any], unless: Callable[[], bool] | None
     """Add one line in the log's own encoding and line end, after any half-written one."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with Lock(path), path.open("a+b") as file:
+        with Lock(path), path.open("a+b", buffering=0) as file:
             if unless and unless():
                 return
             file.seek(0)
@@ -51,9 +53,23 @@ def append(path: Path, record: dict[str, Any], unless: Callable[[], bool] | None
             file.seek(max(0, size - 4))
             whole = size <= len(mark) or file.read().endswith("\n".encode(encoding))
             line = ("" if whole else newline) + json.dumps(record, separators=(",", ":")) + newline
-            file.write(line.encode(encoding))
+            _add_whole(file, line.encode(encoding))
     except OSError as error:
         raise FileError(path, error) from error
+
+
+def _add_whole(file: BinaryIO, data: bytes) -> None:
+    """A disk that fills up takes part of the line; that part is taken back, unless others wrote after it."""
+    written = 0
+    try:
+        while written < len(data):
+            written += file.write(data[written:])
+    except OSError:
+        end = file.seek(0, os.SEEK_END)
+        file.seek(max(0, end - written))
+        if written and file.read() == data[:written]:
+            file.truncate(end - written)
+        raise
 
 
 class Log(Generic[T]):
@@ -100,7 +116,7 @@ class Log(Generic[T]):
             try:
                 if line.strip():
                     self.records.append(self._record(line))
-            except (ValueError, RecursionError) as error:
+            except ValueError as error:
                 if not line.endswith((b"\n", b"\r")):
                     return
                 self._reject("it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error))
@@ -108,14 +124,16 @@ class Log(Generic[T]):
             self._offset += len(line.decode().encode(encoding)) if wide else len(line)
 
     def _record(self, line: bytes) -> T:
+        if len(line) > MAX_BYTES:
+            raise ValueError(too_large(MAX_BYTES))
         try:
             text = line.decode()
         except UnicodeDecodeError:
             text = line.decode("cp1252", "replace")
-        record = json.loads(text.lstrip("\ufeff"))
+        record = parse_json(text.lstrip("\ufeff"))
         if not isinstance(record, dict):
             raise ValueError("it is not a JSON object")
-        return self._parse({k.lower().replace("_", "").replace("-", ""): v for k, v in record.items()})
+        return self._parse(plain_keys(record))
 
     def _reject(self, cause: str) -> None:
         self._bad += 1

@@ -25,6 +25,12 @@ class Section(NamedTuple):
     end: int
 
 
+def opener_of(line: str) -> str:
+    """The fence or comment that the line would open, if any."""
+    fence = _FENCE.match(line)
+    return fence[1] if fence else "<!--" if line.lstrip().startswith("<!--") else ""
+
+
 def _closes(line: str, opener: str) -> bool:
     if opener == "<!--":
         return "-->" in line
@@ -59,10 +65,10 @@ def _blocks(lines: Sequence[str], start: int, stray: int | None) -> tuple[list[t
     for index in [i for i, line in enumerate(lines) if "```" in line or "~~~" in line or "<!--" in line]:
         if index < start or index == stray:
             continue
-        fence = _FENCE.match(lines[index])
-        opener = fence[1] if fence else "<!--" if lines[index].lstrip().startswith("<!--") else ""
+        opener = opener_of(lines[index])
         if opener and opener not in unclosed:
-            end = next((i for i in range(index + bool(fence), len(lines)) if _closes(lines[i], opener)), None)
+            first = index + (opener != "<!--")
+            end = next((i for i in range(first, len(lines)) if _closes(lines[i], opener)), None)
             if end is None:
                 unclosed.append(opener)
             else:

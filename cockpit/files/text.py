@@ -8,8 +8,7 @@ from pathlib import Path
 
 from cockpit.files.atomic import read_bytes, rewrite
 from cockpit.files.errors import FileError
-
-MAX_BYTES = 32 * 1024 * 1024
+from cockpit.files.limits import MAX_BYTES, too_large
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -55,6 +54,8 @@ class Document:
 
     @classmethod
     def from_bytes(cls, path: Path, data: bytes) -> "Document":
+        if len(data) > MAX_BYTES:
+            raise FileError(path, too_large(MAX_BYTES))
         mark, encoding = detect_encoding(data)
         try:
             text = data[len(mark) :].decode(encoding, _errors(encoding))
@@ -110,13 +111,13 @@ def _errors(encoding: str) -> str:
     return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path, limit: int = MAX_BYTES) -> Document:
     try:
         size = path.stat().st_size
     except OSError as error:
         raise FileError(path, error) from error
-    if size > MAX_BYTES:
-        raise FileError(path, f"it is larger than {MAX_BYTES >> 20} MB")
+    if size > limit:
+        raise FileError(path, too_large(limit))
     if not path.is_file():
         raise FileError(path, "it is not a regular file")
     return Document.from_bytes(path, read_bytes(path) or b"")
@@ -130,6 +131,9 @@ def edit_document(path: Path, change: Callable[[Document], object], *, create: b
             raise FileError(path, "it no longer exists")
         document = Document.from_bytes(path, data or b"")
         change(document)
-        return document.to_bytes()
+        # Cockpit must be able to read what it wrote.
+        if len(new := document.to_bytes()) > MAX_BYTES:
+            raise FileError(path, f"with this change, {too_large(MAX_BYTES)}")
+        return new
 
     return rewrite(path, apply)

@@ -1,12 +1,12 @@
 """The usual checks for the languages that a project is written in. Looking runs nothing."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json
 from cockpit.files.paths import listing, relative
 from cockpit.files.text import read_document
 from cockpit.health.check import Check
@@ -66,9 +66,9 @@ def _python(root: Path, modules: list[str]) -> Iterator[Check]:
 
 def _node(root: Path, names: list[str]) -> Iterator[Check]:
     try:
-        scripts = json.loads(_text(root / "package.json")).get("scripts") or {}
+        scripts = parse_json(_text(root / "package.json")).get("scripts") or {}
         script = str(scripts.get("test") or "")
-    except (ValueError, AttributeError, RecursionError):
+    except (ValueError, AttributeError):
         raise FileError(root / "package.json", "it is not a JSON object with an object of scripts") from None
     if script and "no test specified" not in script:
         runner = next((runner for lock, runner in _RUNNERS.items() if lock in names), "npm")
@@ -84,7 +84,7 @@ def _node(root: Path, names: list[str]) -> Iterator[Check]:
 
 def test_scripts(root: Path) -> dict[str, str]:
     """What `npm run test` would run, which is what the user is asked to trust."""
-    scripts = json.loads(_text(root / "package.json"))["scripts"]
+    scripts = parse_json(_text(root / "package.json"))["scripts"]
     return {name: str(scripts[name]) for name in ("pretest", "test", "posttest") if name in scripts}
 
 

@@ -9,7 +9,7 @@ from cockpit.health.check import Check, Result
 
 _EXAMPLES = 3
 _LOCATED = re.compile(r"(?:vet: )?((?:[A-Za-z]:)?[^\s:][^:]*\.\w+)(?::\d+(?::\d+)*(?::| -) |\(\d+,\d+\): )")
-_ARROW = re.compile(r"(?m)^\s*--> (\S.*?:\d+:\d+)$")
+_ARROW = re.compile(r"(?m)^[ \t]*--> (\S.*?:\d+:\d+)$")
 _CRASH = re.compile(
     r"(?m)^(?:Traceback \(most recent call last\)|INTERNALERROR|Fatal Python error"
     r"|panic: |thread '.*' .*panicked"
@@ -28,9 +28,9 @@ _TOTALS = (
 )
 _TEST_TOTALS = (
     r"(?m)^[= ]*(\d+ (?:passed|failed|errors?|skipped|deselected|xfailed)\b.*) in [\d.]+s",
-    r"(?m)^\s*Tests:? +(\d+ (?:passed|failed|skipped).*)$",
+    r"(?m)^[ \t]*Tests:? +(\d+ (?:passed|failed|skipped).*)$",
     r"(?m)^test result: \w+\. (.*)$",
-    r"(?m)^\s*(\d+ (?:pass|fail)(?:ing)?)(?: \(.*\))?$",
+    r"(?m)^[ \t]*(\d+ (?:pass|fail)(?:ing)?)(?: \(.*\))?$",
 )
 _NOT_INSTALLED = re.compile(
     r"(?m)^\S*sh: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|No such file or directory)$"

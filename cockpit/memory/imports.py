@@ -1,10 +1,12 @@
 """How Claude Code reads an instruction file: its `@` imports, its `paths`, and the text that it sends."""
 
+import itertools
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from cockpit.files.limits import MAX_CONFIG_BYTES, MAX_LINE, MAX_NESTING, TOO_DEEP, too_large
 from cockpit.memory.notes import Note
 
 INDEX_LINES = 200
@@ -48,12 +50,13 @@ def imports_of(note: Note) -> list[Import]:
 
     found = []
     parser = MarkdownIt("commonmark").enable("table").disable("text_join")
-    for block in parser.parse("\n".join(note.lines[note.start :]).replace("\\ ", _ESCAPED_SPACE)):
-        first, end = (note.start + row for row in block.map or (0, 0))
+    text = "\n".join(line[:MAX_LINE] for line in note.lines[note.start :])
+    for block in parser.parse(text.replace("\\ ", _ESCAPED_SPACE)):
+        row, end = (note.start + row for row in block.map or (0, 0))
         for token in block.children or ():
             for match in _IMPORT.finditer(token.content) if token.type == "text" else ():
                 opening = match[1].partition(_ESCAPED_SPACE)[0]
-                row = next((i for i in range(first, end) if f"@{opening}" in note.lines[i]), first)
+                row = next((i for i in range(row, end) if f"@{opening}" in note.lines[i]), row)
                 name = match[1].partition("#")[0].replace(_ESCAPED_SPACE, " ").rstrip(".,;:!?)")
                 if re.match(r"[\w.]|~/|/.", name):
                     target = note.path.parent / (os.path.expanduser(name) if name[0] == "~" else name)
@@ -114,11 +117,14 @@ def scope_of(note: Note) -> Scope:
         if near is None or header.text("alwaysApply") == "true":
             return Scope()
         return Scope((), f"Claude Code ignores `{near.prefix.strip(': ')}`; rename it `paths`", near.line + 1)
-    globs = _globs(note)
+    excess = _excess("\n".join(note.lines[1 : note.start - 1]))
+    globs = None if excess else _globs(note)
     if note.lines[0].strip() != "---":
         fault = "its header does not start on line 1"
     elif field.prefix.strip(": \t\"'") != "paths":
         fault = "`paths` must be in lower case"
+    elif excess:
+        fault = f"its header was not read, as {excess}"
     elif globs is None:
         fault = "its header is not valid YAML; put each pattern in quotes"
     elif not globs:
@@ -130,6 +136,14 @@ def scope_of(note: Note) -> Scope:
     return Scope((), fault, field.line + 1)
 
 
+def _excess(header: str) -> str:
+    """The limit that the header is past, if any. PyYAML slows down with the square of the depth."""
+    if len(header) > MAX_CONFIG_BYTES:
+        return too_large(MAX_CONFIG_BYTES)
+    depths = itertools.accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", header))
+    return TOO_DEEP if max(depths, default=0) > MAX_NESTING else ""
+
+
 def _globs(note: Note) -> tuple[str, ...] | None:
     """Like Claude Code: read the header as YAML, and if that fails, once more with bare values quoted."""
     import json
@@ -137,13 +151,13 @@ def _globs(note: Note) -> tuple[str, ...] | None:
     import yaml
 
     text = "\n".join(note.lines[1 : note.start - 1])
-    bare = re.compile(r"""^([\w-]+:[ \t]+)(?!["'])(.*(?:[{}\[\]*&#!|>%@`]|: ).*)$""", re.MULTILINE)
+    bare = re.compile(r"""^([\w-]+:[ \t]++)(?!["'])(.*(?:[{}\[\]*&#!|>%@`]|: ).*)$""", re.MULTILINE)
     for attempt in (text, bare.sub(lambda match: match[1] + json.dumps(match[2]), text).expandtabs(2)):
         try:
             value = yaml.load(attempt, yaml.BaseLoader)["paths"]
         except (yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
             continue
         items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-        parts = (part.strip() for item in items for part in re.split(r",(?![^{]*})", item))
+        parts = (part.strip() for item in items for part in re.split(r",(?![^{]{0,1000}})", item))
         return tuple(part for part in parts if part not in ("", "null", "~"))
     return None

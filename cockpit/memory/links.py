@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from cockpit.files.limits import MAX_LINE
 from cockpit.memory.notes import Note
 
 _CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)|<!--.*?-->")
@@ -35,7 +36,7 @@ def links_of(note: Note) -> list[Link]:
         link
         for index in range(note.start, len(note.lines))
         if index not in note.hidden and ("[" in (line := note.lines[index]) or ".md" in line)
-        for link in links_in(line[:10_000], index + 1)
+        for link in links_in(line[:MAX_LINE], index + 1)
     ]
 
 
@@ -49,7 +50,7 @@ def links_in(line: str, number: int) -> list[Link]:
             found.append(Link(number, *span, style, target, label or target))
 
     for match in _WIKI.finditer(prose):
-        if not re.fullmatch(r"[\d\s,.]*,[\d\s,.]*", match[1]):
+        if not re.fullmatch(r"[\d\s.]*,[\d\s,.]*", match[1]):
             add(match.span(), "wiki", match[1].strip(), match[2] or "")
     for match in (*_INLINE.finditer(prose), *filter(None, [_DEFINITION.match(prose)])):
         address = match[2].removeprefix("<").removesuffix(">") if match[2][0] == "<" else match[2]

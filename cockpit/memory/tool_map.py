@@ -107,7 +107,7 @@ def _listed(note: Note) -> Iterator[tuple[str, int, str]]:
                 above[heading.level] = "" if _NOT_SET_UP.search(heading.title) else kinds[0]
             continue
         kind = above[max(above)] if above else ""
-        is_header = re.match(r"\s*\|?\s*:?-{2,}", "".join(note.lines[index + 1 : index + 2]))
+        is_header = re.match(r"\s*+\|?\s*+:?-{2,}", "".join(note.lines[index + 1 : index + 2]))
         if not kind or index in note.hidden or is_header or _NOT_SET_UP.search(line):
             continue
         item = re.match(r"\|([^|]+)\||[-*+] +(`[^`]+`|\*\*[^*]+\*\*|\S+(?=$| [—–-] |: ))", note.lines[index])

@@ -14,7 +14,7 @@ from cockpit.memory import places
 from cockpit.workspace import claude_setup
 from cockpit.workspace.workspace import Workspace
 
-_SCRIPT = re.compile(r"[\w.-]+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat|rb)\b")
+_SCRIPT = re.compile(r"(?<![\w.-])[\w.-]+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat|rb)\b")
 
 
 @dataclass(frozen=True, slots=True)

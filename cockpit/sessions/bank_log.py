@@ -31,9 +31,12 @@ def _pointer_end(lines: list[str], section: markdown.Section) -> int:
         if markdown.is_underlined(lines, end) and any(lines[start:end]):
             break
         end += 1
-    while markdown.scan_blocks(lines[start:end])[1]:
-        end -= 1
-    return end
+    while True:
+        hidden, unclosed = markdown.scan_blocks(lines[start:end])
+        if not unclosed:
+            return end
+        shown = (i for i in range(start, end) if i - start not in hidden)
+        end = next((i for i in shown if markdown.opener_of(lines[i]) in unclosed), end - 1)
 
 
 def _set_pointer(document: Document, text: str) -> str:

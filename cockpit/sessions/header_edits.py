@@ -49,7 +49,7 @@ def set_status(document: Document, session: Session, status: str) -> None:
         set_fields(document, session, status=status)
         return
     opening = re.match(
-        r"""(\W*)[^\W\d]+(?:[ _][^\W\d]+)?(?=["']?\s*$|["']?\s+#|\s[—–(-]|[,;])""", field.inline
+        r"""(\W*+)[^\W\d]++(?: [^\W\d]++)?(?=["']?\s*$|["']?\s+#|\s[—–(-]|[,;])""", field.inline
     )
     quote = field.inline[0] if field.inline[0] in "\"'" else ""
     if opening:

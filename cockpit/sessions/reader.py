@@ -3,6 +3,7 @@
 import itertools
 import re
 import time
+from bisect import bisect_left
 from collections.abc import Callable
 from pathlib import Path
 
@@ -60,7 +61,8 @@ class Outline:
         """Each bank entry's heading and the index at which it ends, in file order."""
         entries: list[tuple[Heading, int]] = []
         for log in self.sections(BANK_LOG):
-            inside = [h for h in self.headings if h.level == 3 and log.heading < h.line < log.end]
+            first, last = (bisect_left(self.headings, (line,)) for line in log)
+            inside = [heading for heading in self.headings[first:last] if heading.level == 3]
             entries += zip(inside, [h.line for h in inside[1:]] + [log.end], strict=False)
         return entries
 

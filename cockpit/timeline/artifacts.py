@@ -1,7 +1,5 @@
 """Checkpoints, plans and written reviews: markdown files, each with a time and perhaps a branch."""
 
-import contextlib
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -10,10 +8,11 @@ from datetime import datetime
 from pathlib import Path
 
 from cockpit.files import markdown
-from cockpit.files.atomic import rewrite
+from cockpit.files.atomic import create
 from cockpit.files.dates import iso, timestamp
 from cockpit.files.errors import FileError
 from cockpit.files.header import Header, find_header, quoted
+from cockpit.files.json_text import parse_json
 from cockpit.files.paths import Memo, listing, stamp
 from cockpit.files.plain import without_colours
 from cockpit.files.problems import Problem
@@ -67,9 +66,9 @@ def _items(lines: Sequence[str], titles: str) -> list[str]:
     """The list items under each heading that matches, at any level."""
     found = markdown.headings(lines)
     items = []
-    for heading in found:
+    for index, heading in enumerate(found):
         if re.fullmatch(titles, markdown.words(heading.title)):
-            later = (h.line for h in found if h.line > heading.line and h.level <= heading.level)
+            later = (found[i].line for i in range(index + 1, len(found)) if found[i].level <= heading.level)
             body = lines[heading.line + 1 : next(later, len(lines))]
             items += [item[1] for line in body if (item := _ITEM.match(line))]
     return items
@@ -89,9 +88,8 @@ def _tasks(kind: str, lines: Sequence[str]) -> tuple[int, int]:
 
 def _time(path: Path, header: Header) -> float:
     """The name's time is the one that orders checkpoints, and a model may have made up the header's."""
-    if named := _NAME_TIME.search(path.name):
-        with contextlib.suppress(ValueError, OSError):
-            return datetime.strptime(named[1] + named[2], "%Y%m%d%H%M%S").timestamp()
+    if (named := _NAME_TIME.search(path.name)) and (ts := timestamp(f"{named[1]}T{named[2]}")):
+        return ts
     return timestamp(header.text("timestamp")) or (stamp(path) or (0,))[0] / 1e9
 
 
@@ -111,9 +109,9 @@ def _files(header: Header) -> tuple[str, ...]:
     for line in field.below:
         if item := _ITEM.match(line.strip()):
             try:
-                names.append(str(json.loads(item[1])))
+                names.append(str(parse_json(item[1])))
             except ValueError:
-                names.append(re.split(r"\s+(?:[#(（]|[—–-]+\s)", item[1])[0].strip("`'\" "))
+                names.append(re.split(r"\s(?:[#(（]|[—–-]+\s)", item[1])[0].strip("`'\" "))
     return tuple(names)
 
 
@@ -197,6 +195,6 @@ def store_artifact(
     words = re.sub(r"[^a-z0-9.-]", "", "-".join(title.lower().split()))[:60] or "untitled"
     stem = f"{datetime.fromtimestamp(now):%Y%m%d-%H%M%S}-{words}"
     path = shelf.home / folder / f"{stem}.md"
-    while not rewrite(path, lambda old: data if old is None else None):
+    while not create(path, data):
         path = path.with_name(f"{stem}-{os.urandom(2).hex()}.md")
     return path

@@ -6,6 +6,7 @@ from typing import Any
 
 from cockpit.files import plain
 from cockpit.files.errors import FileError
+from cockpit.files.limits import MAX_LINE, TOO_DEEP, is_too_deep
 from cockpit.files.paths import Memo, listing
 from cockpit.files.problems import Problem
 from cockpit.files.text import read_document
@@ -16,6 +17,7 @@ from cockpit.timeline.shelf import Shelf
 
 _ENDING = "-reviews.jsonl"
 _AUDIT_TRAIL = ("autoplan-voices", "design-outside-voices")
+_LONGEST_RECORD = 10 * MAX_LINE
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -47,14 +49,20 @@ def read_reviews(path: Path) -> tuple[list[Entry], list[Problem]]:
     for index, line in enumerate(document.lines, 1):
         if start >= taken and line.strip():
             try:
-                record, end = _decode(whole, start + len(line) - len(line.lstrip()))
+                first = start + len(line) - len(line.lstrip())
+                # Only a part of the text, since each error counts the lines before it.
+                record, length = _decode(whole[first : first + len(line) + _LONGEST_RECORD])
                 if not isinstance(record, dict):
                     raise ValueError("it is not a JSON object")
-                taken = end
+                if is_too_deep(record):
+                    raise ValueError(TOO_DEEP)
+                taken = first + length
                 entries.append(_entry({key.lower(): value for key, value in record.items()}, path, index))
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                skipped.append((index, TOO_DEEP))
+            except ValueError as error:
                 skipped.append(
-                    (index, "it is not JSON" if isinstance(error, json.JSONDecodeError) else error)
+                    (index, "it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error))
                 )
         start += len(line) + 1
     more = f" (and {len(skipped) - 1} more)" if skipped[1:] else ""

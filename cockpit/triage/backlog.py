@@ -26,7 +26,7 @@ from cockpit.workspace.workspace import Workspace
 
 _FOLDERS = ("", "memory", "context", "reference")
 _NAME = re.compile(r"pending[-_]tasks[-_]registry\.md", re.IGNORECASE)
-_USER_NAME = re.compile(r"^[-*\s]*(?:preferred |first |full )?name[*\s]*:[* \t]*(\w[\w .'’-]*)", re.I | re.M)
+_USER_NAME = re.compile(r"^[-* \t]*(?:preferred |first |full )?name[*\s]*:[* \t]*(\w[\w .'’-]*)", re.I | re.M)
 
 _RATED_EVERY = 900
 

@@ -1,7 +1,6 @@
 """Decisions that dashboards left in the inbox folder. They are proposals until the user applies them."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from cockpit.files import store
 from cockpit.files.errors import CockpitError, FileError
+from cockpit.files.json_text import parse_json, plain_keys
 from cockpit.files.markdown import words
 from cockpit.files.paths import Memo, listing
 from cockpit.files.problems import Problem
@@ -60,13 +60,14 @@ def _first(entry: dict[str, Any], *keys: str) -> str:
 
 def _read(path: Path) -> list[Proposal] | Problem:
     try:
-        envelope = json.loads(read_document(path).text)
+        envelope = parse_json(read_document(path).text)
     except FileError as error:
         return Problem(path, None, error.cause)
-    except (ValueError, RecursionError) as error:
-        return Problem(path, getattr(error, "lineno", None), "it is not JSON")
-    holder = envelope.get("payload", envelope) if isinstance(envelope, dict) else None
-    entries = holder.get("decisions") if isinstance(holder, dict) else None
+    except ValueError as error:
+        line = getattr(error, "lineno", None)
+        return Problem(path, line, "it is not JSON" if line else str(error))
+    holder = plain_keys(envelope).get("payload", envelope) if isinstance(envelope, dict) else None
+    entries = plain_keys(holder).get("decisions") if isinstance(holder, dict) else None
     if isinstance(entries, dict):
         entries = [{"id": key, **(v if isinstance(v, dict) else {"choice": v})} for key, v in entries.items()]
     proposals = []
@@ -79,7 +80,7 @@ def _read(path: Path) -> list[Proposal] | Problem:
                 ("until",),
                 ("note", "comment"),
             )
-            subject, choice, until, note = (_first(entry, *keys) for keys in fields)
+            subject, choice, until, note = (_first(plain_keys(entry), *keys) for keys in fields)
             proposals.append(
                 Proposal(hashlib.sha256(seed).hexdigest()[:8], path, subject, choice, until, note)
             )
@@ -100,7 +101,10 @@ class Inbox:
 
     def proposals(self) -> list[Proposal]:
         files = [
-            folder / name for folder in self.folders for name in listing(folder) if name.endswith(".json")
+            folder / name
+            for folder in self.folders
+            for name in listing(folder)
+            if name.lower().endswith(".json")
         ]
         read, settled = [self._read(path) for path in files], store.load(self._settled) if files else {}
         self.problems = [found for found in read if isinstance(found, Problem)]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.files.dates import UnclearDate, find_date
+from cockpit.files.limits import MAX_LINE
 from cockpit.files.markdown import words
 from cockpit.files.problems import Problem
 from cockpit.sessions.records import Excerpt, Session, session_id
@@ -33,7 +34,15 @@ class ItemReader:
         self.problems: list[Problem] = []
 
     def read(self, excerpts: Sequence[Excerpt]) -> list[Item]:
-        return [self._item(excerpt, found) for excerpt in excerpts for found in find_tasks(excerpt.lines)]
+        return [self._item(part, found) for part in excerpts for found in find_tasks(self._short_lines(part))]
+
+    def _short_lines(self, excerpt: Excerpt) -> list[str]:
+        lines = list(excerpt.lines)
+        for index in (index for index, line in enumerate(lines) if len(line) > MAX_LINE):
+            message = f"skipped this line: it is longer than {MAX_LINE:,} characters"
+            self.problems.append(Problem(self._path, excerpt.line + index, message))
+            lines[index] = ""
+        return lines
 
     def _id(self, title: str) -> str:
         """From the file and the title alone, so that it survives decisions and moved lines."""
@@ -53,7 +62,7 @@ class ItemReader:
     def _item(self, excerpt: Excerpt, found: Found) -> Item:
         fields, line = found.fields, excerpt.line + found.start
         lines = excerpt.lines[found.start : found.end]
-        text = "\n".join(lines)
+        text = "\n".join(line for line in lines if len(line) <= MAX_LINE)
         written = fields.get("status", "")
         status = status_word(written)
         if not written and "until" in fields:

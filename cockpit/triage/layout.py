@@ -11,7 +11,7 @@ from cockpit.triage.remarks import CHECKBOX, Fields, field_line, field_lines, sp
 from cockpit.triage.vocabulary import CLOSED, CLOSED_SECTION, NOT_TASKS, field_name, status_word
 
 BULLET = re.compile(r"(\s*)(?:[-*+]|\d{1,4}[.)])\s+(?=\S)")
-_TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$")
+_TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
 _NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
 _LABELLED = re.compile(r"\W*P\d:")
 _NOTHING = re.compile(r"none(?: yet)?|nothing(?: pending| yet| open)?|n a|tbd|empty|")

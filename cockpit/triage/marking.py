@@ -65,9 +65,23 @@ class _Slot:
             self.add(remark)
 
 
+def _without_trailers(text: str) -> str:
+    """Less what must stay last on the line: comments, closing hashes and a line break's backslash."""
+    while True:
+        text = text.rstrip()
+        if text.endswith("-->") and (start := text.rfind("<!--", 0, -3)) >= 0:
+            text = text[:start]
+        elif text.endswith("#") and text.rstrip("#")[-1:].isspace():
+            text = text.rstrip("#")
+        elif text.endswith("\\"):
+            text = text.rstrip("\\")
+        else:
+            return text
+
+
 def _slot(line: str, index: int, start: int, end: int, *, is_field: bool) -> _Slot:
     text = line[start:end]
-    body = re.sub(r"(?:\s*<!--.*?-->|\s+#+|\s*\\)*\s*$", "", text).lstrip()
+    body = _without_trailers(text).lstrip()
     lead = len(text) - len(text.lstrip()) if body else min(1, len(text))
     before = line[: start + lead] + (" " if not body and not lead else "")
     return _Slot(index, before, body, line[start + lead + len(body) :], is_field)

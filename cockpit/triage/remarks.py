@@ -26,15 +26,15 @@ _REMARKS = [
         ("other", rf"(due {DATE})"),
     )
 ]
-_BRACKETS = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
-_SEPARATOR = re.compile(r"(\s+(?:[—–|·]|--?)\s+)")
+_BRACKETS = re.compile(r"(?:(?<!\s)\s++)?(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_SEPARATOR = re.compile(r"((?<!\s)\s++(?:[—–|·]|--?)\s+)")
 _COMMA = re.compile(r";\s*|,\s+(?!\d{4}\b)")
 _PREFIX = re.compile(rf"((?:{STATUS})(?: until (?i:{DATE}))?|(?i:{DATE}))\s*(?:\([^()]*\))?:\s+")
 _FIELD_LINE = re.compile(
     r"\s*(?:[-*+]\s+)?[*_]{0,2}([^\W\d][^:：*|]{0,24}?)[*_]{0,2}\s*[:：][*_]{0,2}\s*(.*)"
 )
 _STATUS_SENTENCE = re.compile(rf"(?<=\.) status: ({STATUS})\b", re.IGNORECASE)
-_FIELD_GAP = re.compile(r"\s+[|·]\s+|(?<![-*+\s])\s+(?=\*\*[^*]{2,20}:\*\*)")
+_FIELD_GAP = re.compile(r"(?<!\s)\s++[|·]\s+|(?<![-*+\s])\s++(?=\*\*[^*]{2,20}:\*\*)")
 # A decision changes one line of thousands, and the rest must not be taken apart again.
 _REMEMBERED = 1 << 15
 CHECKBOX = re.compile(r"\[([ xX✓~/-])\]\s+")
@@ -67,7 +67,7 @@ def split_title(raw: str) -> tuple[str, Fields]:
     box = CHECKBOX.match(raw)
     raw = raw[box.end() :] if box else raw
     raw = re.sub(r"^\d{1,3}[.)]\s+", "", raw)
-    text = unformatted(re.sub(r"<!--.*?-->", "", raw))
+    text = unformatted(re.sub(r"<!--.*?-->", "", raw) if "-->" in raw else raw)
     if text.startswith(("✅", "✔")):
         fields["status"], text = "DONE", text[1:].lstrip(" \ufe0f")
     if prefix := _PREFIX.match(text):

@@ -1,6 +1,5 @@
 """What the user already has in Claude Code: settings, commands and hooks. Read only."""
 
-import json
 import os
 import re
 from dataclasses import dataclass
@@ -8,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json
 from cockpit.files.text import read_document
 from cockpit.workspace.workspace import Workspace
 
 SKILL_MARK = "<!-- Installed by Cockpit. Delete this line to make the skill your own. -->"
 
 _OURS = re.compile(r"cockpit-hook|cockpit\.hooks")
-_SCRIPT = re.compile(r"""["']([^"']+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat))["']|([^\s"'=]+\.\w{2,4})(?!\S)""")
+_SCRIPT = re.compile(
+    r"""["']([^"']+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat))["']|(?<![^\s"'=])([^\s"'=]+\.\w{2,4})(?!\S)"""
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +44,8 @@ def settings_files(workspace: Workspace) -> list[Path]:
 
 def parse_settings(path: Path, text: str) -> dict[str, Any]:
     try:
-        settings = json.loads(text) if text.strip() else {}
-    except (ValueError, RecursionError) as error:
+        settings = parse_json(text) if text.strip() else {}
+    except ValueError as error:
         raise FileError(path, f"it is not valid JSON: {error}") from None
     if not isinstance(settings, dict):
         raise FileError(path, "it is not a JSON object")

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.files.errors import FileError
+from cockpit.files.limits import MAX_CONFIG_BYTES, MAX_NESTING, TOO_DEEP, is_too_deep
 from cockpit.files.problems import Problem
 from cockpit.files.text import read_document
 from cockpit.workspace.config import Config
 
 SETTINGS = {str(setting.metadata["key"]): setting for setting in fields(Config)}
 _DEFAULTS = Config()
+_DEEP_KEY = rf"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}"""
 
 
 def split_command(text: str) -> tuple[str, ...]:
@@ -59,11 +61,15 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
     import tomllib
 
     try:
-        document = read_document(path)
-        tables = tomllib.loads(document.text)
+        document = read_document(path, MAX_CONFIG_BYTES)
+        # tomllib slows down with the square of a dotted key's length.
+        if re.search(_DEEP_KEY, document.text) or is_too_deep(tables := tomllib.loads(document.text)):
+            raise FileError(path, TOO_DEEP)
     except FileError as error:
         return {}, [Problem(path, None, f"ignored: {error.cause}")]
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except RecursionError:
+        return {}, [Problem(path, None, f"ignored: {TOO_DEEP}")]
+    except ValueError as error:
         place = re.search(r"line (\d+)", str(error))
         return {}, [Problem(path, int(place[1]) if place else None, f"ignored, as it is not TOML: {error}")]
 
