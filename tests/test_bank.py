@@ -313,3 +313,11 @@ for n in itertools.count():
         assert confirmed <= {entry.summary for entry in session.banks}
     project.run("bank", "32", "--note", "After")
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_resume_note_longer_than_its_replacement_is_displaced_whole(project):
+    path = project.session(banks=[(ago(90), "Earlier.")])
+    path.write_bytes(path.read_bytes().replace(b"Switch on the UK ad group.", b"One\nTwo\nThree"))
+    project.run("bank", "32", "--note", "Later.", "--next", "Go on.")
+    assert b"> One\n> Two\n> Three\n" in path.read_bytes()
+    assert project.status()["banks"] == 2

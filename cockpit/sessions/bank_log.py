@@ -51,11 +51,12 @@ def _set_pointer(document: Document, text: str) -> str:
         document.lines, found[0].heading + 1, _pointer_end(document.lines, found[0])
     )
     old = "\n".join(document.lines[start:end])
+    # Before the edit, which moves the lines that the outline points at.
+    recorded = old.strip() == text or any(old.strip() == next_action(body) for body in _bodies(outline)[::-1])
     if old:
         document.splice(start, end, text.split("\n"))
     else:
         insert_block(document, start, text.split("\n"))
-    recorded = old.strip() == text or any(old.strip() == next_action(body) for body in _bodies(outline)[::-1])
     return "" if recorded else old
 
 
