@@ -277,3 +277,20 @@ def test_the_trend_counts_added_closed_and_flags(project):
     }
     assert moved == {str(day(20)): (1, 0), str(day(2)): (0, 1), str(day(0)): (1, 1)}
     assert (trend[-1]["counts"]["open"], trend[-1]["counts"]["stale"], trend[0]["counts"]) == (2, 1, None)
+
+
+def test_a_decision_that_undo_cannot_record_is_not_made(project):
+    project.write(REGISTRY, "- [ ] One\n")
+    key = items(project)["One"]["id"]
+    (project.workspace.state / "undo.json").mkdir()
+    assert "undo.json" in project.run("triage", "close", key, code=1).stderr
+    assert project.read(REGISTRY) == "- [ ] One\n"
+
+
+def test_an_unchanged_item_takes_its_meaning_from_what_changed_around_it(project):
+    project.write(REGISTRY, "## Open\n- Other\n- Same (added 01/02/2026)\n")
+    before = items(project)["Same"]
+    assert len(project.json("status")["problems"]) == len(project.json("status")["problems"]) == 1
+    project.write(REGISTRY, "## Done\n- Same\n- Same (added 01/02/2026)\n")
+    after = [item for item in project.json("triage", "--all")["items"] if item["line"] == 3]
+    assert [(item["open"], item["id"] == before["id"]) for item in after] == [(False, False)]

@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from cockpit.files.dates import UnclearDate, find_date
+from cockpit.files.dates import UnclearDate, find_date, local_day
 from cockpit.files.limits import MAX_LINE
 from cockpit.files.markdown import words
 from cockpit.files.problems import Problem
@@ -21,6 +24,19 @@ _WAITS = re.compile(
     re.I,
 )
 _SESSION = re.compile(r"\bsession[ -]#?(\d+[a-z]?)\b", re.IGNORECASE)
+_name = lru_cache(maxsize=1 << 14)(words)
+
+
+class _Reading(NamedTuple):
+    context: object
+    """All that an item depends on besides its own text and place."""
+    excerpts: tuple[Excerpt, ...]
+    skipped: list[Problem]
+    tasks: dict[object, tuple[Item, tuple[Problem, ...]]]
+
+
+# A decision reads its file before and after it changes one line, and then the screen reads it again.
+_LAST: dict[Path, _Reading] = {}
 
 
 class ItemReader:
@@ -30,25 +46,46 @@ class ItemReader:
         self._path, self._gate, self._now = path, gate, now
         self._home = session.id if session else ""
         self._session = (session.absorbed_into or session.id) if session else None
-        self._seen: Counter[str] = Counter()
         self.problems: list[Problem] = []
 
     def read(self, excerpts: Sequence[Excerpt]) -> list[Item]:
-        return [self._item(part, found) for part in excerpts for found in find_tasks(self._short_lines(part))]
+        context = self._home, self._session, self._gate.name, local_day(self._now), time.tzname
+        last = _LAST.get(self._path)
+        if last is None or last.context != context:
+            last = _Reading(context, (), [], {})
+        if last.excerpts != tuple(excerpts):
+            last = _LAST[self._path] = self._read_changes(tuple(excerpts), last)
+        self.problems = [problem for _, problems in last.tasks.values() for problem in problems]
+        self.problems += last.skipped
+        return [item for item, _ in last.tasks.values()]
 
-    def _short_lines(self, excerpt: Excerpt) -> list[str]:
+    def _read_changes(self, excerpts: tuple[Excerpt, ...], last: _Reading) -> _Reading:
+        reading = _Reading(last.context, excerpts, [], {})
+        seen: Counter[str] = Counter()
+        for excerpt in excerpts:
+            for found in find_tasks(self._short_lines(excerpt, reading.skipped)):
+                name = _name(found.title)
+                seen[name] += 1
+                place = excerpt.line + found.start, excerpt.lines[found.start : found.end], seen[name]
+                key = *place, found.style, found.sections, found.columns, found.field_lines
+                known = last.tasks.get(key)
+                if known is None:
+                    self.problems = []
+                    known = self._item(excerpt, found, self._id(name, seen[name])), tuple(self.problems)
+                reading.tasks[key] = known
+        return reading
+
+    def _short_lines(self, excerpt: Excerpt, skipped: list[Problem]) -> list[str]:
         lines = list(excerpt.lines)
         for index in (index for index, line in enumerate(lines) if len(line) > MAX_LINE):
             message = f"skipped this line: it is longer than {MAX_LINE:,} characters"
-            self.problems.append(Problem(self._path, excerpt.line + index, message))
+            skipped.append(Problem(self._path, excerpt.line + index, message))
             lines[index] = ""
         return lines
 
-    def _id(self, title: str) -> str:
+    def _id(self, name: str, occurrence: int) -> str:
         """From the file and the title alone, so that it survives decisions and moved lines."""
-        key = words(title)
-        self._seen[key] += 1
-        seed = f"{self._home}\n{key}\n{self._seen[key]}"
+        seed = f"{self._home}\n{name}\n{occurrence}"
         return hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:8]
 
     def _date(self, text: str, line: int) -> float | None:
@@ -59,7 +96,7 @@ class ItemReader:
             return None
         return when.ts if when else None
 
-    def _item(self, excerpt: Excerpt, found: Found) -> Item:
+    def _item(self, excerpt: Excerpt, found: Found, key: str) -> Item:
         fields, line = found.fields, excerpt.line + found.start
         lines = excerpt.lines[found.start : found.end]
         text = "\n".join(line for line in lines if len(line) <= MAX_LINE)
@@ -90,7 +127,7 @@ class ItemReader:
         places = (fields.get("session", ""), fields.get("owner", ""), *reversed(found.sections))
         owners += [self._session, *(session_id(m[1]) for place in places if (m := _SESSION.search(place)))]
         return Item(
-            id=self._id(found.title),
+            id=key,
             title=found.title,
             path=self._path,
             line=line,

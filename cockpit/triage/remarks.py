@@ -120,6 +120,8 @@ def field_span(line: str, name: str) -> tuple[int, int] | None:
 def with_status_remarks(fields: Fields) -> Fields:
     """A status may carry remarks of its own: "READY (kept 2026-01-05)"."""
     status = fields.get("status", "")
+    if status.isalpha() or not status:
+        return fields
     remarks: Fields = {}
     for match in _BRACKETS.finditer(status):
         _take(match[1] or match[2] or "", remarks)

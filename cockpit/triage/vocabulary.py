@@ -76,7 +76,7 @@ class Gate:
     """Recognises text that says an item waits on the user."""
 
     def __init__(self, name: str) -> None:
-        name = normalize("NFKC", name)
+        self.name = name = normalize("NFKC", name)
         names = [re.escape(part) for part in dict.fromkeys([name, *name.split()[:1]]) if part]
         asks = r"(?:approval|decision|input|sign-?off|review|answer|call|go-ahead|confirmation|ok|feedback)"
         # "user" also begins "user research", which is nobody's turn.
