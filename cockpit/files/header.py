@@ -7,6 +7,7 @@ comments that hold dates). So lines decide where a field is, and YAML only decod
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cockpit.files.errors import FileError
 from cockpit.files.text import Document
@@ -21,6 +22,7 @@ _NEEDS_QUOTES = re.compile(r"""^[\s\-?:,\[\]{}#&*!|>'"%@`]|:\s|\s#|[:\s]$|^$|^(?
 _TITLE_LINES = 6
 
 
+@lru_cache(maxsize=1024)
 def _normal(key: str) -> str:
     return re.sub(r"[ _-]", "", key).casefold()
 

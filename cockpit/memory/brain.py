@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from cockpit.files.paths import Memo, is_inside
@@ -56,6 +56,7 @@ class Brain:
     def __init__(self, workspace: Workspace, read: Callable[[Path], Note] | None = None) -> None:
         self.workspace = workspace
         self.note = read or Memo(read_note)
+        self._real_folder = cache(os.path.realpath)
         self.loading = Loading(workspace, self.note)
         self.folders = places.memory_folders(workspace)
         self.vaults = places.vaults(workspace)
@@ -102,11 +103,14 @@ class Brain:
         entry = self.entries.get(source)
         in_vault = entry is not None and entry.layer == "page"
         if link.style != "wiki" or "/" in target:
-            bases = [source.parent, Path(os.path.realpath(source)).parent]
+            folder = os.path.dirname(source)
+            bases: list[str | Path] = [folder, self._real_folder(folder)]
+            if os.path.islink(source):
+                bases[1] = os.path.dirname(os.path.realpath(source))
             if link.style != "markdown" or in_vault or target[0] == "/":
                 bases += [self.workspace.root, *([entry.folder] if entry and entry.folder else [])]
             names = [os.path.expanduser(target), target.lstrip("/"), *([f"{target}.md"] * in_vault)]
-            for path in (os.path.normpath(base / name) for base in bases for name in names):
+            for path in (os.path.normpath(os.path.join(base, name)) for base in bases for name in names):
                 if os.path.exists(path):
                     return Path(path)
             if link.style != "wiki" and ("/" in target or (link.style == "markdown" and not in_vault)):
@@ -117,6 +121,8 @@ class Brain:
             named = [
                 path for path in named if link_key(path.as_posix()).endswith(link_key(target.lstrip("./")))
             ]
+        if len(named) == 1:
+            return named[0]
         return min(named, key=lambda path: path.parent != source.parent, default=None)
 
     def similar(self, name: str) -> Path | None:

@@ -67,9 +67,7 @@ def imports_of(note: Note) -> list[Import]:
 def sent_lines(note: Note) -> list[tuple[int, str]]:
     """The numbered lines that reach the model: no header, and no comment that stands as a block."""
     kept, commented, eaten = [], False, False
-    for index in range(
-        note.start if note.lines[:1] and note.lines[0].strip() == "---" else 0, len(note.lines)
-    ):
+    for index in range(note.start if note.opens_with_header else 0, len(note.lines)):
         line = note.lines[index]
         opens = index in note.hidden and line.startswith("<!--")
         if commented or (opens and (eaten or index - 1 not in note.hidden)):
@@ -119,7 +117,7 @@ def scope_of(note: Note) -> Scope:
         return Scope((), f"Claude Code ignores `{near.prefix.strip(': ')}`; rename it `paths`", near.line + 1)
     excess = _excess("\n".join(note.lines[1 : note.start - 1]))
     globs = None if excess else _globs(note)
-    if note.lines[0].strip() != "---":
+    if not note.opens_with_header:
         fault = "its header does not start on line 1"
     elif field.prefix.strip(": \t\"'") != "paths":
         fault = "`paths` must be in lower case"

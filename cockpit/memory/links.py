@@ -42,7 +42,7 @@ def links_of(note: Note) -> list[Link]:
 
 def links_in(line: str, number: int) -> list[Link]:
     """The links to files in one line, from left to right."""
-    prose = _CODE.sub(lambda code: " " * len(code[0]), line)
+    prose = _CODE.sub(lambda code: " " * len(code[0]), line) if "`" in line or "-->" in line else line
     found: list[Link] = []
 
     def add(span: tuple[int, int], style: str, target: str, label: str) -> None:

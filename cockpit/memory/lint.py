@@ -57,7 +57,7 @@ def _header(entry: Entry, note: Note) -> Iterator[Finding]:
                 "thin-header", note.path, 1, "this fact has no header with a description and a type"
             )
         return
-    if note.lines[0].strip() != "---":
+    if not note.opens_with_header:
         yield Finding("bad-header", note.path, 1, "the header must start on line 1")
     if note.declared_type and note.declared_type not in FACT_TYPES:
         field = note.header.field("type") or note.header.field("metadata")
@@ -75,7 +75,7 @@ def _unindexed(brain: Brain, index: Entry) -> Iterator[Finding]:
     hubs = [path for path in listed if path in brain.graph and not brain.note(path).type]
     listed |= {target for hub in hubs for _, target in brain.graph[hub] if target}
     is_index = any(path.parent == folder for path in listed)
-    text = "\n".join(brain.note(index.path).lines)
+    text = "\n".join(brain.note(index.path).lines).replace("`", " ")
     for entry in brain.entries.values():
         if entry.layer not in ("fact", "pitfall") or entry.loaded or entry.path in listed:
             continue
@@ -83,7 +83,7 @@ def _unindexed(brain: Brain, index: Entry) -> Iterator[Finding]:
         beside = entry.path.parent == folder
         if not (beside or (entry.folder == folder and note.declared_type)) or is_detail(note):
             continue
-        named = entry.path.name == "README.md" or f" {entry.path.name}" in text.replace("`", " ")
+        named = entry.path.name == "README.md" or f" {entry.path.name}" in text
         if (note.type or is_index) and not named:
             message = f"{index.path.name} does not list it, so a thread will not know that it exists"
             yield Finding("unindexed", entry.path, 1, message)

@@ -47,6 +47,11 @@ class Note:
         return self.header.close + 1 if self.header else 0
 
     @property
+    def opens_with_header(self) -> bool:
+        """Claude Code takes no other for a header, though Cockpit finds one below a title too."""
+        return self.header is not None and self.lines[0].strip() == "---"
+
+    @property
     def body(self) -> str:
         return markdown.body_text(self.lines, self.start, len(self.lines))
 
@@ -83,7 +88,7 @@ class Note:
         prose = (line for line in shown if not (markdown.heading_at(line) or markdown.is_rule(line)))
         return next(filter(None, map(markdown.unformatted, prose)), "")
 
-    @property
+    @cached_property
     def declared_type(self) -> str:
         """The header's `type`, under `metadata` or at the top."""
         nested = self.header.field("metadata") if self.header else None
@@ -91,7 +96,7 @@ class Note:
         match = re.search(r"""(?:^|[{,])\s*type\s*:[ \t]*["']?([\w-]+)""", text, re.MULTILINE)
         return (match[1] if match else self.header.text("type") if self.header else "").lower()
 
-    @property
+    @cached_property
     def type(self) -> str:
         prefix = re.split("[-_]", self.path.stem.lower())[0]
         return self.declared_type or (prefix if prefix in FACT_TYPES else "")

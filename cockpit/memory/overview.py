@@ -33,8 +33,9 @@ class Overview:
     @classmethod
     def of(cls, brain: Brain) -> "Overview":
         budget = Budget(brain.workspace, brain.loading)
+        notes = [brain.note(path) for path in brain.entries]
         marks = {
-            sign: [Mark(path, *found) for path in brain.entries for found in brain.note(path).marked(sign)]
+            sign: [Mark(note.path, *found) for note in notes for found in note.marked(sign)]
             for sign in (INVARIANT, OPEN_ITEM)
         }
         tokens = {path: brain.tokens(entry) for path, entry in brain.entries.items()}

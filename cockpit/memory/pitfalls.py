@@ -51,7 +51,7 @@ def pitfalls_of(note: Note) -> list[Pitfall]:
     return [
         Pitfall(
             start + 1,
-            markdown.unformatted(lines[start]).lstrip("⚠\ufe0f "),
+            markdown.unformatted(lines[start]).lstrip("⚠\ufe0f \xa0"),
             "\n".join(lines[start : stops[bisect_right(stops, start)]]),
         )
         for start in sorted(starts)
