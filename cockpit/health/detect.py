@@ -68,7 +68,9 @@ def _node(root: Path, names: list[str]) -> Iterator[Check]:
     try:
         scripts = parse_json(_text(root / "package.json")).get("scripts") or {}
         script = str(scripts.get("test") or "")
-    except (ValueError, AttributeError):
+    except ValueError as error:
+        raise FileError(root / "package.json", f"it is not a JSON object: {error}") from None
+    except AttributeError:
         raise FileError(root / "package.json", "it is not a JSON object with an object of scripts") from None
     if script and "no test specified" not in script:
         runner = next((runner for lock, runner in _RUNNERS.items() if lock in names), "npm")

@@ -61,7 +61,7 @@ def _log(path: Path) -> jsonl.Log[Learning]:
         files = record.get("files")
         return Learning(
             key,
-            kind,
+            kind.lower(),
             insight,
             int(number(record.get("confidence")) or 5),
             source.lower(),

@@ -79,6 +79,11 @@ class TimelineLog(Log[Row]):
         """The end of the file, read without the rest and so without line numbers."""
         rows = []
         with contextlib.suppress(OSError), self.path.open("rb") as file:
+            # UTF-16, and lines that end in CR alone, cannot be read from the end.
+            head = file.read(4096)
+            if b"\0" in head or head.count(b"\r") > head.count(b"\n") + 1:
+                self.refresh()
+                return [msgspec.structs.replace(row, line=0) for row in self.records[-count:]]
             for line in itertools.islice(lines_backward(file), count):
                 with contextlib.suppress(ValueError, RecursionError):
                     rows.append(msgspec.structs.replace(self._record(line), line=0))

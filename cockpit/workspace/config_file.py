@@ -26,9 +26,22 @@ def split_command(text: str) -> tuple[str, ...]:
     return tuple(shlex.split(text))
 
 
+def _key(written: str) -> str:
+    return written.lower().replace("-", "_")
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _checked(key: str, value: Any) -> Any:
     setting = SETTINGS[key]
     default = getattr(_DEFAULTS, setting.name)
+    choices = setting.metadata.get("choices")
+    if choices and isinstance(value, str | list):
+        value = _lowered(value) if isinstance(value, str) else list(map(_lowered, value))
+    if type(default) is int and isinstance(value, str) and re.fullmatch(r"[0-9]{1,15}", value.strip()):
+        value = int(value)
     if isinstance(default, tuple):
         if isinstance(value, str):
             value = [value] if key.startswith(("paths.", "alerts.channels")) else split_command(value)
@@ -38,6 +51,7 @@ def _checked(key: str, value: Any) -> Any:
     elif setting.metadata.get("nested"):
         if not isinstance(value, dict) or not all(isinstance(item, dict) for item in value.values()):
             raise ValueError(f"must hold only tables, such as [{key}.name]")
+        value = {name: {_key(k): v for k, v in table.items()} for name, table in value.items()}
         # Trust is kept as JSON, which has no dates.
         value = json.loads(json.dumps(value, default=str))
     elif isinstance(default, dict):
@@ -46,7 +60,6 @@ def _checked(key: str, value: Any) -> Any:
     elif type(value) is not type(default) or (isinstance(value, int) and value < 0):
         kinds = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
         raise ValueError(f"must be {kinds[type(default)]}")
-    choices = setting.metadata.get("choices")
     if choices and not set(value if isinstance(value, tuple) else [value]) <= set(choices):
         raise ValueError(f"must be among: {', '.join(choices)}")
     if "\\x00" in repr(value):
@@ -71,7 +84,10 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
         return {}, [Problem(path, None, f"ignored: {TOO_DEEP}")]
     except ValueError as error:
         place = re.search(r"line (\d+)", str(error))
-        return {}, [Problem(path, int(place[1]) if place else None, f"ignored, as it is not TOML: {error}")]
+        line = int(place[1]) if place else None
+        unseen = line and "\xa0" in "".join(document.lines[line - 1 : line])
+        cause = "this line has a no-break space" if unseen else error
+        return {}, [Problem(path, line, f"ignored, as it is not TOML: {cause}")]
 
     flat: dict[str, Any] = {}
     for table, content in tables.items():
@@ -81,7 +97,7 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
             flat[table] = content
     values, problems = {}, []
     for written, value in flat.items():
-        key = written.lower().replace("-", "_")
+        key = _key(written)
         try:
             if key not in SETTINGS:
                 raise ValueError(_unknown(key))
