@@ -316,8 +316,8 @@ for n in itertools.count():
 
 
 def test_a_resume_note_longer_than_its_replacement_is_displaced_whole(project):
-    path = project.session(banks=[(ago(90), "Earlier.")])
-    path.write_bytes(path.read_bytes().replace(b"Switch on the UK ad group.", b"One\nTwo\nThree"))
+    path = project.session(banks=[(ago(90), "First."), (ago(60), "Second.\n\n## Notes")])
+    path.write_bytes(path.read_bytes().replace(b"Switch on the UK ad group.", b"A step\n" * 12))
     project.run("bank", "32", "--note", "Later.", "--next", "Go on.")
-    assert b"> One\n> Two\n> Three\n" in path.read_bytes()
-    assert project.status()["banks"] == 2
+    assert b"> A step\n" * 12 in path.read_bytes()
+    assert project.status()["banks"] == 3
