@@ -294,3 +294,9 @@ def test_an_unchanged_item_takes_its_meaning_from_what_changed_around_it(project
     project.write(REGISTRY, "## Done\n- Same\n- Same (added 01/02/2026)\n")
     after = [item for item in project.json("triage", "--all")["items"] if item["line"] == 3]
     assert [(item["open"], item["id"] == before["id"]) for item in after] == [(False, False)]
+
+
+def test_a_task_that_ends_in_a_line_of_white_space_can_be_decided(project):
+    project.write(REGISTRY, "### Move the store\n**Why:** It is slow.\n\t\n")
+    project.run("triage", "close", items(project)["Move the store"]["id"])
+    assert items(project) == {}

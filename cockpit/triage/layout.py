@@ -102,7 +102,7 @@ class _Layout:
                     fields,
                     titles,
                     (),
-                    self._visible(heading.line, own_end),
+                    self._visible(heading.line, min(own_end, body_end)),
                 )
                 taken = end
             else:
@@ -110,7 +110,9 @@ class _Layout:
                 yield from self._listed(heading.line + 1, own_end, (*titles, heading.title))
 
     def _visible(self, start: int, end: int) -> tuple[int, ...]:
-        return tuple(index - start for index in range(start + 1, end) if self.lines[index].strip(" -*_"))
+        return tuple(
+            index - start for index in range(start + 1, end) if self.lines[index].strip().strip(" -*_")
+        )
 
     def _has_fields(self, start: int, end: int) -> bool:
         """Field lines under a bullet belong to that bullet, so they are indented."""
