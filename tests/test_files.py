@@ -13,7 +13,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cockpit.files import atomic, header, json_edit, jsonl, paths, plain, store
+from cockpit.files import atomic, dates, header, json_edit, jsonl, paths, plain, store
 from cockpit.files.dates import UnclearDate, find_date, timestamp
 from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.lock import Lock
@@ -254,3 +254,8 @@ def test_a_batch_launcher_gets_its_arguments_whole(tmp_path, monkeypatch):
     )
     with pytest.raises(CockpitError, match="safely"):
         runnable(["claude", "%PATH%"])
+
+
+def test_a_time_near_zero_can_be_shown_on_any_system():
+    assert dates.day_start(dates.local_day(7)) == 0
+    assert dates.iso(7)[:4] in ("1969", "1970")

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import time
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from typing import NamedTuple
 
 from cockpit.files.limits import MAX_LINE
@@ -125,6 +125,8 @@ def local_day(ts: float) -> date:
 
 
 def day_start(day: date) -> float:
+    if abs((day - date(1970, 1, 1)).days) <= 1:
+        return 0  # A time of about zero is a stand-in, and Windows cannot place the days around it.
     return datetime(day.year, day.month, day.day).timestamp()
 
 
@@ -134,7 +136,8 @@ def days_back(now: float, days: int) -> list[date]:
 
 
 def iso(ts: float | None) -> str | None:
-    return None if ts is None else datetime.fromtimestamp(ts).astimezone().isoformat(timespec="seconds")
+    # By way of UTC, since Windows cannot find the offset of a naive time near 1970.
+    return None if ts is None else datetime.fromtimestamp(ts, UTC).astimezone().isoformat(timespec="seconds")
 
 
 def minute(ts: float) -> str:

@@ -61,7 +61,7 @@ SHAPES: dict[str, object] = {
     "tickets": _TICKET,
     "outbox": {"*": str},
     "edit-queue": {"path": str, "changes": [(str, str)]},
-    "alerts.json": {"snoozed": _TIMES, "said": dict},
+    "alerts.json": {"snoozed": _TIMES, "said": {"*": str}},
     "answers.json": {"*": {"question!": list, "answer!": _ANSWER}},
     "brief.json": {"read": _TIME, "since": _TIME},
     "coverage.json": {"*": {"entry!": list, "until!": _TIME}},
@@ -71,7 +71,7 @@ SHAPES: dict[str, object] = {
     "first-seen.json": {"items": {"*": (_TIME, str)}},
     "inbox-settled.json": _TIMES,
     "job-homes.json": {"*": str},
-    "jobs.json": _TIMES,
+    "jobs.json": {"*": range(10**8, _TIME.stop)},
     "limits.json": {"*": {"resets!": _NUMBER, "samples!": [(_TIME, _NUMBER)]}},
     "memory-budget.json": {
         "baseline": {"tokens!": int, "files!": {"*": int}, "accepted!": _TIME},
