@@ -313,3 +313,11 @@ for n in itertools.count():
         assert confirmed <= {entry.summary for entry in session.banks}
     project.run("bank", "32", "--note", "After")
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_resume_note_longer_than_its_replacement_is_displaced_whole(project):
+    path = project.session(banks=[(ago(90), "First."), (ago(60), "Second.\n\n## Notes")])
+    path.write_bytes(path.read_bytes().replace(b"Switch on the UK ad group.", b"A step\n" * 12))
+    project.run("bank", "32", "--note", "Later.", "--next", "Go on.")
+    assert b"> A step\n" * 12 in path.read_bytes()
+    assert project.status()["banks"] == 3

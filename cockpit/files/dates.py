@@ -3,8 +3,10 @@
 import contextlib
 import re
 import time
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from typing import NamedTuple
+
+from cockpit.files.limits import MAX_LINE
 
 DAY = 86_400
 
@@ -49,7 +51,7 @@ def find_date(text: str, now: float | None = None) -> When | None:
     if usual := _USUAL.fullmatch(text):
         with contextlib.suppress(ValueError):
             return When(datetime.fromisoformat(usual[1]).timestamp(), bool(usual[2]))
-    text = text.replace("\xa0", " ").replace("\u202f", " ")
+    text = text[:MAX_LINE].replace("\xa0", " ").replace("\u202f", " ")
     for forms in (_FORMS[:1], _FORMS[1:], _WITHOUT_YEAR if now else ()):
         matches = [match for form in forms if (match := re.search(form, text, re.IGNORECASE))]
         if matches:
@@ -123,6 +125,8 @@ def local_day(ts: float) -> date:
 
 
 def day_start(day: date) -> float:
+    if abs((day - date(1970, 1, 1)).days) <= 1:
+        return 0  # A time of about zero is a stand-in, and Windows cannot place the days around it.
     return datetime(day.year, day.month, day.day).timestamp()
 
 
@@ -132,7 +136,8 @@ def days_back(now: float, days: int) -> list[date]:
 
 
 def iso(ts: float | None) -> str | None:
-    return None if ts is None else datetime.fromtimestamp(ts).astimezone().isoformat(timespec="seconds")
+    # By way of UTC, since Windows cannot find the offset of a naive time near 1970.
+    return None if ts is None else datetime.fromtimestamp(ts, UTC).astimezone().isoformat(timespec="seconds")
 
 
 def minute(ts: float) -> str:

@@ -31,9 +31,12 @@ def _pointer_end(lines: list[str], section: markdown.Section) -> int:
         if markdown.is_underlined(lines, end) and any(lines[start:end]):
             break
         end += 1
-    while markdown.scan_blocks(lines[start:end])[1]:
-        end -= 1
-    return end
+    while True:
+        hidden, unclosed = markdown.scan_blocks(lines[start:end])
+        if not unclosed:
+            return end
+        shown = (i for i in range(start, end) if i - start not in hidden)
+        end = next((i for i in shown if markdown.opener_of(lines[i]) in unclosed), end - 1)
 
 
 def _set_pointer(document: Document, text: str) -> str:
@@ -48,11 +51,12 @@ def _set_pointer(document: Document, text: str) -> str:
         document.lines, found[0].heading + 1, _pointer_end(document.lines, found[0])
     )
     old = "\n".join(document.lines[start:end])
+    # Before the edit, which moves the lines that the outline points at.
+    recorded = old.strip() == text or any(old.strip() == next_action(body) for body in _bodies(outline)[::-1])
     if old:
         document.splice(start, end, text.split("\n"))
     else:
         insert_block(document, start, text.split("\n"))
-    recorded = old.strip() == text or any(old.strip() == next_action(body) for body in _bodies(outline)[::-1])
     return "" if recorded else old
 
 

@@ -11,7 +11,7 @@ from cockpit.triage.remarks import CHECKBOX, Fields, field_line, field_lines, sp
 from cockpit.triage.vocabulary import CLOSED, CLOSED_SECTION, NOT_TASKS, field_name, status_word
 
 BULLET = re.compile(r"(\s*)(?:[-*+]|\d{1,4}[.)])\s+(?=\S)")
-_TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?\s*$")
+_TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
 _NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
 _LABELLED = re.compile(r"\W*P\d:")
 _NOTHING = re.compile(r"none(?: yet)?|nothing(?: pending| yet| open)?|n a|tbd|empty|")
@@ -102,7 +102,7 @@ class _Layout:
                     fields,
                     titles,
                     (),
-                    self._visible(heading.line, own_end),
+                    self._visible(heading.line, min(own_end, body_end)),
                 )
                 taken = end
             else:
@@ -110,7 +110,9 @@ class _Layout:
                 yield from self._listed(heading.line + 1, own_end, (*titles, heading.title))
 
     def _visible(self, start: int, end: int) -> tuple[int, ...]:
-        return tuple(index - start for index in range(start + 1, end) if self.lines[index].strip(" -*_"))
+        return tuple(
+            index - start for index in range(start + 1, end) if self.lines[index].strip().strip(" -*_")
+        )
 
     def _has_fields(self, start: int, end: int) -> bool:
         """Field lines under a bullet belong to that bullet, so they are indented."""
