@@ -102,3 +102,8 @@ def test_only_a_listed_origin_passes_the_browsers_preflight(client):
 
 def test_a_busy_port_is_explained(client):
     assert "is busy" in client.project.run("inbox", "serve", "--port", client.port, code=1).stderr
+
+
+def test_an_envelope_too_deep_for_triage_to_read_is_not_confirmed(client):
+    response = client.post(extra=json.loads("[" * 70 + "]" * 70))
+    assert (response.status, b"nested more than" in response.body, client.stored) == (400, True, [])

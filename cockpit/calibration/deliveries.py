@@ -36,18 +36,14 @@ def log(store: Store, delivery: Delivery) -> None:
 
 def _take(store: Store, name: str) -> bool:
     """False if the file is damaged, or names a row that the store has lost."""
-    record, whole = state.load(os.path.join(places.spool_folder(), name)), True
-    try:
-        thread, at, turn = str(record["thread"]), float(record["at"]), int(record["turn"])
-        scores = {uid: None if score is None else float(score) for uid, score in record["rows"].items()}
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
-        return False
-    for uid, score in scores.items():
-        found = store.all(Row, "uid = ?", uid)
+    record = state.load(os.path.join(places.spool_folder(), name))
+    whole = bool(record)
+    for uid, score in record.get("rows", {}).items():
+        found, key = store.all(Row, "uid = ?", uid), f"{name}:{uid}"
         whole = whole and bool(found)
-        if found and not store.all(Delivery, "uid = ?", f"{name}:{uid}"):
-            prompt = str(record.get("prompt", ""))
-            log(store, Delivery(found[0].id, thread, at, f"{name}:{uid}", turn, score, prompt))
+        if found and not store.all(Delivery, "uid = ?", key):
+            thread, at, turn, prompt = (record[field] for field in ("thread", "at", "turn", "prompt"))
+            log(store, Delivery(found[0].id, thread, at, key, turn, score, prompt))
     return whole
 
 

@@ -37,18 +37,14 @@ def block(override: str, matches: Sequence[Match]) -> str:
     return "\n".join(["<calibration_profile>", _OPENING, *body, "</calibration_profile>"]) if body else ""
 
 
-def _given(told: dict[str, Any]) -> list[str]:
-    return (
-        [uid for uid in told["given"] if isinstance(uid, str)] if isinstance(told.get("given"), list) else []
-    )
-
-
 def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) -> str:
     """The block for this prompt, recorded as delivered; empty if there is nothing new to say."""
     with reading(hurried=True) as store:
         if "disabled" in store.switches(thread):
             return ""
-        candidates = Candidates(store, folder, thread, set(_given(state.load(places.given_path(thread)))))
+        candidates = Candidates(
+            store, folder, thread, set(state.load(places.given_path(thread)).get("given", ()))
+        )
         matches = candidates.choose({}, 1)
         if candidates.subject:
             workspace = open_workspace(root)
@@ -60,12 +56,12 @@ def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) 
         # After `cockpit install`, a thread that was launched with the plugin runs this twice at once.
         if prompt_id is not None and told.get("prompt_id") == prompt_id:
             return
-        new = [match for match in matches if match.row.uid not in _given(told)]
-        turn = told["turn"] + 1 if isinstance(told.get("turn"), int) else 1
+        given, turn = told.get("given", []), told.get("turn", 0) + 1
+        new = [match for match in matches if match.row.uid not in given]
         if new:
             deliveries.spool(thread, turn, time.time(), prompt, new)
         said.append(block("" if told.get("mode") == mode else MODES.get(mode or "", _NO_MODE), new))
-        told.update(turn=turn, prompt_id=prompt_id, mode=mode, given=_given(told) + [m.row.uid for m in new])
+        told.update(turn=turn, prompt_id=prompt_id, mode=mode, given=given + [m.row.uid for m in new])
 
     state.update(places.given_path(thread), claim, hurried=True)
     return "".join(said)

@@ -26,4 +26,4 @@ def spool_folder() -> str:
 
 def given_path(thread: str) -> str:
     """What the thread has been told since its last compaction."""
-    return os.path.join(folder(), "threads", f"{thread}.json")
+    return os.path.join(folder(), "told", f"{thread}.json")

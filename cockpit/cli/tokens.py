@@ -127,8 +127,6 @@ def usage(everywhere: bool, as_json: bool) -> None:
         [plain.shorten(f"{key} {names.get(key, '')}", 30) or "No session", *_cells(t)] for key, t in sessions
     ]
     rows += [[""] * 5, ["Total", *_cells(totals)]]
-    report(
-        as_json,
-        data,
-        "\n".join([table(rows, right=range(1, 5)), *(limit.words(survey.now) for limit in limits)]),
-    )
+    nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
+    text = table(rows, right=range(1, 5)) if days else nothing
+    report(as_json, data, "\n".join([text, *(limit.words(survey.now) for limit in limits)]))

@@ -60,6 +60,8 @@ SHAPES: dict[str, object] = {
     "status": _STATUS,
     "tickets": _TICKET,
     "outbox": {"*": str},
+    "told": {"given": [str], "turn": int, "mode": _TEXT},
+    "spool": {"thread!": str, "turn!": int, "at!": _TIME, "prompt!": str, "rows!": {"*": _OrNull(_NUMBER)}},
     "edit-queue": {"path": str, "changes": [(str, str)]},
     "alerts.json": {"snoozed": _TIMES, "said": {"*": str}},
     "answers.json": {"*": {"question!": list, "answer!": _ANSWER}},

@@ -24,6 +24,7 @@ from starlette.routing import Route
 
 from cockpit.files.atomic import write_bytes
 from cockpit.files.errors import CockpitError, FileError
+from cockpit.files.json_text import parse_json
 from cockpit.files.lock import Lock
 from cockpit.workspace.workspace import Workspace
 
@@ -83,9 +84,9 @@ class _Inbox:
 
     def _slug(self, body: bytes) -> str:
         try:
-            envelope = json.loads(body)
-        except (ValueError, RecursionError):
-            raise HTTPException(400, "the body is not JSON") from None
+            envelope = parse_json(body.decode(json.detect_encoding(body)))
+        except ValueError as error:
+            raise HTTPException(400, f"the body is not JSON that can be read: {error}") from None
         slug = envelope.get("dashboard", envelope.get("slug")) if isinstance(envelope, dict) else None
         if not (isinstance(slug, str) and _SLUG.fullmatch(slug)):
             raise HTTPException(400, "dashboard must be a slug of letters, digits, - and _")

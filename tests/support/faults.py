@@ -23,6 +23,7 @@ _MODULES = ("posix", "io", "_io", "fcntl", "sqlite3", "_sqlite3")
 _IN_MEMORY = ("BytesIO", "StringIO")
 CHANGES = {"write", "fsync", "replace", "rename", "link", "mkdir", "flush"}
 """The calls that need room on the disk."""
+_PROFILE = ("content, state FROM rows", "row, text FROM phrasings", "row, action FROM history")
 _CALLS = CHANGES | {"open", "unlink", "rmdir", "chmod", "flock", "close", "__exit__", "execute", "truncate"}
 
 
@@ -75,6 +76,16 @@ def snapshot(top):
 
 def _timeless(data):
     return re.sub(rb"\d\d:\d\d(:[\d.]+)?|\d{6,}(\.\d+)?|\d+\.\d+|duration_s\W+\d+", b"T", data)
+
+
+def _profile(path):
+    """What the store says, with each delivery counted once whether it is in there or still in the spool."""
+    with closing(sqlite3.connect(path)) as database:
+        said = [database.execute(f"SELECT {what}").fetchall() for what in _PROFILE]
+        given = {uid for (uid,) in database.execute("SELECT uid FROM deliveries")}
+    for spooled in path.parent.glob("spool/*.json"):
+        given.update(f"{spooled.name}:{uid}" for uid in json.loads(spooled.read_bytes())["rows"])
+    return repr([said, len(given)]).encode()
 
 
 class Scene:
@@ -130,7 +141,9 @@ class Scene:
         """Each name's contents, less the times in them. The archive holds the same file as its parent."""
         found = {}
         for path, data in sorted(snapshot(self.top).items()):
-            if not (self._is_private(path) or path.suffix == ".tmp"):
+            if path.name == "store.sqlite":
+                found["the profile"] = [_profile(path)]
+            elif path.name == "insights.md" or not (self._is_private(path) or path.suffix == ".tmp"):
                 name = re.sub(r"\d{6,}|-\d(?=\.md)|-[0-9a-f]{4}(?=\.md)|/archive", "", str(path))
                 found.setdefault(name, []).append(_timeless(data))
         return {name: sorted(contents) for name, contents in found.items()}

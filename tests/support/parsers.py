@@ -6,6 +6,8 @@ from pathlib import Path
 
 from cockpit.actions.settings_edit import with_cockpit, without_cockpit
 from cockpit.activity.fanout_log import fanout_log
+from cockpit.calibration.claude_md import preferences
+from cockpit.calibration.exchange import read_archive
 from cockpit.files import dates, markdown
 from cockpit.files.errors import CockpitError
 from cockpit.files.text import Document
@@ -106,6 +108,7 @@ MARKDOWN = {
     "imports": lambda text: imports_of(Note.of(_document(text))),
     "checkpoint": lambda text: parse_artifact("checkpoint", _document(text)),
     "markup": lambda text: (markdown.first_line(text), markdown.contained(text.split("\n"), 2)),
+    "preferences": lambda text: preferences(_saved(text, "CLAUDE.md")),
     "date": _date,
     "output": lambda text: [read_output(Check(kind, ("x",), ""), text, 1) for kind in ("test", "lint")],
 }
@@ -113,6 +116,7 @@ DATA = {
     "logs": _logs,
     "settings": _settings,
     "inbox": lambda text: inbox._read(_saved(text, "a.json")),
+    "profile": lambda text: read_archive(_saved(text, "profile.json")),
     "config": lambda text: read_config(_saved(text, "cockpit.toml")),
 }
 PARSERS = MARKDOWN | DATA

@@ -15,6 +15,7 @@ from cockpit.board.marks import mark_read
 from cockpit.cli.main import cockpit
 from cockpit.demo.transcript import Transcript
 from cockpit.hooks.main import _respond
+from cockpit.memory.insights import Insight, add_insights
 from cockpit.timeline.scores import Score, add_score
 from cockpit.timeline.shelf import Shelf
 from cockpit.triage.answers import Answer, save_answer
@@ -123,6 +124,18 @@ def _score(project, n):
     add_score(Shelf(project.workspace), Score(time.time(), "main", n, {"test": n}, {}), 1)
 
 
+_new_row = command("calibration", "add", "--content", "{words}.")
+
+
+def _unmuted_row(project, n):
+    _new_row(project, 0)
+
+
+def _delivered_row(project, n):
+    _new_row(project, n)
+    hook("UserPromptSubmit", prompt="Go on")(project, n)
+
+
 _PITFALL = "**Why:** {words}\n**How to apply:** {words}"
 _LIMITS = {"five_hour": {"used_percentage": 40, "resets_at": 4_000_000_000}}
 
@@ -173,6 +186,15 @@ WRITES = {
     "status-line": Write(
         hook("", "statusline", "--then", "", cost={"total_cost_usd": "{cost}"}, rate_limits=_LIMITS)
     ),
+    "profile-add": Write(command("calibration", "add", "--content", "{words}.", "--when", "{words}?")),
+    "profile-mute": Write(command("calibration", "mute", "1"), _unmuted_row),
+    "profile-import": Write(
+        command("calibration", "import-claude-md"),
+        lambda project, n: project.write("CLAUDE.md", f"Never forget: {WORDS[n]}.\n\nAlways count to {n}."),
+    ),
+    "profile-deliver": Write(hook("UserPromptSubmit", prompt="Go on"), _new_row),
+    "profile-drain": Write(command("calibration"), _delivered_row),
+    "insights": Write(lambda p, n: add_insights(p.root, [Insight("arc", WORDS[n])], THREADS[0], time.time())),
     "usage-cache": Write(command("usage"), _grow_transcript),
     "search-cache": Write(command("memory", "index"), command("bank", "32", "--note", "{words}")),
 }
