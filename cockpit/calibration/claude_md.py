@@ -82,7 +82,7 @@ def _blocks(lines: list[str]) -> list[_Block]:
 
 def _listed_under(blocks: list[_Block], index: int) -> list[_Block]:
     lead = blocks[index]
-    below = itertools.islice(blocks, index + 1, index + 41)
+    below = blocks[index + 1 : index + 41]
     return list(
         itertools.takewhile(
             lambda b: b.kind == "item" and (lead.kind == "text" or b.indent > lead.indent), below
@@ -92,11 +92,12 @@ def _listed_under(blocks: list[_Block], index: int) -> list[_Block]:
 
 def preferences(path: Path) -> list[tuple[int, str]]:
     """Each with its line number. "Never do these:" takes its list along."""
-    blocks, found, heading = _blocks(read_document(path).lines), [], ""
+    blocks, found, is_case = _blocks(read_document(path).lines), [], False
     passed: set[_Block] = set()
     for index, block in enumerate(blocks):
-        heading, text = block.text if block.kind == "heading" else heading, block.text
-        if block.kind == "heading" or block in passed or _CONDITIONAL.search(heading):
+        text = block.text[: rows.LONGEST + 1]
+        is_case = bool(_CONDITIONAL.search(text)) if block.kind == "heading" else is_case
+        if block.kind == "heading" or block in passed or is_case:
             continue
         if text.endswith(":"):
             items = _listed_under(blocks, index)
