@@ -1,8 +1,11 @@
 """A bug becomes a notice and a log entry, and the app goes on."""
 
+from pathlib import Path
+
 import pytest
 from textual.worker import WorkerFailed
 
+from cockpit.files.folders import app_log
 from cockpit.tui import faults
 from support.pilot import driving
 
@@ -32,13 +35,13 @@ async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown)
         driver.app.forgiving = True
         monkeypatch.setattr(broken, bug)
         await driver.press(keys)
-        await driver.hears(f"KeyError: '[/bold] oops'. Its traceback is in {faults.fault_log()}")
+        await driver.hears(f"KeyError: '[/bold] oops'. Its traceback is in {Path(app_log())}")
         await driver.sees(shown)
         project.session("7", "Newcomer", pending="- [ ] Another")
         await driver.until(lambda: driver.app.board.row("7"))
         await driver.press("escape", "escape")
         await driver.sees("7 Newcomer")
-    assert faults.fault_log().read_text(encoding="utf-8").count(", in bug\n") == 1
+    assert Path(app_log()).read_text(encoding="utf-8").count(", in bug\n") == 1
 
 
 async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
@@ -51,10 +54,10 @@ async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
 
 
 def test_the_log_is_bounded_and_a_log_that_cannot_be_written_is_named():
-    log = faults.fault_log()
+    log = Path(app_log())
     for _ in range(5):
         faults.record(ValueError("x" * 90_000))
-    assert log.stat().st_size < 300_000 > log.with_suffix(".old").stat().st_size
+    assert log.stat().st_size < 300_000 > Path(f"{log}.old").stat().st_size
     log.unlink()
     log.mkdir()
     assert "could not be saved" in faults.record(ValueError("x"))

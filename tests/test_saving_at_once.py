@@ -119,3 +119,19 @@ def test_two_saves_within_the_swap_are_both_kept(path, monkeypatch):
     (kept,) = path.parent.glob("a.md.conflict-*")
     assert kept.name in str(refusal.value)
     assert (path.read_bytes(), kept.read_bytes()) == (b"old\nfirst\n", b"old\ncockpit\nsecond\n")
+
+
+@pytest.mark.usefixtures("can_swap")
+def test_a_save_that_the_swap_displaced_outlives_an_interrupt(path, monkeypatch):
+    exchange = swap.exchange
+
+    def interrupted(*names):
+        by_rename(path)
+        exchange(*names)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(swap, "exchange", interrupted)
+        add_line(path)
+    add_line(path)
+    assert [kept.read_bytes() for kept in path.parent.glob("*.conflict-*")] == [b"old\neditor\n"]

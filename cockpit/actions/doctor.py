@@ -12,7 +12,7 @@ from cockpit.calibration.overview import Summary
 from cockpit.files import plain
 from cockpit.files.dates import DAY, minute, timestamp
 from cockpit.files.errors import CockpitError, FileError
-from cockpit.files.folders import hook_log, state_folder
+from cockpit.files.folders import app_log, hook_log, state_folder
 from cockpit.files.jsonl import Log
 from cockpit.files.programs import all_programs, find_program, own_script
 from cockpit.files.text import read_document
@@ -135,6 +135,8 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[Check]:
         ts, last = failures[-1]
         message = f"{plain.count(len(failures), 'failure')} this week; last on {minute(ts)}: "
         yield Check("warn", "hooks", f"{message}{last.get('event')}: {last.get('error')}", f"See {log.path}.")
+    if os.path.exists(app_log()) and now - (ts := os.path.getmtime(app_log())) < 7 * DAY:
+        yield Check("warn", "app", f"it hit a bug on {minute(ts)}, and carried on", f"See {app_log()}.")
 
 
 def _calibration(workspace: Workspace) -> Iterator[Check]:

@@ -1,6 +1,5 @@
 """Where each kind of learning belongs, and the edits that put it there."""
 
-import json
 import os
 import re
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from urllib.parse import quote
 
 from cockpit.files import markdown, plain
 from cockpit.files.errors import CockpitError
-from cockpit.files.header import quoted
+from cockpit.files.header import header_lines
 from cockpit.files.text import Document
 from cockpit.memory import places
 from cockpit.memory.brain import Brain, link_key
@@ -100,8 +99,8 @@ def _index_line(folder: Path, target: Path, title: str, hook: str, section: str)
 def _fact(brain: Brain, learning: Learning) -> list[Edit]:
     folder = _folder(brain)
     path = _unused(folder, f"{learning.kind}_{slug(learning.title, '_') or 'note'}")
-    header = [f"name: {path.stem.replace('_', '-')}", f"description: {quoted(learning.hook)}"]
-    lines = ["---", *header, "metadata:", f"  type: {learning.kind}", "---", "", f"# {learning.title}", ""]
+    fields = {"name": path.stem.replace("_", "-"), "description": learning.hook}
+    lines = [*header_lines({**fields, "metadata": {"type": learning.kind}}), "", f"# {learning.title}", ""]
     return [
         Edit(path, partial(_create, [*lines, *learning.text.split("\n")])),
         _index_line(folder, path, learning.title, learning.hook, learning.kind),
@@ -199,7 +198,7 @@ def rule_scope(root: Path, learning: Learning) -> tuple[str, ...]:
 
 def _rule(brain: Brain, learning: Learning) -> list[Edit]:
     root = brain.workspace.root
-    globs = [f"  - {json.dumps(glob, ensure_ascii=False)}" for glob in rule_scope(root, learning)]
-    header = ["---", "paths:", *globs, "---", ""] if globs else []
+    globs = list(rule_scope(root, learning))
+    header = [*header_lines({"paths": globs}), ""] if globs else []
     lines = [*header, f"# {learning.title}", "", *learning.text.split("\n")]
     return [Edit(_unused(root / ".claude/rules", _file_stem(learning.title)), partial(_create, lines))]

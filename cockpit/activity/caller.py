@@ -45,3 +45,9 @@ def meant_session(survey: Survey, number: str | None, thread: str | None) -> Ses
         hint = f"Give a number ({active})" if active else "Make one with `cockpit new NAME`"
         raise CockpitError(f"{subject}. {hint}.")
     return found[0]
+
+
+def sole_session(survey: Survey, number: str | None, thread: str | None) -> Session | None:
+    """For what can do without a session: the one named, else the thread's if it has exactly one."""
+    owners = [survey.session(number)] if number else sessions_of(survey, thread)
+    return owners[0] if len(owners) == 1 else None

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import shutil
 import sqlite3
 import tempfile
@@ -14,6 +13,7 @@ from cockpit.calibration.exchange import Archive, Phrasing, Switch, checked
 from cockpit.calibration.records import EVERYWHERE, OUTCOMES, Delivery, Review, Row, State
 from cockpit.files.dates import timestamp
 from cockpit.files.errors import FileError
+from cockpit.files.json_text import parse_json
 
 Record = dict[str, Any]
 _DURABLE, _EPHEMERAL = "cairn.db", "cairn-ephemeral.db"
@@ -76,8 +76,8 @@ def _row(record: Record) -> Row:
 
 def _prompts(record: Record) -> list[str]:
     try:
-        found = json.loads(record.get("qf") or "[]")
-    except (ValueError, TypeError, RecursionError):
+        found = parse_json(record.get("qf") or "[]")
+    except (ValueError, TypeError):
         found = record["qf"]
     return [text for text in (found if isinstance(found, list) else [found]) if isinstance(text, str)]
 

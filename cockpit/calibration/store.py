@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from cockpit.calibration import places
 from cockpit.calibration.records import EVERYWHERE, Change, Delivery, Metric, Progress, Review, Row
 from cockpit.files.atomic import remove, write_bytes
+from cockpit.files.dates import minute
 from cockpit.files.errors import FileError
 from cockpit.files.lock import Lock
 from cockpit.search.words import TOKENIZER, storable
@@ -200,7 +201,7 @@ def _set_aside() -> str:
             if not os.path.exists(copy_path()):
                 remove(places.active_path())
                 return f"It is set aside as {aside}, and calibration starts empty."
-            made = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(copy_path())))
+            made = minute(os.path.getmtime(copy_path()))
             write_bytes(places.active_path(), b"")
             os.replace(copy_path(), path)
             return f"It is set aside as {aside}, and its copy of {made} has taken its place. Try again."

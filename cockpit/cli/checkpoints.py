@@ -6,7 +6,7 @@ import click
 
 from cockpit.actions.bank import new_draft_path
 from cockpit.actions.catch_up import quoted
-from cockpit.activity.caller import calling_thread, sessions_of
+from cockpit.activity.caller import calling_thread, sole_session
 from cockpit.activity.survey import Survey
 from cockpit.cli.banking import discard_draft, never_failing, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
@@ -22,8 +22,8 @@ _session_option = click.option("--session", "number", metavar="N", help="By defa
 
 def _session(survey: Survey, number: str | None) -> str | None:
     """Unlike a bank, a checkpoint needs no session."""
-    owners = [survey.session(number)] if number else sessions_of(survey, calling_thread())
-    return owners[0].id if len(owners) == 1 else None
+    session = sole_session(survey, number, calling_thread())
+    return session.id if session else None
 
 
 def _saved(shelf: Shelf) -> list[Artifact]:

@@ -164,7 +164,7 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     KIND is user, feedback, project or reference (facts), or pitfall, narrative, task or rule.
     """
     from cockpit.actions.remember import remember
-    from cockpit.activity.caller import calling_thread, sessions_of
+    from cockpit.activity.caller import calling_thread, sole_session
     from cockpit.activity.survey import Survey
 
     paths, always, topic = options["paths"], options["always"], options["topic"]
@@ -173,8 +173,8 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     drafted, source = read_draft(file) if file else ("", None)
     title, text = _titled(title, "\n\n".join(filter(None, (text.replace("\r\n", "\n"), drafted))))
     found, now = workspace(), time.time()
-    owners = sessions_of(Survey(found), calling_thread()) if kind == "task" else []
-    session = owners[0].id if len(owners) == 1 else ""
+    owner = sole_session(Survey(found), None, calling_thread()) if kind == "task" else None
+    session = owner.id if owner else ""
     text = text or ("" if kind == "task" else title)
     learning = Learning(kind, title, text, str(local_day(now)), paths, always, topic, session)
     done = remember(found, learning, now, duplicate=options["duplicate"], index=not options["no_index"])

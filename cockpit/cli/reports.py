@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from cockpit.activity.caller import calling_thread, sessions_of
+from cockpit.activity.caller import calling_thread, sole_session
 from cockpit.activity.fanout_report import fanout_json
 from cockpit.activity.survey import Survey
 from cockpit.board.builder import Builder
@@ -108,8 +108,7 @@ def heartbeat(number: str | None, as_json: bool) -> None:
     from cockpit.actions.heartbeat import heartbeat as compose
 
     survey = Survey(workspace())
-    owners = [survey.session(number)] if number else sessions_of(survey, calling_thread())
-    session = owners[0] if len(owners) == 1 else None
+    session = sole_session(survey, number, calling_thread())
     text = compose(survey, session)
     if text or as_json:
         report(as_json, {"session": session.id if session else None, "text": text}, text)

@@ -35,21 +35,10 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes | None:
 
 
 def write_bytes(
-    path: str | os.PathLike[str],
-    data: bytes,
-    *,
-    durable: bool = True,
-    still_valid: Callable[[], bool] | None = None,
-) -> bool:
-    """Replace the file, through any symlink and keeping its mode. False if `still_valid` said no.
-
-    Whoever passes `still_valid` must hold a lock that covers the file.
-    """
-
-    def put(temporary: str, target: str) -> bool:
-        return _replace(temporary, target, still_valid or (lambda: True))
-
-    return _write(path, data, put, durable=durable, locked=still_valid is not None)
+    path: str | os.PathLike[str], data: bytes, *, durable: bool = True, locked: bool = False
+) -> None:
+    """Replace the file, through any symlink and keeping its mode. `locked` says that its lock is held."""
+    _write(path, data, _replace, durable=durable, locked=locked)
 
 
 def rewrite(path: str | os.PathLike[str], change: Callable[[bytes | None], bytes | None]) -> bool:
@@ -123,7 +112,7 @@ def _sync_folder(folder: str) -> None:
         pass
 
 
-def _replace(temporary: str, target: str, still_valid: Callable[[], bool]) -> bool:
+def _replace(temporary: str, target: str, still_valid: Callable[[], bool] = lambda: True) -> bool:
     pauses = list(_PAUSES)
     while still_valid():
         try:
@@ -163,16 +152,22 @@ def _write_over(path: str | os.PathLike[str], old: bytes | None, new: bytes) -> 
 
         if not is_unchanged():
             return False
-        if not swap.exchange(temporary, target):
-            return _replace(temporary, target, is_unchanged)
-        # What was in place is now at hand, so a save in the last instant shows, and can be put back.
-        if holds(temporary, old):
-            return True
-        if not swap.exchange(temporary, target) or not holds(temporary, new):
-            kept = f"{target}.conflict-{time.time_ns()}"
-            os.rename(temporary, kept)
-            raise FileError(path, f"it was saved twice while Cockpit wrote it; compare it with {kept}")
-        return False
+        # The swap may bring out somebody's save, so it uses a name that no later write clears away.
+        aside, kept = f"{temporary[:-4]}-{os.urandom(4).hex()}.tmp", f"{target}.conflict-{time.time_ns()}"
+        os.rename(temporary, aside)
+        try:
+            if not swap.exchange(aside, target):
+                done = _replace(aside, target, is_unchanged)
+            # What was in place is now at hand, so a save in the last instant shows, and can be put back.
+            elif not (done := holds(aside, old)) and not (swap.exchange(aside, target) and holds(aside, new)):
+                raise FileError(path, f"it was saved twice while Cockpit wrote it; compare it with {kept}")
+        except BaseException as error:
+            if isinstance(error, FileError) or read_bytes(aside) not in (None, old, new):
+                os.rename(aside, kept)
+            remove(aside)
+            raise
+        remove(aside)
+        return done
 
     return _write(path, new, put)
 

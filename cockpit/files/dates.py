@@ -34,6 +34,12 @@ _CLOCK = (
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
     r"(?: ?(?P<utc>Z|UTC|GMT)\b)?(?: ?(?P<sign>[+-])(?P<zone>0\d|1[0-4]):?(?P<zone_minute>00|30|45)(?!\d))?"
 )
+DATE = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    r"|\d\d?(?:st|nd|rd|th)?[ -][a-z]{3,9}\.?,?[ -]\d{4}|[a-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})"
+    r"(?:[ T]\d\d?:\d\d\S*)?"
+)
+"""Where a date stands in a longer pattern, ignoring case. `find_date` then says what it means."""
 
 
 class When(NamedTuple):
@@ -118,6 +124,15 @@ def timestamp(value: object) -> float | None:
         seconds = value / 1000 if value > 1e11 else float(value)
         return seconds if seconds < 4e9 else None
     return None
+
+
+def stamp_seconds(text: str) -> float:
+    """The quick way, for the ISO stamp on each of a transcript's rows. 0 when it is not a likely time."""
+    try:
+        ts = datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
+    return ts if 1e8 < ts < 4e9 else 0
 
 
 def local_day(ts: float) -> date:

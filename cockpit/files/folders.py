@@ -45,3 +45,7 @@ def drafts_folder() -> str:
 
 def hook_log() -> str:
     return os.path.join(state_folder(), "hook-failures.jsonl")
+
+
+def app_log() -> str:
+    return os.path.join(state_folder(), "app-failures.log")

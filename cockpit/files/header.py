@@ -6,6 +6,7 @@ comments that hold dates). So lines decide where a field is, and YAML only decod
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -116,6 +117,19 @@ def find_header(document: Document, marker: str) -> Header | None:
 def quoted(value: str) -> str:
     """`value` in a form that YAML readers take as the same text."""
     return json.dumps(value, ensure_ascii=False) if _NEEDS_QUOTES.search(value) else value
+
+
+def header_lines(fields: Mapping[str, str | list[str] | dict[str, str]]) -> list[str]:
+    """A new header, with its fences. A list or a table goes below its key; an empty value is left out."""
+    lines = ["---"]
+    for key, value in fields.items():
+        if isinstance(value, str):
+            lines += [f"{key}: {quoted(value)}"] * bool(value)
+        elif isinstance(value, list):
+            lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)] * bool(value)
+        else:
+            lines += [f"{key}:", *(f"  {name}: {quoted(text)}" for name, text in value.items())]
+    return [*lines, "---"]
 
 
 def _spaced(prefix: str) -> str:

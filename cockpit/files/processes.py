@@ -11,6 +11,7 @@ import psutil
 
 from cockpit.files.text import detect_encoding
 
+_CHILDREN_PATIENCE = 1.0
 UTF8_PIPES = {"PYTHONIOENCODING": "utf-8"}
 """For a child's environment. A program written in Python would use the local code page on Windows."""
 
@@ -37,23 +38,27 @@ def _ask_to_end(processes: Sequence[psutil.Process], deadline: float) -> None:
         time.sleep(0.02)
 
 
+def end_group(leader: int) -> None:
+    """Kill what is left of the process group of a child that this process started, even if it is gone."""
+    if sys.platform != "win32" and leader != os.getpgrp():
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
 def end_process(pid: int, patience: float = 10) -> None:
     """Ask the process to end, then what it leaves behind; kill whatever is left after `patience` seconds.
 
     The process goes first so that `claude` can run its last hooks and leave its registry. The tree
     finds children that left the process group, and the group those whose parent is gone.
     """
-    try:
-        leader = psutil.Process(pid)
-        children = [child for child in leader.children(recursive=True) if child.pid != os.getpid()]
-    except psutil.Error:
-        return
-    deadline = time.monotonic() + patience
-    _ask_to_end([leader], deadline)
-    _ask_to_end(children, deadline)
-    if sys.platform != "win32" and pid != os.getpgrp():
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-    for process in (leader, *children):
+    tree: list[psutil.Process] = []
+    with contextlib.suppress(psutil.Error):
+        tree.append(psutil.Process(pid))
+        tree += [child for child in tree[0].children(recursive=True) if child.pid != os.getpid()]
+    _ask_to_end(tree[:1], time.monotonic() + patience)
+    _ask_to_end(tree[1:], time.monotonic() + min(patience, _CHILDREN_PATIENCE))
+    if tree:
+        end_group(pid)
+    for process in tree:
         with contextlib.suppress(psutil.Error):
             process.kill()

@@ -64,5 +64,5 @@ def update(
         before = json.dumps({"version": VERSION, **state})
         change(state)
         if (after := json.dumps({"version": VERSION, **state})) != before:
-            write_bytes(path, after.encode(), durable=not hurried, still_valid=lambda: True)
+            write_bytes(path, after.encode(), durable=not hurried, locked=True)
         return state

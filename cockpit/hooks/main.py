@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     from cockpit.hooks.event import Event
 
-_LOG_LIMIT = 200_000
-
 
 def _respond(arguments: list[str], data: bytes) -> str:
     if arguments[:1] == ["statusline"]:
@@ -77,16 +75,12 @@ def log_failure(job: str, error: BaseException) -> None:
     """For `cockpit doctor`. Neither the input nor the environment is logged: both can hold secrets."""
     import time
 
+    from cockpit.files.failures import log_entry
     from cockpit.files.folders import hook_log
 
-    path = hook_log()
     record = {"ts": time.time(), "event": job, "error": f"{type(error).__name__}: {error}"[:500]}
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        if os.path.exists(path) and os.path.getsize(path) > _LOG_LIMIT:
-            os.replace(path, path + ".old")
-        with open(path, "a", encoding="utf-8") as log:
-            log.write(json.dumps(record) + "\n")
+    try:  # noqa: SIM105
+        log_entry(hook_log(), json.dumps(record))
     except OSError:
         pass
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cockpit.files.errors import CockpitError
 from cockpit.files.plain import without_colours
-from cockpit.files.processes import decode_output, end_process
+from cockpit.files.processes import decode_output, end_group, end_process
 from cockpit.files.programs import runnable
 from cockpit.llm.records import Limit, ModelError
 
@@ -49,10 +49,10 @@ def run_program(
             raise ModelError("failed", f"it could not be started: {error}") from error
         try:
             _follow(child, limit, heard)
-        finally:
-            if child.poll() is None:
-                end_process(child.pid, patience=2)
-                child.wait()
+        except BaseException:
+            end_process(child.pid, patience=2) if child.poll() is None else end_group(child.pid)
+            child.wait()
+            raise
         errors.seek(max(0, errors.seek(0, 2) - 400))
         return child.returncode, without_colours(decode_output(errors.read())).strip()
 

@@ -1,6 +1,5 @@
 """The back ends that are programs: `claude -p`, and any CLI that reads a prompt on standard input."""
 
-import json
 import os
 import re
 import tempfile
@@ -8,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cockpit.files.json_text import parse_json
 from cockpit.files.plain import shorten, without_colours
 from cockpit.files.processes import UTF8_PIPES
 from cockpit.llm import script
@@ -47,7 +47,7 @@ class _Stream:
         *lines, self._rest = (self._rest + piece).split("\n")
         for line in lines:
             try:
-                self._take(json.loads(line))
+                self._take(parse_json(line))
             except (ValueError, LookupError, TypeError, AttributeError):
                 continue  # a wrapper's chatter; only the result row decides the outcome
 

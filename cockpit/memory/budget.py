@@ -77,10 +77,10 @@ class Budget:
         if self.baseline is None:
             store.update(state_path(self.workspace), change)
 
-    def moves(self, limit: int = 3) -> list[Move]:
-        """What to take out of the tier, starting with the files that grew."""
+    def moves(self) -> list[Move]:
+        """Three things to take out of the tier, starting with the files that grew."""
         files = sorted(self.files, key=lambda loaded: -max(0, self.growth(loaded) or 0))
-        return [_move(loaded) for loaded in files[:limit]]
+        return [_move(loaded) for loaded in files[:3]]
 
 
 def _move(loaded: Loaded) -> Move:

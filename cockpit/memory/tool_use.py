@@ -8,8 +8,9 @@ from typing import ClassVar
 import msgspec
 from msgspec import Struct
 
+from cockpit.files.dates import stamp_seconds
 from cockpit.threads.locate import subagent_files
-from cockpit.threads.rows import decode, seconds
+from cockpit.threads.rows import decode
 from cockpit.threads.scan import Scan
 
 _WORTH_DECODING = re.compile(rb'"mcp__|"Skill"|<command-name>|"hook_|stop_hook_summary')
@@ -47,7 +48,7 @@ def _hook_runs(line: bytes) -> Iterator[Use]:
     for run in (row.attachment, row.data, *row.hook_infos):
         if run and run.command:
             key = run.tool_use_id or row.tool_use_id or row.timestamp
-            yield Use("hook", f"{run.hook_event} {run.command}", key, seconds(row.timestamp))
+            yield Use("hook", f"{run.hook_event} {run.command}", key, stamp_seconds(row.timestamp))
 
 
 class ToolUse(Scan):

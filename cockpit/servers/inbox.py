@@ -22,7 +22,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from cockpit.files.atomic import write_bytes
+from cockpit.files.atomic import create
 from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.json_text import parse_json
 from cockpit.files.lock import Lock
@@ -101,9 +101,8 @@ class _Inbox:
     def _write(self, slug: str, body: bytes) -> Path:
         while True:
             path = self._folder / slug / f"{datetime.now(UTC):%Y%m%dT%H%M%S%fZ}.json"
-            with Lock(path.parent):
-                if not path.exists() and write_bytes(path, body):
-                    return path
+            if create(path, body):
+                return path
 
     async def jobs(self, request: Request) -> JSONResponse:
         self._admit(request)

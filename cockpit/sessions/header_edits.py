@@ -13,8 +13,7 @@ from cockpit.sessions.records import Session
 def header_of(document: Document, session: Session) -> Header:
     found = find_header(document, "session")
     if found is None:
-        opening = ["---", f"session: {session.id}", f"name: {header.quoted(session.name)}", "---"]
-        document.splice(0, 0, opening)
+        document.splice(0, 0, header.header_lines({"session": session.id, "name": session.name}))
         return header_of(document, session)
     return found
 

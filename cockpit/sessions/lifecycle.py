@@ -46,10 +46,9 @@ def create_session(
         sessions = read_sessions(workspace)
         number = 1 + max((id_order(s.id)[0] for s in sessions + archived_sessions(workspace)), default=0)
         folder = sessions[-1].path.parent if sessions else next(filter(Path.is_dir, folders), folders[0])
-        fields = [f"session: {number}", f"name: {header.quoted(name)}", "status: ACTIVE"]
-        fields += [f"started: {local_day(now)}", f"last_updated: {minute(now)}"]
-        fields += [f"inherited_from: {parent.id}"] if parent else []
-        lines = ["---", *fields, "---", ""]
+        fields = {"session": str(number), "name": name, "status": "ACTIVE", "started": str(local_day(now))}
+        fields |= {"last_updated": minute(now), "inherited_from": parent.id if parent else ""}
+        lines = [*header.header_lines(fields), ""]
         for title, text in (
             ("NEXT-SESSION RESUME", parent.pointer if parent else ""),
             ("Objective", objective or (parent.objective if parent else "")),

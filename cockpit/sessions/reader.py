@@ -93,9 +93,9 @@ def parse_session(document: Document) -> Session:
     header = outline.header or Header({}, 0)
     problems: list[Problem] = []
 
-    def dated(text: str, line: int, now: float | None = modified) -> When | None:
+    def dated(text: str, line: int) -> When | None:
         try:
-            when = find_date(text, now)
+            when = find_date(text, modified)
             if when and when.ts > max(modified, time.time()) + 2 * DAY:
                 raise UnclearDate(f"the date in “{text}” is in the future, so it was not used")
             return when

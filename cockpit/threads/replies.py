@@ -7,7 +7,8 @@ from typing import ClassVar
 import msgspec
 from msgspec import Struct
 
-from cockpit.threads.rows import Row, Usage, decode, seconds
+from cockpit.files.dates import stamp_seconds
+from cockpit.threads.rows import Row, Usage, decode
 from cockpit.threads.scan import Scan
 
 
@@ -81,7 +82,7 @@ class Replies(Scan):
         if row and row.type == "assistant" and row.message and (usage := row.message.usage):
             # A reply is written as a row for each block, and only the last has the final output count.
             self.by_id[row.message.id or row.uuid] = Reply(
-                seconds(row.timestamp),
+                stamp_seconds(row.timestamp),
                 usage.input_tokens,
                 usage.output_tokens,
                 usage.cache_creation_input_tokens,

@@ -2,12 +2,12 @@
 
 import json
 import re
-from datetime import datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from cockpit.files.dates import stamp_seconds
 from cockpit.files.plain import without_colours
 
 _COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
@@ -97,7 +97,7 @@ class Row(Struct, rename="camel", gc=False):
 
     @property
     def ts(self) -> float:
-        return seconds(self.timestamp)
+        return stamp_seconds(self.timestamp)
 
     @property
     def blocks(self) -> list[Block]:
@@ -143,14 +143,6 @@ class Row(Struct, rename="camel", gc=False):
     @property
     def is_command(self) -> bool:
         return self.text.lstrip().startswith("<command-")
-
-
-def seconds(text: str) -> float:
-    """A transcript's timestamp; 0 when it has none."""
-    try:
-        return datetime.fromisoformat(text).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0
 
 
 _decode = msgspec.json.Decoder(Row).decode

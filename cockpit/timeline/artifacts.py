@@ -11,7 +11,7 @@ from cockpit.files import markdown
 from cockpit.files.atomic import create
 from cockpit.files.dates import iso, timestamp
 from cockpit.files.errors import FileError
-from cockpit.files.header import Header, find_header, quoted
+from cockpit.files.header import Header, find_header, header_lines
 from cockpit.files.json_text import parse_json
 from cockpit.files.paths import Memo, listing, stamp
 from cockpit.files.plain import without_colours
@@ -190,8 +190,8 @@ def store_artifact(
 ) -> Path:
     """Write a new file under gstack's kind of name. `more` are header lines. Nothing is ever overwritten."""
     values = {"status": fields.get("status", ""), "branch": shelf.branch or "unknown", "timestamp": iso(now)}
-    header = [f"{key}: {quoted(value)}" for key, value in (values | fields).items() if value]
-    data = "\n".join(["---", *header, *more, "---", "", body.strip(), ""]).encode(errors="replace")
+    *header, fence = header_lines({key: value or "" for key, value in (values | fields).items()})
+    data = "\n".join([*header, *more, fence, "", body.strip(), ""]).encode(errors="replace")
     words = re.sub(r"[^a-z0-9.-]", "", "-".join(title.lower().split()))[:60] or "untitled"
     stem = f"{datetime.fromtimestamp(now):%Y%m%d-%H%M%S}-{words}"
     path = shelf.home / folder / f"{stem}.md"

@@ -59,14 +59,14 @@ def _runs_on(line: str) -> bool:
 
 
 class _Layout:
-    def __init__(self, lines: Sequence[str], start: int) -> None:
-        hidden, _ = markdown.scan_blocks(lines, start)
+    def __init__(self, lines: Sequence[str]) -> None:
+        hidden, _ = markdown.scan_blocks(lines)
         self.lines = ["" if index in hidden else line for index, line in enumerate(lines)]
-        self.headings = markdown.headings(lines, start)
+        self.headings = markdown.headings(lines)
 
-    def tasks(self, start: int) -> Iterator[Found]:
+    def tasks(self) -> Iterator[Found]:
         total = len(self.lines)
-        yield from self._listed(start, self.headings[0].line if self.headings else total, ())
+        yield from self._listed(0, self.headings[0].line if self.headings else total, ())
         above: list[markdown.Heading] = []
         taken = 0
         for index, heading in enumerate(self.headings):
@@ -196,5 +196,5 @@ class _Layout:
                 yield Found(index, index + 1, "table", title, fields, sections, tuple(columns))
 
 
-def find_tasks(lines: Sequence[str], start: int = 0) -> Iterator[Found]:
-    return _Layout(lines, start).tasks(start)
+def find_tasks(lines: Sequence[str]) -> Iterator[Found]:
+    return _Layout(lines).tasks()

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
+from cockpit.files.dates import DATE
 from cockpit.triage.layout import BULLET, cell_spans
 from cockpit.triage.records import Item
-from cockpit.triage.remarks import CHECKBOX, DATE, Fields, field_span, split_title
+from cockpit.triage.remarks import CHECKBOX, Fields, field_span, split_title
 from cockpit.triage.vocabulary import STATUS, status_word
 
 _LEADING_STATUS = re.compile(

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from cockpit.files.dates import DATE
 from cockpit.files.markdown import unformatted
 from cockpit.triage.vocabulary import CLOSED, STATUS, field_name, status_word
 
 Fields = dict[str, str]
 
-DATE = (
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
-    r"|\d\d?(?:st|nd|rd|th)?[ -][a-z]{3,9}\.?,?[ -]\d{4}|[a-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})"
-    r"(?:[ T]\d\d?:\d\d\S*)?"
-)
 _REMARKS = [
     (name, re.compile(pattern, re.IGNORECASE))
     for name, pattern in (

@@ -15,6 +15,8 @@ from cockpit.workspace.workspace import Workspace
 
 FLAGS = ("stale", "gated", "escalate", "no-acceptance")
 
+_DAYS = 28
+
 
 @dataclass(frozen=True, slots=True)
 class Day:
@@ -63,9 +65,10 @@ def added_and_closed(
     return sum(start <= ts < end for ts in added), sum(start <= ts < end for ts in closed)
 
 
-def read_trend(workspace: Workspace, pending: Sequence[Pending], now: float, days: int = 28) -> list[Day]:
+def read_trend(workspace: Workspace, pending: Sequence[Pending], now: float) -> list[Day]:
     state = store.load(workspace.state / "triage-trend.json")
     added, closed = (Counter(map(local_day, moments)) for moments in _moments(state, pending))
     return [
-        Day(day, added[day], closed[day], state.get("days", {}).get(str(day))) for day in days_back(now, days)
+        Day(day, added[day], closed[day], state.get("days", {}).get(str(day)))
+        for day in days_back(now, _DAYS)
     ]

@@ -9,9 +9,9 @@ from cockpit.board.wording import state_words
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows import staffing
 from cockpit.tui.themes import DARK, LIGHT
-from cockpit.tui.views.bars import key_name
 from cockpit.tui.views.notices import help_text
 from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Notice, Option, Picker
 from cockpit.widgets.spans import Line, Span
 

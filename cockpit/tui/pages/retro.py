@@ -20,8 +20,8 @@ from cockpit.retro.week import WEEK, Retro, monday_of, read_retro
 from cockpit.timeline.scores import add_score
 from cockpit.timeline.shelf import Shelf
 from cockpit.tui.pages.slow import SlowPage
-from cockpit.tui.views.bars import key_name
 from cockpit.tui.views.retro import health_text, week_text
+from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import paragraphs

@@ -9,8 +9,6 @@ from cockpit.files import plain
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 
-__all__ = ["alert_strip", "key_bar", "key_name", "tab_bar", "waits_words"]
-
 _MARKS = {"needs-you": ("▲", "alarm"), "critical": ("!", "alarm"), "error": ("✗", "alarm")}
 
 

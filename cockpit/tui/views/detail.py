@@ -60,6 +60,8 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
             yield from _field("", wrap([Span(", ".join(row.unbanked.files), "info")], room), full)
     if session and session.objective:
         yield from _field("Objective", prose(session.objective, room), full)
+    if full and session and session.inherited_from:
+        yield from _field("", prose(f"Inherited from session {session.inherited_from}.", room, "dim"), full)
 
 
 def _bank_log(row: Row, width: int) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from cockpit.board.records import Board, Row
 from cockpit.board.wording import context_words, unbanked_words
 from cockpit.files.dates import short
 from cockpit.files.paths import relative
-from cockpit.tui.views.bars import key_name
+from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
 _SYMBOLS = (
