@@ -1,37 +1,44 @@
-"""Recall's quality and speed: python benchmarks/recall.py quality|speed [--model FOLDER]
+"""Recall's quality on public notes, and its speed on generated ones."""
 
-quality  asks recall_questions.toml of the public sample notes (--data), all in one workspace.
-speed    times queries and re-indexing on generated notes (--notes).
-"""
-
-import argparse
 import itertools
 import math
-import os
 import random
 import shutil
 import statistics
 import subprocess
-import tempfile
 import time
 import tomllib
+from argparse import Namespace
 from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks.figures import Figure, Invalid
+from benchmarks.rig import own_home
 from cockpit.recall.engine import Recall
 from cockpit.search.words import query_words
-from cockpit.workspace.workspace import open_workspace
+from cockpit.workspace.workspace import Workspace, open_workspace
 
 HERE = Path(__file__).resolve().parent
+_NOTES = 10_000
 
 
-def workspace_in(folder: Path, model: Path | None):
-    os.environ.update(COCKPIT_HOME=str(folder / "cockpit"), CLAUDE_CONFIG_DIR=str(folder / "claude"))
+def workspace_in(folder: Path, model: Path | None) -> Workspace:
     for name in ("cockpit", "shop/memory"):
         (folder / name).mkdir(parents=True)
     if model:
-        (folder / "cockpit/config.toml").write_text(f"[recall]\nmodel = '{model.resolve()}'\n", "utf-8")
+        (folder / "cockpit/config.toml").write_text(f"[recall]\nmodel = '{model}'\n", "utf-8")
     return open_workspace(folder / "shop")
+
+
+def _engines(workspace: Workspace, model: Path | None) -> Iterator[tuple[str, Recall, float]]:
+    """Each kind of search, with the seconds that its first index took."""
+    for meaning in (False, True) if model else (False,):
+        engine, began = Recall(workspace, meaning=meaning), time.perf_counter()
+        engine.refresh(math.inf)
+        if engine.by_meaning != meaning:
+            raise Invalid(engine.warning)
+        yield "Words and meaning" if meaning else "Words", engine, time.perf_counter() - began
 
 
 def grep(folder: Path, question: str) -> list[Path]:
@@ -43,73 +50,64 @@ def grep(folder: Path, question: str) -> list[Path]:
     return sorted(counts, key=lambda path: (-counts[path], path))
 
 
-def quality(folder: Path, options: argparse.Namespace) -> None:
-    workspace = workspace_in(folder, options.model)
-    memory = workspace.root / "memory"
-    for repository in (options.data / "memory").iterdir():
-        (memory / repository.name.partition("+")[2]).mkdir()
-        for note in repository.rglob("*.md"):
-            shutil.copy(note, memory / repository.name.partition("+")[2])
-    labels = tomllib.loads((HERE / "recall_questions.toml").read_text("utf-8"))
-    questions = [(question, memory / name) for name, asked in labels.items() for question in asked]
-    searches = {"grep": lambda question: grep(memory, question)}
-    for name, meaning in {"words": False, **({"words and meaning": True} if options.model else {})}.items():
-        engine = Recall(workspace, meaning=meaning)
-        engine.refresh(math.inf)
-        assert engine.by_meaning == meaning, engine.warning
-        searches[name] = lambda question, engine=engine: [hit.path for hit in engine.search(question, 3)]
-    print(f"{len(questions)} questions, {len(list(memory.rglob('*.md')))} notes")
-    for name, search in searches.items():
-        answers = [(question, right, search(question)[:3]) for question, right in questions]
-        first, top = (sum(right in found[:n] for _, right, found in answers) for n in (1, 3))
-        print(f"{name:18} top 3: {top} ({top / len(questions):.0%})  first: {first / len(questions):.0%}")
-        for question, right, found in answers if options.misses else ():
-            if right not in found:
-                print(f"    missed {right.name}: {question}")
+def quality(options: Namespace) -> Iterator[Figure]:
+    if not options.data:
+        return
+    with own_home() as folder:
+        workspace = workspace_in(folder, options.model)
+        memory = workspace.root / "memory"
+        for repository in (options.data / "memory").iterdir():
+            (memory / repository.name.partition("+")[2]).mkdir()
+            for note in repository.rglob("*.md"):
+                shutil.copy(note, memory / repository.name.partition("+")[2])
+        labels = tomllib.loads((HERE / "recall_questions.toml").read_text("utf-8"))
+        questions = [(question, memory / name) for name, asked in labels.items() for question in asked]
+
+        def shares(search: Callable[[str], list[Path]]) -> list[float]:
+            answers = [(right, search(question)) for question, right in questions]
+            return [100 * sum(right in found[:n] for right, found in answers) / len(answers) for n in (3, 1)]
+
+        grep_top, grep_first = shares(lambda question: grep(memory, question))
+        for name, engine, _ in _engines(workspace, options.model):
+            top, first = shares(lambda asked, engine=engine: [hit.path for hit in engine.search(asked, 3)])
+            floor = 85 if engine.by_meaning else 70
+            yield Figure(
+                f"{name}: the right note is in the top 3", top, "%", grep_top, "grep", at_least=floor
+            )
+            yield Figure(f"{name}: it comes first", first, "%", grep_first, "grep")
 
 
-def speed(folder: Path, options: argparse.Namespace) -> None:
-    workspace, chance = workspace_in(folder, options.model), random.Random(1)
+def speed(options: Namespace) -> Iterator[Figure]:
     # Real words with Zipf's frequencies, so that a common one is in most notes.
     text = " ".join(path.read_text("utf-8") for path in sorted((HERE.parent / "cockpit").rglob("*.py")))
     words = [word for word, _ in Counter(filter(str.isalpha, text.lower().split())).most_common()]
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    chance = random.Random(1)
 
     def prose(length: int) -> str:
         return " ".join(chance.choices(words, cum_weights=weights, k=length))
 
-    paths = [workspace.root / f"memory/project_{number}.md" for number in range(options.notes)]
-    for path in paths:
-        header = f"---\nname: {prose(3)}\ndescription: {prose(12)}\ntype: project\n---\n"
-        path.write_text(f"{header}\n{prose(50)}\n\n**Why:** {prose(40)}\n", "utf-8")
-    queries = [prose(chance.randint(2, 12)) for _ in range(300)]
-    for meaning in (False, True) if options.model else (False,):
-        engine = Recall(workspace, meaning=meaning)
-        began = time.perf_counter()
-        engine.refresh(math.inf)
-        print(f"{'words and meaning' if meaning else 'words'}, {options.notes} notes")
-        print(f"  first index      {time.perf_counter() - began:.1f} s")
-        times = []
-        for query in queries:
+    with own_home() as folder:
+        workspace = workspace_in(folder, options.model)
+        paths = [workspace.root / f"memory/project_{number}.md" for number in range(_NOTES)]
+        for path in paths:
+            header = f"---\nname: {prose(3)}\ndescription: {prose(12)}\ntype: project\n---\n"
+            path.write_text(f"{header}\n{prose(50)}\n\n**Why:** {prose(40)}\n", "utf-8")
+        queries = [prose(chance.randint(2, 12)) for _ in range(300)]
+        for name, engine, indexed in _engines(workspace, options.model):
+            times = []
+            for query in queries:
+                began = time.perf_counter()
+                engine.search(query, 40, typing=True)
+                times.append(time.perf_counter() - began)
+            yield Figure(f"{name}: a query's median", statistics.median(times), at_most=0.05)
+            yield Figure(f"{name}: its 95th percentile", statistics.quantiles(times, n=20)[-1], at_most=0.05)
+            yield Figure(f"{name}: the worst", max(times))
+            with paths[7].open("a", encoding="utf-8") as file:
+                file.write(f"\n{prose(20)}\n")
             began = time.perf_counter()
-            engine.search(query, 40, typing=True)
-            times.append(1000 * (time.perf_counter() - began))
-        median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-        print(f"  query            median {median:.0f} ms, 95% {p95:.0f} ms, worst {max(times):.0f} ms")
-        with paths[7].open("a", encoding="utf-8") as file:
-            file.write(f"\n{prose(20)}\n")
-        began = time.perf_counter()
-        changed = engine.refresh(math.inf)
-        print(f"  one file changed {len(changed)} read again, {time.perf_counter() - began:.2f} s")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=("quality", "speed"))
-    parser.add_argument("--model", type=Path, help="a folder with all-MiniLM-L6-v2")
-    parser.add_argument("--data", type=Path, default=HERE.parents[1] / "shared/data")
-    parser.add_argument("--notes", type=int, default=10_000)
-    parser.add_argument("--misses", action="store_true", help="list the questions that were missed")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        {"quality": quality, "speed": speed}[arguments.what](Path(scratch).resolve(), arguments)
+            if (changed := len(engine.refresh(math.inf))) != 1:
+                raise Invalid(f"one file changed, and {changed} were read again")
+            yield Figure(
+                f"{name}: one changed file", time.perf_counter() - began, "s", indexed, "The first index"
+            )

@@ -1,33 +1,49 @@
-"""What the benchmarks share: a scratch workspace over a corpus, and a real pseudo-terminal."""
+"""A scratch workspace over a corpus, with a home and an environment of its own."""
 
 import contextlib
-import fcntl
 import json
 import os
-import pty
-import re
-import select
 import shutil
-import struct
 import subprocess
 import sys
-import termios
+import tempfile
 import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
+from unittest import mock
 
-import psutil
+from benchmarks.corpus import truth_of
+from benchmarks.figures import Invalid
 
 PROGRAMS = Path(sys.executable).parent
 SESSIONS = 15
-_STYLES = re.compile(rb"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
+ALL_GAUGES = [rf"Stream{index:02} [^\n%]*%" for index in range(SESSIONS)]
+COUNTED = r"Fan-out · \d+ today|No subagents today"
+FANOUT_LOG, STATUS_LOG = ".claude/fanout-log.jsonl", ".claude/multi-session-status.jsonl"
+_LOGGED_DAYS = 365
+
+
+def utc(ts: float) -> str:
+    return datetime.fromtimestamp(ts, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def fanout_line(session: int, ts: float, serial: int) -> str:
+    line = {"session": str(session), "ts": utc(ts), "task_subject": f"Look into case {serial} of the shop"}
+    return json.dumps(line | {"tool": "Agent", "tool_use_id": f"toolu_logged{serial:018}"}) + "\n"
+
+
+def status_line(session: int, ts: float, serial: int) -> str:
+    line = {"session": str(session), "ts": utc(ts), "status": "ACTIVE", "summary": f"Settled case {serial}."}
+    return json.dumps(line | {"files_touched": [f"src/part{(serial + n) % 900}.py" for n in range(3)]}) + "\n"
 
 
 class Rig:
-    """15 sessions that between them list every thread of the corpus, none of it banked."""
+    """Sessions that between them list every thread of the corpus, none of it banked."""
 
-    def __init__(self, folder: Path, corpus: Path) -> None:
+    def __init__(self, folder: Path, corpus: Path, times: int = 1) -> None:
         self.root, self.home, self.corpus = folder / "work", folder / "home", corpus
-        self.truth = json.loads((corpus / "truth.json").read_text())
+        self.truth, self.sessions = truth_of(corpus), SESSIONS * times
         self.threads = list(self.truth["last_context"])
         self.env = {
             "PATH": f"{PROGRAMS}:{os.environ['PATH']}",
@@ -38,28 +54,34 @@ class Rig:
             "COLORTERM": "truecolor",
             "LANG": "C.UTF-8",
         }
-        self.home.mkdir()
+        (self.home / "cockpit").mkdir(parents=True)
         self.session(0).parent.mkdir(parents=True)
+        for index in range(self.sessions):
+            self.write_session(index)
+        self.registry(110)
+        self._write_logs(5000 * times)
+
+    def write_session(self, index: int, *more_threads: str) -> None:
+        """With 20 bank entries; one session in fifteen has 400, which make 200 KB."""
+        threads = [*self.threads[index :: self.sessions], *more_threads]
         bullets = "".join(
             f"- Step {n} of the work, done and checked against the figures.\n" for n in range(8)
         )
-        for index in range(SESSIONS):
-            listed = "".join(f"  - {thread}\n" for thread in self.threads[index::SESSIONS])
-            lines = ["---", f"session: {index + 10}", f"name: Stream{index:02}", "continuationSessionIds:"]
-            lines += [
-                listed + "---",
-                "",
-                "## NEXT-SESSION RESUME",
-                f"Pointer{index:02}",
-                "## Pending",
-                "- Task",
-            ]
-            lines.append("## Bank log")
-            for n in range(400 if index == 1 else 20):
-                lines.append(f"### Bank entry — 2020-01-01 {n // 60:02}:{n % 60:02}")
-                lines += [f"Bank {n} of stream {index}.", "", bullets]
-            self.session(index).write_text("\n".join(lines))
-        self.registry(110)
+        lines = ["---", f"session: {index + 10}", f"name: Stream{index:02}", "continuationSessionIds:"]
+        lines += [*(f"  - {thread}" for thread in threads), "---", ""]
+        lines += ["## NEXT-SESSION RESUME", f"Pointer{index:02}", "## Pending", "- Task", "## Bank log"]
+        for n in range(400 if index % SESSIONS == 1 else 20):
+            lines.append(f"### Bank entry — 2020-01-01 {n // 60:02}:{n % 60:02}")
+            lines += [f"Bank {n} of stream {index}.", "", bullets]
+        self.session(index).write_text("\n".join(lines), "utf-8")
+
+    def _write_logs(self, lines: int) -> None:
+        """A year of each, which ends an hour ago."""
+        (self.root / ".claude").mkdir()
+        end, step = time.time() - 3600, _LOGGED_DAYS * 86_400 / lines
+        for name, line in ((FANOUT_LOG, fanout_line), (STATUS_LOG, status_line)):
+            rows = (line(n % self.sessions + 10, end - (lines - n) * step, n) for n in range(lines))
+            (self.root / name).write_text("".join(rows))
 
     def registry(self, items: int) -> None:
         tasks = (
@@ -70,68 +92,39 @@ class Rig:
     def session(self, index: int) -> Path:
         return self.root / f"memory/working-context/session-{index + 10}-stream.md"
 
+    def transcript(self, thread: str) -> Path:
+        return next(self.corpus.glob(f"projects/*/{thread}.jsonl"))
+
+    def configure(self, text: str) -> None:
+        (self.home / "cockpit/config.toml").write_text(text)
+
     def forget(self) -> None:
         shutil.rmtree(self.home / "cockpit/cache", ignore_errors=True)
 
     def timed(self, *command: str, data: bytes = b"") -> tuple[float, bytes]:
         start = time.perf_counter()
-        done = subprocess.run(
-            command, input=data, env=self.env, cwd=self.root, capture_output=True, check=True
-        )
+        done = subprocess.run(command, input=data, env=self.env, cwd=self.root, capture_output=True)
+        if done.returncode:
+            raise Invalid(f"{' '.join(command)} failed: {done.stderr.decode()[-500:]}")
         return time.perf_counter() - start, done.stdout
 
+    def check_totals(self, totals: dict[str, int], keys: tuple[str, ...]) -> None:
+        if [totals[key] for key in keys] != list(self.truth["tokens"].values()):
+            raise Invalid(f"the totals are {totals}, not {self.truth['tokens']}")
 
-class Terminal:
-    """A program in a 160x45 terminal. Times end when its bytes arrive, before any terminal draws them."""
 
-    def __init__(self, rig: Rig, *command: str) -> None:
-        self._master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
-        self._seen, self._start = b"", time.perf_counter()
-        self.process = subprocess.Popen(
-            command, stdin=slave, stdout=slave, stderr=slave, env=rig.env, cwd=rig.root
-        )
-        os.close(slave)
+@contextlib.contextmanager
+def rigged(corpus: Path, times: int = 1) -> Iterator[Rig]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Rig(Path(folder).resolve(), corpus, times)
 
-    def __enter__(self) -> "Terminal":
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        for process in [*psutil.Process(self.process.pid).children(), self.process]:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-        self.process.wait()
-        # What the system still has to clear up must not be charged to the next run.
-        time.sleep(0.5)
-        os.close(self._master)
-
-    def wait_for(self, *patterns: str) -> float:
-        """Seconds from the start, or from the last `rest`, until each text has been painted."""
-        reads: list[tuple[float, int]] = []
-
-        def painted(length: int) -> bool:
-            text = _STYLES.sub(b"", self._seen[:length])
-            return all(re.search(pattern.encode(), text, re.DOTALL) for pattern in patterns)
-
-        # Searching only when the program pauses keeps this process from holding up its output.
-        while not painted(len(self._seen)):
-            if not select.select([self._master], [], [], 60)[0]:
-                raise TimeoutError(f"{patterns} never appeared in {self._seen[-2000:]!r}")
-            for _ in range(200):
-                self._seen += os.read(self._master, 1 << 16)
-                self._arrived = time.perf_counter()
-                reads.append((self._arrived, len(self._seen)))
-                if not select.select([self._master], [], [], 0.005)[0]:
-                    break
-        return next((at for at, length in reads if painted(length)), self._arrived) - self._start
-
-    def rest(self, seconds: float) -> None:
-        end = time.perf_counter() + seconds
-        while select.select([self._master], [], [], max(0, end - time.perf_counter()))[0]:
-            os.read(self._master, 1 << 16)
-        self._seen, self._start = b"", time.perf_counter()
-
-    def press(self, key: str, pattern: str) -> float:
-        self.rest(0.15)
-        os.write(self._master, key.encode())
-        return self.wait_for(pattern)
+@contextlib.contextmanager
+def own_home() -> Iterator[Path]:
+    """A scratch folder, and an environment that points into it, for a part that calls Cockpit directly."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        homes = {"HOME": folder, "COCKPIT_HOME": folder / "cockpit", "CLAUDE_CONFIG_DIR": folder / "claude"}
+        env = {key: str(path) for key, path in homes.items()} | {"PATH": os.environ["PATH"]}
+        with mock.patch.dict(os.environ, env, clear=True):
+            yield folder

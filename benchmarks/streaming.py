@@ -1,89 +1,78 @@
-"""Key to paint while an answer streams: python benchmarks/streaming.py CORPUS [--claude PROGRAM]
+"""Key to paint while an answer streams from the tests' mock API on loopback, at 50 words a second."""
 
-The answer comes from the tests' mock API on loopback, at 50 words a second, through the real SDK or,
-with --claude, through that `claude`. CORPUS is as for run.py. Needs a POSIX system and the dev extra.
-"""
-
-import argparse
 import json
-import os
 import sys
-import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median, quantiles
 
-from rig import SESSIONS, Rig, Terminal
-from run import COUNTED
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.model_api import KEY, Drip, ModelApi
+from benchmarks.app import KEY_TO_PAINT, moves_down
+from benchmarks.figures import Figure
+from benchmarks.rig import COUNTED, SESSIONS, Rig, rigged
+from benchmarks.terminal import Terminal
 
 _LETTERS = "bcfjkmpqvxyz" * 3
-_HIDE = b"\n"
 
 
-def show(name: str, times: list[float]) -> None:
-    slow = quantiles(times, n=10)[-1]
-    print(
-        f"{name:<40}median {median(times) * 1000:5.1f} ms   90th percentile {slow * 1000:5.1f} ms", flush=True
-    )
-
-
-def send(app: Terminal, keys: bytes) -> None:
-    os.write(app._master, keys)
+def _send(app: Terminal, keys: str) -> None:
+    app.send(keys)
     app.rest(0.4)
 
 
-def moving(app: Terminal) -> list[float]:
-    down = [app.press("j", f"Pointer{index:02}") for index in range(1, SESSIONS)]
-    return down + [app.press("k", f"Pointer{index:02}") for index in range(SESSIONS - 2, -1, -1)]
+def _moving(app: Terminal) -> list[float]:
+    return moves_down(app) + [app.press("k", f"Pointer{index:02}") for index in range(SESSIONS - 2, -1, -1)]
 
 
-def typing(app: Terminal) -> list[float]:
-    send(app, b"#")
+def _typing(app: Terminal) -> list[float]:
+    _send(app, "#")
     times = [app.press(letter, f"#{_LETTERS[: count + 1]}") for count, letter in enumerate(_LETTERS)]
-    send(app, b"\x15")
+    _send(app, "\x15")
     return times
 
 
-def measure(rig: Rig, api: ModelApi) -> None:
+def _beside(what: str, times: list[float], idle: list[float]) -> Iterator[Figure]:
+    yield Figure(f"{what}: median", median(times), "s", median(idle), "Idle", at_most=KEY_TO_PAINT)
+    slow, slow_idle = (quantiles(part, n=10)[-1] for part in (times, idle))
+    yield Figure(f"{what}: 90th percentile", slow, "s", slow_idle, "Idle", at_most=KEY_TO_PAINT)
+
+
+def _measure(rig: Rig, name: str, requests: list[object]) -> Iterator[Figure]:
     with Terminal(rig, "cockpit") as app:
         app.wait_for(COUNTED)
         app.rest(2)
-        show("Home, idle", moving(app))
+        home = _moving(app)
         app.press("Q", "spends tokens")
-        show("Typing a question, idle", typing(app))
-        send(app, b"hello\r")
-        starting = []
-        while not api.requests:
-            starting += typing(app)
-        if starting:
-            show("Typing while the back end starts", starting)
+        idle = _typing(app)
+        _send(app, "hello\r")
+        starting = _typing(app)
+        while not requests:
+            starting += _typing(app)
+        yield from _beside(f"{name}, typing while it starts", starting, idle)
         app.wait_for("word")
-        show("Typing while an answer streams", typing(app))
-        send(app, _HIDE)
-        show("Home while an answer streams", moving(app))
+        yield from _beside(f"{name}, typing under an answer", _typing(app), idle)
+        _send(app, "\n")
+        yield from _beside(f"{name}, home with the answer hidden", _moving(app), home)
         app.press("Q", "Thinking")
         app.press("\x1b", "Cancelled")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--claude", help="a `claude` installed from npm for tests")
-    arguments = parser.parse_args()
-    mock = ModelApi()
-    mock.answer = lambda _: Drip([f"word{n}" + (" " if n % 60 else "\n") for n in range(9000)], 0.02)
-    with tempfile.TemporaryDirectory() as folder:
-        made = Rig(Path(folder), arguments.corpus.resolve())
-        made.env |= {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": mock.url}
-        made.env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
-        # Its own config folder, so that it leaves nothing in the corpus.
-        program = ["env", f"CLAUDE_CONFIG_DIR={made.home}", f"CLAUDE_CODE_TMPDIR={folder}", arguments.claude]
-        config = f'[llm]\nbackend = "claude"\n[launch]\nclaude = {json.dumps(program)}'
-        (made.home / "cockpit").mkdir()
-        (made.home / "cockpit/config.toml").write_text(
-            config if arguments.claude else '[llm]\nbackend = "api"'
-        )
-        measure(made, mock)
-    mock.close()
+def keys(options: Namespace) -> Iterator[Figure]:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+    from support.model_api import KEY, Drip, ModelApi
+
+    for name in ("SDK", "`claude -p`") if options.claude else ("SDK",):
+        api = ModelApi()
+        api.answer = lambda _: Drip([f"word{n}" + (" " if n % 60 else "\n") for n in range(9000)], 0.02)
+        with rigged(options.corpus) as rig:
+            rig.env |= {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": api.url}
+            rig.env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+            # Its own config folder, so that it leaves nothing in the corpus.
+            own = [f"CLAUDE_CONFIG_DIR={rig.home}", f"CLAUDE_CODE_TMPDIR={rig.home.parent}"]
+            program = json.dumps(["env", *own, str(options.claude)])
+            through_claude = f'[llm]\nbackend = "claude"\n[launch]\nclaude = {program}'
+            rig.configure('[llm]\nbackend = "api"' if name == "SDK" else through_claude)
+            try:
+                yield from _measure(rig, name, api.requests)
+            finally:
+                api.close()

@@ -1,0 +1,74 @@
+"""The hooks against Python's own start, and `cockpit usage` against ccusage."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+from benchmarks.figures import Figure, Invalid
+from benchmarks.rig import Rig, rigged
+
+TOTALS = ("input", "cache_creation", "cache_read", "output")
+_THEIR_TOTALS = ("inputTokens", "cacheCreationTokens", "cacheReadTokens", "outputTokens")
+_EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
+_WINDOW = {"total_input_tokens": 90_000, "used_percentage": 45, "context_window_size": 1_000_000}
+
+START = {"hook_event_name": "SessionStart", "source": "resume"}
+STOP = {"hook_event_name": "Stop"}
+DISPATCH = {"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_input": {"description": "Look"}}
+STATUS_LINE = {"context_window": _WINDOW}
+_HOOKS: dict[str, tuple[dict[str, Any], float | None]] = {
+    "Before an edit": (_EDIT | {"hook_event_name": "PreToolUse"}, 2),
+    "After an edit": (_EDIT | {"hook_event_name": "PostToolUse"}, 2),
+    "On a prompt": ({"hook_event_name": "UserPromptSubmit", "prompt": "Go on"}, 2),
+    "At a skill's start": ({"hook_event_name": "UserPromptExpansion", "command_name": "tidy"}, 2),
+    "The status line": (STATUS_LINE, 2.5),
+    "Before a subagent starts": (DISPATCH, None),
+    "At a thread's start (SessionStart)": (START, None),
+    "At a turn's end (Stop), in the background": (STOP, None),
+}
+
+
+def hook(rig: Rig, fields: dict[str, Any], run: int = 0) -> float:
+    """One call, for the thread with the largest transcript."""
+    thread = rig.threads[0]
+    event = {"session_id": thread, "cwd": str(rig.root), "transcript_path": str(rig.transcript(thread))}
+    data = json.dumps(event | fields | {"prompt_id": run, "tool_use_id": f"toolu_{run}"}).encode()
+    seconds, said = rig.timed("cockpit-hook", "statusline" if fields is STATUS_LINE else "event", data=data)
+    if (failures := rig.home / "cockpit/state/hook-failures.jsonl").exists():
+        raise Invalid(f"a hook failed: {failures.read_text()}")
+    if fields is START and b"Pointer00" not in said:
+        raise Invalid(f"the thread was not told its resume pointer: {said!r}")
+    return seconds
+
+
+def hooks(options: Namespace) -> Iterator[Figure]:
+    with rigged(options.corpus) as rig:
+        hook(rig, STOP)
+        for name, (fields, within) in _HOOKS.items():
+            pairs = [
+                (hook(rig, fields, run), rig.timed(sys.executable, "-c", "import json")[0])
+                for run in range(options.runs * (4 if within else 1))
+            ]
+            ours, bare = map(median, zip(*pairs, strict=True))
+            yield Figure(name, ours, "s", bare, '`python -c "import json"`', within)
+
+
+def usage(options: Namespace) -> Iterator[Figure]:
+    cold, warm, theirs = [], [], []
+    with rigged(options.corpus) as rig:
+        for _ in range(options.runs):
+            rig.forget()
+            for times in (cold, warm):
+                seconds, output = rig.timed("cockpit", "usage", "--all", "--json")
+                rig.check_totals(json.loads(output)["totals"], TOTALS)
+                times.append(seconds)
+            if options.ccusage:
+                seconds, output = rig.timed(str(options.ccusage), "claude", "daily", "--json", "--offline")
+                rig.check_totals(json.loads(output)["totals"], _THEIR_TOTALS)
+                theirs.append(seconds)
+    baseline = "s", median(theirs) if theirs else None, "ccusage"
+    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=1.2)
+    yield Figure("`usage --all`, cached", median(warm), *baseline, within=1 / 6)
