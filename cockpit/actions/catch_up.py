@@ -149,7 +149,7 @@ def register(survey: Survey, session: Session, thread: str) -> None:
         register_thread(session, thread, "resume", survey.now)
 
 
-def catch_up(survey: Survey, session: Session, caller: str | None) -> CatchUp:
+def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Backlog | None = None) -> CatchUp:
     from cockpit.recall.related import related_to  # hooks import this module
 
     config = survey.workspace.config
@@ -157,7 +157,7 @@ def catch_up(survey: Survey, session: Session, caller: str | None) -> CatchUp:
     earlier = sorted(filter(survey.transcripts.find, others), key=lambda t: -survey.tail(t).last_active)
     since_bank = SinceBank.read(survey, session, Ledger(survey).of_session(session), caller)
     needed = config.briefing == "always" or bool(since_bank.unbanked) or not session.banks
-    items = Backlog(survey.workspace).items(survey.sessions, survey.now)
+    items = (backlog or Backlog(survey.workspace)).items(survey.sessions, survey.now)
     return CatchUp(
         session,
         survey.workspace.relative(session.path),

@@ -41,10 +41,10 @@ def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
     return lines
 
 
-def heartbeat(survey: Survey, session: Session | None) -> str:
+def heartbeat(survey: Survey, session: Session | None, backlog: Backlog | None = None) -> str:
     """Empty when there is nothing to say."""
     workspace = survey.workspace
-    pending = Backlog(workspace).pending(survey.sessions, survey.now)
+    pending = (backlog or Backlog(workspace)).pending(survey.sessions, survey.now)
     overdue = [p for p in pending if {"stale", "escalate"} & set(p.flags)]
     overdue = [p for p in overdue if not session or p.item.session in (None, session.id)]
     parts = pointer(survey, session) if session else []

@@ -6,6 +6,7 @@ from cockpit.actions.catch_up import quoted
 from cockpit.activity.budget import record_count
 from cockpit.activity.fanout import calls_since
 from cockpit.activity.fanout_log import fanout_log
+from cockpit.activity.recent import recent
 from cockpit.activity.survey import Survey
 from cockpit.files import plain, store
 from cockpit.files.dates import DAY, day_start, local_day
@@ -18,10 +19,10 @@ from cockpit.workspace.root import status_path
 _LISTED = 5
 
 
-def standing_orders(survey: Survey, session: Session) -> dict[str, str]:
+def standing_orders(survey: Survey, session: Session, backlog: Backlog | None = None) -> dict[str, str]:
     """Each order under a key that stays the same for as long as the order does."""
     orders = {}
-    pending = Backlog(survey.workspace).pending(survey.sessions, survey.now)
+    pending = (backlog or Backlog(survey.workspace)).pending(survey.sessions, survey.now)
     if blocked := [p.item for p in pending if "escalate" in p.flags and p.item.session == session.id][
         :_LISTED
     ]:
@@ -37,9 +38,11 @@ def standing_orders(survey: Survey, session: Session) -> dict[str, str]:
     return orders
 
 
-def new_orders(survey: Survey, session: Session, thread: str, *, again: bool = False) -> list[str]:
+def new_orders(
+    survey: Survey, session: Session, thread: str, backlog: Backlog, *, again: bool = False
+) -> list[str]:
     """The orders that this thread has not had yet; all of them `again` after it has lost its memory."""
-    orders, fresh = standing_orders(survey, session), list[str]()
+    orders, fresh = standing_orders(survey, session, backlog), list[str]()
 
     def change(status: dict[str, Any]) -> None:
         fresh.extend(text for key, text in orders.items() if again or key not in status.get("orders", []))
@@ -50,17 +53,15 @@ def new_orders(survey: Survey, session: Session, thread: str, *, again: bool = F
 
 
 def publish_figures(survey: Survey, session: Session) -> None:
-    workspace = survey.workspace
-    fanout, status = fanout_log(workspace), status_log(workspace)
-    fanout.refresh()
-    status.refresh()
-    calls = calls_since(survey, fanout.records, day_start(local_day(survey.now)))
+    workspace, today, yesterday = survey.workspace, day_start(local_day(survey.now)), survey.now - DAY
+    calls = calls_since(survey, recent(fanout_log(workspace), today, survey.now), today)
+    banked = recent(status_log(workspace), yesterday, survey.now)
     record_count(
         workspace, session.id, sum(c.is_dispatch and c.owner == session.id for c in calls), survey.now
     )
     files = {
         key: {number: touch.ts for number, touch in by_session.items()}
-        for key, by_session in touches(survey, status.records, survey.now - DAY).items()
+        for key, by_session in touches(survey, banked, yesterday).items()
     }
     store.update(
         status_path(workspace.state, "touched"), lambda state: state.update(files=files), hurried=True

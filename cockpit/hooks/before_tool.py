@@ -69,16 +69,17 @@ def _check_file(event: Event, session: str, path: str) -> dict[str, Any] | None:
 
 def _take_in_status_log(event: Event, index_path: str, now: float) -> dict[str, Any]:
     """The user's own tools may have added to it since a hook last had time to look."""
+    from cockpit.activity.recent import recent
     from cockpit.sessions.status_log import status_log
     from cockpit.workspace.workspace import open_workspace
 
     log = status_log(open_workspace(event.root))
     size = _size(str(log.path))
-    log.refresh()
+    lines = recent(log, now - _DAY, now)
 
     def change(index: dict[str, Any]) -> None:
         index["log"] = [str(log.path), size]
-        for line in (line for line in log.records if now - line.ts < _DAY and 0 < len(line.owner) < 36):
+        for line in (line for line in lines if 0 < len(line.owner) < 36):
             for name in line.files:
                 changed = index.setdefault("files", {}).setdefault(comparable(anchored(name, event.root)), {})
                 changed[line.owner] = max(line.ts, changed.get(line.owner, 0))
@@ -105,15 +106,13 @@ def _todo_subjects(event: Event) -> set[str]:
 def _check_budget(event: Event, session: str) -> dict[str, Any] | None:
     from cockpit.activity.budget import admit
     from cockpit.activity.fanout_log import fanout_log
+    from cockpit.activity.recent import recent
     from cockpit.workspace.workspace import open_workspace
 
     workspace = open_workspace(event.root)
-    log = fanout_log(workspace)
-    log.refresh()
     now = time.time()
-    calls = [
-        c for c in log.records if c.owner in (session, event.thread) and c.is_dispatch and now - c.ts < _DAY
-    ]
+    lines = recent(fanout_log(workspace), now - _DAY, now)
+    calls = [call for call in lines if call.owner in (session, event.thread) and call.is_dispatch]
     todos = _todo_subjects(event) if any(not call.tool for call in calls) else set()
     logged = [call.ts for call in calls if call.tool or call.subject not in todos]
     verdict, limit = admit(workspace, session, str(event.fields.get("tool_use_id") or ""), logged, now)

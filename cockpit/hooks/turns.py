@@ -22,6 +22,7 @@ from cockpit.sessions.header_edits import register_thread
 from cockpit.sessions.records import Session, session_id
 from cockpit.timeline.record import Recorder
 from cockpit.timeline.shelf import Shelf
+from cockpit.triage.backlog import Backlog
 from cockpit.workspace import outbox
 from cockpit.workspace.claude_setup import own_hooks
 from cockpit.workspace.workspace import open_workspace
@@ -68,14 +69,15 @@ def on_start(event: Event) -> dict[str, Any] | None:
             Recorder(shelf, session.id if session else None, event.thread).compaction(survey.now)
     elif event.scripted and not session:
         return None
+    backlog = Backlog(survey.workspace)
     if source == "compact" or "heartbeat" in own_hooks(survey.workspace):
         parts = pointer(survey, session) if session and source == "compact" else []
         text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
     else:
-        text = heartbeat(survey, session)
+        text = heartbeat(survey, session, backlog)
     if session:
         publish_figures(survey, session)
-        text = "\n".join([text, *new_orders(survey, session, event.thread, again=True)]).strip()
+        text = "\n".join([text, *new_orders(survey, session, event.thread, backlog, again=True)]).strip()
     if session and not event.scripted:
         room = LIMIT - len(text.encode("utf-16-le")) // 2
         text = "\n".join([text, *outbox.take(event.state, session.id, room)]).strip()
@@ -118,7 +120,7 @@ def on_stop(event: Event) -> dict[str, Any] | None:
         _prepare_warning(event, survey, session)
     if session:
         publish_figures(survey, session)
-        if orders := new_orders(survey, session, event.thread):
+        if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
             store.update(event.status_path, lambda status: status.update(notices=orders), hurried=True)
     if session and event.thread not in session.threads:
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)

@@ -10,6 +10,8 @@ from cockpit.sessions.status_log import StatusLine
 from cockpit.supervisor.records import Finding
 from cockpit.workspace.shared_files import is_shared
 
+LOOKS_BACK = 2 * DAY
+
 
 @dataclass(frozen=True, slots=True)
 class Touch:
@@ -48,7 +50,7 @@ def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[
 
 def collisions(survey: Survey, logged: Sequence[StatusLine]) -> Iterator[Finding]:
     workspace = survey.workspace
-    for key, by_session in touches(survey, logged, survey.now - 2 * DAY).items():
+    for key, by_session in touches(survey, logged, survey.now - LOOKS_BACK).items():
         last = max(by_session.values(), key=lambda touch: touch.ts)
         near = sorted((t for t in by_session.values() if last.ts - t.ts <= DAY), key=lambda t: t.session)
         if len(near) > 1 and survey.now - last.ts <= DAY and not is_shared(workspace, last.path):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from cockpit.activity.budget import allowance
 from cockpit.activity.fanout import calls_since
 from cockpit.activity.fanout_log import fanout_log
+from cockpit.activity.recent import recent
 from cockpit.activity.survey import Survey
 from cockpit.files import plain, store
 from cockpit.files.dates import day_start, local_day, short
 from cockpit.sessions.status_log import status_log
-from cockpit.supervisor.collisions import collisions
+from cockpit.supervisor.collisions import LOOKS_BACK, collisions
 from cockpit.supervisor.records import Finding
 from cockpit.supervisor.routing import drift, suggested_domains
 from cockpit.triage.records import Pending
@@ -48,9 +49,8 @@ def _blocked(workspace: Workspace, pending: Sequence[Pending]) -> Iterator[Findi
 
 def _over_budget(survey: Survey) -> Iterator[Finding]:
     workspace, today = survey.workspace, local_day(survey.now)
-    log = fanout_log(workspace)
-    log.refresh()
-    calls = [call for call in calls_since(survey, log.records, day_start(today)) if call.is_dispatch]
+    logged = recent(fanout_log(workspace), day_start(today), survey.now)
+    calls = [call for call in calls_since(survey, logged, day_start(today)) if call.is_dispatch]
     for session in survey.sessions:
         own, limit = (
             [call for call in calls if call.owner == session.id],
@@ -69,9 +69,8 @@ def _over_budget(survey: Survey) -> Iterator[Finding]:
 
 def review(survey: Survey, pending: Sequence[Pending], *, dismissed_too: bool = False) -> list[Finding]:
     workspace = survey.workspace
-    log = status_log(workspace)
-    log.refresh()
-    findings = [*collisions(survey, log.records), *_over_budget(survey), *_blocked(workspace, pending)]
+    logged = recent(status_log(workspace), survey.now - LOOKS_BACK, survey.now)
+    findings = [*collisions(survey, logged), *_over_budget(survey), *_blocked(workspace, pending)]
     findings += [*drift(survey), *_absorptions(survey), *suggested_domains(survey.sessions)]
     dismissed = {} if dismissed_too else store.load(workspace.state / "dismissed.json")
     return [finding for finding in findings if dismissed.get(finding.id, 0) < survey.now]
