@@ -1,9 +1,11 @@
 """Tokens by day and by session. Each reply counts once, however many files hold a copy."""
 
+import operator
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain, compress, islice
 from pathlib import Path
 
 from cockpit.activity.survey import Survey
@@ -95,12 +97,20 @@ def read_usage(
     return usage
 
 
+def _in_doubt(rollups: dict[str, Rollup]) -> set[int]:
+    """The hash of each id that may be in two files. The ids themselves would take far more memory."""
+    own = sorted(chain.from_iterable(map(hash, rollup.own.split()) for rollup in rollups.values()))
+    copied = chain.from_iterable(map(hash, rollup.copied.split()) for rollup in rollups.values())
+    return {*compress(own, map(operator.eq, own, islice(own, 1, None))), *copied}
+
+
 def _tangled(rollups: dict[str, Rollup]) -> tuple[set[str], set[str]]:
-    """The files whose totals cannot simply be added, and the replies that the other files account for."""
+    """The files whose totals cannot simply be added, and their replies that the other files account for."""
     home: dict[str, str] = {}
     tangled: set[str] = set()
-    for path, rollup in rollups.items():
-        own = dict.fromkeys(rollup.own.split(), path)
+    doubtful = _in_doubt(rollups)
+    for path, rollup in rollups.items() if doubtful else ():
+        own = {key: path for key in rollup.own.split() if hash(key) in doubtful}
         if shared := home.keys() & own.keys():
             tangled |= {path, *(home[key] for key in shared)}
         home.update(own)
