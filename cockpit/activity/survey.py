@@ -1,19 +1,21 @@
 """Sessions joined to their threads. Everything read is kept until its file changes."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cockpit.activity.bindings import Binding, Bindings
-from cockpit.files.paths import Memo, Stamp, is_inside, stamp
+from cockpit.files.paths import Memo, is_inside
 from cockpit.sessions.folder import pick, read_sessions, session_paths
 from cockpit.sessions.reader import read_session
-from cockpit.sessions.records import Session
+from cockpit.sessions.records import Session, id_order
 from cockpit.threads.context import Context, Gauge
 from cockpit.threads.history import History
 from cockpit.threads.live import Process, Registry, is_alive
-from cockpit.threads.locate import Transcripts, subagent_files
-from cockpit.threads.tail import Head, Tail, read_head, read_pace, read_tail
+from cockpit.threads.locate import Transcripts
+from cockpit.threads.readings import Reading
+from cockpit.threads.tail import Head, Tail
 from cockpit.workspace.claude_setup import merged_settings
 from cockpit.workspace.workspace import Workspace
 
@@ -26,31 +28,42 @@ _URGENCY = {"waiting": 2, "busy": 1}
 class Survey:
     """Not thread-safe: each worker or command makes its own."""
 
-    def __init__(self, workspace: Workspace, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, workspace: Workspace, clock: Callable[[], float] = time.time, *, first: int | None = None
+    ) -> None:
+        """With `first`, it knows only that many active sessions until the next refresh, and is `partial`."""
         self.workspace = workspace
         self.transcripts = Transcripts(workspace.claude_folders, workspace.root)
         self.registry = Registry(workspace.claude_folders)
         self.cards = Bindings(workspace)
         self.clock = clock
         self._session = Memo(read_session)
-        self._tail = Memo(read_tail)
-        self._pace = Memo(read_pace)
-        self._head = Memo(read_head)
-        self._history = Memo(self._scan)
-        self._scans: dict[Path, History] = {}
-        self._subagents: dict[Path, tuple[Stamp | None, list[Path]]] = {}
+        self._readings: dict[str, Reading] = {}
         self.settings = merged_settings(workspace)
         self.gauge = Gauge(workspace.config, self.settings)
-        self.refresh()
+        self.refresh(first)
 
-    def refresh(self) -> None:
+    def _first_sessions(self, wanted: int) -> list[Session] | None:
+        """The lowest numbers, going by file names; None if that is all of them."""
+        sessions: list[Session] = []
+        paths = session_paths(self.workspace)
+        for path in sorted(paths, key=lambda path: [*map(int, re.findall(r"\d{1,9}", path.name))]):
+            if not wanted:
+                return sorted(sessions, key=lambda session: id_order(session.id))
+            sessions.append(self._session(path))
+            wanted -= not sessions[-1].ended
+        return None
+
+    def refresh(self, first: int | None = None) -> None:
         self.now = self.clock()
-        self.sessions = read_sessions(self.workspace, self._session)
+        some = self._first_sessions(first) if first else None
+        self.partial = some is not None
+        self.sessions = some or read_sessions(self.workspace, self._session)
         self.bindings = self.cards.read()
         self.transcripts.refresh()
         self.registry.refresh()
         self._archived: dict[str, str] | None = None
-        self._stamps: dict[str, Stamp | None] = {}
+        self._looked_at: dict[str, Reading | None] = {}
         ranked = sorted(self.registry.running, key=lambda process: _URGENCY.get(process.status, 0))
         self.live = dict(self._starting()) | {process.thread: process for process in ranked}
 
@@ -125,20 +138,28 @@ class Survey:
             (t for t in self.live if self.binding(t).role and self.binding(t).session == session.id), None
         )
 
+    def _reading(self, thread: str) -> Reading | None:
+        """A running thread's file is looked at each time, and any other once for each refresh."""
+        if thread in self._looked_at and thread not in self.live:
+            return self._looked_at[thread]
+        path, reading = self.transcripts.find(thread), self._readings.get(thread)
+        if path and not (reading and (reading.path is path or reading.path == path)):
+            reading = self._readings[thread] = Reading(path)
+        self._looked_at[thread] = reading.look() if path and reading else None
+        return self._looked_at[thread]
+
     def modified(self, thread: str) -> float:
         """The transcript's file time, which is never earlier than its last row; 0 if there is none."""
-        if thread not in self._stamps:
-            path = self.transcripts.find(thread)
-            self._stamps[thread] = stamp(path) if path else None
-        return (self._stamps[thread] or (0,))[0] / 1e9
+        reading = self._looked_at.get(thread) or self._reading(thread)
+        return reading.stamp[0] / 1e9 if reading and reading.stamp else 0
 
     def tail(self, thread: str) -> Tail:
-        path = self.transcripts.find(thread)
-        return self._tail(path) if path else Tail()
+        reading = self._reading(thread)
+        return reading.tail() if reading else Tail()
 
     def head(self, thread: str) -> Head:
-        path = self.transcripts.find(thread)
-        return self._head(path) if path else Head()
+        reading = self._reading(thread)
+        return reading.head() if reading else Head()
 
     def active_since(self, thread: str, ts: float) -> bool:
         # The hour allows for clocks that differ, as on a shared folder.
@@ -161,31 +182,20 @@ class Survey:
         return max(self.tail(thread).last_active, self.binding(thread).at)
 
     def context(self, thread: str, *, paced: bool = False) -> Context | None:
-        tail, size, path = self.tail(thread), self.binding(thread).window_size, self.transcripts.find(thread)
+        tail, size = self.tail(thread), self.binding(thread).window_size
         context = self.gauge.read(tail, size)
-        if paced and path and context and context.level != "ok":
-            return self.gauge.read(tail, size, self._pace(path))
+        if paced and context and context.level != "ok" and (reading := self._reading(thread)):
+            return self.gauge.read(tail, size, reading.pace())
         return context
 
-    def _scan(self, path: Path) -> History:
-        self._scans[path] = History.of(path, self._scans.get(path))
-        return self._scans[path]
-
     def history(self, thread: str) -> History:
-        path = self.transcripts.find(thread)
-        return self._history(path) if path else History()
+        reading = self._reading(thread)
+        return reading.history() if reading else History()
 
     def histories(self, thread: str) -> list[History]:
         """The thread's own history, then those of its subagents."""
-        path = self.transcripts.find(thread)
-        if not path:
-            return []
-        known, now = self._subagents.get(path), stamp(path)
-        busy = thread in self.live and self.live[thread].status != "idle"
-        if known is None or known[0] != now or busy:
-            known = self._subagents[path] = now, subagent_files(path)
-            return [self._history(file) for file in (path, *known[1])]
-        return [self._history(path), *(self._scans[file] for file in known[1])]
+        reading, process = self._reading(thread), self.live.get(thread)
+        return reading.histories(busy=bool(process and process.status != "idle")) if reading else []
 
     def is_ours(self, thread: str) -> bool:
         """Whether a person started the thread inside this workspace."""

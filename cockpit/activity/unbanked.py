@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
 from cockpit.activity.survey import Survey
 from cockpit.files import store
 from cockpit.files.dates import DAY, local_day
 from cockpit.files.folders import drafts_folder
-from cockpit.files.paths import is_inside
+from cockpit.files.paths import is_inside, relative
 from cockpit.files.spelling import anchored, comparable
 from cockpit.sessions.records import BankEntry, Session
 from cockpit.threads.history import Event
@@ -47,6 +49,13 @@ def record_coverage(workspace: Workspace, session: Session, until: float) -> Non
         state[session.id] = {"entry": _identity(session), "until": reach}
 
     store.update(workspace.state / "coverage.json", change)
+
+
+@lru_cache(maxsize=1 << 14)
+def _spelled(name: str, root: Path, drafts: str) -> tuple[str, str] | None:
+    """An edited file as it is compared and as it is shown; None for a bank's draft."""
+    path = anchored(name, root)
+    return None if is_inside(path, drafts) else (comparable(path), relative(path, root))
 
 
 class Ledger:
@@ -97,16 +106,18 @@ class Ledger:
     ) -> Unbanked:
         workspace = self._survey.workspace
         prompts: set[str | float] = set()
+        names: dict[str, None] = {}
         files: dict[str, str] = {}
         for thread, start, end in stints:
             if not self._survey.active_since(thread, start):
                 continue
             for history in self._survey.histories(thread):
                 prompts.update(event.id or event.ts for event in self._work(history.prompts, start, end))
-                for name in dict.fromkeys(event.text for event in self._work(history.edits, start, end)):
-                    path = anchored(name, workspace.root)
-                    if not is_inside(path, drafts_folder()):
-                        files.setdefault(comparable(path), workspace.relative(path))
+                names.update((event.text, None) for event in self._work(history.edits, start, end))
+        drafts = drafts_folder()
+        for name in names:
+            if spelled := _spelled(name, workspace.root, drafts):
+                files.setdefault(*spelled)
         if session:
             files.pop(comparable(session.path), None)
         return Unbanked(len(prompts), tuple(sorted(files.values())), since)

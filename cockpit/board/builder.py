@@ -1,6 +1,5 @@
 """Building the board from the survey."""
 
-import heapq
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -13,8 +12,9 @@ from cockpit.activity.interrupted import interrupted_threads
 from cockpit.activity.state import thread_state
 from cockpit.activity.survey import Survey
 from cockpit.activity.unbanked import Ledger
+from cockpit.board.banks import LatestBanks
 from cockpit.board.marks import read_marks
-from cockpit.board.records import Bank, Board, Row, ThreadLine
+from cockpit.board.records import Board, Row, ThreadLine
 from cockpit.files.dates import DAY, day_start, local_day
 from cockpit.files.problems import Problem
 from cockpit.sessions.folder import clashes
@@ -26,19 +26,21 @@ if TYPE_CHECKING:
     from cockpit.triage.backlog import Backlog
     from cockpit.triage.inbox import Inbox
 
-_BANKS = 300
 _UNFILED = 30
-_SAME_BANK = 300
 
 
 class Builder:
     """Keeps its readers between builds, so that a build reads only what changed."""
 
-    def __init__(self, workspace: Workspace, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, workspace: Workspace, clock: Callable[[], float] = time.time, *, first: int | None = None
+    ) -> None:
+        """With `first`, a quick first board stops after that many active sessions."""
         self.workspace = workspace
-        self.survey = Survey(workspace, clock)
+        self.survey = Survey(workspace, clock, first=first)
         self.fanout_log = fanout_log(workspace)
         self.status_log = status_log(workspace)
+        self._banks = LatestBanks(self.survey, self.status_log)
         self._fresh = True
 
     @cached_property
@@ -56,10 +58,10 @@ class Builder:
 
     def build(self, *, complete: bool = True) -> Board:
         survey, config = self.survey, self.workspace.config
-        if not self._fresh:
+        if not self._fresh or (complete and survey.partial):
             survey.refresh()
         self._fresh = False
-        unfiled = self._unfiled()
+        unfiled = [] if survey.partial else self._unfiled()
         calls = []
         if complete:
             self.fanout_log.refresh()
@@ -88,11 +90,12 @@ class Builder:
             pending=pending,
             proposals=tuple(proposals),
             calls=tuple(calls),
-            banks=self._banks(),
+            banks=() if survey.partial else self._banks.read(),
             problems=tuple(problems),
             budget=config.fanout_budget,
             retention=(days if isinstance(days, int) and days > 0 else 30) * DAY,
             complete=complete,
+            partial=survey.partial,
         )
 
     def _unfiled(self) -> list[str]:
@@ -147,28 +150,3 @@ class Builder:
             error=tail.error,
             problems=(*session.problems, *clashing) if session else (),
         )
-
-    def _banks(self) -> tuple[Bank, ...]:
-        """Entries in session files, and lines of the status log that stand for no entry."""
-        entries = [(e.when, e, s) for s in self.survey.sessions for e in s.banks[-_BANKS:] if e.when]
-        banks = [
-            Bank(session.id, when.ts, when.timed, entry.summary, session.path, entry.line)
-            for when, entry, session in heapq.nlargest(_BANKS, reversed(entries), key=lambda e: e[0].ts)
-        ]
-        oldest = banks[-1].ts if len(banks) == _BANKS else 0
-        by_session: dict[str, list[Bank]] = {}
-        for bank in banks:
-            by_session.setdefault(bank.session, []).append(bank)
-        for line in self.status_log.records[-_BANKS:]:
-            owner = next((session.id for session in self.survey.owners(line.owner)), line.owner)
-            twins = by_session.get(owner, [])
-            if line.ts > oldest and not any(_stands_for(line.ts, bank) for bank in twins):
-                summary = line.summary or ", ".join(line.files)
-                banks.append(
-                    Bank(owner if len(owner) < 9 else "", line.ts, True, summary, self.status_log.path, None)
-                )
-        return tuple(sorted(banks, key=lambda bank: -bank.ts)[:_BANKS])
-
-
-def _stands_for(ts: float, bank: Bank) -> bool:
-    return abs(ts - bank.ts) < _SAME_BANK if bank.timed else 0 <= ts - bank.ts < DAY

@@ -115,6 +115,8 @@ class Board:
     """How long Claude Code keeps a transcript that nobody touches, in seconds."""
     complete: bool
     """False for the first, quick reading, which looks only at the ends of transcripts."""
+    partial: bool = False
+    """True while it holds only the sessions that fill the first screen, and no unfiled thread or bank."""
 
     @property
     def sessions(self) -> list[Row]:

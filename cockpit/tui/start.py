@@ -2,10 +2,9 @@
 
 import sys
 
+from cockpit.activity.warm import warming
 from cockpit.board.builder import Builder
 from cockpit.files.errors import CockpitError
-from cockpit.threads.warm import warming
-from cockpit.tui.app import Cockpit
 from cockpit.workspace.workspace import Workspace
 
 
@@ -15,7 +14,10 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
     builder = Builder(workspace)
-    with warming(builder.survey.touched_since_bank()):
+    with warming(builder.survey):
+        # Only now, so that the helper has the time that importing Textual takes.
+        from cockpit.tui.app import Cockpit
+
         app = Cockpit(builder, demo=demo)
         app.run()
     sys.exit(app.return_code)

@@ -1,0 +1,63 @@
+"""What has been read of each transcript, kept until the file changes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from cockpit.files.paths import Stamp, stamp
+from cockpit.threads.history import History
+from cockpit.threads.locate import subagent_files
+from cockpit.threads.tail import Head, Tail, read_head, read_pace, read_tail
+
+T = TypeVar("T")
+
+
+class _Part(Generic[T]):
+    def __init__(self, read: Callable[[Path], T]) -> None:
+        self._read = read
+        self._known: tuple[Stamp | None, T] | None = None
+
+    def of(self, path: Path, now: Stamp | None) -> T:
+        if self._known is None or self._known[0] != now:
+            self._known = now, self._read(path)
+        return self._known[1]
+
+
+class Reading:
+    """One transcript. Its owner says when to `look` at the file, so that a question costs no system call."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.stamp: Stamp | None = None
+        self._tail, self._head, self._pace = _Part(read_tail), _Part(read_head), _Part(read_pace)
+        self._history = _Part(self._scan)
+        self._scanned: History | None = None
+        self._subagents: dict[Path, Reading] = {}
+        self._listed: tuple[Stamp | None] | None = None
+
+    def look(self) -> "Reading":
+        self.stamp = stamp(self.path)
+        return self
+
+    def _scan(self, path: Path) -> History:
+        self._scanned = History.of(path, self._scanned)
+        return self._scanned
+
+    def tail(self) -> Tail:
+        return self._tail.of(self.path, self.stamp)
+
+    def head(self) -> Head:
+        return self._head.of(self.path, self.stamp)
+
+    def pace(self) -> float | None:
+        return self._pace.of(self.path, self.stamp)
+
+    def history(self) -> History:
+        return self._history.of(self.path, self.stamp)
+
+    def histories(self, *, busy: bool) -> list[History]:
+        """Its own, then its subagents'. Only in a `busy` thread do those change while it does not."""
+        if busy or self._listed != (self.stamp,):
+            self._listed, known = (self.stamp,), self._subagents
+            self._subagents = {f: (known.get(f) or Reading(f)).look() for f in subagent_files(self.path)}
+        return [self.history(), *(subagent.history() for subagent in self._subagents.values())]
