@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cockpit.board.builder import Builder
+from cockpit.board.pace import Pace
 from cockpit.board.records import Board
 from cockpit.files.paths import stamp
 from cockpit.sessions.folder import session_folders
 from cockpit.triage.backlog import registry_paths
 
 _SWEEP = 3.0
+_NAP = 0.1
 
 
 class Feed:
@@ -20,6 +22,7 @@ class Feed:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
         self._stop = threading.Event()
+        self._sweep = _SWEEP
 
     def stop(self) -> None:
         self._stop.set()
@@ -49,8 +52,8 @@ class Feed:
         tick = time.time() // (_SWEEP if hurried else 60)
         return list(map(stamp, paths)), survey.registry.running, tick
 
-    def _wakeups(self, folders: list[Path]) -> Iterator[bool]:
-        """True after a file event, False after a quiet spell."""
+    def _wakeups(self, folders: list[Path]) -> Iterator[list[str]]:
+        """The files that changed; none after a quiet spell."""
         try:
             import watchfiles
 
@@ -59,7 +62,7 @@ class Feed:
                 watch_filter=lambda _, path: path.lower().endswith((".md", ".json", ".jsonl")),
                 step=20,
                 debounce=60,
-                rust_timeout=int(_SWEEP * 1000),
+                rust_timeout=int(_NAP * 1000),
                 yield_on_timeout=True,
                 stop_event=self._stop,
                 recursive=False,
@@ -67,26 +70,35 @@ class Feed:
                 ignore_permission_denied=True,
             )
             for changed in changes:
-                yield bool(changed)
+                yield [path for _, path in changed]
         except FileNotFoundError:
             self._stop.wait(0.1)
         except (OSError, RuntimeError, ImportError):
             # Out of watches, or a file system without events: the sweep alone has to do.
+            self._sweep = 0
             while not self._stop.wait(1):
-                yield False
+                yield []
 
     def run(self, publish: Callable[[Board], None]) -> None:
         """Publish a complete board now and after every change, until stopped."""
         board = self._builder.build()
         publish(board)
         signs: object = None
+        # The first sweep comes at once, for what changed before the watch began.
+        pace, sweep_at = Pace(self._builder.survey.registry.folders), 0.0
         while not self._stop.is_set():
             folders = self._folders()
             for changed in self._wakeups(folders):
-                latest = self._signs(board)
-                if changed or latest != signs:
-                    signs = latest
+                now, spent = time.monotonic(), time.thread_time()
+                pace.note(changed)
+                wanted = pace.is_due(now)
+                if not pace.waiting and now >= sweep_at:
+                    before, signs, sweep_at = signs, self._signs(board), now + self._sweep
+                    wanted = signs != before
+                if wanted:
                     board = self._builder.build()
                     publish(board)
+                    pace.built(now, time.thread_time() - spent)
+                    sweep_at = now + self._sweep
                     if self._folders() != folders:
                         break
