@@ -2,12 +2,15 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.widgets import Input
 
 from cockpit.files.errors import CockpitError
@@ -24,7 +27,7 @@ from cockpit.widgets.spans import Line, Span, cell, paragraphs, prose
 
 # They leave the page alone, so that several can be run one after the other.
 _IN_PLACE = ("bank", "wrap-up", "resume", "original", "snooze", "allow", "cycle")
-_LOOK_EVERY = 0.1
+_LOOK_EVERY, _AFTER_A_KEY, _STILL_TYPING = 0.1, 0.03, 0.3
 _KEYS = (("enter", "ask, open or run"), ("tab", "sources and actions"), ("ctrl+n", "new"), ("ctrl+j", "hide"))
 _HINT = (
     "Answers come from a model that can read your sessions and propose actions. Each question spends tokens."
@@ -93,18 +96,24 @@ class Desk:
 _desks: WeakKeyDictionary[Cockpit, Desk] = WeakKeyDictionary()
 
 
+class _Question(Input):
+    # Its box never changes size, so a key need not lay out the dialog and paint the answer again.
+    virtual_size = Reactive(Size(0, 0))
+
+
 class Talk(Dialog[Proposal]):
     def __init__(self, app: Cockpit) -> None:
         super().__init__("Chief of staff", [*_KEYS, ("escape", "stop or close")], "-dock -wide")
         self._cockpit = app
         self._reader = Reader(classes="")
-        self._input = Input(placeholder="Ask…", compact=True, select_on_focus=False)
+        self._input = _Question(placeholder="Ask…", compact=True, select_on_focus=False)
         self._list: LineList[Cited | Proposal] = LineList(
             self._draw, lambda item: item, quiet=True, classes=""
         )
         self._reader.can_focus = False
         self._shown: object = None
         self._follow = True
+        self._typed_at = 0.0
 
     @property
     def _desk(self) -> Desk:
@@ -116,7 +125,16 @@ class Talk(Dialog[Proposal]):
     def on_mount(self) -> None:
         self._look()
         self.set_focus(self._input)
-        self.set_interval(_LOOK_EVERY, self._look)
+        self.set_interval(_LOOK_EVERY, self._look_unless_typing)
+
+    def _look_unless_typing(self) -> None:
+        if time.monotonic() - self._typed_at > _STILL_TYPING:
+            self._look()
+
+    def on_input_changed(self) -> None:
+        """A key must not find the answer being painted, so that is done when the next is furthest away."""
+        self._typed_at = time.monotonic()
+        self.set_timer(_AFTER_A_KEY, self._look)
 
     def focus_next(self, selector: object = "*") -> Input:
         """A dialog opens on the question, so that an Enter typed ahead can never run a proposal."""
