@@ -47,7 +47,7 @@ def _options() -> argparse.Namespace:
     add("--claude", type=_path, metavar="PROGRAM", help="a `claude` installed from npm for tests")
     add("--model", type=_path, metavar="DIR", help="a folder with all-MiniLM-L6-v2")
     add("--data", type=_path, metavar="DIR", help="the public sample files")
-    add("--runs", type=int, default=9, help="how many runs make a median")
+    add("--runs", type=int, default=7, help="how many runs make a median")
     add("--write", action="store_true", help="put the tables into docs/figures.md")
     options = parser.parse_args()
     if unknown := set(options.only or ()) - set(PARTS):

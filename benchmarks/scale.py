@@ -40,9 +40,12 @@ class Peak:
         self._thread.join()
 
     def _sample(self) -> None:
+        children: list[psutil.Process] = []
         while not self._done.wait(0.05):
             with contextlib.suppress(psutil.Error):
-                family = [self._process, *self._process.children(recursive=True)]
+                # A child counts from its second sample: until it has loaded its program, it is its parent.
+                earlier, children = children, self._process.children(recursive=True)
+                family = [self._process, *(child for child in children if child in earlier)]
                 self.megabytes = max(self.megabytes, sum(p.memory_info().rss for p in family) / 1e6)
 
 

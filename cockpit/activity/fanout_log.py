@@ -1,5 +1,6 @@
 """The fan-out log's lines. A hook reads them, so this needs only the standard library."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,8 @@ class Call:
 
 def _parse(record: dict[str, Any]) -> Call:
     subject, tool, call = (str(record.get(key) or "") for key in ("tasksubject", "tool", "tooluseid"))
-    return Call(*owner_and_time(record), subject, tool, call)
+    owner, ts = owner_and_time(record)
+    return Call(sys.intern(owner), ts, subject, sys.intern(tool), call)
 
 
 def fanout_log(workspace: Workspace) -> Log[Call]:

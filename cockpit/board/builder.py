@@ -62,10 +62,13 @@ class Builder:
             survey.refresh()
         self._fresh = False
         unfiled = [] if survey.partial else self._unfiled()
+        if complete:
+            self.status_log.refresh()
+        # Before the rest is read, which can then use the memory that the status log's past took.
+        banks = () if survey.partial else self._banks.read()
         calls = []
         if complete:
             self.fanout_log.refresh()
-            self.status_log.refresh()
             calls = calls_since(survey, self.fanout_log.records, day_start(local_day(survey.now)), unfiled)
         self._ledger = Ledger(survey) if complete else None
         self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
@@ -90,7 +93,7 @@ class Builder:
             pending=pending,
             proposals=tuple(proposals),
             calls=tuple(calls),
-            banks=() if survey.partial else self._banks.read(),
+            banks=banks,
             problems=tuple(problems),
             budget=config.fanout_budget,
             retention=(days if isinstance(days, int) and days > 0 else 30) * DAY,

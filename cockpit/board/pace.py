@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-_STATES = 1.0
-_GROWTH, _SLOWEST = 1.0, 5.0
-_SHARE = 0.005
-"""The part of a core that following growth may take, between those two bounds."""
+_SHARES = {"state": 0.025, "growth": 0.005}
+"""The part of a core that following each kind of change may take."""
+_SHORTEST, _LONGEST = 1.0, 5.0
 
 
 class Pace:
@@ -33,8 +32,6 @@ class Pace:
 
     def built(self, now: float, cost: float) -> None:
         """A board was begun at `now`, and took `cost` seconds of processor time."""
-        if "state" in self.waiting:
-            self._due["state"] = now + _STATES
-        if "growth" in self.waiting:
-            self._due["growth"] = now + min(max(_GROWTH, cost / _SHARE), _SLOWEST)
+        for kind in self.waiting & _SHARES.keys():
+            self._due[kind] = now + min(max(_SHORTEST, cost / _SHARES[kind]), _LONGEST)
         self.waiting.clear()
