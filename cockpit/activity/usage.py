@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -36,11 +37,13 @@ class Usage:
         }
 
     def by_day(self, session: str | None = None) -> dict[date, Tokens]:
-        days: dict[date, list[Tokens]] = {}
+        by_time: defaultdict[int, list[Tokens]] = defaultdict(list)
         for owner, quarters in self.quarters.items():
             for quarter, tokens in quarters.items() if session in (None, owner) else ():
-                if quarter:
-                    days.setdefault(local_day(quarter * QUARTER_HOUR), []).append(tokens)
+                by_time[quarter].append(tokens)
+        days: defaultdict[date, list[Tokens]] = defaultdict(list)
+        for quarter in filter(None, by_time):
+            days[local_day(quarter * QUARTER_HOUR)] += by_time[quarter]
         return {day: Tokens.sum(days[day]) for day in sorted(days)}
 
     @property
