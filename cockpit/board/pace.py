@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-_SHARES = {"state": 0.025, "growth": 0.005}
+_SHARES = {"state": 0.01, "growth": 0.005}
 """The part of a core that following each kind of change may take."""
 _SHORTEST, _LONGEST = 1.0, 5.0
 

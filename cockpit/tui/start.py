@@ -1,5 +1,6 @@
 """Starting the app."""
 
+import gc
 import sys
 
 from cockpit.activity.warm import warming
@@ -18,6 +19,8 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
         # Only now, so that the helper has the time that importing Textual takes.
         from cockpit.tui.app import Cockpit
 
+        # The modules stay for good, and looking through them would make each collection a felt pause.
+        gc.freeze()
         app = Cockpit(builder, demo=demo)
         app.run()
     sys.exit(app.return_code)

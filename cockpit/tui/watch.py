@@ -11,6 +11,7 @@ from cockpit.board.records import Board
 from cockpit.brief.advice import Advice
 from cockpit.files.errors import CockpitError
 from cockpit.files.plain import clean
+from cockpit.tui.heap import Heap
 from cockpit.widgets.spans import one_line
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Watch:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._channels = app.workspace.config.alert_channels
         self._title = ""
+        self._heap = Heap()
         self._complaints: set[str] = set()
         self.alerts = Alerts(app.workspace)
         app.snoozed = self.alerts.snoozed
@@ -67,6 +69,7 @@ class Watch:
                 self.alerts.send(piece)
         except CockpitError as error:
             self._complain(str(error))
+        self._heap.tidy()
 
     def _announce(self, board: Board, news: list[Advice]) -> None:
         app = self._app
