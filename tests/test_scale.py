@@ -121,7 +121,9 @@ def test_a_partial_board_has_the_first_active_sessions_and_claims_nothing_of_the
         assert (len(whole.rows), whole.partial, len(whole.banks)) == (5, False, 4)
 
 
-def test_files_that_share_a_reply_are_told_from_those_that_do_not():
+@pytest.mark.parametrize("at_once", [2, 1000])
+def test_files_that_share_a_reply_are_told_from_those_that_do_not(monkeypatch, at_once):
+    monkeypatch.setattr("cockpit.activity.usage._AT_ONCE", at_once)
     chance = random.Random(1)
     for _ in range(200):
         files = {name: chance.sample("abcdefghijklmnop", chance.randint(0, 4)) for name in "wxyz"}
@@ -158,3 +160,15 @@ async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
         await driver.sees("xxfinish")
         await driver.press("home")
         await driver.sees("startxx")
+
+
+def test_surveys_share_a_history_and_neither_changes_the_others(project):
+    thread = project.thread(50_000)
+    first, second = project.survey(), project.survey()
+    shared = first.history(thread.id)
+    assert second.history(thread.id) is shared
+    thread.prompt(ago(1), "More")
+    second.refresh()
+    assert (len(second.history(thread.id).prompts), len(shared.prompts)) == (2, 1)
+    first.refresh()
+    assert first.history(thread.id) is second.history(thread.id)

@@ -30,7 +30,7 @@ class _FromBookmark(Log[T], Generic[T]):
         super().__init__(log.path, log._parse)
         # A bookmark for each reach, so that a hook does not take away the one that a report needs.
         days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
-        self._horizon = now - days * DAY
+        self._since, self._horizon = since, now - days * DAY
         self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}")
         stored = store.load(self._place)
         with contextlib.suppress(KeyError, TypeError, ValueError, OverflowError, OSError):
@@ -49,6 +49,8 @@ class _FromBookmark(Log[T], Generic[T]):
         self._newest, self._in_the_past = 0.0, True
 
     def _record(self, line: bytes) -> T:
+        if self.records and self.records[-1].ts < self._since:
+            self.records.pop()
         record = super()._record(line)
         if self._in_the_past:
             self._mark = self._offset

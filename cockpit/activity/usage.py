@@ -1,12 +1,11 @@
 """Tokens by day and by session. Each reply counts once, however many files hold a copy."""
 
-import operator
 import os
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import chain, compress, islice
 from pathlib import Path
 
 from cockpit.activity.survey import Survey
@@ -17,6 +16,7 @@ from cockpit.threads.replies import Replies, Reply, Tokens
 from cockpit.threads.reply_index import QUARTER_HOUR, Rollup, by_quarter, read_rollups
 
 UNFILED = ""
+_AT_ONCE = 75_000
 
 
 @dataclass
@@ -102,9 +102,16 @@ def read_usage(
 
 def _in_doubt(rollups: dict[str, Rollup]) -> set[int]:
     """The hash of each id that may be in two files. The ids themselves would take far more memory."""
-    own = sorted(chain.from_iterable(map(hash, rollup.own.split()) for rollup in rollups.values()))
-    copied = chain.from_iterable(map(hash, rollup.copied.split()) for rollup in rollups.values())
-    return {*compress(own, map(operator.eq, own, islice(own, 1, None))), *copied}
+    own, doubtful = array("q"), set[int]()
+    for rollup in rollups.values():
+        own.fromlist([*map(hash, rollup.own.split())])
+        doubtful.update(map(hash, rollup.copied.split()))
+    parts = 1 + len(own) // _AT_ONCE
+    for part in range(parts):
+        some = [value for value in own if value % parts == part] if parts > 1 else own
+        if len(set(some)) < len(some):
+            doubtful.update(value for value, count in Counter(some).items() if count > 1)
+    return doubtful
 
 
 def _tangled(rollups: dict[str, Rollup]) -> tuple[set[str], set[str]]:

@@ -4,6 +4,7 @@ import re
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from cockpit.files.plain import shorten
 from cockpit.threads.rows import Block, Row, decode
@@ -41,6 +42,11 @@ class History(Scan):
     @property
     def dispatches(self) -> list[Event]:
         return [call for call in self.calls if call.tool != TODO_TOOL]
+
+    def copy(self) -> "History":
+        """One that can read on without changing this one's lists. The two share their events."""
+        fields = asdict(self).items()
+        return History(**{name: value.copy() if isinstance(value, list) else value for name, value in fields})
 
     def take(self, line: bytes) -> bool:
         # Most rows are sure to add nothing, and are not decoded. In a string these quotes would be escaped.

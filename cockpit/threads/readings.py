@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from cockpit.files.paths import Stamp, stamp
 from cockpit.threads.history import History
@@ -23,6 +24,16 @@ class _Part(Generic[T]):
         return self._known[1]
 
 
+class _Scanned:
+    """Shared by the readings of one file, so that each page of the app does not hold a history of its own."""
+
+    history: History | None = None
+    """Never added to, since other threads may be using it: a copy is."""
+
+
+_SCANNED: WeakValueDictionary[Path, _Scanned] = WeakValueDictionary()
+
+
 class Reading:
     """One transcript. Its owner says when to `look` at the file, so that a question costs no system call."""
 
@@ -31,7 +42,7 @@ class Reading:
         self.stamp: Stamp | None = None
         self._tail, self._head, self._pace = _Part(read_tail), _Part(read_head), _Part(read_pace)
         self._history = _Part(self._scan)
-        self._scanned: History | None = None
+        self._scanned: _Scanned | None = None
         self._subagents: dict[Path, Reading] = {}
         self._listed: tuple[Stamp | None] | None = None
 
@@ -40,8 +51,13 @@ class Reading:
         return self
 
     def _scan(self, path: Path) -> History:
-        self._scanned = History.of(path, self._scanned)
-        return self._scanned
+        scanned = self._scanned = self._scanned or _SCANNED.setdefault(path, _Scanned())
+        known = scanned.history
+        history = History.of(path, known and known.copy())
+        if known and (history.offset, history.seam) == (known.offset, known.seam):
+            return known
+        scanned.history = history
+        return history
 
     def tail(self) -> Tail:
         return self._tail.of(self.path, self.stamp)
