@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import re
 import subprocess
 import threading
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -14,13 +16,27 @@ import psutil
 from benchmarks.commands import DISPATCH, START, STATUS_LINE, STOP, TOTALS, hook
 from benchmarks.corpus import enlarge
 from benchmarks.figures import Figure, Invalid
-from benchmarks.rig import COUNTED, Rig, rigged
+from benchmarks.rig import COUNTED, SESSIONS, Rig, rigged
 from benchmarks.terminal import Terminal
 
 _MEMORY = 200
+# The Usage page reads again after a change, but not more often than every ten seconds.
+_READINGS, _BETWEEN_READINGS = 2, 11
 _ROWS_IN_SIGHT = 32
 _USUAL = "The usual size"
-_PAGES = {"Usage": ("U", "All sessions"), "Fan-out": ("F", r"Stream\d+ .*\d+/20"), "Banks": ("B", r"1/300")}
+_PAGES = {
+    "Usage": ("U", "All sessions"),
+    "Fan-out": ("F", r"Today To-do.*Stream\d+ [^\n]*\d+/20 "),
+    "Banks": ("B", r"1/300"),
+}
+
+
+def _high_water(pid: int) -> int:
+    """Linux's own record of the peak, which can fall between two samples; 0 elsewhere."""
+    with contextlib.suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return int(found[1]) * 1024
+    return 0
 
 
 class Peak:
@@ -46,7 +62,8 @@ class Peak:
                 # A child counts from its second sample: until it has loaded its program, it is its parent.
                 earlier, children = children, self._process.children(recursive=True)
                 family = [self._process, *(child for child in children if child in earlier)]
-                self.megabytes = max(self.megabytes, sum(p.memory_info().rss for p in family) / 1e6)
+                held = sum(process.memory_info().rss for process in family)
+                self.megabytes = max(self.megabytes, held / 1e6, _high_water(self._process.pid) / 1e6)
 
 
 def _first_screens(usual: Rig, large: Rig, runs: int) -> Iterator[Figure]:
@@ -73,6 +90,11 @@ def _tour(rig: Rig) -> Iterator[tuple[str, float, str]]:
             for name, (key, sign) in _PAGES.items():
                 yield f"The {name} page, {cache}", app.press(key, sign), "s"
                 app.rest(1)
+            if cache == "cached" and rig.sessions > SESSIONS:
+                app.press(*_PAGES["Usage"])
+                for _ in range(_READINGS):
+                    rig.session(2).touch()
+                    app.rest(_BETWEEN_READINGS)
             yield f"Peak memory after those pages, {cache}", peak.megabytes, "MB"
 
 
