@@ -4,7 +4,7 @@ import re
 from typing import ClassVar
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from cockpit.files.plain import shorten
 from cockpit.threads.rows import Block, Row, decode
@@ -45,8 +45,8 @@ class History(Scan):
 
     def copy(self) -> "History":
         """One that can read on without changing this one's lists. The two share their events."""
-        fields = asdict(self).items()
-        return History(**{name: value.copy() if isinstance(value, list) else value for name, value in fields})
+        lists = {name: value.copy() for name, value in asdict(self).items() if isinstance(value, list)}
+        return replace(self, **lists)
 
     def take(self, line: bytes) -> bool:
         # Most rows are sure to add nothing, and are not decoded. In a string these quotes would be escaped.
