@@ -1,6 +1,8 @@
 """Tokens by day and by session. Each reply counts once, however many files hold a copy."""
 
 import os
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -14,6 +16,7 @@ from cockpit.threads.replies import Replies, Reply, Tokens
 from cockpit.threads.reply_index import QUARTER_HOUR, Rollup, by_quarter, read_rollups
 
 UNFILED = ""
+_AT_ONCE = 75_000
 
 
 @dataclass
@@ -34,11 +37,13 @@ class Usage:
         }
 
     def by_day(self, session: str | None = None) -> dict[date, Tokens]:
-        days: dict[date, list[Tokens]] = {}
+        by_time: defaultdict[int, list[Tokens]] = defaultdict(list)
         for owner, quarters in self.quarters.items():
             for quarter, tokens in quarters.items() if session in (None, owner) else ():
-                if quarter:
-                    days.setdefault(local_day(quarter * QUARTER_HOUR), []).append(tokens)
+                by_time[quarter].append(tokens)
+        days: defaultdict[date, list[Tokens]] = defaultdict(list)
+        for quarter in filter(None, by_time):
+            days[local_day(quarter * QUARTER_HOUR)] += by_time[quarter]
         return {day: Tokens.sum(days[day]) for day in sorted(days)}
 
     @property
@@ -95,12 +100,27 @@ def read_usage(
     return usage
 
 
+def _in_doubt(rollups: dict[str, Rollup]) -> set[int]:
+    """The hash of each id that may be in two files. The ids themselves would take far more memory."""
+    own, doubtful = array("q"), set[int]()
+    for rollup in rollups.values():
+        own.fromlist([*map(hash, rollup.own.split())])
+        doubtful.update(map(hash, rollup.copied.split()))
+    parts = 1 + len(own) // _AT_ONCE
+    for part in range(parts):
+        some = [value for value in own if value % parts == part] if parts > 1 else own
+        if len(set(some)) < len(some):
+            doubtful.update(value for value, count in Counter(some).items() if count > 1)
+    return doubtful
+
+
 def _tangled(rollups: dict[str, Rollup]) -> tuple[set[str], set[str]]:
-    """The files whose totals cannot simply be added, and the replies that the other files account for."""
+    """The files whose totals cannot simply be added, and their replies that the other files account for."""
     home: dict[str, str] = {}
     tangled: set[str] = set()
-    for path, rollup in rollups.items():
-        own = dict.fromkeys(rollup.own.split(), path)
+    doubtful = _in_doubt(rollups)
+    for path, rollup in rollups.items() if doubtful else ():
+        own = {key: path for key in rollup.own.split() if hash(key) in doubtful}
         if shared := home.keys() & own.keys():
             tangled |= {path, *(home[key] for key in shared)}
         home.update(own)
