@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import app, commands, recall, routing, scale, soak, streaming, timeline
+from benchmarks import app, calibration, commands, recall, routing, scale, soak, streaming, timeline
 from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -28,6 +28,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "routing": routing.scores,
     "recall-quality": recall.quality,
     "recall-speed": recall.speed,
+    "calibration-quality": calibration.retrieval,
+    "calibration-speed": calibration.hook,
     "soak": soak.soak,
 }
 

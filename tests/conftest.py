@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from cockpit.demo.generate import Shop
 from support.project import Project
 
 ALLOWED = {
@@ -72,3 +73,15 @@ def lab(project):
 
     with Lab(project) as running:
         yield running
+
+
+@pytest.fixture
+def demo_at(tmp_path, monkeypatch):
+    """Call with a time to generate the demo as it stands then."""
+
+    def generate(now):
+        made = Shop(tmp_path.resolve(), now)
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(made.claude))
+        return made.generate()
+
+    return generate

@@ -56,3 +56,12 @@ def test_desktop_notices_never_put_the_text_in_a_script():
     assert not any(
         text in word for word in desktop_command(text, "darwin")[:-1] + desktop_command(text, "win32")
     )
+
+
+def test_filing_a_thread_does_not_repeat_its_alert(project):
+    project.session()
+    thread, alerts = project.thread(9000), Alerts(project.workspace)
+    thread.register(ago(1), "waiting")
+    assert [piece.kind for piece in alerts.news(project.board())] == ["needs-you"]
+    project.run("adopt", thread.id, "32")
+    assert alerts.news(project.board()) == []

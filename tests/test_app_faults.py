@@ -44,6 +44,25 @@ async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown)
     assert Path(app_log()).read_text(encoding="utf-8").count(", in bug\n") == 1
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda app: app.page.set_interval(0.01, bug),
+        lambda app: app.page.set_timer(0.01, bug),
+        lambda app: app.call_later(bug),
+    ],
+    ids=["interval", "timer", "callback"],
+)
+async def test_the_app_outlives_a_bug_in_a_timer(project, start):
+    async with driving(project.workspace) as driver:
+        driver.app.forgiving = True
+        start(driver.app)
+        await driver.hears("KeyError")
+        project.session("7", "Newcomer")
+        await driver.sees("7 Newcomer")
+    assert driver.told.count("KeyError") == 1
+
+
 async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
     project.session()
     monkeypatch.setattr("cockpit.tui.flows.looking.SinceBank.read", bug)

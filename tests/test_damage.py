@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,8 @@ from cockpit.files import store
 from cockpit.files.errors import FileError
 from cockpit.files.shapes import SHAPES, is_sound
 from cockpit.search.index import Index, Passage
-from support.writes import WRITES, Refused, command, furnish, hook
+from cockpit.threads.history import History
+from support.writes import THREADS, WRITES, Refused, command, furnish, hook
 
 WRONG = (None, True, "text", -1e300, 7, float("nan"), [], [[]], {}, {"a": {"b": 1}})
 READERS = {
@@ -115,6 +117,16 @@ def test_the_totals_are_right_whatever_befalls_their_cache(project):
         assert project.json("usage") == right
     shutil.rmtree(cache)
     assert project.json("usage") == right
+
+
+def test_a_transcripts_summary_is_right_whatever_befalls_its_cache(project):
+    furnish(project)
+    transcript = project.survey().transcripts.find(THREADS[0])
+    right, path, chance = History.of(transcript), Path(History.cache_of(transcript)), random.Random(0)
+    data = path.read_bytes()
+    for damaged in (damaged for _ in range(100) for damaged in spoiled(data, chance)):
+        path.write_bytes(damaged)
+        assert History.of(transcript) == right
 
 
 @pytest.fixture

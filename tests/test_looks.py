@@ -7,7 +7,6 @@ import pytest
 
 from cockpit.actions.catalog import BY_ID, PAGES, keymap
 from cockpit.actions.dock import offers
-from cockpit.demo.generate import Shop
 from cockpit.demo.jobs import with_jobs
 from cockpit.tui.views import bars
 from cockpit.widgets.spans import Span, fit, prose, width_of, wrap
@@ -16,10 +15,9 @@ from support.project import ago
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
-    made = Shop(tmp_path.resolve(), time.time())
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(made.claude))
-    return with_jobs(made.generate(), made.now)
+def shop(demo_at):
+    now = time.time()
+    return with_jobs(demo_at(now), now)
 
 
 def texts(lines):

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from cockpit.activity.fanout_log import fanout_log
+from cockpit.activity.usage import read_costs
 from cockpit.memory.notes import read_note
 from cockpit.sessions.status_log import status_log
 from cockpit.timeline.log import TimelineLog
@@ -133,3 +135,19 @@ def test_a_checkpoint(project, save):
     save(Shelf(project.workspace).home / "checkpoints/a.md", text)
     listed = project.run("checkpoint", "list").stdout
     assert all(words in listed for words in ("Café", "main", "14"))
+
+
+def test_a_logged_tool_in_any_case(project):
+    rows = ({"session": 32, "ts": 1777071000, "tool": tool} for tool in ("agent", "TASKCREATE"))
+    project.write(project.workspace.config.fanout_log, "".join(f"{json.dumps(row)}\n" for row in rows))
+    log = fanout_log(project.workspace)
+    log.refresh()
+    assert [(call.is_dispatch, call.is_todo) for call in log.records] == [(True, False), (False, True)]
+
+
+def test_what_a_killed_write_left_adds_no_cost(project):
+    thread = project.thread(1000)
+    project.session(threads=[thread])
+    for name in (f"{thread.id}.json", f".{thread.id}.json.cockpit.tmp"):
+        project.write(project.workspace.state / "status" / name, '{"version": 1, "cost": 2}')
+    assert read_costs(project.survey()) == {"32": 2}

@@ -9,7 +9,6 @@ import time
 
 import pytest
 
-from cockpit.files import store
 from cockpit.files.dates import local_day
 from support.mock_api import say, use
 from support.project import ago
@@ -159,11 +158,8 @@ def test_a_thread_started_by_hand_is_followed_through_bank_clear_and_compact(pro
     assert "> Watch the clicks." in lab.exchange(pane, "More work")
     lab.until(lambda: second in project.read(SESSION), "the new thread in the header")
     assert re.search(rf"- {second}  # \d{{4}}-\d\d-\d\d clear", project.read(SESSION))
-    # The count is made in the background, and Claude Code may not draw the line again until the next turn.
     status = project.workspace.state / "status" / f"{second}.json"
-    lab.until(lambda: store.load(status).get("prompts"), "the turn to be counted")
-    lab.exchange(pane, "Yet more work")
-    lab.sees(pane, r"mine\s+32 Targeting · context 8% · (1 prompt|2 prompts) unbanked")
+    lab.sees(pane, r"mine\s+32 Targeting · context 8% · 1 prompt unbanked")
 
     lab.type(pane, "/compact")
     lab.until(lambda: project.status()["context"]["compacted"], "the compaction")

@@ -1,7 +1,5 @@
-import os
 import shutil
-import subprocess
-import sys
+from argparse import Namespace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -169,10 +167,10 @@ def test_meaning_finds_what_shares_no_word_and_follows_changes(project):
 
 @needs_data
 @pytest.mark.skipif(not shutil.which("grep"), reason="the comparison needs grep")
-@pytest.mark.parametrize(
-    ("options", "floor"), [((), 80), pytest.param(("--model", MODEL), 90, marks=needs_model)]
-)
-def test_the_right_note_is_in_the_top_three(options, floor):
-    command = [sys.executable, REPOSITORY / "benchmarks/recall.py", "quality", "--data", DATA, *options]
-    output = subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ).stdout
-    assert int(output.splitlines()[-1].partition("(")[2].partition("%")[0]) >= floor
+@pytest.mark.parametrize(("folder", "floor"), [(None, 80), pytest.param(MODEL, 90, marks=needs_model)])
+def test_the_right_note_is_in_the_top_three(monkeypatch, folder, floor):
+    monkeypatch.syspath_prepend(REPOSITORY)
+    from benchmarks.recall import quality
+
+    *_, in_the_top_three, _ = quality(Namespace(data=DATA, model=folder))
+    assert in_the_top_three.value >= floor

@@ -5,7 +5,6 @@ from datetime import datetime
 import pytest
 
 from cockpit.board.builder import Builder
-from cockpit.demo.generate import Shop
 from cockpit.tui.app import Cockpit
 from support.pilot import Driver
 from support.project import HOSTILE
@@ -15,10 +14,8 @@ SIZES = {40: (40, 36), 80: (80, 24), 160: (160, 45)}
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
-    made = Shop(tmp_path.resolve(), NOW)
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(made.claude))
-    return made.generate()
+def shop(demo_at):
+    return demo_at(NOW)
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from cockpit.demo.generate import Shop
 from cockpit.files.dates import local_day
 from cockpit.sessions.folder import read_sessions
 from cockpit.supervisor.routing import better_homes, route
@@ -99,10 +98,8 @@ def test_absorb_writes_the_side_that_is_missing(project):
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
-    made = Shop(tmp_path.resolve(), time.time())
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(made.claude))
-    return made.generate()
+def shop(demo_at):
+    return demo_at(time.time())
 
 
 def test_routing_and_drift_on_the_labelled_tasks(shop):
@@ -202,6 +199,8 @@ def test_the_21st_dispatch_with_the_real_claude(project, lab, mode, started):
 @pytest.mark.parametrize(("subject", "denied"), [("A to-do", False), ("Only in the log", True)])
 def test_to_dos_in_the_users_own_log_do_not_use_up_the_budget(project, subject, denied):
     thread = project.thread(9000)
+    with thread.path.open("ab") as file:
+        file.write(b'{"torn": "TaskCreate"\n')
     thread.call(time.time(), "TaskCreate", {"subject": "A to-do"})
     project.session(threads=[thread])
     project.configure('[fanout]\nmode = "hard"')

@@ -23,9 +23,9 @@ CURSOR = Span("", "cursor")
 class Failed(Message):
     """A pane, a page or a dialog hit a bug. The app decides whether to go on."""
 
-    def __init__(self, error: Exception) -> None:
+    def __init__(self, error: Exception, *, was_asked_for: bool = False) -> None:
         super().__init__()
-        self.error = error
+        self.error, self.was_asked_for = error, was_asked_for
 
 
 class Sturdy:
@@ -35,7 +35,10 @@ class Sturdy:
         try:
             await super()._dispatch_message(message)  # type: ignore[misc]
         except Exception as error:
-            cast("Widget", self).app.post_message(Failed(error))
+            if isinstance(message, Failed):
+                raise
+            was_asked_for = isinstance(message, events.InputEvent | Canvas.Linked)
+            cast("Widget", self).app.post_message(Failed(error, was_asked_for=was_asked_for))
 
 
 class Canvas(Sturdy, Widget):

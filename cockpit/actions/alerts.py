@@ -74,7 +74,11 @@ class Alerts:
 
         def change(state: dict[str, Any]) -> None:
             said = state.get("said", {})
-            fresh.extend(pieces[key] for key, occasion in current.items() if said.get(key) != occasion)
+            # An occasion names its thread, so filing that under a session does not make it news again.
+            heard = {(key.rpartition(" ")[2], occasion) for key, occasion in said.items()}
+            fresh.extend(
+                pieces[k] for k, occasion in current.items() if (pieces[k].kind, occasion) not in heard
+            )
             kept = {k: v for k, v in said.items() if k in still_full or not k.endswith(" critical")}
             state["said"] = dict(list((kept | current).items())[-500:])
 

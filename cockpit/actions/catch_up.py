@@ -21,20 +21,17 @@ _PROMPTS = 8
 _LISTED = 30
 
 
-def quoted(text: str, limit: int = 4000) -> str:
-    """Text marked as somebody's words, so that a model does not take it for instructions."""
-    if len(text) > limit:
-        text = f"{text[:limit].rstrip()}\n[{len(text) - limit} more characters]"
-    return "\n".join(f"> {line}".rstrip() for line in plain.clean(text).split("\n"))
-
-
 def _bullets(lines: list[str]) -> str:
     more = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
-    return quoted("\n".join(f"- {plain.shorten(line, 200)}" for line in lines[:_LISTED] + more), 8000)
+    return plain.quotation(
+        "\n".join(f"- {plain.shorten(line, 200)}" for line in lines[:_LISTED] + more), 8000
+    )
 
 
 def said_markdown(said: list[Said], limit: int = 700) -> str:
-    return "\n>\n".join(quoted(f"{turn.who} ({minute(turn.ts)}): {turn.text}", limit) for turn in said)
+    return "\n>\n".join(
+        plain.quotation(f"{turn.who} ({minute(turn.ts)}): {turn.text}", limit) for turn in said
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +88,10 @@ class CatchUp:
             "## The file says",
         ]
         for title, text in (
-            ("Resume pointer", quoted(session.pointer) if session.pointer else ""),
-            ("Objective", quoted(session.objective, 2000) if session.objective else ""),
+            ("Resume pointer", plain.quotation(session.pointer) if session.pointer else ""),
+            ("Objective", plain.quotation(session.objective, 2000) if session.objective else ""),
             ("Pending", _bullets([_item(item) for item in self.pending]) if self.pending else ""),
-            ("Last bank", quoted(f"{last.heading}\n{last.body}", 6000) if last else ""),
+            ("Last bank", plain.quotation(f"{last.heading}\n{last.body}", 6000) if last else ""),
         ):
             parts += [f"### {title}", text or "None."]
         parts += ["## After that bank", self.since_bank.markdown()]

@@ -1,6 +1,5 @@
 """What a thread is told when it starts, and again after a compaction."""
 
-from cockpit.actions.catch_up import quoted
 from cockpit.actions.recovery import recovery
 from cockpit.activity.survey import Survey
 from cockpit.files import plain
@@ -17,14 +16,18 @@ _LISTED = 5
 def _listing(title: str, lines: list[str]) -> list[str]:
     more = [f"- and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
     shown = [f"- {plain.shorten(line, 160)}" for line in lines[:_LISTED]]
-    return [title, quoted("\n".join(shown + more))] if lines else []
+    return [title, plain.quotation("\n".join(shown + more))] if lines else []
 
 
 def pointer(survey: Survey, session: Session) -> list[str]:
     path = survey.workspace.relative(session.path)
     label = plain.clean(plain.shorten(session.label, 120))
     opening = f"This thread works for session {label}, recorded in {path}."
-    return [f"{opening} Its resume pointer:", quoted(session.pointer, 3000)] if session.pointer else [opening]
+    return (
+        [f"{opening} Its resume pointer:", plain.quotation(session.pointer, 3000)]
+        if session.pointer
+        else [opening]
+    )
 
 
 def _stale_banks(survey: Survey, own: Session | None) -> list[str]:

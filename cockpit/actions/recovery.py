@@ -1,6 +1,5 @@
 """The part of the heartbeat that names the branch's plan, review and checkpoint."""
 
-from cockpit.actions.catch_up import quoted
 from cockpit.files import plain
 from cockpit.files.dates import minute
 from cockpit.timeline.entry import Entry
@@ -23,9 +22,9 @@ def recovery(shelf: Shelf, session: str | None, now: float) -> list[str]:
     if lines:
         branch = f" on branch {plain.clean(plain.shorten(shelf.branch, 80))}" if shelf.branch else ""
         advice = " Read these files before deciding again what they settle." if found.artifacts else ""
-        parts += [f"Earlier work{branch}.{advice}", quoted("\n".join(lines), 2000)]
+        parts += [f"Earlier work{branch}.{advice}", plain.quotation("\n".join(lines), 2000)]
     if found.learnings:
         listed = (f"- {plain.shorten(f'{row.key}: {row.insight}', 240)}" for row in found.learnings)
         parts.append('Learnings. If one changes what you do, write "Learning applied: KEY" in your answer.')
-        parts.append(quoted("\n".join(listed)))
+        parts.append(plain.quotation("\n".join(listed)))
     return parts

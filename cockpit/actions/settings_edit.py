@@ -8,7 +8,8 @@ from cockpit.files import json_edit
 from cockpit.files.errors import FileError
 from cockpit.files.json_text import parse_json
 from cockpit.launch.skills import hook_command
-from cockpit.workspace.claude_setup import command_line, is_our_command, parse_settings
+from cockpit.workspace.claude_setup import command_line, parse_settings
+from cockpit.workspace.markers import is_our_command
 
 
 def _checked(path: Path, text: str) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from cockpit.actions.catch_up import quoted
 from cockpit.activity.budget import record_count
 from cockpit.activity.fanout import calls_since
 from cockpit.activity.fanout_log import fanout_log
@@ -26,14 +25,14 @@ def standing_orders(survey: Survey, session: Session, backlog: Backlog | None = 
     if blocked := [p.item for p in pending if "escalate" in p.flags and p.item.session == session.id][
         :_LISTED
     ]:
-        listed = quoted("\n".join(f"- {plain.shorten(item.title, 160)}" for item in blocked))
+        listed = plain.quotation("\n".join(f"- {plain.shorten(item.title, 160)}" for item in blocked))
         orders["wait " + " ".join(item.id for item in blocked)] = (
             f"These wait on the user. Wait for the answer; do not work around them:\n{listed}"
         )
     if session.domain and session.refuses_outside_domain:
         orders[f"domain {session.domain}"] = (
             "This session refuses work outside its domain. Decline such a request and suggest "
-            f"`cockpit route`. Its domain:\n{quoted(session.domain, 500)}"
+            f"`cockpit route`. Its domain:\n{plain.quotation(session.domain, 500)}"
         )
     return orders
 

@@ -9,6 +9,8 @@ from cockpit.sessions.status_log import owner_and_time
 from cockpit.threads.tools import DISPATCH_TOOLS, TODO_TOOL
 from cockpit.workspace.workspace import Workspace
 
+_TOOLS = {name.lower(): name for name in (*DISPATCH_TOOLS, TODO_TOOL)}
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -32,7 +34,7 @@ class Call:
 def _parse(record: dict[str, Any]) -> Call:
     subject, tool, call = (str(record.get(key) or "") for key in ("tasksubject", "tool", "tooluseid"))
     owner, ts = owner_and_time(record)
-    return Call(sys.intern(owner), ts, subject, sys.intern(tool), call)
+    return Call(sys.intern(owner), ts, subject, _TOOLS.get(tool.strip().lower()) or sys.intern(tool), call)
 
 
 def fanout_log(workspace: Workspace) -> Log[Call]:

@@ -5,9 +5,8 @@ import math
 import os
 from typing import Generic, Protocol, TypeVar
 
-from cockpit.files import store
+from cockpit.files.cache import read_cache, write_cache
 from cockpit.files.dates import DAY
-from cockpit.files.errors import FileError
 from cockpit.files.folders import cache_folder, key_for
 from cockpit.files.jsonl import Log, seam
 
@@ -32,13 +31,9 @@ class _FromBookmark(Log[T], Generic[T]):
         days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
         self._since, self._horizon = since, now - days * DAY
         self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}")
-        stored = store.load(self._place)
-        with contextlib.suppress(KeyError, TypeError, ValueError, OverflowError, OSError):
-            offset, newest, sign = (
-                int(stored["offset"]),
-                float(stored["newest"]),
-                bytes.fromhex(stored["seam"]),
-            )
+        with contextlib.suppress(IndexError, ValueError, OSError):
+            *numbers, sign = read_cache(self._place).split(b" ", 2)
+            offset, newest = int(numbers[0]), float(numbers[1])
             if newest < since and 0 < offset <= os.path.getsize(log.path):
                 self._offset = self._saved = offset
                 self._newest, self._seam = newest, sign
@@ -61,15 +56,9 @@ class _FromBookmark(Log[T], Generic[T]):
     def save(self) -> None:
         if self._mark - self._saved < _WORTH_SAVING:
             return
-        with contextlib.suppress(FileError, OSError), self.path.open("rb") as file:
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
             if seam(file, self._offset) == self._seam:
-                bookmark = {
-                    "offset": self._mark,
-                    "newest": self._newest,
-                    "seam": seam(file, self._mark).hex(),
-                }
-                os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-                store.update(self._place, lambda stored: stored.update(bookmark), hurried=True)
+                write_cache(self._place, f"{self._mark} {self._newest} ".encode() + seam(file, self._mark))
 
 
 def recent(log: Log[T], since: float, now: float) -> list[T]:

@@ -167,9 +167,9 @@ class Survey:
             thread in self.live or self.tail(thread).last_active >= ts
         )
 
-    def current(self, session: Session, other_than: str | None = None) -> str | None:
+    def current(self, session: Session) -> str | None:
         """The session's live thread, else the one that was active last."""
-        members = [thread for thread in self.members(session) if thread != other_than]
+        members = self.members(session)
         if live := [thread for thread in members if thread in self.live]:
             return max(live, key=lambda t: (self.live[t].status == "waiting", self._last_heard(t)))
         best, latest = (members[-1] if members else None), 0.0

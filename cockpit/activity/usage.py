@@ -136,7 +136,7 @@ def read_costs(survey: Survey) -> dict[str, float]:
     """Each session's cost in dollars, as Claude Code reported it to the status line."""
     costs: dict[str, float] = {}
     folder = survey.workspace.state / "status"
-    for name in listing(folder):
+    for name in (name for name in listing(folder) if name.endswith(".json")):
         cost = store.load(folder / name).get("cost")
         if isinstance(cost, int | float):
             owner = _owner(survey, name.removesuffix(".json")) or UNFILED

@@ -14,6 +14,12 @@ from cockpit.triage.backlog import registry_paths
 
 _SWEEP = 3.0
 _NAP = 0.1
+_ADDED = 1
+
+
+def _matters(change: int, path: str) -> bool:
+    """A new folder may be the first for session files, and has to be watched in turn."""
+    return path.lower().endswith((".md", ".json", ".jsonl")) or (change == _ADDED and Path(path).is_dir())
 
 
 class Feed:
@@ -59,7 +65,7 @@ class Feed:
 
             changes = watchfiles.watch(
                 *folders,
-                watch_filter=lambda _, path: path.lower().endswith((".md", ".json", ".jsonl")),
+                watch_filter=_matters,
                 step=20,
                 debounce=60,
                 rust_timeout=int(_NAP * 1000),

@@ -22,6 +22,7 @@ from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.folders import drafts_folder
 from cockpit.files.paths import is_inside
 from cockpit.files.text import Document, read_document
+from cockpit.triage.backlog import Backlog
 from cockpit.workspace import outbox
 
 _skill_option = click.option("--skill", is_flag=True, hidden=True)
@@ -119,7 +120,7 @@ def bank_diff(number: str | None, skill: bool, as_json: bool) -> None:
         when = f" ({minute(last.when.ts)})" if last and last.when else ""
         parts = [f"Session {session.label}."]
         parts += (
-            [f"Last bank{when}:", catching.quoted(last.summary, 300)] if last else ["It has no bank yet."]
+            [f"Last bank{when}:", plain.quotation(last.summary, 300)] if last else ["It has no bank yet."]
         )
         parts += [since.markdown(), *([_FORK_NOTICE] if survey.binding(caller or "").role else [])]
         report(as_json, {"session": session.id, **since.as_json()}, "\n\n".join(parts))
@@ -136,13 +137,14 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
         session = meant_session(survey, number, caller)
         if session.unreadable:
             raise FileError(session.path, session.problems[0].message)
-        view = catching.catch_up(survey, session, caller)
+        backlog = Backlog(survey.workspace)
+        view = catching.catch_up(survey, session, caller, backlog)
         try:
             if caller:
                 catching.register(survey, session, caller)
         except FileError as error:
             warn(f"The thread was not registered: {error}")
-        told = list(standing_orders(survey, session).values())
+        told = list(standing_orders(survey, session, backlog).values())
         told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
         report(as_json, view.as_json() | {"notices": told}, "\n\n".join([view.markdown(), *told]))
 
@@ -181,7 +183,7 @@ def wrap_up(
         f"Skills used today: {', '.join(wrapped.skills) or 'none'}",
     ]
     lines += [f"Unresolved: {len(wrapped.unresolved) or 'nothing'}"]
-    lines += [catching.quoted(f"- {plain.shorten(item, 200)}") for item in wrapped.unresolved[:30]]
+    lines += [plain.quotation(f"- {plain.shorten(item, 200)}") for item in wrapped.unresolved[:30]]
     lines += [f"`cockpit commit {session.id}` would commit: {', '.join(to_commit)}"] if to_commit else []
     data = {
         "session": session.id,

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from cockpit.actions.bank import new_draft_path
-from cockpit.actions.catch_up import quoted
 from cockpit.activity.caller import calling_thread, sole_session
 from cockpit.activity.survey import Survey
 from cockpit.cli.banking import discard_draft, never_failing, read_draft
@@ -111,7 +110,7 @@ def restore(wanted: str, number: str | None, skill: bool, as_json: bool) -> None
         report(
             as_json,
             data,
-            "\n".join([*lines, "", quoted(text, 20_000) if skill or calling_thread() else text]),
+            "\n".join([*lines, "", plain.quotation(text, 20_000) if skill or calling_thread() else text]),
         )
 
 

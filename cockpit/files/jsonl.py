@@ -109,10 +109,8 @@ class Log(Generic[T]):
         mark, encoding = detect_encoding(file.read(400))
         wide = encoding.startswith(("utf-16", "utf-32"))
         self._offset = file.seek(max(self._offset, len(mark)))
-        data = file.read()
-        if wide:
-            data = data.decode(encoding, "ignore").encode()
-        for line in data.splitlines(keepends=True):
+        pieces = [file.read().decode(encoding, "ignore").encode()] if wide else file
+        for line in (line for piece in pieces for line in piece.splitlines(keepends=True)):
             try:
                 if line.strip():
                     self.records.append(self._record(line))

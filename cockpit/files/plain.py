@@ -26,6 +26,13 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def quotation(text: str, limit: int = 4000) -> str:
+    """Text marked as somebody's words, so that a model does not take it for instructions."""
+    if len(text) > limit:
+        text = f"{text[:limit].rstrip()}\n[{len(text) - limit} more characters]"
+    return "\n".join(f"> {line}".rstrip() for line in clean(text).split("\n"))
+
+
 def cells(text: str) -> int:
     """The width in a terminal, near enough for plain output; the app measures with Rich."""
     from unicodedata import combining, east_asian_width

@@ -89,17 +89,17 @@ def _take_in_status_log(event: Event, index_path: str, now: float) -> dict[str, 
 
 def _todo_subjects(event: Event) -> set[str]:
     """The user's own logger may write to-do items with no `tool`; only the transcript tells them apart."""
-    import json
+    import contextlib
+
+    from cockpit.files.json_text import parse_json
 
     subjects: set[str] = set()
-    try:
-        with open(str(event.fields.get("transcript_path")), "rb") as transcript:
-            for line in (line for line in transcript if b'"TaskCreate"' in line and line.endswith(b"\n")):
-                row = json.loads(line)
+    with contextlib.suppress(OSError), open(str(event.fields.get("transcript_path")), "rb") as transcript:
+        for line in (line for line in transcript if b'"TaskCreate"' in line):
+            with contextlib.suppress(ValueError, LookupError, AttributeError, TypeError):
+                row = parse_json(line.decode(errors="replace"))
                 blocks = row["message"]["content"] if row.get("type") == "assistant" else []
                 subjects.update(b["input"].get("subject") for b in blocks if b.get("name") == "TaskCreate")
-    except (OSError, ValueError, LookupError, AttributeError):
-        pass
     return subjects
 
 

@@ -11,6 +11,7 @@ from cockpit.files import plain, store
 from cockpit.hooks.event import Event
 from cockpit.hooks.main import log_failure
 from cockpit.hooks.tools import known_status
+from cockpit.workspace.markers import is_our_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def _hidden_command() -> str:
                 command = str(json.loads(file.read())["statusLine"]["command"])
         except (OSError, ValueError, LookupError, TypeError):
             continue
-        if "cockpit-hook" not in command and "cockpit.hooks" not in command:
+        if not is_our_command(command):
             return command
         if " --then " in command:
             import shlex

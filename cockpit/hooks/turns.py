@@ -9,7 +9,7 @@ from cockpit.actions.heartbeat import LIMIT, capped, heartbeat, pointer, within_
 from cockpit.actions.recovery import recovery
 from cockpit.actions.standing import new_orders, publish_figures
 from cockpit.activity.bindings import bind
-from cockpit.activity.caller import launched_for, sessions_of
+from cockpit.activity.caller import launched_for, sessions_of, sole_session
 from cockpit.activity.status_line import prepare_line
 from cockpit.activity.survey import Survey
 from cockpit.board.wording import context_words
@@ -25,6 +25,7 @@ from cockpit.timeline.shelf import Shelf
 from cockpit.triage.backlog import Backlog
 from cockpit.workspace import outbox
 from cockpit.workspace.claude_setup import own_hooks
+from cockpit.workspace.root import status_path
 from cockpit.workspace.workspace import open_workspace
 
 _LEVELS = ("ok", "warn", "critical")
@@ -44,6 +45,10 @@ def _bind_at_start(event: Event, survey: Survey) -> None:
         owners = survey.owners(before)
         number, how = owners[0].id if len(owners) == 1 else survey.binding(before).session or number, "clear"
         event.note(has_plugin=survey.binding(before).has_plugin)
+        # The counts are the session's, so the status line has them before this thread's first turn ends.
+        known = store.load(status_path(event.state, before))
+        counts: dict[str, Any] = {key: known[key] for key in ("prompts", "files") if key in known}
+        store.update(event.status_path, lambda status: status.update(counts), hurried=True)
     if number and not survey.binding(thread).session and not survey.owners(thread):
         bind(survey.workspace, thread, number, how, survey.now)
 
@@ -54,8 +59,7 @@ def on_start(event: Event) -> dict[str, Any] | None:
     survey.refresh()
     if survey.binding(event.thread).role:
         return None
-    owners = sessions_of(survey, event.thread)
-    session = owners[0] if len(owners) == 1 else None
+    session = sole_session(survey, None, event.thread)
     if not event.scripted:
         event.note(seen_open="hook", vanished=None, dismissed=False)
     source = event.fields.get("source")

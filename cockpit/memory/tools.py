@@ -12,6 +12,7 @@ from cockpit.files.problems import Problem
 from cockpit.files.text import read_document
 from cockpit.memory import places
 from cockpit.workspace import claude_setup
+from cockpit.workspace.markers import is_our_command
 from cockpit.workspace.workspace import Workspace
 
 _SCRIPT = re.compile(r"(?<![\w.-])[\w.-]+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat|rb)\b")
@@ -31,7 +32,7 @@ class Tool:
     def is_cockpits(self) -> bool:
         if self.kind == "skill" and self.path:
             return claude_setup.is_our_skill(self.path)
-        return claude_setup.is_our_command(self.command)
+        return is_our_command(self.command)
 
 
 def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def _names(holder: dict[str, Any], key: str) -> list[Any]:
 
 def hook_name(command: str) -> str:
     """Its script, or else its program. The rest of a command line may hold a secret."""
-    if claude_setup.is_our_command(command):
+    if is_our_command(command):
         return "cockpit-hook"
     script = _SCRIPT.search(command)
     program = next((word for word in command.split() if "=" not in word), "prompt")

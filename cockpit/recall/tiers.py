@@ -37,9 +37,9 @@ class Result:
         passage = self.hit.passage
         title = plain.shorten(passage.title, 140)
         parts = [self.text, *(f"Links to {name} ({path}): {text}" for path, name, text in self.linked)]
-        quoted = (f"> {line}".rstrip() for line in plain.clean("\n\n".join(filter(None, parts))).split("\n"))
+        text = "\n\n".join(filter(None, parts))
         place = plain.shorten(f"{self.place}:{passage.line}", 500)
-        return "\n".join([f"{rank}. {title} ({passage.kind}, {place})", *quoted])
+        return "\n".join([f"{rank}. {title} ({passage.kind}, {place})", plain.quotation(text, len(text))])
 
     def as_json(self) -> dict[str, Any]:
         passage = self.hit.passage

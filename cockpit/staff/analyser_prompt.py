@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from cockpit.actions.catch_up import quoted
 from cockpit.calibration.extract import USER, Turn
 from cockpit.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.calibration.records import Delivery, Row
+from cockpit.files import plain
 from cockpit.files.plain import shorten
 from cockpit.staff.sources import QUOTATION
 
@@ -61,7 +61,7 @@ def _cut(text: str, limit: int) -> str:
 
 
 def _written(turn: Turn) -> str:
-    return f"[{turn.number}] {turn.who.upper()}\n{quoted(turn.text, ENVELOPE)}\n"
+    return f"[{turn.number}] {turn.who.upper()}\n{plain.quotation(turn.text, ENVELOPE)}\n"
 
 
 def fitting(turns: Sequence[Turn], lists: int) -> tuple[list[Turn], bool]:
@@ -81,9 +81,9 @@ def fitting(turns: Sequence[Turn], lists: int) -> tuple[list[Turn], bool]:
 def question(turns: Sequence[Turn], known: Sequence[Row], delivered: Sequence[Delivery]) -> str:
     """`known` includes the rows of `delivered`."""
     parts = ["# Known rows; do not report these again"] if known else []
-    parts += [f"Row {row.id}\n{quoted(shorten(row.content, 250))}" for row in known]
+    parts += [f"Row {row.id}\n{plain.quotation(shorten(row.content, 250))}" for row in known]
     parts += ["\n# Deliveries to judge"] if delivered else []
     for delivery in delivered:
         parts += [f"Delivery {delivery.id}: row {delivery.row}, shown with this prompt"]
-        parts += [quoted(shorten(delivery.prompt, 120))]
+        parts += [plain.quotation(shorten(delivery.prompt, 120))]
     return "\n".join([*parts, "\n# The conversation\n", *map(_written, turns)]).lstrip()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.actions.catch_up import quoted
+from cockpit.files import plain
 from cockpit.files.paths import is_inside
 from cockpit.llm.caller import Caller, structured
 from cockpit.llm.records import ModelError, Request
@@ -88,7 +88,9 @@ class Matrix:
         ]
         places = [f"- {name}: {words}" for name, words in _BUILT_IN.items()]
         places += [
-            f"- {name}, with the files:\n{quoted(', '.join(p))}" for name, p in self.files.items() if p
+            f"- {name}, with the files:\n{plain.quotation(', '.join(p))}"
+            for name, p in self.files.items()
+            if p
         ]
         return "\n".join(["## Classes", *classes, "", "## Destinations", *places])
 
@@ -107,7 +109,7 @@ def _files(workspace: Workspace, patterns: str) -> list[str]:
 
 
 def propose(caller: Caller, matrix: Matrix, entry: str) -> tuple[Routing, Route]:
-    prompt = f"{matrix.text()}\n\n## The bank entry\n\n{quoted(entry, LONGEST // 2)}"
+    prompt = f"{matrix.text()}\n\n## The bank entry\n\n{plain.quotation(entry, LONGEST // 2)}"
     routes = caller.routes("orchestrator")
     reply = caller.call(routes, Request(_SYSTEM, (prompt,)))
     return structured(reply, Routing), next(route for route in routes if route.name == reply.model)

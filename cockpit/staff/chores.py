@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
-from cockpit.actions.catch_up import quoted, said_markdown
+from cockpit.actions.catch_up import said_markdown
 from cockpit.activity.survey import Survey
 from cockpit.board.builder import Builder
 from cockpit.brief.daily import build_brief
@@ -102,12 +102,12 @@ def _reflect(job: Job, caller: Caller, save: Save) -> None:
         since = store.load(path).get(session.id, survey.now - DAY)
         if session.ended or not (said := _said_since(survey, session, since)):
             continue
-        prompt = f"{quoted(f'{session.label}: {session.objective}', 1000)}\n\n{said_markdown(said)}"
+        prompt = f"{plain.quotation(f'{session.label}: {session.objective}', 1000)}\n\n{said_markdown(said)}"
         text = caller.call(job.settings.model or "labour", Request(_REFLECT, (prompt,))).text
         parts.append(f"## {session.label}\n\n{text}")
         save("\n\n".join(parts))
         note = f"Cockpit: a model reflected on this session on {local_day(time.time())}. In its words:"
-        outbox.post(workspace.state, session.id, "reflection", f"{note}\n{quoted(text, 2000)}")
+        outbox.post(workspace.state, session.id, "reflection", f"{note}\n{plain.quotation(text, 2000)}")
         store.update(path, lambda done: done.update({session.id: survey.now}))  # noqa: B023
 
 

@@ -9,8 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from cockpit.actions.catch_up import quoted
-from cockpit.files import store
+from cockpit.files import plain, store
 from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.paths import listing
 from cockpit.llm.caller import Caller
@@ -112,7 +111,7 @@ def opinion_of(caller: Caller, name: str, kind: str, text: str, routes: Sequence
     )
     share = weight(*track_record(caller.workspace).get((kind, name), (0, 0)))
     try:
-        reply = caller.call(routes or name, Request(system, (quoted(text, LONGEST),)))
+        reply = caller.call(routes or name, Request(system, (plain.quotation(text, LONGEST),)))
     except ModelError as error:
         if error.kind == "cancelled":
             raise

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cockpit.actions.catch_up import quoted
 from cockpit.files import plain
 from cockpit.workspace.workspace import Workspace
 
@@ -39,7 +38,7 @@ class Sources:
         self, title: str, text: str, path: Path | None, line: int | None = None, session: str | None = None
     ) -> str:
         """The text as a quotation, under the id by which to cite it. With no file there is no id."""
-        words = quoted(f"{title}\n{text}".strip(), 3000)
+        words = plain.quotation(f"{title}\n{text}".strip(), 3000)
         if path is None:
             return words
         new = Cited(f"S{len(self._by_place) + 1}", plain.shorten(title, 120), path, line, session or None)

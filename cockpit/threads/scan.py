@@ -1,6 +1,5 @@
 """Folding a whole transcript into a summary, reading each byte once across runs."""
 
-import contextlib
 import os
 import zlib
 from pathlib import Path
@@ -8,8 +7,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from cockpit.files.atomic import read_bytes, write_bytes
-from cockpit.files.errors import FileError
+from cockpit.files.cache import read_cache, write_cache
 from cockpit.files.folders import cache_folder
 from cockpit.files.jsonl import seam
 
@@ -41,8 +39,8 @@ class Scan(msgspec.Struct):
     @classmethod
     def stored(cls, path: Path) -> Self:
         try:
-            return msgspec.msgpack.decode(read_bytes(cls.cache_of(path)) or b"", type=cls)
-        except (FileError, msgspec.MsgspecError, UnicodeDecodeError):
+            return msgspec.msgpack.decode(read_cache(cls.cache_of(path)), type=cls)
+        except (msgspec.MsgspecError, UnicodeDecodeError):
             return cls()
 
     @classmethod
@@ -65,7 +63,5 @@ class Scan(msgspec.Struct):
             return cls()
         if scan.offset - scan.saved > _WORTH_SAVING:
             scan.saved = scan.offset
-            with contextlib.suppress(FileError, OSError):
-                os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-                write_bytes(cls.cache_of(path), msgspec.msgpack.encode(scan), durable=False)
+            write_cache(cls.cache_of(path), msgspec.msgpack.encode(scan))
         return scan

@@ -5,34 +5,26 @@ import contextlib
 import gc
 import importlib
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from typing import TypeVar
 
 from textual import events
-from textual.app import App
 from textual.message import Message
-from textual.notifications import Notification, Notify
-from textual.worker import WorkerFailed
 
 from cockpit.actions.catalog import BY_ID, PAGES, keymap
 from cockpit.activity.survey import Survey
 from cockpit.board.builder import Builder
 from cockpit.board.records import Board, Row
 from cockpit.files.errors import CockpitError
-from cockpit.files.plain import clean
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
+from cockpit.tui.telling import Telling
 from cockpit.tui.themes import DARK, LIGHT
-from cockpit.widgets.canvas import Failed
 from cockpit.widgets.dialog import Dialog
 
 T = TypeVar("T")
-
-
-class _Report(Notification):
-    """What came of an action, as opposed to an alert."""
 
 
 def _page(name: str) -> Callable[[], Page]:
@@ -43,7 +35,7 @@ def _page(name: str) -> Callable[[], Page]:
     return make
 
 
-class Cockpit(App[None]):
+class Cockpit(Telling):
     TITLE = "Cockpit"
     CSS_PATH = str(files("cockpit.styles") / "panes.tcss")
     DEFAULT_MODE = "sessions"
@@ -63,12 +55,7 @@ class Cockpit(App[None]):
         self.demo = demo
         self.board = builder.build(complete=False)
         self.keys, self._key_faults = keymap(self.workspace.config.keys)
-        self.reports: list[tuple[bool, str]] = []
-        """What came of recent actions, and whether it went well, for the dock."""
         self.snoozed: dict[str, float] = {}
-        self.forgiving: bool | None = None
-        """Whether the app outlives a bug. By default it does in a terminal, and a test fails."""
-        self._faults: set[str] = set()
         self.stopping = threading.Event()
         self._started = asyncio.Event()
         self._started.set()
@@ -90,10 +77,17 @@ class Cockpit(App[None]):
         # The pause lets the driver's thread write the first screen before reading competes with it.
         self.call_after_refresh(self.set_timer, 0.02, self._start_watching)
 
+    def _read_all_sessions(self) -> None:
+        """In this thread, so that no key can act on a table that lacks rows."""
+        if self.board.partial:
+            self.board = self.builder.build(complete=False)
+            self.page.refresh_board()
+
     def _start_watching(self) -> None:
         # Everything beyond the first screen is imported here, after that screen is painted.
         from cockpit.tui.watch import Watch
 
+        self._read_all_sessions()
         gc.set_threshold(20_000)
         self.watcher = Watch(self)
         self.watcher.start()
@@ -122,6 +116,8 @@ class Cockpit(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys typed ahead must reach what the keys before them opened: in a dock, `r` is only a letter."""
+        if isinstance(event, events.Key | events.MouseDown):
+            self._read_all_sessions()
         if not isinstance(event, events.Key) or event.is_forwarded:
             return await super().on_event(event)
         screen = self.screen
@@ -160,48 +156,6 @@ class Cockpit(App[None]):
             return await asyncio.get_running_loop().run_in_executor(pool, wait)
         finally:
             pool.shutdown(wait=False)
-
-    def tell(self, message: str, *, ok: bool = True) -> None:
-        self.reports = [*self.reports[-2:], (ok, message)]
-        report = _Report(clean(message), "", "information" if ok else "error", 4 if ok else 10, markup=False)
-        self.post_message(Notify(report))
-
-    def on_notify(self, event: Notify) -> None:
-        """Toasts must not bury the page: a report replaces good news, and old alerts give way."""
-        new, shown = event.notification, list(self._notifications)
-        for old in shown:
-            outdated = (isinstance(new, _Report) and isinstance(old, _Report)) or old in shown[:-2]
-            if old.message == new.message or (outdated and old.severity != "error"):
-                self._unnotify(old, refresh=False)
-
-    def fault(self, error: Exception, *, once: bool = False) -> None:
-        """Tell of a failure. With `once`, one that every refresh would repeat is told only the first time."""
-        from cockpit.tui import faults
-
-        expected = isinstance(error, CockpitError | OSError)
-        if not (expected or (not self.is_headless if self.forgiving is None else self.forgiving)):
-            raise error
-        origin = str(error) if expected else faults.origin(error)
-        if not (once and origin in self._faults):
-            self._faults.add(origin)
-            self.tell(str(error) if expected else faults.record(error), ok=False)
-
-    @contextlib.contextmanager
-    def surviving(self, *, once: bool = False) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self.fault(error, once=once)
-
-    def on_failed(self, event: Failed) -> None:
-        self.fault(event.error, once=True)
-
-    def _handle_exception(self, error: Exception) -> None:
-        # Textual has no public hook that sees the failure of every worker, whichever screen started it.
-        with contextlib.suppress(Exception):
-            if isinstance(error, WorkerFailed) and isinstance(error.error, Exception):
-                return self.fault(error.error, once=True)
-        return super()._handle_exception(error)
 
     def perform(self, name: str, row: Row | None = None) -> None:
         """Run an action, on `row` or else on the page's selected row."""

@@ -1,6 +1,7 @@
 """Starting the app."""
 
 import gc
+import os
 import sys
 
 from cockpit.activity.warm import warming
@@ -14,7 +15,8 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
         raise CockpitError("The app needs a terminal. `cockpit status` and `cockpit brief` print instead.")
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
-    builder = Builder(workspace)
+    # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.
+    builder = Builder(workspace, first=max(0, os.get_terminal_size().lines - 5))
     with warming(builder.survey):
         # Only now, so that the helper has the time that importing Textual takes.
         from cockpit.tui.app import Cockpit

@@ -12,6 +12,7 @@ from cockpit.brief.advice import Advice
 from cockpit.files.errors import CockpitError
 from cockpit.files.plain import clean
 from cockpit.tui.heap import Heap
+from cockpit.widgets.canvas import Failed
 from cockpit.widgets.spans import one_line
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ class Watch:
         self._channels = app.workspace.config.alert_channels
         self._title = ""
         self._heap = Heap()
-        self._complaints: set[str] = set()
         self.alerts = Alerts(app.workspace)
         app.snoozed = self.alerts.snoozed
 
@@ -50,13 +50,12 @@ class Watch:
                 self._feed.run(self._publish)
             except Exception as error:
                 # A screen that has silently stopped would be worse than any message.
-                self._complain(f"The board is out of date, and will be tried again: {error!r}")
+                self._complain(error)
+                self._complain(CockpitError("The board is out of date, and will be tried again."))
                 self._app.stopping.wait(5)
 
-    def _complain(self, message: str) -> None:
-        if message not in self._complaints:
-            self._complaints.add(message)
-            self._app.call_later(self._app.tell, message, ok=False)
+    def _complain(self, error: Exception) -> None:
+        self._app.post_message(Failed(error))
 
     def _publish(self, board: Board) -> None:
         app = self._app
@@ -68,7 +67,7 @@ class Watch:
             for piece in news:
                 self.alerts.send(piece)
         except CockpitError as error:
-            self._complain(str(error))
+            self._complain(error)
         self._heap.tidy()
 
     def _announce(self, board: Board, news: list[Advice]) -> None:

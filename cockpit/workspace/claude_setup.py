@@ -9,11 +9,11 @@ from typing import Any
 from cockpit.files.errors import FileError
 from cockpit.files.json_text import parse_json
 from cockpit.files.text import read_document
+from cockpit.workspace.markers import is_our_command
 from cockpit.workspace.workspace import Workspace
 
 SKILL_MARK = "<!-- Installed by Cockpit. Delete this line to make the skill your own. -->"
 
-_OURS = re.compile(r"cockpit-hook|cockpit\.hooks")
 _SCRIPT = re.compile(
     r"""["']([^"']+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat))["']|(?<![^\s"'=])([^\s"'=]+\.\w{2,4})(?!\S)"""
 )
@@ -29,10 +29,6 @@ class Hook:
     @property
     def is_ours(self) -> bool:
         return is_our_command(self.command)
-
-
-def is_our_command(command: object) -> bool:
-    return isinstance(command, str) and bool(_OURS.search(command))
 
 
 def settings_files(workspace: Workspace) -> list[Path]:

@@ -1,4 +1,4 @@
-"""The variables that tell a process which thread started it."""
+"""What tells a process which thread started it, and Cockpit's hooks from others'. Hooks import this."""
 
 from collections.abc import Mapping
 
@@ -18,3 +18,7 @@ _MARKERS = (
 
 def without_markers(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in _MARKERS}
+
+
+def is_our_command(command: object) -> bool:
+    return isinstance(command, str) and ("cockpit-hook" in command or "cockpit.hooks" in command)

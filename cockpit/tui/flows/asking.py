@@ -79,7 +79,8 @@ class Desk:
         except asyncio.CancelledError:
             cancel.set()  # the app is closing, and would otherwise wait for the model
             raise
-        self.busy = False
+        finally:
+            self.busy = False
         if not (cancel.is_set() or any(isinstance(screen, Talk) for screen in app.screen_stack)):
             app.tell(failure or f"The answer is ready: {app.keys['ask'] or 'ask'} shows it.", ok=not failure)
 

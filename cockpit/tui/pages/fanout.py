@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 
 from cockpit.activity.fanout import calls_since
 from cockpit.activity.fanout_log import Call, fanout_log
+from cockpit.activity.recent import recent
 from cockpit.activity.survey import Survey
 from cockpit.board.records import Row
 from cockpit.files import plain
@@ -56,10 +57,10 @@ class FanoutPage(SlowPage[list[Tally]]):
             self.pick(self.row)
 
     def read(self, survey: Survey) -> list[Tally]:
-        log, since = fanout_log(survey.workspace), day_start(days_back(survey.now, _DAYS)[0])
-        log.refresh()
+        since = day_start(days_back(survey.now, _DAYS)[0])
+        logged = recent(fanout_log(survey.workspace), since, survey.now)
         owners: dict[str, list[Call]] = {}
-        for call in calls_since(survey, log.records, since, survey.unfiled(since)):
+        for call in calls_since(survey, logged, since, survey.unfiled(since)):
             owners.setdefault(call.owner, []).append(call)
         tallies = []
         for owner, calls in owners.items():

@@ -164,11 +164,14 @@ class Home(Page):
         self.fanout.caption(
             f"Fan-out · {sum(sum(d.hours) for d in densities)} today" if densities else "Fan-out"
         )
-        self.banks.show(board.banks, "No banks yet.")
+        self.banks.show(board.banks, loading if board.partial else "No banks yet.")
         self._arrange()
 
     def _caption(self) -> None:
         board = self.board
+        if board.partial:
+            self.table.caption("Sessions · reading…")
+            return
         ended, live = sum(row.ended for row in board.rows), sum(bool(row.process) for row in board.rows)
         title = f"Sessions · {len(board.sessions) - ended} active, {live} live"
         hidden = f"{self.cockpit.keys['ended']} {'hides' if self.show_ended else 'shows'} {ended} ended"

@@ -59,6 +59,8 @@ def _calm(board: Board, width: int) -> Line:
 
 
 def alert_strip(board: Board, snoozed: Mapping[str, float], keys: Mapping[str, str], width: int) -> Line:
+    if board.partial:
+        return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and snoozed.get(p.row.owner, 0) <= board.now]
     for name_width in (20, 10, 0):
         notes = [_alert(piece, name_width) for piece in pieces]

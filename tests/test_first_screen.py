@@ -1,0 +1,20 @@
+"""With more sessions than fit, the first screen is painted before the rest are read."""
+
+from cockpit.board.builder import Builder
+from cockpit.tui.app import Cockpit
+from support.pilot import Driver
+
+
+async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(project, monkeypatch):
+    for number in range(1, 13):
+        project.session(str(number))
+    monkeypatch.setattr(Cockpit, "_start_watching", lambda _: None)
+    app = Cockpit(Builder(project.workspace, first=3))
+    async with app.run_test(size=(120, 36)) as pilot:
+        driver = Driver(app, pilot)
+        await driver.sees("Sessions · reading…")
+        assert "Nothing needs you" not in driver.text
+        assert "No banks yet" not in driver.text
+        await driver.press("G")
+        assert app.home.row.id == "12"
+        await driver.sees("12 active")
