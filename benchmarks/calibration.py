@@ -14,9 +14,8 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from benchmarks.figures import Figure, Invalid
-
 from benchmarks import calibration_retrieval
+from benchmarks.figures import Figure, Invalid
 from benchmarks.rig import Rig, own_home, rigged
 from cockpit.calibration import deliveries, meaning, places, rows
 from cockpit.calibration.records import Delivery, Row
@@ -99,7 +98,8 @@ def retrieval(options: Namespace) -> Iterator[Figure]:
     if not options.model:
         return
     with own_home():
-        for name, (_, (found, alarms)) in calibration_retrieval.measure(Model(options.model)):
-            ours = name == "**Cockpit**"
-            yield Figure(f"{name}: found", 100 * found, "%", at_least=60 if ours else None)
-            yield Figure("False alarms", 100 * alarms, "%", at_most=10 if ours else None)
+        measured = {name: rates[1] for name, rates in calibration_retrieval.measure(Model(options.model))}
+    for name, (found, alarms) in measured.items():
+        ours = name == "**Cockpit**"
+        yield Figure(f"{name}: found", 100 * found, "%", at_least=60 if ours else None)
+        yield Figure("… false alarms", 100 * alarms, "%", at_most=10 if ours else None)

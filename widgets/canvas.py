@@ -54,6 +54,8 @@ class Canvas(Sturdy, Widget):
         self._lines: list[Line] = []
         self._drawn_at = Size()
         self._inks: dict[tuple[str, bool], Style] = {}
+        self._strips: dict[tuple[int, tuple[Span, ...]], Strip] = {}
+        """Scrolling moves lines without changing them."""
         self._captions = ("", "")
         self.caption(title)
 
@@ -92,6 +94,7 @@ class Canvas(Sturdy, Widget):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._inks.clear()
+        self._strips.clear()
 
     def _ink(self, role: str, selected: bool) -> Style:
         if (role, selected) not in self._inks:
@@ -104,16 +107,22 @@ class Canvas(Sturdy, Widget):
         size = self.size
         if size != self._drawn_at:
             self._lines, self._drawn_at = self._visible_lines(size), size
-        line = self._lines[y] if y < len(self._lines) else ()
+        key = size.width, tuple(self._lines[y] if y < len(self._lines) else ())
+        strip = self._strips[key] = self._strips.pop(key, None) or self._strip(*key)
+        if len(self._strips) > 2 * size.height:
+            del self._strips[next(iter(self._strips))]
+        return strip
+
+    def _strip(self, width: int, line: Line) -> Strip:
         selected = bool(line) and line[0] is CURSOR
-        segments, room = [], size.width
+        segments, room = [], width
         for span in line:
             text = one_line(span.text)
             if text and room:
                 text = text if cell_len(text) <= room else cell(text.rstrip(), room).text
                 segments.append(Segment(text, self._ink(span.role, selected)))
                 room -= cell_len(text)
-        return Strip([*segments, Segment(" " * room, self._ink("", selected))], size.width)
+        return Strip([*segments, Segment(" " * room, self._ink("", selected))], width)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -126,7 +126,9 @@ def header_lines(fields: Mapping[str, str | list[str] | dict[str, str]]) -> list
         if isinstance(value, str):
             lines += [f"{key}: {quoted(value)}"] * bool(value)
         elif isinstance(value, list):
-            lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)] * bool(value)
+            lines += [f"{key}:", *(f"  - {json.dumps(item, ensure_ascii=False)}" for item in value)] * bool(
+                value
+            )
         else:
             lines += [f"{key}:", *(f"  {name}: {quoted(text)}" for name, text in value.items())]
     return [*lines, "---"]
