@@ -2,7 +2,7 @@
 
 from cockpit.board.builder import Builder
 from cockpit.tui.app import Cockpit
-from support.pilot import Driver
+from support.pilot import Driver, driving
 
 
 async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(project, monkeypatch):
@@ -18,3 +18,17 @@ async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(pro
         await driver.press("G")
         assert app.home.row.id == "12"
         await driver.sees("12 active")
+
+
+async def test_a_move_on_another_page_lays_nothing_out_again(project, monkeypatch):
+    project.session(pending="- [ ] One\n- [ ] Two\n- [ ] Three")
+    async with driving(project.workspace) as driver:
+        await driver.press("t")
+        await driver.sees("Last four weeks")
+        await driver.app.workers.wait_for_complete()
+        await driver.press("j")
+        asked, refresh = [], driver.app.page.refresh
+        monkeypatch.setattr(driver.app.page, "refresh", lambda *a, **k: asked.append(k) or refresh(*a, **k))
+        await driver.press("j")
+        assert driver.app.page.list.item.item.title == "Three"
+        assert not any(options.get("layout") for options in asked)

@@ -103,12 +103,16 @@ class Canvas(Sturdy, Widget):
             )
         return self._inks[role, selected]
 
-    def render_line(self, y: int) -> Strip:
-        size = self.size
-        if size != self._drawn_at:
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if (size := self.size) != self._drawn_at:
             self._lines, self._drawn_at = self._visible_lines(size), size
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        size = self._drawn_at
         key = size.width, tuple(self._lines[y] if y < len(self._lines) else ())
-        strip = self._strips[key] = self._strips.pop(key, None) or self._strip(*key)
+        strip = self._strips.pop(key) if key in self._strips else self._strip(*key)
+        self._strips[key] = strip
         if len(self._strips) > 2 * size.height:
             del self._strips[next(iter(self._strips))]
         return strip

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -30,7 +31,13 @@ def width_of(line: Line) -> int:
 
 def cell(text: object, width: int, role: str = "", *, right: bool = False) -> Span:
     """Exactly `width` cells."""
-    shown = one_line(str(text))
+    return _cell(str(text)[: 4 * max(width, 0) + 100], width, role, right)
+
+
+# A list that scrolls asks for nearly the same cells again.
+@lru_cache(1024)
+def _cell(text: str, width: int, role: str, right: bool) -> Span:
+    shown = one_line(text)
     spare = width - cell_len(shown)
     if spare < 0:
         return Span(set_cell_size(shown, width - 1) + "…" if width > 0 else "", role)

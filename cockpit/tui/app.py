@@ -142,8 +142,12 @@ class Cockpit(Telling):
         return None
 
     async def turn_to(self, name: str) -> None:
-        self._turning = self.switch_mode(name)
-        await self._turning
+        turning = self._turning = self.switch_mode(name)
+        try:
+            await turning
+        finally:
+            # Each wait for a mount, even a finished one, lays out and repaints the whole screen.
+            self._turning = None if self._turning is turning else self._turning
 
     def survey(self) -> Survey:
         """A fresh reading for a worker; actions never rely on what the screen last showed."""
