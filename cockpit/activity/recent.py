@@ -32,7 +32,7 @@ class _FromBookmark(Log[T], Generic[T]):
         self._since, self._horizon = since, now - days * DAY
         self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}")
         with contextlib.suppress(IndexError, ValueError, OSError):
-            *numbers, sign = read_cache(self._place).split(b" ", 2)
+            *numbers, sign = bytes(read_cache(self._place)).split(b" ", 2)
             offset, newest = int(numbers[0]), float(numbers[1])
             if newest < since and 0 < offset <= os.path.getsize(log.path):
                 self._offset = self._saved = offset

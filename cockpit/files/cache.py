@@ -9,18 +9,17 @@ from cockpit.files.errors import FileError
 from cockpit.files.folders import cache_folder
 
 
-def _checksum(data: bytes) -> bytes:
+def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(4)
 
 
-def read_cache(path: str) -> bytes:
-    """What was stored; empty if that is missing or damaged."""
+def read_cache(path: str) -> memoryview:
+    """What was stored; empty if that is missing or damaged. A view, since a cache can be tens of MB."""
     try:
-        stored = read_bytes(path) or b""
+        stored = memoryview(read_bytes(path) or b"")
     except FileError:
-        return b""
-    data = stored[:-4]
-    return data if stored[-4:] == _checksum(data) else b""
+        stored = memoryview(b"")
+    return stored[:-4] if stored[-4:] == _checksum(stored[:-4]) else stored[:0]
 
 
 def write_cache(path: str, data: bytes) -> None:

@@ -106,7 +106,8 @@ class TriagePage(Page):
         pending = self.list.item
         marked = f"{len(self._marked)} marked" if self._marked else ""
         self.list.caption(self._title, " · ".join(filter(None, (marked, self.list.position))))
-        self.item.caption(f"{pending.item.path.name}:{pending.item.line}" if pending else "")
+        # Without the line's number: a new caption repaints the whole pane.
+        self.item.caption(pending.item.path.name if pending else "")
         proposed = self._proposed.get(pending.item.id, "") if pending else ""
         self.item.show(
             pending and pending.item.id, lambda w: view.item_text(pending, proposed, w) if pending else ()

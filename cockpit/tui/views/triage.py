@@ -51,6 +51,7 @@ def item_text(pending: Pending, proposed: str, width: int) -> Iterator[Line]:
         if pending.asleep and item.deferred_until
         else []
     )
+    notes.append(f"line {item.line}")
     yield from wrap([Span(item.title, "bold")], width)
     yield from wrap([Span("\u00a0· ".join(notes), "dim")], width)
     if proposed:
