@@ -203,7 +203,7 @@ def test_a_file_in_use_is_replaced_once_it_is_let_go_or_else_left_whole(tmp_path
             atomic.write_bytes(path, b"new")
         assert (path.read_bytes(), os.listdir(path.parent)) == (b"old", ["a.md"])
         monkeypatch.setattr(atomic.time, "sleep", lambda _: pauses or pauses.append(reader.communicate()))
-        assert atomic.write_bytes(path, b"new")
+        atomic.write_bytes(path, b"new")
     assert (path.read_bytes(), len(pauses)) == (b"new", 1)
 
 

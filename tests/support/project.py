@@ -117,7 +117,9 @@ class Project:
         done = subprocess.run(
             command, input=data, capture_output=True, env=os.environ | (env or {}), timeout=60
         )
-        assert (done.returncode, done.stderr) == (0, b"")
+        # Under Wine, onnxruntime complains that it finds no graphics card.
+        complaints = [line for line in done.stderr.splitlines() if line.strip() and b"DXGI" not in line]
+        assert (done.returncode, complaints) == (0, [])
         return done.stdout.decode().strip()
 
     def hook(self, event, thread, *arguments, env=None, **fields):
