@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from textual.worker import WorkerFailed
 
+from cockpit.board.builder import Builder
 from cockpit.files.folders import app_log
 from cockpit.tui import faults
-from support.pilot import driving
+from cockpit.tui.app import Cockpit
+from support.pilot import Driver, driving
 
 
 def bug(*_, **__):
@@ -80,3 +82,12 @@ def test_the_log_is_bounded_and_a_log_that_cannot_be_written_is_named():
     log.unlink()
     log.mkdir()
     assert "could not be saved" in faults.record(ValueError("x"))
+
+
+async def test_toasts_that_gave_way_leave_nothing_behind(project):
+    app = Cockpit(Builder(project.workspace))
+    async with app.run_test(notifications=True) as pilot:
+        for number in range(30):
+            app.notify(f"Alert {number}", timeout=600)
+            await Driver(app, pilot).sees(f"Alert {number}")
+        assert len(app.screen.query("ToastHolder")) < 8

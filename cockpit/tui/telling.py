@@ -40,6 +40,10 @@ class Telling(Sturdy, App[None]):
             outdated = (isinstance(new, _Report) and isinstance(old, _Report)) or old in shown[:-2]
             if old.message == new.message or (outdated and old.severity != "error"):
                 self._unnotify(old, refresh=False)
+        # Textual leaves the holder of a toast that was taken away, and it would be laid out for ever.
+        for holder in self.screen.query("ToastHolder"):
+            if holder.is_mounted and not holder.children:
+                holder.remove()
 
     def fault(self, error: Exception, *, once: bool = False) -> None:
         """Tell of a failure. With `once`, one that every refresh would repeat is told only the first time."""

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 
 import pytest
@@ -114,13 +115,16 @@ class Project:
 
     def hook_output(self, data, *arguments, env=None):
         command = [sys.executable, "-m", "cockpit.hooks", *arguments]
-        done = subprocess.run(
-            command, input=data, capture_output=True, env=os.environ | (env or {}), timeout=60
-        )
-        # Under Wine, onnxruntime complains that it finds no graphics card.
-        complaints = [line for line in done.stderr.splitlines() if line.strip() and b"DXGI" not in line]
-        assert (done.returncode, complaints) == (0, [])
-        return done.stdout.decode().strip()
+        # Under Wine, onnxruntime looks for a graphics card. That prints a complaint, and starts a desktop
+        # process which would hold a pipe open for good.
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            env = os.environ | (env or {})
+            done = subprocess.run(command, input=data, stdout=output, stderr=errors, env=env, timeout=60)
+            output.seek(0)
+            errors.seek(0)
+            complaints = [line for line in errors if line.strip() and b"DXGI" not in line]
+            assert (done.returncode, complaints) == (0, [])
+            return output.read().decode().strip()
 
     def hook(self, event, thread, *arguments, env=None, **fields):
         """Run a hook as Claude Code does. Returns its JSON, or the status line's text."""
