@@ -45,11 +45,12 @@ def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) 
         candidates = Candidates(
             store, folder, thread, set(state.load(places.given_path(thread)).get("given", ()))
         )
-        matches = candidates.choose({}, 1)
         if candidates.subject:
             workspace = open_workspace(root)
             scores = scores_for(store, prompt, embedder.nearness(store, embedder.load(workspace)))
             matches = candidates.choose(scores, workspace.config.calibration_floor)
+        else:
+            matches = candidates.choose({}, 1)
     mode, said = candidates.switches.get("mode"), []
 
     def claim(told: dict[str, Any]) -> None:

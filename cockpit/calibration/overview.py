@@ -19,7 +19,7 @@ _SHOWN = 5000
 
 def is_flagged(row: Row) -> bool:
     """Followed so seldom that the rules will archive it unless that changes."""
-    judged, followed = row.judged - row.fresh_judged, row.followed - row.fresh_followed
+    judged, followed = row.since_fresh
     return row.state == "live" and judged >= _FLAG_FROM and followed / judged < 2 * selfmod.LOW_RATE
 
 

@@ -75,6 +75,11 @@ class Row:
         return self.followed + self.ignored + self.corrected
 
     @property
+    def since_fresh(self) -> tuple[int, int]:
+        """The verdicts that the rules look at, and how many of them were "followed"."""
+        return self.judged - self.fresh_judged, self.followed - self.fresh_followed
+
+    @property
     def follow_rate(self) -> float | None:
         return self.followed / self.judged if self.judged else None
 

@@ -30,7 +30,7 @@ def _decay(store: Store, row: Row) -> None:
 
 def _judge(store: Store, row: Row) -> None:
     """Only deliveries with a verdict count. The rest are mostly in threads too short to analyse."""
-    judged, followed = row.judged - row.fresh_judged, row.followed - row.fresh_followed
+    judged, followed = row.since_fresh
     doubts = []
     rate, record = followed / max(judged, 1), f"followed {followed} of {judged} times"
     if judged >= _ARCHIVE_FROM and rate < LOW_RATE:

@@ -116,14 +116,10 @@ def _analyse(
     thread, turns, root = path.stem.lower(), read_turns(path), gates.root_of(path)
     with deliveries.current() as store:
         progress = _progress(store, thread)
-        if (
-            reason := "nothing was said in it"
-            if not turns
-            else ""
-            if force
-            else gates.why_not(path, progress)
-        ):
-            raise NotDue(f"{path.name} is not due: {reason}." + " --force overrides that." * bool(turns))
+        if not turns:
+            raise NotDue(f"{path.name} is not due: nothing was said in it.")
+        if not force and (reason := gates.why_not(path, progress)):
+            raise NotDue(f"{path.name} is not due: {reason}. --force overrides that.")
         new = turns if force else turns[max(0, progress.turns - _OVERLAP) :]
         sent, was_cut = fitting(new, len(question([], *_earlier(store, thread, new))))
         known, delivered = _earlier(store, thread, sent)

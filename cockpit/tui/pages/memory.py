@@ -74,8 +74,7 @@ class MemoryPage(SlowPage[Overview]):
             and not typing
             and time.monotonic() - self._read_at > max(self.REST, 10 * self._took)
         ):
-            self._read_for = None
-            self.show()
+            self.read_again()
 
     def read(self, survey: Survey) -> Overview:
         began, engine = time.monotonic(), engine_of(self.cockpit)
@@ -205,8 +204,7 @@ class MemoryPage(SlowPage[Overview]):
         if await self.app.push_screen_wait(Notice("Accept the baseline", question, [("y", "accept")])):
             await asyncio.to_thread(budget.accept, self.board.now)
             self.cockpit.tell(f"The baseline is {budget.tokens:,} tokens.")
-            self._read_for = None
-            self.show()
+            self.read_again()
 
 
 PAGE = MemoryPage

@@ -56,11 +56,7 @@ class ProfilePage(SlowPage[Profile]):
 
     def on_mount(self) -> None:
         # The board does not change when the store does.
-        self.set_interval(5, lambda: self._look_again() if self.is_current else None)
-
-    def _look_again(self) -> None:
-        self._read_for = None
-        self.show()
+        self.set_interval(5, lambda: self.read_again() if self.is_current else None)
 
     def hints(self) -> tuple[str, ...]:
         if not self.list.items:

@@ -37,6 +37,11 @@ class SlowPage(Page, Generic[T]):
             self._busy = True
             self.run_worker(self._keep_up())
 
+    def read_again(self) -> None:
+        """For a change that the board does not show."""
+        self._read_for = None
+        self.show()
+
     def _read(self) -> T:
         if self._survey is None:
             self._survey = self.cockpit.survey()
