@@ -1,5 +1,6 @@
 """What Cockpit found on this machine, and what to fix."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from cockpit.files.jsonl import Log
 from cockpit.files.programs import all_programs, find_program, own_script
 from cockpit.files.text import read_document
 from cockpit.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.memory.brain import Brain
+from cockpit.memory.places import walk
 from cockpit.triage.backlog import registry_paths
 from cockpit.workspace import claude_setup
 from cockpit.workspace.workspace import Workspace, user_config
@@ -71,6 +74,15 @@ def _files(builder: Builder) -> Iterator[Check]:
         yield Check(
             "fail", "state", f"{state_folder()} cannot be written", "Set COCKPIT_HOME to a folder that can."
         )
+
+
+def _conflicts(workspace: Workspace) -> Iterator[Check]:
+    """In notes and digests. Those in session files and registries are among the board's problems."""
+    notes = {*Brain(workspace).entries, *walk(workspace.path(workspace.config.daily_folder))}
+    for path in sorted(notes - {*registry_paths(workspace)}):
+        with contextlib.suppress(FileError):
+            for problem in read_document(path).conflicts():
+                yield Check("warn", "file", workspace.describe(problem))
 
 
 def _programs(workspace: Workspace) -> Iterator[Check]:
@@ -156,4 +168,10 @@ def _calibration(workspace: Workspace) -> Iterator[Check]:
 def checkup(workspace: Workspace) -> list[Check]:
     builder = Builder(workspace)
     now = builder.survey.now
-    return [*_files(builder), *_programs(workspace), *_claude_code(workspace, now), *_calibration(workspace)]
+    return [
+        *_files(builder),
+        *_conflicts(workspace),
+        *_programs(workspace),
+        *_claude_code(workspace, now),
+        *_calibration(workspace),
+    ]

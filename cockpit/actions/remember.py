@@ -65,6 +65,7 @@ def remember(
 
 def _growth(brain: Brain, learning: Learning, edit: Edit) -> int:
     document = Document.from_bytes(edit.path, read_bytes(edit.path) or b"")
+    document.refuse_conflict()
     before = Note.of(Document.from_bytes(edit.path, document.to_bytes()))
     edit.change(document)
     document.to_bytes()

@@ -9,11 +9,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse, takewhile
 
 from cockpit.files.errors import FileError
 from cockpit.files.text import Document
 
 _KEY = re.compile(r"""(["']?)([^\W\d][\w -]{0,200}?)\1[ \t]*+:[ \t]*(?!//)""")
+# Any other key, such as `jira.ticket` or `2fa`. It needs the space after its colon, as 10:30 is no key.
+_ODD_KEY = re.compile(r"()(?!- )([^\s#](?:(?!\s#)[^:]){0,200}+):(?:[ \t]+|$)")
+_BLOCK = re.compile(r"[|>][-+\d]*\s*(#.*)?")
 _ITEM = re.compile(r"(\s*-\s+)(.*)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*|\s*)$""")
 _COMMENT = re.compile(r"(?:^|(?<!\s)\s++)#.*$")
@@ -49,6 +53,14 @@ def _scalar(raw: str, prose: bool = False) -> str:
         return value[1:-1]
 
 
+def _key(line: str) -> re.Match[str] | None:
+    return _KEY.match(line) or _ODD_KEY.match(line)
+
+
+def _is_remark(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     line: int
@@ -56,10 +68,36 @@ class Field:
     """The key as written, with its colon and the space after it."""
     inline: str
     below: tuple[str, ...]
+    """Everything up to the next key, which may be more than the value."""
 
-    @property
-    def end(self) -> int:
-        return self.line + 1 + len(self.below)
+    def continuation(self) -> dict[int, str]:
+        """The lines below that are surely part of the value, by their index in the file."""
+        lines = dict(enumerate(self.below, self.line + 1))
+        value = _split_comment(self.inline, False)[0]
+        if value[:1] in ("'", '"') and not _QUOTED.match(self.inline):
+            last = next((i for i, line in lines.items() if value[0] in line), 0)
+            inside = {i: line for i, line in lines.items() if i <= last}
+            if _QUOTED.match(" ".join([self.inline, *inside.values()])):
+                return inside
+        if _BLOCK.fullmatch(self.inline):
+            block = takewhile(lambda pair: not pair[1][:1].strip(), lines.items())
+            last = max((i for i, line in block if line.strip()), default=0)
+            return {i: line for i, line in lines.items() if i <= last}
+        lines = {i: line for i, line in lines.items() if not _is_remark(line)}
+        opening = value or next(iter(lines.values()), "")
+        if opening.lstrip().startswith("[") and "]" not in value:
+            closing = (i for i, line in lines.items() if _split_comment(line, False)[0].endswith("]"))
+            if last := next(closing, 0):
+                return {i: line for i, line in lines.items() if i <= last}
+        if _QUOTED.match(value) or (value.startswith("[") and value.endswith("]")):
+            return {}
+
+        def continues(line: str) -> bool:
+            if not value and opening.startswith("- "):
+                return line.startswith("- ")
+            return line[0].isspace() and not _key(line.lstrip())
+
+        return dict(takewhile(lambda pair: continues(pair[1]), lines.items()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +113,12 @@ class Header:
         field = self.field(key)
         if not field:
             return ""
-        below = [line.strip() for line in field.below if not line.lstrip().startswith("#")]
-        if re.fullmatch(r"[|>][-+\d]*\s*(#.*)?", field.inline):
-            return " ".join(" ".join(field.below).split())
-        return _scalar(" ".join(filter(None, [field.inline, *below])), prose)
+        if not field.below:
+            return _scalar(field.inline, prose)
+        if _BLOCK.fullmatch(field.inline):
+            return " ".join(" ".join(field.continuation().values()).split())
+        below = field.continuation().values() if field.inline else filterfalse(_is_remark, field.below)
+        return _scalar(" ".join(filter(None, [field.inline, *map(str.strip, below)])), prose)
 
     def items(self, key: str) -> list[str]:
         field = self.field(key)
@@ -97,7 +137,7 @@ def find_header(document: Document, marker: str) -> Header | None:
         return None
     on_top = not any(line.strip() for line in lines[:start])
     close = next((i for i in range(start + 1, len(lines)) if lines[i].rstrip() in ("---", "...")), None)
-    keys = [(i, key) for i in range(start + 1, close or len(lines)) if (key := _KEY.match(lines[i]))]
+    keys = [(i, key) for i in range(start + 1, close or len(lines)) if (key := _key(lines[i]))]
     if not (on_top or any(_normal(key[2]) == _normal(marker) for _, key in keys)):
         return None
     # A rule further down can pass for the closing line; a section heading after a blank line gives it away.
@@ -107,7 +147,7 @@ def find_header(document: Document, marker: str) -> Header | None:
         raise FileError(document.path, f"the header that opens on line {start + 1} has no closing ---")
     fields: dict[str, Field] = {}
     for (index, key), end in zip(keys, [i for i, _ in keys[1:]] + [close], strict=False):
-        while end > index + 1 and lines[end - 1].strip()[:1] in ("", "#"):
+        while end > index + 1 and _is_remark(lines[end - 1]):
             end -= 1
         field = Field(index, key[0], lines[index][key.end() :], tuple(lines[index + 1 : end]))
         fields[_normal(key[2])] = field
@@ -146,7 +186,9 @@ def set_field(document: Document, header: Header, key: str, value: str, *, prose
         return
     comment = _split_comment(field.inline, prose)[1]
     gap = "  " if comment.startswith("#") else ""
-    document.splice(field.line, field.end, [f"{_spaced(field.prefix)}{quoted(value)}{gap}{comment}"])
+    for index in reversed(field.continuation()):
+        document.splice(index, index + 1, [])
+    document.lines[field.line] = f"{_spaced(field.prefix)}{quoted(value)}{gap}{comment}"
 
 
 def add_item(document: Document, header: Header, key: str, value: str, comment: str = "") -> None:
@@ -157,24 +199,30 @@ def add_item(document: Document, header: Header, key: str, value: str, comment: 
         document.splice(header.close, header.close, [f"{key}:", f"  - {value}{remark}"])
         return
     inline, old_comment = _split_comment(field.inline, False)
-    if inline.replace(" ", "") in ("", "[]", "null", "~") and not "".join(field.below).strip().startswith(
-        "["
-    ):
-        marker = next((item[1] for line in field.below if (item := _ITEM.match(line))), "  - ")
-        document.splice(field.end, field.end, [f"{marker}{value}{remark}"])
-        if inline:
-            document.splice(field.line, field.line + 1, [field.prefix.rstrip() + old_comment])
+    own = field.continuation()
+    items = [
+        (i, item[1]) for i, line in enumerate(field.below, field.line + 1) if (item := _ITEM.match(line))
+    ]
+    empty = inline.replace(" ", "") in ("", "[]", "null", "~")
+    bracketed = (inline or next(iter(own.values()), "")).lstrip().startswith("[")
+    if (items or empty) and not (own and bracketed):
+        last, marker = items[-1] if items else (field.line, "  - ")
+        end = max([last, *own]) + 1
+        document.splice(end, end, [f"{marker}{value}{remark}"])
+        if inline and empty:
+            document.lines[field.line] = field.prefix.rstrip() + old_comment
         return
-    last = field.end - 1
+    *earlier, last = field.line, *own
     text, old_comment = _split_comment(document.lines[last], False)
     if not text.endswith("]"):
-        text = f"{_spaced(field.prefix)}[{inline}]" if last == field.line else text + "]"
+        text = f"{_spaced(field.prefix)}[{inline.removeprefix('[')}]" if last == field.line else text + "]"
     before = text[:-1].rstrip()
     if not before.strip():
-        # The bracket stands alone, so the line above may need the comma.
-        above, above_comment = _split_comment(document.lines[last - 1], False)
-        comma = "" if above.endswith(("[", ",")) else ","
-        document.splice(last - 1, last, [above + comma + above_comment, f"  {value}{remark}"])
+        # The bracket stands alone, so the item above may need the comma.
+        above, above_comment = _split_comment(document.lines[earlier[-1]], False)
+        if not above.endswith(("[", ",")):
+            document.lines[earlier[-1]] = f"{above},{above_comment}"
+        document.splice(last, last, [f"  {value}{remark}"])
         return
     comma = "" if before.endswith("[") else " " if before.endswith(",") else ", "
-    document.splice(last, last + 1, [f"{before}{comma}{value}]{old_comment or remark}"])
+    document.lines[last] = f"{before}{comma}{value}]{old_comment or remark}"

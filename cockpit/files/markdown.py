@@ -8,6 +8,7 @@ from typing import NamedTuple
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\u3000\xa0]+(.*))?$")
 _FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *$")
+_CONFLICT_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
 _LINK = re.compile(r"(?<!\[)\[([^\[\]]+)\]\([^()\s]+\)")
 _LEAD = re.compile(r"^\s*(?:>\s*)*(?:#{1,6}\s+|[-*+]\s+|\d{1,3}[.)]\s+)?")
 
@@ -77,6 +78,18 @@ def _blocks(lines: Sequence[str], start: int, stray: int | None) -> tuple[list[t
     return blocks, unclosed
 
 
+def conflict_markers(lines: Sequence[str]) -> list[int]:
+    """The lines that open or close a git conflict. One that is quoted whole in a code fence is only text."""
+    found = [i for i, line in enumerate(lines) if line.startswith(("<<<<<<<", ">>>>>>>"))]
+    if not found:
+        return []
+    # Without the divider above it, a row of > is a deep quotation.
+    divider = next((i for i, line in enumerate(lines) if line.rstrip() == "======="), len(lines))
+    found = [i for i in found if _CONFLICT_MARKER.match(lines[i]) and (lines[i][0] == "<" or i > divider)]
+    hidden = scan_blocks(lines)[0]
+    return [i for i in found if i not in hidden]
+
+
 def heading_at(line: str, index: int = 0) -> Heading | None:
     match = _HEADING.match(line)
     if not match:
@@ -137,10 +150,12 @@ def body_text(lines: Sequence[str], start: int, end: int) -> str:
 
 
 def contained(lines: Sequence[str], level: int) -> list[str]:
-    """Text that cannot break out of a heading of `level`: fences closed, headings demoted."""
+    """Text that cannot break out of a heading of `level`, nor pass for a git conflict."""
     result = list(lines)
     while unclosed := _blocks(result, 0, None)[1]:
         result.append("-->" if unclosed[0] == "<!--" else unclosed[0])
+    for index in conflict_markers(result):
+        result[index] = f" {result[index]}"
     for heading in headings(result):
         if heading.level <= level:
             result[heading.line] = f"{'#' * (level + 1)} {heading.title}"

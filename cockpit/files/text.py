@@ -9,6 +9,8 @@ from pathlib import Path
 from cockpit.files.atomic import read_bytes, rewrite
 from cockpit.files.errors import FileError
 from cockpit.files.limits import MAX_BYTES, too_large
+from cockpit.files.markdown import conflict_markers
+from cockpit.files.problems import Problem
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -81,6 +83,16 @@ class Document:
     def newline(self) -> str:
         return max(("\n", "\r\n", "\r"), key=self.ends.count)
 
+    def conflicts(self) -> list[Problem]:
+        """The first git conflict in the file, if it has one."""
+        message = "a git conflict is not resolved here; Cockpit will not change the file until it is"
+        return [Problem(self.path, index + 1, message) for index in conflict_markers(self.lines)[:1]]
+
+    def refuse_conflict(self) -> None:
+        """An edit could cut through the markers, or land on the side that the user then drops."""
+        for problem in self.conflicts():
+            raise FileError(self.path, f"line {problem.line}: {problem.message}")
+
     def splice(self, start: int, end: int, lines: list[str]) -> None:
         """Replace lines[start:end]; the new lines take the file's usual line end."""
         newline = self.newline
@@ -130,8 +142,11 @@ def edit_document(path: Path, change: Callable[[Document], object], *, create: b
         if data is None and not create:
             raise FileError(path, "it no longer exists")
         document = Document.from_bytes(path, data or b"")
+        document.refuse_conflict()
         change(document)
-        # Cockpit must be able to read what it wrote.
+        # Cockpit must be able to read what it wrote, and to write again.
+        if document.conflicts():
+            raise FileError(path, "the new text holds a git conflict marker; put it in a code fence")
         if len(new := document.to_bytes()) > MAX_BYTES:
             raise FileError(path, f"with this change, {too_large(MAX_BYTES)}")
         return new

@@ -126,7 +126,7 @@ def on_stop(event: Event) -> dict[str, Any] | None:
         publish_figures(survey, session)
         if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
             store.update(event.status_path, lambda status: status.update(notices=orders), hurried=True)
-    if session and event.thread not in session.threads:
+    if session and event.thread not in session.threads and not session.conflicted:
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
     return None
 

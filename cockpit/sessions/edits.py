@@ -5,7 +5,7 @@ import re
 from cockpit.files import header, markdown
 from cockpit.files.dates import local_day
 from cockpit.files.errors import CockpitError, FileError
-from cockpit.files.text import Document, edit_document
+from cockpit.files.text import Document, edit_document, read_document
 from cockpit.sessions.bank_log import insert_block
 from cockpit.sessions.header_edits import header_of, set_fields, set_status
 from cockpit.sessions.reader import BANK_LOG, PENDING, Outline
@@ -52,6 +52,7 @@ def absorb(gone: Session, heir: Session) -> None:
     for session in (gone, heir):
         if session.unreadable:
             raise FileError(session.path, session.problems[0].message)
+        read_document(session.path).refuse_conflict()
 
     def list_it(document: Document) -> None:
         found = header_of(document, heir)

@@ -44,7 +44,7 @@ def register_thread(session: Session, thread: str, why: str, now: float) -> bool
 def set_status(document: Document, session: Session, status: str) -> None:
     """Swap the status word. Whatever else the user wrote on that line stays."""
     field = header_of(document, session).field("status")
-    if field is None or field.below or not field.inline.strip() or field.inline.startswith("#"):
+    if field is None or field.continuation() or not field.inline.strip() or field.inline.startswith("#"):
         set_fields(document, session, status=status)
         return
     opening = re.match(
@@ -55,4 +55,4 @@ def set_status(document: Document, session: Session, status: str) -> None:
         value = opening[1] + status + field.inline[opening.end() :]
     else:
         value = f"{quote}{status} - {field.inline[len(quote) :]}"
-    document.splice(field.line, field.end, [field.prefix + value])
+    document.lines[field.line] = field.prefix + value

@@ -10,7 +10,7 @@ from cockpit.files.dates import local_day, minute
 from cockpit.files.errors import CockpitError, FileError
 from cockpit.files.lock import Lock
 from cockpit.files.markdown import contained
-from cockpit.files.text import edit_document, split_lines
+from cockpit.files.text import edit_document, read_document, split_lines
 from cockpit.sessions.folder import ARCHIVE, read_sessions, session_folders, session_paths
 from cockpit.sessions.header_edits import set_fields, set_status
 from cockpit.sessions.reader import read_session
@@ -76,6 +76,8 @@ def end_session(session: Session) -> Session:
 
 def _move(session: Session, folder: Path) -> Session:
     target = folder / session.path.name
+    if session.conflicted:
+        read_document(session.path).refuse_conflict()
     try:
         with Lock(session.path):
             if target.exists():

@@ -91,7 +91,8 @@ def parse_session(document: Document) -> Session:
     modified = (stamp(document.path) or (0,))[0] / 1e9
     outline = Outline(document)
     header = outline.header or Header({}, 0)
-    problems: list[Problem] = []
+    problems = document.conflicts()
+    conflicted = bool(problems)
 
     def dated(text: str, line: int) -> When | None:
         try:
@@ -140,6 +141,7 @@ def parse_session(document: Document) -> Session:
         ),
         banks=_bank_entries(outline, dated),
         problems=tuple(problems),
+        conflicted=conflicted,
     )
 
 

@@ -63,6 +63,8 @@ class Session:
     """Oldest first, whichever way round the file has them."""
     problems: tuple[Problem, ...] = ()
     unreadable: bool = False
+    conflicted: bool = False
+    """It holds a git conflict, so it can be read but not written."""
 
     @property
     def label(self) -> str:

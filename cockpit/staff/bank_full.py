@@ -54,6 +54,7 @@ class Step:
 def _diff(path: Path, change: Callable[[Document], object]) -> str:
     """Tried on a copy, which also finds what the file's encoding could not hold."""
     document = Document.from_bytes(path, read_bytes(path) or b"")
+    document.refuse_conflict()
     before = list(document.lines)
     change(document)
     document.to_bytes()

@@ -88,7 +88,8 @@ class Backlog:
     def _read_registry(self, path: Path) -> Parsed:
         reader = ItemReader(path, self.gate, self._now)
         try:
-            return reader.read([registry_body(read_document(path))]), reader.problems
+            document = read_document(path)
+            return reader.read([registry_body(document)]), document.conflicts() + reader.problems
         except FileError as error:
             return [], [Problem(path, None, error.cause)]
 

@@ -72,6 +72,7 @@ def _took_effect(decision: Decision, after: Item | None, now: float) -> bool:
 def _edit(
     document: Document, read: Callable[[Document], list[Item]], decisions: list[Decision], now: float
 ) -> list[dict[str, Any]]:
+    document.refuse_conflict()
     current = {item.id: item for item in read(document)}
     changes = []
     for decision in decisions:
