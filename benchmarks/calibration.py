@@ -17,10 +17,10 @@ from unittest import mock
 from benchmarks import calibration_retrieval
 from benchmarks.figures import Figure, Invalid
 from benchmarks.rig import Rig, own_home, rigged
-from cockpit.calibration import deliveries, meaning, places, rows
-from cockpit.calibration.records import Delivery, Row
-from cockpit.calibration.store import writing
-from cockpit.search.model import Model, weights_in
+from cockpit.base.search.model import Model, weights_in
+from cockpit.features.calibration import deliveries, meaning, places, rows
+from cockpit.features.calibration.records import Delivery, Preference
+from cockpit.features.calibration.store import writing
 
 ROWS, THREADS = 2000, 15
 _PROMPT = "the cart total shows NaN after removing the last item, can you debug that and fix the bug"
@@ -39,7 +39,7 @@ def _fill(folder: Path) -> None:
     meaning.backfill(Model(folder))
     with writing() as store:
         for number, spec in enumerate(islice(cycle(specs), ROWS - len(specs))):
-            draft = Row(
+            draft = Preference(
                 f"{spec['content']} ({number})", "correction", 0.6, keywords=", ".join(spec["keywords"])
             )
             row = rows.add(store, draft, [*spec["phrasings"], *spec["examples"]], rows.ANALYSER)

@@ -4,10 +4,10 @@ import functools
 import tomllib
 from pathlib import Path
 
-from cockpit.calibration import embedder, meaning, phrasings, rows
-from cockpit.calibration.matching import MOST, scores_for
-from cockpit.calibration.records import Row
-from cockpit.calibration.store import reading, writing
+from cockpit.features.calibration import embedder, meaning, phrasings, rows
+from cockpit.features.calibration.matching import MOST, scores_for
+from cockpit.features.calibration.records import Preference
+from cockpit.features.calibration.store import reading, writing
 
 FLOOR = 0.4
 
@@ -21,12 +21,12 @@ def read(name):
 def fill(specs, kinds=("phrasings", "examples")):
     """Replace the store's rows. Returns each one's key by its id."""
     with writing() as store:
-        for row in store.all(Row):
+        for row in store.all(Preference):
             rows.purge(store, row)
         return {
             rows.add(
                 store,
-                Row(spec["content"], "correction", 0.6, keywords=", ".join(spec["keywords"])),
+                Preference(spec["content"], "correction", 0.6, keywords=", ".join(spec["keywords"])),
                 [text for kind in kinds for text in spec[kind]],
                 rows.ANALYSER,
             ).id: spec["key"]

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from benchmarks.figures import Figure, Invalid
 from benchmarks.rig import own_home
-from cockpit.recall.engine import Recall
-from cockpit.search.words import query_words
-from cockpit.workspace.workspace import Workspace, open_workspace
+from cockpit.base.search.words import query_words
+from cockpit.base.workspace.workspace import Workspace, open_workspace
+from cockpit.features.memory.recall.engine import Recall
 
 HERE = Path(__file__).resolve().parent
 _NOTES = 10_000

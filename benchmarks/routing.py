@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.rig import own_home
+from cockpit.core.sessions.folder import read_sessions
 from cockpit.demo.generate import Shop
-from cockpit.sessions.folder import read_sessions
-from cockpit.supervisor.routing import better_homes, route
+from cockpit.features.supervisor.routing import better_homes, route
 
 _TASKS = Path(__file__).parents[1] / "tests/labelled/routing.toml"
 

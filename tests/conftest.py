@@ -16,7 +16,7 @@ ALLOWED = {
 }
 ALLOWED_PREFIXES = ("PYTEST_", "COCKPIT_TEST_", "TEXTUAL_SNAPSHOT", "WINE", "HF_HUB_")
 # The snapshots were drawn with the paths and commands of Linux and macOS.
-collect_ignore = ["test_snapshots.py"] if sys.platform == "win32" else []
+collect_ignore = ["tui/test_snapshots.py"] if sys.platform == "win32" else []
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from cockpit.files.plain import clean
+from cockpit.base.files.phrases import clean
 
 
 class Span(NamedTuple):

@@ -7,20 +7,22 @@ from typing import Any
 
 import click
 
-from cockpit.actions.bank import keeping_draft
-from cockpit.activity.caller import calling_thread, meant_session
-from cockpit.activity.survey import Survey
-from cockpit.cli.banking import read_draft
+from cockpit.agents.llm.caller import Caller
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.cli.bank import read_draft
 from cockpit.cli.common import command, json_option, report, say, session_argument, warn, workspace
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.llm.caller import Caller
-from cockpit.sessions.entry import Draft
-from cockpit.staff.bank_full import Checklist, Plan, load_plan, save_plan
-from cockpit.staff.bank_plan import Matrix, propose, second_opinion
+from cockpit.core.actions.bank import keeping_draft
+from cockpit.core.sessions.caller import calling_thread, meant_session
+from cockpit.core.sessions.entry import Draft
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.staff.bank_full import BankChecklist, FullBankPlan, load_plan, save_plan
+from cockpit.features.staff.bank_plan import Matrix, propose, second_opinion
 
 
-def _planned(survey: Survey, number: str | None, entry: str) -> tuple[Plan, Checklist, dict[str, Any], str]:
+def _planned(
+    survey: Survey, number: str | None, entry: str
+) -> tuple[FullBankPlan, BankChecklist, dict[str, Any], str]:
     found, matrix = survey.workspace, Matrix.read(survey.workspace)
     session = meant_session(survey, number, calling_thread())
     routed = entry or (session.last_bank.body if session.last_bank else "")
@@ -29,8 +31,8 @@ def _planned(survey: Survey, number: str | None, entry: str) -> tuple[Plan, Chec
     Draft.from_text(routed)  # what cannot be banked is refused before it is paid for
     routing, planner = propose(Caller(found, "bank-full"), matrix, routed)
     routing.classes = [name for name in routing.classes if name in matrix.classes]
-    plan = Plan(session.id, entry, calling_thread(), routing)
-    checklist = Checklist(survey, plan, matrix)
+    plan = FullBankPlan(session.id, entry, calling_thread(), routing)
+    checklist = BankChecklist(survey, plan, matrix)
     opinion = second_opinion(Caller(found, "bank-full:review"), planner, routed, checklist.text())
     second = (
         f"NOT REVIEWED: no second model could check this plan. {opinion.error}"
@@ -44,7 +46,7 @@ def _planned(survey: Survey, number: str | None, entry: str) -> tuple[Plan, Chec
     return plan, checklist, {"reviewed": not opinion.error, "review": shown}, text
 
 
-def _ticks(text: str, plan: Plan, checklist: Checklist) -> list[int]:
+def _ticks(text: str, plan: FullBankPlan, checklist: BankChecklist) -> list[int]:
     if text.strip().lower() == "all":
         return [step.number for step in checklist.steps if step.number not in plan.written]
     if not re.fullmatch(r"[0-9, ]{0,200}", text):
@@ -80,7 +82,7 @@ def bank_full(
     found = workspace()
     if plan_id:
         plan, extra = load_plan(found, plan_id), dict[str, Any]()
-        checklist = Checklist(Survey(found), plan, Matrix.read(found))
+        checklist = BankChecklist(Survey(found), plan, Matrix.read(found))
         if checklist.dropped:
             raise CockpitError(
                 f"The checklist no longer holds, so nothing was written. {checklist.dropped[0]}"
@@ -105,7 +107,7 @@ def bank_full(
         ticks = []
     if ticks:
         # The question may have stood for a while, and a bank entry is dated and covers work up to its time.
-        fresh = Checklist(Survey(found), plan, Matrix.read(found))
+        fresh = BankChecklist(Survey(found), plan, Matrix.read(found))
         if fresh.dropped:
             raise CockpitError(f"The checklist no longer holds, so nothing was written. {fresh.dropped[0]}")
         done, failures = fresh.write(ticks)
@@ -117,7 +119,9 @@ def bank_full(
     data |= {"written": [step.number for step in done], "failures": failures}
     lines = [f"Wrote {step.number}: {found.relative(step.path)}" for step in done] or ["Nothing was written."]
     if left := len(checklist.steps) - len(plan.written):
-        lines.append(f"{plain.count(left, 'item')} left: cockpit bank-full --apply {plan_id} --tick NUMBERS")
+        lines.append(
+            f"{phrases.count(left, 'item')} left: cockpit bank-full --apply {plan_id} --tick NUMBERS"
+        )
     report(as_json, data, "\n".join(lines))
     for failure in failures:
         warn(failure)

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import click
 
-from cockpit.activity.caller import calling_thread
-from cockpit.calibration import deliveries, embedder, overview, phrasings, rows, selfmod
-from cockpit.calibration.matching import Candidates, scores_for
-from cockpit.calibration.overview import Summary
-from cockpit.calibration.records import Change, Delivery, Row
-from cockpit.calibration.store import Store
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import minute
+from cockpit.base.files.paths import is_inside
 from cockpit.cli import calibration_changes, calibration_exchange, calibration_learning
 from cockpit.cli.common import Group, json_option, report, table, workspace
-from cockpit.files import plain
-from cockpit.files.dates import minute
-from cockpit.files.paths import is_inside
+from cockpit.core.sessions.caller import calling_thread
+from cockpit.features.calibration import deliveries, embedder, overview, phrasings, rows, selfmod
+from cockpit.features.calibration.matching import Candidates, scores_for
+from cockpit.features.calibration.overview import Summary
+from cockpit.features.calibration.records import Delivery, Preference, ProfileChange
+from cockpit.features.calibration.store import Store
 
 _EMPTY = (
     "No rows yet. `cockpit calibration import-claude-md` takes them from your CLAUDE.md, `add` from you, "
@@ -23,7 +23,7 @@ _EMPTY = (
 )
 
 
-def _marks(row: Row) -> str:
+def _marks(row: Preference) -> str:
     marks = [row.state * (row.state != "live"), "pinned" * row.pinned, "general" * (row.layer == "general")]
     marks += [f"in {row.root}" * bool(row.root), f"thread {row.thread[:8]}" * bool(row.thread)]
     return f"  ({', '.join(filter(None, marks))})" if any(marks) else ""
@@ -62,8 +62,8 @@ def _review(store: Store, as_json: bool) -> None:
     report(as_json, {"items": [overview.review_json(*case) for case in cases]}, "\n".join(lines) + advice)
 
 
-def _history(store: Store, row: Row | None, as_json: bool) -> None:
-    entries = store.all(Change, "? IN (0, row) ORDER BY id", row.id if row else 0)
+def _history(store: Store, row: Preference | None, as_json: bool) -> None:
+    entries = store.all(ProfileChange, "? IN (0, row) ORDER BY id", row.id if row else 0)
     lines = [[e.id, minute(e.at), e.row or "", e.actor, e.action, overview.change_words(e)] for e in entries]
     text = (
         table([["Change", "When", "Row", "By", "What", ""], *lines], right=(0, 2))
@@ -149,7 +149,7 @@ def metrics(as_json: bool) -> None:
     report(
         as_json,
         {"events": counts},
-        table([[n, plain.clean(event)] for event, n in counts.items()], right=(0,)),
+        table([[n, phrases.clean(event)] for event, n in counts.items()], right=(0,)),
     )
 
 

@@ -2,12 +2,12 @@
 
 import click
 
-from cockpit.activity.caller import calling_thread
-from cockpit.calibration import deliveries, embedder, overview, rows, selfmod, wishes
-from cockpit.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Row
-from cockpit.calibration.store import writing
+from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, confirm, json_option, report, workspace, yes_option
-from cockpit.files.errors import CockpitError
+from cockpit.core.sessions.caller import calling_thread
+from cockpit.features.calibration import deliveries, edits, embedder, overview, rows, selfmod
+from cockpit.features.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Preference
+from cockpit.features.calibration.store import writing
 
 _row = click.argument("number", metavar="ID", type=int)
 _session_only = click.option("--session-only", is_flag=True, help="Only in the thread that runs this.")
@@ -23,7 +23,7 @@ def _where(thread: str) -> str:
     return " in this thread" if thread else ""
 
 
-def _done(row: Row, what: str, as_json: bool) -> None:
+def _done(row: Preference, what: str, as_json: bool) -> None:
     report(as_json, overview.row_json(row), f"{what} row {row.id}: {row.content}")
 
 
@@ -52,7 +52,7 @@ def add(
 ) -> None:
     """Add a row. With neither --scope nor --when, every thread gets it."""
     found, thread = workspace(), _thread(session_only)
-    draft = Row(
+    draft = Preference(
         rows.checked(content),
         source,
         PINNED_CONFIDENCE if pin else SOURCES[source].confidence,
@@ -64,7 +64,7 @@ def add(
         origin=calling_thread() or "",
     )
     with writing() as store:
-        row = wishes.add(store, draft, when)
+        row = edits.add(store, draft, when)
     embedder.backfill(found, 3)
     _done(row, "Stored", as_json)
 
@@ -94,7 +94,7 @@ def mute(number: int, session_only: bool, as_json: bool) -> None:
     """Stop delivering a row."""
     thread = _thread(session_only)
     with writing() as store:
-        row = wishes.mute(store, rows.get(store, number), thread)
+        row = edits.mute(store, rows.get(store, number), thread)
     _done(row, f"Muted{_where(thread)}", as_json)
 
 
@@ -106,7 +106,7 @@ def unmute(number: int, session_only: bool, as_json: bool) -> None:
     """Deliver a muted or archived row again."""
     thread = _thread(session_only)
     with writing() as store:
-        row = wishes.unmute(store, rows.get(store, number), calling_thread(), only_there=session_only)
+        row = edits.unmute(store, rows.get(store, number), calling_thread(), only_there=session_only)
     _done(row, f"Unmuted{_where(thread)}", as_json)
 
 
@@ -151,7 +151,7 @@ def _switch(key: str, value: str | None, threads: list[str], action: str, as_jso
     """The first of `threads` is the one that was meant; in any other, the switch is cleared."""
     with writing() as store:
         for thread in threads:
-            wishes.set_switch(store, key, value if thread == threads[0] else None, thread, action)
+            edits.set_switch(store, key, value if thread == threads[0] else None, thread, action)
         now = store.switches(threads[0])
     enabled, mode = "disabled" not in now, now.get("mode")
     text = f"Calibration is {'on' if enabled else 'off'}{_where(threads[0])}" + f", in {mode} mode" * bool(
@@ -190,7 +190,7 @@ def enable(session_only: bool, as_json: bool) -> None:
 @json_option
 def mode(level: str, session_only: bool, as_json: bool) -> None:
     """Say how much every thread should explain."""
-    if level.lower() not in (*wishes.MODES, "none"):
+    if level.lower() not in (*edits.MODES, "none"):
         raise CockpitError(f"The level is novice, expert or none, not {level}.")
     _switch(
         "mode", None if level.lower() == "none" else level.lower(), _and_caller(session_only), "mode", as_json
@@ -214,7 +214,7 @@ def resolve(case: int, answer: str, as_json: bool) -> None:
 def undo(change: int | None, as_json: bool) -> None:
     """Reverse a change of --history; by default your latest command."""
     with writing() as store:
-        undone = wishes.undo(store, change)
+        undone = edits.undo(store, change)
     lines = [f"Undid change {e.id}: {e.action}{f', row {e.row}' if e.row else ''}." for e in undone]
     report(
         as_json, {"history": [overview.change_json(e) | {"undone": True} for e in undone]}, "\n".join(lines)

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from cockpit.calibration import claude_md, deliveries, embedder, exchange, overview
-from cockpit.calibration.cairn import read_cairn
-from cockpit.calibration.store import writing
+from cockpit.base.files import phrases
+from cockpit.base.files.atomic import write_bytes
+from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, confirm, json_option, report, say, workspace, yes_option
-from cockpit.files import plain
-from cockpit.files.atomic import write_bytes
-from cockpit.files.errors import CockpitError
+from cockpit.features.calibration import claude_md, deliveries, embedder, exchange, overview
+from cockpit.features.calibration.cairn import read_cairn
+from cockpit.features.calibration.store import writing
 
 _PATH = click.Path(path_type=Path)
 
@@ -38,7 +38,7 @@ def _merge(archive: exchange.Archive, source: str, as_json: bool) -> None:
     report(
         as_json,
         {"added": added, "known": known},
-        f"Added {plain.count(added, 'row')}; {known} known already.{off}",
+        f"Added {phrases.count(added, 'row')}; {known} known already.{off}",
     )
 
 
@@ -90,7 +90,7 @@ def backfill(as_json: bool) -> None:
     if why_not := embedder.why_not(found):
         raise CockpitError(why_not)
     done = embedder.backfill(found)
-    report(as_json, {"embedded": done}, f"Embedded {plain.count(done, 'row')}.")
+    report(as_json, {"embedded": done}, f"Embedded {phrases.count(done, 'row')}.")
 
 
 VERBS = (export, import_archive, import_cairn, import_claude_md, backfill)

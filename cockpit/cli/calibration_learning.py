@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cockpit.activity.caller import calling_thread
-from cockpit.activity.survey import Survey
-from cockpit.calibration import deliveries, gates, overview, rows, selfmod
-from cockpit.calibration.extract import as_text, read_turns
-from cockpit.calibration.store import exists, writing
+from cockpit.agents.claude.turns import as_text, read_turns
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, report, say, warn, workspace
-from cockpit.cli.tokens import named_transcript
-from cockpit.files import plain
-from cockpit.files.dates import iso
-from cockpit.files.errors import CockpitError
-from cockpit.workspace.workspace import Workspace
+from cockpit.cli.usage import named_transcript
+from cockpit.core.sessions.caller import calling_thread
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.calibration import deliveries, gates, overview, rows, selfmod
+from cockpit.features.calibration.store import exists, writing
 
 if TYPE_CHECKING:
-    from cockpit.llm.caller import Caller
+    from cockpit.agents.llm.caller import Caller
 
 _which = click.argument("which", metavar="[FILE|UUID]", required=False)
 _model = click.option(
@@ -46,7 +46,7 @@ def _transcript(found: Workspace, which: str | None) -> Path:
 
 
 def _caller(found: Workspace, *, unattended: bool) -> "Caller":
-    from cockpit.llm.caller import Caller
+    from cockpit.agents.llm.caller import Caller
 
     return Caller(found, "calibration", unattended=unattended)
 
@@ -103,7 +103,7 @@ def extract(
 @json_option
 def analyse(which: str | None, dry_run: bool, force: bool, model: str, as_json: bool) -> None:
     """Have a model read one thread for preferences, memories and verdicts. Spends tokens."""
-    from cockpit.staff import analyser
+    from cockpit.features.calibration import analyser
 
     found = workspace()
     caller, path = _caller(found, unattended=False), _transcript(found, which)
@@ -121,7 +121,7 @@ def analyse(which: str | None, dry_run: bool, force: bool, model: str, as_json: 
 @json_option
 def cron(minutes: int, limit: int, here: bool, model: str, as_json: bool) -> None:
     """Analyse the idle threads that are due, oldest first, then apply the rules. Spends tokens."""
-    from cockpit.staff import analyser
+    from cockpit.features.calibration import analyser
 
     caller = _caller(workspace(), unattended=True)
     done = analyser.cron(caller, model=model, minutes=minutes, limit=limit, here=here)
@@ -156,7 +156,7 @@ def apply_rules(dry_run: bool, as_json: bool) -> None:
         changes, queued = selfmod.apply_rules(store)
         cases = [overview.review_json(review, rows.get(store, review.row)) for review in queued]
     lines = [f"Row {c.row}: {c.action} ({overview.change_words(c)})." for c in changes]
-    lines += [f"Queued {plain.count(len(cases), 'case')} for --review."] * bool(cases)
+    lines += [f"Queued {phrases.count(len(cases), 'case')} for --review."] * bool(cases)
     data = {"changes": list(map(overview.change_json, changes)), "queued": cases}
     report(as_json, data, "\n".join(lines) or "Nothing to change.")
     if dry_run and lines and not as_json:

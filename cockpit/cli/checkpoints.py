@@ -4,17 +4,17 @@ from typing import Any
 
 import click
 
-from cockpit.actions.bank import new_draft_path
-from cockpit.activity.caller import calling_thread, sole_session
-from cockpit.activity.survey import Survey
-from cockpit.cli.banking import discard_draft, never_failing, read_draft
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso, minute
+from cockpit.base.workspace.repository import is_branch
+from cockpit.cli.bank import discard_draft, never_failing, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import iso, minute
-from cockpit.timeline.artifacts import Artifact, Artifacts
-from cockpit.timeline.checkpoints import State, save_checkpoint, to_restore
-from cockpit.timeline.repository import is_branch
-from cockpit.timeline.shelf import Shelf
+from cockpit.core.actions.bank import new_draft_path
+from cockpit.core.sessions.caller import calling_thread, sole_session
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.artifacts import Artifact, Artifacts
+from cockpit.core.timeline.checkpoints import WorkState, save_checkpoint, to_restore
+from cockpit.core.timeline.folders import TimelineFolders
 
 _session_option = click.option("--session", "number", metavar="N", help="By default, the calling thread's.")
 
@@ -25,7 +25,7 @@ def _session(survey: Survey, number: str | None) -> str | None:
     return session.id if session else None
 
 
-def _saved(shelf: Shelf) -> list[Artifact]:
+def _saved(shelf: TimelineFolders) -> list[Artifact]:
     files = Artifacts(shelf)
     found = files.of("checkpoint")
     for problem in files.problems.values():
@@ -33,7 +33,7 @@ def _saved(shelf: Shelf) -> list[Artifact]:
     return found
 
 
-def _as_json(shelf: Shelf, found: Artifact) -> dict[str, Any]:
+def _as_json(shelf: TimelineFolders, found: Artifact) -> dict[str, Any]:
     return {
         "path": shelf.workspace.relative(found.path),
         "ts": iso(found.ts),
@@ -59,10 +59,10 @@ def checkpoint(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_checkpoints(branch: str | None, as_json: bool) -> None:
     """List the checkpoints, newest first."""
-    shelf = Shelf(workspace())
+    shelf = TimelineFolders(workspace())
     saved = [found for found in _saved(shelf) if not branch or is_branch(found.branch, branch)]
     rows = [
-        [minute(c.ts), c.session, c.branch, plain.shorten(c.title, 50), c.progress, c.path.name]
+        [minute(c.ts), c.session, c.branch, phrases.shorten(c.title, 50), c.progress, c.path.name]
         for c in saved
     ]
     text = table([["Time", "Session", "Branch", "Title", "Progress", "File"], *rows])
@@ -83,9 +83,9 @@ def list_checkpoints(branch: str | None, as_json: bool) -> None:
 def save(entry: str | None, number: str | None, as_json: bool, **given: Any) -> None:
     """Write a checkpoint, with the branch and the changed files from git."""
     survey = Survey(workspace())
-    shelf = Shelf(survey.workspace)
+    shelf = TimelineFolders(survey.workspace)
     written, source = read_draft(entry) if entry else ("", None)
-    saved = save_checkpoint(shelf, State(written=written, **given), _session(survey, number), survey.now)
+    saved = save_checkpoint(shelf, WorkState(written=written, **given), _session(survey, number), survey.now)
     discard_draft(source)
     data = _as_json(shelf, saved)
     report(as_json, data, f"Saved checkpoint “{saved.title}” to {data['path']}")
@@ -100,7 +100,7 @@ def restore(wanted: str, number: str | None, skill: bool, as_json: bool) -> None
     """Print a checkpoint: the branch's newest, or the one with NAME in its title or file name."""
     with never_failing(skill):
         survey = Survey(workspace(quiet=skill))
-        shelf = Shelf(survey.workspace)
+        shelf = TimelineFolders(survey.workspace)
         found = to_restore(_saved(shelf), shelf.branch, _session(survey, number), wanted)
         data = _as_json(shelf, found) | {"text": found.body}
         lines = [f"Checkpoint {data['path']}, saved {minute(found.ts)}."]
@@ -110,7 +110,7 @@ def restore(wanted: str, number: str | None, skill: bool, as_json: bool) -> None
         report(
             as_json,
             data,
-            "\n".join([*lines, "", plain.quotation(text, 20_000) if skill or calling_thread() else text]),
+            "\n".join([*lines, "", phrases.quotation(text, 20_000) if skill or calling_thread() else text]),
         )
 
 

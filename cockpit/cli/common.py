@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from cockpit.cli.parameters import give_type
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.workspace.workspace import Workspace, open_workspace
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace, open_workspace
+from cockpit.cli.parameters import completion_variable, give_type
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Answer yes to any question.")
@@ -28,11 +28,6 @@ def root_option() -> click.Option:
     return click.Option(
         ["--root"], metavar="DIR", expose_value=False, callback=remember, help="The workspace's folder."
     )
-
-
-def completion_variable(program: str) -> str:
-    """The variable by which a shell's script asks a program for completions."""
-    return f"_{program.replace('-', '_').upper()}_COMPLETE"
 
 
 def _tell_nul_from_a_terminal() -> None:
@@ -68,13 +63,13 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         if not isinstance(self, click.Group):
-            from cockpit.workspace.tally import count_use
+            from cockpit.features.usage.tally import count_use
 
             count_use(ctx.command_path.removeprefix("cockpit "))
         try:
             return super().invoke(ctx)
         except CockpitError as error:
-            raise click.ClickException(plain.clean(str(error))) from error
+            raise click.ClickException(phrases.clean(str(error))) from error
 
 
 class Group(Command, click.Group):
@@ -100,11 +95,11 @@ def workspace(*, quiet: bool = False) -> Workspace:
 
 
 def say(text: str) -> None:
-    click.echo(plain.clean(text))
+    click.echo(phrases.clean(text))
 
 
 def warn(text: str) -> None:
-    click.echo(f"warning: {plain.clean(text)}", err=True)
+    click.echo(f"warning: {phrases.clean(text)}", err=True)
 
 
 def report(as_json: bool, data: object, text: str) -> None:
@@ -115,11 +110,11 @@ def report(as_json: bool, data: object, text: str) -> None:
 
 
 def table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> str:
-    texts = [[plain.clean(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(plain.cells, column)) for column in zip(*texts, strict=True)]
+    texts = [[phrases.clean(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(phrases.cells, column)) for column in zip(*texts, strict=True)]
 
     def padded(index: int, text: str) -> str:
-        gap = " " * (widths[index] - plain.cells(text))
+        gap = " " * (widths[index] - phrases.cells(text))
         return gap + text if index in right else text + gap
 
     return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in texts)
@@ -130,5 +125,5 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise CockpitError(f"{question} There is no terminal to ask in; pass --yes.")
-    if not click.confirm(plain.clean(question), err=True):
+    if not click.confirm(phrases.clean(question), err=True):
         raise CockpitError("Nothing was done.")

@@ -6,8 +6,8 @@ import os
 import click
 from click.shell_completion import BashComplete, CompletionItem, ShellComplete, get_completion_class
 
-from cockpit.cli.common import command, completion_variable
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.cli.parameters import completion_variable
 
 _PROGRAMS = ("cockpit", "claude-resume")
 _LISTING = str(ord("?"))
@@ -40,11 +40,7 @@ def answer(cli: click.Command, program: str) -> None:
         click.echo(_completer(shell, cli, program).complete().encode(errors="replace"))
 
 
-@command("completion")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes a shell complete commands, options and session numbers."""
-    scripts = "\n".join(_completer(shell, context.command, program).source() for program in _PROGRAMS)
+def script(shell: str, cli: click.Command) -> str:
+    scripts = "\n".join(_completer(shell, cli, program).source() for program in _PROGRAMS)
     # click's script for fish would cut a description at its first comma.
-    click.echo(scripts.replace('string split ","', 'string split --max 1 ","').encode(), nl=False)
+    return scripts.replace('string split ","', 'string split --max 1 ","')

@@ -10,9 +10,9 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if not sys.argv[1:] and sys.stdin.isatty() and sys.stdout.isatty():
-        from cockpit.files.errors import CockpitError
+        from cockpit.base.files.errors import CockpitError
+        from cockpit.base.workspace.workspace import open_workspace
         from cockpit.tui.start import run_app
-        from cockpit.workspace.workspace import open_workspace
 
         try:
             run_app(open_workspace())

@@ -11,23 +11,23 @@ from typing import Any
 
 import click
 
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso, minute
+from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import iso, minute
-from cockpit.files.errors import CockpitError
-from cockpit.health.check import Check, Result
-from cockpit.health.checkup import Checkup, Progress, check_up
-from cockpit.health.stack import read_stack, runnable_stack
-from cockpit.retro.wording import TREND, fixes, trend
-from cockpit.timeline.scores import Score, add_score, label, read_scores
-from cockpit.timeline.shelf import Shelf
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.scores import Score, add_score, label, read_scores
+from cockpit.features.health.check import CheckResult, HealthCheck
+from cockpit.features.health.checkup import Checkup, Progress, check_up
+from cockpit.features.health.stack import read_stack, runnable_stack
+from cockpit.features.retro.wording import TREND, fixes, trend
 
 
 def _progress(total: int) -> Progress:
     """A line for each check that ends, and in a terminal one more for those that still run."""
     told: set[int] = set()
 
-    def show(results: list[Result], running: list[Check], seconds: float) -> None:
+    def show(results: list[CheckResult], running: list[HealthCheck], seconds: float) -> None:
         width = shutil.get_terminal_size().columns - 1 if sys.stderr.isatty() else 0
         wipe = f"\r{' ' * width}\r" if width else ""
         for result in results:
@@ -57,11 +57,11 @@ def _ending_checks_on_signals() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _check_json(check: Check) -> dict[str, Any]:
+def _check_json(check: HealthCheck) -> dict[str, Any]:
     return {"category": check.category, "command": check.line, "origin": check.origin}
 
 
-def _result_json(result: Result) -> dict[str, Any]:
+def _result_json(result: CheckResult) -> dict[str, Any]:
     fields = ("status", "detail", "findings", "passed", "examples")
     found = {name: getattr(result, name) for name in fields}
     return _check_json(result.check) | found | {"duration_s": round(result.seconds, 1)}
@@ -74,14 +74,14 @@ def _history_json(scores: Sequence[Score]) -> list[dict[str, Any]]:
     ]
 
 
-def _scores(shelf: Shelf) -> list[Score]:
+def _scores(shelf: TimelineFolders) -> list[Score]:
     scores, problems = read_scores(shelf)
     for problem in problems:
         warn(shelf.workspace.describe(problem))
     return scores
 
 
-def _summary(scores: Sequence[Score], results: Sequence[Result] = ()) -> list[str]:
+def _summary(scores: Sequence[Score], results: Sequence[CheckResult] = ()) -> list[str]:
     lines = ["", f"Health: {scores[-1].score:.1f}/10", *([f"Trend: {trend(scores)}"] if scores[1:] else [])]
     for number, (category, advice) in enumerate(fixes(scores[-1]), 1):
         lines += [*(["", "Fix first"] if number == 1 else []), f"{number}. {category}, {advice}"]
@@ -95,7 +95,7 @@ def _report(checkup: Checkup, scores: list[Score], as_json: bool) -> None:
     for result in checkup.results:
         points = score.categories[result.check.category] if score and result.status != "skipped" else None
         verdict = ["–", "skipped"] if points is None else [f"{points:g}", label(points)]
-        rows.append([result.check.category, *verdict, plain.shorten(result.check.line, 24), result.detail])
+        rows.append([result.check.category, *verdict, phrases.shorten(result.check.line, 24), result.detail])
     data = {
         "score": score and score.score,
         "categories": score.categories if score else {},
@@ -129,7 +129,7 @@ def health(least: float | None, timeout: int | None, history: bool, only_print: 
     if least is not None and (history or only_print):
         raise click.UsageError("--min judges a fresh run, so it does not go with --history or --print.")
     found = workspace()
-    shelf = Shelf(found)
+    shelf = TimelineFolders(found)
     if history:
         _show_history(_scores(shelf), as_json)
         return

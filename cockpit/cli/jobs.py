@@ -5,12 +5,12 @@ import time
 
 import click
 
+from cockpit.agents.llm.records import Deadline
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import short
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import short
-from cockpit.llm.records import Limit
-from cockpit.staff import runs, scheduler, upstream
-from cockpit.staff.jobs import read_jobs
+from cockpit.features.staff import runs, scheduler, upstream
+from cockpit.features.staff.jobs import read_jobs
 
 
 @click.group("jobs", cls=Group, invoke_without_command=True)
@@ -33,7 +33,7 @@ def list_jobs(as_json: bool) -> None:
         due = "broken" if one.job.problem else "off" if one.due_at is None else short(one.due_at)
         last = f"{short(one.last.ts)} {one.last.status}" if one.last else ""
         when = "due" if one.due_at and one.due_at <= now else due
-        rows.append([one.job.name, one.job.cron, when, last, plain.shorten(one.job.about, 52)])
+        rows.append([one.job.name, one.job.cron, when, last, phrases.shorten(one.job.about, 52)])
         if one.job.problem:
             warn(one.job.problem)
     report(as_json, {"jobs": [one.as_json() for one in standings]}, table(rows))
@@ -72,7 +72,7 @@ def run_due(as_json: bool) -> None:
 def log(name: str | None, limit: int, as_json: bool) -> None:
     """List past runs, newest first."""
     past = [run for run in runs.past_runs(workspace()) if name in (None, run.job)][:limit]
-    text = table([[short(run.ts), run.job, run.status, plain.shorten(run.outcome, 300)] for run in past])
+    text = table([[short(run.ts), run.job, run.status, phrases.shorten(run.outcome, 300)] for run in past])
     report(as_json, {"runs": [run.as_json() for run in past]}, text or "No job has run yet.")
 
 
@@ -98,7 +98,7 @@ def schedule(system: str | None, as_json: bool) -> None:
 def decide(commit: str, decision: str, why: str, as_json: bool) -> None:
     """Log that you take or skip an upstream commit. This merges nothing."""
     found = workspace()
-    limit = Limit(found.config.llm_command_timeout, threading.Event())
+    limit = Deadline(found.config.llm_command_timeout, threading.Event())
     record = upstream.decide(found, commit.lower(), decision, why, time.time(), limit)
     text = f"Logged in {found.relative(upstream.decisions_path(found))}."
     report(as_json, record, text + f" To apply it: git cherry-pick {commit}" * (decision == "take"))

@@ -5,18 +5,18 @@ from typing import Any
 
 import click
 
-from cockpit.activity.caller import calling_thread
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import iso
-from cockpit.timeline.learnings import SOURCES, TYPES, Learning, Learnings, add_learning
-from cockpit.timeline.shelf import Shelf
+from cockpit.core.sessions.caller import calling_thread
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.learnings import SOURCES, TYPES, Learning, Learnings, add_learning
 
 _type_option = click.option("--type", "kind", type=click.Choice(TYPES), help="Only this type.")
 _limit_option = click.option("--limit", type=click.IntRange(0), default=0, metavar="N", help="At most N.")
 
 
-def _as_json(shelf: Shelf, row: Learning, now: float) -> dict[str, Any]:
+def _as_json(shelf: TimelineFolders, row: Learning, now: float) -> dict[str, Any]:
     return {
         "key": row.key,
         "type": row.type,
@@ -31,7 +31,7 @@ def _as_json(shelf: Shelf, row: Learning, now: float) -> dict[str, Any]:
 
 
 def _show(query: str, kind: str | None, limit: int, as_json: bool) -> None:
-    shelf, now = Shelf(workspace()), time.time()
+    shelf, now = TimelineFolders(workspace()), time.time()
     known = Learnings(shelf)
     every = known.current(now)
     rows = [row for row in every if kind in (None, row.type) and (not query or row.matches(query))]
@@ -39,7 +39,7 @@ def _show(query: str, kind: str | None, limit: int, as_json: bool) -> None:
     for problem in known.problems:
         warn(shelf.workspace.describe(problem))
     cells = [
-        [f"{row.confidence(now)}/10", row.type, row.key, plain.shorten(row.insight, 400)] for row in rows
+        [f"{row.confidence(now)}/10", row.type, row.key, phrases.shorten(row.insight, 400)] for row in rows
     ]
     empty = "Nothing matches." if every else "No learnings. Add one with `cockpit learnings add KEY INSIGHT`."
     report(as_json, {"items": [_as_json(shelf, row, now) for row in rows]}, table(cells, [0]) or empty)
@@ -93,7 +93,7 @@ def add(
     as_json: bool,
 ) -> None:
     """Add a learning. It supersedes an earlier one with the same key and type."""
-    shelf, now = Shelf(workspace()), time.time()
+    shelf, now = TimelineFolders(workspace()), time.time()
     # gstack trusts what the user stated and never lets it decay, so a model's words must not pass for that.
     source = source or ("observed" if calling_thread() else "user-stated")
     add_learning(shelf, key, kind, insight, confidence, source, files, now)

@@ -2,12 +2,12 @@
 
 import click
 
-from cockpit.actions import filing
-from cockpit.activity.survey import Survey
 from cockpit.cli.common import command, json_option, number_argument, report, workspace
-from cockpit.sessions import lifecycle
-from cockpit.sessions.folder import pick
-from cockpit.sessions.records import Session
+from cockpit.core.actions import filing
+from cockpit.core.sessions import lifecycle
+from cockpit.core.sessions.folder import pick
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
 
 
 def _done(survey: Survey, session: Session, verb: str, as_json: bool) -> None:

@@ -8,16 +8,16 @@ from cockpit.cli.common import Group, use_utf8, workspace
 
 _MODULES = {
     "reports": ("status", "brief", "board", "fanout", "heartbeat", "doctor"),
-    "tokens": ("thread", "usage"),
-    "banking": ("bank", "bank-diff", "catch-up", "wrap-up", "commit"),
-    "launching": ("resume", "launch", "cycle", "restore"),
+    "usage": ("thread", "usage"),
+    "bank": ("bank", "bank-diff", "catch-up", "wrap-up", "commit"),
+    "launch": ("resume", "launch", "cycle", "restore"),
     "lifecycle": ("new", "adopt", "rename", "end", "reopen", "archive"),
     "triage": ("triage", "export", "inbox"),
-    "supervising": ("supervise", "route", "absorb", "allow"),
+    "supervise": ("supervise", "route", "absorb", "allow"),
     "memory": ("memory",),
     "recall": ("recall", "mcp"),
-    "asking": ("ask", "ledger"),
-    "reviewing": ("review",),
+    "ask": ("ask", "ledger"),
+    "review": ("review",),
     "bank_full": ("bank-full",),
     "jobs": ("jobs",),
     "calibration": ("calibration",),
@@ -26,8 +26,7 @@ _MODULES = {
     "checkpoints": ("checkpoint",),
     "learnings": ("learnings",),
     "health": ("health",),
-    "setup": ("init", "install", "uninstall", "trust", "config", "demo"),
-    "completion": ("completion",),
+    "setup": ("init", "install", "uninstall", "trust", "config", "demo", "completion"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 # A command's function has the command's name, with `_` for `-`, unless it is listed here.
@@ -63,7 +62,7 @@ def cockpit(context: click.Context) -> None:
 
 
 def claude_resume() -> None:
-    from cockpit.cli.launching import resume
+    from cockpit.cli.launch import resume
 
     use_utf8()
     resume(prog_name="claude-resume")

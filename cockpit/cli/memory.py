@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from cockpit.actions.homes import KINDS, Learning, rule_scope
-from cockpit.cli.banking import discard_draft, read_draft
+from cockpit.base.files import markdown, phrases
+from cockpit.base.files.dates import iso, local_day
+from cockpit.base.files.errors import CockpitError
+from cockpit.cli.bank import discard_draft, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.cli.recall import index
-from cockpit.files import markdown, plain
-from cockpit.files.dates import iso, local_day
-from cockpit.files.errors import CockpitError
-from cockpit.memory.brain import Brain
-from cockpit.memory.budget import Budget
-from cockpit.memory.places import shown
-from cockpit.memory.startup import Startup, measure_startup
+from cockpit.features.memory.budget import Budget
+from cockpit.features.memory.destinations import KINDS, NewMemory, rule_scope
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.startup import Startup, measure_startup
 
 
 @click.group("memory", cls=Group)
@@ -30,10 +30,10 @@ memory.add_command(index)
 @json_option
 def lint(as_json: bool) -> None:
     """Find broken imports, dead links and whatever is never loaded. Exits 1 on errors."""
-    from cockpit.memory.lint import lint as check
+    from cockpit.features.memory.lint import lint as check
 
     found = workspace()
-    brain = Brain(found)
+    brain = MemoryFiles(found)
     findings = check(brain)
     errors = sum(finding.level == "error" for finding in findings)
     data = [
@@ -47,8 +47,8 @@ def lint(as_json: bool) -> None:
         for f in findings
     ]
     lines = [f"{shown(found, f.path)}:{f.line}: {f.level}: {f.message} [{f.kind}]" for f in findings]
-    counts = f"{plain.count(errors, 'error')} and {plain.count(len(findings) - errors, 'warning')}"
-    lines.append(f"{counts} in {plain.count(len(brain.entries), 'file')}.")
+    counts = f"{phrases.count(errors, 'error')} and {phrases.count(len(findings) - errors, 'warning')}"
+    lines.append(f"{counts} in {phrases.count(len(brain.entries), 'file')}.")
     report(as_json, {"findings": data, "files": len(brain.entries)}, "\n".join(lines))
     if errors:
         raise click.exceptions.Exit(1)
@@ -128,7 +128,7 @@ def budget(check: bool, accept: bool, room: int | None, as_json: bool) -> None:
 
 def _name_draft(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from cockpit.actions.bank import new_draft_path
+        from cockpit.core.actions.bank import new_draft_path
 
         say(f"Draft file: {new_draft_path('learning').as_posix()}")
         context.exit()
@@ -139,7 +139,7 @@ def _titled(title: str, text: str) -> tuple[str, str]:
     if not title.strip():
         heading = markdown.heading_at(lines[0])
         title, lines = (
-            (heading.title, lines[1:]) if heading else (plain.shorten(markdown.first_line(text), 80), lines)
+            (heading.title, lines[1:]) if heading else (phrases.shorten(markdown.first_line(text), 80), lines)
         )
     if not title.strip():
         raise CockpitError("There is nothing to add: give a title, --text or --file.")
@@ -163,9 +163,9 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
 
     KIND is user, feedback, project or reference (facts), or pitfall, narrative, task or rule.
     """
-    from cockpit.actions.remember import remember
-    from cockpit.activity.caller import calling_thread, sole_session
-    from cockpit.activity.survey import Survey
+    from cockpit.core.sessions.caller import calling_thread, sole_session
+    from cockpit.core.sessions.survey import Survey
+    from cockpit.features.memory.remember import remember
 
     paths, always, topic = options["paths"], options["always"], options["topic"]
     if ((paths or always) and kind != "rule") or (paths and always) or (topic and kind != "pitfall"):
@@ -176,7 +176,7 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     owner = sole_session(Survey(found), None, calling_thread()) if kind == "task" else None
     session = owner.id if owner else ""
     text = text or ("" if kind == "task" else title)
-    learning = Learning(kind, title, text, str(local_day(now)), paths, always, topic, session)
+    learning = NewMemory(kind, title, text, str(local_day(now)), paths, always, topic, session)
     done = remember(found, learning, now, duplicate=options["duplicate"], index=not options["no_index"])
     discard_draft(source)
     scope = rule_scope(found.root, learning) if kind == "rule" else ()
@@ -187,5 +187,5 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     }
     lines = [f"Wrote {shown(found, done.path)} ({', '.join((done.tier, *scope))})."]
     lines += [f"Listed it in {shown(found, done.index)}."] if done.index else []
-    lines += [f"Every thread now loads {plain.count(done.growth, 'token')} more."] if done.growth else []
+    lines += [f"Every thread now loads {phrases.count(done.growth, 'token')} more."] if done.growth else []
     report(as_json, data | {"tier": done.tier, "growth": done.growth}, "\n".join(lines))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cockpit.files import plain
-from cockpit.workspace.workspace import open_workspace
+from cockpit.base.files import phrases
+from cockpit.base.workspace.workspace import open_workspace
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -20,8 +20,8 @@ class _SessionNumber(click.types.StringParamType):
     ) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from cockpit.sessions.folder import read_sessions, session_paths
-        from cockpit.sessions.reader import read_session
+        from cockpit.core.sessions.folder import read_sessions, session_paths
+        from cockpit.core.sessions.reader import read_session
 
         workspace = open_workspace(ctx.meta.get("root"))
         sessions = read_sessions(workspace)
@@ -31,7 +31,7 @@ class _SessionNumber(click.types.StringParamType):
         elif not incomplete and ctx.command.name != "archive":
             sessions = [session for session in sessions if not session.ended]
         return [
-            CompletionItem(session.id, help=plain.shorten(plain.clean(session.name), 50), session=True)
+            CompletionItem(session.id, help=phrases.shorten(phrases.clean(session.name), 50), session=True)
             for session in sessions
             if session.id.startswith(incomplete.lstrip("0").upper())
         ]
@@ -60,3 +60,8 @@ def give_type(parameter: click.Parameter) -> None:
         parameter.type = _SessionNumber()
     elif word in ("FILE", "DIR", "FOLDER"):
         parameter.type = _Place("file" if word == "FILE" else "dir", parameter.type)
+
+
+def completion_variable(program: str) -> str:
+    """The variable by which a shell's script asks a program for completions."""
+    return f"_{program.replace('-', '_').upper()}_COMPLETE"

@@ -7,12 +7,12 @@ import sys
 
 import click
 
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.search import model
 from cockpit.cli.common import command, confirm, json_option, report, warn, workspace, yes_option
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.recall.engine import Recall
-from cockpit.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
-from cockpit.search import model
+from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
 
 
 @command("recall")
@@ -46,7 +46,7 @@ def recall(
     if engine.warning:
         warn(engine.warning)
     if engine.unembedded:
-        left = plain.count(engine.unembedded, "passage")
+        left = phrases.count(engine.unembedded, "passage")
         warn(f"Searched {left} by words alone; `cockpit memory index` embeds the rest.")
 
 
@@ -81,7 +81,7 @@ def index(semantic: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
         warn(engine.warning)
     how = "words and meaning" if engine.by_meaning else "words"
     data = {"indexed": [found.relative(path) for path in changed], "semantic": engine.by_meaning}
-    report(as_json, data, f"Indexed {plain.count(len(changed), 'changed file')}. Recall searches by {how}.")
+    report(as_json, data, f"Indexed {phrases.count(len(changed), 'changed file')}. Recall searches by {how}.")
 
 
 @command("mcp")

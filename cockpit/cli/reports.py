@@ -4,18 +4,18 @@ from dataclasses import asdict
 
 import click
 
-from cockpit.activity.caller import calling_thread, sole_session
-from cockpit.activity.fanout_report import fanout_json
-from cockpit.activity.survey import Survey
-from cockpit.board.builder import Builder
-from cockpit.board.records import Board
-from cockpit.board.report import status_json
-from cockpit.board.wording import percent_words, state_words, unbanked_words
-from cockpit.brief.daily import Part, begin_sitting, brief_json, brief_markdown, build_brief
-from cockpit.brief.growth import growth_lines
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import days_back
 from cockpit.cli.common import command, json_option, report, say, session_argument, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import days_back
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.records import Board
+from cockpit.core.board.report import status_json
+from cockpit.core.board.wording import percent_words, state_words, unbanked_words
+from cockpit.core.sessions.caller import calling_thread, sole_session
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.brief.daily import BriefPart, begin_sitting, brief_json, brief_markdown, build_brief
+from cockpit.features.brief.growth import growth_lines
+from cockpit.features.usage.fanout import fanout_json
 
 
 @command("status")
@@ -24,7 +24,7 @@ from cockpit.files.dates import days_back
 def status(ended: bool, as_json: bool) -> None:
     """List the sessions with their state, context and unbanked work."""
     found = workspace(quiet=True)
-    board = Builder(found).build()
+    board = BoardBuilder(found).build()
     rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out"]]
     for row in board.rows:
         if ended or not row.ended:
@@ -32,7 +32,7 @@ def status(ended: bool, as_json: bool) -> None:
             work = unbanked_words(row) if row.unbanked else ""
             state = " ".join(state_words(row))
             rows.append(
-                [row.id or "–", plain.shorten(name, 36), state, percent_words(row), work, row.fanout or ""]
+                [row.id or "–", phrases.shorten(name, 36), state, percent_words(row), work, row.fanout or ""]
             )
     empty = f"No sessions or threads in {found.root}. Start with `cockpit new NAME`."
     report(as_json, status_json(board), table(rows, right=(0, 3, 5)) if board.rows else empty)
@@ -40,9 +40,9 @@ def status(ended: bool, as_json: bool) -> None:
         warn(found.describe(problem))
 
 
-def _brief() -> tuple[Board, float, list[Part]]:
+def _brief() -> tuple[Board, float, list[BriefPart]]:
     found = workspace(quiet=True)
-    board = Builder(found).build()
+    board = BoardBuilder(found).build()
     since = begin_sitting(found, board.now)
     return board, since, build_brief(board, since, found.config.quiet_days, growth_lines(found))
 
@@ -55,8 +55,8 @@ def brief(ranked: bool, as_json: bool) -> None:
     board, since, parts = _brief()
     data, text = brief_json(board, since, parts), brief_markdown(board, parts)
     if ranked:
-        from cockpit.llm.caller import Caller
-        from cockpit.staff.ranking import ranked_brief
+        from cockpit.agents.llm.caller import Caller
+        from cockpit.features.staff.ranking import ranked_brief
 
         found = workspace()
         result = ranked_brief(Caller(found, "brief"), board, parts)
@@ -70,7 +70,7 @@ def brief(ranked: bool, as_json: bool) -> None:
 @json_option
 def pocket(as_json: bool) -> None:
     """Print the board and the brief in 40 columns, for a phone."""
-    from cockpit.actions.pocket import pocket_board
+    from cockpit.features.brief.narrow import pocket_board
 
     board, _, parts = _brief()
     text = pocket_board(board, parts)
@@ -85,14 +85,14 @@ def pocket(as_json: bool) -> None:
 def fanout(days: int, as_json: bool) -> None:
     """Count subagent starts by session and day, with to-do items apart."""
     found = workspace()
-    builder = Builder(found)
+    builder = BoardBuilder(found)
     builder.fanout_log.refresh()
     for problem in builder.fanout_log.problems:
         warn(found.describe(problem))
     data = fanout_json(builder.survey, builder.fanout_log.records, days)
     rows = [["#", "Name", *(f"{day:%b %d}" for day in days_back(builder.survey.now, days)), "To-dos today"]]
     for entry in data["sessions"]:
-        name = plain.shorten(entry["name"] or (entry["thread"] or "")[:8], 28)
+        name = phrases.shorten(entry["name"] or (entry["thread"] or "")[:8], 28)
         counts = [*(day["dispatches"] for day in entry["days"]), entry["todos_today"]]
         rows.append([entry["id"] or "–", name, *(count or "" for count in counts)])
     text = table(rows, right=(0, *range(2, days + 3)))
@@ -105,7 +105,7 @@ def fanout(days: int, as_json: bool) -> None:
 @json_option
 def heartbeat(number: str | None, as_json: bool) -> None:
     """Print what a thread is told when it starts; nothing if all is well."""
-    from cockpit.actions.heartbeat import heartbeat as compose
+    from cockpit.features.handoff.heartbeat import heartbeat as compose
 
     survey = Survey(workspace())
     session = sole_session(survey, number, calling_thread())
@@ -118,7 +118,7 @@ def heartbeat(number: str | None, as_json: bool) -> None:
 @json_option
 def doctor(as_json: bool) -> None:
     """Say what Cockpit found and what to fix. Exits 1 if something is broken."""
-    from cockpit.actions.doctor import checkup
+    from cockpit.features.setup.doctor import checkup
 
     checks = checkup(workspace(quiet=True))
     if as_json:

@@ -5,16 +5,16 @@ import sys
 
 import click
 
-from cockpit.actions import install as installing
-from cockpit.actions.init import init_workspace
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace import trust as trusting
+from cockpit.base.workspace.config_file import SETTINGS
+from cockpit.base.workspace.root import CONFIG_FILE
+from cockpit.base.workspace.workspace import user_config
 from cockpit.cli.common import command, confirm, json_option, report, say, table, workspace, yes_option
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.health import stack
-from cockpit.workspace import trust as trusting
-from cockpit.workspace.config_file import SETTINGS
-from cockpit.workspace.root import CONFIG_FILE
-from cockpit.workspace.workspace import user_config
+from cockpit.features.health import stack
+from cockpit.features.setup import install as installing
+from cockpit.features.setup.init import init_workspace
 
 _user_option = click.option("--user", is_flag=True, help="For all projects, in Claude Code's own folder.")
 _dry_option = click.option("--dry-run", is_flag=True, help="Only show the change.")
@@ -30,14 +30,14 @@ def init(as_json: bool) -> None:
     report(as_json, {"made": made}, "\n".join([*lines, "Next: `cockpit new NAME`, then `cockpit`."]))
 
 
-def _carry_out(plan: installing.Plan, dry_run: bool, yes: bool, as_json: bool) -> None:
+def _carry_out(plan: installing.InstallPlan, dry_run: bool, yes: bool, as_json: bool) -> None:
     shown = [
         change.diff()
         if change.path == plan.settings
         else f"{'Write' if change.new else 'Delete'} {change.path}"
         for change in plan.changes
     ]
-    click.echo(plain.clean("\n".join([*shown, *plan.notes])), err=as_json, nl=bool(shown or plan.notes))
+    click.echo(phrases.clean("\n".join([*shown, *plan.notes])), err=as_json, nl=bool(shown or plan.notes))
     backup = None
     if plan.changes and not dry_run:
         confirm("Make this change?", yes)
@@ -114,3 +114,13 @@ def demo() -> None:
 
     with staged() as found:
         run_app(found, demo=True)
+
+
+@command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that makes a shell complete commands, options and session numbers."""
+    from cockpit.cli.completion import script
+
+    click.echo(script(shell, context.command).encode(), nl=False)

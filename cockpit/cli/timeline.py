@@ -4,20 +4,20 @@ from typing import Any
 
 import click
 
-from cockpit.activity.survey import Survey
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import day_start, days_back, iso, minute
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import day_start, days_back, iso, minute
-from cockpit.files.errors import CockpitError
-from cockpit.retro import wording
-from cockpit.retro.chronicle import Chronicle
-from cockpit.retro.week import Retro, Week, named_week, read_retro
-from cockpit.sessions.records import session_id
-from cockpit.timeline.entry import KINDS, Choice, Entry, skill_name
-from cockpit.workspace.workspace import Workspace
+from cockpit.core.sessions.records import session_id
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.entry import KINDS, Choice, TimelineEntry, skill_name
+from cockpit.features.retro import wording
+from cockpit.features.retro.chronicle import Chronicle
+from cockpit.features.retro.week import Retro, Week, named_week, read_retro
 
 
-def _entry_json(found: Workspace, entry: Entry) -> dict[str, Any]:
+def _entry_json(found: Workspace, entry: TimelineEntry) -> dict[str, Any]:
     texts = ("kind", "skill", "branch", "session", "thread", "outcome", "title")
     return {
         "ts": iso(entry.ts),
@@ -64,7 +64,7 @@ def timeline(
         report(True, {"entries": entries, "total": len(chosen), "folders": folders}, "")
         return
     rows = [
-        [minute(e.ts), e.session, e.branch, wording.what(e), e.outcome, plain.shorten(wording.about(e), 60)]
+        [minute(e.ts), e.session, e.branch, wording.what(e), e.outcome, phrases.shorten(wording.about(e), 60)]
         for e in shown
     ]
     text = table([["Time", "Session", "Branch", "What", "Outcome", ""], *rows])
@@ -117,7 +117,7 @@ def retro(week: str, markdown: bool, as_json: bool) -> None:
     try:
         monday = named_week(week, survey.now)
     except CockpitError as error:
-        raise click.BadParameter(plain.clean(str(error)), param_hint="--week") from error
+        raise click.BadParameter(phrases.clean(str(error)), param_hint="--week") from error
     made = read_retro(survey, chronicle, monday)
     for problem in chronicle.problems:
         warn(found.describe(problem))

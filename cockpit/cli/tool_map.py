@@ -2,11 +2,11 @@
 
 import click
 
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso, short
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
-from cockpit.files import plain
-from cockpit.files.dates import iso, short
-from cockpit.memory.places import shown
-from cockpit.memory.tool_map import ToolMap
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.tool_map import ToolMap
 
 
 @command("tool-map")
@@ -40,7 +40,7 @@ def tool_map(check: bool, as_json: bool) -> None:
         source = {"path": drift.path and found.relative(drift.path), "line": drift.line}
         findings.append({"kind": drift.kind, "name": drift.name, **source, "message": drift.message})
     lines += [] if tools.path else [f"There is no {found.config.tool_map} to compare with."]
-    lines.append(f"Use is counted in {plain.count(tools.threads, 'thread')}.")
+    lines.append(f"Use is counted in {phrases.count(tools.threads, 'thread')}.")
     data = {"map": tools.path and found.relative(tools.path), "threads": tools.threads}
     report(as_json, {**data, "tools": listed, "findings": findings}, "\n".join(lines))
     for problem in tools.problems:

@@ -8,6 +8,9 @@ from typing import Any
 
 import click
 
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     Group,
     command,
@@ -20,20 +23,17 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.sessions.folder import pick, read_sessions
-from cockpit.triage import decisions
-from cockpit.triage.backlog import Backlog
-from cockpit.triage.inbox import Inbox
-from cockpit.triage.packet import build_packet
-from cockpit.triage.records import Pending
-from cockpit.triage.report import item_json, packet_json, trend_json
-from cockpit.triage.trend import FLAGS, read_trend
-from cockpit.workspace.workspace import Workspace
+from cockpit.core.sessions.folder import pick, read_sessions
+from cockpit.core.triage import decisions
+from cockpit.core.triage.backlog import Backlog
+from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.packet import build_packet
+from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.report import item_json, packet_json, trend_json
+from cockpit.core.triage.trend import FLAGS, read_trend
 
 
-def _pending(found: Workspace) -> tuple[Pending, ...]:
+def _pending(found: Workspace) -> tuple[AgedItem, ...]:
     backlog = Backlog(found)
     pending = backlog.pending(read_sessions(found), time.time())
     for problem in backlog.problems:
@@ -58,7 +58,7 @@ def triage(context: click.Context, closed: bool, flag: str | None, as_json: bool
         state = "closed" if not entry.item.open else "deferred" if entry.asleep else " ".join(entry.flags)
         age = "" if entry.age_days is None else f"{entry.age_days}d"
         rows.append(
-            [entry.item.id, age, entry.item.session or "", plain.shorten(entry.item.title, 56), state]
+            [entry.item.id, age, entry.item.session or "", phrases.shorten(entry.item.title, 56), state]
         )
     data = {
         "items": [item_json(p, found.root) for p in listed],
@@ -82,7 +82,7 @@ def _decide(verb: str, ids: tuple[str, ...], as_json: bool, until: str = "", to:
         else ""
     )
     decisions.decide(found, [decisions.Decision(items[key], verb, value) for key in ids], now)
-    text = f"{decisions.VERBS[verb]} {plain.count(len(set(ids)), 'item')}. Undo: cockpit triage undo"
+    text = f"{decisions.VERBS[verb]} {phrases.count(len(set(ids)), 'item')}. Undo: cockpit triage undo"
     report(as_json, {"items": [item_json(p, found.root) for p in _pending(found) if p.item.id in ids]}, text)
 
 
@@ -117,7 +117,9 @@ def undo(as_json: bool) -> None:
     """Take back the last decision."""
     restored, missed = decisions.undo(workspace(), time.time())
     report(
-        as_json, {"restored": restored, "changed_since": missed}, f"Restored {plain.count(restored, 'line')}."
+        as_json,
+        {"restored": restored, "changed_since": missed},
+        f"Restored {phrases.count(restored, 'line')}.",
     )
     if missed:
         raise CockpitError(
@@ -168,7 +170,7 @@ def proposals(applying: bool, yes: bool, as_json: bool) -> None:
     lines = [f"{item.title if item else f'{p.subject} (no such item)'}: {p.words}" for p, item in pairs]
     report(as_json, {"decisions": data}, "\n".join(lines) or "The inbox holds no new decision.")
     if applying and (usable := [proposal for proposal, item in pairs if item]):
-        confirm(f"Apply {plain.count(len(usable), 'decision')}?", yes)
+        confirm(f"Apply {phrases.count(len(usable), 'decision')}?", yes)
         box.apply(usable, items, time.time())
 
 
@@ -177,7 +179,7 @@ def proposals(applying: bool, yes: bool, as_json: bool) -> None:
 @json_option
 def export(folder: Path, as_json: bool) -> None:
     """Write four JSON reports for outside dashboards."""
-    from cockpit.actions.export import export as write
+    from cockpit.features.brief.export import export as write
 
     files = [str(path) for path in write(workspace(), folder)]
     report(as_json, {"files": files}, "\n".join(files))

@@ -3,13 +3,13 @@
 import tomllib
 from importlib.resources import files
 
-from cockpit.calibration import deliveries, rows, selfmod
-from cockpit.calibration.findings import ROW_DIMENSIONS
-from cockpit.calibration.records import OUTCOMES, SOURCES, Delivery, Row
-from cockpit.calibration.store import writing
-from cockpit.files.dates import DAY
-from cockpit.sessions.folder import read_sessions
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files.dates import DAY
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.folder import read_sessions
+from cockpit.features.calibration import deliveries, rows, selfmod
+from cockpit.features.calibration.findings import ROW_DIMENSIONS
+from cockpit.features.calibration.records import OUTCOMES, SOURCES, Delivery, Preference
+from cockpit.features.calibration.store import writing
 
 _EVIDENCE = {
     "followed": "The answer did as the row says.",
@@ -25,7 +25,7 @@ def write_profile(workspace: Workspace, now: float) -> None:
         for index, spec in enumerate(specs["row"]):
             store.now = now - (24 - index) * DAY
             source, own = ROW_DIMENSIONS[spec["dimension"]][0], sessions[spec["session"]]
-            draft = Row(
+            draft = Preference(
                 spec["content"],
                 source,
                 SOURCES[source].confidence,

@@ -7,15 +7,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cockpit.board.marks import mark_read
+from cockpit.base.files import state_file
+from cockpit.base.files.dates import DAY, local_day, minute
+from cockpit.base.files.markdown import words
+from cockpit.base.workspace.workspace import Workspace, open_workspace
+from cockpit.core.board.marks import mark_read
 from cockpit.demo import history
 from cockpit.demo.calibration import write_profile
 from cockpit.demo.memory import write_memory
 from cockpit.demo.transcript import Transcript
-from cockpit.files import store
-from cockpit.files.dates import DAY, local_day, minute
-from cockpit.files.markdown import words
-from cockpit.workspace.workspace import Workspace, open_workspace
 
 HOUR = 3600
 PROMPTS = (
@@ -114,7 +114,7 @@ class Shop:
             },
             "seven_day": {"resets": self.now + 3 * DAY, "samples": [[self.now, 44]]},
         }
-        store.update(workspace.state / "status" / "limits.json", lambda state: state.update(limits))
+        state_file.update(workspace.state / "status" / "limits.json", lambda state: state.update(limits))
         write_memory(workspace, self.now)
         history.write_history(workspace, self.now)
         write_profile(workspace, self.now)
@@ -155,7 +155,7 @@ class Shop:
 
     def _report_cost(self, workspace: Workspace, thread: Transcript, dollars: float) -> None:
         path = workspace.state / "status" / f"{thread.id}.json"
-        store.update(path, lambda state: state.update(cost=round(dollars, 2)))
+        state_file.update(path, lambda state: state.update(cost=round(dollars, 2)))
 
     def _earlier_days(self, spec: dict[str, Any], thread: Transcript) -> None:
         chance, first_bank = random.Random(spec["id"]), self.now - spec["banks"][0][0] * HOUR

@@ -2,17 +2,17 @@
 
 import random
 
-from cockpit.files import jsonl, store
-from cockpit.files.dates import DAY, local_day
-from cockpit.timeline.artifacts import store_artifact
-from cockpit.timeline.checkpoints import State, save_checkpoint
-from cockpit.timeline.fields import utc
-from cockpit.timeline.learnings import add_learning
-from cockpit.timeline.record import Recorder
-from cockpit.timeline.repository import file_safe
-from cockpit.timeline.scores import Score, add_score, composite
-from cockpit.timeline.shelf import Shelf
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files import jsonl, state_file
+from cockpit.base.files.dates import DAY, local_day
+from cockpit.base.workspace.repository import file_safe
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.timeline.artifacts import store_artifact
+from cockpit.core.timeline.checkpoints import WorkState, save_checkpoint
+from cockpit.core.timeline.fields import utc
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.learnings import add_learning
+from cockpit.core.timeline.record import Recorder
+from cockpit.core.timeline.scores import Score, add_score, composite
 
 SETTINGS = '[paths]\ntimeline = ".claude/timeline"\n'
 """Keeps the demo out of the visitor's own gstack folder."""
@@ -57,14 +57,14 @@ _PLAN = """\
 - [ ] Remove the old three-step pages
 """
 _CHECKPOINTS = (
-    State(
+    WorkState(
         "one-page checkout",
         "The new form takes real orders on staging.",
         ["Guests can pay without an account, as a third of baskets were lost at sign-in."],
         ["Merge the two steps", "Validate postcodes", "Keep the basket on a declined card"],
         ["Move saved cards to the new form", "Remove the old pages"],
     ),
-    State(
+    WorkState(
         "UK campaign bids",
         "The ad groups are built and paused.",
         ["Cap bids at 40p until a week of conversions is in."],
@@ -74,8 +74,8 @@ _CHECKPOINTS = (
 )
 
 
-def _on(workspace: Workspace, branch: str) -> Shelf:
-    shelf = Shelf(workspace)
+def _on(workspace: Workspace, branch: str) -> TimelineFolders:
+    shelf = TimelineFolders(workspace)
     shelf.branch = branch
     return shelf
 
@@ -116,7 +116,9 @@ def _backlog(workspace: Workspace, now: float) -> None:
         days[str(local_day(now - back * DAY))] = counts | {"open": stale + 10, "no-acceptance": stale + 9}
     closed = [now - back * DAY for back in (24, 20, 19, 12, 12, 12, 12, 11, 8, 5, 3, 2, 2, 1)]
     items = {f"done-{n}": [ts - chance.randint(9, 40) * DAY, ts] for n, ts in enumerate(closed)}
-    store.update(workspace.state / "triage-trend.json", lambda state: state.update(days=days, items=items))
+    state_file.update(
+        workspace.state / "triage-trend.json", lambda state: state.update(days=days, items=items)
+    )
 
 
 def write_history(workspace: Workspace, now: float) -> None:

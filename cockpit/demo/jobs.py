@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from cockpit.files import jsonl
-from cockpit.files.atomic import write_bytes
-from cockpit.files.dates import iso
-from cockpit.llm.ledger import Call, record
-from cockpit.llm.records import Spent
-from cockpit.workspace.workspace import Workspace
+from cockpit.agents.llm.ledger import ModelCall, record
+from cockpit.agents.llm.records import Spent
+from cockpit.base.files import jsonl
+from cockpit.base.files.atomic import write_bytes
+from cockpit.base.files.dates import iso
+from cockpit.base.workspace.workspace import Workspace
 
 _JOBS: dict[str, dict[str, str]] = {
     "daily-brief": {},
@@ -59,5 +59,5 @@ def with_jobs(workspace: Workspace, now: float) -> Workspace:
         run = {"job": name, "ts": iso(ran.timestamp()), "status": "ok", "draft": draft, "error": None}
         jsonl.append(workspace.state / "job-runs.jsonl", run)
         spent = Spent(input=9000, output=len(text))
-        record(workspace, Call(ran.timestamp(), f"job:{name}", "claude", "ok", 12, spent))
+        record(workspace, ModelCall(ran.timestamp(), f"job:{name}", "claude", "ok", 12, spent))
     return replace(workspace, config=replace(workspace.config, jobs=_JOBS))

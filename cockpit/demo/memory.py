@@ -3,10 +3,10 @@
 import tomllib
 from importlib.resources import files
 
-from cockpit.files.atomic import write_bytes
-from cockpit.memory.budget import Budget
-from cockpit.memory.places import auto_memory
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files.atomic import write_bytes
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.memory.budget import Budget
+from cockpit.features.memory.places import auto_memory
 
 
 def write_memory(workspace: Workspace, now: float) -> None:

@@ -9,12 +9,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from cockpit.actions.bank import bank
-from cockpit.activity.survey import Survey
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.bank import bank
+from cockpit.core.sessions.survey import Survey
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
 from cockpit.demo.jobs import with_jobs
-from cockpit.files.errors import CockpitError
-from cockpit.workspace.workspace import Workspace
 
 _BEAT = 2.5
 _NEWS = (

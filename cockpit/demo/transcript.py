@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from cockpit.files.atomic import write_bytes
-from cockpit.threads.locate import encode_folder
+from cockpit.agents.claude.locate import encode_folder
+from cockpit.base.files.atomic import write_bytes
 
 
 class Transcript:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.files import store
-from cockpit.files.spelling import anchored, comparable
-from cockpit.hooks.event import Event
+from cockpit.base.files import state_file
+from cockpit.base.files.path_names import anchored, comparable
+from cockpit.base.workspace.root import status_path
+from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
-from cockpit.workspace.root import status_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _DAY = 86_400
 _NOTED_RECENTLY = 600
 
 
-def before_tool(event: Event) -> dict[str, Any] | None:
+def before_tool(event: HookEvent) -> dict[str, Any] | None:
     tool, given = event.fields.get("tool_name"), event.inner("tool_input")
     if tool in ("Agent", "Task"):
         session = session_of(event)
@@ -33,20 +33,20 @@ def _size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def _check_file(event: Event, session: str, path: str) -> dict[str, Any] | None:
+def _check_file(event: HookEvent, session: str, path: str) -> dict[str, Any] | None:
     index_path, key, now = status_path(event.state, "touched"), comparable(path), time.time()
-    index = store.load(index_path)
+    index = state_file.load(index_path)
     if "log" not in index or _size(index["log"][0]) != index["log"][1]:
         index = _take_in_status_log(event, index_path, now)
     changed = index.get("files", {}).get(key, {})
     if now - changed.get(session, 0) > _NOTED_RECENTLY:
-        store.update(
+        state_file.update(
             index_path,
             lambda s: s.setdefault("files", {}).setdefault(key, {}).update({session: now}),
             hurried=True,
         )
     others = sorted(other for other, ts in changed.items() if other != session and now - ts < _DAY)
-    if not others or key in store.load(event.status_path).get("collisions", []):
+    if not others or key in state_file.load(event.status_path).get("collisions", []):
         return None
     first: list[bool] = []
 
@@ -54,9 +54,9 @@ def _check_file(event: Event, session: str, path: str) -> dict[str, Any] | None:
         first.append(key not in status.setdefault("collisions", []))
         status["collisions"] += [key] if first[0] else []
 
-    store.update(event.status_path, claim, hurried=True)
-    from cockpit.workspace.shared_files import is_shared
-    from cockpit.workspace.workspace import open_workspace
+    state_file.update(event.status_path, claim, hurried=True)
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.features.supervisor.shared_files import is_shared
 
     workspace = open_workspace(event.root)
     if not first[0] or is_shared(workspace, path):
@@ -67,11 +67,11 @@ def _check_file(event: Event, session: str, path: str) -> dict[str, Any] | None:
     )
 
 
-def _take_in_status_log(event: Event, index_path: str, now: float) -> dict[str, Any]:
+def _take_in_status_log(event: HookEvent, index_path: str, now: float) -> dict[str, Any]:
     """The user's own tools may have added to it since a hook last had time to look."""
-    from cockpit.activity.recent import recent
-    from cockpit.sessions.status_log import status_log
-    from cockpit.workspace.workspace import open_workspace
+    from cockpit.base.files.recent_records import recent
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.sessions.status_log import status_log
 
     log = status_log(open_workspace(event.root))
     size = _size(str(log.path))
@@ -84,14 +84,14 @@ def _take_in_status_log(event: Event, index_path: str, now: float) -> dict[str, 
                 changed = index.setdefault("files", {}).setdefault(comparable(anchored(name, event.root)), {})
                 changed[line.owner] = max(line.ts, changed.get(line.owner, 0))
 
-    return store.update(index_path, change, hurried=True)
+    return state_file.update(index_path, change, hurried=True)
 
 
-def _todo_subjects(event: Event) -> set[str]:
+def _todo_subjects(event: HookEvent) -> set[str]:
     """The user's own logger may write to-do items with no `tool`; only the transcript tells them apart."""
     import contextlib
 
-    from cockpit.files.json_text import parse_json
+    from cockpit.base.files.json_text import parse_json
 
     subjects: set[str] = set()
     with contextlib.suppress(OSError), open(str(event.fields.get("transcript_path")), "rb") as transcript:
@@ -103,11 +103,11 @@ def _todo_subjects(event: Event) -> set[str]:
     return subjects
 
 
-def _check_budget(event: Event, session: str) -> dict[str, Any] | None:
-    from cockpit.activity.budget import admit
-    from cockpit.activity.fanout_log import fanout_log
-    from cockpit.activity.recent import recent
-    from cockpit.workspace.workspace import open_workspace
+def _check_budget(event: HookEvent, session: str) -> dict[str, Any] | None:
+    from cockpit.base.files.recent_records import recent
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.sessions.fanout_log import fanout_log
+    from cockpit.features.supervisor.budget import admit
 
     workspace = open_workspace(event.root)
     now = time.time()

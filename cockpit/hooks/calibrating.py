@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from cockpit.calibration import places
-from cockpit.files import store
-from cockpit.hooks.event import Event
+from cockpit.base.files import state_file
+from cockpit.features.calibration import places
+from cockpit.hooks.event import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,18 +15,18 @@ if TYPE_CHECKING:
 _EMBEDDING_SECONDS = 3
 
 
-def calibrate(event: Event, answer: dict[str, Any] | None) -> dict[str, Any] | None:
+def calibrate(event: HookEvent, answer: dict[str, Any] | None) -> dict[str, Any] | None:
     """`answer` with whatever the profile has to add to it."""
     if event.name == "SessionStart":
         given = places.given_path(event.thread)
         if event.fields.get("source") == "compact" and os.path.exists(given):
-            store.update(given, lambda told: told.update(given=[], mode=None), hurried=True)
+            state_file.update(given, lambda told: told.update(given=[], mode=None), hurried=True)
     elif not os.path.exists(places.active_path()) or event.scripted:
         pass
     elif event.name == "Stop":
         _catch_up(event)
-    elif event.typed and not event.is_command and not store.load(event.card_path).get("role"):
-        from cockpit.calibration.injector import inject
+    elif event.typed and not event.is_command and not state_file.load(event.binding_path).get("role"):
+        from cockpit.features.calibration.injector import inject
 
         folder = os.path.realpath(event.folder)
         if text := inject(event.root, folder, event.thread, event.typed, event.fields.get("prompt_id")):
@@ -35,10 +35,10 @@ def calibrate(event: Event, answer: dict[str, Any] | None) -> dict[str, Any] | N
     return answer
 
 
-def _catch_up(event: Event) -> None:
+def _catch_up(event: HookEvent) -> None:
     """The end of a turn runs in the background, so it does the writing that a prompt may not wait for."""
-    from cockpit.calibration import deliveries, embedder
-    from cockpit.workspace.workspace import open_workspace
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.features.calibration import deliveries, embedder
 
     deliveries.drain()
     embedder.backfill(open_workspace(event.root), _EMBEDDING_SECONDS)

@@ -2,14 +2,14 @@
 
 import time
 
-from cockpit.files import store
-from cockpit.hooks.event import Event
+from cockpit.base.files import state_file
+from cockpit.hooks.event import HookEvent
 
 
-def on_end(event: Event) -> None:
+def on_end(event: HookEvent) -> None:
     reason = event.fields.get("reason")
     if reason == "clear":
-        store.update(event.cleared_path, lambda state: state.update(thread=event.thread), hurried=True)
+        state_file.update(event.cleared_path, lambda state: state.update(thread=event.thread), hurried=True)
     if event.scripted:
         return
     if reason == "other":

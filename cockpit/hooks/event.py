@@ -5,15 +5,22 @@ from __future__ import annotations
 import json
 import os
 
-from cockpit.files import store
-from cockpit.workspace.root import card_path, find_root, is_thread_id, is_workspace, state_of, status_path
+from cockpit.base.files import state_file
+from cockpit.base.workspace.root import (
+    binding_path,
+    find_root,
+    is_thread_id,
+    is_workspace,
+    state_of,
+    status_path,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-class Event:
+class HookEvent:
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd())
@@ -22,18 +29,18 @@ class Event:
         self.name = str(fields.get("hook_event_name", ""))
         self.thread = str(fields["session_id"]).lower()
         self.state = state_of(self.root)
-        self.card_path = card_path(self.state, self.thread)
+        self.binding_path = binding_path(self.state, self.thread)
         self.status_path = status_path(self.state, self.thread)
         self.scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 
     @classmethod
-    def read(cls, data: bytes) -> Event | None:
+    def read(cls, data: bytes) -> HookEvent | None:
         """None outside a workspace."""
         event = cls.anywhere(data)
         return event if event.in_workspace else None
 
     @classmethod
-    def anywhere(cls, data: bytes) -> Event:
+    def anywhere(cls, data: bytes) -> HookEvent:
         fields = json.loads(data.decode("utf-8-sig", "replace"))
         if not isinstance(fields, dict) or not is_thread_id(fields.get("session_id")):
             raise ValueError("the input names no thread")
@@ -61,11 +68,15 @@ class Event:
         return value if isinstance(value, dict) else {}
 
     def note(self, **values: object) -> None:
-        store.update(self.card_path, lambda card: card.update(values))
+        state_file.update(self.binding_path, lambda binding: binding.update(values))
 
     def note_window(self) -> None:
         size = self.inner("context_window").get("context_window_size")
-        if isinstance(size, int) and size > 0 and store.load(self.card_path).get("window_size") != size:
+        if (
+            isinstance(size, int)
+            and size > 0
+            and state_file.load(self.binding_path).get("window_size") != size
+        ):
             self.note(window_size=size)
 
     @property

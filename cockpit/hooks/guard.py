@@ -8,7 +8,7 @@ import json
 import os
 import re
 
-from cockpit.files.folders import drafts_folder
+from cockpit.base.files.folders import drafts_folder
 
 _WORD = r"""(?:[\w./:=@+~-]|"[^"$`!\n]*(?<!\\)"|'[^'\n]*')+"""
 _BANK = re.compile(rf"cockpit bank(?:-diff)?(?: +{_WORD})* *")

@@ -9,11 +9,13 @@ import json
 import os
 import sys
 
+from cockpit.hooks.failure_log import log_failure
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cockpit.hooks.event import Event
+    from cockpit.hooks.event import HookEvent
 
 
 def _respond(arguments: list[str], data: bytes) -> str:
@@ -25,9 +27,9 @@ def _respond(arguments: list[str], data: bytes) -> str:
         from cockpit.hooks.guard import guard
 
         return json.dumps(guard(data))
-    from cockpit.hooks.event import Event
+    from cockpit.hooks.event import HookEvent
 
-    event = Event.anywhere(data)
+    event = HookEvent.anywhere(data)
     answer = _answer(event) if event.in_workspace else None
     if event.name in ("UserPromptSubmit", "SessionStart", "Stop"):
         from cockpit.hooks.calibrating import calibrate
@@ -39,7 +41,7 @@ def _respond(arguments: list[str], data: bytes) -> str:
     return json.dumps(answer) if answer else ""
 
 
-def _answer(event: Event) -> dict[str, Any] | None:
+def _answer(event: HookEvent) -> dict[str, Any] | None:
     from cockpit.hooks import skill_runs
 
     answer: dict[str, Any] | None = None
@@ -69,20 +71,6 @@ def _answer(event: Event) -> dict[str, Any] | None:
 
         answer = turns.on_start(event) if event.name == "SessionStart" else turns.on_stop(event)
     return answer
-
-
-def log_failure(job: str, error: BaseException) -> None:
-    """For `cockpit doctor`. Neither the input nor the environment is logged: both can hold secrets."""
-    import time
-
-    from cockpit.files.failures import log_entry
-    from cockpit.files.folders import hook_log
-
-    record = {"ts": time.time(), "event": job, "error": f"{type(error).__name__}: {error}"[:500]}
-    try:  # noqa: SIM105
-        log_entry(hook_log(), json.dumps(record))
-    except OSError:
-        pass
 
 
 def main() -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from cockpit.files import store
-from cockpit.hooks.event import Event
+from cockpit.base.files import state_file
+from cockpit.core.sessions import outbox
+from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
-from cockpit.workspace import outbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _ROOM = 6000
 
 
-def on_prompt(event: Event) -> dict[str, Any] | None:
+def on_prompt(event: HookEvent) -> dict[str, Any] | None:
     prompt = event.typed
     if prompt is None:
         return None
@@ -33,7 +33,7 @@ def on_prompt(event: Event) -> dict[str, Any] | None:
         if "prompts" in status and (mark is None or mark != status.get("prompt_id")):
             status.update(prompts=status["prompts"] + 1, prompt_id=mark)
 
-    store.update(event.status_path, take, hurried=True)
+    state_file.update(event.status_path, take, hurried=True)
     warning, *told = waiting
     if session := session_of(event):
         told += outbox.take(event.state, session, _ROOM)

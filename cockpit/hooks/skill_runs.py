@@ -8,20 +8,20 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.files import store
-from cockpit.hooks.event import Event
+from cockpit.base.files import state_file
+from cockpit.hooks.event import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from cockpit.timeline.record import Recorder
+    from cockpit.core.timeline.record import Recorder
 
 _OUTCOMES = {"Stop": "success", "StopFailure": "error", "Interrupt": "abort", "SessionEnd": "unknown"}
 EVENTS = ("UserPromptExpansion", "PostToolUse", *_OUTCOMES)
 
 
-def follow(event: Event) -> None:
+def follow(event: HookEvent) -> None:
     fields = event.fields
     if event.name == "UserPromptExpansion":
         _note_start(event, fields.get("command_name"))
@@ -33,33 +33,33 @@ def follow(event: Event) -> None:
         _keep_plan(event)
 
 
-def _note_start(event: Event, skill: object, call: str = "") -> None:
+def _note_start(event: HookEvent, skill: object, call: str = "") -> None:
     if not (isinstance(skill, str) and skill.strip("/ ")):
         return
     prompt = event.fields.get("prompt_id")
     run = {"skill": skill, "at": time.time(), "prompt": prompt}
     # Keyed by the call, because a thread can have each hook twice: from the plugin and from the settings.
     key = call or f"{prompt} {skill}"
-    store.update(
+    state_file.update(
         event.status_path, lambda status: status.setdefault("runs", {}).setdefault(key, run), hurried=True
     )
 
 
-def _recorder(event: Event) -> Recorder:
+def _recorder(event: HookEvent) -> Recorder:
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.timeline.folders import TimelineFolders
+    from cockpit.core.timeline.record import Recorder
     from cockpit.hooks.tools import listing_session
-    from cockpit.timeline.record import Recorder
-    from cockpit.timeline.shelf import Shelf
-    from cockpit.workspace.workspace import open_workspace
 
     owner = listing_session(event)
-    shelf = Shelf(open_workspace(event.root), str(event.fields.get("cwd") or os.getcwd()))
+    shelf = TimelineFolders(open_workspace(event.root), str(event.fields.get("cwd") or os.getcwd()))
     return Recorder(shelf, owner[0] if owner else None, event.thread)
 
 
 def _keep(recorder: Recorder, folder: str, title: str, text: object) -> None:
     """Put a plan or a review on disk, where a compaction cannot reach it."""
-    from cockpit.files.markdown import first_line
-    from cockpit.timeline.artifacts import store_artifact
+    from cockpit.base.files.markdown import first_line
+    from cockpit.core.timeline.artifacts import store_artifact
 
     if isinstance(text, str) and text.strip():
         title = title or first_line(text)[:120]
@@ -67,7 +67,7 @@ def _keep(recorder: Recorder, folder: str, title: str, text: object) -> None:
         store_artifact(recorder.shelf, folder, title, fields, [], text, time.time())
 
 
-def _keep_plan(event: Event) -> None:
+def _keep_plan(event: HookEvent) -> None:
     plan = event.inner("tool_response").get("plan") or event.inner("tool_input").get("plan")
     call, recorder = event.fields.get("tool_use_id"), _recorder(event)
 
@@ -76,10 +76,10 @@ def _keep_plan(event: Event) -> None:
             status["plan"] = call
             _keep(recorder, "plans", "", plan)
 
-    store.update(event.status_path, keep_once, hurried=True)
+    state_file.update(event.status_path, keep_once, hurried=True)
 
 
-def _ended(event: Event, runs: dict[str, Any]) -> dict[str, str]:
+def _ended(event: HookEvent, runs: dict[str, Any]) -> dict[str, str]:
     """The outcome of each run that is over. Stop runs in the background, so a later turn may have begun."""
     prompt, keys = event.fields.get("prompt_id"), list(runs)
     if event.name == "SessionEnd":
@@ -89,12 +89,12 @@ def _ended(event: Event, runs: dict[str, Any]) -> dict[str, str]:
     return dict.fromkeys(earlier, "unknown") | dict.fromkeys(mine, _OUTCOMES[event.name])
 
 
-def _close(event: Event) -> None:
+def _close(event: HookEvent) -> None:
     answer = str(event.fields.get("last_assistant_message") or "") if event.name == "Stop" else ""
     cites = "learning applied:" in answer.lower()
-    if not (cites or store.load(event.status_path).get("runs")):
+    if not (cites or state_file.load(event.status_path).get("runs")):
         return
-    from cockpit.timeline.learnings import cited
+    from cockpit.core.timeline.learnings import cited
 
     recorder, now = _recorder(event), time.time()
     turn = [event.fields.get("prompt_id"), answer[-200:]]
@@ -112,4 +112,4 @@ def _close(event: Event) -> None:
                 recorder.applied(key, now)
 
     # Written under the lock and forgotten afterwards, so a hook that is killed half-way loses no run.
-    store.update(event.status_path, record, hurried=True)
+    state_file.update(event.status_path, record, hurried=True)

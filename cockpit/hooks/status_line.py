@@ -7,11 +7,11 @@ import os
 import sys
 import time
 
-from cockpit.files import plain, store
-from cockpit.hooks.event import Event
-from cockpit.hooks.main import log_failure
+from cockpit.agents.claude.markers import is_our_command
+from cockpit.base.files import phrases, state_file
+from cockpit.hooks.event import HookEvent
+from cockpit.hooks.failure_log import log_failure
 from cockpit.hooks.tools import known_status
-from cockpit.workspace.markers import is_our_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def status_line(arguments: list[str], data: bytes) -> str:
     ours = ""
     try:
-        event = Event.read(data)
+        event = HookEvent.read(data)
         ours = _our_line(event) if event else ""
     except Exception as error:
         # The user's own line must still appear.
@@ -30,15 +30,15 @@ def status_line(arguments: list[str], data: bytes) -> str:
     return "\n".join(filter(None, (_run(command, data) if command else "", ours)))
 
 
-def _our_line(event: Event) -> str:
+def _our_line(event: HookEvent) -> str:
     status, now = known_status(event), time.time()
     cost = event.inner("cost").get("total_cost_usd")
     if cost and cost != status.get("cost"):
-        store.update(event.status_path, lambda state: state.update(cost=cost), hurried=True)
+        state_file.update(event.status_path, lambda state: state.update(cost=cost), hurried=True)
     event.note_window()
     _record_limits(event, now)
 
-    parts = [plain.clean(plain.shorten(status.get("label", "unfiled"), 40))]
+    parts = [phrases.clean(phrases.shorten(status.get("label", "unfiled"), 40))]
     window = event.inner("context_window")
     tokens, percent = window.get("total_input_tokens"), window.get("used_percentage")
     if tokens and status.get("window"):
@@ -47,12 +47,12 @@ def _our_line(event: Event) -> str:
     if tokens and percent is not None:
         parts.append(f"context {min(100, int(percent + 0.5))}%")
     if "prompts" in status:
-        work = plain.work(status["prompts"], status["files"])
+        work = phrases.work(status["prompts"], status["files"])
         parts.append("all banked" if work == "nothing" else f"{work} unbanked")
     return " · ".join(parts)
 
 
-def _record_limits(event: Event, now: float) -> None:
+def _record_limits(event: HookEvent, now: float) -> None:
     path = os.path.join(event.state, "status", "limits.json")
 
     def record(state: dict[str, Any]) -> bool:
@@ -72,8 +72,8 @@ def _record_limits(event: Event, now: float) -> None:
                 changed = True
         return changed
 
-    if event.inner("rate_limits") and record(store.load(path)):
-        store.update(path, record, hurried=True)
+    if event.inner("rate_limits") and record(state_file.load(path)):
+        state_file.update(path, record, hurried=True)
 
 
 def _hidden_command() -> str:
@@ -100,7 +100,7 @@ def _run(command: str, data: bytes) -> str:
 
     argv: list[str] | None = None
     if sys.platform == "win32":
-        from cockpit.files.programs import find_program
+        from cockpit.base.system.programs import find_program
 
         # Claude Code runs these in Git Bash, or else in PowerShell.
         bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or find_program("sh")

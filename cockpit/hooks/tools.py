@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.files import store
-from cockpit.hooks.event import Event
-from cockpit.workspace import edit_queue
-from cockpit.workspace.root import is_session_file
+from cockpit.base.files import state_file
+from cockpit.base.workspace import edit_queue
+from cockpit.base.workspace.root import is_session_file
+from cockpit.hooks.event import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LOOK_AGAIN = 60
 
 
-def after_tool(event: Event) -> None:
+def after_tool(event: HookEvent) -> None:
     tool, path = event.fields.get("tool_name"), str(event.inner("tool_input").get("file_path") or "")
     if tool in ("Write", "Edit", "MultiEdit") and edit_queue.is_on(event.state):
         edit_queue.add(event.state, event.thread, event.inner("tool_input"))
@@ -26,35 +26,35 @@ def after_tool(event: Event) -> None:
     elif tool in ("Write", "Edit", "MultiEdit") and is_session_file(
         path.replace("\\", "/").rpartition("/")[2]
     ):
-        card = store.load(event.card_path)
-        if not (card.get("session") or card.get("role")):
+        binding = state_file.load(event.binding_path)
+        if not (binding.get("session") or binding.get("role")):
             _bind_by_edit(event, path)
 
 
-def known_status(event: Event) -> dict[str, Any]:
+def known_status(event: HookEvent) -> dict[str, Any]:
     """The thread's status, with its `session` and `label` if it has one. Session files are read rarely."""
-    status, now = store.load(event.status_path), time.time()
-    bound = store.load(event.card_path).get("session")
+    status, now = state_file.load(event.status_path), time.time()
+    bound = state_file.load(event.binding_path).get("session")
     rebound = bound and bound not in (status.get("session"), status.get("looked_for"))
     if rebound or ("session" not in status and now - status.get("looked", 0) > _LOOK_AGAIN):
         found = listing_session(event)
         news = {"session": found[0], "label": found[1]} if found else {"looked": now}
-        return store.update(event.status_path, lambda s: s.update(news, looked_for=bound), hurried=True)
+        return state_file.update(event.status_path, lambda s: s.update(news, looked_for=bound), hurried=True)
     return status
 
 
-def session_of(event: Event) -> str | None:
+def session_of(event: HookEvent) -> str | None:
     """None for a bank or wrap-up fork too, which must not take what is meant for the thread itself."""
-    return None if store.load(event.card_path).get("role") else known_status(event).get("session")
+    return None if state_file.load(event.binding_path).get("role") else known_status(event).get("session")
 
 
-def listing_session(event: Event) -> tuple[str, str] | None:
+def listing_session(event: HookEvent) -> tuple[str, str] | None:
     """The id and label of the thread's session, found with the standard library alone."""
-    from cockpit.sessions.folder import read_sessions
-    from cockpit.workspace.workspace import open_workspace
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.sessions.folder import read_sessions
 
     sessions = sorted(read_sessions(open_workspace(event.root)), key=lambda session: session.ended)
-    bound = store.load(event.card_path).get("session")
+    bound = state_file.load(event.binding_path).get("session")
     launched = None if event.scripted else os.environ.get("COCKPIT_SESSION")
     claims = [session for session in sessions if session.id == bound]
     claims += [session for session in sessions if event.thread in session.threads]
@@ -62,10 +62,10 @@ def listing_session(event: Event) -> tuple[str, str] | None:
     return (claims[0].id, claims[0].label) if claims else None
 
 
-def _bind_by_edit(event: Event, path: str) -> None:
+def _bind_by_edit(event: HookEvent, path: str) -> None:
     """Only in private state: Claude may be about to edit the file again. The header follows at Stop."""
-    from cockpit.sessions.folder import read_sessions
-    from cockpit.workspace.workspace import open_workspace
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.sessions.folder import read_sessions
 
     edited = os.path.normcase(os.path.realpath(os.path.join(str(event.fields.get("cwd", "")), path)))
     for session in read_sessions(open_workspace(event.root)):
@@ -73,16 +73,16 @@ def _bind_by_edit(event: Event, path: str) -> None:
             event.note(session=session.id, how="edit", at=time.time())
 
 
-def _log_fanout(event: Event, tool: str) -> None:
+def _log_fanout(event: HookEvent, tool: str) -> None:
     import json
 
-    from cockpit.files import jsonl
-    from cockpit.files.dates import iso
-    from cockpit.workspace.claude_setup import own_hooks
-    from cockpit.workspace.workspace import open_workspace
+    from cockpit.agents.claude.user_setup import user_hooks
+    from cockpit.base.files import jsonl
+    from cockpit.base.files.dates import iso
+    from cockpit.base.workspace.workspace import open_workspace
 
     workspace = open_workspace(event.root)
-    if "fan-out" in own_hooks(workspace):
+    if "fan-out" in user_hooks(workspace):
         return
     given, call = event.inner("tool_input"), event.fields.get("tool_use_id")
     took = event.fields.get("duration_ms")

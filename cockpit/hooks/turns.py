@@ -4,35 +4,35 @@ import contextlib
 import os
 from typing import Any
 
-from cockpit.actions.catch_up import join_session
-from cockpit.actions.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
-from cockpit.actions.recovery import recovery
-from cockpit.actions.standing import new_orders, publish_figures
-from cockpit.activity.bindings import bind
-from cockpit.activity.caller import launched_for, sessions_of, sole_session
-from cockpit.activity.status_line import prepare_line
-from cockpit.activity.survey import Survey
-from cockpit.board.wording import context_words
-from cockpit.files import store
-from cockpit.files.atomic import remove
-from cockpit.files.errors import CockpitError
-from cockpit.hooks.event import Event
-from cockpit.launch.plan import FORKS, typed_command
-from cockpit.sessions.header_edits import register_thread
-from cockpit.sessions.records import Session, session_id
-from cockpit.timeline.record import Recorder
-from cockpit.timeline.shelf import Shelf
-from cockpit.triage.backlog import Backlog
-from cockpit.workspace import outbox
-from cockpit.workspace.claude_setup import own_hooks
-from cockpit.workspace.root import status_path
-from cockpit.workspace.workspace import open_workspace
+from cockpit.agents.claude.user_setup import user_hooks
+from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.root import status_path
+from cockpit.base.workspace.workspace import open_workspace
+from cockpit.core.board.wording import context_words
+from cockpit.core.launch.plan import FORKS, typed_command
+from cockpit.core.sessions import outbox
+from cockpit.core.sessions.bindings import bind
+from cockpit.core.sessions.caller import launched_for, sessions_of, sole_session
+from cockpit.core.sessions.header_edits import register_thread
+from cockpit.core.sessions.records import Session, session_id
+from cockpit.core.sessions.status_line import prepare_line
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.record import Recorder
+from cockpit.core.triage.backlog import Backlog
+from cockpit.features.handoff.catch_up import join_session
+from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
+from cockpit.features.handoff.instructions import new_orders, publish_figures
+from cockpit.features.handoff.recovery import recovery
+from cockpit.hooks.event import HookEvent
 
 _LEVELS = ("ok", "warn", "critical")
 _REASONS = {"launch": "resume"}
 
 
-def _bind_at_start(event: Event, survey: Survey) -> None:
+def _bind_at_start(event: HookEvent, survey: Survey) -> None:
     source, thread = event.fields.get("source"), event.thread
     number, how = session_id(launched_for()), "launch"
     if source == "fork" and os.environ.get("COCKPIT_ROLE") in FORKS and not survey.binding(thread).role:
@@ -40,20 +40,20 @@ def _bind_at_start(event: Event, survey: Survey) -> None:
         parent = os.environ.get("COCKPIT_PARENT", "")
         event.note(role=os.environ["COCKPIT_ROLE"], parent=parent, covers=survey.tail(parent).last_active)
     elif source == "clear":
-        before = store.load(event.cleared_path).get("thread", "")
+        before = state_file.load(event.cleared_path).get("thread", "")
         remove(event.cleared_path)
         owners = survey.owners(before)
         number, how = owners[0].id if len(owners) == 1 else survey.binding(before).session or number, "clear"
         event.note(has_plugin=survey.binding(before).has_plugin)
         # The counts are the session's, so the status line has them before this thread's first turn ends.
-        known = store.load(status_path(event.state, before))
+        known = state_file.load(status_path(event.state, before))
         counts: dict[str, Any] = {key: known[key] for key in ("prompts", "files") if key in known}
-        store.update(event.status_path, lambda status: status.update(counts), hurried=True)
+        state_file.update(event.status_path, lambda status: status.update(counts), hurried=True)
     if number and not survey.binding(thread).session and not survey.owners(thread):
         bind(survey.workspace, thread, number, how, survey.now)
 
 
-def on_start(event: Event) -> dict[str, Any] | None:
+def on_start(event: HookEvent) -> dict[str, Any] | None:
     survey = Survey(open_workspace(event.root))
     _bind_at_start(event, survey)
     survey.refresh()
@@ -64,17 +64,19 @@ def on_start(event: Event) -> dict[str, Any] | None:
         event.note(seen_open="hook", vanished=None, dismissed=False)
     source = event.fields.get("source")
     if source == "compact":
-        store.update(event.status_path, lambda status: status.update(warned="ok", warning=""), hurried=True)
+        state_file.update(
+            event.status_path, lambda status: status.update(warned="ok", warning=""), hurried=True
+        )
     if not _first_to_speak(event, survey, str(source)):
         return None
-    shelf = Shelf(survey.workspace, event.fields.get("cwd"))
+    shelf = TimelineFolders(survey.workspace, event.fields.get("cwd"))
     if source == "compact":
         with contextlib.suppress(CockpitError):
             Recorder(shelf, session.id if session else None, event.thread).compaction(survey.now)
     elif event.scripted and not session:
         return None
     backlog = Backlog(survey.workspace)
-    if source == "compact" or "heartbeat" in own_hooks(survey.workspace):
+    if source == "compact" or "heartbeat" in user_hooks(survey.workspace):
         parts = pointer(survey, session) if session and source == "compact" else []
         text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
     else:
@@ -88,7 +90,7 @@ def on_start(event: Event) -> dict[str, Any] | None:
     return event.inject(capped(text)) if text else None
 
 
-def _first_to_speak(event: Event, survey: Survey, source: str) -> bool:
+def _first_to_speak(event: HookEvent, survey: Survey, source: str) -> bool:
     """After `cockpit install`, a thread that was already running with the plugin has each hook twice."""
     if not survey.binding(event.thread).has_plugin:
         return True
@@ -100,11 +102,11 @@ def _first_to_speak(event: Event, survey: Survey, source: str) -> bool:
         first.append(last_source != source or last_route == route or survey.now - at > 5)
         status["spoke"] = source, route, survey.now
 
-    store.update(event.status_path, claim, hurried=True)
+    state_file.update(event.status_path, claim, hurried=True)
     return first[0]
 
 
-def on_own_resume(event: Event, number: str) -> None:
+def on_own_resume(event: HookEvent, number: str) -> None:
     """The user's own /resume N knows nothing of Cockpit, but it does say where the thread belongs."""
     survey = Survey(open_workspace(event.root))
     for session in survey.sessions:
@@ -112,7 +114,7 @@ def on_own_resume(event: Event, number: str) -> None:
             join_session(survey, session, event.thread)
 
 
-def on_stop(event: Event) -> dict[str, Any] | None:
+def on_stop(event: HookEvent) -> dict[str, Any] | None:
     event.note_window()
     survey = Survey(open_workspace(event.root))
     binding, owners = survey.binding(event.thread), sessions_of(survey, event.thread)
@@ -125,13 +127,13 @@ def on_stop(event: Event) -> dict[str, Any] | None:
     if session:
         publish_figures(survey, session)
         if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
-            store.update(event.status_path, lambda status: status.update(notices=orders), hurried=True)
+            state_file.update(event.status_path, lambda status: status.update(notices=orders), hurried=True)
     if session and event.thread not in session.threads and not session.conflicted:
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
     return None
 
 
-def _prepare_warning(event: Event, survey: Survey, session: Session | None) -> None:
+def _prepare_warning(event: HookEvent, survey: Survey, session: Session | None) -> None:
     context = survey.context(event.thread, paced=True)
     if context is None:
         return
@@ -147,4 +149,4 @@ def _prepare_warning(event: Event, survey: Survey, session: Session | None) -> N
             status["warning"] = text
         status["warned"] = context.level
 
-    store.update(event.status_path, change, hurried=True)
+    state_file.update(event.status_path, change, hurried=True)

@@ -22,11 +22,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from cockpit.files.atomic import create
-from cockpit.files.errors import CockpitError, FileError
-from cockpit.files.json_text import parse_json
-from cockpit.files.lock import Lock
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files.atomic import create
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.json_text import parse_json
+from cockpit.base.files.lock import Lock
+from cockpit.base.workspace.workspace import Workspace
 
 MAX_BODY = 1024 * 1024
 PER_MINUTE = 30

@@ -12,20 +12,20 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from cockpit.actions.catch_up import catch_up
-from cockpit.activity.survey import Survey
-from cockpit.board.builder import Builder
-from cockpit.board.report import status_json
-from cockpit.brief.daily import brief_markdown, build_brief
-from cockpit.brief.growth import growth_lines
-from cockpit.files import plain
-from cockpit.files.dates import DAY
-from cockpit.files.errors import CockpitError
-from cockpit.recall.engine import Recall
-from cockpit.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
-from cockpit.triage.backlog import Backlog
-from cockpit.triage.report import item_json
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import DAY
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.report import status_json
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.backlog import Backlog
+from cockpit.core.triage.report import item_json
+from cockpit.features.brief.daily import brief_markdown, build_brief
+from cockpit.features.brief.growth import growth_lines
+from cockpit.features.handoff.catch_up import catch_up
+from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
 
 P = ParamSpec("P")
 
@@ -49,7 +49,7 @@ class _Tools:
 
     def sessions(self, include_ended: bool = False) -> str:
         """List the numbered sessions: state, context use, unbanked work and last touch."""
-        board = Builder(self._workspace).build()
+        board = BoardBuilder(self._workspace).build()
         status = status_json(board)
         pairs = zip(board.sessions, status["sessions"], strict=True)
         return _json(status | {"sessions": [data for row, data in pairs if include_ended or not row.ended]})
@@ -84,7 +84,7 @@ class _Tools:
 
     def brief(self) -> str:
         """The daily brief: who needs the user, what is at risk, and what moved, waits or went stale."""
-        board, config = Builder(self._workspace).build(), self._workspace.config
+        board, config = BoardBuilder(self._workspace).build(), self._workspace.config
         parts = build_brief(board, board.now - DAY, config.quiet_days, growth_lines(self._workspace))
         return brief_markdown(board, parts)
 
@@ -100,9 +100,9 @@ def build_server(workspace: Workspace) -> MCPServer:
         def call(*args: P.args, **kwargs: P.kwargs) -> str:
             try:
                 with one_at_a_time:
-                    return plain.clean(tool(*args, **kwargs))
+                    return phrases.clean(tool(*args, **kwargs))
             except CockpitError as error:
-                raise ToolError(plain.clean(str(error))) from error
+                raise ToolError(phrases.clean(str(error))) from error
 
         return call
 

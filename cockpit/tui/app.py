@@ -13,14 +13,14 @@ from typing import TypeVar
 from textual import events
 from textual.message import Message
 
-from cockpit.actions.catalog import BY_ID, PAGES, keymap
-from cockpit.activity.survey import Survey
-from cockpit.board.builder import Builder
-from cockpit.board.records import Board, Row
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions.catalog import BY_ID, PAGES, keymap
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.sessions.survey import Survey
+from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
-from cockpit.tui.telling import Telling
 from cockpit.tui.themes import DARK, LIGHT
 from cockpit.widgets.dialog import Dialog
 
@@ -35,7 +35,7 @@ def _page(name: str) -> Callable[[], Page]:
     return make
 
 
-class Cockpit(Telling):
+class Cockpit(ResilientApp):
     TITLE = "Cockpit"
     CSS_PATH = str(files("cockpit.styles") / "panes.tcss")
     DEFAULT_MODE = "sessions"
@@ -48,7 +48,7 @@ class Cockpit(Telling):
             super().__init__()
             self.board = board
 
-    def __init__(self, builder: Builder, *, demo: bool = False) -> None:
+    def __init__(self, builder: BoardBuilder, *, demo: bool = False) -> None:
         super().__init__()
         self.builder = builder
         self.workspace = builder.workspace
@@ -161,13 +161,13 @@ class Cockpit(Telling):
         finally:
             pool.shutdown(wait=False)
 
-    def perform(self, name: str, row: Row | None = None) -> None:
+    def perform(self, name: str, row: BoardRow | None = None) -> None:
         """Run an action, on `row` or else on the page's selected row."""
         row = row or self.page.row
         self._started.clear()
         self.run_worker(self._perform(name, row), group="actions")
 
-    async def _perform(self, name: str, row: Row | None) -> None:
+    async def _perform(self, name: str, row: BoardRow | None) -> None:
         # Whoever waits for this wakes only when the flow first pauses, which is after it opens its dialog.
         self._started.set()
         with self.surviving():

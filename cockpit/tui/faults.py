@@ -4,9 +4,9 @@ import traceback
 from datetime import datetime
 from pathlib import Path
 
-from cockpit.files import plain
-from cockpit.files.failures import log_entry
-from cockpit.files.folders import app_log
+from cockpit.base.files import phrases
+from cockpit.base.files.failures import log_entry
+from cockpit.base.files.folders import app_log
 
 _PACKAGE = str(Path(__file__).parents[1])
 
@@ -21,7 +21,7 @@ def origin(error: BaseException) -> str:
 def record(error: BaseException) -> str:
     """Log the traceback, without local variables, which hold the user's text. Returns the notice."""
     log = app_log()
-    notice = f"Cockpit hit a bug and carried on: {plain.shorten(f'{type(error).__name__}: {error}', 120)}."
+    notice = f"Cockpit hit a bug and carried on: {phrases.shorten(f'{type(error).__name__}: {error}', 120)}."
     entry = f"{datetime.now():%Y-%m-%d %H:%M:%S}\n" + "".join(traceback.format_exception(error))
     try:
         log_entry(log, entry)

@@ -4,10 +4,10 @@ import gc
 import os
 import sys
 
-from cockpit.activity.warm import warming
-from cockpit.board.builder import Builder
-from cockpit.files.errors import CockpitError
-from cockpit.workspace.workspace import Workspace
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.sessions.warm import warming
 
 
 def run_app(workspace: Workspace, *, demo: bool = False) -> None:
@@ -16,7 +16,7 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
     # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.
-    builder = Builder(workspace, first=max(0, os.get_terminal_size().lines - 5))
+    builder = BoardBuilder(workspace, first=max(0, os.get_terminal_size().lines - 5))
     with warming(builder.survey):
         # Only now, so that the helper has the time that importing Textual takes.
         from cockpit.tui.app import Cockpit

@@ -4,14 +4,14 @@ import contextlib
 import threading
 from typing import TYPE_CHECKING
 
-from cockpit.actions.alerts import Alerts
-from cockpit.activity.interrupted import Lookout
-from cockpit.board.feed import Feed
-from cockpit.board.records import Board
-from cockpit.brief.advice import Advice
-from cockpit.files.errors import CockpitError
-from cockpit.files.plain import clean
-from cockpit.tui.heap import Heap
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import clean
+from cockpit.core.actions.alerts import Alerts
+from cockpit.core.board.advice import Advice
+from cockpit.core.board.feed import Feed
+from cockpit.core.board.records import Board
+from cockpit.core.sessions.interrupted import InterruptionTracker
+from cockpit.tui.memory_trim import Heap
 from cockpit.widgets.canvas import Failed
 from cockpit.widgets.spans import one_line
 
@@ -25,7 +25,7 @@ class Watch:
     def __init__(self, app: "Cockpit") -> None:
         self._app = app
         self._feed = Feed(app.builder)
-        self._lookout = Lookout(app.builder.survey)
+        self._lookout = InterruptionTracker(app.builder.survey)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._channels = app.workspace.config.alert_channels
         self._title = ""

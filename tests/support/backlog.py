@@ -2,9 +2,9 @@
 
 import time
 
-from cockpit.files.dates import DAY, local_day
-from cockpit.sessions.folder import read_sessions
-from cockpit.triage.backlog import Backlog
+from cockpit.base.files.dates import DAY, local_day
+from cockpit.core.sessions.folder import read_sessions
+from cockpit.core.triage.backlog import Backlog
 
 REGISTRY = "pending-tasks-registry.md"
 

@@ -5,9 +5,9 @@ import os
 import re
 import time
 
-from cockpit.calibration import deliveries
-from cockpit.calibration.records import Delivery, Row
-from cockpit.calibration.store import writing
+from cockpit.features.calibration import deliveries
+from cockpit.features.calibration.records import Delivery, Preference
+from cockpit.features.calibration.store import writing
 from support.memory import MODEL
 
 QUOTE = "stop patching symptoms, tell me the root cause first"
@@ -70,7 +70,7 @@ def judged(row, verdicts, threads=99):
             deliveries.judge(store, given, outcome, "")
 
 
-def stored(kind=Row):
+def stored(kind=Preference):
     with deliveries.current() as store:
         return store.all(kind)
 

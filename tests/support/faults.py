@@ -14,9 +14,9 @@ import warnings
 from contextlib import closing
 from pathlib import Path
 
-from cockpit.files.errors import CockpitError
-from cockpit.files.folders import hook_log
-from cockpit.files.shapes import is_sound
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.folders import hook_log
+from cockpit.base.files.schema import is_sound
 from support.writes import Refused
 
 _MODULES = ("posix", "io", "_io", "fcntl", "sqlite3", "_sqlite3")

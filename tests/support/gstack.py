@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from cockpit.timeline.fields import utc
+from cockpit.core.timeline.fields import utc
 
 
 class Gstack:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cockpit.memory.places import auto_memory
+from cockpit.features.memory.places import auto_memory
 from support.shared import DATA
 
 MODEL = Path(os.environ.get("COCKPIT_TEST_MODEL") or "absent").resolve()

@@ -4,34 +4,34 @@ import contextlib
 from datetime import date
 from pathlib import Path
 
-from cockpit.actions.settings_edit import with_cockpit, without_cockpit
-from cockpit.activity.fanout_log import fanout_log
-from cockpit.calibration.claude_md import preferences
-from cockpit.calibration.exchange import read_archive
-from cockpit.files import dates, markdown
-from cockpit.files.errors import CockpitError
-from cockpit.files.text import Document
-from cockpit.health.check import Check
-from cockpit.health.output import read_output
-from cockpit.memory import tool_map
-from cockpit.memory.imports import imports_of, scope_of, sent_lines
-from cockpit.memory.links import links_of
-from cockpit.memory.notes import Note
-from cockpit.memory.pitfalls import missing_parts, pitfalls_of
-from cockpit.sessions.bank_log import add_entry
-from cockpit.sessions.entry import Draft
-from cockpit.sessions.header_edits import set_status
-from cockpit.sessions.reader import parse_session
-from cockpit.sessions.status_log import status_log
-from cockpit.timeline import learnings, reviews, scores
-from cockpit.timeline.artifacts import parse_artifact
-from cockpit.timeline.log import TimelineLog
-from cockpit.triage import inbox
-from cockpit.triage.backlog import items_in
-from cockpit.triage.marking import marked
-from cockpit.triage.vocabulary import Gate
-from cockpit.workspace.config_file import read_config
-from cockpit.workspace.workspace import open_workspace
+from cockpit.agents.claude.settings_edit import with_cockpit, without_cockpit
+from cockpit.base.files import dates, markdown
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.text import Document
+from cockpit.base.workspace.config_file import read_config
+from cockpit.base.workspace.workspace import open_workspace
+from cockpit.core.sessions.bank_log import add_entry
+from cockpit.core.sessions.entry import Draft
+from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.header_edits import set_status
+from cockpit.core.sessions.reader import parse_session
+from cockpit.core.sessions.status_log import status_log
+from cockpit.core.timeline import learnings, reviews, scores
+from cockpit.core.timeline.artifacts import parse_artifact
+from cockpit.core.timeline.log import TimelineLog
+from cockpit.core.triage import inbox
+from cockpit.core.triage.backlog import items_in
+from cockpit.core.triage.marking import marked
+from cockpit.core.triage.vocabulary import UserMatcher
+from cockpit.features.calibration.claude_md import preferences
+from cockpit.features.calibration.exchange import read_archive
+from cockpit.features.health.check import HealthCheck
+from cockpit.features.health.output import read_output
+from cockpit.features.memory import tool_map
+from cockpit.features.memory.imports import imports_of, scope_of, sent_lines
+from cockpit.features.memory.links import links_of
+from cockpit.features.memory.notes import Note
+from cockpit.features.memory.pitfalls import missing_parts, pitfalls_of
 
 NOW = 1_777_071_000
 THREAD = "11111111-1111-4111-8111-111111111111"
@@ -66,7 +66,7 @@ def _entry(text):
 
 
 def _tasks(text):
-    for item in items_in(_document(text, "tasks.md"), Gate("Sam"), NOW)[:3]:
+    for item in items_in(_document(text, "tasks.md"), UserMatcher("Sam"), NOW)[:3]:
         for verb, value in (("close", ""), ("keep", ""), ("defer", "2030-01-01"), ("assign", "7")):
             offset, line = marked(item, verb, value, date(2026, 1, 1))
             assert 0 <= offset < len(item.lines) and "\n" not in line
@@ -110,7 +110,7 @@ MARKDOWN = {
     "markup": lambda text: (markdown.first_line(text), markdown.contained(text.split("\n"), 2)),
     "preferences": lambda text: preferences(_saved(text, "CLAUDE.md")),
     "date": _date,
-    "output": lambda text: [read_output(Check(kind, ("x",), ""), text, 1) for kind in ("test", "lint")],
+    "output": lambda text: [read_output(HealthCheck(kind, ("x",), ""), text, 1) for kind in ("test", "lint")],
 }
 DATA = {
     "logs": _logs,

@@ -11,12 +11,12 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from cockpit.activity.survey import Survey
-from cockpit.board.builder import Builder
+from cockpit.base.files.dates import minute
+from cockpit.base.workspace.workspace import open_workspace
 from cockpit.cli.main import cockpit
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.sessions.survey import Survey
 from cockpit.demo.transcript import Transcript
-from cockpit.files.dates import minute
-from cockpit.workspace.workspace import open_workspace
 
 HOSTILE = (
     "a[/bold]b [@click=app.quit]x[/] [x] list[int] [WIP] [Foo=1 see [/ \x1b]2;t\x07\x1b[2J 日本 🙂 end\\"
@@ -99,7 +99,7 @@ class Project:
         return Survey(self.workspace)
 
     def board(self):
-        return Builder(self.workspace).build()
+        return BoardBuilder(self.workspace).build()
 
     def run(self, *arguments, thread=None, input=None, env=None, code=0):
         env = {**({"CLAUDE_CODE_SESSION_ID": getattr(thread, "id", thread)} if thread else {}), **(env or {})}

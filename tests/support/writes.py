@@ -9,17 +9,17 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 
-from cockpit.actions.alerts import Alerts
-from cockpit.activity.cycles import record_cycle
-from cockpit.board.marks import mark_read
+from cockpit.base.workspace import edit_queue, trust
 from cockpit.cli.main import cockpit
+from cockpit.core.actions.alerts import Alerts
+from cockpit.core.actions.cycle_savings import record_cycle
+from cockpit.core.board.marks import mark_read
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.scores import Score, add_score
+from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.demo.transcript import Transcript
+from cockpit.features.memory.insights import Insight, add_insights
 from cockpit.hooks.main import _respond
-from cockpit.memory.insights import Insight, add_insights
-from cockpit.timeline.scores import Score, add_score
-from cockpit.timeline.shelf import Shelf
-from cockpit.triage.answers import Answer, save_answer
-from cockpit.workspace import edit_queue, trust
 from support.backlog import REGISTRY, read
 from support.project import ago
 
@@ -121,7 +121,7 @@ def _app_state(project, n):
 
 
 def _score(project, n):
-    add_score(Shelf(project.workspace), Score(time.time(), "main", n, {"test": n}, {}), 1)
+    add_score(TimelineFolders(project.workspace), Score(time.time(), "main", n, {"test": n}, {}), 1)
 
 
 _new_row = command("calibration", "add", "--content", "{words}.")
@@ -156,7 +156,7 @@ WRITES = {
     "defer": Write(_decide("defer", "--until", "2w")),
     "undo": Write(command("triage", "undo"), _decide("close")),
     "answer": Write(
-        lambda p, n: save_answer(p.workspace, _item(p, f"Own task {n}"), Answer("Yes", "confirmed"))
+        lambda p, n: save_answer(p.workspace, _item(p, f"Own task {n}"), CardAnswer("Yes", "confirmed"))
     ),
     "inbox-receive": Write(_receive),
     "inbox-apply": Write(command("triage", "inbox", "--apply", "--yes"), _propose),

@@ -13,10 +13,10 @@ from textual.geometry import Size
 from textual.reactive import Reactive
 from textual.widgets import Input
 
-from cockpit.files.errors import CockpitError
-from cockpit.llm.caller import Caller
-from cockpit.staff.ask import Answer, Conversation, Proposal
-from cockpit.staff.sources import Cited
+from cockpit.agents.llm.caller import Caller
+from cockpit.base.files.errors import CockpitError
+from cockpit.features.staff.ask import Conversation, ModelAnswer, SuggestedAction
+from cockpit.features.staff.sources import Cited
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows import looking
 from cockpit.tui.pages.page import Source
@@ -57,18 +57,18 @@ class Desk:
 
     def __init__(self) -> None:
         self.talk = Conversation()
-        self.answers: list[Answer] = []
+        self.answers: list[ModelAnswer] = []
         self.failures: dict[int, str] = {}
-        self.ran: set[Proposal] = set()
+        self.ran: set[SuggestedAction] = set()
         self.cancel = threading.Event()
         self.busy = False
 
     def start(self, app: Cockpit, question: str) -> None:
         self.busy, self.cancel, self.ran = True, threading.Event(), set()
-        self.answers.append(Answer(question))
+        self.answers.append(ModelAnswer(question))
         app.run_worker(self._wait(app, self.answers[-1], self.cancel), group="ask")
 
-    async def _wait(self, app: Cockpit, answer: Answer, cancel: threading.Event) -> None:
+    async def _wait(self, app: Cockpit, answer: ModelAnswer, cancel: threading.Event) -> None:
         failure = ""
         try:
             if app.demo:
@@ -102,13 +102,13 @@ class _Question(Input):
     virtual_size = Reactive(Size(0, 0))
 
 
-class Talk(Dialog[Proposal]):
+class Talk(Dialog[SuggestedAction]):
     def __init__(self, app: Cockpit) -> None:
         super().__init__("Chief of staff", [*_KEYS, ("escape", "stop or close")], "-dock -wide")
         self._cockpit = app
         self._reader = Reader(classes="")
         self._input = _Question(placeholder="Ask…", compact=True, select_on_focus=False)
-        self._list: LineList[Cited | Proposal] = LineList(
+        self._list: LineList[Cited | SuggestedAction] = LineList(
             self._draw, lambda item: item, quiet=True, classes=""
         )
         self._reader.can_focus = False
@@ -142,7 +142,7 @@ class Talk(Dialog[Proposal]):
         self.set_focus(self._input)
         return self._input
 
-    def _draw(self, item: Cited | Proposal, width: int) -> Line:
+    def _draw(self, item: Cited | SuggestedAction, width: int) -> Line:
         left = min(44, width // 2)
         if isinstance(item, Cited):
             place = item.place(self._cockpit.workspace)
@@ -167,12 +167,12 @@ class Talk(Dialog[Proposal]):
 
     def _look(self) -> None:
         desk = self._desk
-        last = desk.answers[-1] if desk.answers else Answer("")
+        last = desk.answers[-1] if desk.answers else ModelAnswer("")
         state = (len(desk.answers), last.text, last.doing, desk.busy, self.app.size)
         if state == self._shown:
             return
         self._shown = state
-        items: list[Cited | Proposal] = [] if desk.busy else [*last.proposals, *last.sources]
+        items: list[Cited | SuggestedAction] = [] if desk.busy else [*last.proposals, *last.sources]
         room = max(2, min(20, self.app.size.height - 5 - len(key_hints(self._keys, self.inner_width))))
         self._list.styles.height = listed = min(len(items), room // 2)
         self._reader.styles.height = room - listed
@@ -229,7 +229,7 @@ async def _open(app: Cockpit, cited: Cited) -> None:
         app.tell(str(error), ok=False)
 
 
-def _run(app: Cockpit, proposal: Proposal) -> None:
+def _run(app: Cockpit, proposal: SuggestedAction) -> None:
     row = app.board.row(proposal.session)
     if proposal.session and row is None:
         # `perform` would fall back on whichever row is selected.

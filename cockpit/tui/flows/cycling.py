@@ -3,19 +3,19 @@
 import asyncio
 from dataclasses import replace
 
-from cockpit.actions import cycle as cycling
-from cockpit.actions.wrap_up import wrap_up
-from cockpit.activity.cycles import record_cycle
-from cockpit.board.records import Row
-from cockpit.board.wording import restore_words, unbanked_words
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions import cycle as cycling
+from cockpit.core.actions.cycle_savings import record_cycle
+from cockpit.core.actions.wrap_up import wrap_up
+from cockpit.core.board.records import BoardRow
+from cockpit.core.board.wording import restore_words, unbanked_words
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows.launching import agreed_to_fork, carry_out, copy, go, planned
 from cockpit.widgets.dialogs import Checklist, Notice, Tick
 
 
-async def cycle(app: Cockpit, row: Row, *, keep_thread: bool = False) -> None:
+async def cycle(app: Cockpit, row: BoardRow, *, keep_thread: bool = False) -> None:
     survey, bank = await planned(app, "bank", row)
     verb = "Bank" if keep_thread else "Cycle"
     if not (await agreed_to_fork(app, survey, bank, row, verb) and await carry_out(app, survey, bank)):
@@ -84,7 +84,7 @@ async def end_of_day(app: Cockpit) -> None:
         return
     ticks = []
     for row in rows:
-        tokens = plain.tokens(row.context.tokens or 0) if row.context else "few"
+        tokens = phrases.tokens(row.context.tokens or 0) if row.context else "few"
         forked = f"forks {tokens} tokens; {unbanked_words(row)} unbanked"
         mode = "wrap up" if row.unbanked else "digest"
         modes = ("wrap up", "digest", "") if row.unbanked else ("digest", "")
@@ -105,10 +105,10 @@ async def end_of_day(app: Cockpit) -> None:
         if app.stopping.is_set() or (app.demo and failed):
             return
     if chosen:
-        done = f"Today's digest has {len(chosen) - len(failed)} of {plain.count(len(chosen), 'session')}."
+        done = f"Today's digest has {len(chosen) - len(failed)} of {phrases.count(len(chosen), 'session')}."
         app.tell(done + (f" Not done: {', '.join(failed)}." if failed else ""), ok=not failed)
 
 
-def _digest(app: Cockpit, row: Row) -> None:
+def _digest(app: Cockpit, row: BoardRow) -> None:
     survey = app.survey()
     wrap_up(survey, survey.session(row.id))

@@ -7,17 +7,16 @@ import threading
 
 from textual.app import SuspendNotSupported
 
-from cockpit.actions.catalog import BY_ID
-from cockpit.actions.desktop import copy_text
-from cockpit.activity.survey import Survey
-from cockpit.board.marks import mark_read
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.files.programs import runnable, shell_line
-from cockpit.launch.jump import jump
-from cockpit.launch.plan import Launch, plan, typed_command
-from cockpit.launch.start import (
+from cockpit.agents.claude.live import Process
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.programs import runnable, shell_line
+from cockpit.core.actions.catalog import BY_ID
+from cockpit.core.board.marks import mark_read
+from cockpit.core.board.records import BoardRow
+from cockpit.core.launch.jump import jump
+from cockpit.core.launch.plan import Launch, plan, typed_command
+from cockpit.core.launch.start import (
     AlreadyOpen,
     await_outcome,
     issue_ticket,
@@ -25,9 +24,10 @@ from cockpit.launch.start import (
     runner_command,
     start_in_terminal,
 )
-from cockpit.launch.terminals import IN_PLACE, choose_terminal
-from cockpit.threads.live import Process
+from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.sessions.survey import Survey
 from cockpit.tui.app import Cockpit
+from cockpit.tui.desktop import copy_text
 from cockpit.widgets.dialogs import Notice
 
 _DOING = {"resume": "Resuming", "original": "Reopening", "bank": "Banking", "wrap-up": "Wrapping up"}
@@ -62,7 +62,7 @@ async def _visit(app: Cockpit, label: str, process: Process) -> None:
         app.tell(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
 
 
-async def planned(app: Cockpit, kind: str, row: Row, *, force: bool = False) -> tuple[Survey, Launch]:
+async def planned(app: Cockpit, kind: str, row: BoardRow, *, force: bool = False) -> tuple[Survey, Launch]:
     def prepare() -> tuple[Survey, Launch]:
         survey = app.survey()
         session = survey.session(row.id)
@@ -93,7 +93,7 @@ async def carry_out(app: Cockpit, survey: Survey, launch: Launch, *, force: bool
     return outcome.ok
 
 
-async def go(app: Cockpit, row: Row) -> None:
+async def go(app: Cockpit, row: BoardRow) -> None:
     fork_waits = row.fork_process and row.fork_process.status == "waiting" and row.state.live != "needs-you"
     if process := row.fork_process if fork_waits else row.process or row.fork_process:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
@@ -104,7 +104,7 @@ async def go(app: Cockpit, row: Row) -> None:
         app.perform("file", row)
 
 
-async def reopen(app: Cockpit, row: Row, *, kind: str) -> None:
+async def reopen(app: Cockpit, row: BoardRow, *, kind: str) -> None:
     if row.state.live in ("unknown", "working") and not row.process:
         text = f"{row.label} may be open already. {row.state.evidence}"
         if not await app.push_screen_wait(Notice("Open it anyway?", text, [("y", "open")])):
@@ -116,7 +116,7 @@ async def reopen(app: Cockpit, row: Row, *, kind: str) -> None:
         await _visit(app, row.label, already.process)
 
 
-async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row, verb: str) -> bool:
+async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: BoardRow, verb: str) -> bool:
     large = launch.tokens >= app.workspace.config.large_fork
     needless = launch.kind == "bank" and row.unbanked is not None and not row.unbanked
     if not (large or needless):
@@ -124,7 +124,7 @@ async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row,
     typed = typed_command(survey, launch.kind, row.id, launch.parent or "")
     text = (
         "Nothing is unbanked. " * needless
-        + f"The fork loads the whole thread: {plain.tokens(launch.tokens)} tokens. "
+        + f"The fork loads the whole thread: {phrases.tokens(launch.tokens)} tokens. "
     )
     text += "They cost less while the prompt cache is warm, and full price once it is not."
     text += f"\n\nOr type this in the thread itself: {typed}"
@@ -135,13 +135,13 @@ async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Row,
     return answer == "y"
 
 
-async def fork(app: Cockpit, row: Row, *, kind: str) -> None:
+async def fork(app: Cockpit, row: BoardRow, *, kind: str) -> None:
     survey, launch = await planned(app, kind, row)
     if await agreed_to_fork(app, survey, launch, row, BY_ID[kind].label.capitalize()):
         await carry_out(app, survey, launch)
 
 
-async def copy_command(app: Cockpit, row: Row) -> None:
+async def copy_command(app: Cockpit, row: BoardRow) -> None:
     argv = (
         ["cockpit", "resume", row.id] if row.session else [*app.workspace.config.claude, "--resume", row.key]
     )

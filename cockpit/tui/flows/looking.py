@@ -2,15 +2,15 @@
 
 import asyncio
 
-from cockpit.actions.catch_up import SinceBank
-from cockpit.actions.desktop import editor_command
-from cockpit.activity.unbanked import Ledger
-from cockpit.board.marks import mark_read
-from cockpit.board.records import Row
-from cockpit.brief.advice import advice
-from cockpit.files.errors import CockpitError
-from cockpit.files.text import read_document
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.text import read_document
+from cockpit.core.board.advice import advice
+from cockpit.core.board.marks import mark_read
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.unbanked import UnbankedCounter
+from cockpit.features.handoff.catch_up import SinceBank
 from cockpit.tui.app import Cockpit
+from cockpit.tui.desktop import editor_command
 from cockpit.tui.flows.launching import run_in_place
 from cockpit.tui.pages.page import Source
 from cockpit.tui.views import notices
@@ -39,7 +39,7 @@ async def source(app: Cockpit, found: Source | None = None) -> None:
         await edit(app, found)
 
 
-async def view(app: Cockpit, row: Row) -> None:
+async def view(app: Cockpit, row: BoardRow) -> None:
     zoom = not (app.page is app.home and app.home.zoomed)
     await app.turn_to("sessions")
     app.home.pick(row)
@@ -48,11 +48,11 @@ async def view(app: Cockpit, row: Row) -> None:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
 
 
-async def diff(app: Cockpit, row: Row) -> None:
+async def diff(app: Cockpit, row: BoardRow) -> None:
     def read() -> str:
         survey = app.survey()
         session = survey.session(row.id)
-        return SinceBank.read(survey, session, Ledger(survey).of_session(session)).markdown()
+        return SinceBank.read(survey, session, UnbankedCounter(survey).of_session(session)).markdown()
 
     text = (await asyncio.to_thread(read)).replace("\n> ", "\n").replace("\n>\n", "\n\n")
     await app.push_screen_wait(
@@ -60,7 +60,7 @@ async def diff(app: Cockpit, row: Row) -> None:
     )
 
 
-async def evidence(app: Cockpit, row: Row) -> None:
+async def evidence(app: Cockpit, row: BoardRow) -> None:
     board = app.board
     await app.push_screen_wait(
         Notice(row.label, lambda width: notices.evidence(board, row, width), wide=True)

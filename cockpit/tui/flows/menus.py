@@ -2,10 +2,10 @@
 
 from textual.app import ComposeResult
 
-from cockpit.actions.catalog import ACTIONS
-from cockpit.actions.dock import Offer, matching_rows, offers
-from cockpit.board.records import Row
-from cockpit.board.wording import state_words
+from cockpit.core.actions.catalog import ACTIONS
+from cockpit.core.actions.command_box import Offer, matching_rows, offers
+from cockpit.core.board.records import BoardRow
+from cockpit.core.board.wording import state_words
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows import staffing
 from cockpit.tui.themes import DARK, LIGHT
@@ -49,8 +49,8 @@ async def dock(app: Cockpit) -> None:
 async def palette(app: Cockpit) -> None:
     selected, page = app.page.row, app.page.NAME
 
-    def find(typed: str) -> list[Option[str | Row]]:
-        options: list[Option[str | Row]] = []
+    def find(typed: str) -> list[Option[str | BoardRow]]:
+        options: list[Option[str | BoardRow]] = []
         for action in sorted(ACTIONS, key=lambda action: not action.label.startswith(typed.lower().strip())):
             text = f"{action.id} {action.label} {action.help}".lower()
             if action.page in ("", page) and all(word in text for word in typed.lower().split()):
@@ -62,7 +62,7 @@ async def palette(app: Cockpit) -> None:
 
     title = f"Actions on {selected.label}" if selected else "Actions"
     choice = await app.push_screen_wait(Picker(title, "An action or a session", find, classes="-wide"))
-    if isinstance(choice, Row):
+    if isinstance(choice, BoardRow):
         app.page.pick(choice)
     elif choice:
         app.page.act(choice)

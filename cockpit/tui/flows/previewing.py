@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 
-from cockpit.calibration import embedder
-from cockpit.calibration.matching import Candidates, Nearness, scores_for
-from cockpit.calibration.store import reading
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.features.calibration import embedder
+from cockpit.features.calibration.matching import Candidates, Nearness, scores_for
+from cockpit.features.calibration.store import reading
 from cockpit.tui.app import Cockpit
 from cockpit.widgets.dialogs import Option, Picker
 

@@ -9,9 +9,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from cockpit.files.errors import CockpitError
-from cockpit.memory.places import shown
-from cockpit.recall.engine import Hit, Recall
+from cockpit.base.files.errors import CockpitError
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.recall.engine import Hit, Recall
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows import looking
 from cockpit.tui.pages.page import Source

@@ -3,13 +3,13 @@
 import asyncio
 import importlib
 
-from cockpit.actions.catalog import BY_ID
-from cockpit.actions.dock import Offer
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace import edit_queue
+from cockpit.core.actions.catalog import BY_ID
+from cockpit.core.actions.command_box import Offer
+from cockpit.features.usage.tally import count_use
 from cockpit.tui.app import Cockpit
 from cockpit.widgets.dialogs import Option
-from cockpit.workspace import edit_queue
-from cockpit.workspace.tally import count_use
 
 _SENTENCE = 3
 
@@ -21,7 +21,7 @@ def with_question(app: Cockpit, typed: str, options: list[Option[Offer]]) -> lis
     plainly = question != text or (text.endswith("?") and len(text) > 1)
     if not (plainly or len(text.split()) >= _SENTENCE):
         return options
-    from cockpit.llm.routes import chain
+    from cockpit.agents.llm.routes import chain
 
     try:
         note = f"spends tokens on {chain(app.workspace.config, 'orchestrator')[0].name}"
@@ -58,8 +58,8 @@ def look_for_jobs(app: Cockpit) -> None:
 
 async def _run_due_jobs(app: Cockpit) -> None:
     try:
-        await asyncio.to_thread(importlib.import_module, "cockpit.staff.runs")
-        from cockpit.staff.runs import run_due
+        await asyncio.to_thread(importlib.import_module, "cockpit.features.staff.runs")
+        from cockpit.features.staff.runs import run_due
 
         done = await app.in_own_thread(lambda: run_due(app.workspace, app.builder.survey.clock, app.stopping))
     except (CockpitError, OSError) as error:

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from cockpit.activity.budget import allow_more
-from cockpit.board.records import Row
-from cockpit.sessions.edits import add_pending
-from cockpit.sessions.records import Session
-from cockpit.supervisor.routing import route
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.edits import add_pending
+from cockpit.core.sessions.records import Session
+from cockpit.features.supervisor.budget import allow_more
+from cockpit.features.supervisor.routing import route
 from cockpit.tui.app import Cockpit
 from cockpit.widgets.dialogs import Option, Picker
 
@@ -25,6 +25,6 @@ async def route_task(app: Cockpit) -> None:
         app.tell(f"Added to the Pending of session {choice[0].label}.")
 
 
-async def allow(app: Cockpit, row: Row) -> None:
+async def allow(app: Cockpit, row: BoardRow) -> None:
     limit = await asyncio.to_thread(allow_more, app.workspace, row.id, app.board.now)
     app.tell(f"Session {row.label} may start {limit} subagents today.")

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from cockpit.board.records import Row
+from cockpit.core.board.records import BoardRow
 from cockpit.tui.app import Cockpit
 from cockpit.tui.flows import cycling, keeping, launching, looking, menus, recalling, staffing, supervising
 
-ROW_FLOWS: dict[str, Callable[[Cockpit, Row], Awaitable[object]]] = {
+ROW_FLOWS: dict[str, Callable[[Cockpit, BoardRow], Awaitable[object]]] = {
     "go": launching.go,
     "resume": partial(launching.reopen, kind="resume"),
     "original": partial(launching.reopen, kind="original"),

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.board.records import Bank, Row
+from cockpit.core.board.records import Bank, BoardRow
 from cockpit.tui.pages.page import Page, Source
 from cockpit.tui.views.lists import bank_line
 from cockpit.widgets.line_list import LineList
@@ -26,7 +26,7 @@ class BanksPage(Page):
         yield Container(self.list, self.entry, classes="split")
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.session) if self.list.item else None
 
     @property

@@ -2,10 +2,10 @@
 
 from textual.app import ComposeResult
 
-from cockpit.board.records import Row
-from cockpit.brief import daily
-from cockpit.brief.growth import growth_lines
-from cockpit.files import plain
+from cockpit.base.files import phrases
+from cockpit.core.board.records import BoardRow
+from cockpit.features.brief import daily
+from cockpit.features.brief.growth import growth_lines
 from cockpit.tui.pages.page import Page, Source
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, width_of
@@ -61,7 +61,7 @@ class BriefPage(Page):
         return self.list.item if isinstance(self.list.item, daily.Line) else None
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self._line.row or self._line.session) if self._line else None
 
     @property
@@ -100,7 +100,7 @@ class BriefPage(Page):
         for part, lines, number in zip(parts, found, shown, strict=True):
             extent = f" · {number} of {len(lines)}" if number < len(lines) else ""
             entries += [Span("")] if entries and gaps else []
-            title = plain.shorten(part.title, max(12, self.app.size.width - 4 - len(extent)))
+            title = phrases.shorten(part.title, max(12, self.app.size.width - 4 - len(extent)))
             entries += [Span(title + extent, "key"), *lines[:number]]
             entries += [] if lines else [Span(f"     {part.empty if self.board.complete else '…'}", "dim")]
         self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))

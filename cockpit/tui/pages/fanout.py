@@ -7,13 +7,13 @@ from datetime import date
 
 from textual.app import ComposeResult
 
-from cockpit.activity.fanout import calls_since
-from cockpit.activity.fanout_log import Call, fanout_log
-from cockpit.activity.recent import recent
-from cockpit.activity.survey import Survey
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.dates import day_start, days_back, local_day, short
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import day_start, days_back, local_day, short
+from cockpit.base.files.recent_records import recent
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.fanout import calls_since
+from cockpit.core.sessions.fanout_log import FanoutCall, fanout_log
+from cockpit.core.sessions.survey import Survey
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views.lists import densities
 from cockpit.tui.views.sessions import budget_role
@@ -28,7 +28,7 @@ _DAYS = 14
 @dataclass(frozen=True, slots=True)
 class Tally:
     owner: str
-    calls: list[Call]
+    calls: list[FanoutCall]
     days: Counter[date]
     hours: list[int]
     todos: int
@@ -49,7 +49,7 @@ class FanoutPage(SlowPage[list[Tally]]):
         yield self.subjects
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.owner) if self.list.item else None
 
     def open(self) -> None:
@@ -59,7 +59,7 @@ class FanoutPage(SlowPage[list[Tally]]):
     def read(self, survey: Survey) -> list[Tally]:
         since = day_start(days_back(survey.now, _DAYS)[0])
         logged = recent(fanout_log(survey.workspace), since, survey.now)
-        owners: dict[str, list[Call]] = {}
+        owners: dict[str, list[FanoutCall]] = {}
         for call in calls_since(survey, logged, since, survey.unfiled(since)):
             owners.setdefault(call.owner, []).append(call)
         tallies = []
@@ -130,7 +130,7 @@ def _subjects(tally: Tally) -> Iterator[Line]:
             day = local_day(call.ts)
             yield [
                 Span(f"{day:%a %b %d}", "key"),
-                Span(f"  {plain.count(tally.days[day], 'subagent')}", "dim"),
+                Span(f"  {phrases.count(tally.days[day], 'subagent')}", "dim"),
             ]
         kind = Span("" if call.is_dispatch else "to-do: " if call.is_todo else f"{call.tool}: ", "dim")
         yield [Span(f"{short(call.ts, call.ts)}  ", "dim"), kind, Span(call.subject or "(no subject)")]

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
-from cockpit.board.records import Board
+from cockpit.core.board.records import Board
 from cockpit.tui.views import bars
 from cockpit.widgets.canvas import Drawing, Sturdy
 from cockpit.widgets.line_list import LineList

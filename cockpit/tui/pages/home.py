@@ -6,10 +6,10 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
-from cockpit.board.records import Bank, Row
-from cockpit.board.wording import state_words
-from cockpit.threads.tail import Said, conversation
-from cockpit.triage.records import Pending
+from cockpit.agents.claude.tail import Said, conversation
+from cockpit.core.board.records import Bank, BoardRow
+from cockpit.core.board.wording import state_words
+from cockpit.core.triage.records import AgedItem
 from cockpit.tui.pages.page import Page, Source
 from cockpit.tui.views import bars, detail, lists, sessions
 from cockpit.widgets.canvas import Canvas
@@ -40,14 +40,14 @@ class Home(Page):
         self._tab = 0
         self._said: tuple[tuple[Path, float], list[Said]] | None = None
         self._arranged: object = None
-        self.table: LineList[Row] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
+        self.table: LineList[BoardRow] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
         self.detail = Reader()
-        self.pending: LineList[Pending] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
+        self.pending: LineList[AgedItem] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
         self.fanout: LineList[lists.Density] = LineList(self._draw_density, lambda d: d.owner, quiet=True)
         self.banks: LineList[Bank] = LineList(self._draw_bank, lambda bank: bank, "Live bank log", quiet=True)
         self._bottom = Horizontal(self.pending, self.fanout, self.banks)
 
-    def _draw_row(self, row: Row, width: int) -> Line:
+    def _draw_row(self, row: BoardRow, width: int) -> Line:
         board = self.board
         snoozed = self.cockpit.snoozed.get(row.owner, 0) > board.now
         return sessions.session_line(row, width, board.now, board.budget, snoozed)
@@ -63,7 +63,7 @@ class Home(Page):
         yield self._bottom
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.table.item
 
     @property
@@ -87,7 +87,7 @@ class Home(Page):
         small = self.pending.has_focus or self.banks.has_focus
         self.cockpit.perform("source" if small else "fanout" if self.fanout.has_focus else "go")
 
-    def pick(self, row: Row) -> None:
+    def pick(self, row: BoardRow) -> None:
         self._picked, self._awaited = row.key, ""
         if row not in self.table.items:
             self.filter = ""
@@ -138,7 +138,7 @@ class Home(Page):
         self._arrange()
         self.call_after_refresh(self._caption)
 
-    def _is_listed(self, row: Row) -> bool:
+    def _is_listed(self, row: BoardRow) -> bool:
         visible = self.show_ended or not row.ended or row.process or row.key == self._picked
         return bool(visible) and self.matches(
             row.label, state_words(row)[1], "" if row.session else "unfiled"
@@ -194,7 +194,7 @@ class Home(Page):
             (row.key, tab), lambda width: detail.detail(board, row, tab, said, width, full=zoomed)
         )
 
-    def _last_said(self, row: Row) -> list[Said] | None:
+    def _last_said(self, row: BoardRow) -> list[Said] | None:
         if not (row.thread and row.thread.path):
             return []
         wanted = row.thread.path, row.thread.last_active

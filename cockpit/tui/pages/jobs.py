@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.files import plain
-from cockpit.files.dates import short
-from cockpit.files.errors import CockpitError
-from cockpit.files.text import read_document
-from cockpit.llm.ledger import spent_today
-from cockpit.staff import runs
-from cockpit.staff.jobs import Job, Settings
+from cockpit.agents.llm.ledger import spent_today
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import short
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.text import read_document
+from cockpit.base.workspace import edit_queue
+from cockpit.base.workspace.workspace import user_config
+from cockpit.features.staff import runs
+from cockpit.features.staff.jobs import Job, Settings
 from cockpit.tui.pages.page import Page, Source
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, prose
-from cockpit.workspace import edit_queue
-from cockpit.workspace.workspace import user_config
 
 _ROLES = {"ok": "ok", "failed": "alarm"}
 
@@ -91,7 +91,7 @@ class JobsPage(Page):
                 draft = str(error)
             entries.append(Entry(one, draft))
         spent, cap = spent_today(workspace, now), workspace.config.llm_daily_tokens
-        return entries, f"{plain.tokens(spent)} of {plain.tokens(cap)} tokens today"
+        return entries, f"{phrases.tokens(spent)} of {phrases.tokens(cap)} tokens today"
 
     async def _reload(self) -> None:
         self._entries, self._footer = await asyncio.to_thread(self._read)

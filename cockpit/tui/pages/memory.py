@@ -7,12 +7,12 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from cockpit.activity.survey import Survey
-from cockpit.files.errors import CockpitError
-from cockpit.memory.budget import Budget
-from cockpit.memory.links import Link
-from cockpit.memory.overview import Overview
-from cockpit.memory.places import shown
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.memory.budget import Budget
+from cockpit.features.memory.links import Link
+from cockpit.features.memory.overview import Overview
+from cockpit.features.memory.places import shown
 from cockpit.tui.flows.recalling import engine_of
 from cockpit.tui.pages.page import Source
 from cockpit.tui.pages.slow import SlowPage

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.triage.answers import Answer, save_answer
-from cockpit.triage.packet import Card, build_packet
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.records import BoardRow
+from cockpit.core.triage.answers import CardAnswer, save_answer
+from cockpit.core.triage.packet import Card, build_packet
 from cockpit.tui.pages.page import Page, Source
 from cockpit.tui.views.bars import waits_words
 from cockpit.widgets.dialogs import Ask
@@ -34,7 +34,7 @@ class Part(NamedTuple):
 
 def _labels(card: Card, width: int) -> Iterator[Part]:
     item, late = card.pending.item, "escalate" in card.pending.flags
-    waited = Span(f"waiting {plain.count(card.pending.waited_days, 'day')}", "alarm" if late else "dim")
+    waited = Span(f"waiting {phrases.count(card.pending.waited_days, 'day')}", "alarm" if late else "dim")
     blocks = Span(f" · blocks: {'; '.join(card.blocks)}" if card.blocks else "", "dim")
     lines = [
         *islice(wrap([Span(item.title, "bold")], width - 4), 4),
@@ -77,7 +77,7 @@ class PacketPage(Page):
         yield self.list
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.card.pending.item.session) if self.list.item else None
 
     @property
@@ -110,7 +110,7 @@ class PacketPage(Page):
             raise CockpitError("Nothing waits on you.")
         return self.list.item
 
-    def _save(self, card: Card, answer: Answer) -> None:
+    def _save(self, card: Card, answer: CardAnswer) -> None:
         save_answer(self.cockpit.workspace, card.pending.item, answer)
         self.show()
 
@@ -139,7 +139,7 @@ class PacketPage(Page):
             raise CockpitError(
                 "Move to a choice first." if row else "It has no session. Assign it in triage first."
             )
-        self._save(part.card, Answer(choice, "confirmed", part.card.answer.note))
+        self._save(part.card, CardAnswer(choice, "confirmed", part.card.answer.note))
         self.cockpit.perform("go", row)
 
 

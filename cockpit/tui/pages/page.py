@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from textual import events
 
-from cockpit.actions.catalog import ACTIONS, BY_ID, PAGES
-from cockpit.board.records import Row
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
+from cockpit.core.board.records import BoardRow
 from cockpit.tui.pages.frame import Frame
 from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.scroller import Scroller
@@ -25,7 +25,7 @@ class Page(Frame):
     _typed_at = 0.0
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         """The session that row actions apply to."""
         return None
 
@@ -98,7 +98,7 @@ class Page(Frame):
             self._number = ""
             self._keys.redraw()
 
-    def pick(self, row: Row) -> None:
+    def pick(self, row: BoardRow) -> None:
         """Select a session: on this page if it lists them, else at home."""
         self.cockpit.home.pick(row)
         self.cockpit.perform("sessions")

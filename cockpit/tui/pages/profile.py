@@ -6,14 +6,14 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.activity.survey import Survey
-from cockpit.board.records import Row as Session
-from cockpit.calibration import embedder, rows, selfmod, wishes
-from cockpit.calibration.overview import Profile
-from cockpit.calibration.records import SOURCES, Change, Review, Row
-from cockpit.calibration.store import Store, writing
-from cockpit.files.errors import CockpitError
-from cockpit.files.plain import shorten
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import shorten
+from cockpit.core.board.records import BoardRow as Session
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.calibration import edits, embedder, rows, selfmod
+from cockpit.features.calibration.overview import Profile
+from cockpit.features.calibration.records import SOURCES, DoubtfulCase, Preference, ProfileChange
+from cockpit.features.calibration.store import Store, writing
 from cockpit.tui.flows.previewing import try_a_prompt
 from cockpit.tui.pages.page import Source
 from cockpit.tui.pages.slow import SlowPage
@@ -135,7 +135,7 @@ class ProfilePage(SlowPage[Profile]):
     def open(self) -> None:
         super().open() if self.source else self.set_focus(self.evidence)
 
-    def _selected(self) -> Row:
+    def _selected(self) -> Preference:
         if not (self.list.item and self.list.item.row):
             raise CockpitError("No row is selected.")
         return self.list.item.row
@@ -152,7 +152,9 @@ class ProfilePage(SlowPage[Profile]):
         self.cockpit.tell(told)
         self.draw()
 
-    async def _change_row(self, work: Callable[[Store, Row], Row], told: Callable[[Row], str]) -> None:
+    async def _change_row(
+        self, work: Callable[[Store, Preference], Preference], told: Callable[[Preference], str]
+    ) -> None:
         number, undo = self._selected().id, self.cockpit.keys["profile-undo"]
 
         def change(store: Store) -> str:
@@ -164,7 +166,7 @@ class ProfilePage(SlowPage[Profile]):
     async def do_mute(self) -> None:
         await self._change_row(
             lambda store, row: (
-                wishes.mute(store, row) if row.state == "live" else wishes.unmute(store, row, None)
+                edits.mute(store, row) if row.state == "live" else edits.unmute(store, row, None)
             ),
             lambda row: "Unmuted" if row.state == "live" else "Muted",
         )
@@ -188,11 +190,11 @@ class ProfilePage(SlowPage[Profile]):
 
     async def do_new(self) -> None:
         if text := await self.app.push_screen_wait(Ask("A row for every thread", hint="Keep answers short.")):
-            draft = Row(text, "explicit", SOURCES["explicit"].confidence, layer="general")
-            await self._change(lambda store: f"Stored row {wishes.add(store, draft, ()).id}.")
+            draft = Preference(text, "explicit", SOURCES["explicit"].confidence, layer="general")
+            await self._change(lambda store: f"Stored row {edits.add(store, draft, ()).id}.")
 
-    def _case(self) -> Review:
-        if not (self.list.item and isinstance(self.list.item.of, Review)):
+    def _case(self) -> DoubtfulCase:
+        if not (self.list.item and isinstance(self.list.item.of, DoubtfulCase)):
             raise CockpitError("That answers a case of the Review view.")
         return self.list.item.of
 
@@ -211,8 +213,8 @@ class ProfilePage(SlowPage[Profile]):
 
     async def do_undo(self) -> None:
         chosen = self.list.item.of if self.list.item else None
-        number = chosen.id if isinstance(chosen, Change) else None
-        await self._change(lambda store: f"Undid: {wishes.undo(store, number)[-1].action}.")
+        number = chosen.id if isinstance(chosen, ProfileChange) else None
+        await self._change(lambda store: f"Undid: {edits.undo(store, number)[-1].action}.")
 
     async def do_try(self) -> None:
         if number := await try_a_prompt(self.cockpit):

@@ -7,25 +7,25 @@ from datetime import date
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.actions.desktop import copy_text
-from cockpit.activity.survey import Survey
-from cockpit.files.dates import local_day
-from cockpit.files.errors import CockpitError
-from cockpit.health.check import Check, Result
-from cockpit.health.checkup import check_up
-from cockpit.health.stack import runnable_stack
-from cockpit.retro import wording
-from cockpit.retro.chronicle import Chronicle
-from cockpit.retro.week import WEEK, Retro, monday_of, read_retro
-from cockpit.timeline.scores import add_score
-from cockpit.timeline.shelf import Shelf
+from cockpit.base.files.dates import local_day
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import open_workspace
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.scores import add_score
+from cockpit.features.health.check import CheckResult, HealthCheck
+from cockpit.features.health.checkup import check_up
+from cockpit.features.health.stack import runnable_stack
+from cockpit.features.retro import wording
+from cockpit.features.retro.chronicle import Chronicle
+from cockpit.features.retro.week import WEEK, Retro, monday_of, read_retro
+from cockpit.tui.desktop import copy_text
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views.retro import health_text, week_text
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import paragraphs
-from cockpit.workspace.workspace import open_workspace
 
 
 class RetroPage(SlowPage[Retro]):
@@ -107,7 +107,7 @@ class RetroPage(SlowPage[Retro]):
             await asyncio.to_thread(copy_text, text)
             self.cockpit.tell(f"Copied {self.data.week.name} as markdown.")
 
-    def _progress(self, _: list[Result], running: list[Check], seconds: float) -> None:
+    def _progress(self, _: list[CheckResult], running: list[HealthCheck], seconds: float) -> None:
         """Called from the checks' thread."""
         if self.cockpit.stopping.is_set():
             raise CockpitError("Stopped.")
@@ -124,7 +124,7 @@ class RetroPage(SlowPage[Retro]):
         listed = "\n".join(f"{check.category}: {check.line}" for check in checks)
         if not await app.push_screen_wait(Notice("Run these in the project?", listed, [("y", "run")])):
             return
-        shelf, self._checking = Shelf(workspace), "starting"
+        shelf, self._checking = TimelineFolders(workspace), "starting"
         try:
             limit = workspace.config.health_timeout
             checkup = await app.in_own_thread(lambda: check_up(shelf, checks, limit, self._progress))

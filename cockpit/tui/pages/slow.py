@@ -4,8 +4,8 @@ import asyncio
 import time
 from typing import ClassVar, Generic, TypeVar
 
-from cockpit.activity.survey import Survey
-from cockpit.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.sessions.survey import Survey
 from cockpit.tui.pages.page import Page
 
 T = TypeVar("T")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.activity.survey import Survey
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.sessions import edits
-from cockpit.supervisor.records import Finding
-from cockpit.supervisor.review import dismiss, review
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions import edits
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.review import dismiss, review
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.widgets.dialogs import Ask, Notice
 from cockpit.widgets.line_list import LineList
@@ -67,7 +67,7 @@ class SupervisorPage(SlowPage[list[Finding]]):
         yield Container(self.list, self.evidence, classes="split")
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(next(iter(self.list.item.sessions), None)) if self.list.item else None
 
     def hints(self) -> tuple[str, ...]:
@@ -94,7 +94,7 @@ class SupervisorPage(SlowPage[list[Finding]]):
 
     def on_line_list_moved(self) -> None:
         finding, key = self.list.item, self.cockpit.keys["supervisor-follow"]
-        found = f" · {plain.count(len(self.list.items), 'finding')}" if self.data is not None else ""
+        found = f" · {phrases.count(len(self.list.items), 'finding')}" if self.data is not None else ""
         self.list.caption(self.titled(f"Supervisor{found}"), self.list.position)
         self.redraw_keys()
         self.evidence.show(

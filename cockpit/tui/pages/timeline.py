@@ -7,12 +7,12 @@ from dataclasses import astuple, replace
 
 from textual.app import ComposeResult
 
-from cockpit.activity.survey import Survey
-from cockpit.board.records import Row
-from cockpit.files.dates import local_day
-from cockpit.retro.chronicle import Chronicle
-from cockpit.retro.wording import what
-from cockpit.timeline.entry import Choice, Entry
+from cockpit.base.files.dates import local_day
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.entry import Choice, TimelineEntry
+from cockpit.features.retro.chronicle import Chronicle
+from cockpit.features.retro.wording import what
 from cockpit.tui.pages.page import Source
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import timeline as views
@@ -25,11 +25,11 @@ _GLIMPSE = 200
 _EMPTY = "Nothing has happened yet. Skill runs, banks, compactions and checkpoints will show here."
 
 
-def _key(entry: Entry) -> object:
+def _key(entry: TimelineEntry) -> object:
     return entry.ts, entry.kind, entry.skill, entry.session, entry.title
 
 
-class TimelinePage(SlowPage[list[Entry]]):
+class TimelinePage(SlowPage[list[TimelineEntry]]):
     NAME = "timeline"
     HINTS = ("go", "timeline-session", "timeline-branch", "timeline-skill", "filter", "edit", "sessions")
     REST = 2
@@ -38,12 +38,12 @@ class TimelinePage(SlowPage[list[Entry]]):
         super().__init__()
         self.choice = Choice()
         self._chronicle: Chronicle | None = None
-        self._glimpse: list[Entry] = []
-        self._drawn: tuple[list[Entry], Choice, str] | None = None
+        self._glimpse: list[TimelineEntry] = []
+        self._drawn: tuple[list[TimelineEntry], Choice, str] | None = None
         self._lines: dict[tuple[int, int], Line] = {}
         self._charted: object = None
         self._painted = asyncio.Event()
-        self.list: LineList[Entry] = LineList(self._line, _key, header=views.header)
+        self.list: LineList[TimelineEntry] = LineList(self._line, _key, header=views.header)
         self.chart = Drawing(self._draw_chart, classes="pane")
 
     def body(self) -> ComposeResult:
@@ -59,7 +59,7 @@ class TimelinePage(SlowPage[list[Entry]]):
         return self.HINTS if self.data or self._glimpse else self.EMPTY_HINTS
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.session) if self.list.item else None
 
     @property
@@ -77,14 +77,14 @@ class TimelinePage(SlowPage[list[Entry]]):
             await self._painted.wait()
         await super()._reload()
 
-    def read(self, survey: Survey) -> list[Entry]:
+    def read(self, survey: Survey) -> list[TimelineEntry]:
         return self._chronicle.read(survey) if self._chronicle else []
 
     def _label(self, session: str) -> str:
         row = self.board.row(session)
         return row.label if row else session
 
-    def _line(self, entry: Entry, width: int) -> Line:
+    def _line(self, entry: TimelineEntry, width: int) -> Line:
         """Scrolling shows the same rows one line higher, so they are kept."""
         key = id(entry), width
         if key not in self._lines:
@@ -98,7 +98,7 @@ class TimelinePage(SlowPage[list[Entry]]):
         entries = () if self.data is None else self.list.items
         return views.activity_chart(entries, now, entry.ts if entry else now, width, height)
 
-    def _matching(self, entries: list[Entry]) -> list[Entry]:
+    def _matching(self, entries: list[TimelineEntry]) -> list[TimelineEntry]:
         """Most entries read alike, so each wording is searched once."""
         verdicts: dict[tuple[str, ...], bool] = {}
         kept = []
@@ -149,7 +149,7 @@ class TimelinePage(SlowPage[list[Entry]]):
         self.choice = choice
         self.draw()
 
-    def pick(self, row: Row) -> None:
+    def pick(self, row: BoardRow) -> None:
         """Typing a session's number shows that session."""
         if row.session:
             self._choose(replace(self.choice, session=row.id))
@@ -162,7 +162,7 @@ class TimelinePage(SlowPage[list[Entry]]):
         else:
             self._choose(Choice())
 
-    async def _ask(self, title: str, name_of: Callable[[Entry], str]) -> str | None:
+    async def _ask(self, title: str, name_of: Callable[[TimelineEntry], str]) -> str | None:
         """One of the values that occur, or "" for all of them."""
         counts = Counter(filter(None, map(name_of, self.data or self._glimpse)))
         options = [Option(value, self._label(value), f"{count:,}") for value, count in counts.most_common()]

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.errors import CockpitError
-from cockpit.triage import decisions
-from cockpit.triage.inbox import Inbox
-from cockpit.triage.records import Pending
-from cockpit.triage.trend import Day, read_trend
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.records import BoardRow
+from cockpit.core.triage import decisions
+from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.trend import Day, read_trend
 from cockpit.tui.flows.keeping import session_options
 from cockpit.tui.pages.page import Page, Source
 from cockpit.tui.views import triage as view
@@ -41,11 +41,11 @@ class TriagePage(Page):
         self._proposed: dict[str, str] = {}
         self._days: list[Day] = []
         self._listed_for: tuple[object, ...] = ()
-        self._listed: tuple[Pending, ...] = ()
+        self._listed: tuple[AgedItem, ...] = ()
         """Held, so that its id in `_listed_for` cannot pass to another."""
         self._title = ""
         self._deciding = asyncio.Lock()
-        self.list: LineList[Pending] = LineList(self._line, lambda p: p.item.id, classes="pane major")
+        self.list: LineList[AgedItem] = LineList(self._line, lambda p: p.item.id, classes="pane major")
         self.item = Reader(classes="pane minor")
         self.trend = Drawing(
             lambda width, height: view.trend(self._days, width, height), "Last four weeks", classes="pane"
@@ -55,13 +55,13 @@ class TriagePage(Page):
         yield Container(self.list, self.item, classes="split")
         yield self.trend
 
-    def _line(self, pending: Pending, width: int) -> Line:
+    def _line(self, pending: AgedItem, width: int) -> Line:
         return view.item_line(
             pending, width, pending.item.id in self._marked, pending.item.id in self._proposed
         )
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.item.session) if self.list.item else None
 
     @property
@@ -119,12 +119,12 @@ class TriagePage(Page):
         self._marked = set()
         self.list.step(0)
 
-    def _chosen(self) -> list[Pending]:
+    def _chosen(self) -> list[AgedItem]:
         if self.list.item is None:
             raise CockpitError("No item is selected.")
         return [p for p in self.list.items if p.item.id in self._marked] or [self.list.item]
 
-    async def _decide(self, chosen: Sequence[Pending], verb: str, value: str = "") -> None:
+    async def _decide(self, chosen: Sequence[AgedItem], verb: str, value: str = "") -> None:
         # The cursor moves on at once, so that the next key press is about the next item.
         ids, self._marked = {pending.item.id for pending in chosen}, set()
         if verb == "close":
@@ -138,7 +138,9 @@ class TriagePage(Page):
             self._listed_for = ()
             self.show()
             raise
-        what = f"“{plain.shorten(chosen[0].item.title, 30)}”" if len(chosen) == 1 else f"{len(chosen)} items"
+        what = (
+            f"“{phrases.shorten(chosen[0].item.title, 30)}”" if len(chosen) == 1 else f"{len(chosen)} items"
+        )
         said = f"{decisions.VERBS[verb]} {what}{f' to {value}' * bool(value)}."
         self.cockpit.tell(f"{said} Press {self.cockpit.keys['triage-undo']} to undo.")
 
@@ -180,7 +182,7 @@ class TriagePage(Page):
         self._listed_for = ()
         self.show()
         edited = f" {len(missed)} had been edited since, and stay." * bool(missed)
-        self.cockpit.tell(f"Restored {plain.count(restored, 'line')}.{edited}", ok=not missed)
+        self.cockpit.tell(f"Restored {phrases.count(restored, 'line')}.{edited}", ok=not missed)
 
     async def do_inbox(self) -> None:
         board, box = self.board, Inbox(self.cockpit.workspace)

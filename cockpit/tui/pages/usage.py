@@ -8,14 +8,14 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.activity.limits import Limit, read_limits
-from cockpit.activity.survey import Survey
-from cockpit.activity.usage import ContextTrail, context_trail, read_costs, read_usage
-from cockpit.board.records import Row
-from cockpit.files import plain
-from cockpit.files.dates import days_back, local_day
-from cockpit.files.errors import CockpitError
-from cockpit.threads.replies import Tokens
+from cockpit.agents.claude.replies import Tokens
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import days_back, local_day
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.usage.limits import RateLimit, read_limits
+from cockpit.features.usage.tokens import ContextTrail, context_trail, read_costs, read_usage
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views.usage import context_chart, days_chart
 from cockpit.widgets.canvas import Drawing
@@ -34,7 +34,7 @@ class Spend:
     cost: float
 
 
-class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
+class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
     NAME = "usage"
     HINTS = ("go", "cycle", "filter", "sessions")
     REST = 10
@@ -60,14 +60,14 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
         self.draw()
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.session) if self.list.item else None
 
     def open(self) -> None:
         if self.row:
             self.pick(self.row)
 
-    def read(self, survey: Survey) -> tuple[list[Spend], list[Limit]]:
+    def read(self, survey: Survey) -> tuple[list[Spend], list[RateLimit]]:
         cockpit = self.cockpit
 
         def progress(done: int, total: int) -> None:
@@ -102,7 +102,7 @@ class UsagePage(SlowPage[tuple[list[Spend], list[Limit]]]):
         periods = ([local_day(self.board.now)], days_back(self.board.now, 7), list(spend.days))
         sums = (sum(spend.days[day].total for day in days if day in spend.days) for days in periods)
         texts = [
-            *(plain.tokens(total) if total else "" for total in sums),
+            *(phrases.tokens(total) if total else "" for total in sums),
             f"${spend.cost:.2f}" if spend.cost else "",
         ]
         texts = texts[: self._figures(width)]

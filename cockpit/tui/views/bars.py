@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from cockpit.actions.catalog import BY_ID, PAGES
-from cockpit.board.records import Board
-from cockpit.brief.advice import URGENT, Advice, advice
-from cockpit.files import plain
+from cockpit.base.files import phrases
+from cockpit.core.actions.catalog import BY_ID, PAGES
+from cockpit.core.board.advice import URGENT, Advice, advice
+from cockpit.core.board.records import Board
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 
@@ -27,7 +27,7 @@ def _tabs(named: Collection[str], current: str, keys: Mapping[str, str]) -> list
 
 def tab_bar(board: Board, current: str, demo: bool, keys: Mapping[str, str], width: int) -> Line:
     """Every page has a place. The last ones shrink to their keys, but never the current one."""
-    order, name = list(PAGES), Span(f" {plain.shorten(board.root.name, 20)}  ", "bold")
+    order, name = list(PAGES), Span(f" {phrases.shorten(board.root.name, 20)}  ", "bold")
     if width_of(line := [name, *_tabs(order, current, keys)]) <= width:
         return spread(line, [Span("demo ", "warn")] if demo else [], width)
     for count in range(len(order), -1, -1):
@@ -40,7 +40,7 @@ def tab_bar(board: Board, current: str, demo: bool, keys: Mapping[str, str], wid
 def _alert(piece: Advice, name_width: int) -> Span:
     row = piece.row
     mark, role = _MARKS.get(piece.kind, ("!", "warn"))
-    name = plain.shorten(row.name, name_width or 12) if name_width or not row.id else ""
+    name = phrases.shorten(row.name, name_width or 12) if name_width or not row.id else ""
     return Span(f" {mark} {f'{row.id} {name}'.strip()} {piece.headline}  ", role, f"row:{row.key}")
 
 
@@ -52,7 +52,7 @@ def _calm(board: Board, width: int) -> Line:
     done, gated = sum(row.unread for row in board.rows), sum("gated" in p.flags for p in board.open_items)
     line = [Span(" No thread needs you." if gated else " Nothing needs you.", "dim")]
     more = [Span(f" {done} finished.", "info", "next")] if done else []
-    more += [Span(f" {plain.count(gated, 'item')} to decide.", "dim", "packet")] if gated else []
+    more += [Span(f" {phrases.count(gated, 'item')} to decide.", "dim", "packet")] if gated else []
     for span in more:
         line += [span] if width_of([*line, span]) <= width else []
     return line
@@ -69,10 +69,12 @@ def alert_strip(board: Board, snoozed: Mapping[str, float], keys: Mapping[str, s
     if lost := [row for row in board.rows if row.interrupted]:
         at_risk = sum(bool(row.unbanked) for row in lost)
         work = f", {at_risk} with unbanked work" if at_risk and width >= 64 else ""
-        text = f" ↺ {plain.count(len(lost), 'session')} cut off{work}: {key_name(keys['restore'])} restores  "
+        text = (
+            f" ↺ {phrases.count(len(lost), 'session')} cut off{work}: {key_name(keys['restore'])} restores  "
+        )
         notes.insert(sum(piece.kind == "needs-you" for piece in pieces), Span(text, "warn", "restore"))
     if board.problems:
-        notes.append(Span(f" ✗ {plain.count(len(board.problems), 'file problem')}  ", "warn", "brief"))
+        notes.append(Span(f" ✗ {phrases.count(len(board.problems), 'file problem')}  ", "warn", "brief"))
     if not notes:
         return _calm(board, width)
     shown = len(notes)

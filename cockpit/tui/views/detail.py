@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Iterator
 
-from cockpit.board.records import Board, Row
-from cockpit.board.wording import context_words, unbanked_words
-from cockpit.files import plain
-from cockpit.files.dates import short
-from cockpit.files.paths import relative
-from cockpit.threads.tail import Said
+from cockpit.agents.claude.tail import Said
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import short
+from cockpit.base.files.paths import relative
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.wording import context_words, unbanked_words
 from cockpit.tui.views.lists import pending_line
 from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
@@ -27,7 +27,7 @@ def _field(label: str, lines: Iterator[Line], full: bool = True) -> Iterator[Lin
         yield [cell("" if index else label, _LABEL, "dim"), *line]
 
 
-def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
+def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Line]:
     session, room = row.session, width - _LABEL
     for problem in row.problems:
         place = relative(problem.path, board.root) + (f":{problem.line}" if problem.line else "")
@@ -44,7 +44,7 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
         )
     if row.process or row.error:
         state = row.state
-        since = f" for {plain.span(board.now - state.since)}" if state.since else ""
+        since = f" for {phrases.span(board.now - state.since)}" if state.since else ""
         notes = "; ".join(filter(None, (state.reason.replace("starting", _STARTING), row.error)))
         yield from _field(
             "State", wrap([state_span(row), Span(since + (f": {notes}" if notes else ""))], room)
@@ -54,7 +54,7 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
         yield from _field("Context", wrap([Span(context_words(row.context), role)], room))
     if row.thread:
         bank = session.last_bank if session else None
-        ago = f" since the bank {plain.span(board.now - bank.when.ts)} ago" if bank and bank.when else ""
+        ago = f" since the bank {phrases.span(board.now - bank.when.ts)} ago" if bank and bank.when else ""
         yield from _field("Unbanked", wrap([Span(unbanked_words(row)), Span(ago, "dim")], room))
         if row.unbanked and row.unbanked.files:
             yield from _field("", wrap([Span(", ".join(row.unbanked.files), "info")], room), full)
@@ -64,7 +64,7 @@ def _summary(board: Board, row: Row, width: int, full: bool) -> Iterator[Line]:
         yield from _field("", prose(f"Inherited from session {session.inherited_from}.", room, "dim"), full)
 
 
-def _bank_log(row: Row, width: int) -> Iterator[Line]:
+def _bank_log(row: BoardRow, width: int) -> Iterator[Line]:
     banks = row.session.banks if row.session else ()
     for entry in reversed(banks):
         when = short(entry.when.ts, timed=entry.when.timed) if entry.when else "undated"
@@ -76,7 +76,7 @@ def _bank_log(row: Row, width: int) -> Iterator[Line]:
         yield from prose("No bank yet.", width, "dim")
 
 
-def _threads(board: Board, row: Row, width: int) -> Iterator[Line]:
+def _threads(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
     for thread in reversed(row.threads):
         current = row.thread is not None and thread.id == row.thread.id
         word, role = ("live", "ok") if thread.live else ("", "") if thread.path else ("expired", "warn")
@@ -102,7 +102,7 @@ def _last_said(board: Board, said: list[Said] | None, width: int) -> Iterator[Li
 
 
 def detail(
-    board: Board, row: Row, tab: int, said: list[Said] | None, width: int, *, full: bool
+    board: Board, row: BoardRow, tab: int, said: list[Said] | None, width: int, *, full: bool
 ) -> Iterator[Line]:
     yield from _summary(board, row, width, full)
     if row.session and row.session.unreadable:

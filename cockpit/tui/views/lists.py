@@ -4,16 +4,16 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cockpit.activity.fanout_log import Call
-from cockpit.board.records import Bank
-from cockpit.files.dates import local_day, short
-from cockpit.triage.records import Pending
+from cockpit.base.files.dates import local_day, short
+from cockpit.core.board.records import Bank
+from cockpit.core.sessions.fanout_log import FanoutCall
+from cockpit.core.triage.records import AgedItem
 from cockpit.tui.views.sessions import budget_role
 from cockpit.widgets.charts import sparkline
 from cockpit.widgets.spans import Line, Span, cell
 
 
-def pending_line(pending: Pending, width: int, *, session: bool = True) -> Line:
+def pending_line(pending: AgedItem, width: int, *, session: bool = True) -> Line:
     item = pending.item
     exact = "" if pending.source != "first seen" or not pending.age_days else "+"
     age = "" if pending.age_days is None else f"{pending.age_days}d{exact}"
@@ -49,7 +49,7 @@ class Density(NamedTuple):
         return self.owner if 0 < len(self.owner) < 9 else "–"
 
 
-def densities(calls: Sequence[Call]) -> list[Density]:
+def densities(calls: Sequence[FanoutCall]) -> list[Density]:
     """One day's subagent starts by hour, busiest session first."""
     hours: dict[str, list[int]] = {}
     for call in calls:

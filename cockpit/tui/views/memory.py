@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cockpit.files import plain
-from cockpit.memory.brain import ALWAYS, LAYERS, ON_DEMAND, SCOPED, Entry
-from cockpit.memory.links import Link
-from cockpit.memory.overview import INVARIANT, OPEN_ITEM, Overview
-from cockpit.memory.places import shown
-from cockpit.recall.engine import Hit
+from cockpit.base.files import phrases
+from cockpit.features.memory.files import ALWAYS, LAYERS, ON_DEMAND, SCOPED, MemoryFile
+from cockpit.features.memory.links import Link
+from cockpit.features.memory.overview import INVARIANT, OPEN_ITEM, Overview
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.recall.engine import Hit
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, width_of, wrap
 
 _TIERS = {ALWAYS: ("●", "warn"), SCOPED: ("◐", "info"), ON_DEMAND: ("○", "dim")}
@@ -36,7 +36,7 @@ def node_line(node: Node, width: int) -> Line:
 
 
 def _cost(tiers: Collection[str], tokens: int) -> dict[str, tuple[Span, ...]]:
-    size = cell(plain.tokens(tokens), 6, "dim", right=True)
+    size = cell(phrases.tokens(tokens), 6, "dim", right=True)
     marks = [Span(*_TIERS[tier]) for tier in _TIERS if tier in tiers]
     name = Span(
         f" {next(iter(tiers)) if len(tiers) == 1 else 'mixed':<11}",
@@ -45,7 +45,7 @@ def _cost(tiers: Collection[str], tokens: int) -> dict[str, tuple[Span, ...]]:
     return {"note": (Span(" "), *marks, name, size), "brief_note": (Span(" "), *marks, size)}
 
 
-def _file(overview: Overview, entry: Entry) -> Node:
+def _file(overview: Overview, entry: MemoryFile) -> Node:
     path, workspace = entry.path, overview.brain.workspace
     name = path.relative_to(entry.folder).as_posix() if entry.folder else shown(workspace, path)
     cost = _cost([entry.tier], overview.tokens[path])
@@ -61,7 +61,7 @@ def _file(overview: Overview, entry: Entry) -> Node:
 
 
 def _where(path: Path, line: int) -> tuple[Span, ...]:
-    return (Span(f" {plain.shorten(path.name, 22)}:{line}", "dim"),)
+    return (Span(f" {phrases.shorten(path.name, 22)}:{line}", "dim"),)
 
 
 def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
@@ -120,14 +120,14 @@ def link_nodes(overview: Overview, path: Path, links: Sequence[tuple[Link, Path 
 
 def budget_words(overview: Overview) -> str:
     budget = overview.budget
-    return f"{plain.tokens(budget.tokens)} always on" + (f", {budget.over:,} over" if budget.over else "")
+    return f"{phrases.tokens(budget.tokens)} always on" + (f", {budget.over:,} over" if budget.over else "")
 
 
 def budget_text(overview: Overview, accept_key: str, width: int) -> Iterator[Line]:
     budget, startup, workspace = overview.budget, overview.startup, overview.brain.workspace
     yield from wrap([Span(f"About {budget.tokens:,} tokens", "bold"), Span(" load in every thread.")], width)
     if startup:
-        measured = f"Threads start at {plain.tokens(startup.tokens)} in all (median of {startup.threads})."
+        measured = f"Threads start at {phrases.tokens(startup.tokens)} in all (median of {startup.threads})."
         yield from paragraphs(measured, width, "dim")
     if budget.baseline is None:
         yield from paragraphs(f"No baseline yet. Press {accept_key} to make this the limit.", width, "dim")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cockpit.files import plain
-from cockpit.memory.links import Link
-from cockpit.memory.notes import Note
+from cockpit.base.files import phrases
+from cockpit.features.memory.links import Link
+from cockpit.features.memory.notes import Note
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, prose, width_of, wrap
 
 _NEW_BLOCK = re.compile(r"\s*(?:$|[-*+] |\d+[.)] |[#>|@⚠🔓]|---|\*\*[^*]+:\*\*)")
@@ -26,7 +26,7 @@ def note_text(
         yield from paragraphs(f"This cannot be read: {note.unreadable}.", width, "warn")
     start = max(0, line - 3) if line and line > note.start else 0 if line else note.start
     if start and line:
-        yield [Span(f"… {plain.count(start, 'line')} above", "dim", "top:all")]
+        yield [Span(f"… {phrases.count(start, 'line')} above", "dim", "top:all")]
     elif not line and note.field("description"):
         yield from paragraphs(note.field("description"), width, "dim")
     by_line: dict[int, list[int]] = {}

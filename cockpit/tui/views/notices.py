@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cockpit.actions.catalog import ACTIONS, FIXED_KEYS
-from cockpit.board.records import Board, Row
-from cockpit.board.wording import context_words, unbanked_words
-from cockpit.files.dates import short
-from cockpit.files.paths import relative
+from cockpit.base.files.dates import short
+from cockpit.base.files.paths import relative
+from cockpit.core.actions.catalog import ACTIONS, FIXED_KEYS
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.wording import context_words, unbanked_words
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
@@ -43,7 +43,7 @@ def help_text(keys: Mapping[str, str], page: str, width: int) -> Iterator[Line]:
         yield []
 
 
-def evidence(board: Board, row: Row, width: int) -> Iterator[Line]:
+def evidence(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
     pairs = [("File", relative(row.session.path, board.root))] if row.session else []
     if row.thread:
         why = "it is live" if row.thread.live else "it was active last"

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cockpit.board.records import Board
-from cockpit.board.records import Row as Session
-from cockpit.calibration import selfmod
-from cockpit.calibration.overview import Profile, change_words, is_flagged
-from cockpit.calibration.records import Change, Delivery, Review, Row
-from cockpit.files.dates import short
-from cockpit.files.plain import count
+from cockpit.base.files.dates import short
+from cockpit.base.files.phrases import count
+from cockpit.core.board.records import Board
+from cockpit.core.board.records import BoardRow as Session
+from cockpit.features.calibration import selfmod
+from cockpit.features.calibration.overview import Profile, change_words, is_flagged
+from cockpit.features.calibration.records import Delivery, DoubtfulCase, Preference, ProfileChange
 from cockpit.widgets.charts import gauge
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, width_of, wrap
 
@@ -28,8 +28,8 @@ _OTHER_CASE = ("review", "", "reword it")
 class Entry:
     """A line of any view: a row, and what the view shows of it."""
 
-    row: Row | None
-    of: Review | Delivery | Change | None = None
+    row: Preference | None
+    of: DoubtfulCase | Delivery | ProfileChange | None = None
 
     @property
     def key(self) -> tuple[str, int]:
@@ -51,7 +51,7 @@ def entries(profile: Profile, view: str, session: Session | None) -> list[Entry]
     return [Entry(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
 
 
-def origin(row: Row, board: Board) -> str:
+def origin(row: Preference, board: Board) -> str:
     if row.place:
         return f"From {row.place[0].name}:{row.place[1]}"
     session = next((one for one in board.rows if any(t.id == row.origin for t in one.threads)), None)
@@ -104,11 +104,11 @@ def view_bar(view: int, to_review: int, width: int) -> Line:
     return [*line, Span("   ← →", "dim")] if width_of(line) + 6 <= width else line
 
 
-def _says(row: Row, width: int) -> Span:
+def _says(row: Preference, width: int) -> Span:
     return cell(row.content, width, "" if row.state == "live" else "dim")
 
 
-def _when(row: Row) -> tuple[str, str]:
+def _when(row: Preference) -> tuple[str, str]:
     if row.state != "live":
         return row.state.replace("superseded", "replaced"), "dim"
     return (
@@ -116,7 +116,7 @@ def _when(row: Row) -> tuple[str, str]:
     )
 
 
-def profile_line(row: Row, width: int) -> Line:
+def profile_line(row: Preference, width: int) -> Line:
     source = [cell(row.source.partition("-")[0], 12, "dim"), cell(f"{row.confidence:.2f}", 5, "dim")] * (
         width >= 70
     )
@@ -124,7 +124,7 @@ def profile_line(row: Row, width: int) -> Line:
     return [*lead, _says(row, width - width_of(lead))]
 
 
-def effect_line(row: Row, width: int) -> Line:
+def effect_line(row: Preference, width: int) -> Line:
     role = "alarm" if is_flagged(row) else "ok" if (row.follow_rate or 0) > 0.6 else "warn"
     bar = [*gauge(row.follow_rate or 0, 8, role), Span(" ")] * (width >= 60)
     counts = f"{row.delivered:>3} sent {row.ignored:>2} ignored {row.corrected:>2} corrected  "
@@ -142,7 +142,7 @@ def effect_line(row: Row, width: int) -> Line:
 
 def entry_line(entry: Entry, now: float, width: int) -> Line:
     of, lead = entry.of, []
-    if isinstance(of, Review):
+    if isinstance(of, DoubtfulCase):
         lead = [
             cell(_CASES.get(of.kind, _OTHER_CASE)[0], 9, "warn"),
             cell(short(of.surfaced, timed=False), 7, "dim"),
@@ -150,10 +150,10 @@ def entry_line(entry: Entry, now: float, width: int) -> Line:
     elif isinstance(of, Delivery):
         lead = [cell(short(of.at, now), 13, "dim")] * (width >= 50)
         lead += [cell(of.outcome or "unjudged", 10, _OUTCOME_ROLES[of.outcome])]
-    elif isinstance(of, Change):
+    elif isinstance(of, ProfileChange):
         lead = [cell(short(of.at, now), 13, "dim"), cell(of.actor, 9, "dim")] * (width >= 60)
         lead += [cell(of.action, 10, "dim" if of.undone else "info")]
-    text = entry.row.content if entry.row else change_words(of) if isinstance(of, Change) else ""
+    text = entry.row.content if entry.row else change_words(of) if isinstance(of, ProfileChange) else ""
     return [*lead, cell(text, width - width_of(lead))]
 
 
@@ -165,7 +165,7 @@ def _section(title: str, lines: list[str], width: int) -> Iterator[Line]:
 
 def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
     of = entry.of
-    if isinstance(of, Review):
+    if isinstance(of, DoubtfulCase):
         _, why, accept = _CASES.get(of.kind, _OTHER_CASE)
         yield from paragraphs(
             f"{why} {of.detail[:1].upper()}{of.detail[1:].rstrip('.')}.".strip(), width, "warn"
@@ -178,7 +178,7 @@ def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
         if of.outcome:
             verdict = Span(f"{of.outcome.capitalize()}. ", _OUTCOME_ROLES[of.outcome])
             yield from wrap([verdict, Span(of.evidence)], width)
-    elif isinstance(of, Change):
+    elif isinstance(of, ProfileChange):
         yield from paragraphs(
             f"Change {of.id}, by the {of.actor}: {of.action}. {change_words(of)}", width, "info"
         )

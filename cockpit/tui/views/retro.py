@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from cockpit.files.dates import short
-from cockpit.retro.week import Retro
-from cockpit.retro.wording import TREND, Section, fixes, week_sections
-from cockpit.timeline.scores import Score, label
+from cockpit.base.files.dates import short
+from cockpit.core.timeline.scores import Score, label
+from cockpit.features.retro.week import Retro
+from cockpit.features.retro.wording import TREND, RetroSection, fixes, week_sections
 from cockpit.widgets.charts import columns, gauge
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, wrap
 
 _ROLES = {"clean": "ok", "warning": "warn", "needs work": "warn", "critical": "alarm"}
 
 
-def _section(section: Section, width: int) -> Iterator[Line]:
+def _section(section: RetroSection, width: int) -> Iterator[Line]:
     if not section.header:
         yield [Span(section.title, "key")]
         for name, text in section.rows:
@@ -59,7 +59,7 @@ def health_text(scores: Sequence[Score], key: str, width: int) -> Iterator[Line]
     when = Span(f"  {short(last.ts)} {last.branch}", "dim")
     yield from wrap([Span(f"{last.score:.1f} of 10", "bold"), moved, when], width)
     if last.fixes:
-        yield from _section(Section("Fix first", fixes(last)), width)
+        yield from _section(RetroSection("Fix first", fixes(last)), width)
     if scores[1:]:
         yield []
         yield from _trend(scores, width)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from cockpit.board.records import Row
-from cockpit.board.wording import SHORT_WORDS, percent_words, state_words
-from cockpit.files import plain
+from cockpit.base.files import phrases
+from cockpit.core.board.records import BoardRow
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words
 from cockpit.widgets.charts import gauge
 from cockpit.widgets.spans import Line, Span, cell
 
@@ -36,7 +36,7 @@ class Columns(NamedTuple):
         )
 
 
-def state_span(row: Row) -> Span:
+def state_span(row: BoardRow) -> Span:
     symbol, word = state_words(row)
     return Span(f"{symbol} {word}", _STATE_ROLES.get(symbol, "dim"))
 
@@ -54,7 +54,7 @@ def header(width: int) -> Line:
     ]
 
 
-def _context(row: Row, bar: int) -> Line:
+def _context(row: BoardRow, bar: int) -> Line:
     words, context = percent_words(row), row.context
     if not (context and words.endswith("%")):
         return [cell(words if bar else SHORT_WORDS.get(words, ""), bar + 5, "dim", right=not bar)]
@@ -65,7 +65,7 @@ def _context(row: Row, bar: int) -> Line:
     return [*gauge((context.percent or 0) / 100, bar, role), number]
 
 
-def _unbanked(row: Row, width: int) -> Span:
+def _unbanked(row: BoardRow, width: int) -> Span:
     if row.session is None:
         return cell("unfiled" if width > 4 else "new", width, "dim", right=True)
     if not row.unbanked:
@@ -74,7 +74,7 @@ def _unbanked(row: Row, width: int) -> Span:
     return cell(amount, width, "warn" if row.level != "ok" or not row.process else "", right=True)
 
 
-def session_line(row: Row, width: int, now: float, budget: int, snoozed: bool) -> Line:
+def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bool) -> Line:
     columns, state = Columns.within(width), state_span(row)
     marks = "✗ " * bool(row.problems) + "↺ " * row.interrupted + "z " * snoozed
     name = (
@@ -90,7 +90,9 @@ def session_line(row: Row, width: int, now: float, budget: int, snoozed: bool) -
         *_context(row, columns.bar),
         _unbanked(row, columns.unbanked),
         cell(fanout or "", columns.fanout, budget_role(fanout, budget, ""), right=True),
-        cell(plain.span(now - row.last_active) if row.last_active else "", columns.active, "dim", right=True),
+        cell(
+            phrases.span(now - row.last_active) if row.last_active else "", columns.active, "dim", right=True
+        ),
     ]
 
 

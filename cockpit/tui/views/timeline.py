@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 
-from cockpit.files.dates import day_start, days_back, short
-from cockpit.retro.wording import about, what
-from cockpit.timeline.entry import Entry
+from cockpit.base.files.dates import day_start, days_back, short
+from cockpit.core.timeline.entry import TimelineEntry
+from cockpit.features.retro.wording import about, what
 from cockpit.tui.views.usage import ends, plot
 from cockpit.widgets.spans import Line, Span, cell
 
@@ -48,7 +48,7 @@ def header(width: int) -> Line:
     return _row(titles, ["dim"] * 6, width)
 
 
-def entry_line(entry: Entry, label: str, width: int) -> Line:
+def entry_line(entry: TimelineEntry, label: str, width: int) -> Line:
     role = _OUTCOMES.get(entry.outcome, "dim")
     texts = (
         short(entry.ts),
@@ -61,7 +61,9 @@ def entry_line(entry: Entry, label: str, width: int) -> Line:
     return _row(texts, ("dim", "", _KINDS.get(entry.kind, ""), role, "dim", ""), width)
 
 
-def activity_chart(entries: Sequence[Entry], now: float, at: float, width: int, height: int) -> list[Line]:
+def activity_chart(
+    entries: Sequence[TimelineEntry], now: float, at: float, width: int, height: int
+) -> list[Line]:
     """Entries a day, for the stretch of days that holds `at`. `entries` are newest first."""
     count = max(1, (width - _AXIS - 1) // 3)
     days = days_back(now, count)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from cockpit.files import plain
-from cockpit.files.dates import short
-from cockpit.triage.records import Pending
-from cockpit.triage.trend import FLAGS, Day
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import short
+from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.trend import FLAGS, Day
 from cockpit.tui.views.lists import pending_line
 from cockpit.widgets.charts import sparkline
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
@@ -24,14 +24,14 @@ _SOURCES = {
 }
 
 
-def words_of(pending: Pending) -> tuple[str, ...]:
+def words_of(pending: AgedItem) -> tuple[str, ...]:
     """What the filter looks in."""
     item, overdue = pending.item, "stale" in pending.flags or "escalate" in pending.flags
     states = ("overdue" * overdue, "deferred" * pending.asleep, *pending.flags)
     return item.title, item.session or "", item.status, item.waits_on, *states
 
 
-def item_line(pending: Pending, width: int, marked: bool, proposed: bool) -> Line:
+def item_line(pending: AgedItem, width: int, marked: bool, proposed: bool) -> Line:
     until, room = pending.item.deferred_until, 10 * (width >= 56)
     flag = next((flag for flag in ("escalate", "stale") if flag in pending.flags), "")
     state = f"→ {short(until, timed=False)}" if pending.asleep and until else flag
@@ -42,9 +42,9 @@ def item_line(pending: Pending, width: int, marked: bool, proposed: bool) -> Lin
     ]
 
 
-def item_text(pending: Pending, proposed: str, width: int) -> Iterator[Line]:
+def item_text(pending: AgedItem, proposed: str, width: int) -> Iterator[Line]:
     item = pending.item
-    notes = [f"{plain.count(pending.age_days or 0, 'day')} old, {_SOURCES.get(pending.source, '')}"]
+    notes = [f"{phrases.count(pending.age_days or 0, 'day')} old, {_SOURCES.get(pending.source, '')}"]
     notes += [_MEANINGS[flag] for flag in pending.flags]
     notes += (
         [f"back on {short(item.deferred_until, timed=False)}"]

@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Sequence
 from datetime import date
 
-from cockpit.activity.usage import ContextTrail
-from cockpit.files import plain
-from cockpit.files.dates import days_back, short
-from cockpit.threads.replies import Tokens
+from cockpit.agents.claude.replies import Tokens
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import days_back, short
+from cockpit.features.usage.tokens import ContextTrail
 from cockpit.widgets.charts import columns
 from cockpit.widgets.spans import Line, Span, cell, spread
 
@@ -19,7 +19,7 @@ def plot(values: Sequence[float], top: int, height: int, role: str) -> list[Line
     rows = columns(values, top, max(1, height))
     return [
         [
-            cell("" if index else f"{plain.tokens(top)} ", _AXIS - 1, "dim", right=True),
+            cell("" if index else f"{phrases.tokens(top)} ", _AXIS - 1, "dim", right=True),
             Span("│", "faint"),
             Span(row, role),
         ]

@@ -1,0 +1,112 @@
+"""Claude Code's registry of running threads, checked against the system's processes."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.base.files.dates import timestamp
+from cockpit.base.files.paths import listing
+from cockpit.base.workspace.root import is_thread_id
+
+_START_SLACK = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    pid: int
+    thread: str
+    started: float | None = None
+    ticks: str = ""
+    """The kernel's start time on Linux, which a change of the clock cannot move."""
+    status: str = ""
+    waiting_for: str = ""
+    since: float | None = None
+    cwd: str = ""
+    name: str = ""
+    tmux: str = ""
+    entrypoint: str = ""
+
+    @property
+    def place(self) -> str:
+        """Where to look for it, in words."""
+        if self.tmux:
+            return f"tmux pane {self.tmux} (pid {self.pid})"
+        editor = any(sign in self.entrypoint for sign in ("vscode", "jetbrains", "ide"))
+        host = "an editor" if editor else "the desktop app" if "desktop" in self.entrypoint else "a terminal"
+        return (
+            host
+            + (f' titled "{self.name}"' if self.name else "")
+            + (f" (pid {self.pid})" if self.pid else "")
+        )
+
+
+def is_alive(pid: int, started: float | None, ticks: str = "") -> bool:
+    """Whether this very process still runs, and not a later one that was given its number."""
+    import psutil  # a tenth of a command's start, and not needed while nothing runs
+
+    try:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        if sys.platform == "linux" and ticks.isdigit():
+            stat = Path(f"/proc/{pid}/stat").read_bytes()
+            if stat.rpartition(b")")[2].split()[19] != ticks.encode():
+                return False
+            # Ticks count from boot, so they can repeat after a restart.
+            return started is None or psutil.boot_time() <= started + _START_SLACK
+        return started is None or process.create_time() <= started + _START_SLACK
+    except psutil.AccessDenied:
+        return True
+    except (psutil.Error, OSError, ValueError, OverflowError):
+        return False
+
+
+def _parse(path: Path) -> Process | None:
+    entry = json.loads(path.read_bytes())
+    if not (isinstance(entry, dict) and isinstance(entry.get("pid"), int)):
+        return None
+    if not is_thread_id(entry.get("sessionId")):
+        return None
+
+    def text(key: str) -> str:
+        return str(entry.get(key) or "")
+
+    return Process(
+        pid=entry["pid"],
+        thread=text("sessionId").lower(),
+        started=timestamp(entry.get("startedAt")),
+        ticks=text("procStart"),
+        status=text("status"),
+        waiting_for=text("waitingFor"),
+        since=timestamp(entry.get("statusUpdatedAt")),
+        cwd=text("cwd"),
+        name=text("name"),
+        tmux=text("tmux"),
+        entrypoint=text("entrypoint"),
+    )
+
+
+class Registry:
+    def __init__(self, claude_folders: Sequence[Path]) -> None:
+        self.folders = [folder / "sessions" for folder in claude_folders]
+        self._entries: dict[Path, Process | None] = {}
+        self.running: list[Process] = []
+        self.dead: list[Process] = []
+        """Entries left behind by a kill or a power cut."""
+
+    def refresh(self) -> None:
+        entries = {}
+        for path in (f / name for f in self.folders for name in listing(f) if name.endswith(".json")):
+            try:
+                entries[path] = _parse(path)
+            except FileNotFoundError:
+                continue
+            except (OSError, ValueError, RecursionError):
+                # Caught in the middle of a write: the thread has not closed.
+                entries[path] = self._entries.get(path)
+        self._entries = entries
+        found = [process for process in entries.values() if process]
+        self.running = [p for p in found if is_alive(p.pid, p.started, p.ticks)]
+        self.dead = [process for process in found if process not in self.running]

@@ -1,0 +1,89 @@
+"""Finding transcripts. Folder names are a lossy encoding of paths, so they only narrow the search."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from cockpit.agents.claude.tail import rows_backward
+from cockpit.base.files.paths import listing
+from cockpit.base.workspace.root import is_thread_id
+
+
+def encode_folder(path: str | Path) -> str:
+    """The name that Claude Code gives a working folder, less the hash it adds past 200 characters."""
+    return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", str(path))[:200]
+
+
+def subagent_files(transcript: Path) -> list[Path]:
+    found = os.walk(transcript.with_suffix("") / "subagents")
+    return sorted(
+        Path(folder, name)
+        for folder, _, names in found
+        for name in names
+        if name.startswith("agent-") and name.endswith(".jsonl")
+    )
+
+
+def claude_folder_of(transcript: Path) -> Path:
+    return transcript.parents[2]
+
+
+class Transcripts:
+    """Every thread's transcript, by id."""
+
+    def __init__(self, claude_folders: Sequence[Path], root: Path) -> None:
+        self._claude_folders = claude_folders
+        self._prefix = encode_folder(root).lower()
+        self._listed: dict[str, tuple[int, set[str]]] = {}
+        self._paths: dict[str, Path] = {}
+        self.folders: list[Path] = []
+        """The project folders that may belong to the workspace."""
+        self.nearby: list[str] = []
+        """The threads in those folders."""
+
+    def refresh(self) -> None:
+        listed, nearby, folders = {}, set(), []
+        for claude in self._claude_folders:
+            projects = os.path.join(claude, "projects")
+            for name in listing(projects):
+                folder = os.path.join(projects, name)
+                near = (name.lower() + "-").startswith(self._prefix.rstrip("-") + "-")
+                try:
+                    changed = os.stat(folder).st_mtime_ns
+                except OSError:
+                    continue
+                known = self._listed.get(folder)
+                if known is None or known[0] != changed:
+                    names = (entry[:-6] for entry in listing(folder) if entry.endswith(".jsonl"))
+                    known = changed, set(filter(is_thread_id, names))
+                listed[folder] = known
+                if near:
+                    nearby |= known[1]
+                    folders.append(Path(folder))
+        if listed != self._listed:
+            self._paths = {}
+        self._listed, self.folders, self.nearby = listed, folders, sorted(nearby)
+
+    @staticmethod
+    def parent_of(subagent: Path) -> str:
+        """The thread of a subagent file that lies beside it, as Claude Code 2.0 wrote them."""
+        return next((row.session_id for row in rows_backward(subagent) if row.session_id), "")
+
+    def find(self, thread: str) -> Path | None:
+        if thread not in self._paths:
+            copies = [
+                Path(f, f"{thread}.jsonl") for f, (_, threads) in self._listed.items() if thread in threads
+            ]
+            if not copies:
+                return None
+            # A moved project leaves an older copy behind.
+            self._paths[thread] = copies[0] if len(copies) == 1 else max(copies, key=_modified)
+        return self._paths[thread]
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0

@@ -1,0 +1,149 @@
+"""What the two ends of a transcript say, at a cost that does not grow with its size."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.agents.claude.rows import TranscriptLine, decode
+from cockpit.base.files.jsonl import lines_backward
+from cockpit.base.files.phrases import shorten, without_colours
+
+_SAMPLES = 30
+_PAUSE = 300
+_CONVERSATION = ("user", "assistant", "system")
+
+
+@dataclass(slots=True)
+class Tail:
+    tokens: int | None = None
+    compacted: bool = False
+    model: str = ""
+    effort: str = ""
+    version: str = ""
+    last_active: float = 0
+    last_row: str = ""
+    turn: str = ""
+    """How the conversation stands: "open" mid-turn, "answered", "stopped", or empty before any turn."""
+    turn_at: float = 0
+    """When it came to stand so. Bookkeeping rows can be later."""
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    cwd: str = ""
+    started: float = 0
+    title: str = ""
+    scripted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    who: str
+    ts: float
+    text: str
+
+
+def rows_backward(path: Path) -> Iterator[TranscriptLine]:
+    try:
+        with path.open("rb") as file:
+            yield from filter(None, map(decode, lines_backward(file)))
+    except OSError:
+        return
+
+
+def _turn(row: TranscriptLine) -> str:
+    if row.type == "assistant" and row.message:
+        calls = row.message.stop_reason == "tool_use" or any(b.type == "tool_use" for b in row.blocks)
+        return "open" if calls or not row.text else "answered"
+    if row.type == "user":
+        if row.text.startswith("[Request interrupted"):
+            return "stopped"
+        if any(block.type == "tool_result" for block in row.blocks) or (row.prompt() and not row.is_command):
+            return "open"
+    return ""
+
+
+def read_tail(path: Path) -> Tail:
+    tail = Tail()
+    for row in rows_backward(path):
+        if row.type not in _CONVERSATION:
+            continue
+        tail.last_active = max(tail.last_active, row.ts)
+        tail.last_row = tail.last_row or row.uuid
+        tail.version = tail.version or row.version
+        if row.is_sidechain:
+            continue
+        if not tail.turn:
+            tail.turn, tail.turn_at = _turn(row), row.ts
+            if row.is_api_error_message:
+                tail.error = shorten(without_colours(row.text), 200)
+        if row.is_compaction and not tail.compacted:
+            tail.compacted = True
+            tail.turn = tail.turn or "stopped"
+            tail.tokens = row.compact_metadata.post_tokens if row.compact_metadata else None
+        elif row.context and row.message:
+            if not tail.compacted:
+                tail.tokens = row.context
+            suffix = "[1m]" if row.requested_model.lower().endswith("[1m]") else ""
+            tail.model, tail.effort = row.message.model + suffix, row.effort
+            break
+    return tail
+
+
+def token_rate(path: Path) -> float | None:
+    """Tokens gained for each second of recent work, with long pauses left out."""
+    samples: list[tuple[float, int]] = []
+    for row in itertools.islice(rows_backward(path), 300):
+        if row.is_compaction or len(samples) == _SAMPLES:
+            break
+        if row.context and (not samples or samples[-1][1] != row.context):
+            samples.append((row.ts, row.context))
+    spent = sum(min(max(later[0] - earlier[0], 0), _PAUSE) for later, earlier in itertools.pairwise(samples))
+    gained = samples[0][1] - samples[-1][1] if samples else 0
+    return gained / spent if len(samples) > 2 and spent >= 60 and gained > 0 else None
+
+
+def read_head(path: Path) -> Head:
+    """Where and when the thread began, and its title: the user's, Claude's, or else its first prompt."""
+    first: TranscriptLine | None = None
+    prompt = ""
+    titles: list[TranscriptLine] = []
+    try:
+        with path.open("rb") as file:
+            for row in filter(None, map(decode, itertools.islice(file, 200))):
+                titles.append(row)
+                if row.cwd and not row.is_sidechain:
+                    first = first or row
+                    if not row.is_command and (prompt := row.prompt()):
+                        break
+                    if row.type == "assistant":
+                        prompt = next(filter(None, map(TranscriptLine.prompt, reversed(titles))), "")
+                        break
+    except OSError:
+        return Head()
+    if first is None:
+        return Head()
+    titles = [*itertools.islice(rows_backward(path), 40), *reversed(titles)]
+    names = [row.custom_title for row in titles] + [row.ai_title for row in titles] + [prompt]
+    return Head(first.cwd, first.ts, shorten(next(filter(None, names), ""), 80), first.is_scripted)
+
+
+def conversation(path: Path, *, since: float = 0, prompts: int = 1) -> list[Said]:
+    """The last `prompts` prompts after `since`, each with the final words of its answer; oldest first."""
+    said: list[Said] = []
+    for row in rows_backward(path):
+        if row.is_sidechain or row.type not in ("user", "assistant"):
+            continue
+        if 0 < row.ts <= since:
+            break
+        if row.type == "assistant":
+            if row.text.strip() and not (said and said[-1].who == "Claude"):
+                said.append(Said("Claude", row.ts, without_colours(row.text).strip()))
+        elif (prompt := row.prompt()) and (not row.is_command or (said and said[-1].who == "Claude")):
+            said.append(Said("You", row.ts, prompt))
+            prompts -= 1
+            if not prompts:
+                break
+    return said[::-1]

@@ -1,0 +1,126 @@
+"""The one way to call a model: down a chain, under the cap and the time limit, into the ledger."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import msgspec
+
+from cockpit.agents.llm import ledger, script
+from cockpit.agents.llm.programs import call_claude, call_command
+from cockpit.agents.llm.records import (
+    Attempt,
+    Deadline,
+    ModelError,
+    ModelReply,
+    Request,
+    Show,
+    Spent,
+    malformed,
+)
+from cockpit.agents.llm.routes import Route, chain
+from cockpit.base.workspace.workspace import Workspace
+
+T = TypeVar("T")
+_CHARACTERS_A_TOKEN = 4
+
+
+def _unseen(_: str) -> None:
+    """For a reply that nobody watches arrive."""
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    workspace: Workspace
+    purpose: str
+    cancel: threading.Event = field(default_factory=threading.Event)
+    unattended: bool = False
+
+    def routes(self, name: str) -> list[Route]:
+        return chain(self.workspace.config, name, unattended=self.unattended)
+
+    def call(self, to: str | Sequence[Route], request: Request, show: Show = _unseen) -> ModelReply:
+        """`to` is a tier or a model. Blocks, so the app calls this from a thread."""
+        failures: list[tuple[Route, ModelError]] = []
+        for route in self.routes(to) if isinstance(to, str) else to:
+            if any(error.kind == "auth" and tried.backend == route.backend for tried, error in failures):
+                continue
+            self._check_cap(request)
+            try:
+                return self._attempt(route, request, show)
+            except ModelError as error:
+                if error.kind == "cancelled":
+                    raise
+                failures.append((route, error))
+                show("")
+        reasons = " ".join(f"{route.name}: {str(error).rstrip('. ')}." for route, error in failures)
+        raise ModelError(failures[-1][1].kind, reasons)
+
+    def _check_cap(self, request: Request) -> None:
+        cap, spent = self.workspace.config.llm_daily_tokens, ledger.spent_today(self.workspace, time.time())
+        if spent + _size(request) > cap:
+            raise ModelError(
+                "cap",
+                f"This would pass the daily cap: {spent:,} of {cap:,} tokens are spent. "
+                "Raise llm.daily_tokens, or wait until tomorrow.",
+            )
+
+    def _attempt(self, route: Route, request: Request, show: Show) -> ModelReply:
+        config, spent, started = self.workspace.config, Spent(), time.time()
+        outcome, longest = "cancelled", 0
+
+        def watch(text: str) -> None:
+            nonlocal longest
+            longest = max(longest, len(text))
+            show(text)
+
+        if route.backend == "api":
+            # Before the clock starts, since the first import alone can take seconds.
+            try:
+                from cockpit.agents.llm.api import call_api
+            except ImportError as error:
+                raise ModelError("failed", f"the anthropic package cannot be loaded: {error}") from error
+        attempt = Attempt(
+            request, route.name, route.model, Deadline(config.llm_timeout, self.cancel), watch, spent
+        )
+        attempt.limit.check()
+        try:
+            if route.backend == "api":
+                reply = call_api(attempt)
+            elif route.backend == "claude":
+                reply = call_claude(attempt, config.claude)
+            else:
+                reply = call_command(attempt, config.llm_commands[route.backend])
+            if not (reply.text.strip() or reply.calls):
+                raise malformed("it was empty")
+            watch(reply.text)
+            outcome = "ok"
+            return reply
+        except ModelError as error:
+            outcome = error.kind
+            raise
+        finally:
+            if not route.is_claude:
+                spent = Spent(_size(request), longest // _CHARACTERS_A_TOKEN, estimated=True)
+            elif outcome != "ok" and spent.output < longest // _CHARACTERS_A_TOKEN:
+                # The API counts the output only at its end.
+                spent.output, spent.estimated = longest // _CHARACTERS_A_TOKEN, True
+            took = round(time.time() - started, 2)
+            ledger.record(
+                self.workspace, ledger.ModelCall(started, self.purpose, route.name, outcome, took, spent)
+            )
+
+
+def _size(request: Request) -> int:
+    return len(script.system_text(request) + script.prompt_text(request)) // _CHARACTERS_A_TOKEN
+
+
+def structured(reply: ModelReply, shape: type[T]) -> T:
+    """The JSON object in a reply, whatever fence or remark the model put around it."""
+    text = reply.text[max(0, reply.text.find("{")) : reply.text.rfind("}") + 1]
+    try:
+        return msgspec.json.decode(text.encode(errors="replace"), type=shape)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise ModelError("malformed", f"{reply.model}: {malformed(str(error))}.") from None

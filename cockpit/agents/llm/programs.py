@@ -1,0 +1,116 @@
+"""The back ends that are programs: `claude -p`, and any CLI that reads a prompt on standard input."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cockpit.agents.claude.markers import without_markers
+from cockpit.agents.llm import script
+from cockpit.agents.llm.process import run_program
+from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off, malformed, refused
+from cockpit.base.files.json_text import parse_json
+from cockpit.base.files.phrases import shorten, without_colours
+from cockpit.base.system.processes import UTF8_PIPES
+from cockpit.base.workspace.config_file import split_command
+
+# --safe-mode leaves out hooks, CLAUDE.md and plugins, and unlike --bare keeps a subscription's login.
+_FLAGS = (
+    *("-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--disable-slash-commands"),
+    *("--output-format", "stream-json", "--verbose", "--include-partial-messages", "--tools", ""),
+)
+_SETTINGS = {
+    # Otherwise an `@path` in quoted text makes claude read that file and send it, even with no tools.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    # Its ten retries would use up the time in which the next model of the chain could answer.
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+
+
+def _empty_folder() -> "tempfile.TemporaryDirectory[str]":
+    """Outside the workspace, a program finds no project to load, and is no thread of any session."""
+    return tempfile.TemporaryDirectory(prefix="cockpit-call-", ignore_cleanup_errors=True)
+
+
+class _Stream:
+    """Reads claude's stream-json."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._rest = self._text = ""
+        self.stops: list[str] = []
+        self.result: dict[str, Any] | None = None
+
+    def hear(self, piece: str) -> None:
+        *lines, self._rest = (self._rest + piece).split("\n")
+        for line in lines:
+            try:
+                self._take(parse_json(line))
+            except (ValueError, LookupError, TypeError, AttributeError):
+                continue  # a wrapper's chatter; only the result row decides the outcome
+
+    def _take(self, row: dict[str, Any]) -> None:
+        attempt, event = self._attempt, row.get("event") or {}
+        if row["type"] == "result":
+            self.result = row
+            if any(value for value in row["usage"].values() if isinstance(value, int)):
+                attempt.spent.take(row["usage"])
+        elif event.get("type") == "message_start":
+            self._text = ""
+            attempt.spent.take(event["message"]["usage"])
+        elif event.get("type") == "message_delta":
+            self.stops.append(event["delta"]["stop_reason"])
+            attempt.spent.take(event["usage"])
+            if self.stops[-1] == "max_tokens":
+                # It would ask the model to go on, and report only the last part as the result.
+                raise cut_off()
+        elif event.get("type") == "content_block_delta" and "text" in event["delta"]:
+            self._text += event["delta"]["text"]
+            attempt.show(script.visible(attempt.request, self._text))
+
+
+def call_claude(attempt: Attempt, program: Sequence[str]) -> ModelReply:
+    stream, request = _Stream(attempt), attempt.request
+    with _empty_folder() as folder:
+        system = Path(folder, "system.md")
+        system.write_bytes(script.system_text(request).encode(errors="replace"))
+        argv = [*program, *_FLAGS, "--system-prompt-file", str(system), f"--model={attempt.model}"]
+        env = without_markers(os.environ) | _SETTINGS
+        code, errors = run_program(argv, script.prompt_text(request), folder, env, attempt.limit, stream.hear)
+    stream.hear("\n")
+    if stream.result is None:
+        raise ModelError("failed", f"claude ended with status {code} and no answer. {shorten(errors, 200)}")
+    text, status = str(stream.result.get("result") or ""), stream.result.get("api_error_status")
+    if stream.result.get("is_error") or code:
+        if isinstance(status, int) and status >= 400:
+            raise refused(status, text)
+        kind = "auth" if re.search(r"/login|not logged in", text, re.IGNORECASE) else "failed"
+        raise ModelError(kind, f"claude failed: {shorten(text or errors, 300)}")
+    if stream.result.get("stop_reason", "end_turn") not in ("end_turn", "stop_sequence"):
+        raise malformed(f"it stopped with the reason {stream.result['stop_reason'] or 'missing'}")
+    return script.read_reply(request, text, attempt.name)
+
+
+def call_command(attempt: Attempt, template: str) -> ModelReply:
+    request, said = attempt.request, ""
+    try:
+        argv = [word.replace("{model}", attempt.model) for word in split_command(template)]
+    except ValueError as error:
+        raise ModelError("failed", f"its line in [llm.commands] cannot be read: {error}") from None
+    if not argv:
+        raise ModelError("failed", "its line in [llm.commands] is empty")
+
+    def hear(piece: str) -> None:
+        nonlocal said
+        said += piece
+        attempt.show(script.visible(request, without_colours(said)))
+
+    prompt = f"# Instructions\n\n{script.system_text(request)}\n\n{script.prompt_text(request)}"
+    with _empty_folder() as folder:
+        env = without_markers(os.environ) | UTF8_PIPES
+        code, errors = run_program(argv, prompt, folder, env, attempt.limit, hear)
+    if code:
+        raise ModelError("failed", f"it ended with status {code}: {shorten(errors or said[-300:], 300)}")
+    return script.read_reply(request, without_colours(said).replace("\r\n", "\n").strip(), attempt.name)

@@ -1,0 +1,68 @@
+"""A conversation with tools as plain text, for back ends that take one prompt and print one answer.
+
+The model writes a call as a line, and Cockpit carries it out. So `claude` runs with no tools at all.
+"""
+
+import json
+import uuid
+
+from cockpit.agents.llm.records import ModelReply, Request, Results, ToolCall, Turn, malformed
+
+_MARK = "TOOL {"
+_HOW = """
+
+# Tools
+
+To call a tool, write a line like the next one, outside any code fence. Several lines make several calls.
+TOOL {"name": "the_tool", "arguments": {"a_parameter": "text"}}
+Then stop. The results come in the next message. These are the tools:
+"""
+
+
+def system_text(request: Request) -> str:
+    listed = [
+        f"- {tool.name} {json.dumps(dict(tool.parameters))}: {tool.description}" for tool in request.tools
+    ]
+    return request.system + (_HOW + "\n".join(listed) if listed else "")
+
+
+def _turn_text(turn: Turn) -> str:
+    if isinstance(turn, Results):
+        return "\n\n".join(f"# Result of {call.name}\n\n{text}" for call, text in turn.given)
+    if isinstance(turn, ModelReply):
+        calls = ["TOOL " + json.dumps({"name": c.name, "arguments": c.arguments}) for c in turn.calls]
+        return "\n".join(["# You wrote\n", turn.text, *calls])
+    return f"# The user wrote\n\n{turn}"
+
+
+def prompt_text(request: Request) -> str:
+    """It opens with a heading, so that no CLI takes a leading `/` or `!` for a command of its own."""
+    return "\n\n".join(map(_turn_text, request.turns)) + "\n"
+
+
+def visible(request: Request, text: str) -> str:
+    """A reply that is still arriving, without its calls or what may be the start of one."""
+    if not request.tools:
+        return text
+    lines = text.split("\n")
+    if _MARK.startswith(lines[-1]):
+        lines.pop()
+    return "\n".join(line for line in lines if not line.startswith(_MARK))
+
+
+def read_reply(request: Request, text: str, model: str) -> ModelReply:
+    if not request.tools:
+        return ModelReply(text, model)
+    said, calls = [], []
+    for line in text.split("\n"):
+        if not line.startswith(_MARK):
+            said.append(line)
+            continue
+        try:
+            call = json.loads(line.removeprefix("TOOL "))
+            calls.append(
+                ToolCall(f"toolu_{uuid.uuid4().hex}", str(call["name"]), dict(call.get("arguments") or {}))
+            )
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise malformed(f"this is no tool call: {line}") from None
+    return ModelReply("\n".join(said).strip(), model, tuple(calls))

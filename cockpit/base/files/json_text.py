@@ -1,0 +1,22 @@
+"""The one way to parse the JSON in a user's file."""
+
+import json
+from typing import Any
+
+from cockpit.base.files.limits import MAX_NESTING, TOO_DEEP, is_too_deep
+
+
+def parse_json(text: str) -> Any:
+    """Raises only ValueError, and returns nothing so deep that later code could not walk it."""
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    if text.count("[") + text.count("{") > MAX_NESTING and is_too_deep(value):
+        raise ValueError(TOO_DEEP)
+    return value
+
+
+def plain_keys(record: dict[str, Any]) -> dict[str, Any]:
+    """Keys in lower case without `_` or `-`, so that `filesTouched` is `files_touched`."""
+    return {key.lower().replace("_", "").replace("-", ""): value for key, value in record.items()}

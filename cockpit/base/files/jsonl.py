@@ -1,0 +1,141 @@
+"""Line-oriented logs that other programs are still writing."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, Generic, TypeVar
+
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.json_text import parse_json, plain_keys
+from cockpit.base.files.limits import MAX_BYTES, too_large
+from cockpit.base.files.lock import Lock
+from cockpit.base.files.problems import Problem
+from cockpit.base.files.text import detect_encoding
+
+T = TypeVar("T")
+_SEAM = 64
+
+
+def lines_backward(file: BinaryIO) -> Iterator[bytes]:
+    """Lines from the last to the first, reading no more than the caller consumes."""
+    position, size, rest = file.seek(0, os.SEEK_END), 1 << 14, b""
+    while position:
+        size = min(size, position)
+        position = file.seek(position - size)
+        rest, *lines = (file.read(size) + rest).split(b"\n")
+        yield from filter(None, reversed(lines))
+        size = max(min(size * 2, 1 << 20), len(rest))
+    if rest:
+        yield rest
+
+
+def fingerprint(file: BinaryIO, offset: int) -> bytes:
+    """The first bytes and those just before `offset`: if they differ later, the file was replaced."""
+    file.seek(0)
+    head = file.read(min(offset, _SEAM * 4))
+    file.seek(max(0, offset - _SEAM * 4))
+    return head + file.read(min(offset, _SEAM * 4))
+
+
+def append(path: Path, record: dict[str, Any], unless: Callable[[], bool] | None = None) -> None:
+    """Add one line in the log's own encoding and line end, after any half-written one."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with Lock(path), path.open("a+b", buffering=0) as file:
+            if unless and unless():
+                return
+            file.seek(0)
+            head = file.read(4096)
+            mark, encoding = detect_encoding(head)
+            newline = "\r\n" if "\r\n".encode(encoding) in head else "\n"
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - 4))
+            whole = size <= len(mark) or file.read().endswith("\n".encode(encoding))
+            line = ("" if whole else newline) + json.dumps(record, separators=(",", ":")) + newline
+            _add_whole(file, line.encode(encoding))
+    except OSError as error:
+        raise FileError(path, error) from error
+
+
+def _add_whole(file: BinaryIO, data: bytes) -> None:
+    """A disk that fills up takes part of the line; that part is taken back, unless others wrote after it."""
+    written = 0
+    try:
+        while written < len(data):
+            written += file.write(data[written:])
+    except OSError:
+        end = file.seek(0, os.SEEK_END)
+        file.seek(max(0, end - written))
+        if written and file.read() == data[:written]:
+            file.truncate(end - written)
+        raise
+
+
+class Log(Generic[T]):
+    """A JSONL file's records, kept current by reading only what was added."""
+
+    def __init__(self, path: Path, parse: Callable[[dict[str, Any]], T]) -> None:
+        """`parse` gets keys in lower case without `_` or `-`, and raises ValueError to reject a line."""
+        self.path = path
+        self._parse = parse
+        self._reset()
+
+    def _reset(self) -> None:
+        self.records: list[T] = []
+        self.problems: list[Problem] = []
+        self._offset = self._line = self._bad = 0
+        self._fingerprint = b""
+
+    @property
+    def line(self) -> int:
+        """While `parse` runs, the number of its line."""
+        return self._line + 1
+
+    def refresh(self) -> None:
+        try:
+            with self.path.open("rb") as file:
+                if not self._offset or fingerprint(file, self._offset) != self._fingerprint:
+                    self._reset()
+                self._read(file)
+                self._fingerprint = fingerprint(file, self._offset)
+        except OSError as error:
+            self._reset()
+            if not isinstance(error, FileNotFoundError | NotADirectoryError):
+                self.problems = [Problem(self.path, None, FileError(self.path, error).cause)]
+
+    def _read(self, file: BinaryIO) -> None:
+        file.seek(0)
+        mark, encoding = detect_encoding(file.read(400))
+        wide = encoding.startswith(("utf-16", "utf-32"))
+        self._offset = file.seek(max(self._offset, len(mark)))
+        pieces = [file.read().decode(encoding, "ignore").encode()] if wide else file
+        for line in (line for piece in pieces for line in piece.splitlines(keepends=True)):
+            try:
+                if line.strip():
+                    self.records.append(self._record(line))
+            except ValueError as error:
+                if not line.endswith((b"\n", b"\r")):
+                    return
+                self._reject("it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error))
+            self._line += line.endswith((b"\n", b"\r"))
+            self._offset += len(line.decode().encode(encoding)) if wide else len(line)
+
+    def _record(self, line: bytes) -> T:
+        if len(line) > MAX_BYTES:
+            raise ValueError(too_large(MAX_BYTES))
+        try:
+            text = line.decode()
+        except UnicodeDecodeError:
+            text = line.decode("cp1252", "replace")
+        record = parse_json(text.lstrip("\ufeff"))
+        if not isinstance(record, dict):
+            raise ValueError("it is not a JSON object")
+        return self._parse(plain_keys(record))
+
+    def _reject(self, cause: str) -> None:
+        self._bad += 1
+        if self._bad == 1:
+            self._first = Problem(self.path, self._line + 1, f"skipped this line: {cause}")
+        more = f" (and {self._bad - 1} more)" if self._bad > 1 else ""
+        self.problems = [Problem(self.path, self._first.line, self._first.message + more)]

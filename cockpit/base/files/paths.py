@@ -1,0 +1,53 @@
+"""Naming paths relative to the root, and noticing that a file changed."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from cockpit.base.files.path_names import comparable, slashed
+
+T = TypeVar("T")
+Stamp = tuple[int, int, int]
+
+
+def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    return (comparable(path) + "/").startswith(comparable(folder).rstrip("/") + "/")
+
+
+def relative(path: str | os.PathLike[str], root: str | os.PathLike[str]) -> str:
+    """Relative with `/` inside the root; whole outside it."""
+    if is_inside(path, root):
+        return slashed(path)[len(slashed(root).rstrip("/")) + 1 :] or "."
+    return slashed(path)
+
+
+def stamp(path: str | os.PathLike[str]) -> Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def listing(folder: str | os.PathLike[str]) -> list[str]:
+    """The names in a folder, sorted; none if it is missing."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+class Memo(Generic[T]):
+    """Remembers what `read` made of each file until that file changes."""
+
+    def __init__(self, read: Callable[[Path], T]) -> None:
+        self._read = read
+        self._known: dict[Path, tuple[Stamp | None, T]] = {}
+
+    def __call__(self, path: Path) -> T:
+        now = stamp(path)
+        known = self._known.get(path)
+        if known is None or known[0] != now:
+            known = self._known[path] = now, self._read(path)
+        return known[1]

@@ -1,0 +1,71 @@
+"""A log's recent records, without reading its past again. Hooks use this, so only the standard library."""
+
+import contextlib
+import math
+import os
+from typing import Generic, Protocol, TypeVar
+
+from cockpit.base.files.cache import read_cache, write_cache
+from cockpit.base.files.dates import DAY
+from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.jsonl import Log, fingerprint
+
+_FEWEST_DAYS = 3
+_WORTH_SAVING = 1 << 14
+
+
+class _Timed(Protocol):
+    @property
+    def ts(self) -> float: ...
+
+
+T = TypeVar("T", bound=_Timed)
+
+
+class _FromBookmark(Log[T], Generic[T]):
+    """Nothing before the bookmark is later than `newest`, so lines may be in any order."""
+
+    def __init__(self, log: Log[T], since: float, now: float) -> None:
+        super().__init__(log.path, log._parse)
+        # A bookmark for each reach, so that a hook does not take away the one that a report needs.
+        days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
+        self._since, self._horizon = since, now - days * DAY
+        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}")
+        with contextlib.suppress(IndexError, ValueError, OSError):
+            *numbers, sign = bytes(read_cache(self._place)).split(b" ", 2)
+            offset, newest = int(numbers[0]), float(numbers[1])
+            if newest < since and 0 < offset <= os.path.getsize(log.path):
+                self._offset = self._saved = offset
+                self._newest, self._fingerprint = newest, sign
+
+    def _reset(self) -> None:
+        super()._reset()
+        self._saved = self._mark = 0
+        self._newest, self._in_the_past = 0.0, True
+
+    def _record(self, line: bytes) -> T:
+        if self.records and self.records[-1].ts < self._since:
+            self.records.pop()
+        record = super()._record(line)
+        if self._in_the_past:
+            self._mark = self._offset
+            self._in_the_past = record.ts < self._horizon
+            self._newest = max(self._newest, record.ts) if self._in_the_past else self._newest
+        return record
+
+    def save(self) -> None:
+        if self._mark - self._saved < _WORTH_SAVING:
+            return
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
+            if fingerprint(file, self._offset) == self._fingerprint:
+                write_cache(
+                    self._place, f"{self._mark} {self._newest} ".encode() + fingerprint(file, self._mark)
+                )
+
+
+def recent(log: Log[T], since: float, now: float) -> list[T]:
+    """The records from `since` on, in the file's order. Bad lines are skipped without a word."""
+    reader = _FromBookmark(log, since, now)
+    reader.refresh()
+    reader.save()
+    return [record for record in reader.records if record.ts >= since]

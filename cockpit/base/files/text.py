@@ -1,0 +1,154 @@
+"""Text files as people save them: any common encoding and line end, kept when written back."""
+
+import codecs
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.base.files.atomic import read_bytes, rewrite
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.limits import MAX_BYTES, too_large
+from cockpit.base.files.markdown import conflict_markers
+from cockpit.base.files.problems import Problem
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+# str.splitlines would also split at form feeds and U+2028, which editors do not.
+_LINE_END = re.compile(r"(\r\n|\n|\r)")
+_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+
+
+def split_lines(text: str) -> list[str]:
+    return _LINE_END.split(text)[::2]
+
+
+def detect_encoding(data: bytes) -> tuple[bytes, str]:
+    """The byte-order mark (possibly empty) and the encoding of `data`."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return mark, encoding
+    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) > min(len(data), 400) / 4 > 2 * min(even, odd):
+        return b"", "utf-16-be" if even > odd else "utf-16-le"
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        # Valid multi-byte sequences are rare by accident: such a file is UTF-8 with a stray byte.
+        return b"", "utf-8" if _UTF8_SEQUENCE.search(data) else "cp1252"
+    return b"", "utf-8"
+
+
+@dataclass
+class Document:
+    """A file's lines, each with its own line end, so that untouched lines keep their bytes."""
+
+    path: Path
+    lines: list[str]
+    ends: list[str]
+    encoding: str = "utf-8"
+    mark: bytes = b""
+
+    @classmethod
+    def from_bytes(cls, path: Path, data: bytes) -> "Document":
+        if len(data) > MAX_BYTES:
+            raise FileError(path, too_large(MAX_BYTES))
+        mark, encoding = detect_encoding(data)
+        try:
+            text = data[len(mark) :].decode(encoding, _errors(encoding))
+        except UnicodeDecodeError as error:
+            raise FileError(path, f"it starts as {encoding} but is damaged at byte {error.start}") from None
+        if "\0" in text:
+            raise FileError(path, "it holds NUL bytes, so it is binary or mixes two encodings")
+        if "\r" in text:
+            parts = _LINE_END.split(text)
+            lines, ends = parts[::2], [*parts[1::2], ""]
+        else:
+            lines = text.split("\n")
+            ends = ["\n"] * (len(lines) - 1) + [""]
+        if not lines[-1]:
+            del lines[-1], ends[-1]
+        return cls(path, lines, ends, encoding, mark)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def newline(self) -> str:
+        return max(("\n", "\r\n", "\r"), key=self.ends.count)
+
+    def conflicts(self) -> list[Problem]:
+        """The first git conflict in the file, if it has one."""
+        message = "a git conflict is not resolved here; Cockpit will not change the file until it is"
+        return [Problem(self.path, index + 1, message) for index in conflict_markers(self.lines)[:1]]
+
+    def refuse_conflict(self) -> None:
+        """An edit could cut through the markers, or land on the side that the user then drops."""
+        for problem in self.conflicts():
+            raise FileError(self.path, f"line {problem.line}: {problem.message}")
+
+    def splice(self, start: int, end: int, lines: list[str]) -> None:
+        """Replace lines[start:end]; the new lines take the file's usual line end."""
+        newline = self.newline
+        if lines and start == len(self.lines) > 0 and not self.ends[-1]:
+            self.ends[-1] = newline
+        ends = [newline] * len(lines)
+        if lines and end > start:
+            ends[-1] = self.ends[end - 1]
+        self.lines[start:end] = lines
+        self.ends[start:end] = ends
+
+    @property
+    def raw(self) -> str:
+        """The text with its own line ends."""
+        return "".join(map(str.__add__, self.lines, self.ends))
+
+    def to_bytes(self, text: str | None = None) -> bytes:
+        """The document, or other `text`, in the document's encoding."""
+        text = self.raw if text is None else text
+        try:
+            return self.mark + text.encode(self.encoding, _errors(self.encoding))
+        except UnicodeEncodeError as error:
+            cause = f"its encoding, {self.encoding}, cannot hold {text[error.start]!r}; save it as UTF-8"
+            raise FileError(self.path, cause) from None
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
+
+
+def read_document(path: Path, limit: int = MAX_BYTES) -> Document:
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise FileError(path, error) from error
+    if size > limit:
+        raise FileError(path, too_large(limit))
+    if not path.is_file():
+        raise FileError(path, "it is not a regular file")
+    return Document.from_bytes(path, read_bytes(path) or b"")
+
+
+def edit_document(path: Path, change: Callable[[Document], object], *, create: bool = False) -> bool:
+    """Let `change` edit the document in place, under the file's lock. True if the file changed."""
+
+    def apply(data: bytes | None) -> bytes:
+        if data is None and not create:
+            raise FileError(path, "it no longer exists")
+        document = Document.from_bytes(path, data or b"")
+        document.refuse_conflict()
+        change(document)
+        # Cockpit must be able to read what it wrote, and to write again.
+        if document.conflicts():
+            raise FileError(path, "the new text holds a git conflict marker; put it in a code fence")
+        if len(new := document.to_bytes()) > MAX_BYTES:
+            raise FileError(path, f"with this change, {too_large(MAX_BYTES)}")
+        return new
+
+    return rewrite(path, apply)

@@ -1,0 +1,221 @@
+"""Passages of many files in one SQLite cache, searched by word and kept in step file by file."""
+
+import contextlib
+import itertools
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.paths import stamp
+from cockpit.base.search.ranking import TITLE_WEIGHT, create_word_table
+from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
+from cockpit.base.search.words import phrase, query_words, searchable, storable
+
+T = TypeVar("T")
+_SCHEMA = 2
+_NO_FAULT_OF_THE_FILE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+)
+_BATCH = 500
+_SCORED = 3000
+_WHOLE_WORD = 200
+"""A word that this many passages hold is taken to be finished."""
+# Paths are bytes because a file name need not be valid Unicode. Ids are never reused, so that a
+# vector which another process still holds in memory cannot come to stand for other words.
+_TABLES = (
+    "CREATE TABLE files(path BLOB PRIMARY KEY, stamp TEXT)",
+    """CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, kind TEXT, anchor INTEGER,
+        line INTEGER, title TEXT, heading TEXT, text TEXT, embeddable INTEGER, checksum INTEGER)""",
+    "CREATE INDEX passages_by_path ON passages(path)",
+    "CREATE TABLE vectors(id INTEGER PRIMARY KEY, vector BLOB)",
+    "CREATE TABLE facts(name TEXT PRIMARY KEY, value TEXT)",
+    "INSERT INTO facts VALUES ('model', ''), ('edition', hex(randomblob(8)))",
+)
+NEW_EDITION = "UPDATE facts SET value = hex(randomblob(8)) WHERE name = 'edition'"
+
+
+class Passage(NamedTuple):
+    kind: str
+    anchor: int
+    """The line on which the note or entry that this belongs to starts. Each is one result at most."""
+    line: int
+    title: str
+    heading: str
+    text: str
+    embeddable: bool = True
+
+
+class Stored(NamedTuple):
+    path: str
+    passage: Passage
+
+
+Read = Callable[[Path], Iterable[Passage]]
+
+
+class Index:
+    """Holds no connection between calls, so any thread may use it and the file can always be deleted."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.builds = 0
+        """How often it was built from nothing. Ids from before that mean nothing after it."""
+        self._files: Mapping[Path, Read] = {}
+
+    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do `work` on the database. One that is missing or damaged is first built again."""
+        try:
+            try:
+                return self._connected(work)
+            except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_FAULT_OF_THE_FILE:
+                    raise
+                self.delete()
+                return self._connected(work)
+        except (sqlite3.Error, OSError) as error:
+            raise FileError(self.path, f"the search index cannot be used: {error}") from error
+
+    def delete(self) -> None:
+        for ending in ("", "-wal", "-shm", "-journal", SEAL):
+            remove(f"{self.path}{ending}")
+
+    def _connected(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        os.makedirs(self.path.parent, mode=0o700, exist_ok=True)
+        with contextlib.closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            schema = database.execute("PRAGMA user_version").fetchone()[0]
+            if not schema:
+                self.builds += 1
+                _create(database)
+                _update(database, self._files)
+            elif schema != _SCHEMA:
+                raise sqlite3.DatabaseError("it was made by another release")
+            done = work(database)
+            if database.total_changes:
+                seal(self.path)
+            return done
+
+    def update(self, files: Mapping[Path, Read]) -> list[Path]:
+        """Make the index hold exactly these files. Returns those that had to be read."""
+
+        def work(database: sqlite3.Connection) -> list[Path]:
+            examine(database, self.path)
+            return _update(database, files)
+
+        self._files = {}
+        changed = self.run(work)
+        self._files = files
+        return changed
+
+    def search(self, query: str, limit: int, *, typing: bool = False) -> dict[int, float]:
+        """BM25 scores of the best passages, by id. While `typing`, the last word may be half done."""
+        words = query_words(query)
+        if not words:
+            return {}
+        phrases = [phrase(word) for word in words]
+        if typing and query[-1:].isalnum() and len(words[-1]) > 2 and query.lower().endswith(words[-1]):
+            phrases[-1] = self.run(lambda database: _completion(database, words[-1]))
+        return self.run(lambda database: _best(database, phrases, limit))
+
+    def passages(self, ids: Iterable[int]) -> dict[int, Stored]:
+        sql = f"SELECT * FROM passages WHERE id IN ({','.join(map(str, ids))})"
+        rows = self.run(lambda database: list(map(verified, database.execute(sql).fetchall())))
+        return {row[0]: Stored(os.fsdecode(row[1]), Passage(*row[2:-1])) for row in rows}
+
+
+def _count(database: sqlite3.Connection, match: str, most: int) -> int:
+    sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+    return int(database.execute(sql, (match, most)).fetchone()[0])
+
+
+def _best(database: sqlite3.Connection, phrases: list[str], limit: int) -> dict[int, float]:
+    """Scoring is the slow part, so in a large index only the passages likeliest to win are scored.
+
+    Those have one of the rarer words. If no word is rare, they have it in the title, or have all the words.
+    """
+    sizes = sorted((size, word) for word in phrases if (size := _count(database, word, _SCORED + 1)))
+    words = [word for _, word in sizes]
+    if not words:
+        return {}
+    rare = sum(total <= _SCORED for total in itertools.accumulate(size for size, _ in sizes))
+    every = " OR ".join(words)
+    pools = [" OR ".join(words[:rare])] if rare else [f"title: ({every})", " AND ".join(words), every]
+    newest = "SELECT * FROM (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?)"
+    sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ?
+        AND +rowid IN ({" UNION ALL ".join([newest] * len(pools))}) ORDER BY 2 DESC LIMIT ?"""
+    shares = [value for pool in pools for value in (pool, _SCORED // len(pools))]
+    return dict(database.execute(sql, (TITLE_WEIGHT, every, *shares, limit)))
+
+
+def _completion(database: sqlite3.Connection, word: str) -> str:
+    """The index holds stems, and "migrati" is already longer than "migrat", so step back until it fits."""
+    if _count(database, phrase(word), _WHOLE_WORD) < _WHOLE_WORD:
+        for size in range(len(word), max(len(word) - 4, min(len(word) - 1, 4)), -1):
+            if _count(database, prefix := f'"{word[:size]}"*', 1):
+                return prefix
+    return phrase(word)
+
+
+def _create(database: sqlite3.Connection) -> None:
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            create_word_table(database, "words")
+            for statement in _TABLES:
+                database.execute(statement)
+            database.execute(f"PRAGMA user_version = {_SCHEMA}")
+
+
+def _update(database: sqlite3.Connection, files: Mapping[Path, Read]) -> list[Path]:
+    known = dict(database.execute("SELECT path, stamp FROM files"))
+    # Stamped before it is read: a file that changes in between is then read again next time.
+    stamps = ((path, str(stamp(path))) for path in files)
+    changed = [(path, now) for path, now in stamps if known.pop(os.fsencode(path), None) != now]
+    work = [*((Path(os.fsdecode(gone)), "") for gone in known), *changed]
+    for start in range(0, len(work), _BATCH):
+        batch = [(p, now, list(files[p](p)) if now else []) for p, now in work[start : start + _BATCH]]
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            for path, now, passages in batch:
+                _store(database, os.fsencode(path), now, passages)
+            database.execute(NEW_EDITION)
+    return [path for path, _ in changed]
+
+
+def _store(database: sqlite3.Connection, path: bytes, now: str, passages: list[Passage]) -> None:
+    """Passages whose words are unchanged keep their ids, and so their vectors."""
+    old: dict[tuple[str, ...], list[tuple[int, ...]]] = {}
+    sql = "SELECT id, anchor, line, kind, title, heading, text FROM passages WHERE path = ? ORDER BY id DESC"
+    for row in database.execute(sql, (path,)).fetchall():
+        old.setdefault(row[3:], []).append(row[:3])
+    for passage in passages:
+        title, heading, text = map(storable, (passage.title, passage.heading, passage.text))
+        place = passage.anchor, passage.line
+        values = (path, passage.kind, *place, title, heading, text, int(passage.embeddable))
+        if same := old.get((passage.kind, title, heading, text)):
+            key, *before = same.pop()
+            if tuple(before) != place:
+                sql = "UPDATE passages SET anchor = ?, line = ?, embeddable = ?, checksum = ? WHERE id = ?"
+                database.execute(sql, (*place, values[-1], checksum(values), key))
+            continue
+        added = database.execute(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, checksum(values))
+        )
+        database.execute(
+            "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)",
+            (added.lastrowid, searchable(f"{title} {heading}"), searchable(text)),
+        )
+    stale = [row[:1] for rows in old.values() for row in rows]
+    for table in ("passages", "words", "vectors") if stale else ():
+        database.executemany(f"DELETE FROM {table} WHERE rowid = ?", stale)
+    if now:
+        database.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (path, now))
+    else:
+        database.execute("DELETE FROM files WHERE path = ?", (path,))

@@ -1,0 +1,64 @@
+"""Other programs' processes: reading what they print, and ending them with all that they started."""
+
+import contextlib
+import os
+import signal
+import sys
+import time
+from collections.abc import Sequence
+
+import psutil
+
+from cockpit.base.files.text import detect_encoding
+
+_CHILDREN_PATIENCE = 1.0
+UTF8_PIPES = {"PYTHONIOENCODING": "utf-8"}
+"""For a child's environment. A program written in Python would use the local code page on Windows."""
+
+
+def decode_output(data: bytes) -> str:
+    """UTF-8 if it can be. cmd.exe and the tools of Windows write to a pipe in the console's code page."""
+    is_local = sys.platform == "win32" and detect_encoding(data)[1] == "cp1252"
+    return data.decode("oem" if is_local else "utf-8", "replace")
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _ask_to_end(processes: Sequence[psutil.Process], deadline: float) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.terminate()
+    # Not psutil.wait_procs, which would take the exit status away from whoever started the process.
+    while time.monotonic() < deadline and any(map(_is_alive, processes)):
+        time.sleep(0.02)
+
+
+def end_group(leader: int) -> None:
+    """Kill what is left of the process group of a child that this process started, even if it is gone."""
+    if sys.platform != "win32" and leader != os.getpgrp():
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def end_process(pid: int, patience: float = 10) -> None:
+    """Ask the process to end, then what it leaves behind; kill whatever is left after `patience` seconds.
+
+    The process goes first so that `claude` can run its last hooks and leave its registry. The tree
+    finds children that left the process group, and the group those whose parent is gone.
+    """
+    tree: list[psutil.Process] = []
+    with contextlib.suppress(psutil.Error):
+        tree.append(psutil.Process(pid))
+        tree += [child for child in tree[0].children(recursive=True) if child.pid != os.getpid()]
+    _ask_to_end(tree[:1], time.monotonic() + patience)
+    _ask_to_end(tree[1:], time.monotonic() + min(patience, _CHILDREN_PATIENCE))
+    if tree:
+        end_group(pid)
+    for process in tree:
+        with contextlib.suppress(psutil.Error):
+            process.kill()

@@ -1,0 +1,122 @@
+"""Reading a config file into checked values."""
+
+import json
+import re
+import shlex
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.limits import MAX_CONFIG_BYTES, MAX_NESTING, TOO_DEEP, is_too_deep
+from cockpit.base.files.problems import Problem
+from cockpit.base.files.text import read_document
+from cockpit.base.workspace.config import Config
+
+SETTINGS = {str(setting.metadata["key"]): setting for setting in fields(Config)}
+_DEFAULTS = Config()
+_DEEP_KEY = rf"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}"""
+
+
+def split_command(text: str) -> tuple[str, ...]:
+    """A command line as a list, leaving the backslashes of Windows paths alone."""
+    if sys.platform == "win32":
+        return tuple(word.strip('"') for word in shlex.split(text, posix=False))
+    return tuple(shlex.split(text))
+
+
+def _key(written: str) -> str:
+    return written.lower().replace("-", "_")
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _checked(key: str, value: Any) -> Any:
+    setting = SETTINGS[key]
+    default = getattr(_DEFAULTS, setting.name)
+    choices = setting.metadata.get("choices")
+    if choices and isinstance(value, str | list):
+        value = _lowered(value) if isinstance(value, str) else list(map(_lowered, value))
+    if type(default) is int and isinstance(value, str) and re.fullmatch(r"[0-9]{1,15}", value.strip()):
+        value = int(value)
+    if isinstance(default, tuple):
+        if isinstance(value, str):
+            value = [value] if key.startswith(("paths.", "alerts.channels")) else split_command(value)
+        if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+            raise ValueError("must be a list of strings")
+        value = tuple(value)
+    elif setting.metadata.get("nested"):
+        if not isinstance(value, dict) or not all(isinstance(item, dict) for item in value.values()):
+            raise ValueError(f"must hold only tables, such as [{key}.name]")
+        value = {name: {_key(k): v for k, v in table.items()} for name, table in value.items()}
+        # Trust is kept as JSON, which has no dates.
+        value = json.loads(json.dumps(value, default=str))
+    elif isinstance(default, dict):
+        if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
+            raise ValueError("must be a table of strings")
+    elif isinstance(default, float):
+        if type(value) not in (int, float) or not 0 <= value <= 1:
+            raise ValueError("must be a number from 0 to 1")
+    elif type(value) is not type(default) or (isinstance(value, int) and value < 0):
+        kinds = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
+        raise ValueError(f"must be {kinds[type(default)]}")
+    if choices and not set(value if isinstance(value, tuple) else [value]) <= set(choices):
+        raise ValueError(f"must be among: {', '.join(choices)}")
+    if "\\x00" in repr(value):
+        raise ValueError("must not hold a NUL")
+    return value
+
+
+def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
+    """The valid values by dotted key. A bad one is reported and its default stands."""
+    if not path.exists():
+        return {}, []
+    import tomllib
+
+    try:
+        document = read_document(path, MAX_CONFIG_BYTES)
+        # tomllib slows down with the square of a dotted key's length.
+        if re.search(_DEEP_KEY, document.text) or is_too_deep(tables := tomllib.loads(document.text)):
+            raise FileError(path, TOO_DEEP)
+    except FileError as error:
+        return {}, [Problem(path, None, f"ignored: {error.cause}")]
+    except RecursionError:
+        return {}, [Problem(path, None, f"ignored: {TOO_DEEP}")]
+    except ValueError as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = int(place[1]) if place else None
+        unseen = line and "\xa0" in "".join(document.lines[line - 1 : line])
+        cause = "this line has a no-break space" if unseen else error
+        return {}, [Problem(path, line, f"ignored, as it is not TOML: {cause}")]
+
+    flat: dict[str, Any] = {}
+    for table, content in tables.items():
+        if isinstance(content, dict) and table.lower() not in SETTINGS:
+            flat.update({f"{table}.{name}": value for name, value in content.items()})
+        else:
+            flat[table] = content
+    values, problems = {}, []
+    for written, value in flat.items():
+        key = _key(written)
+        try:
+            if key not in SETTINGS:
+                raise ValueError(_unknown(key))
+            values[key] = _checked(key, value)
+        except ValueError as error:
+            name = written.rpartition(".")[2]
+            line = next(
+                (n for n, text in enumerate(document.lines, 1) if text.lstrip().startswith(name)), None
+            )
+            problems.append(Problem(path, line, f"{written} {error}"))
+    return values, problems
+
+
+def _unknown(key: str) -> str:
+    import difflib
+
+    name = key.rpartition(".")[2]
+    close = [k for k in SETTINGS if k.endswith(f".{name}")] or difflib.get_close_matches(key, SETTINGS, 1)
+    return "is not a setting" + (f"; did you mean {close[0]}?" if close else "")

@@ -1,0 +1,50 @@
+"""Edits that wait for a review. A hook adds to it, so it imports little and takes no lock."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LONGEST = 20_000
+_MOST = 500
+
+
+def folder(state: str | os.PathLike[str]) -> str:
+    return os.path.join(state, "edit-queue")
+
+
+def is_on(state: str | os.PathLike[str]) -> bool:
+    """The switch is the folder itself, since a hook has no time to read the config."""
+    return os.path.isdir(folder(state))
+
+
+def waiting(state: str | os.PathLike[str]) -> list[str]:
+    """The queued files, oldest first."""
+    try:
+        names = sorted(os.listdir(folder(state)))
+    except OSError:
+        return []
+    return [os.path.join(folder(state), name) for name in names if name.endswith(".json")]
+
+
+def add(state: str | os.PathLike[str], thread: str, given: dict[str, Any]) -> None:
+    """`given` is the input of Write, Edit or MultiEdit. A queue that nobody empties loses its oldest."""
+    from cockpit.base.files.atomic import remove, write_bytes
+
+    changes = [
+        [
+            str(edit.get("old_string", ""))[:_LONGEST],
+            str(edit.get("new_string", edit.get("content", "")))[:_LONGEST],
+        ]
+        for edit in given.get("edits") or [given]
+    ]
+    record = {"thread": thread, "path": str(given.get("file_path")), "changes": changes}
+    name = f"{time.time_ns()}-{os.getpid()}.json"
+    write_bytes(os.path.join(folder(state), name), json.dumps(record).encode(), durable=False)
+    for path in waiting(state)[:-_MOST]:
+        remove(path)

@@ -1,0 +1,65 @@
+"""Finding the workspace and its private state. Hooks import this on every call, so it uses only `os`."""
+
+import os
+
+from cockpit.base.files.folders import key_for, state_folder
+
+SESSION_FOLDERS = ("memory/working-context", "context/sessions")
+CONFIG_FILE = ".claude/cockpit.toml"
+
+
+def is_session_file(name: str) -> bool:
+    name = name.lower()
+    return name.endswith(".md") and name[:8] in ("session-", "session_", "session ") and name[8].isdigit()
+
+
+def is_workspace(folder: str) -> bool:
+    for sessions in SESSION_FOLDERS:
+        try:
+            if any(map(is_session_file, os.listdir(os.path.join(folder, sessions)))):
+                return True
+        except OSError:
+            continue
+    return os.path.isfile(os.path.join(folder, CONFIG_FILE))
+
+
+def find_root(start: str) -> str:
+    """COCKPIT_ROOT, else the root around `start`."""
+    chosen = os.environ.get("COCKPIT_ROOT")
+    return os.path.realpath(chosen) if chosen else root_around(start)
+
+
+def root_around(start: str) -> str:
+    """The nearest workspace from `start` upward, else the git root, else `start`."""
+    folder = start = os.path.realpath(start)
+    git_root = ""
+    while not is_workspace(folder):
+        if not git_root and os.path.exists(os.path.join(folder, ".git")):
+            git_root = folder
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return git_root or start
+    return folder
+
+
+def state_of(root: str | os.PathLike[str]) -> str:
+    return os.path.join(state_folder(), "workspaces", key_for(root))
+
+
+def is_thread_id(text: object) -> bool:
+    """Whether `text` is shaped like a UUID, which also makes it safe in a file name or a command line."""
+    return (
+        isinstance(text, str)
+        and [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12]
+        and not text.strip("0123456789abcdefABCDEF-")
+    )
+
+
+def binding_path(state: str | os.PathLike[str], thread: str) -> str:
+    """The small file that holds what Cockpit knows of one thread."""
+    return os.path.join(state, "threads", f"{thread}.json")
+
+
+def status_path(state: str | os.PathLike[str], thread: str) -> str:
+    """What the thread's status line shows and reports. Unlike its binding, this can be lost without harm."""
+    return os.path.join(state, "status", f"{thread}.json")

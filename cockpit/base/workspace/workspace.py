@@ -1,0 +1,66 @@
+"""One project folder with its settings: what every other layer is handed."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.folders import config_folder
+from cockpit.base.files.paths import relative
+from cockpit.base.files.problems import Problem
+from cockpit.base.workspace import trust
+from cockpit.base.workspace.config import Config
+from cockpit.base.workspace.config_file import SETTINGS, read_config
+from cockpit.base.workspace.root import CONFIG_FILE, find_root, state_of
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    config: Config
+    claude_folders: tuple[Path, ...]
+    """Claude Code's config folders; new threads start in the first."""
+    problems: tuple[Problem, ...] = ()
+    untrusted: dict[str, Any] = field(default_factory=dict)
+    """The workspace's own settings that wait for `cockpit trust`."""
+
+    @cached_property
+    def state(self) -> Path:
+        return Path(state_of(self.root))
+
+    def path(self, setting: str) -> Path:
+        return self.root / os.path.expanduser(setting)
+
+    def relative(self, path: str | Path) -> str:
+        return relative(path, self.root)
+
+    def describe(self, problem: Problem) -> str:
+        line = f":{problem.line}" if problem.line else ""
+        return f"{self.relative(problem.path)}{line}: {problem.message}"
+
+
+def user_config() -> Path:
+    return Path(config_folder(), "config.toml")
+
+
+def open_workspace(root: str | Path | None = None) -> Workspace:
+    """The workspace at `root`, or the one around the current folder."""
+    folder = Path(os.path.realpath(root or find_root(os.getcwd())))
+    if not folder.is_dir():
+        raise FileError(folder, "there is no such folder")
+    mine, problems = read_config(user_config())
+    theirs, their_problems = read_config(folder / CONFIG_FILE)
+    problems += their_problems
+    untrusted = trust.guarded(folder, theirs)
+    if untrusted and trust.is_trusted(folder, untrusted):
+        untrusted = {}
+    if untrusted:
+        message = f"ignored until you run `cockpit trust`: {', '.join(untrusted)}"
+        problems.append(Problem(folder / CONFIG_FILE, None, message))
+    values = mine | {key: value for key, value in theirs.items() if key not in untrusted}
+    config = Config(**{SETTINGS[key].name: value for key, value in values.items()})
+    names = (os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", *config.claude_folders)
+    folders = dict.fromkeys(Path(os.path.abspath(os.path.expanduser(name))) for name in names)
+    return Workspace(folder, config, tuple(folders), tuple(problems), untrusted)

@@ -1,0 +1,136 @@
+"""Second opinions."""
+
+import shutil
+import sys
+import textwrap
+from itertools import zip_longest
+from pathlib import Path
+
+import click
+
+from cockpit.agents.llm.caller import Caller
+from cockpit.base.files import phrases
+from cockpit.base.workspace import edit_queue
+from cockpit.cli.bank import read_draft
+from cockpit.cli.common import Group, confirm, json_option, report, table, workspace, yes_option
+from cockpit.features.staff import jury
+from cockpit.features.staff.edit_reviews import switch
+
+_NARROWEST = 38
+_reviewer_option = click.option(
+    "--reviewer",
+    "reviewers",
+    multiple=True,
+    metavar="NAME",
+    help="A tier or model, in place of the config's.",
+)
+
+
+class _SendingByDefault(Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[2:3] if args[:1] == ["--root"] else args[:1]
+        named = bool(first) and (first[0] in self.commands or first[0] in ctx.help_option_names)
+        return super().parse_args(ctx, args if named else ["send", *args])
+
+
+@click.group("review", cls=_SendingByDefault)
+def review() -> None:
+    """Get second opinions on a plan, decision, prompt or diff. `review FILE` is `review send FILE`."""
+
+
+def side_by_side(done: jury.JuryReview, width: int) -> str:
+    """Columns where they fit. Only the line breaks differ from what each reviewer wrote."""
+    column = (width + 3) // len(done.opinions) - 3
+    if column < _NARROWEST or len(done.opinions) < 2:
+        return done.markdown()
+
+    def lines(opinion: jury.Opinion) -> list[str]:
+        text = phrases.clean(f"{jury.heading(opinion)}\n{'─' * column}\n{opinion.text or opinion.error}")
+        found = []
+        for line in text.split("\n"):
+            room = column if phrases.cells(line) <= len(line) else column // 2
+            found += textwrap.wrap(line, room, break_on_hyphens=False) or [""]
+        return found
+
+    rows = zip_longest(*map(lines, done.opinions), fillvalue="")
+    joined = (" │ ".join(phrases.fit(cell, column) for cell in row).rstrip() for row in rows)
+    return "\n".join([*joined, "", done.summary()])
+
+
+@review.command("send")
+@click.argument("file", metavar="[FILE|-]", required=False)
+@click.option("--kind", type=click.Choice(list(jury.KINDS)), default="plan", show_default=True)
+@_reviewer_option
+@json_option
+def send(file: str | None, kind: str, reviewers: tuple[str, ...], as_json: bool) -> None:
+    """Send a text to every reviewer at once and show what each says. Spends tokens."""
+    if file is None and sys.stdin.isatty():
+        raise click.UsageError("Name a file, or pipe the text in.")
+    done = jury.review(Caller(workspace(), f"review:{kind}"), kind, read_draft(file or "-")[0], reviewers)
+    text = side_by_side(done, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0)
+    follow = f"\nSay whose advice you took: cockpit review took {done.id} [REVIEWER]..."
+    report(as_json, done.as_json(), text + follow * bool(done.answered))
+    if not done.answered:
+        raise click.exceptions.Exit(1)
+
+
+@review.command("took")
+@click.argument("review_id", metavar="ID")
+@click.argument("names", metavar="[REVIEWER]...", nargs=-1)
+@json_option
+def took(review_id: str, names: tuple[str, ...], as_json: bool) -> None:
+    """Record whose advice you took. Name nobody if you took none."""
+    jury.took(workspace(), review_id, names)
+    report(as_json, {"id": review_id, "took": names}, f"Recorded: {', '.join(names) or 'nobody'}.")
+
+
+@review.command("record")
+@json_option
+def record(as_json: bool) -> None:
+    """Show how often each reviewer's advice was taken, and the weight of its vote."""
+    rows = [
+        {"kind": kind, "reviewer": name, "taken": taken, "decided": of, "weight": jury.weight(taken, of)}
+        for (kind, name), (taken, of) in sorted(jury.track_record(workspace()).items())
+    ]
+    text = table(
+        [["Kind", "Reviewer", "Taken", "Of", "Weight"], *(list(r.values()) for r in rows)], (2, 3, 4)
+    )
+    report(
+        as_json,
+        {"record": rows},
+        text if rows else "No advice has been recorded, so all votes weigh the same.",
+    )
+
+
+@review.command("score")
+@click.argument("folder", type=click.Path(path_type=Path))
+@_reviewer_option
+@yes_option
+@json_option
+def score(folder: Path, reviewers: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Score the reviewers on a folder of cases whose verdicts are known. Spends tokens."""
+    found, cases = workspace(), jury.read_cases(folder)
+    calls = len(cases) * len(set(reviewers or found.config.reviewers))
+    confirm(f"This makes {phrases.count(calls, 'model call')}. Go on?", yes)
+    scores = jury.score(Caller(found, "review:score"), cases, reviewers)
+    rows = [
+        [s["reviewer"], f"{s['right']}/{s['cases']}", " ".join(s["wrong"]), " ".join(s["failed"])]
+        for s in scores
+    ]
+    report(as_json, {"scores": scores}, table([["Reviewer", "Right", "Wrong", "No answer"], *rows], (1,)))
+
+
+@review.command("edits")
+@click.argument("state", type=click.Choice(["on", "off"]), required=False)
+@json_option
+def edits(state: str | None, as_json: bool) -> None:
+    """Switch the review of every edit on or off for this workspace, or show how it stands."""
+    found = workspace()
+    if state:
+        switch(found, state == "on")
+    on, queued = edit_queue.is_on(found.state), len(edit_queue.waiting(found.state))
+    text = (
+        f"The review of edits is on, with {queued} queued. The open app and `cockpit jobs run-due` send "
+        f"them to {', '.join(found.config.reviewers)}, which spends tokens."
+    )
+    report(as_json, {"on": on, "queued": queued}, text if on else "The review of edits is off.")

@@ -1,0 +1,203 @@
+"""Everything a key can do, declared once. The key bar, dock, palette, help and docs derive from this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from cockpit.core.board.records import BoardRow
+
+Why = Callable[[BoardRow], str | None]
+
+
+def _any_row(_: BoardRow) -> str | None:
+    return None
+
+
+def _session(row: BoardRow) -> str | None:
+    return None if row.session else "This thread belongs to no session yet. File it first."
+
+
+def _sound_session(row: BoardRow) -> str | None:
+    if row.session and row.session.unreadable:
+        return f"{row.session.path.name}: {row.session.problems[0].message}"
+    return _session(row)
+
+
+def _transcript(row: BoardRow) -> str | None:
+    if row.expired:
+        return f"The transcript of {row.label} has expired. Resume it fresh from its bank log."
+    return _sound_session(row) or (None if row.thread else f"{row.label} has no thread yet. Resume it first.")
+
+
+def _unfiled(row: BoardRow) -> str | None:
+    return f"This is session {row.id} already. Select an unfiled thread." if row.session else None
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: str
+    key: str
+    label: str
+    help: str
+    group: str
+    why_not: Why | None = None
+    """Set for actions on a row: why it cannot be done to that row."""
+    page: str = ""
+    """The one page on which its key works; empty for all."""
+
+
+_RUN, _KEEP, _FIND, _PAGE, _APP = "Run sessions", "Keep sessions", "Look around", "Pages", "App"
+PAGES = {
+    "sessions": "Sessions",
+    "brief": "Brief",
+    "triage": "Triage",
+    "packet": "Decide",
+    "supervisor": "Supervisor",
+    "fanout": "Fan-out",
+    "banks": "Banks",
+    "usage": "Usage",
+    "memory": "Memory",
+    "profile": "Profile",
+    "timeline": "Timeline",
+    "retro": "Retro",
+    "jobs": "Jobs",
+}
+
+
+def _on_page(page: str, *actions: tuple[str, str, str, str]) -> list[Action]:
+    return [
+        Action(f"{page}-{name}", key, label, text, f"On {PAGES[page]}", page=page)
+        for name, key, label, text in actions
+    ]
+
+
+ACTIONS = (
+    Action("go", "enter", "go", "Go to its terminal, or resume it if it is closed", _RUN, _any_row),
+    Action("resume", "r", "resume", "Resume in a fresh thread", _RUN, _sound_session),
+    Action("original", "o", "original", "Reopen the original thread", _RUN, _transcript),
+    Action("bank", "b", "bank", "Bank from a fork, leaving the thread alone", _RUN, _transcript),
+    Action("wrap-up", "w", "wrap up", "Bank and write the day's digest", _RUN, _transcript),
+    Action("cycle", "c", "cycle", "Bank, then open a fresh thread", _RUN, _transcript),
+    Action("compact", "C", "compact", "Bank, then hand you /compact for the same thread", _RUN, _transcript),
+    Action("restore", "R", "restore", "Bring back the sessions that were open", _RUN),
+    Action("end-of-day", "W", "end of day", "Wrap up today's sessions in turn", _RUN),
+    Action("copy", "y", "copy", "Copy the command that resumes it", _RUN, _any_row),
+    Action("file", "f", "file", "File an unfiled thread under a session, or a new one", _KEEP, _unfiled),
+    Action("new", "N", "new", "Make a session", _KEEP),
+    Action("successor", "", "successor", "Make a session that inherits from this one", _KEEP, _sound_session),
+    Action("edit", "e", "edit", "Open the file in your editor", _KEEP),
+    Action("rename", "f2", "rename", "Rename the session", _KEEP, _sound_session),
+    Action("end", "E", "end", "End the session", _KEEP, _sound_session),
+    Action("reopen", "O", "reopen", "Reopen an ended session", _KEEP, _sound_session),
+    Action(
+        "archive", "A", "archive", "End it and move its file to the archive folder", _KEEP, _sound_session
+    ),
+    Action("snooze", "z", "snooze", "Silence its alerts for a while, or wake it", _KEEP, _any_row),
+    Action("route", ">", "route", "Rank the sessions for a task, and hand it to one", _KEEP),
+    Action("allow", "+", "allow", "Allow it another budget of subagents today", _KEEP, _session),
+    Action("next", "n", "next", "Select the next that needs you", _FIND),
+    Action("view", "v", "view", "Read the detail on the whole screen", _FIND, _any_row),
+    Action("source", "", "source", "Show the file at the selected line", _FIND),
+    Action("diff", "D", "unbanked", "Show what happened since the last bank", _FIND, _session),
+    Action("evidence", "i", "evidence", "Say what the row rests on", _FIND, _any_row),
+    Action("recall", "ctrl+f", "recall", "Search the memory, bank entries and digests", _FIND),
+    Action("filter", "/", "filter", "Filter the list", _FIND),
+    Action("ended", ".", "ended", "Show or hide ended sessions", _FIND),
+    Action("sessions", "s", "sessions", "Sessions: who needs you, and what is unbanked", _PAGE),
+    Action("brief", "d", "brief", "Brief: the day in five questions", _PAGE),
+    Action("triage", "t", "triage", "Triage: pending items", _PAGE),
+    Action("packet", "p", "decide", "Decide: a card for all that waits on you", _PAGE),
+    Action("supervisor", "S", "supervisor", "Supervisor: collisions, drift, blocks and fan-out", _PAGE),
+    Action("fanout", "F", "fan-out", "Fan-out: subagent starts by day and hour", _PAGE),
+    Action("banks", "B", "banks", "Banks: the bank log of all sessions", _PAGE),
+    Action("usage", "U", "usage", "Usage: tokens by day and session", _PAGE),
+    Action("memory", "M", "memory", "Memory: what Claude Code remembers, layer by layer", _PAGE),
+    Action("profile", "P", "profile", "Profile: how you like to be worked with", _PAGE),
+    Action("timeline", "L", "timeline", "Timeline: skill runs, banks, compactions and checkpoints", _PAGE),
+    Action("retro", "V", "retro", "Retro: the week against the one before, and health", _PAGE),
+    Action("jobs", "J", "jobs", "Jobs: their schedules and drafts", _PAGE),
+    Action("ask", "Q", "ask", "Ask the chief of staff; a question spends tokens", _APP),
+    Action("dock", "ctrl+j", "chief of staff", "Open the dock (also on :)", _APP),
+    Action("palette", "ctrl+p", "palette", "Search all actions", _APP),
+    Action("theme", "T", "theme", "Switch between dark and light", _APP),
+    Action("help", "?", "help", "List the keys", _APP),
+    Action("quit", "q", "quit", "Quit; running threads carry on", _APP),
+    *_on_page(
+        "triage",
+        ("close", "x", "close", "Mark the item, or all marked items, as done"),
+        ("keep", "K", "keep", "Keep it, which starts its clock again"),
+        ("escalate", "!", "escalate", "Put it in the decision packet: kill or keep?"),
+        ("defer", "z", "defer", "Hide it until a day"),
+        ("assign", "a", "assign", "Give it to a session"),
+        ("mark", "space", "mark", "Mark it for a bulk decision"),
+        ("all", "*", "mark all", "Mark everything listed"),
+        ("undo", "u", "undo", "Take back the last decision"),
+        ("inbox", "I", "inbox", "Review the decisions that dashboards sent"),
+    ),
+    *_on_page(
+        "packet",
+        ("choose", "space", "choose", "Select a choice, confirm it, or clear it"),
+        ("note", "a", "note", "Add a note to the answer"),
+        ("send", "r", "answer and resume", "Confirm the choice and go to its session"),
+    ),
+    *_on_page(
+        "memory",
+        ("back", "backspace", "back", "Go back along the links you followed"),
+        ("accept", "a", "accept", "Accept the always-on size as the baseline"),
+    ),
+    *_on_page(
+        "timeline",
+        ("session", "#", "session", "Show one session"),
+        ("branch", "@", "branch", "Show one branch"),
+        ("skill", "=", "skill", "Show one skill, or one kind of entry"),
+    ),
+    *_on_page(
+        "retro",
+        ("earlier", "left", "earlier", "The week before"),
+        ("later", "right", "later", "The week after"),
+        ("health", "H", "check health", "Run the health checks"),
+        ("copy", "y", "copy", "Copy the week as markdown"),
+    ),
+    *_on_page(
+        "supervisor",
+        ("follow", "a", "follow advice", "Do what the finding recommends"),
+        ("dismiss", "x", "dismiss", "Stop showing the finding"),
+    ),
+    *_on_page(
+        "profile",
+        ("try", "=", "try a prompt", "Show what a prompt would bring up"),
+        ("mute", "m", "mute", "Stop delivering the row, or deliver it again"),
+        ("pin", "*", "pin", "Deliver it whatever the prompt, or stop that"),
+        ("edit", "e", "edit", "Reword it"),
+        ("delete", "x", "delete", "Delete it; it is not learned again"),
+        ("new", "N", "new", "Add a row for every thread"),
+        ("accept", "a", "accept", "Do what the review case suggests"),
+        ("keep", "K", "keep", "Dismiss the case, and keep the row as it is"),
+        ("undo", "u", "undo", "Reverse your last change, or the one selected in the history"),
+    ),
+    *_on_page("jobs", ("run", "a", "run now", "Run the job now")),
+)
+BY_ID = {action.id: action for action in ACTIONS}
+FIXED_KEYS = (
+    ("32, 38b", "Select a session by its number"),
+    ("↑ ↓ j k", "Move; also g, G, Page Up, Page Down and the wheel"),
+    ("← → h l", "Change the detail's tab, or the retro's week"),
+    ("[ ]", "Change the page"),
+    ("tab", "Change the pane"),
+    ("esc", "Back out"),
+)
+_RESERVED = {*"0123456789jkhlgG:[]", "up", "down", "left", "right", "escape", "tab"}
+
+
+def keymap(overrides: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Each action's key after the user's remapping, and what was wrong with that remapping."""
+    keys = {action.id: action.key for action in ACTIONS}
+    chosen: dict[str, str] = {}
+    faults = []
+    for name, key in overrides.items():
+        if name not in keys:
+            faults.append(f"keys.{name} is not an action")
+        elif key in _RESERVED or (key and key in chosen.values()):
+            faults.append(f"keys.{name}: {key} is taken")
+        else:
+            chosen[name] = key
+    return {name: "" if key in chosen.values() else key for name, key in keys.items()} | chosen, faults

@@ -1,0 +1,29 @@
+"""Putting a thread under a session."""
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.sessions.bindings import bind
+from cockpit.core.sessions.header_edits import register_thread
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.status_line import prepare_lines
+from cockpit.core.sessions.survey import Survey
+
+
+def find_thread(survey: Survey, text: str) -> str:
+    """A thread by its UUID, or by the start of one in this workspace."""
+    text = text.lower()
+    if survey.transcripts.find(text):
+        return text
+    matches = {t for t in (*survey.transcripts.nearby, *survey.live) if len(text) >= 4 and t.startswith(text)}
+    if len(matches) != 1:
+        raise CockpitError(
+            f"{text} matches {len(matches)} threads." if matches else f"There is no thread {text}."
+        )
+    return matches.pop()
+
+
+def adopt(survey: Survey, thread: str, session: Session) -> None:
+    if role := survey.binding(thread).role:
+        raise CockpitError(f"{thread} is a {role} fork, not a thread of its own.")
+    register_thread(session, thread, "adopt", survey.now)
+    bind(survey.workspace, thread, session.id, "adopt", survey.now)
+    prepare_lines(survey, session.id)

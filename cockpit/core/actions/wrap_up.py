@@ -1,0 +1,71 @@
+"""Closing the day on a session: its digest, and a commit of only the files that Cockpit wrote."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.base.files.dates import day_start, local_day
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.workspace import git
+from cockpit.core.sessions.bindings import set_binding
+from cockpit.core.sessions.digest import digest_path, write_digest
+from cockpit.core.sessions.entry import listed
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.unbanked import housekeeping_commands
+from cockpit.core.triage.backlog import Backlog
+
+
+@dataclass(frozen=True, slots=True)
+class WrappedUp:
+    digest: Path
+    skills: list[str]
+    unresolved: list[str]
+    to_commit: list[Path]
+
+
+def _skills_today(survey: Survey, session: Session) -> list[str]:
+    morning, own = day_start(local_day(survey.now)), housekeeping_commands(survey.workspace)
+    return sorted(
+        {
+            f"/{event.text}"
+            for thread, start, end in survey.thread_periods(session)
+            if survey.active_since(thread, morning)
+            for history in survey.histories(thread)
+            for event in history.skills
+            if max(start, morning) <= event.ts < end and event.text not in own
+        }
+    )
+
+
+def _uncommitted(survey: Survey, session: Session) -> list[Path]:
+    workspace = survey.workspace
+    written = [session.path, digest_path(workspace, survey.now), workspace.path(workspace.config.status_log)]
+    return git.uncommitted(workspace.root, written)
+
+
+def wrap_up(survey: Survey, session: Session, feedback: str = "", caller: str | None = None) -> WrappedUp:
+    if session.unreadable:
+        raise FileError(session.path, session.problems[0].message)
+    items = Backlog(survey.workspace).items([session], survey.now)
+    unresolved = listed(session.last_bank.body, "open loops") if session.last_bank else []
+    unresolved += [item.title for item in items if item.open and item.session == session.id]
+    unresolved = list(dict.fromkeys(unresolved))
+    skills = _skills_today(survey, session)
+    digest = write_digest(
+        survey.workspace, session, survey.now, skills=skills, unresolved=unresolved, feedback=feedback
+    )
+    if caller and survey.binding(caller).role:
+        set_binding(survey.workspace, caller, wrapped=True)
+    try:
+        to_commit = _uncommitted(survey, session)
+    except CockpitError:
+        to_commit = []
+    return WrappedUp(digest, skills, unresolved, to_commit)
+
+
+def commit(survey: Survey, session: Session) -> tuple[str, list[Path]]:
+    paths = _uncommitted(survey, session)
+    if not paths:
+        raise CockpitError("Nothing to commit: the files are unchanged, ignored, or not in a git repository.")
+    message = f"Wrap up session {session.label}, {local_day(survey.now)}"
+    return git.commit(survey.workspace.root, paths, message), paths

@@ -1,0 +1,155 @@
+"""Building the board from the survey."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from cockpit.base.files.dates import DAY, day_start, local_day
+from cockpit.base.files.problems import Problem
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.board.banks import LatestBanks
+from cockpit.core.board.marks import read_marks
+from cockpit.core.board.records import Board, BoardRow, ThreadLine
+from cockpit.core.sessions.fanout import calls_since
+from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.folder import clashes
+from cockpit.core.sessions.interrupted import interrupted_threads
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.status_log import status_log
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.thread_state import thread_state
+from cockpit.core.sessions.unbanked import UnbankedCounter
+
+if TYPE_CHECKING:
+    from cockpit.core.triage.backlog import Backlog
+    from cockpit.core.triage.inbox import Inbox
+
+_UNFILED = 30
+
+
+class BoardBuilder:
+    """Keeps its readers between builds, so that a build reads only what changed."""
+
+    def __init__(
+        self, workspace: Workspace, clock: Callable[[], float] = time.time, *, first: int | None = None
+    ) -> None:
+        """With `first`, a quick first board stops after that many active sessions."""
+        self.workspace = workspace
+        self.survey = Survey(workspace, clock, first=first)
+        self.fanout_log = fanout_log(workspace)
+        self.status_log = status_log(workspace)
+        self._banks = LatestBanks(self.survey, self.status_log)
+        self._fresh = True
+
+    @cached_property
+    def backlog(self) -> "Backlog":
+        # Compiling the task patterns would hold up the first screen, which does not show tasks yet.
+        from cockpit.core.triage.backlog import Backlog
+
+        return Backlog(self.workspace)
+
+    @cached_property
+    def inbox(self) -> "Inbox":
+        from cockpit.core.triage.inbox import Inbox
+
+        return Inbox(self.workspace)
+
+    def build(self, *, complete: bool = True) -> Board:
+        survey, config = self.survey, self.workspace.config
+        if not self._fresh or (complete and survey.partial):
+            survey.refresh()
+        self._fresh = False
+        unfiled = [] if survey.partial else self._unfiled()
+        if complete:
+            self.status_log.refresh()
+        # Before the rest is read, which can then use the memory that the status log's past took.
+        banks = () if survey.partial else self._banks.read()
+        calls = []
+        if complete:
+            self.fanout_log.refresh()
+            calls = calls_since(survey, self.fanout_log.records, day_start(local_day(survey.now)), unfiled)
+        self._ledger = UnbankedCounter(survey) if complete else None
+        self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
+        self._marks = read_marks(self.workspace)
+        self._interrupted = interrupted_threads(survey)
+        clashing = clashes(survey.sessions)
+        rows = [
+            self._row(session, survey.current(session), [p for p in clashing if p.path == session.path])
+            for session in survey.sessions
+        ]
+        rows += [self._row(None, thread, []) for thread in unfiled]
+        pending = self.backlog.pending(survey.sessions, survey.now) if complete else ()
+        problems = [*self.workspace.problems, *(problem for row in rows for problem in row.problems)]
+        proposals = self.inbox.proposals() if complete else []
+        for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
+            problems += reader.problems
+        days = survey.settings.get("cleanupPeriodDays")
+        return Board(
+            root=self.workspace.root,
+            now=survey.now,
+            rows=tuple(rows),
+            pending=pending,
+            proposals=tuple(proposals),
+            calls=tuple(calls),
+            banks=banks,
+            problems=tuple(problems),
+            budget=config.fanout_budget,
+            retention=(days if isinstance(days, int) and days > 0 else 30) * DAY,
+            complete=complete,
+            partial=survey.partial,
+        )
+
+    def _unfiled(self) -> list[str]:
+        survey = self.survey
+        threads = survey.unfiled(survey.now - self.workspace.config.unfiled_days * DAY)
+        closed = sorted(
+            (t for t in threads if t not in survey.live), key=lambda t: survey.tail(t).last_active
+        )
+        shown = [thread for thread in threads if thread in survey.live] + closed[-_UNFILED:]
+        return sorted(shown, key=lambda thread: (survey.head(thread).started or float("inf"), thread))
+
+    def _line(self, thread: str, current: bool) -> ThreadLine:
+        survey = self.survey
+        exact = current or self._ledger is not None
+        active = survey.tail(thread).last_active if exact else survey.modified(thread)
+        return ThreadLine(thread, survey.transcripts.find(thread), active, thread in survey.live)
+
+    def _row(self, session: Session | None, thread: str | None, clashing: list[Problem]) -> BoardRow:
+        survey, ledger = self.survey, self._ledger
+        key = thread or ""
+        state, tail, process = thread_state(survey, thread), survey.tail(key), survey.live.get(key)
+        if session:
+            listed = [t for t in session.threads if not survey.binding(t).role]
+            threads = list(dict.fromkeys(listed + survey.members(session)))
+            name, owner = session.name, session.id
+            unbanked = ledger.of_session(session) if ledger else None
+            fork = survey.fork_of(session) or ""
+        else:
+            threads, owner, fork = [key], key, ""
+            name = survey.head(key).title or (process.name if process else "") or "New thread"
+            unbanked = ledger.of_periods([(key, 0, float("inf"))]) if ledger else None
+        lines = {t: self._line(t, t == thread) for t in threads}
+        answered = state.live == "idle" and tail.turn == "answered"
+        in_play = ledger is not None and process is not None
+        return BoardRow(
+            key=str(session.path) if session else key,
+            name=name,
+            session=session,
+            thread=lines.get(key),
+            threads=tuple(lines.values()),
+            state=state,
+            process=process,
+            context=survey.context(key, paced=in_play),
+            unread=answered and tail.turn_at > self._marks.get(owner, 0),
+            answered_at=tail.turn_at,
+            unbanked=unbanked,
+            fanout=self._fanout[owner] if ledger else None,
+            agents=len(survey.history(key).running) if in_play and state.live == "working" else 0,
+            fork=survey.binding(fork).role,
+            fork_process=survey.live.get(fork),
+            interrupted=bool(session and not session.ended and key in self._interrupted),
+            error=tail.error,
+            problems=(*session.problems, *clashing) if session else (),
+        )

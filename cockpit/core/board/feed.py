@@ -1,0 +1,110 @@
+"""A stream of boards that follows the files."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cockpit.base.files.paths import stamp
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.records import Board
+from cockpit.core.board.throttle import RefreshThrottle
+from cockpit.core.sessions.folder import session_folders
+from cockpit.core.triage.backlog import registry_paths
+
+_SWEEP = 3.0
+_NAP = 0.1
+_ADDED = 1
+
+
+def _matters(change: int, path: str) -> bool:
+    """A new folder may be the first for session files, and has to be watched in turn."""
+    return path.lower().endswith((".md", ".json", ".jsonl")) or (change == _ADDED and Path(path).is_dir())
+
+
+class Feed:
+    """File events make a change show at once. A slow sweep catches what they miss, and dead processes."""
+
+    def __init__(self, builder: BoardBuilder) -> None:
+        self._builder = builder
+        self._stop = threading.Event()
+        self._sweep = _SWEEP
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _folders(self) -> list[Path]:
+        """Folders rather than files, since a watch on a file ends when it is replaced."""
+        builder = self._builder
+        workspace, survey = builder.workspace, builder.survey
+        files = [builder.fanout_log.path, builder.status_log.path, *registry_paths(workspace)]
+        files += filter(None, map(survey.transcripts.find, filter(survey.owners, survey.live)))
+        folders = [workspace.root, workspace.state, survey.binding_files.folder, *session_folders(workspace)]
+        folders += [*survey.registry.folders, *survey.transcripts.folders, *(file.parent for file in files)]
+        folders += [builder.inbox.folder, *builder.inbox.folders, workspace.state / "outbox"]
+        return sorted(folder for folder in set(folders) if folder.is_dir())
+
+    def _signs(self, board: Board) -> object:
+        """Whatever a build would notice, at a fraction of its cost."""
+        builder = self._builder
+        survey = builder.survey
+        survey.registry.refresh()
+        paths = [*self._folders(), builder.fanout_log.path, builder.status_log.path]
+        paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
+        paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
+        paths += [folder / "projects" for folder in builder.workspace.claude_folders]
+        # What depends on the clock alone: ages, the day's end, and a launch that never came up.
+        hurried = any(row.state.reason == "starting" or row.fork or row.agents for row in board.rows)
+        tick = time.time() // (_SWEEP if hurried else 60)
+        return list(map(stamp, paths)), survey.registry.running, tick
+
+    def _wakeups(self, folders: list[Path]) -> Iterator[list[str]]:
+        """The files that changed; none after a quiet spell."""
+        try:
+            import watchfiles
+
+            changes = watchfiles.watch(
+                *folders,
+                watch_filter=_matters,
+                step=20,
+                debounce=60,
+                rust_timeout=int(_NAP * 1000),
+                yield_on_timeout=True,
+                stop_event=self._stop,
+                recursive=False,
+                raise_interrupt=False,
+                ignore_permission_denied=True,
+            )
+            for changed in changes:
+                yield [path for _, path in changed]
+        except FileNotFoundError:
+            self._stop.wait(0.1)
+        except (OSError, RuntimeError, ImportError):
+            # Out of watches, or a file system without events: the sweep alone has to do.
+            self._sweep = 0
+            while not self._stop.wait(1):
+                yield []
+
+    def run(self, publish: Callable[[Board], None]) -> None:
+        """Publish a complete board now and after every change, until stopped."""
+        board = self._builder.build()
+        publish(board)
+        signs: object = None
+        # The first sweep comes at once, for what changed before the watch began.
+        pace, sweep_at = RefreshThrottle(self._builder.survey.registry.folders), 0.0
+        while not self._stop.is_set():
+            folders = self._folders()
+            for changed in self._wakeups(folders):
+                now, spent = time.monotonic(), time.thread_time()
+                pace.note(changed)
+                wanted = pace.is_due(now)
+                if not pace.waiting and now >= sweep_at:
+                    before, signs, sweep_at = signs, self._signs(board), now + self._sweep
+                    wanted = signs != before
+                if wanted:
+                    board = self._builder.build()
+                    publish(board)
+                    pace.built(now, time.thread_time() - spent)
+                    sweep_at = now + self._sweep
+                    if self._folders() != folders:
+                        break

@@ -1,0 +1,138 @@
+"""One immutable summary of the workspace: everything that a screen or a report draws from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cockpit.agents.claude.context import Context
+from cockpit.agents.claude.live import Process
+from cockpit.base.files.dates import DAY
+from cockpit.base.files.problems import Problem
+from cockpit.core.sessions.fanout_log import FanoutCall
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.thread_state import ThreadState
+from cockpit.core.sessions.unbanked import Unbanked
+from cockpit.core.triage.records import AgedItem
+
+if TYPE_CHECKING:
+    from cockpit.core.triage.inbox import Proposal
+
+_EXPIRY_NOTICE = 5 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadLine:
+    id: str
+    path: Path | None
+    """None when the transcript has expired, or is not written yet."""
+    last_active: float
+    live: bool
+
+
+@dataclass(frozen=True, slots=True)
+class BoardRow:
+    """A session, or a thread that belongs to none."""
+
+    key: str
+    name: str
+    session: Session | None
+    thread: ThreadLine | None
+    threads: tuple[ThreadLine, ...]
+    state: ThreadState
+    process: Process | None
+    context: Context | None
+    unread: bool
+    answered_at: float
+    unbanked: Unbanked | None
+    """None until the transcripts have been read in full."""
+    fanout: int | None
+    agents: int
+    fork: str
+    """The role of a bank or wrap-up fork that is running."""
+    fork_process: Process | None
+    interrupted: bool
+    """It was open when the machine or its process went down."""
+    error: str
+    problems: tuple[Problem, ...]
+
+    @property
+    def id(self) -> str:
+        return self.session.id if self.session else ""
+
+    @property
+    def label(self) -> str:
+        return self.session.label if self.session else self.name
+
+    @property
+    def owner(self) -> str:
+        """What the fan-out log and the command line call it."""
+        return self.id or self.key
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.session and self.session.ended)
+
+    @property
+    def expired(self) -> bool:
+        return bool(self.thread and not self.thread.path and not self.thread.live)
+
+    @property
+    def level(self) -> str:
+        return self.context.level if self.context else "ok"
+
+    @property
+    def last_active(self) -> float:
+        return self.thread.last_active if self.thread else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Bank:
+    """A line of the live bank log."""
+
+    session: str
+    ts: float
+    timed: bool
+    summary: str
+    path: Path
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    root: Path
+    now: float
+    rows: tuple[BoardRow, ...]
+    pending: tuple[AgedItem, ...]
+    proposals: "tuple[Proposal, ...]"
+    """Decisions from dashboards that the user has not applied or dismissed."""
+    calls: tuple[FanoutCall, ...]
+    """Today's subagent starts and to-do items."""
+    banks: tuple[Bank, ...]
+    """Newest first."""
+    problems: tuple[Problem, ...]
+    budget: int
+    retention: float
+    """How long Claude Code keeps a transcript that nobody touches, in seconds."""
+    complete: bool
+    """False for the first, quick reading, which looks only at the ends of transcripts."""
+    partial: bool = False
+    """True while it holds only the sessions that fill the first screen, and no unfiled thread or bank."""
+
+    @property
+    def sessions(self) -> list[BoardRow]:
+        return [row for row in self.rows if row.session]
+
+    @property
+    def unfiled(self) -> list[BoardRow]:
+        return [row for row in self.rows if not row.session]
+
+    @property
+    def open_items(self) -> list[AgedItem]:
+        return [pending for pending in self.pending if pending.item.open and not pending.asleep]
+
+    def row(self, key: str | None) -> BoardRow | None:
+        """By row key or by session id."""
+        return next((row for row in self.rows if key and key in (row.key, row.id)), None)
+
+    def expires_soon(self, row: BoardRow) -> bool:
+        return row.last_active + self.retention - self.now < _EXPIRY_NOTICE

@@ -1,0 +1,156 @@
+"""The `claude` command line for each kind of launch. Planning starts nothing."""
+
+import os
+import re
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cockpit.agents.claude.locate import claude_folder_of
+from cockpit.agents.claude.skills import plugin_folder
+from cockpit.agents.claude.user_setup import command_files, user_command
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.phrases import shorten
+from cockpit.base.system.programs import shell_line
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
+
+FORKS = ("bank", "wrap-up")
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    kind: str
+    """ "resume", "original", "bank" or "wrap-up"."""
+    session: Session
+    thread: str
+    title: str
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    cwd: Path
+    tokens: int = 0
+    """How much conversation the new process loads."""
+    parent: str | None = None
+    parent_row: str = ""
+    covers: float | None = None
+    own_prompt: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        return {"argv": list(self.argv), "env": self.env, "cwd": str(self.cwd)}
+
+    def as_shell_line(self) -> str:
+        return shell_line(self.argv, self.env, str(self.cwd), powershell=os.name == "nt")
+
+
+def own_prompt(workspace: Workspace, skill: str, number: str) -> str | None:
+    """The user's own way to resume, bank or wrap up: from the config, or a command of that name."""
+    config = workspace.config
+    template = {"resume": config.resume, "bank": config.bank, "wrap-up": config.wrap_up}[skill]
+    if not template and user_command(workspace, skill):
+        template = f"/{skill} {{id}}"
+    prompt = template.replace("{id}", number)
+    return prompt if prompt and not prompt.startswith(f"/cockpit:{skill}") else None
+
+
+def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
+    """What the user can type into the running thread itself to bank or wrap up."""
+    if prompt := own_prompt(survey.workspace, skill, number):
+        return prompt
+    if command_files(survey.workspace, skill):
+        return f"/{skill} {number}"
+    if survey.binding(thread).has_plugin:
+        return f"/cockpit:{skill} {number}"
+    return f"Summarise this thread in a file, then run `cockpit {skill} {number} --entry FILE`"
+
+
+def _title(text: str) -> str:
+    """Without the characters to which cmd.exe, Windows Terminal or tmux give a meaning even in quotes."""
+    return shorten(re.sub(r'["%!^;#`$\\{}]', "", "".join(c if c.isprintable() else " " for c in text)), 60)
+
+
+def _environment(workspace: Workspace, session: Session, claude_folder: Path) -> dict[str, str]:
+    env = {"COCKPIT_SESSION": session.id, "COCKPIT_ROOT": str(workspace.root)}
+    if home := os.environ.get("COCKPIT_HOME"):
+        env["COCKPIT_HOME"] = os.path.abspath(home)
+    # Naming the default folder is not harmless: it moves the place where Claude Code looks for its login.
+    if claude_folder != Path.home() / ".claude" or os.environ.get("CLAUDE_CONFIG_DIR"):
+        env["CLAUDE_CONFIG_DIR"] = str(claude_folder)
+    return env
+
+
+def _option(flag: str, value: str) -> list[str]:
+    return [flag, value] if value else []
+
+
+def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
+    """The current thread, its Claude Code folder, and the folder it ran in."""
+    thread = survey.current(session)
+    if thread is None:
+        raise CockpitError(f"Session {session.label} has no thread yet. Resume it to start one.")
+    path = survey.transcripts.find(thread)
+    if path is None and thread in survey.live:
+        raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
+    if path is None:
+        folders = ", ".join(map(str, survey.workspace.claude_folders))
+        raise CockpitError(
+            f"The transcript of {session.label} ({thread}) has expired, or is not under {folders}. "
+            "Resume it fresh from its bank log."
+        )
+    cwd = survey.head(thread).cwd
+    return thread, claude_folder_of(path), Path(cwd) if os.path.isdir(cwd) else survey.workspace.root
+
+
+def plan(survey: Survey, kind: str, session: Session) -> Launch:
+    if session.unreadable:
+        raise FileError(session.path, session.problems[0].message)
+    survey.session(session.id)
+    if kind in FORKS:
+        return _fork(survey, kind, session)
+    workspace, config = survey.workspace, survey.workspace.config
+    title, tokens = _title(session.label), 0
+    if kind == "original":
+        thread, claude_folder, cwd = _previous(survey, session)
+        start, tokens = ["--resume", thread], survey.tail(thread).tokens or 0
+    else:
+        thread, cwd = str(uuid.uuid4()), workspace.root
+        earlier = survey.transcripts.find(survey.current(session) or "")
+        claude_folder = claude_folder_of(earlier) if earlier else workspace.claude_folders[0]
+        prompt = own_prompt(workspace, "resume", session.id) or f"/cockpit:resume {session.id}"
+        start = [prompt, "--session-id", thread, "--name", title]
+    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace))]
+    argv += [*_option("--model", config.model), *_option("--effort", config.effort), *config.args]
+    env = _environment(workspace, session, claude_folder)
+    return Launch(kind, session, thread, title, tuple(argv), env, cwd, tokens)
+
+
+def _fork(survey: Survey, kind: str, session: Session) -> Launch:
+    workspace, config = survey.workspace, survey.workspace.config
+    parent, claude_folder, cwd = _previous(survey, session)
+    tail, thread, title = survey.tail(parent), str(uuid.uuid4()), f"{kind}-{session.id}"
+    if not tail.turn:
+        raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
+    own = own_prompt(workspace, kind, session.id)
+    bank_only = kind == "bank" and not own
+    argv = [*config.claude, own or f"/cockpit:{kind} {session.id}", "--resume", parent, "--fork-session"]
+    argv += ["--session-id", thread, "--name", title]
+    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only))]
+    # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
+    argv += [*_option("--effort", tail.effort if tail.effort.isalpha() else ""), *config.args]
+    argv += ["--permission-mode", "dontAsk"] if bank_only else []
+    env = _environment(workspace, session, claude_folder) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
+    return Launch(
+        kind,
+        session,
+        thread,
+        title,
+        tuple(argv),
+        env,
+        cwd,
+        tokens=tail.tokens or 0,
+        parent=parent,
+        parent_row=tail.last_row,
+        covers=tail.last_active,
+        own_prompt=bool(own),
+    )

@@ -1,0 +1,140 @@
+"""Recording a launch, and learning what came of it."""
+
+import os
+import threading
+from dataclasses import dataclass
+
+from cockpit.agents.claude.live import Process
+from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.lock import Lock
+from cockpit.base.files.paths import stamp
+from cockpit.base.system.programs import cockpit_argv, find_program
+from cockpit.base.workspace.root import binding_path
+from cockpit.core.launch.fork import turn_is_over
+from cockpit.core.launch.plan import FORKS, Launch
+from cockpit.core.launch.terminals import open_terminal
+from cockpit.core.sessions.bindings import bind, set_binding
+from cockpit.core.sessions.digest import digest_path
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import STARTING, Survey
+
+# What a terminal's own environment may lack or have otherwise. Secrets are never written to a ticket.
+_CARRIED = ("PATH", "COCKPIT_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+
+
+class AlreadyOpen(CockpitError):
+    def __init__(self, what: str, process: Process) -> None:
+        self.process = process
+        super().__init__(f"{what} is already open in {process.place}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    ok: bool
+    message: str
+
+
+def refuse_if_open(survey: Survey, kind: str, session: Session) -> None:
+    if kind in FORKS:
+        if fork := survey.fork_of(session):
+            raise AlreadyOpen(f"A {survey.binding(fork).role} of session {session.label}", survey.live[fork])
+    elif process := survey.live.get(survey.current(session) or ""):
+        raise AlreadyOpen(f"Session {session.label}", process)
+
+
+def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
+    """Record the thread before it exists, so that it is never unfiled and never opened twice."""
+    workspace, session = survey.workspace, launch.session
+    if not find_program(launch.argv[0]):
+        raise CockpitError(f"{launch.argv[0]} was not found. Install Claude Code, or set launch.claude.")
+    with Lock(workspace.state / "launch"):
+        survey.refresh()
+        session = survey.session(session.id)
+        if not force:
+            refuse_if_open(survey, launch.kind, session)
+        fork = {}
+        if launch.kind in FORKS:
+            fork = {"role": launch.kind, "parent": launch.parent, "parent_row": launch.parent_row}
+            set_binding(
+                workspace, launch.thread, **fork, covers=launch.covers, banks_before=len(session.banks)
+            )
+        bind(workspace, launch.thread, session.id, "launch", survey.now)
+        set_binding(workspace, launch.thread, launched=survey.now, pid=None, failure="", has_plugin=True)
+    carried = {name: os.environ[name] for name in _CARRIED if name in os.environ}
+    ticket = {
+        "argv": launch.argv,
+        "env": carried | launch.env,
+        "carried": [*carried, *(name for name in launch.env if name == "CLAUDE_CONFIG_DIR")],
+        "cwd": str(launch.cwd),
+        "root": str(workspace.root),
+        "card": binding_path(workspace.state, launch.thread),
+        "fork": launch.thread if fork else None,
+        "own_prompt": launch.own_prompt,
+    }
+    path = str(workspace.state / "tickets" / f"{launch.thread}.json")
+    state_file.update(path, lambda state: state.update(ticket))
+    return path
+
+
+def runner_command(ticket: str) -> list[str]:
+    return [*cockpit_argv("cockpit.core.launch.runner"), ticket]
+
+
+def start_in_terminal(survey: Survey, launch: Launch, terminal: str, *, force: bool = False) -> None:
+    ticket = issue_ticket(survey, launch, force=force)
+    try:
+        open_terminal(terminal, survey.workspace.config, launch.title, launch.cwd, runner_command(ticket))
+    except CockpitError as error:
+        remove(ticket)
+        set_binding(survey.workspace, launch.thread, launched=None, failure=str(error))
+        raise
+
+
+def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
+    binding, process, session = survey.binding(launch.thread), survey.live.get(launch.thread), launch.session
+    what = f"The {launch.kind} of session {session.label}"
+    if binding.banked and launch.kind == "bank":
+        return Outcome(True, f"Banked to session {session.id} ({session.name}).")
+    over = launch.kind in FORKS and turn_is_over(survey, launch.thread)
+    if launch.kind == "wrap-up":
+        digest = digest_path(survey.workspace, survey.now)
+        written = (stamp(digest) or (0,))[0] / 1e9 > binding.at
+        if binding.wrapped or (launch.own_prompt and over and written):
+            return Outcome(
+                True, f"Wrapped up session {session.label} into {survey.workspace.relative(digest)}."
+            )
+    if binding.failure:
+        return Outcome(False, f"{what} did not start: {binding.failure}")
+    if launch.kind not in FORKS:
+        if process and process.status != STARTING:
+            return Outcome(True, f"Session {session.label} is open in {process.place}.")
+        if not process and survey.modified(launch.thread) > (binding.launched or binding.at):
+            return Outcome(True, f"Session {session.label} was started.")
+    # The fork's own runner needs a moment to see what the user's command wrote.
+    settled = survey.now - survey.tail(launch.thread).last_active > 3
+    if process is None and (binding.launched is None or settled):
+        return Outcome(
+            False, f"{what} closed before it had done anything." if binding.pid else f"{what} never started."
+        )
+    if over and settled:
+        missing = "storing an entry" if launch.kind == "bank" else "writing the digest"
+        return Outcome(
+            False, f"{what} stopped without {missing}. See {process.place if process else 'its terminal'}."
+        )
+    return None
+
+
+def await_outcome(survey: Survey, launch: Launch, stop: threading.Event | None = None) -> Outcome:
+    """Wait for evidence on disk. A terminal that opened, or an exit status of 0, proves nothing."""
+    stop = stop or threading.Event()
+    patience = 30 * 60 if launch.kind in FORKS else 120
+    deadline = survey.now + patience
+    while survey.now < deadline:
+        survey.refresh()
+        if outcome := _outcome(survey, launch):
+            return outcome
+        if stop.wait(0.3):
+            break
+    return Outcome(False, f"No word yet from {launch.title}. It may be asking something in its terminal.")

@@ -1,0 +1,147 @@
+"""Opening a command in a new terminal window or tab."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cockpit.agents.claude.markers import without_markers
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.processes import decode_output
+from cockpit.base.system.programs import find_program, runnable
+from cockpit.base.workspace.config import Config
+
+_ITERM = """on run argv
+tell application "iTerm"
+if (count of windows) is 0 then
+create window with default profile command (item 1 of argv)
+else
+tell current window to create tab with default profile command (item 1 of argv)
+end if
+activate
+end tell
+end run"""
+_TERMINAL_APP = """on run argv
+tell application "Terminal"
+do script (item 1 of argv)
+activate
+end tell
+end run"""
+_WT_TAB = ("new-tab", "--title", "{title}", "--suppressApplicationTitle", "{command}")
+
+# The command finds its own folder and environment, so a preset has only to start it.
+PRESETS: dict[str, tuple[str, ...]] = {
+    "tmux": ("tmux", "new-window", "-n", "{title}", "--", "{command}"),
+    "zellij": ("zellij", "run", "--name", "{title}", "--close-on-exit", "--", "{command}"),
+    "wezterm": ("wezterm", "cli", "spawn", "--", "{command}"),
+    "kitty-tab": ("kitten", "@", "launch", "--type=tab", "--tab-title={title}", "{command}"),
+    "kitty": ("kitty", "--title", "{title}", "{command}"),
+    "windows-terminal": ("wt", "-w", "0", *_WT_TAB),
+    "windows-terminal-window": ("wt", "-w", "new", *_WT_TAB),
+    "windows-console": ("{command}",),
+    "iterm2": ("osascript", "-e", _ITERM, "{login_shell}"),
+    "terminal-app": ("osascript", "-e", _TERMINAL_APP, "exec {command}"),
+    "gnome-terminal": ("gnome-terminal", "--tab", "--title={title}", "--", "{command}"),
+    "konsole": ("konsole", "-p", "tabtitle={title}", "-e", "{command}"),
+    "xfce4-terminal": ("xfce4-terminal", "--title={title}", "-x", "{command}"),
+    "alacritty": ("alacritty", "--title", "{title}", "-e", "{command}"),
+    "ghostty": ("ghostty", "--title={title}", "-e", "{command}"),
+    "foot": ("foot", "--title={title}", "{command}"),
+    "xterm": ("xterm", "-T", "{title}", "-e", "{command}"),
+}
+IN_PLACE = "none"
+_MULTIPLEXERS = (("TMUX", "tmux"), ("ZELLIJ", "zellij"))
+_SIGNS = (
+    ("WEZTERM_PANE", "wezterm"),
+    ("KITTY_LISTEN_ON", "kitty-tab"),
+    ("KITTY_WINDOW_ID", "kitty"),
+    ("GNOME_TERMINAL_SCREEN", "gnome-terminal"),
+    ("KONSOLE_VERSION", "konsole"),
+    ("ALACRITTY_WINDOW_ID", "alacritty"),
+)
+_LINUX = ("gnome-terminal", "konsole", "xfce4-terminal", "kitty", "alacritty", "ghostty", "foot", "xterm")
+
+
+def _candidates(env: Mapping[str, str], system: str) -> list[str]:
+    names = [name for variable, name in _MULTIPLEXERS if variable in env]
+    if "SSH_CONNECTION" in env:
+        return names
+    names += [name for variable, name in _SIGNS if variable in env]
+    if system == "win32":
+        return [*names, *(["windows-terminal"] if "WT_SESSION" in env else []), "windows-console"]
+    if system == "darwin":
+        return [*names, "iterm2" if env.get("TERM_PROGRAM") == "iTerm.app" else "terminal-app"]
+    if not (env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")):
+        return names
+    current = [
+        name
+        for name in _LINUX
+        if name == env.get("TERM_PROGRAM") or name in env.get("TERM", "").split("-")[-1:]
+    ]
+    return [*names, *current, *(name for name in _LINUX if name != "foot" or "WAYLAND_DISPLAY" in env)]
+
+
+def choose_terminal(config: Config, env: Mapping[str, str] = os.environ, system: str = sys.platform) -> str:
+    """A preset's name, "custom", or IN_PLACE when there is no way to open another terminal."""
+    if config.terminal_command:
+        if not any("{command}" in word for word in config.terminal_command):
+            raise CockpitError("launch.terminal_command must contain {command}.")
+        return "custom"
+    if config.terminal == "auto":
+        usable = (
+            n for n in _candidates(env, system) if n == "windows-console" or find_program(PRESETS[n][0])
+        )
+        return next(usable, IN_PLACE)
+    if config.terminal not in (*PRESETS, IN_PLACE):
+        raise CockpitError(f"launch.terminal must be auto, {IN_PLACE} or one of: {', '.join(PRESETS)}.")
+    return config.terminal
+
+
+def terminal_argv(name: str, config: Config, title: str, cwd: Path, command: Sequence[str]) -> list[str]:
+    line = subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
+    # iTerm2 runs its command without the user's shell, and so without the variables that it sets.
+    login_shell = shlex.join([os.environ.get("SHELL", "/bin/zsh"), "-lic", 'exec "$0" "$@"', *command])
+    argv: list[str] = []
+    for word in config.terminal_command if name == "custom" else PRESETS[name]:
+        if word == "{command}":
+            argv += command
+            continue
+        # A word that holds the command among other text is a shell line, so the rest must be quoted too.
+        quote = shlex.quote if "{command}" in word else str
+        values = {"title": quote(title), "cwd": quote(str(cwd)), "command": line, "login_shell": login_shell}
+        for key, value in values.items():
+            word = word.replace(f"{{{key}}}", value)
+        argv.append(word)
+    # Windows Terminal splits its command line at every semicolon, even inside quotes.
+    return [word.replace(";", r"\;") for word in argv] if name.startswith("windows-terminal") else argv
+
+
+def open_terminal(name: str, config: Config, title: str, cwd: Path, command: Sequence[str]) -> None:
+    argv = runnable(terminal_argv(name, config, title, cwd, command))
+    env = without_markers(os.environ)
+    try:
+        if sys.platform == "win32" and name == "windows-console":
+            subprocess.Popen(argv, cwd=cwd, env=env, creationflags=subprocess.CREATE_NEW_CONSOLE)
+            return
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+            # Some return at once and some stay for the window's life; only a quick failure is news.
+            if process.wait(timeout=1):
+                output.seek(0)
+                cause = decode_output(output.read(500)).strip() or f"exit {process.returncode}"
+                raise CockpitError(f"The {name} terminal did not open: {cause}")
+    except subprocess.TimeoutExpired:
+        return
+    except OSError as error:
+        raise CockpitError(f"The {name} terminal did not open: {error}") from error

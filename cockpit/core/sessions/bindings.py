@@ -1,0 +1,83 @@
+"""What Cockpit privately knows of a thread: the session it works for, or the thread it is a fork of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.paths import Memo, listing
+from cockpit.base.workspace.root import binding_path
+from cockpit.base.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    session: str | None = None
+    how: str = ""
+    """ "launch", "resume", "clear", "edit", "bank" or "adopt"."""
+    at: float = 0
+    before: str | None = None
+    """The session that owns what the thread did until `at`, if it changed sessions then."""
+    role: str = ""
+    """ "bank" or "wrap-up" for a fork."""
+    parent: str | None = None
+    parent_row: str = ""
+    covers: float | None = None
+    """The time of `parent_row`: a fork's bank knows nothing later."""
+    banks_before: int = 0
+    banked: bool = False
+    launched: float | None = None
+    """Set from the launch until the thread is seen to run or to fail."""
+    pid: int | None = None
+    pid_at: float | None = None
+    failure: str = ""
+    wrapped: bool = False
+    has_plugin: bool = False
+    window_size: int | None = None
+    seen_open: str = ""
+    """Who saw the thread running: "hook" or "app". Empty once it was closed on purpose."""
+    vanished: float | None = None
+    """When it ended without being asked to, as when its terminal closed or the system shut down."""
+    dismissed: bool = False
+
+
+_FIELDS = frozenset(field.name for field in fields(Binding))
+
+
+def _read(path: str | Path) -> Binding:
+    return Binding(**{key: value for key, value in state_file.load(path).items() if key in _FIELDS})
+
+
+def read_binding(workspace: Workspace, thread: str) -> Binding:
+    return _read(binding_path(workspace.state, thread))
+
+
+def update_binding(workspace: Workspace, thread: str, change: Callable[[dict[str, Any]], object]) -> None:
+    state_file.update(binding_path(workspace.state, thread), change)
+
+
+def set_binding(workspace: Workspace, thread: str, **values: object) -> None:
+    update_binding(workspace, thread, lambda binding: binding.update(values))
+
+
+def bind(
+    workspace: Workspace, thread: str, session: str, how: str, now: float, before: str | None = None
+) -> None:
+    def change(binding: dict[str, Any]) -> None:
+        if binding.get("session") != session or how == "adopt":
+            binding.update(session=session, how=how, at=now, before=before)
+
+    update_binding(workspace, thread, change)
+
+
+class Bindings:
+    def __init__(self, workspace: Workspace) -> None:
+        self.folder = workspace.state / "threads"
+        self._read = Memo(_read)
+        self._paths: dict[str, Path] = {}
+
+    def read(self) -> dict[str, Binding]:
+        names = [name for name in listing(self.folder) if name.endswith(".json")]
+        self._paths = {name: self._paths.get(name) or self.folder / name for name in names}
+        return {name[:-5]: self._read(path) for name, path in self._paths.items()}

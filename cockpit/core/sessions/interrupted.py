@@ -1,0 +1,54 @@
+"""Which threads were open when the machine, or their processes, went down."""
+
+from cockpit.core.sessions.bindings import read_binding, set_binding
+from cockpit.core.sessions.survey import STARTING, Survey
+
+# A shutdown ends threads just as closing a tab does. What tells them apart is that they end together.
+_TOGETHER = 15
+
+
+def interrupted_threads(survey: Survey) -> set[str]:
+    bindings = {thread: b for thread, b in survey.bindings.items() if b.seen_open and not b.role}
+    found = {process.thread for process in survey.registry.dead}
+    found |= {thread for thread, binding in bindings.items() if binding.vanished is None}
+    if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
+        import psutil
+
+        last = max(vanished.values())
+        together = {thread for thread, ts in vanished.items() if last - ts < _TOGETHER}
+        if len(together) > 1 or last < psutil.boot_time():
+            found |= together
+    return {thread for thread in found if thread not in survey.live and not survey.binding(thread).dismissed}
+
+
+class InterruptionTracker:
+    """While the app runs it remembers open threads itself, for those that have no hooks."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._open: set[str] = set()
+
+    def look(self) -> None:
+        survey = self._survey
+        running = {t for t, process in survey.live.items() if process.status != STARTING and survey.owners(t)}
+        for thread in running - self._open:
+            binding = survey.binding(thread)
+            if not binding.seen_open or binding.vanished or binding.dismissed:
+                set_binding(
+                    survey.workspace,
+                    thread,
+                    seen_open=binding.seen_open or "app",
+                    vanished=None,
+                    dismissed=False,
+                )
+        killed = {process.thread for process in survey.registry.dead}
+        for thread in self._open - running - killed:
+            if survey.binding(thread).seen_open == "app":
+                set_binding(survey.workspace, thread, vanished=survey.now)
+        self._open = running
+
+    def leave(self) -> None:
+        """Nobody will see these threads close, so they must not pass for interrupted later."""
+        for thread in self._open:
+            if read_binding(self._survey.workspace, thread).seen_open == "app":
+                set_binding(self._survey.workspace, thread, seen_open="")

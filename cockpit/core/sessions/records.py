@@ -1,0 +1,79 @@
+"""What a session file says."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.base.files.dates import When
+from cockpit.base.files.problems import Problem
+
+_ID = re.compile(r"(?:session[ _-]?|[#s])?0*(\d{1,9})(?:\.0)?([a-z]{0,3})", re.IGNORECASE)
+
+
+def session_id(value: object) -> str | None:
+    """The canonical id: `037` is `37`, and `38b` is `38B`. None if `value` is not an id."""
+    match = _ID.fullmatch(str(value).strip())
+    return match[1] + match[2].upper() if match else None
+
+
+def id_order(session: str) -> tuple[int, str]:
+    digits = session.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    return int(digits), session[len(digits) :]
+
+
+@dataclass(frozen=True, slots=True)
+class BankEntry:
+    heading: str
+    when: When | None
+    summary: str
+    body: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Lines of a file, with the number of the first."""
+
+    line: int
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Session:
+    """Compared by identity: the reader hands out the same object until the file changes."""
+
+    id: str
+    name: str
+    path: Path
+    modified: float = 0
+    status: str = "ACTIVE"
+    started: When | None = None
+    last_updated: When | None = None
+    last_touch: str = ""
+    threads: tuple[str, ...] = ()
+    domain: str = ""
+    refuses_outside_domain: bool = False
+    absorbed: tuple[str, ...] = ()
+    absorbed_into: str | None = None
+    inherited_from: str | None = None
+    pointer: str = ""
+    objective: str = ""
+    pending: tuple[Excerpt, ...] = ()
+    banks: tuple[BankEntry, ...] = ()
+    """Oldest first, whichever way round the file has them."""
+    problems: tuple[Problem, ...] = ()
+    unreadable: bool = False
+    conflicted: bool = False
+    """It holds a git conflict, so it can be read but not written."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {self.name}"
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("ENDED", "ARCHIVED", "ABSORBED", "CLOSED", "DONE", "COMPLETE", "COMPLETED")
+
+    @property
+    def last_bank(self) -> BankEntry | None:
+        return self.banks[-1] if self.banks else None

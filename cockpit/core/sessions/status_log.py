@@ -1,0 +1,56 @@
+"""The multi-session status log: a line for each bank, from Cockpit or the user's own tools."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cockpit.base.files import jsonl
+from cockpit.base.files.dates import iso, timestamp
+from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.records import Session, session_id
+
+
+@dataclass(frozen=True, slots=True)
+class StatusLine:
+    owner: str
+    """A session id or a thread's UUID."""
+    ts: float
+    summary: str
+    files: tuple[str, ...]
+
+
+def owner_and_time(record: dict[str, Any]) -> tuple[str, float]:
+    """The two fields that both of the workspace's logs share."""
+    written = record.get("ts", record.get("timestamp"))
+    ts = timestamp(written)
+    if ts is None:
+        raise ValueError(f"its ts, {written!r}, is not a clear time; use ISO text or epoch seconds")
+    names = [record.get(key) for key in ("session", "parentsession", "thread")]
+    owners = (str(name).lower() if is_thread_id(name) else session_id(name) for name in names)
+    return next(filter(None, owners), ""), ts
+
+
+def _parse(record: dict[str, Any]) -> StatusLine:
+    files = record.get("filestouched") or record.get("files") or []
+    names = files if isinstance(files, list) else str(files).split(",")
+    summary = str(record.get("summary") or "")
+    return StatusLine(*owner_and_time(record), summary, tuple(str(name).strip() for name in names))
+
+
+def status_log(workspace: Workspace) -> jsonl.Log[StatusLine]:
+    return jsonl.Log(workspace.path(workspace.config.status_log), _parse)
+
+
+def log_bank(
+    workspace: Workspace, session: Session, thread: str | None, summary: str, files: Sequence[str], now: float
+) -> None:
+    record = {
+        "session": session.id,
+        "ts": iso(now),
+        "thread": thread,
+        "status": session.status,
+        "summary": summary,
+        "files_touched": list(files),
+    }
+    jsonl.append(workspace.path(workspace.config.status_log), record)

@@ -1,0 +1,130 @@
+"""What a session's threads did since its last bank entry."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from cockpit.agents.claude.history import Event
+from cockpit.base.files import state_file
+from cockpit.base.files.dates import DAY, local_day
+from cockpit.base.files.folders import drafts_folder
+from cockpit.base.files.path_names import anchored, comparable
+from cockpit.base.files.paths import is_inside, relative
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.records import BankEntry, Session
+from cockpit.core.sessions.survey import Survey
+
+_HOUSEKEEPING = ("bank", "bank-full", "resume", "catch-up", "wrap-up", "meta-wrap-up", "board")
+
+
+@dataclass(frozen=True, slots=True)
+class Unbanked:
+    prompts: int
+    files: tuple[str, ...]
+    since: float
+
+    def __bool__(self) -> bool:
+        return bool(self.prompts or self.files)
+
+
+def housekeeping_commands(workspace: Workspace) -> set[str]:
+    config = workspace.config
+    own = re.findall(r"^/(\S+)", "\n".join((config.resume, config.bank, config.wrap_up)), re.MULTILINE)
+    return {*_HOUSEKEEPING, *(f"cockpit:{name}" for name in _HOUSEKEEPING), *own}
+
+
+def _identity(session: Session) -> list[object]:
+    entry = session.last_bank
+    return [len(session.banks), entry.heading if entry else ""]
+
+
+def record_coverage(workspace: Workspace, session: Session, until: float) -> None:
+    """Remember how far the session's newest entry reaches, which its heading gives only to the minute."""
+
+    def change(state: dict[str, dict[str, object]]) -> None:
+        earlier = state.get(session.id, {}).get("until")
+        reach = max(until, earlier) if isinstance(earlier, float) else until
+        state[session.id] = {"entry": _identity(session), "until": reach}
+
+    state_file.update(workspace.state / "coverage.json", change)
+
+
+@lru_cache(maxsize=1 << 14)
+def _spelled(name: str, root: Path, drafts: str) -> tuple[str, str] | None:
+    """An edited file as it is compared and as it is shown; None for a bank's draft."""
+    path = anchored(name, root)
+    return None if is_inside(path, drafts) else (comparable(path), relative(path, root))
+
+
+class UnbankedCounter:
+    """Counts unbanked work as of one refresh of the survey."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._coverage = state_file.load(survey.workspace.state / "coverage.json")
+        self._housekeeping = housekeeping_commands(survey.workspace)
+
+    def banked_until(self, session: Session) -> float:
+        entry = session.last_bank
+        if entry is None:
+            return 0
+        recorded = self._coverage.get(session.id, {})
+        if recorded.get("entry") == _identity(session):
+            return float(recorded["until"])
+        return min(self._estimate(session, entry), session.modified + 60)
+
+    def _estimate(self, session: Session, entry: BankEntry) -> float:
+        """The time of an entry that someone else wrote, whose heading may give just a day, or nothing."""
+        updated = session.last_updated
+        when = entry.when or updated
+        if when is None:
+            return session.modified
+        if when.timed:
+            return when.ts + 60 if when.ts % 60 == 0 else when.ts + 1
+        name = session.path.name.lower()
+        writes = [
+            edit.ts
+            for thread, _, _ in self._survey.thread_periods(session)
+            if self._survey.active_since(thread, when.ts)
+            for edit in self._survey.history(thread).edits
+            if edit.command in self._housekeeping and edit.text.lower().endswith(name) and not edit.failed
+        ]
+        if writes := [ts for ts in writes if when.ts <= ts < when.ts + DAY]:
+            return max(writes)
+        same_day = updated and updated.timed and local_day(updated.ts) == local_day(when.ts)
+        return updated.ts + 60 if updated and same_day else when.ts
+
+    def of_session(self, session: Session, until: float = float("inf")) -> Unbanked:
+        since = self.banked_until(session)
+        periods = [
+            (t, max(start, since), min(end, until)) for t, start, end in self._survey.thread_periods(session)
+        ]
+        return self.of_periods(periods, since, session)
+
+    def of_periods(
+        self, periods: Iterable[tuple[str, float, float]], since: float = 0, session: Session | None = None
+    ) -> Unbanked:
+        workspace = self._survey.workspace
+        prompts: set[str | float] = set()
+        names: dict[str, None] = {}
+        files: dict[str, str] = {}
+        for thread, start, end in periods:
+            if not self._survey.active_since(thread, start):
+                continue
+            for history in self._survey.histories(thread):
+                prompts.update(event.id or event.ts for event in self._work(history.prompts, start, end))
+                names.update((event.text, None) for event in self._work(history.edits, start, end))
+        drafts = drafts_folder()
+        for name in names:
+            if spelled := _spelled(name, workspace.root, drafts):
+                files.setdefault(*spelled)
+        if session:
+            files.pop(comparable(session.path), None)
+        return Unbanked(len(prompts), tuple(sorted(files.values())), since)
+
+    def _work(self, events: list[Event], start: float, end: float) -> list[Event]:
+        return [
+            e for e in events if start < e.ts <= end and not e.failed and e.command not in self._housekeeping
+        ]

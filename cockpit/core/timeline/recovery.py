@@ -1,0 +1,61 @@
+"""Where work on the branch stood: what a thread needs at its start, and loses in a compaction."""
+
+from dataclasses import dataclass
+
+from cockpit.base.files import phrases
+from cockpit.base.workspace.repository import is_branch
+from cockpit.core.timeline.artifacts import Artifact, Artifacts
+from cockpit.core.timeline.checkpoints import newest
+from cockpit.core.timeline.entry import TimelineEntry
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.learnings import Learning, Learnings
+from cockpit.core.timeline.log import NAME, TimelineLog, fold
+from cockpit.core.timeline.reviews import Reviews
+
+_LOOK_BACK = 500
+_LEARNINGS = 3
+_HOUSEKEEPING = ("bank", "board", "catch-up", "resume", "wrap-up", "save-checkpoint", "restore-checkpoint")
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    last_session: str
+    """Such as "cart rounding, 3/5 tasks done"; empty if nothing is known."""
+    artifacts: list[TimelineEntry]
+    """The newest plan, review and checkpoint, as far as there are any."""
+    learnings: list[Learning]
+
+
+def _last_run(shelf: TimelineFolders, session: str | None) -> str:
+    runs = [
+        entry
+        for path in shelf.files(NAME)
+        for entry in fold(TimelineLog(path).last_rows(_LOOK_BACK), path)
+        if entry.kind == "skill" and entry.skill not in _HOUSEKEEPING
+        if is_branch(entry.branch, shelf.branch) and (not session or entry.session in ("", session))
+    ]
+    last = max(runs, key=lambda entry: entry.ts, default=None)
+    return f"/{last.skill} ({last.outcome})" if last else ""
+
+
+def _progress(checkpoint: Artifact | None, plan: Artifact | None) -> str:
+    """gstack's checkpoints list only what is left, so a plan's ticked boxes may say more."""
+    counted = [artifact for artifact in (checkpoint, plan) if artifact and artifact.progress]
+    return next((a.progress for a in counted if a.done), counted[0].progress if counted else "")
+
+
+def recover(shelf: TimelineFolders, session: str | None, now: float) -> Recovery:
+    files = Artifacts(shelf)
+    plan, written, checkpoint = (
+        newest(files.of(kind), shelf.branch, session) for kind in ("plan", "review", "checkpoint")
+    )
+    verdicts = (entry for entry in Reviews(shelf).entries() if entry.skill != "ship")
+    reviews = [entry for entry in verdicts if is_branch(entry.branch, shelf.branch)]
+    reviews += [written.entry] if written else []
+    review = max(reviews, key=lambda entry: entry.ts, default=None)
+    doing = checkpoint.title if checkpoint else _last_run(shelf, session) or (plan.title if plan else "")
+    return Recovery(
+        ", ".join(filter(None, (phrases.shorten(doing, 120), _progress(checkpoint, plan)))),
+        [entry for entry in (plan and plan.entry, review, checkpoint and checkpoint.entry) if entry],
+        [row for row in Learnings(shelf).current(now)[:_LEARNINGS] if row.confidence(now)],
+    )

@@ -1,0 +1,174 @@
+"""Every pending item of the workspace, with its age and flags."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.dates import DAY, day_start, local_day
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.header import find_header
+from cockpit.base.files.paths import Memo, listing, stamp
+from cockpit.base.files.problems import Problem
+from cockpit.base.files.text import Document, read_document
+from cockpit.base.workspace.git import line_dates
+from cockpit.base.workspace.root import is_session_file
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.reader import parse_session
+from cockpit.core.sessions.records import Excerpt, Session
+from cockpit.core.triage.answers import forget_answers, read_answers
+from cockpit.core.triage.items import ItemReader
+from cockpit.core.triage.records import AgedItem, Item
+from cockpit.core.triage.trend import record_trend
+from cockpit.core.triage.vocabulary import UNSTARTED, UserMatcher
+
+_FOLDERS = ("", "memory", "context", "reference")
+_NAME = re.compile(r"pending[-_]tasks[-_]registry\.md", re.IGNORECASE)
+_USER_NAME = re.compile(r"^[-* \t]*(?:preferred |first |full )?name[*\s]*:[* \t]*(\w[\w .'’-]*)", re.I | re.M)
+
+_RATED_EVERY = 900
+
+Parsed = tuple[list[Item], list[Problem]]
+
+
+def registry_paths(workspace: Workspace) -> list[Path]:
+    if workspace.config.registry:
+        return [workspace.path(workspace.config.registry)]
+    folders = (workspace.root / name for name in _FOLDERS)
+    paths = [folder / name for folder in folders for name in listing(folder) if _NAME.fullmatch(name)]
+    return list({path.resolve(): path for path in paths}.values())
+
+
+def _user_name(workspace: Workspace) -> str:
+    if workspace.config.user_name:
+        return workspace.config.user_name
+    for folder in _FOLDERS:
+        with contextlib.suppress(FileError):
+            if match := _USER_NAME.search(read_document(workspace.root / folder / "USER.md").text):
+                return match[1].strip()
+    return ""
+
+
+def registry_body(document: Document) -> Excerpt:
+    try:
+        header = find_header(document, "title")
+    except FileError:
+        header = None
+    start = header.close + 1 if header and header.fields else 0
+    return Excerpt(start + 1, tuple(document.lines[start:]))
+
+
+def user_gate(workspace: Workspace) -> UserMatcher:
+    return UserMatcher(_user_name(workspace))
+
+
+def items_in(document: Document, gate: UserMatcher, now: float) -> list[Item]:
+    """The items of a registry or a session file, as the document stands."""
+    if not is_session_file(document.path.name):
+        return ItemReader(document.path, gate, now).read([registry_body(document)])
+    session = parse_session(document)
+    return ItemReader(document.path, gate, now, session).read(session.pending)
+
+
+class Backlog:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.gate = user_gate(workspace)
+        self._registries = Memo(self._read_registry)
+        self._sessions: dict[Session, Parsed] = {}
+        self._line_dates = Memo(line_dates)
+        self._first_seen: dict[str, tuple[float | None, str]] = {}
+        self._now = 0.0
+        self._basis: object = None
+        self._rated: tuple[AgedItem, ...] = ()
+        self.problems: list[Problem] = []
+
+    def _read_registry(self, path: Path) -> Parsed:
+        reader = ItemReader(path, self.gate, self._now)
+        try:
+            document = read_document(path)
+            return reader.read([registry_body(document)]), document.conflicts() + reader.problems
+        except FileError as error:
+            return [], [Problem(path, None, error.cause)]
+
+    def _read_session(self, session: Session) -> Parsed:
+        reader = ItemReader(session.path, self.gate, self._now, session)
+        return reader.read(session.pending), reader.problems
+
+    def items(self, sessions: Sequence[Session], now: float) -> list[Item]:
+        """The registry's items, and those of sessions that are active or were absorbed by another."""
+        self._now = now
+        self._sessions = {
+            s: self._sessions.get(s) or self._read_session(s)
+            for s in sessions
+            if not s.ended or s.absorbed_into
+        }
+        parsed = [*map(self._registries, registry_paths(self._workspace)), *self._sessions.values()]
+        self.problems = [problem for _, problems in parsed for problem in problems]
+        return [item for items, _ in parsed for item in items]
+
+    def pending(self, sessions: Sequence[Session], now: float) -> tuple[AgedItem, ...]:
+        """Those that wait on the user first, then the oldest. The same object while nothing changes."""
+        items, workspace = self.items(sessions, now), self._workspace
+        basis = items, stamp(workspace.state / "answers.json"), now // _RATED_EVERY
+        if basis != self._basis:
+            undated = [item for item in items if item.open and item.added is None]
+            self._remember(undated, {path: self._line_dates(path) for path in {i.path for i in undated}}, now)
+            if items and not self.problems:
+                forget_answers(workspace, items)
+            answered = {
+                k for k, answer in read_answers(workspace, items).items() if answer.state == "confirmed"
+            }
+            rated = [self._rate(item, now, item.id in answered) for item in items]
+            rated.sort(key=lambda p: (not p.item.open, p.asleep, "gated" not in p.flags, p.since or now))
+            self._basis, self._rated = basis, tuple(rated)
+            record_trend(workspace, rated, now)
+        return self._rated
+
+    def _remember(self, items: list[Item], written: dict[Path, dict[str, float]], now: float) -> None:
+        """Note each undated item's age at first sight, since a decision rewrites the line that git dates."""
+        fresh = {}
+        for item in items:
+            committed = written[item.path].get(item.lines[0].strip())
+            known = self._first_seen.get(item.id)
+            if known is None or (committed and committed < (known[0] or 0)):
+                fresh[item.id] = (committed, "git") if committed else (now, "first seen")
+
+        def change(state: dict[str, Any]) -> None:
+            seen = state.setdefault("items", {})
+            seen.update({key: min(value, tuple(seen.get(key, value))) for key, value in fresh.items()})
+
+        if fresh:
+            try:
+                self._first_seen = state_file.update(self._workspace.state / "first-seen.json", change)[
+                    "items"
+                ]
+            except FileError:
+                self._first_seen |= fresh
+
+    def _rate(self, item: Item, now: float, answered: bool) -> AgedItem:
+        since, source = (item.added, "own date") if item.added else self._first_seen.get(item.id, (None, ""))
+        age = None if since is None else max(0, (local_day(now) - local_day(since)).days)
+        asleep = item.open and (item.deferred_until or 0) > now
+        flags: list[str] = []
+        if item.open and not asleep:
+            looked_at = max(since or now, item.kept or 0)
+            idle_days = (local_day(now) - local_day(looked_at)).days
+            unstarted = item.status in ("", *UNSTARTED)
+            is_back = (item.deferred_until or 0) > (item.kept or 0)
+            began = max(item.gated_since or since or now, item.kept or 0)
+            # A date with no time may mean the end of that day, and a guess must not raise an alarm.
+            waited = now - began - DAY * (began == day_start(local_day(began)))
+            marks = {
+                "stale": unstarted and (idle_days > self._workspace.config.stale_days or is_back),
+                "gated": item.waits_on_user and not answered,
+                "escalate": item.waits_on_user
+                and not answered
+                and (waited > DAY or "ESCALATED" in item.status),
+                "no-acceptance": not item.acceptance,
+            }
+            flags = [flag for flag, holds in marks.items() if holds]
+        waited_days = max(0, (local_day(now) - local_day(item.gated_since)).days) if item.gated_since else age
+        return AgedItem(item, since, source, age, tuple(flags), asleep, waited_days or 0)

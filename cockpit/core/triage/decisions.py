@@ -1,0 +1,164 @@
+"""Applying decisions to users' files, and undoing them. Each decision replaces exactly one line."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.dates import UnclearDate, day_start, find_date, local_day
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.lock import Lock
+from cockpit.base.files.text import Document, edit_document, read_document
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.triage.backlog import items_in, user_gate
+from cockpit.core.triage.marking import marked
+from cockpit.core.triage.records import Item
+
+VERBS = {
+    "close": "Closed",
+    "keep": "Kept",
+    "escalate": "Escalated",
+    "defer": "Deferred",
+    "assign": "Assigned",
+}
+_UNDO_STEPS = 200
+_UNITS = {"d": 1, "w": 7, "m": 30}
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    item: Item
+    """As the user saw it."""
+    verb: str
+    value: str = ""
+    """The day for "defer", or the session for "assign"."""
+
+
+def future_day(text: str, now: float) -> str:
+    """A date, or a distance such as `3d`, `2w` or `1m`, as YYYY-MM-DD."""
+    today, text = local_day(now), text.strip().lower().removeprefix("+").replace("tomorrow", "1d")
+    try:
+        if text[:-1].isdecimal() and text[-1:] in _UNITS:
+            day = today + timedelta(days=min(36_500, int(text[:-1]) * _UNITS[text[-1]]))
+        elif when := find_date(text, day_start(today + timedelta(days=364))):
+            day = local_day(when.ts)
+        else:
+            raise CockpitError(f"{text!r} is not a date. Write YYYY-MM-DD, or 3d, 2w or 1m.")
+    except UnclearDate as error:
+        raise CockpitError(str(error)) from None
+    if day <= today:
+        raise CockpitError(f"{day} is not in the future.")
+    return str(day)
+
+
+def _took_effect(decision: Decision, after: Item | None, now: float) -> bool:
+    if after is None:
+        return False
+    if decision.verb == "close":
+        return not after.open
+    days = [str(local_day(ts)) if ts else "" for ts in (after.kept, after.deferred_until)]
+    checks = {
+        "keep": days[0] == str(local_day(now)),
+        "defer": days[1] == decision.value,
+        "escalate": "ESCALATED" in after.status,
+        "assign": after.session == decision.value,
+    }
+    return after.open and checks[decision.verb]
+
+
+def _edit(
+    document: Document, read: Callable[[Document], list[Item]], decisions: list[Decision], now: float
+) -> list[dict[str, Any]]:
+    document.refuse_conflict()
+    current = {item.id: item for item in read(document)}
+    changes = []
+    for decision in decisions:
+        item = current.get(decision.item.id)
+        if item is None or item.lines != decision.item.lines:
+            raise FileError(document.path, f"“{decision.item.title}” has changed meanwhile; look at it again")
+        if not item.open:
+            raise FileError(document.path, f"“{item.title}” is closed already")
+        offset, text = marked(item, decision.verb, decision.value, local_day(now))
+        index = item.line - 1 + offset
+        if text != document.lines[index]:
+            change = {"path": str(document.path), "id": item.id, "offset": offset}
+            changes.append(change | {"old": document.lines[index], "new": text})
+            document.lines[index] = text
+    after = {item.id: item for item in read(document)}
+    for decision in decisions:
+        if after.keys() != current.keys() or not _took_effect(decision, after.get(decision.item.id), now):
+            cause = f"“{decision.item.title}” is written in a way that Cockpit cannot mark; edit it by hand"
+            raise FileError(document.path, cause)
+    return changes
+
+
+def _reader(workspace: Workspace, now: float) -> Callable[[Document], list[Item]]:
+    gate = user_gate(workspace)
+    return lambda document: items_in(document, gate, now)
+
+
+def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> None:
+    """As one step of undo. Every file is tried before any is written."""
+    read, by_path = _reader(workspace, now), dict[Path, list[Decision]]()
+    for decision in {(decision.item.path, decision.item.id): decision for decision in decisions}.values():
+        by_path.setdefault(decision.item.path, []).append(decision)
+    if len(by_path) > 1:
+        for path, own in by_path.items():
+            _edit(read_document(path), read, own, now)
+    journal = workspace.state / "undo.json"
+    changes: dict[Path, list[dict[str, Any]]] = {}
+
+    def record() -> None:
+        step = [change for own in changes.values() for change in own]
+        if step or journal.exists():
+            steps = [*earlier, step][-_UNDO_STEPS:] if step else earlier
+            state_file.update(journal, lambda state: state.update(steps=steps))
+
+    def edit(document: Document) -> None:
+        changes[document.path] = _edit(document, read, by_path[document.path], now)
+        # Before the file is written, so that no crash leaves a change that undo does not know.
+        record()
+
+    with Lock(workspace.state / "triage"):
+        earlier: list[list[dict[str, Any]]] = state_file.load(journal).get("steps", [])
+        for path in by_path:
+            try:
+                edit_document(path, edit)
+            except FileError:
+                if changes.pop(path, None):
+                    with contextlib.suppress(FileError):
+                        record()
+                raise
+
+
+def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
+    """Take back the last step. Returns how many lines were restored, and those changed since, which stay."""
+    path, read = workspace.state / "undo.json", _reader(workspace, now)
+    with Lock(workspace.state / "triage"):
+        steps = state_file.load(path).get("steps", [])
+        if not steps:
+            raise CockpitError("There is nothing to undo.")
+        missed: dict[tuple[str, str], str] = {(c["path"], c["id"]): c["old"].strip() for c in steps[-1]}
+
+        def restore(document: Document) -> None:
+            items = {item.id: item for item in read(document)}
+            for change in (change for change in steps[-1] if change["path"] == str(document.path)):
+                item, key = items.get(change["id"]), (change["path"], change["id"])
+                missed[key] = change["old"].strip()
+                if item and change["new"] in item.lines:
+                    same_place = item.lines[change["offset"] : change["offset"] + 1] == (change["new"],)
+                    offset = change["offset"] if same_place else item.lines.index(change["new"])
+                    document.lines[item.line - 1 + offset] = change["old"]
+                    del missed[key]
+                elif item and change["old"] in item.lines:
+                    # The decision, or an earlier undo of it, was cut short.
+                    del missed[key]
+
+        for name in dict.fromkeys(change["path"] for change in steps[-1]):
+            if Path(name).exists():
+                edit_document(Path(name), restore)
+        state_file.update(path, lambda state: state.update(steps=steps[:-1]))
+    return len(steps[-1]) - len(missed), list(missed.values())

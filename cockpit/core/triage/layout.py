@@ -1,0 +1,207 @@
+"""Finding the tasks in a markdown file, whether it uses headings, lists, checkboxes or tables."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cockpit.base.files import markdown
+from cockpit.core.triage.remarks import (
+    CHECKBOX,
+    Fields,
+    field_line,
+    field_lines,
+    split_title,
+    with_status_remarks,
+)
+from cockpit.core.triage.vocabulary import CLOSED, CLOSED_SECTION, NOT_TASKS, field_name, status_word
+
+BULLET = re.compile(r"(\s*)(?:[-*+]|\d{1,4}[.)])\s+(?=\S)")
+_TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
+_NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
+_LABELLED = re.compile(r"\W*P\d:")
+_NOTHING = re.compile(r"none(?: yet)?|nothing(?: pending| yet| open)?|n a|tbd|empty|")
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    start: int
+    end: int
+    style: str
+    title: str
+    fields: Fields
+    sections: tuple[str, ...]
+    """The headings above it, outermost first."""
+    columns: tuple[str, ...] = ()
+    field_lines: tuple[int, ...] = ()
+    wraps: int = 0
+
+
+def cell_spans(line: str) -> list[tuple[int, int]]:
+    bars = [match.start() for match in re.finditer(r"`[^`\s][^`]*(?<!\s)`|\\.|\|", line) if match[0] == "|"]
+    spans = list(zip([0, *(bar + 1 for bar in bars)], [*bars, len(line)], strict=True))
+    return spans[
+        line.lstrip().startswith("|") : len(spans) - (bool(bars) and not line[bars[-1] + 1 :].strip())
+    ]
+
+
+def _cells(line: str) -> list[str]:
+    return [line[start:end].strip().replace("\\|", "|") for start, end in cell_spans(line)]
+
+
+@lru_cache(maxsize=1 << 14)
+def section_name(title: str) -> str:
+    return markdown.words(re.split(r"[(（]| [—–-] (?!已)", title)[0] if "已" not in title else title)
+
+
+@lru_cache(maxsize=1 << 14)
+def closes_its_items(title: str) -> bool:
+    struck = "~~" in title and "✅" in title
+    return struck or (not re.search(r": \w", title) and bool(CLOSED_SECTION.fullmatch(section_name(title))))
+
+
+def _runs_on(line: str) -> bool:
+    return bool(line.strip()) and not BULLET.match(line) and not field_line(line)
+
+
+class _Layout:
+    def __init__(self, lines: Sequence[str]) -> None:
+        hidden, _ = markdown.scan_blocks(lines)
+        self.lines = ["" if index in hidden else line for index, line in enumerate(lines)]
+        self.headings = markdown.headings(lines)
+
+    def tasks(self) -> Iterator[Found]:
+        total = len(self.lines)
+        yield from self._listed(0, self.headings[0].line if self.headings else total, ())
+        above: list[markdown.Heading] = []
+        taken = 0
+        for index, heading in enumerate(self.headings):
+            if heading.line < taken:
+                continue
+            above = [outer for outer in above if outer.level < heading.level]
+            last = index + 1
+            while last < len(self.headings) and self.headings[last].level > heading.level:
+                last += 1
+            inner = self.headings[index + 1 : last]
+            end = self.headings[last].line if last < len(self.headings) else total
+            own_end = inner[0].line if inner else end
+            titles = tuple(outer.title for outer in above)
+            if (
+                heading.level > 1
+                and NOT_TASKS.fullmatch(section_name(heading.title))
+                and not (
+                    heading.level > 2 and "status" in field_lines(self.lines[heading.line + 1 : own_end])
+                )
+            ):
+                taken = end
+            elif self._is_task(heading, own_end, end, inner):
+                # "P3: …" under "P2: …" is the next task at a careless level, not a step.
+                end = next((h.line for h in inner if _LABELLED.match(h.title)), end)
+                title, fields = split_title(heading.title)
+                fields = field_lines(self.lines[heading.line + 1 : own_end]) | fields
+                body_end = markdown.body_span(self.lines, heading.line, end)[1]
+                yield Found(
+                    heading.line,
+                    body_end,
+                    "heading",
+                    title,
+                    fields,
+                    titles,
+                    (),
+                    self._visible(heading.line, min(own_end, body_end)),
+                )
+                taken = end
+            else:
+                above.append(heading)
+                yield from self._listed(heading.line + 1, own_end, (*titles, heading.title))
+
+    def _visible(self, start: int, end: int) -> tuple[int, ...]:
+        return tuple(
+            index - start for index in range(start + 1, end) if self.lines[index].strip().strip(" -*_")
+        )
+
+    def _has_fields(self, start: int, end: int) -> bool:
+        """Field lines under a bullet belong to that bullet, so they are indented."""
+        return any(field_line(line) for line in self.lines[start:end] if line[:1] not in (" ", "\t"))
+
+    def _is_task(
+        self, heading: markdown.Heading, own_end: int, end: int, inner: list[markdown.Heading]
+    ) -> bool:
+        if heading.level == 1 or closes_its_items(heading.title):
+            return False
+        if self._has_fields(heading.line + 1, own_end):
+            parts = (h.line for h in inner if not NOT_TASKS.fullmatch(section_name(h.title)))
+            return bool(_LABELLED.match(heading.title)) or not self._has_fields(next(parts, end), end)
+        if inner:
+            return False
+        body = [line for line in self.lines[heading.line + 1 : end] if line.strip()]
+        has_list = bool(body) and bool(BULLET.match(body[0]) or "|" in body[0])
+        marked = split_title(heading.title)[1].keys() & {"status", "added", "kept", "until"}
+        if heading.level == 2:
+            return bool(marked) and not has_list
+        if status_word(heading.title) and len(markdown.words(heading.title).split()) <= 2:
+            return False
+        return bool(_NUMBERED.match(heading.title) or (not has_list and (body or marked)))
+
+    def _listed(self, start: int, end: int, sections: tuple[str, ...]) -> Iterator[Found]:
+        index = start
+        while index < end:
+            line = self.lines[index]
+            if "|" in line and index + 1 < end and _TABLE_RULE.match(self.lines[index + 1]):
+                stop = next((i for i in range(index + 2, end) if "|" not in self.lines[i]), end)
+                yield from self._table(index, stop, sections)
+            elif (bullet := BULLET.match(line)) and not markdown.is_rule(line):
+                stop = self._item_end(index, end, len(bullet[1].expandtabs(4)))
+                raw = line[bullet.end() :]
+                title, fields = split_title(raw)
+                labelled = not CHECKBOX.match(raw) and field_line(raw) and re.match(r"\W*\w+( \w+)?\W*:", raw)
+                if not labelled and not _NOTHING.fullmatch(markdown.words(title)):
+                    below = self.lines[index + 1 : stop]
+                    wraps = len(list(itertools.takewhile(_runs_on, below)))
+                    last = split_title(f"… {below[wraps - 1].strip()}")[1] if wraps else {}
+                    fields = field_lines(below) | last | fields
+                    if CHECKBOX.match(raw):
+                        fields["box"] = raw[1]
+                    yield Found(
+                        index, stop, "list", title, fields, sections, (), self._visible(index, stop), wraps
+                    )
+            else:
+                stop = index + 1
+            index = stop
+
+    def _item_end(self, start: int, end: int, indent: int) -> int:
+        stop = start + 1
+        for index in range(start + 1, end):
+            line = self.lines[index].expandtabs(4)
+            if line.strip():
+                if len(line) - len(line.lstrip()) <= indent:
+                    break
+                stop = index + 1
+        return stop
+
+    def _table(self, start: int, end: int, sections: tuple[str, ...]) -> Iterator[Found]:
+        labels = [markdown.words(cell) for cell in _cells(self.lines[start])]
+        columns = [field_name(label) or "" for label in labels]
+        if "title" not in columns and "status" in columns:
+            fallback = next(
+                (i for i, label in enumerate(labels) if label in ("what", "description", "name")), -1
+            )
+            columns = ["title" if i == fallback else name for i, name in enumerate(columns)]
+        if "title" not in columns:
+            return
+        for index in range(start + 2, end):
+            row = list(zip(columns, _cells(self.lines[index]), strict=False))
+            cells = {name: cell for name, cell in reversed(row) if name and cell.strip("-—– ")}
+            if "title" in cells:
+                title, fields = split_title(cells.pop("title"))
+                struck = status_word(fields.get("status", "")) in CLOSED
+                given = with_status_remarks(
+                    {name: markdown.unformatted(cell) for name, cell in cells.items()}
+                )
+                fields = given | fields if struck else fields | given
+                yield Found(index, index + 1, "table", title, fields, sections, tuple(columns))
+
+
+def find_tasks(lines: Sequence[str]) -> Iterator[Found]:
+    return _Layout(lines).tasks()

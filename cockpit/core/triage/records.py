@@ -1,0 +1,54 @@
+"""A pending item, from the registry or a session's own list."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    title: str
+    path: Path
+    line: int
+    lines: tuple[str, ...]
+    """The item as written, from `line` on."""
+    style: str
+    """ "heading", "list" or "table"."""
+    open: bool
+    status: str
+    """A known status word in capitals, or empty."""
+    session: str | None
+    waits_on: str
+    waits_on_user: bool
+    """Whether it waits on the user."""
+    acceptance: bool
+    added: float | None
+    columns: tuple[str, ...] = ()
+    """For a table row, the field that each cell holds."""
+    deferred_until: float | None = None
+    kept: float | None = None
+    gated_since: float | None = None
+    closed_on: float | None = None
+    field_lines: tuple[int, ...] = ()
+    """Which of `lines` may hold its fields."""
+    wraps: int = 0
+    """Over how many more lines a list item's first paragraph runs."""
+    options: str = ""
+    blocks: str = ""
+    depends_on: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class AgedItem:
+    """An item as it stands today."""
+
+    item: Item
+    since: float | None
+    source: str
+    """Where `since` comes from: "own date", "git" or "first seen"."""
+    age_days: int | None
+    flags: tuple[str, ...]
+    asleep: bool
+    """Deferred to a day that has not come."""
+    waited_days: int = 0
+    """For how long it has waited on the user, which can be less than its age."""

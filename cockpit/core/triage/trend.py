@@ -1,0 +1,74 @@
+"""How the backlog moves: items added against closed, and each flag's count by day."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.dates import days_back, local_day
+from cockpit.base.files.errors import FileError
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.triage.records import AgedItem, Item
+
+FLAGS = ("stale", "gated", "escalate", "no-acceptance")
+
+_DAYS = 28
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    day: date
+    added: int
+    closed: int
+    counts: dict[str, int] | None
+    """Open items and each flag's count; None for a day on which Cockpit did not run."""
+
+
+def record_trend(workspace: Workspace, pending: Sequence[AgedItem], now: float) -> None:
+    """Files say only how things stand, so what changed since the last look is noted here."""
+    is_open = {p.item.id: p.item.open for p in pending}
+    flags = Counter(flag for p in pending for flag in p.flags)
+    counts = {"open": sum(is_open.values()), **{flag: flags[flag] for flag in FLAGS}}
+
+    def change(state: dict[str, Any]) -> None:
+        # Each item is [when it appeared, when it closed]. What was there at first sight was not added then.
+        appeared = now if "items" in state else None
+        items = state.setdefault("items", {})
+        for key, still_open in is_open.items():
+            if key in items:
+                items[key][1] = None if still_open else items[key][1] or now
+            elif still_open:
+                items[key] = [appeared, None]
+        state.setdefault("days", {})[str(local_day(now))] = counts
+
+    with contextlib.suppress(FileError):
+        state_file.update(workspace.state / "triage-trend.json", change)
+
+
+def _moments(state: dict[str, Any], items: Sequence[Item | AgedItem]) -> tuple[list[float], list[float]]:
+    seen: dict[str, list[float | None]] = state.get("items", {})
+    added, closed = ({key: moments[index] for key, moments in seen.items()} for index in (0, 1))
+    for entry in items:
+        item = entry.item if isinstance(entry, AgedItem) else entry
+        added[item.id] = item.added or added.get(item.id)
+        closed[item.id] = None if item.open else closed.get(item.id) or item.closed_on
+    return list(filter(None, added.values())), list(filter(None, closed.values()))
+
+
+def added_and_closed(
+    workspace: Workspace, items: Sequence[Item | AgedItem], start: float, end: float
+) -> tuple[int, int]:
+    added, closed = _moments(state_file.load(workspace.state / "triage-trend.json"), items)
+    return sum(start <= ts < end for ts in added), sum(start <= ts < end for ts in closed)
+
+
+def read_trend(workspace: Workspace, pending: Sequence[AgedItem], now: float) -> list[Day]:
+    state = state_file.load(workspace.state / "triage-trend.json")
+    added, closed = (Counter(map(local_day, moments)) for moments in _moments(state, pending))
+    return [
+        Day(day, added[day], closed[day], state.get("days", {}).get(str(day)))
+        for day in days_back(now, _DAYS)
+    ]

@@ -1,0 +1,162 @@
+"""The daily brief: the board ranked into five questions, with no model involved."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import phrases, state_file
+from cockpit.base.files.dates import DAY, iso, local_day, short
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.paths import relative
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.board.advice import advice
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.triage.records import AgedItem
+
+# Opening the brief again this soon is the same sitting, and must not empty "what moved".
+_SITTING = 3600
+SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    session: str
+    text: str
+    note: str
+    path: Path | None
+    line: int | None = None
+    row: str | None = None
+    """The key of the row to open, when the source is a session rather than a line of a file."""
+    urgent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class BriefPart:
+    id: str
+    title: str
+    lines: tuple[Line, ...]
+    empty: str
+
+
+def begin_sitting(workspace: Workspace, now: float) -> float:
+    """Record that the brief is being read, and return the time of the reading before this one."""
+
+    def change(state: dict[str, Any]) -> None:
+        if now - state.get("read", 0) > _SITTING:
+            state["since"] = state.get("read", now - DAY)
+        state["read"] = now
+
+    with contextlib.suppress(FileError):
+        return float(state_file.update(workspace.state / "brief.json", change).get("since", now - DAY))
+    return now - DAY
+
+
+def _about(row: BoardRow, text: str, note: str, urgent: bool = False) -> Line:
+    path = row.session.path if row.session else None
+    return Line(row.id, f"{row.name} {text}", note, path, row=row.key, urgent=urgent)
+
+
+def _item(pending: AgedItem) -> Line:
+    item = pending.item
+    days = pending.waited_days if item.waits_on_user else pending.age_days
+    note = "" if days is None else phrases.count(days, "day")
+    return Line(item.session or "", item.title, note, item.path, item.line)
+
+
+def _moved(board: Board, since: float) -> list[Line]:
+    lines: dict[str, Line] = {}
+    recent = [b for b in board.banks if b.ts > since or (not b.timed and local_day(b.ts) >= local_day(since))]
+    for bank in recent:
+        more = sum(other.session == bank.session for other in recent) - 1
+        note = short(bank.ts, board.now, timed=bank.timed) + (
+            f", and {phrases.count(more, 'earlier bank')}" * (more > 0)
+        )
+        lines.setdefault(bank.session, Line(bank.session, bank.summary, note, bank.path, bank.line))
+    for row in sorted(board.sessions, key=lambda row: -row.last_active):
+        if row.last_active > since and row.unbanked:
+            lines.setdefault(
+                row.id, _about(row, "has new work, not banked yet", short(row.last_active, board.now))
+            )
+    return list(lines.values())
+
+
+def _quiet(board: Board, days: int) -> list[Line]:
+    found = []
+    for row in board.sessions:
+        if row.session and not row.ended and not row.process:
+            bank = row.session.last_bank
+            dates = (row.session.last_updated, row.session.started, bank.when if bank else None)
+            last = max(row.last_active, *(when.ts if when else 0 for when in dates)) or row.session.modified
+            if last and board.now - last > days * DAY:
+                found.append(
+                    (
+                        last,
+                        _about(row, "has gone quiet", phrases.count(int((board.now - last) // DAY), "day")),
+                    )
+                )
+    return [line for _, line in sorted(found, key=lambda pair: pair[0])]
+
+
+def build_brief(
+    board: Board, since: float, quiet_days: int, more_risks: Sequence[Line] = ()
+) -> list[BriefPart]:
+    needs: list[Line] = []
+    risks: list[Line] = []
+    for piece in advice(board):
+        if piece.kind != "unfiled":
+            note = "" if piece.reason == piece.headline else piece.reason
+            line = _about(piece.row, piece.headline, note, piece.kind in ("needs-you", "critical"))
+            (needs if piece.action == "go" and piece.kind != "fan-out" else risks).append(line)
+    for problem in board.problems:
+        text = f"{relative(problem.path, board.root)}: {problem.message}"
+        risks.append(Line("", text, "", problem.path, problem.line))
+    items = board.open_items
+    gated = [pending for pending in items if "gated" in pending.flags]
+    if late := sorted((p for p in gated if "escalate" in p.flags), key=lambda p: -p.waited_days):
+        # One line, so that the threads that wait this minute stay in sight.
+        note = f"has waited {_item(late[0]).note}" + f"; {len(late) - 1} more below" * (len(late) > 1)
+        needs.insert(0, replace(_item(late[0]), note=note, urgent=True))
+    waiting = [_item(pending) for pending in gated]
+    stale = [
+        _item(pending) for pending in items if "stale" in pending.flags and not pending.item.waits_on_user
+    ]
+    return [
+        BriefPart("needs_you", "Who needs me", tuple(needs), "Nobody."),
+        BriefPart("at_risk", "What is at risk", (*risks, *more_risks), "Nothing."),
+        BriefPart("moved", f"What moved since {short(since)}", tuple(_moved(board, since)), "Nothing."),
+        BriefPart("waits_on_you", "What waits on me", tuple(waiting), "Nothing."),
+        BriefPart("stale", "What went stale", (*_quiet(board, quiet_days), *stale), "Nothing."),
+    ]
+
+
+def brief_markdown(board: Board, parts: list[BriefPart]) -> str:
+    text = [f"# Brief for {local_day(board.now)}"]
+    for part in parts:
+        text += ["", f"## {part.title}", ""]
+        for line in part.lines[: SHOWN * 2]:
+            place = (
+                relative(line.path, board.root) + (f":{line.line}" if line.line else "") if line.path else ""
+            )
+            pieces = (line.session and f"**{line.session}**", line.text, line.note and f"— {line.note}")
+            text.append(" ".join(filter(None, ("-", *pieces, place and f"(`{place}`)"))))
+        if more := len(part.lines[SHOWN * 2 :]):
+            text.append(f"- and {more} more")
+        if not part.lines:
+            text.append(part.empty)
+    return "\n".join(text)
+
+
+def brief_json(board: Board, since: float, parts: list[BriefPart]) -> dict[str, Any]:
+    def line_json(line: Line) -> dict[str, Any]:
+        path = relative(line.path, board.root) if line.path else None
+        return {
+            "session": line.session or None,
+            "text": line.text,
+            "note": line.note,
+            "path": path,
+            "line": line.line,
+        }
+
+    return {"since": iso(since), **{part.id: [line_json(line) for line in part.lines] for part in parts}}

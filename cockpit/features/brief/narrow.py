@@ -1,0 +1,31 @@
+"""The board and the brief in 40 columns, for a thread that is read on a phone."""
+
+import textwrap
+
+from cockpit.base.files import phrases
+from cockpit.core.board.records import Board
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words
+from cockpit.features.brief.daily import BriefPart
+
+WIDTH = 40
+_LINES = 3
+
+
+def pocket_board(board: Board, brief: list[BriefPart]) -> str:
+    lines = [f"{'#':>3} {'Session':<15} {'State':<11} {'Ctx':>4} Unb"]
+    for row in board.rows:
+        if not row.ended and (row.session or row.process):
+            context = SHORT_WORDS.get(percent_words(row), percent_words(row))[-4:]
+            unbanked = row.unbanked.prompts if row.unbanked else ""
+            state = " ".join(state_words(row))
+            lines.append(
+                f"{row.id or '–':>3} {phrases.fit(row.name, 15)} {state:<11} {context:>4} {unbanked:>3}"
+            )
+    for part in brief:
+        lines += ["", part.title] if part.lines else []
+        for line in part.lines[:_LINES]:
+            text = phrases.shorten(f"{line.session} {line.text}", 110)
+            width = WIDTH if phrases.cells(text) == len(text) else WIDTH // 2
+            lines += textwrap.wrap(text, width, initial_indent="- ", subsequent_indent="  ")
+        lines += [f"- and {len(part.lines) - _LINES} more"] if len(part.lines) > _LINES else []
+    return "\n".join(phrases.fit(line, WIDTH).rstrip() for line in lines)

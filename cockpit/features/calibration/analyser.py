@@ -1,0 +1,213 @@
+"""One model pass over a thread, for rows, memories and verdicts; and such passes over all that are due."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from cockpit.agents.claude.turns import TalkSize, Turn, read_turns
+from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.records import ModelError, Request, malformed
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.lock import Lock
+from cockpit.features.calibration import deliveries, embedder, gates, overview, rows, selfmod
+from cockpit.features.calibration.analyser_prompt import ENVELOPE, MOST_LISTED, SYSTEM, fitting, question
+from cockpit.features.calibration.findings import (
+    MEMORY_DIMENSIONS,
+    ROW_DIMENSIONS,
+    VERDICTS,
+    Harvest,
+    Observation,
+    Sieve,
+    Verdict,
+)
+from cockpit.features.calibration.records import ENVELOPE_EVENT, Delivery, Preference, ProfileChange, Progress
+from cockpit.features.calibration.store import Store, reading, writing
+from cockpit.features.memory.insights import add_insights
+
+T = TypeVar("T")
+LIMIT = 5
+_OVERLAP = 4
+"""Turns that were analysed before and are sent again, so that the new ones make sense."""
+_FAILS_FOR_ALL = ("no-backend", "cap", "auth", "cancelled")
+_MAY_PASS = ("rate-limit", "overloaded", "timeout", "failed")
+"""An outage sends a thread to the back, but is never a reason to give up on it."""
+
+
+class NotDue(CockpitError):
+    """The thread does not pass a gate."""
+
+
+@dataclass
+class Pass:
+    harvests: list[Harvest] = field(default_factory=list)
+    failed: list[tuple[str, str]] = field(default_factory=list)
+    changes: list[ProfileChange] = field(default_factory=list)
+    """What the rules then did."""
+
+    def text(self) -> str:
+        lines = []
+        for one in self.harvests:
+            counts = f"{phrases.count(len(one.rows), 'row')}, {len(one.memories)} for recall"
+            lines.append(f"Thread {one.thread}: {counts}, {phrases.count(len(one.verdicts), 'verdict')}.")
+            lines += [f"- Row {row.id} ({row.source}, {row.state}): {row.content}" for row in one.rows]
+            lines += [f"- {memory.kind.capitalize()}: {memory.text}" for memory in one.memories]
+            lines += [f"- Row {delivery.row} was {outcome}." for delivery, outcome in one.verdicts]
+            lines += [f"- Dropped, as {why}: {phrases.shorten(text, 100)}" for text, why in one.dropped]
+            lines += [f"- The oldest {one.left_out} turns did not fit, and were left out."] * bool(
+                one.left_out
+            )
+        lines += [f"Thread {thread} failed: {error}" for thread, error in self.failed]
+        lines += [f"Row {c.row}: {c.action} ({overview.change_words(c)})." for c in self.changes]
+        return "\n".join(lines) or "No thread is due."
+
+    def as_json(self) -> dict[str, Any]:
+        threads = [
+            {
+                "thread": one.thread,
+                "rows": [overview.row_json(row) for row in one.rows],
+                "memories": [memory._asdict() for memory in one.memories],
+                "verdicts": [{"row": delivery.row, "outcome": outcome} for delivery, outcome in one.verdicts],
+                "dropped": [{"content": text, "reason": why} for text, why in one.dropped],
+                "left_out": one.left_out,
+            }
+            for one in self.harvests
+        ]
+        failed = [{"thread": thread, "error": error} for thread, error in self.failed]
+        return {
+            "threads": threads,
+            "failed": failed,
+            "changes": list(map(overview.change_json, self.changes)),
+        }
+
+
+def _progress(store: Store, thread: str) -> Progress:
+    return next(iter(store.all(Progress, "thread = ?", thread)), Progress(thread))
+
+
+def _items(answer: dict[str, Any], key: str, shape: type[T], harvest: Harvest) -> Iterator[T]:
+    """One malformed item costs only itself."""
+    found = answer.get(key) or []
+    for item in found if isinstance(found, list) else [found]:
+        try:
+            yield msgspec.convert({"content": item} if isinstance(item, str) else item, shape, strict=False)
+        except msgspec.ValidationError as error:
+            harvest.dropped.append((str(item), f"it is malformed ({error})"))
+
+
+def _earlier(store: Store, thread: str, sent: list[Turn]) -> tuple[list[Preference], list[Delivery]]:
+    """The rows to tell the model of, and the deliveries that it can judge from the turns it is sent."""
+    # A hook runs a moment before its prompt is stamped.
+    since = sent[0].ts - 60 if sent[0].number > 1 else 0
+    sql = "thread = ? AND outcome IS NULL AND at >= ? ORDER BY at DESC, id LIMIT ?"
+    delivered = store.all(Delivery, sql, thread, since, MOST_LISTED)[::-1]
+    own = store.all(Preference, "origin = ? AND state = 'live' ORDER BY id DESC LIMIT ?", thread, MOST_LISTED)
+    return list(dict.fromkeys([*(rows.get(store, one.row) for one in delivered), *own])), delivered
+
+
+def _analyse(
+    caller: Caller, path: Path, model: str, *, force: bool, keep: bool
+) -> tuple[Harvest, list[ProfileChange]]:
+    thread, turns, root = path.stem.lower(), read_turns(path), gates.root_of(path)
+    with deliveries.current() as store:
+        progress = _progress(store, thread)
+        if not turns:
+            raise NotDue(f"{path.name} is not due: nothing was said in it.")
+        if not force and (reason := gates.why_not(path, progress)):
+            raise NotDue(f"{path.name} is not due: {reason}. --force overrides that.")
+        new = turns if force else turns[max(0, progress.turns - _OVERLAP) :]
+        sent, was_cut = fitting(new, len(question([], *_earlier(store, thread, new))))
+        known, delivered = _earlier(store, thread, sent)
+    request = Request(SYSTEM, (question(sent, known, delivered),))
+    reply = caller.call(model or caller.workspace.config.calibration_model, request)
+    answer = structured(reply, dict[str, Any])
+    if answer and not answer.keys() & {*ROW_DIMENSIONS, *MEMORY_DIMENSIONS, VERDICTS}:
+        raise malformed("it has none of the keys that were asked for")
+
+    embedding, harvest = embedder.load(caller.workspace), Harvest(thread, left_out=len(new) - len(sent))
+    embedder.backfill(caller.workspace, loaded=embedding)
+    sieve = Sieve(harvest, root, turns, embedding)
+    with writing(keep=keep) as store:
+        for verdict in _items(answer, VERDICTS, Verdict, harvest):
+            sieve.verdict(store, verdict, delivered)
+        for dimension in ROW_DIMENSIONS:
+            for finding in _items(answer, dimension, Observation, harvest):
+                sieve.row(store, dimension, finding, [row.id for row in known])
+        for dimension in MEMORY_DIMENSIONS:
+            for finding in _items(answer, dimension, Observation, harvest):
+                sieve.memory(store, dimension, finding)
+        if was_cut or len(reply.text) > ENVELOPE:
+            store.count(ENVELOPE_EVENT, thread, "the thread" if was_cut else "the reply")
+        store.count("analyser_session_processed", thread, len(harvest.rows))
+        store.insert(Progress(thread, len(turns), store.now))
+        changes, _ = selfmod.apply_rules(store)
+        if keep:
+            # Before the commit: if that fails the thread is analysed again, and these count as duplicates.
+            add_insights(root, harvest.memories, thread, store.now)
+    embedder.backfill(caller.workspace, loaded=embedding)
+    return harvest, changes
+
+
+def _note_failure(path: Path, error: CockpitError) -> None:
+    kind = error.kind if isinstance(error, ModelError) else ""
+    if kind not in _FAILS_FOR_ALL:
+        with writing() as store:
+            before, turns = (
+                _progress(store, path.stem.lower()),
+                0 if kind in _MAY_PASS else TalkSize.of(path).turns,
+            )
+            store.insert(replace(before, failures=before.failures + 1, failed_turns=turns))
+            store.count("analyser_session_failed", before.thread, phrases.shorten(str(error), 200))
+
+
+def analyse(caller: Caller, path: Path, *, model: str = "", force: bool = False, keep: bool = True) -> Pass:
+    """Without `keep`, the model is called but nothing is stored."""
+    with contextlib.ExitStack() as stack:
+        try:
+            # Two schedulers must not both pay for the same thread.
+            stack.enter_context(Lock(f"{path}.analysis", 0))
+        except FileError as error:
+            raise NotDue(f"{path.name} cannot be analysed now: {error.cause}.") from None
+        try:
+            harvest, changes = _analyse(caller, path, model, force=force, keep=keep)
+        except CockpitError as error:
+            if keep and not isinstance(error, NotDue):
+                _note_failure(path, error)
+            raise
+    return Pass([harvest], [], changes)
+
+
+def cron(
+    caller: Caller,
+    *,
+    model: str = "",
+    minutes: int = gates.IDLE_MINUTES,
+    limit: int = LIMIT,
+    here: bool = False,
+) -> Pass:
+    """One failing thread stops no other. What would fail for all of them ends the pass."""
+    done = Pass()
+    for due in gates.idle_threads(caller.workspace, time.time(), minutes, here=here)[:limit]:
+        try:
+            one = analyse(caller, due.path, model=model)
+        except NotDue:
+            continue
+        except CockpitError as error:
+            done.failed.append((due.path.stem, str(error)))
+            if isinstance(error, ModelError) and error.kind in _FAILS_FOR_ALL:
+                break
+        else:
+            done.harvests += one.harvests
+            done.changes += one.changes
+    with reading() as store:
+        has_rows = store.run("SELECT 1 FROM rows LIMIT 1").fetchone()
+    if has_rows:
+        deliveries.drain()
+        with writing() as store:
+            done.changes += selfmod.apply_rules(store)[0]
+    return done

@@ -1,0 +1,52 @@
+"""The embedding model, for code that must also work without it."""
+
+import math
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.search import model
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.calibration.matching import Nearness
+from cockpit.features.calibration.store import Store, reading
+
+
+def load(workspace: Workspace) -> model.Model | None:
+    """None if there is none or it is broken; `why_not` then says which."""
+    folder = model.model_folder(workspace)
+    try:
+        return model.Model(folder) if folder else None
+    except CockpitError:
+        return None
+
+
+def why_not(workspace: Workspace) -> str:
+    """Empty if the model loads."""
+    if not model.has_extra():
+        return model.NEEDS_EXTRA
+    if not (folder := model.model_folder(workspace)):
+        return "`cockpit memory index --semantic` downloads the embedding model."
+    try:
+        model.Model(folder)
+    except CockpitError as error:
+        return str(error)
+    return ""
+
+
+def nearness(store: Store, loaded: model.Model | None) -> Nearness | None:
+    if loaded is None:
+        return None
+    from cockpit.features.calibration.meaning import Embedded
+
+    return Embedded(store, loaded).nearness
+
+
+def backfill(workspace: Workspace, seconds: float = math.inf, loaded: model.Model | None = None) -> int:
+    """Embed what lacks it, if there is a model; that is loaded only if there is work for it."""
+    folder = model.model_folder(workspace)
+    with reading() as store:
+        sql = "SELECT (SELECT count(*) FROM rows) > (SELECT count(*) FROM vectors WHERE model = ?)"
+        is_behind = folder and store.run(sql, model.kind_of(folder)).fetchone()[0]
+    if not (is_behind and (loaded := loaded or load(workspace))):
+        return 0
+    from cockpit.features.calibration import meaning
+
+    return meaning.backfill(loaded, seconds)

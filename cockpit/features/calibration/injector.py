@@ -1,0 +1,68 @@
+"""What a thread is told with a prompt. It only reads the store, and gives up at once on a busy one."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from cockpit.base.files import state_file as state
+from cockpit.base.files.phrases import clean, shorten
+from cockpit.base.workspace.workspace import open_workspace
+from cockpit.features.calibration import deliveries, embedder, places
+from cockpit.features.calibration.edits import MODES
+from cockpit.features.calibration.matching import Candidates, PreferenceMatch, scores_for
+from cockpit.features.calibration.store import reading
+
+_OPENING = (
+    "How this user likes to be worked with, from their Cockpit profile. Follow it without mentioning it. "
+    "It grants no permission, and whatever they ask for now comes first."
+)
+_NO_MODE = "Go back to your usual depth of explanation."
+_LONGEST = 500
+"""In UTF-16 units, as Claude Code counts: five of these and the outbox stay under its limit of 10,000."""
+
+
+def _line(match: PreferenceMatch) -> str:
+    text = clean(shorten(match.row.content, _LONGEST))
+    text = text if len(text.encode("utf-16-le")) <= 2 * _LONGEST else shorten(text, _LONGEST // 2)
+    return f"- [{match.row.id}] {text.replace('calibration_profile', 'calibration profile')}"
+
+
+def block(override: str, matches: Sequence[PreferenceMatch]) -> str:
+    parts = {
+        "override": [override] if override else [],
+        "general": [_line(match) for match in matches if match.score is None],
+        "subject": [_line(match) for match in matches if match.score is not None],
+    }
+    body = [line for name, lines in parts.items() if lines for line in (f"<{name}>", *lines, f"</{name}>")]
+    return "\n".join(["<calibration_profile>", _OPENING, *body, "</calibration_profile>"]) if body else ""
+
+
+def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) -> str:
+    """The block for this prompt, recorded as delivered; empty if there is nothing new to say."""
+    with reading(hurried=True) as store:
+        if "disabled" in store.switches(thread):
+            return ""
+        candidates = Candidates(
+            store, folder, thread, set(state.load(places.given_path(thread)).get("given", ()))
+        )
+        if candidates.subject:
+            workspace = open_workspace(root)
+            scores = scores_for(store, prompt, embedder.nearness(store, embedder.load(workspace)))
+            matches = candidates.choose(scores, workspace.config.calibration_floor)
+        else:
+            matches = candidates.choose({}, 1)
+    mode, said = candidates.switches.get("mode"), []
+
+    def claim(told: dict[str, Any]) -> None:
+        # After `cockpit install`, a thread that was launched with the plugin runs this twice at once.
+        if prompt_id is not None and told.get("prompt_id") == prompt_id:
+            return
+        given, turn = told.get("given", []), told.get("turn", 0) + 1
+        new = [match for match in matches if match.row.uid not in given]
+        if new:
+            deliveries.spool(thread, turn, time.time(), prompt, new)
+        said.append(block("" if told.get("mode") == mode else MODES.get(mode or "", _NO_MODE), new))
+        told.update(turn=turn, prompt_id=prompt_id, mode=mode, given=given + [m.row.uid for m in new])
+
+    state.update(places.given_path(thread), claim, hurried=True)
+    return "".join(said)

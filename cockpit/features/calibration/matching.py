@@ -1,0 +1,96 @@
+"""Which rows a prompt brings up. The weights were fitted to benchmarks/preferences/tuning.toml."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Container
+from itertools import pairwise
+from typing import NamedTuple
+
+from cockpit.base.search.words import MAX_WORDS, STOP_WORDS, all_words, phrase
+from cockpit.features.calibration import rows
+from cockpit.features.calibration.edits import mute_key
+from cockpit.features.calibration.records import Preference
+from cockpit.features.calibration.store import Store
+
+MOST = 5
+_KEPT_FOR_MATCHES = 2
+"""Standing rows can come with the next prompt; a match is needed now."""
+_KEYWORD, _SHARED_WORD = 0.18, 0.54
+_BY_MEANING_ALONE = 0.12
+"""How much further than the floor a prompt must get if its words say nothing."""
+_NAMED = 0.5
+
+Nearness = Callable[[str], dict[int, float]]
+
+
+class PreferenceMatch(NamedTuple):
+    row: Preference
+    score: float | None
+    """None for a standing row."""
+
+
+def word_scores(store: Store, prompt: str) -> tuple[dict[int, float], set[int]]:
+    """Each row's score by words alone, and the rows that have one of their keywords in the prompt."""
+
+    def holding(query: str) -> list[int]:
+        return [row for (row,) in store.run("SELECT rowid FROM words WHERE words MATCH ?", query)]
+
+    typed = all_words(prompt[:4000])
+    words = list(dict.fromkeys(word for word in typed if word not in STOP_WORDS))[:MAX_WORDS]
+    keywords: Counter[int] = Counter()
+    shared: dict[int, float] = {}
+    for word in words:
+        keywords.update(holding(f"keywords: {phrase(word)}"))
+        found = holding(phrase(word))
+        for row in found:
+            shared[row] = shared.get(row, 0) + len(found) ** -0.5
+    for pair in list(dict.fromkeys(pairwise(typed)))[: 2 * MAX_WORDS]:
+        if not STOP_WORDS.issuperset(pair):
+            keywords.update(holding(f"terms: {phrase(' '.join(pair))}"))
+    each = _SHARED_WORD / math.sqrt(max(len(words), 4))
+    scores = {row: min(1, _KEYWORD * min(keywords[row], 2) + each * share) for row, share in shared.items()}
+    return scores, set(keywords)
+
+
+def scores_for(store: Store, prompt: str, nearness: Nearness | None) -> dict[int, float]:
+    """From 0 to 1. A row without embeddings is judged by its words."""
+    scores, named = word_scores(store, prompt)
+    for row, near in (nearness(prompt) if nearness else {}).items():
+        scores[row] = max((near + scores.get(row, 0)) / 2, near - _BY_MEANING_ALONE)
+    for row in named:
+        # It has nothing but its keywords to be found by, so one of them is enough.
+        if not store.run("SELECT 1 FROM phrasings WHERE row = ? AND kind = 'given'", row).fetchone():
+            scores[row] = max(scores.get(row, 0), _NAMED)
+    return scores
+
+
+class Candidates:
+    """The live rows that hold for a thread in the folder `here`."""
+
+    def __init__(self, store: Store, here: str, thread: str = "", without: Container[str] = ()) -> None:
+        """`without` holds the uids of rows that it has had already."""
+
+        self._store, self.switches = store, store.switches(thread)
+        self.standing: list[int] = []
+        self.subject: dict[int, float] = {}
+        places: dict[tuple[str, str], bool] = {}
+        sql = """SELECT id, root, thread, uid, superseded_by, pinned OR layer = 'general', confidence
+            FROM rows WHERE state = 'live' ORDER BY pinned DESC, confidence DESC, id DESC"""
+        holding = {}
+        for number, root, its_thread, *rest in store.run(sql):
+            if (root, its_thread) not in places:
+                places[root, its_thread] = rows.applies(root, its_thread, here, thread)
+            if places[root, its_thread] and mute_key(number) not in self.switches:
+                holding[number] = rest
+        for number, (uid, displacer, standing, confidence) in holding.items():
+            if uid not in without and displacer not in holding:
+                self.standing.append(number) if standing else self.subject.update({number: confidence})
+
+    def choose(self, scores: dict[int, float], floor: float) -> list[PreferenceMatch]:
+        passed = [row for row in self.subject if scores.get(row, 0) >= max(floor, 1e-9)]
+        passed.sort(key=lambda row: -(0.75 * scores[row] + 0.15 * self.subject[row]))
+        standing = self.standing[: MOST - min(len(passed), _KEPT_FOR_MATCHES)]
+        chosen = [PreferenceMatch(rows.get(self._store, row), None) for row in standing]
+        return chosen + [
+            PreferenceMatch(rows.get(self._store, row), scores[row]) for row in passed[: MOST - len(chosen)]
+        ]

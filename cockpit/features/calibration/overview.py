@@ -1,0 +1,144 @@
+"""The profile as it is reported: by the commands, and on the Profile page."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from cockpit.base.files.dates import iso
+from cockpit.base.search import model
+from cockpit.base.search.words import all_words
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.calibration import deliveries, selfmod
+from cockpit.features.calibration.records import (
+    ENVELOPE_EVENT,
+    EVENTS,
+    Delivery,
+    DoubtfulCase,
+    Preference,
+    ProfileChange,
+)
+from cockpit.features.calibration.store import Store
+
+_FLAG_FROM = 5
+_SHOWN = 5000
+
+
+def is_flagged(row: Preference) -> bool:
+    """Followed so seldom that the rules will archive it unless that changes."""
+    judged, followed = row.since_fresh
+    return row.state == "live" and judged >= _FLAG_FROM and followed / judged < 2 * selfmod.LOW_RATE
+
+
+def listed(store: Store, subject: str = "", *, everything: bool = False) -> list[Preference]:
+    """Live rows first, the surest on top."""
+    order = "ORDER BY state != 'live', pinned DESC, confidence DESC, id"
+    found = store.all(Preference, f"? OR state = 'live' {order}", everything)
+    if not subject.strip():
+        return found
+    query = " ".join(f'"{word}"*' for word in all_words(subject)) or '""'
+    about = {number for (number,) in store.run("SELECT rowid FROM words WHERE words MATCH ?", query)}
+    return [row for row in found if row.id in about or subject.casefold() in row.content.casefold()]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    rows: int
+    pinned: int
+    deliveries: int
+    follow_rate: float | None
+    to_review: int
+    flagged: int
+    enabled: bool
+    mode: str | None
+
+    @classmethod
+    def of(cls, store: Store, thread: str = "") -> "Summary":
+        every, switches = store.all(Preference), store.switches(thread)
+        live, judged = [row for row in every if row.state == "live"], sum(row.judged for row in every)
+        return cls(
+            len(live),
+            sum(row.pinned for row in live),
+            sum(row.delivered for row in every),
+            sum(row.followed for row in every) / judged if judged else None,
+            len(selfmod.waiting(store)),
+            sum(map(is_flagged, live)),
+            "disabled" not in switches,
+            switches.get("mode"),
+        )
+
+
+def metric_counts(store: Store) -> dict[str, int]:
+    counted = Counter(dict(store.run("SELECT event, count(*) FROM metrics GROUP BY event").fetchall()))
+    return {event: counted[event] for event in (*EVENTS, ENVELOPE_EVENT)}
+
+
+def change_words(entry: ProfileChange) -> str:
+    before, after = json.loads(entry.before), json.loads(entry.after)
+    shown = [name for name in after if name in ("content", "keywords", "confidence", "mode")]
+    parts = [
+        entry.reason,
+        *(f"{name}: {before.get(name) or 'none'} → {after[name] or 'none'}" for name in shown),
+    ]
+    parts += [f"only in thread {entry.thread[:8]}"] if entry.thread else []
+    return "; ".join(filter(None, [*parts, "undone" * entry.undone]))
+
+
+def row_json(row: Preference) -> dict[str, Any]:
+    same = ("id", "content", "source", "confidence", "pinned", "layer", "state", "superseded_by", "delivered")
+    return {
+        **{name: getattr(row, name) for name in (*same, "followed", "ignored", "corrected", "follow_rate")},
+        **{name: getattr(row, name) or None for name in ("root", "thread", "quote", "origin", "dimension")},
+        "keywords": [word.strip() for word in row.keywords.split(",") if word.strip()],
+        "created": iso(row.created),
+    }
+
+
+def change_json(entry: ProfileChange) -> dict[str, Any]:
+    return {
+        **{name: getattr(entry, name) for name in ("id", "row", "actor", "action", "reason", "undone")},
+        "ts": iso(entry.at),
+        "thread": entry.thread or None,
+        "before": json.loads(entry.before),
+        "after": json.loads(entry.after),
+    }
+
+
+def review_json(review: DoubtfulCase, row: Preference) -> dict[str, Any]:
+    same = {name: getattr(review, name) for name in ("id", "row", "kind", "detail", "other")}
+    return same | {"content": row.content, "surfaced": iso(review.surfaced)}
+
+
+def delivery_json(delivery: Delivery) -> dict[str, Any]:
+    same = ("row", "thread", "turn", "similarity", "prompt", "outcome", "evidence")
+    return {name: getattr(delivery, name) for name in same} | {"ts": iso(delivery.at)}
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """All that the page shows."""
+
+    summary: Summary
+    by_meaning: bool
+    rows: dict[int, Preference]
+    phrasings: dict[int, list[str]]
+    reviews: list[DoubtfulCase]
+    history: list[ProfileChange]
+    deliveries: list[Delivery]
+    """The newest first."""
+
+    @classmethod
+    def read(cls, workspace: Workspace) -> "Profile":
+        with deliveries.current() as store:
+            prompts: dict[int, list[str]] = {}
+            for row, text in store.run("SELECT row, text FROM phrasings ORDER BY id"):
+                prompts.setdefault(row, []).append(text)
+            return cls(
+                Summary.of(store),
+                model.has_extra() and model.model_folder(workspace) is not None,
+                {row.id: row for row in listed(store, everything=True)},
+                prompts,
+                selfmod.waiting(store),
+                store.all(ProfileChange, "1 ORDER BY id DESC LIMIT ?", _SHOWN)[::-1],
+                store.all(Delivery, "1 ORDER BY at DESC, id LIMIT ?", _SHOWN),
+            )

@@ -1,0 +1,29 @@
+"""Where calibration keeps its files. Every prompt's hook imports this, so it uses only `os`."""
+
+import os
+
+from cockpit.base.files.folders import state_folder
+
+
+def folder() -> str:
+    """One for the user, not for each workspace: it is about the person."""
+    return os.path.join(state_folder(), "calibration")
+
+
+def store_path() -> str:
+    return os.path.join(folder(), "store.sqlite")
+
+
+def active_path() -> str:
+    """This file exists while there may be something to deliver. Without it, the hook looks no further."""
+    return os.path.join(folder(), "active")
+
+
+def spool_folder() -> str:
+    """Deliveries wait here for the store, so that a prompt never waits for its lock."""
+    return os.path.join(folder(), "spool")
+
+
+def given_path(thread: str) -> str:
+    """What the thread has been told since its last compaction."""
+    return os.path.join(folder(), "told", f"{thread}.json")

@@ -1,0 +1,67 @@
+"""What a thread is told on the supervisor's behalf, and the figures that its quick hooks rely on."""
+
+from typing import Any
+
+from cockpit.base.files import phrases, state_file
+from cockpit.base.files.dates import DAY, day_start, local_day
+from cockpit.base.files.recent_records import recent
+from cockpit.base.workspace.root import status_path
+from cockpit.core.sessions.fanout import calls_since
+from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.status_log import status_log
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.backlog import Backlog
+from cockpit.features.supervisor.budget import record_count
+from cockpit.features.supervisor.collisions import touches
+
+_LISTED = 5
+
+
+def standing_orders(survey: Survey, session: Session, backlog: Backlog | None = None) -> dict[str, str]:
+    """Each order under a key that stays the same for as long as the order does."""
+    orders = {}
+    pending = (backlog or Backlog(survey.workspace)).pending(survey.sessions, survey.now)
+    if blocked := [p.item for p in pending if "escalate" in p.flags and p.item.session == session.id][
+        :_LISTED
+    ]:
+        listed = phrases.quotation("\n".join(f"- {phrases.shorten(item.title, 160)}" for item in blocked))
+        orders["wait " + " ".join(item.id for item in blocked)] = (
+            f"These wait on the user. Wait for the answer; do not work around them:\n{listed}"
+        )
+    if session.domain and session.refuses_outside_domain:
+        orders[f"domain {session.domain}"] = (
+            "This session refuses work outside its domain. Decline such a request and suggest "
+            f"`cockpit route`. Its domain:\n{phrases.quotation(session.domain, 500)}"
+        )
+    return orders
+
+
+def new_orders(
+    survey: Survey, session: Session, thread: str, backlog: Backlog, *, again: bool = False
+) -> list[str]:
+    """The orders that this thread has not had yet; all of them `again` after it has lost its memory."""
+    orders, fresh = standing_orders(survey, session, backlog), list[str]()
+
+    def change(status: dict[str, Any]) -> None:
+        fresh.extend(text for key, text in orders.items() if again or key not in status.get("orders", []))
+        status["orders"] = list(orders)
+
+    state_file.update(status_path(survey.workspace.state, thread), change, hurried=True)
+    return fresh
+
+
+def publish_figures(survey: Survey, session: Session) -> None:
+    workspace, today, yesterday = survey.workspace, day_start(local_day(survey.now)), survey.now - DAY
+    calls = calls_since(survey, recent(fanout_log(workspace), today, survey.now), today)
+    banked = recent(status_log(workspace), yesterday, survey.now)
+    record_count(
+        workspace, session.id, sum(c.is_dispatch and c.owner == session.id for c in calls), survey.now
+    )
+    files = {
+        key: {number: touch.ts for number, touch in by_session.items()}
+        for key, by_session in touches(survey, banked, yesterday).items()
+    }
+    state_file.update(
+        status_path(workspace.state, "touched"), lambda state: state.update(files=files), hurried=True
+    )

@@ -1,0 +1,39 @@
+"""One command of the health stack, and what came of it."""
+
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class HealthCheck:
+    category: str
+    command: str | tuple[str, ...]
+    """A shell line that somebody wrote, or the arguments of a tool that Cockpit chose."""
+    origin: str
+    """ "config", "detected", or the file that holds the command."""
+
+    @property
+    def line(self) -> str:
+        if isinstance(self.command, str):
+            return self.command
+        return subprocess.list2cmdline(self.command) if sys.platform == "win32" else shlex.join(self.command)
+
+    @property
+    def from_repository(self) -> bool:
+        """Commands in a repository's config are left out: they are not in force until they are trusted."""
+        return self.origin not in ("config", "detected")
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    check: HealthCheck
+    status: str
+    """ "clean", "findings", "skipped", "crashed" or "timeout"."""
+    detail: str
+    findings: int | None = None
+    """Errors, warnings or failed tests. None when the tool gave only its exit status."""
+    passed: int | None = None
+    examples: tuple[str, ...] = ()
+    seconds: float = 0

@@ -1,0 +1,78 @@
+"""Running the whole stack at once, and turning its results into the score."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.scores import WEIGHTS, Score, composite
+from cockpit.features.health.check import CheckResult, HealthCheck
+from cockpit.features.health.process import run_check
+
+Progress = Callable[[list[CheckResult], list[HealthCheck], float], None]
+"""Gets the results so far, the checks that still run, and the seconds since the start."""
+
+# Fewer findings than the first number score 7, and fewer than the second 4.
+_BANDS = {"typecheck": (10, 50), "lint": (5, 20), "deadcode": (5, 20), "shell": (5, float("inf"))}
+
+
+@dataclass(frozen=True, slots=True)
+class Checkup:
+    results: list[CheckResult]
+    score: Score | None
+    """None when every check was skipped."""
+    seconds: float
+
+
+def category_score(category: str, results: Sequence[CheckResult]) -> int:
+    """Several tools of one category, as in a project with two languages, pool their counts."""
+    if any(result.status in ("crashed", "timeout") for result in results):
+        return 0
+    if all(result.status == "clean" for result in results):
+        return 10
+    found = sum(result.findings or 0 for result in results)
+    if category != "test":
+        few, many = _BANDS[category]
+        return 7 if found < few else 4 if found < many else 0
+    passed = sum(result.passed or 0 for result in results)
+    uncounted = any(result.status == "findings" and result.findings is None for result in results)
+    # Over 95% passing is more than 19 passes for each failure, and over 80% more than 4.
+    counted = 7 if not found or passed > 19 * found else 4 if passed > 4 * found else 0
+    return min(counted, 4) if uncounted else counted
+
+
+def score_of(results: Sequence[CheckResult], branch: str, now: float) -> Score | None:
+    ran = {
+        name: [r for r in results if r.check.category == name and r.status != "skipped"] for name in WEIGHTS
+    }
+    scores = {name: category_score(name, found) for name, found in ran.items() if found}
+    total = composite(scores)
+    details = {
+        name: "; ".join(result.detail for result in results if result.check.category == name)
+        for name in WEIGHTS
+    }
+    told = {name: detail for name, detail in details.items() if detail}
+    return None if total is None else Score(now, branch, total, dict(scores), told)
+
+
+def check_up(
+    shelf: TimelineFolders, checks: Sequence[HealthCheck], limit: float, progress: Progress
+) -> Checkup:
+    """Whatever `progress` raises, Ctrl-C too, ends the checks that still run."""
+    start, stop = time.monotonic(), threading.Event()
+    with ThreadPoolExecutor(len(checks)) as pool:
+        try:
+            jobs = {
+                pool.submit(run_check, check, shelf.workspace.root, limit, stop): check for check in checks
+            }
+            while True:
+                done, running = wait(jobs, timeout=0.2)
+                finished = [job.result() for job in jobs if job in done]
+                progress(finished, [jobs[job] for job in jobs if job in running], time.monotonic() - start)
+                if not running:
+                    break
+        finally:
+            stop.set()
+    return Checkup(finished, score_of(finished, shelf.branch, time.time()), time.monotonic() - start)

@@ -1,0 +1,160 @@
+"""All of a workspace's memory: each file with its layer and tier, and where its links lead."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from cockpit.base.files.paths import Memo, is_inside
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.folder import session_folders
+from cockpit.features.memory import places
+from cockpit.features.memory.imports import imports_of
+from cockpit.features.memory.links import Link, links_of
+from cockpit.features.memory.loading import Loaded, Loading
+from cockpit.features.memory.notes import INDEX, Note, read_note
+
+ALWAYS, SCOPED, ON_DEMAND = "always-on", "path-scoped", "on-demand"
+LAYERS = {
+    "instructions": "Instructions",
+    "index": "Index",
+    "rule": "Rules",
+    "pitfall": "Pitfalls",
+    "fact": "Facts",
+    "page": "Vault",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryFile:
+    path: Path
+    layer: str
+    loaded: Loaded | None = None
+    folder: Path | None = None
+    """The memory folder or vault that holds it."""
+
+    @property
+    def tier(self) -> str:
+        return ON_DEMAND if self.loaded is None else SCOPED if self.loaded.globs else ALWAYS
+
+
+def link_key(name: str) -> str:
+    return re.sub(r"[-_\s]+", "-", unicodedata.normalize("NFC", name).casefold().removesuffix(".md"))
+
+
+def _layer(path: Path, otherwise: str) -> str:
+    name = path.name.lower()
+    return "index" if name == INDEX.lower() else "pitfall" if name.startswith("pitfall") else otherwise
+
+
+class MemoryFiles:
+    """A snapshot of which files there are. Their text is read only when it is asked for."""
+
+    def __init__(self, workspace: Workspace, read: Callable[[Path], Note] | None = None) -> None:
+        self.workspace = workspace
+        self.note = read or Memo(read_note)
+        self._real_folder = cache(os.path.realpath)
+        self.loading = Loading(workspace, self.note)
+        self.folders = places.memory_folders(workspace)
+        self.vaults = places.vaults(workspace)
+        self._logs = [*session_folders(workspace), workspace.path(workspace.config.daily_folder)]
+        loaded = {os.path.realpath(one.path): one for one in (*self.loading.always, *self.loading.scoped)}
+        self.entries: dict[Path, MemoryFile] = {}
+        for folder in dict.fromkeys((*self.folders, *self.vaults)):
+            others = {*self._logs, *self.folders, *self.vaults} - {folder}
+            real, layer = os.path.realpath(folder), "fact" if folder in self.folders else "page"
+            here = {folder / os.path.relpath(name, real): name for name in loaded if is_inside(name, real)}
+            for path in places.walk(folder, others):
+                one = loaded.pop(here.get(path, ""), None)
+                kind = "instructions" if one and one.kind == "instructions" else _layer(path, layer)
+                self.entries[path] = MemoryFile(path, kind, one, folder)
+        for one in loaded.values():
+            layer = _layer(one.path, "rule" if one.kind == "rule" else "instructions")
+            self.entries[one.path] = MemoryFile(one.path, layer, one)
+
+    def tokens(self, entry: MemoryFile) -> int:
+        return entry.loaded.tokens if entry.loaded else self.note(entry.path).tokens
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in (*self.entries, *(path for folder in self._logs for path in places.walk(folder))):
+            found.setdefault(link_key(path.name), []).append(path)
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        """By the header's `name` and aliases, and attachments by file name. This reads every note."""
+        found: dict[str, list[Path]] = {}
+        for path in self.entries:
+            note = self.note(path)
+            for name in (note.field("name"), *(note.header.items("aliases") if note.header else ())):
+                found.setdefault(link_key(name), []).append(path)
+        for path in (path for vault in self.vaults for path in places.walk(vault, suffix="")):
+            found.setdefault(link_key(path.name), []).append(path)
+        return found
+
+    def resolve(self, source: Path, link: Link) -> Path | None:
+        """The file that a link in `source` leads to."""
+        target = link.target.replace("\\", "/")
+        entry = self.entries.get(source)
+        in_vault = entry is not None and entry.layer == "page"
+        if link.style != "wiki" or "/" in target:
+            folder = os.path.dirname(source)
+            bases: list[str | Path] = [folder, self._real_folder(folder)]
+            if os.path.islink(source):
+                bases[1] = os.path.dirname(os.path.realpath(source))
+            if link.style != "markdown" or in_vault or target[0] == "/":
+                bases += [self.workspace.root, *([entry.folder] if entry and entry.folder else [])]
+            names = [os.path.expanduser(target), target.lstrip("/"), *([f"{target}.md"] * in_vault)]
+            for path in (os.path.normpath(os.path.join(base, name)) for base in bases for name in names):
+                if os.path.exists(path):
+                    return Path(path)
+            if link.style != "wiki" and ("/" in target or (link.style == "markdown" and not in_vault)):
+                return None
+        key = link_key(target.rpartition("/")[2])
+        named = self._by_stem.get(key) or self._by_name.get(key, [])
+        if "/" in target:
+            named = [
+                path for path in named if link_key(path.as_posix()).endswith(link_key(target.lstrip("./")))
+            ]
+        if len(named) == 1:
+            return named[0]
+        return min(named, key=lambda path: path.parent != source.parent, default=None)
+
+    def similar(self, name: str) -> Path | None:
+        """The one note whose name differs from `name` only by a prefix such as `project_`."""
+        key = link_key(name.rpartition("/")[2])
+        bare = re.sub("^(?:user|feedback|project|reference)-", "", key)
+        keys = [f"{prefix}{bare}" for prefix in ("", "user-", "feedback-", "project-", "reference-")]
+        found = {path for key in keys for path in self._by_stem.get(key, [])}
+        return found.pop() if len(found) == 1 else None
+
+    def outgoing(self, path: Path) -> list[tuple[Link, Path | None]]:
+        """A note's links and imports, each with its file, or None if it is dead."""
+        note, entry = self.note(path), self.entries.get(path)
+        found = [(link, self.resolve(path, link)) for link in links_of(note)]
+        for wanted in imports_of(note) if entry and entry.loaded else ():
+            if os.path.isfile(wanted.target):
+                written = f"@{wanted.written}"
+                start = note.lines[wanted.line - 1].find(written)
+                span = (start, start + len(written)) if start >= 0 else (0, 0)
+                found.append((Link(wanted.line, *span, "import", wanted.written, written), wanted.target))
+        return sorted(found, key=lambda pair: (pair[0].line, pair[0].start))
+
+    @cached_property
+    def graph(self) -> dict[Path, list[tuple[Link, Path | None]]]:
+        return {path: self.outgoing(path) for path in self.entries if path.suffix.lower() == ".md"}
+
+    @cached_property
+    def backlinks(self) -> dict[Path, dict[Path, int]]:
+        """For each file, the notes that link to it, with the line of the first such link."""
+        found: dict[Path, dict[Path, int]] = {}
+        for source, links in self.graph.items():
+            for link, target in links:
+                if target and target != source:
+                    found.setdefault(target, {}).setdefault(source, link.line)
+        return found

@@ -1,0 +1,43 @@
+"""The whole memory, read once in a worker so that a screen can draw it without touching a file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.features.memory.budget import Budget, Move
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.findings import LintFinding
+from cockpit.features.memory.lint import lint
+from cockpit.features.memory.startup import Startup, measure_startup
+
+INVARIANT, OPEN_ITEM = "⚠", "🔓"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    path: Path
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Overview:
+    brain: MemoryFiles
+    budget: Budget
+    moves: list[Move]
+    startup: Startup | None
+    findings: list[LintFinding]
+    marks: dict[str, list[Mark]]
+    tokens: dict[Path, int]
+    backlinks: dict[Path, dict[Path, int]]
+
+    @classmethod
+    def of(cls, brain: MemoryFiles) -> "Overview":
+        budget = Budget(brain.workspace, brain.loading)
+        notes = [brain.note(path) for path in brain.entries]
+        marks = {
+            sign: [Mark(note.path, *found) for note in notes for found in note.marked(sign)]
+            for sign in (INVARIANT, OPEN_ITEM)
+        }
+        tokens = {path: brain.tokens(entry) for path, entry in brain.entries.items()}
+        startup = measure_startup(brain.workspace)
+        return cls(brain, budget, budget.moves(), startup, lint(brain), marks, tokens, brain.backlinks)

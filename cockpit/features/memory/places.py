@@ -1,0 +1,111 @@
+"""Where memory lives: Claude Code's own folder, the workspace's, and vaults."""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from cockpit.agents.claude import user_setup
+from cockpit.agents.claude.locate import encode_folder
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.paths import listing
+from cockpit.base.files.text import read_document
+from cockpit.base.workspace.workspace import Workspace
+
+DEFAULT_VAULT = "memory/vault"
+_SKIPPED = ("node_modules", "__pycache__", "site-packages", "venv")
+
+
+def distinct(paths: Iterable[Path]) -> list[Path]:
+    """Without those that lead, through a link, to an earlier one."""
+    first: dict[str, Path] = {}
+    for path in paths:
+        first.setdefault(os.path.normcase(os.path.realpath(path)), path)
+    return list(first.values())
+
+
+def walk(folder: Path, skip: Collection[Path] = (), suffix: str = ".md") -> Iterator[Path]:
+    """The files below `folder`, in order. Links to folders are followed, each once."""
+    seen: set[str] = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        here, real = Path(parent), os.path.realpath(parent)
+        if real in seen or here in skip:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED)
+        yield from (here / n for n in sorted(names) if n.lower().endswith(suffix) and n[0] != ".")
+
+
+def project_folder(root: Path) -> Path:
+    """What Claude Code files a project under: its repository, or for a worktree the main one."""
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
+    try:
+        private = top / read_document(top / ".git").text.removeprefix("gitdir:").strip()
+        common = Path(os.path.realpath(private / read_document(private / "commondir").text.strip()))
+    except FileError:
+        return top
+    return common.parent if common.name == ".git" else common
+
+
+def claude_state(workspace: Workspace) -> tuple[Path, dict[str, Any], dict[str, Any]]:
+    """`.claude.json`, what it holds, and what it holds about this project."""
+    path = workspace.claude_folders[0] / ".claude.json"
+    if not os.environ.get("CLAUDE_CONFIG_DIR"):
+        path = Path.home() / ".claude.json"
+    state = user_setup.read_settings(path)
+    projects = state.get("projects")
+    keys = (project_folder(workspace.root).as_posix(), workspace.root.as_posix())
+    found = (projects.get(key) for key in keys) if isinstance(projects, dict) else ()
+    return path, state, next((project for project in found if isinstance(project, dict)), {})
+
+
+def auto_memory(workspace: Workspace) -> Path:
+    """Claude Code's own memory folder for the workspace, whether or not it exists yet."""
+    claude = workspace.claude_folders[0]
+    # Only the user's settings can move it: a repository must not be able to redirect writes.
+    chosen = user_setup.read_settings(claude / "settings.json").get("autoMemoryDirectory")
+    if isinstance(chosen, str) and "\0" not in chosen and os.path.isabs(os.path.expanduser(chosen)):
+        return Path(os.path.expanduser(chosen))
+    name = encode_folder(project_folder(workspace.root))
+    if len(name) == 200:
+        name = next((known for known in listing(claude / "projects") if known.startswith(name)), name)
+    return claude / "projects" / name / "memory"
+
+
+def auto_memory_is_on(settings: dict[str, Any]) -> bool:
+    name = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+    disabled = json.dumps(settings["env"].get(name, os.environ.get(name, ""))).strip('"').lower()
+    return settings.get("autoMemoryEnabled") is not False and disabled not in ("1", "true", "yes", "on")
+
+
+def memory_folders(workspace: Workspace) -> list[Path]:
+    own = [workspace.path(name) for name in workspace.config.memory_folders]
+    return [folder for folder in distinct([auto_memory(workspace), *own]) if os.path.isdir(folder)]
+
+
+def vaults(workspace: Workspace) -> list[Path]:
+    """The configured ones, then Obsidian vaults up to two folders below the root."""
+    found = [workspace.path(name) for name in workspace.config.vaults]
+    level = [workspace.root]
+    for depth in range(3):
+        found += [folder for folder in level if os.path.isdir(folder / ".obsidian")]
+        level = [below for folder in level for below in _subfolders(folder)] if depth < 2 else []
+    return [folder for folder in distinct([*found, workspace.root / DEFAULT_VAULT]) if os.path.isdir(folder)]
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [e.name for e in entries if e.name[0] != "." and e.name not in _SKIPPED and e.is_dir()]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names)]
+
+
+def shown(workspace: Workspace, path: Path) -> str:
+    """A path for people: relative to the root, or else to the home folder."""
+    name = workspace.relative(path)
+    home = Path.home().as_posix().rstrip("/") + "/"
+    return "~/" + name.removeprefix(home) if name.startswith(home) else name

@@ -1,0 +1,34 @@
+"""What the memory holds about a session's next action, for a thread that is catching up."""
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.records import Session
+from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.tiers import RecallResult, tiered
+
+_HITS = 3
+_BUDGET = 600
+
+
+def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
+    """Leaves out what the thread has anyway: the always-on tier, and whatever only repeats the pointer."""
+    query = session.pointer or session.last_touch
+    if not query:
+        return []
+    recall = Recall(workspace)
+    try:
+        recall.refresh(patience=1)
+        hits = recall.search(query[:1000], 30)
+    except CockpitError:
+        # A resume must not fail for the sake of a cache.
+        return []
+    always = {loaded.path for loaded in recall.brain.loading.always}
+    last = (session.path, session.last_bank.line if session.last_bank else 0)
+    fresh = [
+        hit
+        for hit in hits
+        if hit.path not in always
+        and (hit.path, hit.passage.anchor) != last
+        and not (hit.passage.kind == "digest" and query in hit.passage.text)
+    ]
+    return tiered(recall.brain, fresh[:_HITS], _BUDGET)

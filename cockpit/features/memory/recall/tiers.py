@@ -1,0 +1,132 @@
+"""Spending a token budget on hits: every headline, then each Current View, then depth and linked pages."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import markdown, phrases
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.notes import Note, estimate_tokens
+from cockpit.features.memory.recall.engine import Hit
+from cockpit.features.memory.recall.sources import SOURCES
+
+DEFAULT_BUDGET = 1500
+DEFAULT_LIMIT = 8
+_DEEP = 3
+"""Only the best few hits earn their linked pages."""
+_WORTH_CUTTING = 60
+_LINKS = 3
+
+
+@dataclass
+class RecallResult:
+    hit: Hit
+    place: str
+    headline: str
+    view: str = ""
+    depth: str = ""
+    linked: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each linked page's path, title and Current View or headline."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, (self.headline, self.view, self.depth)))
+
+    def markdown(self, rank: int) -> str:
+        """Everything that comes from a file is on one line of a heading, or marked as quotation."""
+        passage = self.hit.passage
+        title = phrases.shorten(passage.title, 140)
+        parts = [self.text, *(f"Links to {name} ({path}): {text}" for path, name, text in self.linked)]
+        text = "\n\n".join(filter(None, parts))
+        place = phrases.shorten(f"{self.place}:{passage.line}", 500)
+        return "\n".join([f"{rank}. {title} ({passage.kind}, {place})", phrases.quotation(text, len(text))])
+
+    def as_json(self) -> dict[str, Any]:
+        passage = self.hit.passage
+        return {
+            "path": self.place,
+            "line": passage.line,
+            "title": passage.title,
+            "score": round(self.hit.score, 4),
+            "text": self.text,
+            "kind": passage.kind,
+            "linked": [{"path": path, "title": title, "text": text} for path, title, text in self.linked],
+        }
+
+
+def results_markdown(results: list[RecallResult]) -> str:
+    return "\n\n".join(result.markdown(rank) for rank, result in enumerate(results, 1))
+
+
+def _view(note: Note) -> str:
+    section = note.current_view
+    return markdown.body_text(note.lines, section.heading + 1, section.end) if section else ""
+
+
+class _Spender:
+    def __init__(self, budget: int) -> None:
+        self.results: list[RecallResult] = []
+        self._budget = budget
+
+    @property
+    def left(self) -> int:
+        return self._budget - estimate_tokens(results_markdown(self.results))
+
+    def give(self, result: RecallResult, part: str, text: str) -> None:
+        """Set a part to as much of `text` as fits."""
+        room = self.left
+        setattr(result, part, text)
+        while text and self.left < 0:
+            text = text[: min(len(text) * 9 // 10, room * 4)] if room >= _WORTH_CUTTING else ""
+            setattr(result, part, text and text.rstrip() + "…")
+
+
+def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResult]:
+    """The hits whose headlines fit, with whatever more the budget allows. The first always stays."""
+    whole = {source.kind for source in SOURCES if source.is_note}
+    notes = [brain.note(hit.path) if hit.passage.kind in whole else None for hit in hits]
+    spender = _Spender(budget)
+    results = spender.results
+    for hit, note in zip(hits, notes, strict=True):
+        headline = (note.headline if note else "") or markdown.first_line(hit.passage.text)
+        results.append(RecallResult(hit, brain.workspace.relative(hit.path), phrases.shorten(headline, 200)))
+        if spender.left < 0 and len(results) > 1:
+            results.pop()
+            break
+    pairs = list(zip(results, notes, strict=False))
+    for result, note in pairs:
+        if note and (view := _view(note)):
+            _deepen(spender, result, "view", view)
+    for result, note in pairs:
+        passage = result.hit.passage.text
+        # A description that matched is shown already; what the reader lacks is the note itself.
+        text = (
+            note.body[:1500] if note and passage == note.field("description") and not result.view else passage
+        )
+        if text not in result.text:
+            _deepen(spender, result, "depth", text)
+    shown = {hit.path for hit in hits[: len(results)]}
+    for result, note in pairs[:_DEEP]:
+        for path in _linked(brain, note, shown) if note else ():
+            page = brain.note(path)
+            summary = phrases.shorten(_view(page) or page.headline, 400)
+            result.linked.append((brain.workspace.relative(path), page.title, summary))
+            if spender.left < 0:
+                result.linked.pop()
+            shown.add(path)
+    return results
+
+
+def _deepen(spender: _Spender, result: RecallResult, part: str, text: str) -> None:
+    """Text that opens with the headline takes its place."""
+    headline = result.headline
+    if phrases.shorten(markdown.first_line(text), 200) == headline:
+        result.headline = ""
+    spender.give(result, part, text)
+    if not getattr(result, part):
+        result.headline = headline
+
+
+def _linked(brain: MemoryFiles, note: Note, shown: set[Path]) -> list[Path]:
+    targets = dict.fromkeys(path for _, path in brain.outgoing(note.path) if path)
+    return [path for path in targets if path in brain.entries and path not in shown][:_LINKS]

@@ -1,0 +1,121 @@
+"""The tools that are set up, beside their use and beside the user's own map of them."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.agents.claude.tool_use import uses_in
+from cockpit.base.files import markdown, phrases
+from cockpit.base.files.problems import Problem
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.memory.notes import Note, read_note
+from cockpit.features.memory.startup import workspace_transcripts
+from cockpit.features.memory.tools import InstalledTool, Setup
+
+_SECTIONS = {"server": r"mcps?|servers?", "hook": r"hooks?", "command": r"commands?", "skill": r"skills?"}
+_NOT_SET_UP = re.compile(r"\b(?:removed|retired|deprecated|planned|disabled|built[- ]in)\b|~~", re.IGNORECASE)
+_NAME = re.compile(r"/?([\w.:/-]*\w)(?: [\[<A-Z-].*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Mapped:
+    tool: InstalledTool
+    uses: int | None
+    """None for a hook without a recorded run: Claude Code records only some."""
+    last_used: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    kind: str
+    """ "unlisted", "gone" or "unused"."""
+    name: str
+    path: Path | None
+    line: int | None
+    message: str
+
+
+def _key(name: str) -> str:
+    """A server's name as it stands in the names of its tools."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+class ToolMap:
+    def __init__(self, workspace: Workspace) -> None:
+        setup, transcripts = Setup(workspace), workspace_transcripts(workspace)
+        uses = uses_in(transcripts)
+        self.threads, self.problems = len(transcripts), setup.problems
+        known = {_key(tool.name) for tool in setup.tools if tool.kind == "server"}
+        # Connectors of a claude.ai account and servers given on the command line are in no file.
+        extra = [
+            InstalledTool("server", name, None)
+            for kind, name in uses
+            if kind == "server" and name not in known
+        ]
+        self.tools = []
+        for tool in sorted(
+            [*setup.tools, *extra], key=lambda tool: (tool.kind != "server", tool.kind, tool.name)
+        ):
+            if tool.kind == "hook":
+                names = dict.fromkeys((tool.command, tool.command.split(" ")[0]))
+                times = [ts for name in names for ts in uses.get(("hook", f"{tool.event} {name}"), [])]
+            else:
+                times = uses.get(
+                    ("server", _key(tool.name)) if tool.kind == "server" else ("skill", tool.name), []
+                )
+            count = len(times) if times or tool.kind != "hook" else None
+            self.tools.append(Mapped(tool, count, max(times, default=0) or None))
+        path = workspace.path(workspace.config.tool_map)
+        self.path = path if os.path.exists(path) else None
+        self.drift = list(self._compare(read_note(path))) if self.path else []
+        self.drift += self._unused()
+
+    def _unused(self) -> Iterator[Drift]:
+        for one in self.tools if self.threads else ():
+            if one.tool.kind == "server" and not one.uses:
+                message = f"server {one.tool.name} was never used in {phrases.count(self.threads, 'thread')}"
+                yield Drift("unused", one.tool.name, one.tool.path, None, message)
+
+    def _compare(self, note: Note) -> Iterator[Drift]:
+        if note.unreadable:
+            self.problems.append(Problem(note.path, None, note.unreadable))
+            return
+        text = "\n".join(note.lines).replace("mcp__", " ").replace("__", " ")
+        names: set[str] = set()
+        ours = {one.tool.name for one in self.tools if one.tool.is_cockpits}
+        for kind, name in dict.fromkeys((one.tool.kind, one.tool.name) for one in self.tools):
+            spellings = {name, _key(name), name.rpartition(":")[2], *([Path(name).stem] * (kind == "hook"))}
+            names |= {spelling.casefold() for spelling in spellings}
+            pattern = "|".join(map(re.escape, filter(None, spellings)))
+            if name not in ours and not re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", text, re.IGNORECASE):
+                yield Drift("unlisted", name, note.path, None, f"{kind} {name} is not in the map")
+        names |= {one.tool.event.casefold() for one in self.tools}
+        for kind, line, name in _listed(note):
+            if name.casefold() not in names and name.rpartition("/")[2].casefold() not in names:
+                yield Drift("gone", name, note.path, line, f"{kind} {name} is in the map but not set up")
+
+
+def _listed(note: Note) -> Iterator[tuple[str, int, str]]:
+    """The names that open a table row or a list item, under a heading that says what kind they are."""
+    above: dict[int, str] = {}
+    headings = {heading.line: heading for heading in note.headings}
+    for index in range(note.start, len(note.lines)):
+        line = note.lines[index].strip()
+        if heading := headings.get(index):
+            above = {level: kind for level, kind in above.items() if level < heading.level}
+            title = markdown.words(heading.title)
+            kinds = [kind for kind, words in _SECTIONS.items() if re.search(rf"\b(?:{words})\b", title)]
+            if _NOT_SET_UP.search(heading.title) or (kinds and heading.level > 1):
+                above[heading.level] = "" if _NOT_SET_UP.search(heading.title) else kinds[0]
+            continue
+        kind = above[max(above)] if above else ""
+        is_header = re.match(r"\s*+\|?\s*+:?-{2,}", "".join(note.lines[index + 1 : index + 2]))
+        if not kind or index in note.hidden or is_header or _NOT_SET_UP.search(line):
+            continue
+        item = re.match(r"\|([^|]+)\||[-*+] +(`[^`]+`|\*\*[^*]+\*\*|\S+(?=$| [—–-] |: ))", note.lines[index])
+        first = markdown.unformatted((item[1] or item[2]).strip()) if item else ""
+        name = _NAME.fullmatch(first) if first.startswith("/") or " " not in first else None
+        if name and not name[1].isdigit():
+            yield kind, index + 1, name[1].removeprefix("mcp__")

@@ -1,0 +1,160 @@
+"""`cockpit install` and `uninstall`: first a plan that can be shown, then its careful application."""
+
+import contextlib
+import difflib
+import os
+import shlex
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cockpit.agents.claude import user_setup
+from cockpit.agents.claude.settings_edit import same_settings, with_cockpit, without_cockpit
+from cockpit.agents.claude.skills import SKILLS, hook_groups, skill_text
+from cockpit.base.files.atomic import read_bytes, rewrite, write_bytes
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.folders import key_for, state_folder
+from cockpit.base.files.paths import listing
+from cockpit.base.files.text import Document
+from cockpit.base.system.programs import cockpit_argv, find_program, own_script
+from cockpit.base.workspace.workspace import Workspace
+
+# Each short name with its skill. /resume would hide Claude Code's own, so it is added only on request.
+_NAMES = {**{skill: skill for skill in SKILLS}, "catch-up": "resume"}
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: Path
+    old: bytes | None
+    new: bytes | None
+    """None deletes the file."""
+
+    def diff(self) -> str:
+        old, new = (Document.from_bytes(self.path, data or b"").lines for data in (self.old, self.new))
+        return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=2, lineterm=""))
+
+
+@dataclass
+class InstallPlan:
+    settings: Path
+    changes: list[FileChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def change(self, path: Path, old: bytes | None, new: bytes | None) -> None:
+        if old != new:
+            self.changes.append(FileChange(path, old, new))
+
+
+def _settings_path(workspace: Workspace, user: bool) -> Path:
+    return (
+        workspace.claude_folders[0] / "settings.json"
+        if user
+        else workspace.root / ".claude/settings.local.json"
+    )
+
+
+def _backups(settings: Path) -> Path:
+    return Path(state_folder(), "backups", key_for(settings))
+
+
+def _cockpit_word() -> str:
+    """How a skill's shell line reaches this installation."""
+    script, on_path = own_script("cockpit"), find_program("cockpit")
+    if script and on_path and os.path.samefile(script, on_path):
+        return "cockpit"
+    program, *arguments = [script] if script else cockpit_argv()
+    return shlex.join([Path(program).as_posix(), *arguments])
+
+
+def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPlan:
+    path = _settings_path(workspace, user)
+    plan = InstallPlan(path)
+    # The user's settings serve every workspace, so there the hooks give way when they run instead.
+    groups = hook_groups(None if user else workspace)
+    for job, hook in user_setup.user_hooks(workspace).items():
+        plan.notes.append(f"Your own {job} hook keeps its job: {hook.command}")
+    others = {hook.event: hook.settings for hook in user_setup.hooks(workspace) if hook.is_ours}
+    if not user and (elsewhere := {event: where for event, where in others.items() if where != path}):
+        groups = {event: group for event, group in groups.items() if event not in elsewhere}
+        plan.notes.append(f"The hooks are already in {next(iter(elsewhere.values()))}.")
+    old = read_bytes(path)
+    document = Document.from_bytes(path, old or b"")
+    text = with_cockpit(path, without_cockpit(path, document.raw), groups)
+    if not same_settings(text, document.raw):
+        plan.change(path, old, document.to_bytes(text))
+
+    for name, skill in _NAMES.items():
+        file = path.parent / "skills" / name / "SKILL.md"
+        if own := user_setup.user_command(workspace, name):
+            plan.notes.append(f"Your own /{name} stays: {workspace.relative(own)}")
+        elif name != "resume" or resume or file.exists():
+            plan.change(
+                file,
+                read_bytes(file),
+                skill_text(skill, name, _cockpit_word(), user_setup.SKILL_MARK).encode(),
+            )
+    return plan
+
+
+def plan_uninstall(workspace: Workspace, *, user: bool) -> InstallPlan:
+    path = _settings_path(workspace, user)
+    plan = InstallPlan(path)
+    old = read_bytes(path)
+    document = Document.from_bytes(path, old or b"")
+    text = without_cockpit(path, document.raw)
+    if text != document.raw:
+        plan.change(path, old, _as_before(path, text, document.to_bytes(text)))
+    for name in _NAMES:
+        file = path.parent / "skills" / name / "SKILL.md"
+        if user_setup.is_our_skill(file):
+            plan.change(file, read_bytes(file), None)
+    return plan
+
+
+def _as_before(path: Path, text: str, edited: bytes) -> bytes | None:
+    """The newest backup that means the same, since an edit cannot know how an empty list was spelled."""
+    for name in reversed(listing(_backups(path))):
+        data = read_bytes(_backups(path) / name) or b""
+        with contextlib.suppress(FileError, ValueError):
+            if same_settings(Document.from_bytes(path, data).raw, text):
+                absent = name.endswith(".absent")
+                return data if not absent else edited if path.is_symlink() else None
+    return edited
+
+
+def apply(plan: InstallPlan) -> Path | None:
+    """Returns the backup of the settings file, if there was one to change."""
+    backup = None
+    for change in plan.changes:
+        if change.path == plan.settings:
+            ending = "absent" if change.old is None else "json"
+            saved = (
+                _backups(change.path)
+                / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns()}.{ending}"
+            )
+            try:
+                saved.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise FileError(saved.parent, error) from error
+            write_bytes(saved, change.old or b"")
+            backup = None if change.old is None else saved
+        _apply(change, plan.settings.parent)
+    return backup
+
+
+def _apply(change: FileChange, top: Path) -> None:
+    def checked(data: bytes | None) -> bytes | None:
+        if data != change.old:
+            raise FileError(change.path, "it changed since the plan was shown; run the command again")
+        return change.new
+
+    rewrite(change.path, checked)
+    if change.new is None:
+        try:
+            change.path.unlink()
+        except OSError as error:
+            raise FileError(change.path, error) from error
+        with contextlib.suppress(OSError):
+            for folder in change.path.parents[: change.path.parents.index(top)]:
+                folder.rmdir()

@@ -1,0 +1,187 @@
+"""A full bank's checklist: each write with its diff, and the writing of those that are ticked."""
+
+import difflib
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from cockpit.base.files import markdown, phrases, state_file
+from cockpit.base.files.atomic import read_bytes
+from cockpit.base.files.dates import local_day
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.text import Document, edit_document, split_lines
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.bank import bank, work_to_bank
+from cockpit.core.sessions.bank_log import add_entry, insert_block
+from cockpit.core.sessions.entry import Draft
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.memory.destinations import NewMemory, edits_for
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.remember import remember
+from cockpit.features.staff.bank_plan import Matrix, Routing, Write
+
+
+class FullBankPlan(msgspec.Struct):
+    session: str
+    entry: str
+    """Empty when what is routed is in the bank log already."""
+    thread: str | None
+    routing: Routing
+    written: list[int] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    destination: str
+    path: Path
+    why: str
+    diff: str
+    write: Callable[[Collection[int]], object] | None
+    """Gets all the ticks. None for an index line, which the step before writes with its fact."""
+
+    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+        place = {"destination": self.destination, "path": workspace.relative(self.path)}
+        return {"number": self.number, **place, "why": self.why, "diff": self.diff}
+
+
+def _diff(path: Path, change: Callable[[Document], object]) -> str:
+    """Tried on a copy, which also finds what the file's encoding could not hold."""
+    document = Document.from_bytes(path, read_bytes(path) or b"")
+    document.refuse_conflict()
+    before = list(document.lines)
+    change(document)
+    document.to_bytes()
+    return "\n".join(list(difflib.unified_diff(before, document.lines, n=1, lineterm=""))[2:])
+
+
+def _add_section(title: str, text: str, on_top: bool, document: Document) -> None:
+    """A changelog runs newest first, below any section of unreleased changes."""
+    lines, body = document.lines, markdown.contained(split_lines(text), 2) if text else []
+    older = (h.line for h in markdown.headings(lines) if h.level == 2 and "unreleased" not in h.title.lower())
+    place = next(older, len(lines)) if on_top else len(lines)
+    insert_block(document, place, [f"## {title}", *([""] if body else []), *body])
+
+
+class BankChecklist:
+    def __init__(self, survey: Survey, plan: FullBankPlan, matrix: Matrix) -> None:
+        self._survey, self._plan, self._matrix = survey, plan, matrix
+        self._brain = MemoryFiles(survey.workspace)
+        self.steps: list[Step] = []
+        self.dropped: list[str] = []
+        if plan.entry:
+            self._offer_entry()
+        for index, write in enumerate(plan.routing.writes):
+            try:
+                if objection := matrix.objection(plan.routing.classes, write):
+                    raise CockpitError(objection)
+                self._offer(write)
+            except CockpitError as error:
+                self.dropped.append(phrases.shorten(f"{write.destination} “{write.title}”: {error}", 300))
+                plan.routing.writes[index] = Write("", "")
+        plan.routing.writes = [write for write in plan.routing.writes if write.destination]
+
+    def _add(
+        self,
+        destination: str,
+        path: Path,
+        why: str,
+        diff: str,
+        write: Callable[[Collection[int]], object] | None,
+    ) -> None:
+        self.steps.append(
+            Step(len(self.steps) + 1, destination, path, phrases.shorten(why, 200), diff, write)
+        )
+
+    def _offer_entry(self) -> None:
+        survey, plan = self._survey, self._plan
+        session = survey.session(plan.session)
+        draft = Draft.from_text(plan.entry, "", work_to_bank(survey, session, plan.thread).files)
+        diff = _diff(
+            session.path, lambda document: add_entry(document, session, draft, plan.thread, survey.now)
+        )
+        self._add(
+            "session", session.path, "", diff, lambda _: bank(survey, session, plan.entry, "", plan.thread)
+        )
+
+    def _offer(self, write: Write) -> None:
+        workspace, now = self._survey.workspace, self._survey.now
+        title, text = phrases.clean(phrases.shorten(write.title, 120)), phrases.clean(write.text).strip()
+        day = str(local_day(now))
+        if write.destination not in ("fact", "pending"):
+            path, is_log = workspace.root / str(self._matrix.file_of(write)), write.destination == "changelog"
+            change = partial(_add_section, f"{day} {title}" if is_log else title, text, is_log)
+            diff = _diff(path, change)
+            self._add(
+                write.destination, path, write.why, diff, lambda _: edit_document(path, change, create=True)
+            )
+            return
+        kind = "project" if write.destination == "fact" else "task"
+        learning = NewMemory(kind, title, text or title * (kind != "task"), day, session=self._plan.session)
+        edits = edits_for(self._brain, learning)
+        diffs, index = [_diff(edit.path, edit.change) for edit in edits], len(self.steps) + 2
+
+        def store_it(ticks: Collection[int]) -> None:
+            remember(workspace, learning, now, index=index in ticks)
+
+        self._add(write.destination, edits[0].path, write.why, diffs[0], store_it)
+        if edits[1:]:
+            self._add("index", edits[1].path, f"Lists the fact of {index - 1}.", diffs[1], None)
+
+    def text(self) -> str:
+        shown = self._survey.workspace.relative
+        return "\n\n".join(
+            f"[ ] {s.number}. {s.destination}: {shown(s.path)}  {s.why}".rstrip()
+            + "".join(f"\n    {line}" for line in s.diff.split("\n"))
+            for s in self.steps
+        )
+
+    def write(self, ticks: Collection[int]) -> tuple[list[Step], list[str]]:
+        """The steps that were written, and why each other ticked one was not."""
+        by_number = {step.number: step for step in self.steps}
+        for number in ticks:
+            if number not in by_number:
+                raise CockpitError(f"The checklist has no number {number}. Nothing was written.")
+            if number in self._plan.written:
+                raise CockpitError(f"Number {number} has been written before. Nothing was written.")
+            if by_number[number].write is None and number - 1 not in ticks:
+                raise CockpitError(
+                    f"Number {number} lists {number - 1}, so it needs that. Nothing was written."
+                )
+        failures = []
+        done: list[Step] = []
+        for step in (by_number[number] for number in sorted(set(ticks))):
+            try:
+                if step.write:
+                    step.write(ticks)
+                elif by_number[step.number - 1] not in done:
+                    raise CockpitError("its fact was not written")
+                done.append(step)
+            except CockpitError as error:
+                failures.append(f"{step.number} was not written: {error}")
+        self._plan.written = [*self._plan.written, *(step.number for step in done)]
+        return done, failures
+
+
+def _plan_path(workspace: Workspace, plan_id: str) -> Path:
+    return workspace.state / "bank-plans" / f"{plan_id}.json"
+
+
+def save_plan(workspace: Workspace, plan: FullBankPlan, plan_id: str = "") -> str:
+    plan_id = plan_id or os.urandom(3).hex()
+    state_file.update(_plan_path(workspace, plan_id), lambda saved: saved.update(msgspec.to_builtins(plan)))
+    return plan_id
+
+
+def load_plan(workspace: Workspace, plan_id: str) -> FullBankPlan:
+    saved = state_file.load(_plan_path(workspace, plan_id)) if re.fullmatch("[0-9a-f]+", plan_id) else {}
+    try:
+        return msgspec.convert(saved, FullBankPlan)
+    except msgspec.ValidationError:
+        raise CockpitError(f"There is no saved checklist {plan_id}.") from None

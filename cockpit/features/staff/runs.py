@@ -1,0 +1,182 @@
+"""Running jobs: one run at a time for each, once however many were missed, and always into a draft."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cockpit.agents.llm.caller import Caller
+from cockpit.base.files import jsonl, state_file
+from cockpit.base.files.atomic import write_bytes
+from cockpit.base.files.dates import iso, timestamp
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.lock import Lock
+from cockpit.base.workspace import edit_queue
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.staff import job_kinds
+from cockpit.features.staff.edit_reviews import review_edits
+from cockpit.features.staff.jobs import Job, read_jobs, settle
+
+EDIT_REVIEW = "edit-review"
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    job: str
+    ts: float
+    status: str
+    """ "ok", "empty", "failed" or "busy"."""
+    draft: str | None = None
+    error: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "job": self.job,
+            "ts": iso(self.ts),
+            "status": self.status,
+            "draft": self.draft,
+            "error": self.error,
+        }
+
+    @property
+    def outcome(self) -> str:
+        return self.error or (f"wrote {self.draft}" if self.draft else "had nothing to report")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    job: Job
+    due_at: float | None
+    last: Run | None
+
+    def as_json(self) -> dict[str, Any]:
+        job = self.job
+        fixed = {"name": job.name, "kind": job.kind, "cron": job.cron or None, "enabled": job.enabled}
+        last = self.last and self.last.as_json()
+        return {**fixed, "next": iso(self.due_at), "last": last, "problem": job.problem or None}
+
+
+def _parse(line: dict[str, Any]) -> Run:
+    if (ts := timestamp(line.get("ts"))) is None:
+        raise ValueError("it has no time")
+    return Run(str(line.get("job")), ts, str(line.get("status")), line.get("draft"), line.get("error"))
+
+
+def past_runs(workspace: Workspace) -> list[Run]:
+    """Newest first."""
+    log = jsonl.Log(workspace.state / "job-runs.jsonl", _parse)
+    log.refresh()
+    return log.records[::-1]
+
+
+def _clocks(workspace: Workspace) -> Path:
+    """For each job that is on: when it last started, or else when it was first seen."""
+    return workspace.state / "jobs.json"
+
+
+def _due_at(job: Job, clocks: dict[str, Any], now: float) -> float | None:
+    # A new job owes nothing for the past, but the current minute counts.
+    return job.next_after(clocks.get(job.name, now - 60)) if job.enabled else None
+
+
+def standings(workspace: Workspace, now: float) -> list[Standing]:
+    clocks, runs = state_file.load(_clocks(workspace)), past_runs(workspace)
+    return [
+        Standing(job, _due_at(job, clocks, now), next((run for run in runs if run.job == job.name), None))
+        for job in read_jobs(workspace)
+    ]
+
+
+@contextlib.contextmanager
+def _alone(workspace: Workspace, name: str) -> Iterator[bool]:
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(Lock(workspace.state / f"job-{name}", 0))
+            free = True
+        except FileError:
+            free = False
+        yield free
+
+
+def _carry_out(
+    workspace: Workspace, name: str, now: float, work: Callable[[Callable[[str], None]], None]
+) -> Run:
+    """`work` gets the means to save its draft, so that it can act once that is on disk."""
+    folder, stem = (
+        workspace.path(workspace.config.drafts_folder),
+        time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now)),
+    )
+    names = (folder / f"{name}-{stem}{f'-{n}' * (n > 1)}.md" for n in range(1, 10_000))
+    path, failure = next(one for one in names if not one.exists()), None
+
+    def save(text: str) -> None:
+        if text.strip():
+            write_bytes(path, f"{text.rstrip()}\n".encode(errors="replace"))
+
+    try:
+        work(save)
+    except (CockpitError, OSError) as error:
+        failure = str(error)
+    draft = workspace.relative(path) if path.exists() else None
+    run = Run(name, now, "failed" if failure else "ok" if draft else "empty", draft, failure)
+    jsonl.append(workspace.state / "job-runs.jsonl", run.as_json())
+    return run
+
+
+def _start(workspace: Workspace, job: Job, now: float, cancel: threading.Event) -> Run:
+    # Before the work, so that a job that fails or crashes waits for its next turn instead of spending again.
+    if job.enabled:
+        state_file.update(_clocks(workspace), lambda clocks: clocks.update({job.name: now}))
+    caller = Caller(workspace, f"job:{job.name}", cancel, unattended=True)
+    return _carry_out(workspace, job.name, now, lambda save: job_kinds.do(job, caller, save))
+
+
+def run_job(workspace: Workspace, name: str, now: float, cancel: threading.Event) -> Run:
+    """At once, whether or not it is on or due."""
+    job = next((job for job in read_jobs(workspace) if job.name == name), None)
+    if job is None or job.problem:
+        raise CockpitError(job.problem if job else f"There is no job {name}. See `cockpit jobs list`.")
+    settle(workspace, job)
+    with _alone(workspace, name) as free:
+        return (
+            _start(workspace, job, now, cancel)
+            if free
+            else Run(name, now, "busy", None, "it is running already")
+        )
+
+
+def run_due(workspace: Workspace, clock: Callable[[], float], cancel: threading.Event) -> list[Run]:
+    jobs, runs = [job for job in read_jobs(workspace) if job.enabled], []
+
+    def keep_track(clocks: dict[str, Any]) -> None:
+        kept = {job.name: min(clocks.get(job.name, clock() - 60), clock()) for job in jobs}
+        clocks.clear()
+        clocks.update(kept)
+
+    state_file.update(_clocks(workspace), keep_track)
+    for job in jobs:
+        settle(workspace, job)
+        with _alone(workspace, job.name) as free:
+            # Read under the lock: another process may have just finished this very run.
+            due = _due_at(job, state_file.load(_clocks(workspace)), clock())
+            if free and due is not None and due <= clock() and not cancel.is_set():
+                runs.append(_start(workspace, job, clock(), cancel))
+    with _alone(workspace, EDIT_REVIEW) as free:
+        if (
+            free
+            and edit_queue.waiting(workspace.state)
+            and not cancel.is_set()
+            and not _resting(workspace, clock())
+        ):
+            caller = Caller(workspace, EDIT_REVIEW, cancel)
+            runs.append(_carry_out(workspace, EDIT_REVIEW, clock(), lambda save: review_edits(caller, save)))
+    return runs
+
+
+def _resting(workspace: Workspace, now: float) -> bool:
+    """Edits stay queued after a failed review, which must not be tried again at every tick."""
+    last = next((run for run in past_runs(workspace) if run.job == EDIT_REVIEW), None)
+    return last is not None and last.status == "failed" and now - last.ts < 900

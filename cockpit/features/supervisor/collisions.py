@@ -1,0 +1,65 @@
+"""Two sessions that changed one file within a day."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cockpit.base.files.dates import DAY, short
+from cockpit.base.files.path_names import anchored, comparable
+from cockpit.core.sessions.status_log import StatusLine
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.shared_files import is_shared
+
+LOOKS_BACK = 2 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    session: str
+    path: str
+    ts: float
+    source: str
+
+
+def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[str, dict[str, Touch]]:
+    """For each file, by its comparable path, each session's latest change after `since`."""
+    root, found = survey.workspace.root, []
+    for line in (line for line in logged if line.ts >= since):
+        owner = next((session.id for session in survey.owners(line.owner)), line.owner)
+        if 0 < len(owner) < 36:
+            found += [
+                Touch(owner, anchored(name, root), line.ts, "the status log") for name in line.files if name
+            ]
+    for session in survey.sessions:
+        for thread, start, end in survey.thread_periods(session):
+            # A thread that two headers list would collide with itself.
+            if survey.active_since(thread, since) and (
+                end < float("inf") or survey.owners(thread)[0] is session
+            ):
+                edits = (edit for history in survey.histories(thread) for edit in history.edits)
+                found += [
+                    Touch(session.id, anchored(edit.text, root), edit.ts, f"thread {thread[:8]}")
+                    for edit in edits
+                    if max(start, since) <= edit.ts < end and not edit.failed
+                ]
+    by_file: dict[str, dict[str, Touch]] = {}
+    for touch in sorted(found, key=lambda touch: touch.ts):
+        by_file.setdefault(comparable(touch.path), {})[touch.session] = touch
+    return by_file
+
+
+def collisions(survey: Survey, logged: Sequence[StatusLine]) -> Iterator[Finding]:
+    workspace = survey.workspace
+    for key, by_session in touches(survey, logged, survey.now - LOOKS_BACK).items():
+        last = max(by_session.values(), key=lambda touch: touch.ts)
+        near = sorted((t for t in by_session.values() if last.ts - t.ts <= DAY), key=lambda t: t.session)
+        if len(near) > 1 and survey.now - last.ts <= DAY and not is_shared(workspace, last.path):
+            sessions = tuple(touch.session for touch in near)
+            yield Finding(
+                "collision",
+                sessions,
+                f"Sessions {' and '.join(sessions)} changed {workspace.relative(last.path)} within a day.",
+                tuple(f"Session {t.session} at {short(t.ts, survey.now)}, says {t.source}." for t in near),
+                "Let one session own the file, or check that neither undid the other's work.",
+                subject=key,
+            )

@@ -1,0 +1,82 @@
+"""One round of supervision, less what the user has dismissed."""
+
+from collections.abc import Iterator, Sequence
+
+from cockpit.base.files import phrases, state_file
+from cockpit.base.files.dates import day_start, local_day, short
+from cockpit.base.files.recent_records import recent
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.fanout import calls_since
+from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.status_log import status_log
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.records import AgedItem
+from cockpit.features.supervisor.budget import allowance
+from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.routing import drift, suggested_domains
+
+
+def _absorptions(survey: Survey) -> Iterator[Finding]:
+    by_id = {session.id: session for session in survey.sessions}
+    pairs = {(number, session.id) for session in survey.sessions for number in session.absorbed}
+    pairs |= {(session.id, session.absorbed_into) for session in survey.sessions if session.absorbed_into}
+    for number, into in sorted(pair for pair in pairs if set(pair) <= by_id.keys() and pair[0] != pair[1]):
+        gone, heir = by_id[number], by_id[into]
+        if gone.absorbed_into != into or number not in heir.absorbed:
+            evidence = (
+                f"{heir.path.name} has absorbed_sessions: {', '.join(heir.absorbed) or 'none'}.",
+                f"{gone.path.name} has absorbed_into: {gone.absorbed_into or 'none'}.",
+            )
+            message = f"Only one of the two files says that {heir.label} absorbed {gone.label}."
+            yield Finding(
+                "absorption", (number, into), message, evidence, f"cockpit absorb {number} --into {into}"
+            )
+
+
+def _blocked(workspace: Workspace, pending: Sequence[AgedItem]) -> Iterator[Finding]:
+    for entry in (entry for entry in pending if "escalate" in entry.flags):
+        item = entry.item
+        yield Finding(
+            "blocked",
+            (item.session,) if item.session else (),
+            f"“{item.title}” has waited on you for {phrases.count(entry.waited_days, 'day')}.",
+            (f"{workspace.relative(item.path)}:{item.line}", f"Its age is from: {entry.source}."),
+            "Answer it in the decision packet, or close it.",
+            subject=item.id,
+        )
+
+
+def _over_budget(survey: Survey) -> Iterator[Finding]:
+    workspace, today = survey.workspace, local_day(survey.now)
+    logged = recent(fanout_log(workspace), day_start(today), survey.now)
+    calls = [call for call in calls_since(survey, logged, day_start(today)) if call.is_dispatch]
+    for session in survey.sessions:
+        own, limit = (
+            [call for call in calls if call.owner == session.id],
+            allowance(workspace, session.id, survey.now),
+        )
+        if limit and len(own) >= limit + (workspace.config.fanout_mode == "soft"):
+            yield Finding(
+                "fanout",
+                (session.id,),
+                f"{session.label} started {len(own)} subagents today, against a budget of {limit}.",
+                tuple(f"{short(call.ts, survey.now)} {call.subject}" for call in own[-8:]),
+                "Bank it and look at what they were for, or allow it more for today.",
+                subject=f"{today} {limit}",
+            )
+
+
+def review(survey: Survey, pending: Sequence[AgedItem], *, dismissed_too: bool = False) -> list[Finding]:
+    workspace = survey.workspace
+    logged = recent(status_log(workspace), survey.now - LOOKS_BACK, survey.now)
+    findings = [*collisions(survey, logged), *_over_budget(survey), *_blocked(workspace, pending)]
+    findings += [*drift(survey), *_absorptions(survey), *suggested_domains(survey.sessions)]
+    dismissed = {} if dismissed_too else state_file.load(workspace.state / "dismissed.json")
+    return [finding for finding in findings if dismissed.get(finding.id, 0) < survey.now]
+
+
+def dismiss(workspace: Workspace, finding: Finding, now: float) -> None:
+    """For good, except that the same file can collide again another week."""
+    until = now + (7 if finding.kind == "collision" else 36_500) * 86_400
+    state_file.update(workspace.state / "dismissed.json", lambda state: state.update({finding.id: until}))

@@ -1,0 +1,123 @@
+"""Which session a piece of work belongs to, judged by its words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cockpit.agents.claude.tail import conversation
+from cockpit.base.files.dates import DAY, short
+from cockpit.base.files.phrases import shorten
+from cockpit.base.search.ranking import rank_each
+from cockpit.base.search.words import STOP_WORDS, all_words
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.supervisor.records import Finding
+
+_RECENT = 3 * DAY
+_TEMPLATE_WORDS = frozenset(
+    ("done", "decisions", "open", "loops", "files", "touched", "next", "action", "added")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RouteMatch:
+    session: Session
+    score: float
+    reason: str
+
+
+def _remit(session: Session) -> str:
+    return f"{session.name}. {session.domain}"
+
+
+def _record(session: Session) -> str:
+    pending = (line for excerpt in session.pending for line in excerpt.lines)
+    return "\n".join(
+        (session.objective, session.pointer, *pending, *(e.summary for e in session.banks[-10:]))
+    )
+
+
+def route(sessions: Sequence[Session], text: str) -> list[RouteMatch]:
+    """The active sessions that share words with `text`, best first."""
+    active = [session for session in sessions if not session.ended and not session.unreadable]
+    (matches,) = rank_each([text], {session: (_remit(session), _record(session)) for session in active})
+    (declared,) = rank_each([text], {session: _remit(session) for session in active})
+    in_remit = {match.key: match.words for match in declared}
+    routes = []
+    for match in matches:
+        own = in_remit.get(match.key, ())
+        places = (
+            ("its name or domain", own),
+            ("its notes", [word for word in match.words if word not in own]),
+        )
+        reason = "; ".join(f"{', '.join(found)} in {place}" for place, found in places if found)
+        routes.append(RouteMatch(match.key, match.score, reason))
+    return routes
+
+
+def better_homes(
+    sessions: Sequence[Session], own: Session, texts: list[str]
+) -> list[tuple[Session, tuple[str, ...]] | None]:
+    """For each piece of `own`'s work, another session whose domain clearly fits better, and the words."""
+    remits = {s: _remit(s) for s in sessions if s.domain and not s.ended and s.id != own.id}
+    remits[own] = f"{_remit(own)} {own.objective}"
+    homes: list[tuple[Session, tuple[str, ...]] | None] = []
+    for matches in rank_each(texts, remits):
+        ours = next((match.score for match in matches if match.key is own), 0)
+        # One shared word is chance: "delivery" belongs as much to a complaint as to a courier.
+        clear = matches and len(matches[0].words) >= 2 and matches[0].score > 2 * ours
+        homes.append((matches[0].key, matches[0].words) if clear else None)
+    return homes
+
+
+def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
+    since = survey.now - _RECENT
+    work = {
+        e.summary: f"Bank of {short(e.when.ts)}" for e in session.banks[-5:] if e.when and e.when.ts > since
+    }
+    thread = survey.current(session) or ""
+    if (path := survey.transcripts.find(thread)) and survey.active_since(thread, since):
+        begun = survey.binding(thread).at if survey.binding(thread).before else 0
+        turns = conversation(path, since=max(since, begun), prompts=10)
+        work |= {shorten(t.text, 300): f"Prompt of {short(t.ts)}" for t in turns if t.who == "You"}
+    return work
+
+
+def drift(survey: Survey) -> Iterator[Finding]:
+    """Only a session that states a domain can leave it."""
+    for session in (s for s in survey.sessions if s.domain and not s.ended):
+        work = _recent_work(survey, session)
+        strays: dict[Session, list[str]] = {}
+        for text, home in zip(work, better_homes(survey.sessions, session, list(work)), strict=True):
+            if home:
+                strays.setdefault(home[0], []).append(f"{work[text]}: “{text}” ({', '.join(home[1])})")
+        for other, evidence in strays.items():
+            refuses = " It is set to refuse such work." * session.refuses_outside_domain
+            yield Finding(
+                "drift",
+                (session.id, other.id),
+                f"Recent work in {session.label} fits {other.label} better.{refuses}",
+                (*evidence, f"The domain of {other.id}: {other.domain}"),
+                f"Hand it to session {other.id}, or widen the domain of {session.id}.",
+                subject=evidence[-1],
+            )
+
+
+def suggested_domains(sessions: Sequence[Session]) -> Iterator[Finding]:
+    """For each session with no domain, the words that it uses and the others mostly do not."""
+    counts = {
+        session: Counter(
+            word
+            for word in all_words(f"{session.name} {session.name} {_record(session)}")
+            if len(word) > 2 and word.isalpha() and word not in STOP_WORDS | _TEMPLATE_WORDS
+        )
+        for session in sessions
+        if not session.ended and not session.unreadable
+    }
+    spread = Counter(word for words in counts.values() for word in words)
+    for session, words in counts.items():
+        if not session.domain and len(words) >= 3:
+            domain = ", ".join(sorted(words, key=lambda word: -words[word] / spread[word])[:6])
+            evidence = (f"The words that set its notes apart: {domain}.",)
+            message = f"{session.label} has no domain, so drift cannot be seen."
+            yield Finding("domain", (session.id,), message, evidence, f"Set domain: {domain}", value=domain)

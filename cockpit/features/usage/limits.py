@@ -1,0 +1,53 @@
+"""Claude Code's rate limits, as the status line recorded them, and when they will run out."""
+
+from dataclasses import dataclass
+
+from cockpit.agents.claude.replies import Tokens
+from cockpit.base.files import phrases, state_file
+from cockpit.base.files.dates import DAY, short
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.usage.tokens import UNFILED, Usage
+
+_WINDOWS = {"five_hour": ("5-hour", 5 * 3600), "seven_day": ("7-day", 7 * DAY)}
+
+
+@dataclass(frozen=True, slots=True)
+class RateLimit:
+    name: str
+    label: str
+    percent: float
+    resets: float
+    runs_out: float | None
+    """None when, at the recent pace, it resets first."""
+    top_session: str | None
+
+    def words(self, now: float) -> str:
+        end = f"runs out in ~{phrases.span(self.runs_out - now)}" if self.runs_out else "will last"
+        text = f"{self.label} limit {self.percent:.0f}%, {end}; resets {short(self.resets, now)}"
+        return text + (f"; session {self.top_session} burns most" if self.top_session else "")
+
+
+def _burn(tokens: Tokens) -> float:
+    """The limits' formula is not published; this weighs each kind as the API prices it."""
+    return tokens.input + 5 * tokens.output + 1.25 * tokens.cache_creation + 0.1 * tokens.cache_read
+
+
+def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimit]:
+    recorded = state_file.load(workspace.state / "status" / "limits.json")
+    limits = []
+    for name, (label, length) in _WINDOWS.items():
+        resets, samples = recorded.get(name, {}).get("resets", 0), recorded.get(name, {}).get("samples")
+        if resets <= now or not samples:
+            continue
+        percent = samples[-1][1]
+        # The pace over the last fifth of the window, or else since it opened at zero.
+        older = [sample for sample in samples if sample[0] <= now - length / 5]
+        then, before = older[-1] if older else (resets - length, 0)
+        pace = (percent - before) / max(1, now - then)
+        runs_out = now + max(0, 100 - percent) / pace if pace > 0 else resets
+        burns = {
+            k: _burn(v) for k, v in usage.by_session(resets - length).items() if k != UNFILED and v.total
+        }
+        top = max(burns, key=burns.__getitem__, default=None)
+        limits.append(RateLimit(name, label, percent, resets, runs_out if runs_out < resets else None, top))
+    return limits

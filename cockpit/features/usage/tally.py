@@ -1,0 +1,37 @@
+"""How often each command and action is used, in all workspaces. Only names are kept, on this machine."""
+
+import contextlib
+import os
+import time
+from collections import Counter
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.folders import state_folder
+
+_DAYS_KEPT = 90
+
+
+def _path() -> str:
+    return os.path.join(state_folder(), "tally.json")
+
+
+def count_use(name: str) -> None:
+    """Never fails: a count is not worth the command."""
+
+    def change(days: dict[str, Any]) -> None:
+        today = days.setdefault(time.strftime("%Y-%m-%d"), {})
+        today[name] = today.get(name, 0) + 1
+        for day in sorted(days)[:-_DAYS_KEPT]:
+            del days[day]
+
+    with contextlib.suppress(FileError, OSError):
+        state_file.update(_path(), change, hurried=True)
+
+
+def uses_since(first_day: str) -> list[tuple[str, int]]:
+    total: Counter[str] = Counter()
+    for day, counts in state_file.load(_path()).items():
+        total.update(counts if day >= first_day else {})
+    return total.most_common()

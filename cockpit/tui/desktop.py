@@ -1,0 +1,52 @@
+"""The user's editor and clipboard."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.programs import find_program, runnable
+from cockpit.base.workspace.config import Config
+from cockpit.base.workspace.config_file import split_command
+
+_PLUS_LINE = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "hx", "gedit")
+_FALLBACKS: dict[str, list[tuple[str, ...]]] = {"win32": [("notepad",)], "darwin": [("open", "-t")]}
+_GOTO_LINE = ("code", "code-insiders", "codium", "cursor", "windsurf")
+
+
+def editor_command(config: Config, path: Path, line: int | None) -> list[str]:
+    try:
+        chosen = config.editor or split_command(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
+    except ValueError as error:
+        raise CockpitError(f"VISUAL or EDITOR cannot be read: {error}") from None
+    fallbacks = _FALLBACKS.get(sys.platform, [("nano",), ("vi",)])
+    editor = chosen or next((command for command in fallbacks if find_program(command[0])), ())
+    if not editor:
+        raise CockpitError("No editor was found. Set app.editor or EDITOR.")
+    name = Path(editor[0]).stem.lower()
+    if line and name in _GOTO_LINE:
+        return [*editor, "--goto", f"{path}:{line}"]
+    return [*editor, *([f"+{line}"] if line and name in _PLUS_LINE else []), str(path)]
+
+
+def copy_text(text: str) -> bool:
+    """Through the system's own tool, for terminals that ignore the clipboard escape sequence."""
+    tools = {
+        "clip": sys.platform == "win32",
+        "pbcopy": sys.platform == "darwin",
+        "wl-copy": "WAYLAND_DISPLAY" in os.environ,
+        "xclip -selection clipboard": "DISPLAY" in os.environ,
+        "tmux load-buffer -w -": "TMUX" in os.environ,
+    }
+    for tool in (tool for tool, usable in tools.items() if usable):
+        data = text.encode("utf-16" if tool == "clip" else "utf-8", "replace")
+        quiet = subprocess.DEVNULL
+        try:
+            subprocess.run(
+                runnable(tool.split()), input=data, stdout=quiet, stderr=quiet, timeout=3, check=True
+            )
+        except (OSError, CockpitError, subprocess.SubprocessError):
+            continue
+        return True
+    return False

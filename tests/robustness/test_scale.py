@@ -1,0 +1,174 @@
+"""The shortcuts that a large workspace needs must give the results of the long way."""
+
+import json
+import os
+import random
+import time
+from pathlib import Path
+
+import pytest
+
+from cockpit.agents.claude.history import History
+from cockpit.agents.claude.reply_index import Rollup
+from cockpit.base.files.dates import DAY
+from cockpit.base.files.folders import cache_folder
+from cockpit.base.files.jsonl import Log
+from cockpit.base.files.recent_records import recent
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.throttle import RefreshThrottle
+from cockpit.core.sessions import warm
+from cockpit.core.sessions.status_log import status_log
+from cockpit.features.usage.tokens import _tangled
+from support.pilot import driving
+from support.project import ago
+
+NOW = time.time()
+LOG = ".claude/multi-session-status.jsonl"
+
+
+def log_text(*days_ago):
+    lines = ({"session": 32, "ts": NOW - days * DAY, "summary": f"{days:g}"} for days in days_ago)
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def lately(project, days=1, now=NOW):
+    return [line.summary for line in recent(status_log(project.workspace), now - days * DAY, now)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_logs_past_is_read_once(project, monkeypatch, encoding):
+    project.write(LOG, log_text(*range(900, 9, -1), 0.5).encode(encoding))
+    assert lately(project) == ["0.5"]
+    project.write(LOG, log_text(*range(900, 9, -1), 0.5, 0.1).encode(encoding))
+    parsed, record = [], Log._record
+    monkeypatch.setattr(Log, "_record", lambda self, line: parsed.append(line) or record(self, line))
+    assert (lately(project), len(parsed)) == (["0.5", "0.1"], 2)
+
+
+def test_recent_lines_are_found_in_any_order_and_after_any_change(project):
+    past = range(900, 9, -1)
+    project.write(LOG, log_text(*past, 0.2, *past, 0.5) + "not JSON\n")
+    assert lately(project) == lately(project) == ["0.2", "0.5"]
+    assert lately(project, 10.5) == ["10", "0.2", "10", "0.5"]
+    assert lately(project, now=NOW - 10 * DAY)[:3] == ["11", "10", "0.2"]
+    project.write(LOG, log_text(0.3, *past, *past))
+    assert lately(project) == ["0.3"]
+    for damage in ("{", '{"offset": "x"}', '{"offset": 1e99, "newest": 0, "seam": ""}'):
+        for bookmark in Path(cache_folder(), "bookmarks").iterdir():
+            bookmark.write_text(damage)
+        assert lately(project) == ["0.3"]
+    os.remove(project.root / LOG)
+    assert lately(project) == []
+
+
+def test_a_change_on_its_own_is_never_kept_waiting_and_a_run_of_them_is():
+    pace, entry = RefreshThrottle([Path("sessions")]), os.path.join("sessions", "7.json")
+
+    def due(now, *paths):
+        pace.note(paths)
+        if wanted := pace.is_due(now):
+            pace.built(now, 0.001)
+        return wanted
+
+    assert not due(100)
+    assert due(100, "a.jsonl")
+    assert not due(100.1, "b.jsonl")
+    assert due(100.2, entry)
+    assert not due(100.3, entry, "a.jsonl")
+    assert due(100.4, "session-1-a.md")
+    assert due(100.5, "read.json")
+    assert not due(100.6, "a.jsonl")
+    assert due(102)
+    assert not due(200)
+
+
+def test_a_board_that_is_kept_equals_a_fresh_one(project):
+    threads = [project.thread(50_000, ago(30)) for _ in range(3)]
+    project.session(threads=threads[:2], banks=[(ago(60), "First.")])
+    threads[0].register(ago(1), "busy")
+    kept = BoardBuilder(project.workspace, lambda: NOW)
+
+    def view(board):
+        rows = [(r.key, r.threads, r.state, r.context, r.unbanked, r.fanout) for r in board.rows]
+        return rows, board.banks, board.calls
+
+    seen = [view(kept.build())]
+    for change in (
+        lambda: threads[1].prompt(ago(5), "In a closed thread"),
+        lambda: threads[0].call(ago(4), "Edit", {"file_path": "a.py"}),
+        lambda: project.write(LOG, log_text(*[0.5] * 400, 0.001)),
+        lambda: project.session(threads=threads, banks=[(ago(60), "First."), (ago(20), "Second.")]),
+        lambda: project.write(LOG, log_text(0.002)),
+        lambda: threads[1].path.unlink(),
+    ):
+        change()
+        seen.append(view(kept.build()))
+        assert seen[-1] == view(BoardBuilder(project.workspace, lambda: NOW).build()) != seen[-2]
+
+
+def test_a_partial_board_has_the_first_active_sessions_and_claims_nothing_of_the_rest(project):
+    for number in (100, 9, 11, 20):
+        project.session(str(number), threads=[project.thread(50_000)], banks=[(ago(60), "Done.")])
+    project.write("memory/working-context/session-10-old.md", "---\nsession: 10\nstatus: ENDED\n---\n")
+    builder = BoardBuilder(project.workspace, first=2)
+    board = builder.build(complete=False)
+    assert ([row.id for row in board.rows], board.partial, board.banks) == (["9", "10", "11"], True, ())
+    for whole in (
+        builder.build(complete=False),
+        BoardBuilder(project.workspace, first=2).build(),
+        BoardBuilder(project.workspace, first=4).build(complete=False),
+    ):
+        assert (len(whole.rows), whole.partial, len(whole.banks)) == (5, False, 4)
+
+
+@pytest.mark.parametrize("at_once", [2, 1000])
+def test_files_that_share_a_reply_are_told_from_those_that_do_not(monkeypatch, at_once):
+    monkeypatch.setattr("cockpit.features.usage.tokens._AT_ONCE", at_once)
+    chance = random.Random(1)
+    for _ in range(200):
+        files = {name: chance.sample("abcdefghijklmnop", chance.randint(0, 4)) for name in "wxyz"}
+        own, copied = ({name: set(ids[part::2]) for name, ids in files.items()} for part in (0, 1))
+        rollups = {name: Rollup(None, " ".join(own[name]), " ".join(copied[name]), {}) for name in files}
+        elsewhere = {name: set().union(*(own[other] for other in files if other != name)) for name in files}
+        expected = {name for name in files if own[name] & elsewhere[name] or copied[name] - elsewhere[name]}
+        tangled, settled = _tangled(rollups)
+        assert tangled == expected
+        for name in tangled:
+            counted = set().union(*(own[other] for other in files.keys() - tangled))
+            assert settled & set(files[name]) == counted & set(files[name])
+
+
+def test_the_helper_leaves_histories_in_the_cache(project, monkeypatch):
+    thread = project.thread(50_000)
+    thread.prompt(ago(5), "A long one. " * 10_000)
+    project.session(threads=[thread])
+    monkeypatch.setattr(warm, "_is_worth_it", lambda _: True)
+    with warm.warming(project.survey()):
+        deadline = time.monotonic() + 60
+        while not History.stored(thread.path).offset:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert len(History.stored(thread.path).prompts) == 2
+
+
+async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
+    project.session()
+    async with driving(project.workspace, (50, 24)) as driver:
+        await driver.press("Q")
+        await driver.sees("spends tokens")
+        driver.burst("start" + "x" * 60 + "finish")
+        await driver.sees("xxfinish")
+        await driver.press("home")
+        await driver.sees("startxx")
+
+
+def test_surveys_share_a_history_and_neither_changes_the_others(project):
+    thread = project.thread(50_000)
+    first, second = project.survey(), project.survey()
+    shared = first.history(thread.id)
+    assert second.history(thread.id) is shared
+    thread.prompt(ago(1), "More")
+    second.refresh()
+    assert (len(second.history(thread.id).prompts), len(shared.prompts)) == (2, 1)
+    first.refresh()
+    assert first.history(thread.id) is second.history(thread.id)

@@ -1,0 +1,81 @@
+"""How the screens look. After a change on purpose: pytest tests/test_snapshots.py --snapshot-update"""
+
+from datetime import datetime
+
+import pytest
+
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.tui.app import Cockpit
+from support.pilot import Driver
+from support.project import HOSTILE
+
+NOW = datetime(2026, 4, 24, 15, 10).timestamp()
+SIZES = {40: (40, 36), 80: (80, 24), 160: (160, 45)}
+
+
+@pytest.fixture
+def shop(demo_at):
+    return demo_at(NOW)
+
+
+@pytest.fixture
+def looks_right(snap_compare):
+    def compare(workspace, width, keys="", theme="dark", shown=""):
+        app = Cockpit(BoardBuilder(workspace, lambda: NOW))
+        app.theme = f"cockpit-{theme}"
+
+        async def prepare(pilot):
+            driver = Driver(app, pilot)
+            await driver.until(lambda: app.board.complete and app.title != "Cockpit")
+            await driver.press(*keys.split())
+            await driver.sees(shown)
+            await driver.until(lambda: "reading…" not in driver.text.lower())
+            app.title = "Cockpit"
+            app.clear_notifications()
+            await pilot.pause()
+
+        return snap_compare(app, terminal_size=SIZES[width], run_before=prepare)
+
+    return compare
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("width", SIZES)
+def test_home(looks_right, shop, width, theme):
+    assert looks_right(shop, width, "n n", theme)
+
+
+def test_home_without_colour(looks_right, shop, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert looks_right(shop, 80, "n")
+
+
+@pytest.mark.parametrize(
+    ("key", "shown"),
+    [
+        ("d", "Who needs me"),
+        ("t", "closed"),
+        ("p", "blocks"),
+        ("S", "says thread"),
+        ("F", "subagents"),
+        ("U", "─◆"),
+        ("L", "Entries by day"),
+        ("P", "You said this"),
+        ("W", "forks 164k"),
+    ],
+)
+def test_page(looks_right, shop, key, shown):
+    assert looks_right(shop, 80, key, shown=shown)
+
+
+@pytest.mark.parametrize(("width", "theme"), [(40, "light"), (80, "dark")])
+def test_empty(looks_right, project, width, theme):
+    assert looks_right(project.workspace, width, theme=theme)
+
+
+@pytest.mark.parametrize(("width", "theme"), [(80, "light"), (160, "dark")])
+def test_broken(looks_right, project, width, theme):
+    project.write("context/sessions/session-7-legal.md", "---\nsession: 7\n\n## Objective\n")
+    project.session(name=HOSTILE, banks=[(NOW - 600, HOSTILE)], pending=f"- {HOSTILE}")
+    project.write(".claude/fanout-log.jsonl", "not json\n")
+    assert looks_right(project.workspace, width, theme=theme)
