@@ -122,7 +122,7 @@ def bank_diff(number: str | None, skill: bool, as_json: bool) -> None:
         parts += (
             [f"Last bank{when}:", phrases.quotation(last.summary, 300)] if last else ["It has no bank yet."]
         )
-        parts += [since.markdown(), *([_FORK_NOTICE] if survey.binding(caller or "").role else [])]
+        parts += [since.markdown(), *([_FORK_NOTICE] if survey.filing.binding(caller or "").role else [])]
         report(as_json, {"session": session.id, **since.as_json()}, "\n\n".join(parts))
 
 

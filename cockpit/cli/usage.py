@@ -30,7 +30,7 @@ def named_transcript(survey: Survey, text: str) -> Path:
     from cockpit.core.actions.filing import find_thread
 
     named = Path(text).exists() or text.endswith(".jsonl")
-    path = Path(text) if named else survey.transcripts.find(find_thread(survey, text))
+    path = Path(text) if named else survey.threads.path(find_thread(survey, text))
     if path is None:
         raise FileError(text, "the thread has no transcript yet")
     try:
@@ -58,10 +58,10 @@ def thread(which: str, said: bool, as_json: bool) -> None:
         report(as_json, {"said": listed}, said_markdown(turns, 550))
         return
     history, tokens = History.of(path), Tokens.sum(Replies.of(path).by_id.values())
-    context = survey.gauge.read(read_tail(path), survey.binding(path.stem).window_size)
+    context = survey.threads.gauge.read(read_tail(path), survey.filing.binding(path.stem).window_size)
     beside = [file for file in path.parent.glob("agent-*.jsonl") if file != path]
     files = subagent_files(path) + [
-        file for file in beside if survey.transcripts.parent_of(file) == path.stem
+        file for file in beside if survey.threads.transcripts.parent_of(file) == path.stem
     ]
     theirs = Tokens.sum(reply for file in files for reply in Replies.of(file).by_id.values())
     data = {

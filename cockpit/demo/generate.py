@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, local_day, minute
 from cockpit.base.files.markdown import words
@@ -15,7 +16,6 @@ from cockpit.core.board.marks import mark_read
 from cockpit.demo import history
 from cockpit.demo.calibration import write_profile
 from cockpit.demo.memory import write_memory
-from cockpit.demo.transcript import Transcript
 
 HOUR = 3600
 PROMPTS = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from cockpit.agents.claude.markers import started_by_script
 from cockpit.base.files import state_file
 from cockpit.base.workspace.root import (
     binding_path,
@@ -31,7 +32,7 @@ class HookEvent:
         self.state = state_of(self.root)
         self.binding_path = binding_path(self.state, self.thread)
         self.status_path = status_path(self.state, self.thread)
-        self.scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+        self.scripted = started_by_script()
 
     @classmethod
     def read(cls, data: bytes) -> HookEvent | None:

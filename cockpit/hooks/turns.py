@@ -35,21 +35,30 @@ _REASONS = {"launch": "resume"}
 def _bind_at_start(event: HookEvent, survey: Survey) -> None:
     source, thread = event.fields.get("source"), event.thread
     number, how = session_id(launched_for()), "launch"
-    if source == "fork" and os.environ.get("COCKPIT_ROLE") in FORKS and not survey.binding(thread).role:
+    if (
+        source == "fork"
+        and os.environ.get("COCKPIT_ROLE") in FORKS
+        and not survey.filing.binding(thread).role
+    ):
         # Started from a printed command, so no launcher recorded it.
         parent = os.environ.get("COCKPIT_PARENT", "")
-        event.note(role=os.environ["COCKPIT_ROLE"], parent=parent, covers=survey.tail(parent).last_active)
+        event.note(
+            role=os.environ["COCKPIT_ROLE"], parent=parent, covers=survey.threads.tail(parent).last_active
+        )
     elif source == "clear":
         before = state_file.load(event.cleared_path).get("thread", "")
         remove(event.cleared_path)
-        owners = survey.owners(before)
-        number, how = owners[0].id if len(owners) == 1 else survey.binding(before).session or number, "clear"
-        event.note(has_plugin=survey.binding(before).has_plugin)
+        owners = survey.filing.owners(before)
+        number, how = (
+            owners[0].id if len(owners) == 1 else survey.filing.binding(before).session or number,
+            "clear",
+        )
+        event.note(has_plugin=survey.filing.binding(before).has_plugin)
         # The counts are the session's, so the status line has them before this thread's first turn ends.
         known = state_file.load(status_path(event.state, before))
         counts: dict[str, Any] = {key: known[key] for key in ("prompts", "files") if key in known}
         state_file.update(event.status_path, lambda status: status.update(counts), hurried=True)
-    if number and not survey.binding(thread).session and not survey.owners(thread):
+    if number and not survey.filing.binding(thread).session and not survey.filing.owners(thread):
         bind(survey.workspace, thread, number, how, survey.now)
 
 
@@ -57,7 +66,7 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
     survey = Survey(open_workspace(event.root))
     _bind_at_start(event, survey)
     survey.refresh()
-    if survey.binding(event.thread).role:
+    if survey.filing.binding(event.thread).role:
         return None
     session = sole_session(survey, None, event.thread)
     if not event.scripted:
@@ -92,7 +101,7 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
 
 def _first_to_speak(event: HookEvent, survey: Survey, source: str) -> bool:
     """After `cockpit install`, a thread that was already running with the plugin has each hook twice."""
-    if not survey.binding(event.thread).has_plugin:
+    if not survey.filing.binding(event.thread).has_plugin:
         return True
     route = "CLAUDE_PLUGIN_ROOT" in os.environ
     first: list[bool] = []
@@ -117,7 +126,7 @@ def on_own_resume(event: HookEvent, number: str) -> None:
 def on_stop(event: HookEvent) -> dict[str, Any] | None:
     event.note_window()
     survey = Survey(open_workspace(event.root))
-    binding, owners = survey.binding(event.thread), sessions_of(survey, event.thread)
+    binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
     if binding.role or len(owners) > 1:
         return None
     session = owners[0] if owners else None

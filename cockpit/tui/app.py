@@ -151,7 +151,7 @@ class Cockpit(ResilientApp):
 
     def survey(self) -> Survey:
         """A fresh reading for a worker; actions never rely on what the screen last showed."""
-        return Survey(self.workspace, self.builder.survey.clock)
+        return Survey(self.workspace, self.builder.clock())
 
     async def in_own_thread(self, wait: Callable[[], T]) -> T:
         """For long waits, which would use up asyncio's small pool of threads."""

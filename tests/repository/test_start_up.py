@@ -21,7 +21,8 @@ LATER = [
 def loaded(code, among, stdin=""):
     """Which of the modules `among` are imported by `code`. A name that does not exist fails the test."""
     assert [name for name in among if not importlib.util.find_spec(name)] == []
-    program = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {code}"
+    # A hook ends with os._exit, which would skip the listing.
+    program = f"import os, sys; os._exit = lambda status: None; {code}; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], input=stdin, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return sorted(set(among) & set(done.stdout.split()))

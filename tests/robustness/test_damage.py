@@ -121,7 +121,7 @@ def test_the_totals_are_right_whatever_befalls_their_cache(project):
 
 def test_a_transcripts_summary_is_right_whatever_befalls_its_cache(project):
     furnish(project)
-    transcript = project.survey().transcripts.find(THREADS[0])
+    transcript = project.survey().threads.path(THREADS[0])
     right, path, chance = History.of(transcript), Path(History.cache_of(transcript)), random.Random(0)
     data = path.read_bytes()
     for damaged in (damaged for _ in range(100) for damaged in spoiled(data, chance)):

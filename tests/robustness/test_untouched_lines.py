@@ -15,12 +15,12 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.files import header
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import Document, edit_document
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.edits import set_domain
-from cockpit.demo.transcript import Transcript
 from cockpit.features.memory.insights import insights_path
 from cockpit.features.staff.bank_full import _add_section
 from support.writes import THREADS, WRITES, Refused, Write, command, hook

@@ -11,12 +11,12 @@ import time
 import pytest
 from click.testing import CliRunner
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.files.dates import minute
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.cli.main import cockpit
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.survey import Survey
-from cockpit.demo.transcript import Transcript
 
 HOSTILE = (
     "a[/bold]b [@click=app.quit]x[/] [x] list[int] [WIP] [Foo=1 see [/ \x1b]2;t\x07\x1b[2J 日本 🙂 end\\"

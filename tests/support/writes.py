@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.workspace import edit_queue, trust
 from cockpit.cli.main import cockpit
 from cockpit.core.actions.alerts import Alerts
@@ -17,7 +18,6 @@ from cockpit.core.board.marks import mark_read
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.scores import Score, add_score
 from cockpit.core.triage.answers import CardAnswer, save_answer
-from cockpit.demo.transcript import Transcript
 from cockpit.features.memory.insights import Insight, add_insights
 from cockpit.hooks.main import _respond
 from support.backlog import REGISTRY, read

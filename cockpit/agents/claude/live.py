@@ -3,43 +3,26 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from cockpit.agents.claude.markers import SCRIPTED
+from cockpit.agents.records import Activity, Process
 from cockpit.base.files.dates import timestamp
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.root import is_thread_id
 
 _START_SLACK = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Process:
-    pid: int
-    thread: str
-    started: float | None = None
-    ticks: str = ""
-    """The kernel's start time on Linux, which a change of the clock cannot move."""
-    status: str = ""
-    waiting_for: str = ""
-    since: float | None = None
-    cwd: str = ""
-    name: str = ""
-    tmux: str = ""
-    entrypoint: str = ""
-
-    @property
-    def place(self) -> str:
-        """Where to look for it, in words."""
-        if self.tmux:
-            return f"tmux pane {self.tmux} (pid {self.pid})"
-        editor = any(sign in self.entrypoint for sign in ("vscode", "jetbrains", "ide"))
-        host = "an editor" if editor else "the desktop app" if "desktop" in self.entrypoint else "a terminal"
-        return (
-            host
-            + (f' titled "{self.name}"' if self.name else "")
-            + (f" (pid {self.pid})" if self.pid else "")
-        )
+_ACTIVITIES = {
+    "waiting": Activity.NEEDS_USER,
+    "busy": Activity.WORKING,
+    "shell": Activity.BACKGROUND,
+    "idle": Activity.IDLE,
+}
+_WAITS = {
+    "permission prompt": "waits for permission",
+    "input needed": "has a question",
+    "dialog open": "has a dialog open",
+}
 
 
 def is_alive(pid: int, started: float | None, ticks: str = "") -> bool:
@@ -73,18 +56,26 @@ def _parse(path: Path) -> Process | None:
     def text(key: str) -> str:
         return str(entry.get(key) or "")
 
+    status, entrypoint = text("status"), text("entrypoint")
+    reasons = {
+        "waiting": _WAITS.get(text("waitingFor"), "waits for you"),
+        "shell": "a background command is running",
+    }
+    editor = any(sign in entrypoint for sign in ("vscode", "jetbrains", "ide"))
     return Process(
         pid=entry["pid"],
         thread=text("sessionId").lower(),
+        activity=_ACTIVITIES.get(status, Activity.UNKNOWN),
+        since=timestamp(entry.get("statusUpdatedAt")),
+        reason=reasons.get(status, ""),
+        evidence=f"Claude Code's registry says {status!r} for pid {entry['pid']}, which is running.",
         started=timestamp(entry.get("startedAt")),
         ticks=text("procStart"),
-        status=text("status"),
-        waiting_for=text("waitingFor"),
-        since=timestamp(entry.get("statusUpdatedAt")),
         cwd=text("cwd"),
         name=text("name"),
         tmux=text("tmux"),
-        entrypoint=text("entrypoint"),
+        host="an editor" if editor else "the desktop app" if "desktop" in entrypoint else "a terminal",
+        scripted=entrypoint == SCRIPTED,
     )
 
 

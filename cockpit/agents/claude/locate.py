@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cockpit.agents.claude.tail import rows_backward
@@ -33,7 +33,8 @@ class Transcripts:
     """Every thread's transcript, by id."""
 
     def __init__(self, claude_folders: Sequence[Path], root: Path) -> None:
-        self._claude_folders = claude_folders
+        self.roots = [folder / "projects" for folder in claude_folders]
+        """The folders that hold a folder of transcripts for each project."""
         self._prefix = encode_folder(root).lower()
         self._listed: dict[str, tuple[int, set[str]]] = {}
         self._paths: dict[str, Path] = {}
@@ -44,8 +45,7 @@ class Transcripts:
 
     def refresh(self) -> None:
         listed, nearby, folders = {}, set(), []
-        for claude in self._claude_folders:
-            projects = os.path.join(claude, "projects")
+        for projects in self.roots:
             for name in listing(projects):
                 folder = os.path.join(projects, name)
                 near = (name.lower() + "-").startswith(self._prefix.rstrip("-") + "-")
@@ -64,6 +64,15 @@ class Transcripts:
         if listed != self._listed:
             self._paths = {}
         self._listed, self.folders, self.nearby = listed, folders, sorted(nearby)
+
+    def every_file(self) -> Iterator[tuple[str, str]]:
+        """Every transcript with the thread it belongs to; a subagent's belongs to its parent."""
+        for projects in map(str, self.roots):
+            for folder, _, names in os.walk(projects):
+                steps = folder[len(projects) + 1 :].split(os.sep)
+                for name in (name for name in names if name.endswith(".jsonl")):
+                    path, thread = os.path.join(folder, name), steps[1] if steps[1:] else name[:-6]
+                    yield path, self.parent_of(Path(path)) if thread.startswith("agent-") else thread
 
     @staticmethod
     def parent_of(subagent: Path) -> str:

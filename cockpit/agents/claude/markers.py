@@ -1,6 +1,11 @@
 """What tells a process which thread started it, and Cockpit's hooks from others'. Hooks import this."""
 
+import os
 from collections.abc import Mapping
+
+FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
+SCRIPTED = "sdk-cli"
+"""The entry point of `claude -p`."""
 
 # A `claude` that inherits these takes itself for a child of another thread, and may write no transcript.
 _MARKERS = (
@@ -18,6 +23,15 @@ _MARKERS = (
 
 def without_markers(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in _MARKERS}
+
+
+def started_by_thread() -> str:
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
+def started_by_script() -> bool:
+    """Whether the thread that started this process is a `claude -p`, with no person at it."""
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == SCRIPTED
 
 
 def is_our_command(command: object) -> bool:

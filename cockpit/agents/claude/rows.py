@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from cockpit.agents.claude.markers import SCRIPTED
 from cockpit.base.files.dates import stamp_seconds
 from cockpit.base.files.phrases import without_colours
 
@@ -123,7 +124,7 @@ class TranscriptLine(Struct, rename="camel", gc=False):
 
     @property
     def is_scripted(self) -> bool:
-        return self.entrypoint == "sdk-cli"
+        return self.entrypoint == SCRIPTED
 
     def prompt(self) -> str:
         """What the user said, with a command as "/name arguments"; empty for rows that only look like it."""

@@ -1,5 +1,6 @@
 """What the two ends of a transcript say, at a cost that does not grow with its size."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,6 +44,14 @@ class Said:
     who: str
     ts: float
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class FirstReply:
+    id: str
+    ts: float
+    tokens: int
+    prompt: str
 
 
 def rows_backward(path: Path) -> Iterator[TranscriptLine]:
@@ -128,6 +137,19 @@ def read_head(path: Path) -> Head:
     titles = [*itertools.islice(rows_backward(path), 40), *reversed(titles)]
     names = [row.custom_title for row in titles] + [row.ai_title for row in titles] + [prompt]
     return Head(first.cwd, first.ts, shorten(next(filter(None, names), ""), 80), first.is_scripted)
+
+
+def first_reply(path: Path) -> FirstReply | None:
+    """None for a thread that began with a summary or a script."""
+    typed = ""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        for row in filter(None, map(decode, itertools.islice(file, 200))):
+            typed += row.text if row.type == "user" else ""
+            if row.is_compaction or row.is_compact_summary or row.is_scripted:
+                break
+            if row.context and row.message:
+                return FirstReply(row.message.id, row.ts, row.context, typed)
+    return None
 
 
 def conversation(path: Path, *, since: float = 0, prompts: int = 1) -> list[Said]:

@@ -64,9 +64,9 @@ def keeping_draft(text: str, next_text: str, source: Path | None) -> Iterator[No
 
 def work_to_bank(survey: Survey, session: Session, caller: str | None) -> Unbanked:
     """The unbanked work that the calling thread can know of: for a fork, up to its parent's last row."""
-    binding, ledger = survey.binding(caller or ""), UnbankedCounter(survey)
+    binding, ledger = survey.filing.binding(caller or ""), UnbankedCounter(survey)
     thread, until = binding.parent or caller, binding.covers or float("inf")
-    if thread and not survey.owners(thread):
+    if thread and not survey.filing.owners(thread):
         return ledger.of_periods([(thread, 0, until)], 0, session)
     return ledger.of_session(session, until)
 
@@ -74,7 +74,7 @@ def work_to_bank(survey: Survey, session: Session, caller: str | None) -> Unbank
 def bank(
     survey: Survey, session: Session, text: str, next_text: str = "", caller: str | None = None
 ) -> Banked:
-    workspace, binding = survey.workspace, survey.binding(caller or "")
+    workspace, binding = survey.workspace, survey.filing.binding(caller or "")
     if binding.role and binding.session != session.id:
         raise CockpitError(f"This fork was started for session {binding.session}, not {session.id}.")
     owners = sessions_of(survey, caller)

@@ -1,7 +1,7 @@
 """The parts of a cycle, a restore and the end of the day that are decisions rather than launches."""
 
-from cockpit.agents.claude.live import Process
 from cockpit.agents.claude.tail import conversation
+from cockpit.agents.records import Activity, Process
 from cockpit.base.files.dates import day_start, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.processes import end_process
@@ -16,8 +16,8 @@ CLOSE_WARNING = "Anything half-typed in its input box is lost."
 def closable(survey: Survey, bank: Launch) -> Process | None:
     """The banked thread's process, if it is idle and nothing was said in it since the bank's fork began."""
     survey.refresh()
-    process, path = survey.live.get(bank.parent or ""), survey.transcripts.find(bank.parent or "")
-    if not (process and path and process.status == "idle"):
+    process, path = survey.threads.live.get(bank.parent or ""), survey.threads.path(bank.parent or "")
+    if not (process and path and process.activity is Activity.IDLE):
         return None
     return None if conversation(path, since=bank.covers or 0) else process
 

@@ -28,7 +28,7 @@ class Cycle:
 def record_cycle(survey: Survey, session: str, old: str | None, new: str | None) -> None:
     """With no `new`, the user is about to compact `old`. A cycle does not fail for want of its record."""
     context = survey.context(old) if old else None
-    entry = {"ts": survey.clock(), "session": session, "thread": new or old or "", "compacted": not new}
+    entry = {"ts": survey.now, "session": session, "thread": new or old or "", "compacted": not new}
     entry["before"] = context.tokens if context else None
     with contextlib.suppress(FileError):
         state_file.update(
@@ -37,7 +37,7 @@ def record_cycle(survey: Survey, session: str, old: str | None, new: str | None)
 
 
 def _after(survey: Survey, cycle: Cycle) -> int | None:
-    path = survey.transcripts.find(cycle.thread)
+    path = survey.threads.path(cycle.thread)
     replies = sorted(Replies.of(path).by_id.values(), key=lambda reply: reply.ts) if path else []
     sizes = [
         reply.context for reply in replies if reply.context and (reply.ts > cycle.ts or not cycle.compacted)

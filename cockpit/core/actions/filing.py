@@ -11,9 +11,13 @@ from cockpit.core.sessions.survey import Survey
 def find_thread(survey: Survey, text: str) -> str:
     """A thread by its UUID, or by the start of one in this workspace."""
     text = text.lower()
-    if survey.transcripts.find(text):
+    if survey.threads.path(text):
         return text
-    matches = {t for t in (*survey.transcripts.nearby, *survey.live) if len(text) >= 4 and t.startswith(text)}
+    matches = {
+        t
+        for t in (*survey.threads.transcripts.nearby, *survey.threads.live)
+        if len(text) >= 4 and t.startswith(text)
+    }
     if len(matches) != 1:
         raise CockpitError(
             f"{text} matches {len(matches)} threads." if matches else f"There is no thread {text}."
@@ -22,7 +26,7 @@ def find_thread(survey: Survey, text: str) -> str:
 
 
 def adopt(survey: Survey, thread: str, session: Session) -> None:
-    if role := survey.binding(thread).role:
+    if role := survey.filing.binding(thread).role:
         raise CockpitError(f"{thread} is a {role} fork, not a thread of its own.")
     register_thread(session, thread, "adopt", survey.now)
     bind(survey.workspace, thread, session.id, "adopt", survey.now)

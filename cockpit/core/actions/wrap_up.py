@@ -28,9 +28,9 @@ def _skills_today(survey: Survey, session: Session) -> list[str]:
     return sorted(
         {
             f"/{event.text}"
-            for thread, start, end in survey.thread_periods(session)
-            if survey.active_since(thread, morning)
-            for history in survey.histories(thread)
+            for thread, start, end in survey.filing.periods(session)
+            if survey.threads.active_since(thread, morning)
+            for history in survey.threads.histories(thread)
             for event in history.skills
             if max(start, morning) <= event.ts < end and event.text not in own
         }
@@ -54,7 +54,7 @@ def wrap_up(survey: Survey, session: Session, feedback: str = "", caller: str | 
     digest = write_digest(
         survey.workspace, session, survey.now, skills=skills, unresolved=unresolved, feedback=feedback
     )
-    if caller and survey.binding(caller).role:
+    if caller and survey.filing.binding(caller).role:
         set_binding(survey.workspace, caller, wrapped=True)
     try:
         to_commit = _uncommitted(survey, session)

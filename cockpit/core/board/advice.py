@@ -38,7 +38,7 @@ def _for_row(board: Board, row: BoardRow) -> Iterator[Advice]:
         waited = board.now - (state.since or board.now)
         age = f" ({phrases.span(waited)})" if state.since else ""
         yield Advice("needs-you", row, "go", state.reason + age, state.reason + age, waited)
-    elif row.fork_process and row.fork_process.status == "waiting":
+    elif row.fork_process and row.fork_process.needs_user:
         yield Advice(
             "needs-you", row, "go", f"has a {row.fork} fork that waits for you", "answer it to go on"
         )

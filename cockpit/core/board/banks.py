@@ -24,7 +24,7 @@ class LatestBanks:
         # The board shows no more than these, and a long log's past would fill the memory.
         del self._log.records[:-_BANKS]
         survey, lines = self._survey, self._log.records.copy()
-        owners = {name: survey.owners(name) for name in {line.owner for line in lines}}
+        owners = {name: survey.filing.owners(name) for name in {line.owner for line in lines}}
         if self._basis != (basis := (survey.sessions, lines, owners)):
             self._basis, self._banks = basis, self._with_lines(self._entries(), lines)
         return self._banks
@@ -42,7 +42,7 @@ class LatestBanks:
         for bank in banks:
             by_session.setdefault(bank.session, []).append(bank)
         for line in lines:
-            owner = next((session.id for session in self._survey.owners(line.owner)), line.owner)
+            owner = next((session.id for session in self._survey.filing.owners(line.owner)), line.owner)
             twins = by_session.get(owner, [])
             if line.ts > oldest and not any(_stands_for(line.ts, bank) for bank in twins):
                 summary = line.summary or ", ".join(line.files)

@@ -14,6 +14,7 @@ from cockpit.core.board.marks import read_marks
 from cockpit.core.board.records import Board, BoardRow, ThreadLine
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.filing import Period
 from cockpit.core.sessions.folder import clashes
 from cockpit.core.sessions.interrupted import interrupted_threads
 from cockpit.core.sessions.records import Session
@@ -37,7 +38,8 @@ class BoardBuilder:
     ) -> None:
         """With `first`, a quick first board stops after that many active sessions."""
         self.workspace = workspace
-        self.survey = Survey(workspace, clock, first=first)
+        self.clock = clock
+        self.survey = Survey(workspace, clock(), first=first)
         self.fanout_log = fanout_log(workspace)
         self.status_log = status_log(workspace)
         self._banks = LatestBanks(self.survey, self.status_log)
@@ -59,7 +61,7 @@ class BoardBuilder:
     def build(self, *, complete: bool = True) -> Board:
         survey, config = self.survey, self.workspace.config
         if not self._fresh or (complete and survey.partial):
-            survey.refresh()
+            survey.refresh(self.clock())
         self._fresh = False
         unfiled = [] if survey.partial else self._unfiled()
         if complete:
@@ -85,7 +87,6 @@ class BoardBuilder:
         proposals = self.inbox.proposals() if complete else []
         for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
             problems += reader.problems
-        days = survey.settings.get("cleanupPeriodDays")
         return Board(
             root=self.workspace.root,
             now=survey.now,
@@ -96,7 +97,7 @@ class BoardBuilder:
             banks=banks,
             problems=tuple(problems),
             budget=config.fanout_budget,
-            retention=(days if isinstance(days, int) and days > 0 else 30) * DAY,
+            retention=survey.threads.retention,
             complete=complete,
             partial=survey.partial,
         )
@@ -105,31 +106,36 @@ class BoardBuilder:
         survey = self.survey
         threads = survey.unfiled(survey.now - self.workspace.config.unfiled_days * DAY)
         closed = sorted(
-            (t for t in threads if t not in survey.live), key=lambda t: survey.tail(t).last_active
+            (t for t in threads if t not in survey.threads.live),
+            key=lambda t: survey.threads.tail(t).last_active,
         )
-        shown = [thread for thread in threads if thread in survey.live] + closed[-_UNFILED:]
-        return sorted(shown, key=lambda thread: (survey.head(thread).started or float("inf"), thread))
+        shown = [thread for thread in threads if thread in survey.threads.live] + closed[-_UNFILED:]
+        return sorted(shown, key=lambda thread: (survey.threads.head(thread).started or float("inf"), thread))
 
     def _line(self, thread: str, current: bool) -> ThreadLine:
         survey = self.survey
         exact = current or self._ledger is not None
-        active = survey.tail(thread).last_active if exact else survey.modified(thread)
-        return ThreadLine(thread, survey.transcripts.find(thread), active, thread in survey.live)
+        active = survey.threads.tail(thread).last_active if exact else survey.threads.modified(thread)
+        return ThreadLine(thread, survey.threads.path(thread), active, thread in survey.threads.live)
 
     def _row(self, session: Session | None, thread: str | None, clashing: list[Problem]) -> BoardRow:
         survey, ledger = self.survey, self._ledger
         key = thread or ""
-        state, tail, process = thread_state(survey, thread), survey.tail(key), survey.live.get(key)
+        state, tail, process = (
+            thread_state(survey, thread),
+            survey.threads.tail(key),
+            survey.threads.live.get(key),
+        )
         if session:
-            listed = [t for t in session.threads if not survey.binding(t).role]
-            threads = list(dict.fromkeys(listed + survey.members(session)))
+            listed = [t for t in session.threads if not survey.filing.binding(t).role]
+            threads = list(dict.fromkeys(listed + survey.filing.members(session)))
             name, owner = session.name, session.id
             unbanked = ledger.of_session(session) if ledger else None
             fork = survey.fork_of(session) or ""
         else:
             threads, owner, fork = [key], key, ""
-            name = survey.head(key).title or (process.name if process else "") or "New thread"
-            unbanked = ledger.of_periods([(key, 0, float("inf"))]) if ledger else None
+            name = survey.threads.head(key).title or (process.name if process else "") or "New thread"
+            unbanked = ledger.of_periods([Period(key)]) if ledger else None
         lines = {t: self._line(t, t == thread) for t in threads}
         answered = state.live == "idle" and tail.turn == "answered"
         in_play = ledger is not None and process is not None
@@ -146,9 +152,9 @@ class BoardBuilder:
             answered_at=tail.turn_at,
             unbanked=unbanked,
             fanout=self._fanout[owner] if ledger else None,
-            agents=len(survey.history(key).running) if in_play and state.live == "working" else 0,
-            fork=survey.binding(fork).role,
-            fork_process=survey.live.get(fork),
+            agents=len(survey.threads.history(key).running) if in_play and state.live == "working" else 0,
+            fork=survey.filing.binding(fork).role,
+            fork_process=survey.threads.live.get(fork),
             interrupted=bool(session and not session.ended and key in self._interrupted),
             error=tail.error,
             problems=(*session.problems, *clashing) if session else (),

@@ -38,9 +38,13 @@ class Feed:
         builder = self._builder
         workspace, survey = builder.workspace, builder.survey
         files = [builder.fanout_log.path, builder.status_log.path, *registry_paths(workspace)]
-        files += filter(None, map(survey.transcripts.find, filter(survey.owners, survey.live)))
-        folders = [workspace.root, workspace.state, survey.binding_files.folder, *session_folders(workspace)]
-        folders += [*survey.registry.folders, *survey.transcripts.folders, *(file.parent for file in files)]
+        files += filter(None, map(survey.threads.path, filter(survey.filing.owners, survey.threads.live)))
+        folders = [workspace.root, workspace.state, workspace.state / "threads", *session_folders(workspace)]
+        folders += [
+            *survey.threads.registry.folders,
+            *survey.threads.transcripts.folders,
+            *(file.parent for file in files),
+        ]
         folders += [builder.inbox.folder, *builder.inbox.folders, workspace.state / "outbox"]
         return sorted(folder for folder in set(folders) if folder.is_dir())
 
@@ -48,15 +52,15 @@ class Feed:
         """Whatever a build would notice, at a fraction of its cost."""
         builder = self._builder
         survey = builder.survey
-        survey.registry.refresh()
+        survey.threads.registry.refresh()
         paths = [*self._folders(), builder.fanout_log.path, builder.status_log.path]
         paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
-        paths += [folder / "projects" for folder in builder.workspace.claude_folders]
+        paths += survey.threads.transcripts.roots
         # What depends on the clock alone: ages, the day's end, and a launch that never came up.
         hurried = any(row.state.reason == "starting" or row.fork or row.agents for row in board.rows)
         tick = time.time() // (_SWEEP if hurried else 60)
-        return list(map(stamp, paths)), survey.registry.running, tick
+        return list(map(stamp, paths)), survey.threads.registry.running, tick
 
     def _wakeups(self, folders: list[Path]) -> Iterator[list[str]]:
         """The files that changed; none after a quiet spell."""
@@ -91,7 +95,7 @@ class Feed:
         publish(board)
         signs: object = None
         # The first sweep comes at once, for what changed before the watch began.
-        pace, sweep_at = RefreshThrottle(self._builder.survey.registry.folders), 0.0
+        pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry.folders), 0.0
         while not self._stop.is_set():
             folders = self._folders()
             for changed in self._wakeups(folders):

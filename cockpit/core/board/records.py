@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cockpit.agents.claude.context import Context
-from cockpit.agents.claude.live import Process
+from cockpit.agents.records import Process
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.problems import Problem
 from cockpit.core.sessions.fanout_log import FanoutCall

@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import time
 
+from cockpit.agents.records import Activity
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.processes import end_process
 from cockpit.base.workspace.workspace import open_workspace
@@ -18,14 +19,14 @@ _LAST_WORDS = 8
 
 def turn_is_over(survey: Survey, thread: str) -> bool:
     """Whether the fork has answered its own prompt. Its transcript opens with its parent's turns."""
-    process, tail = survey.live.get(thread), survey.tail(thread)
-    answered = tail.turn in ("answered", "stopped") and tail.turn_at > survey.binding(thread).at
-    return answered and (process is None or process.status not in ("busy", "waiting"))
+    process, tail = survey.threads.live.get(thread), survey.threads.tail(thread)
+    answered = tail.turn in ("answered", "stopped") and tail.turn_at > survey.filing.binding(thread).at
+    return answered and (process is None or process.activity < Activity.WORKING)
 
 
 def _settle_own_bank(survey: Survey, thread: str) -> bool:
     """The user's own command writes the file itself; do the rest of what `cockpit bank` would."""
-    binding = survey.binding(thread)
+    binding = survey.filing.binding(thread)
     session = survey.session(binding.session or "")
     if len(session.banks) <= binding.banks_before:
         return False
@@ -44,7 +45,7 @@ def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_pr
     while True:
         exited = child.poll() is not None
         survey.refresh()
-        binding, over = survey.binding(thread), exited or turn_is_over(survey, thread)
+        binding, over = survey.filing.binding(thread), exited or turn_is_over(survey, thread)
         with contextlib.suppress(CockpitError):
             if stored_at is None and (
                 binding.banked or (own_prompt and over and _settle_own_bank(survey, thread))

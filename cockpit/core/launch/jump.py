@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from cockpit.agents.claude.live import Process
+from cockpit.agents.records import Process
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cockpit.agents.claude import command
 from cockpit.agents.claude.locate import claude_folder_of
-from cockpit.agents.claude.skills import plugin_folder
 from cockpit.agents.claude.user_setup import command_files, user_command
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.phrases import shorten
@@ -60,7 +60,7 @@ def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
         return prompt
     if command_files(survey.workspace, skill):
         return f"/{skill} {number}"
-    if survey.binding(thread).has_plugin:
+    if survey.filing.binding(thread).has_plugin:
         return f"/cockpit:{skill} {number}"
     return f"Summarise this thread in a file, then run `cockpit {skill} {number} --entry FILE`"
 
@@ -74,14 +74,7 @@ def _environment(workspace: Workspace, session: Session, claude_folder: Path) ->
     env = {"COCKPIT_SESSION": session.id, "COCKPIT_ROOT": str(workspace.root)}
     if home := os.environ.get("COCKPIT_HOME"):
         env["COCKPIT_HOME"] = os.path.abspath(home)
-    # Naming the default folder is not harmless: it moves the place where Claude Code looks for its login.
-    if claude_folder != Path.home() / ".claude" or os.environ.get("CLAUDE_CONFIG_DIR"):
-        env["CLAUDE_CONFIG_DIR"] = str(claude_folder)
-    return env
-
-
-def _option(flag: str, value: str) -> list[str]:
-    return [flag, value] if value else []
+    return env | command.folder_variables(claude_folder)
 
 
 def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
@@ -89,8 +82,8 @@ def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
     thread = survey.current(session)
     if thread is None:
         raise CockpitError(f"Session {session.label} has no thread yet. Resume it to start one.")
-    path = survey.transcripts.find(thread)
-    if path is None and thread in survey.live:
+    path = survey.threads.path(thread)
+    if path is None and thread in survey.threads.live:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
     if path is None:
         folders = ", ".join(map(str, survey.workspace.claude_folders))
@@ -98,7 +91,7 @@ def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
             f"The transcript of {session.label} ({thread}) has expired, or is not under {folders}. "
             "Resume it fresh from its bank log."
         )
-    cwd = survey.head(thread).cwd
+    cwd = survey.threads.head(thread).cwd
     return thread, claude_folder_of(path), Path(cwd) if os.path.isdir(cwd) else survey.workspace.root
 
 
@@ -108,37 +101,33 @@ def plan(survey: Survey, kind: str, session: Session) -> Launch:
     survey.session(session.id)
     if kind in FORKS:
         return _fork(survey, kind, session)
-    workspace, config = survey.workspace, survey.workspace.config
+    workspace = survey.workspace
     title, tokens = _title(session.label), 0
     if kind == "original":
         thread, claude_folder, cwd = _previous(survey, session)
-        start, tokens = ["--resume", thread], survey.tail(thread).tokens or 0
+        argv, tokens = command.reopen_argv(workspace, thread), survey.threads.tail(thread).tokens or 0
     else:
         thread, cwd = str(uuid.uuid4()), workspace.root
-        earlier = survey.transcripts.find(survey.current(session) or "")
+        earlier = survey.threads.path(survey.current(session) or "")
         claude_folder = claude_folder_of(earlier) if earlier else workspace.claude_folders[0]
         prompt = own_prompt(workspace, "resume", session.id) or f"/cockpit:resume {session.id}"
-        start = [prompt, "--session-id", thread, "--name", title]
-    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace))]
-    argv += [*_option("--model", config.model), *_option("--effort", config.effort), *config.args]
+        argv = command.start_argv(workspace, thread, title, prompt)
     env = _environment(workspace, session, claude_folder)
     return Launch(kind, session, thread, title, tuple(argv), env, cwd, tokens)
 
 
 def _fork(survey: Survey, kind: str, session: Session) -> Launch:
-    workspace, config = survey.workspace, survey.workspace.config
+    workspace = survey.workspace
     parent, claude_folder, cwd = _previous(survey, session)
-    tail, thread, title = survey.tail(parent), str(uuid.uuid4()), f"{kind}-{session.id}"
+    tail, thread, title = survey.threads.tail(parent), str(uuid.uuid4()), f"{kind}-{session.id}"
     if not tail.turn:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
     own = own_prompt(workspace, kind, session.id)
     bank_only = kind == "bank" and not own
-    argv = [*config.claude, own or f"/cockpit:{kind} {session.id}", "--resume", parent, "--fork-session"]
-    argv += ["--session-id", thread, "--name", title]
-    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only))]
-    # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
-    argv += [*_option("--effort", tail.effort if tail.effort.isalpha() else ""), *config.args]
-    argv += ["--permission-mode", "dontAsk"] if bank_only else []
+    prompt = own or f"/cockpit:{kind} {session.id}"
+    argv = command.fork_argv(
+        workspace, thread, title, prompt, parent=parent, effort=tail.effort, bank_only=bank_only
+    )
     env = _environment(workspace, session, claude_folder) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
     return Launch(
         kind,

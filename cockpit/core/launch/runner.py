@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 
-from cockpit.agents.claude.markers import without_markers
+from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
@@ -28,7 +28,7 @@ def run_ticket(path: str, *, hold: bool) -> int:
         print("This launch has already been used. Start it again from Cockpit.", file=sys.stderr)
         return 1
     env = without_markers(os.environ)
-    env.pop("CLAUDE_CONFIG_DIR", None)
+    env.pop(FOLDER_VARIABLE, None)
     env |= ticket["env"]
     os.environ.update({name: ticket["env"][name] for name in ticket["carried"]})
 

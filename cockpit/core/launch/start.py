@@ -2,9 +2,11 @@
 
 import os
 import threading
+import time
 from dataclasses import dataclass
 
-from cockpit.agents.claude.live import Process
+from cockpit.agents.claude.markers import FOLDER_VARIABLE
+from cockpit.agents.records import Activity, Process
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
@@ -18,7 +20,7 @@ from cockpit.core.launch.terminals import open_terminal
 from cockpit.core.sessions.bindings import bind, set_binding
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.records import Session
-from cockpit.core.sessions.survey import STARTING, Survey
+from cockpit.core.sessions.survey import Survey
 
 # What a terminal's own environment may lack or have otherwise. Secrets are never written to a ticket.
 _CARRIED = ("PATH", "COCKPIT_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
@@ -39,8 +41,10 @@ class Outcome:
 def refuse_if_open(survey: Survey, kind: str, session: Session) -> None:
     if kind in FORKS:
         if fork := survey.fork_of(session):
-            raise AlreadyOpen(f"A {survey.binding(fork).role} of session {session.label}", survey.live[fork])
-    elif process := survey.live.get(survey.current(session) or ""):
+            raise AlreadyOpen(
+                f"A {survey.filing.binding(fork).role} of session {session.label}", survey.threads.live[fork]
+            )
+    elif process := survey.threads.live.get(survey.current(session) or ""):
         raise AlreadyOpen(f"Session {session.label}", process)
 
 
@@ -66,7 +70,7 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     ticket = {
         "argv": launch.argv,
         "env": carried | launch.env,
-        "carried": [*carried, *(name for name in launch.env if name == "CLAUDE_CONFIG_DIR")],
+        "carried": [*carried, *(name for name in launch.env if name == FOLDER_VARIABLE)],
         "cwd": str(launch.cwd),
         "root": str(workspace.root),
         "card": binding_path(workspace.state, launch.thread),
@@ -93,7 +97,11 @@ def start_in_terminal(survey: Survey, launch: Launch, terminal: str, *, force: b
 
 
 def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
-    binding, process, session = survey.binding(launch.thread), survey.live.get(launch.thread), launch.session
+    binding, process, session = (
+        survey.filing.binding(launch.thread),
+        survey.threads.live.get(launch.thread),
+        launch.session,
+    )
     what = f"The {launch.kind} of session {session.label}"
     if binding.banked and launch.kind == "bank":
         return Outcome(True, f"Banked to session {session.id} ({session.name}).")
@@ -108,12 +116,12 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
     if binding.failure:
         return Outcome(False, f"{what} did not start: {binding.failure}")
     if launch.kind not in FORKS:
-        if process and process.status != STARTING:
+        if process and process.activity is not Activity.STARTING:
             return Outcome(True, f"Session {session.label} is open in {process.place}.")
-        if not process and survey.modified(launch.thread) > (binding.launched or binding.at):
+        if not process and survey.threads.modified(launch.thread) > (binding.launched or binding.at):
             return Outcome(True, f"Session {session.label} was started.")
     # The fork's own runner needs a moment to see what the user's command wrote.
-    settled = survey.now - survey.tail(launch.thread).last_active > 3
+    settled = survey.now - survey.threads.tail(launch.thread).last_active > 3
     if process is None and (binding.launched is None or settled):
         return Outcome(
             False, f"{what} closed before it had done anything." if binding.pid else f"{what} never started."
@@ -130,8 +138,8 @@ def await_outcome(survey: Survey, launch: Launch, stop: threading.Event | None =
     """Wait for evidence on disk. A terminal that opened, or an exit status of 0, proves nothing."""
     stop = stop or threading.Event()
     patience = 30 * 60 if launch.kind in FORKS else 120
-    deadline = survey.now + patience
-    while survey.now < deadline:
+    deadline = time.time() + patience
+    while time.time() < deadline:
         survey.refresh()
         if outcome := _outcome(survey, launch):
             return outcome

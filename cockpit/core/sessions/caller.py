@@ -2,6 +2,7 @@
 
 import os
 
+from cockpit.agents.claude.markers import started_by_script, started_by_thread
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.core.sessions.records import Session
@@ -9,20 +10,19 @@ from cockpit.core.sessions.survey import Survey
 
 
 def calling_thread() -> str | None:
-    thread = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    thread = started_by_thread()
     return thread.lower() if is_thread_id(thread) else None
 
 
 def launched_for() -> str | None:
     """COCKPIT_SESSION, except in a scripted `claude -p`, which merely inherits it."""
-    scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
-    return None if scripted else os.environ.get("COCKPIT_SESSION") or None
+    return None if started_by_script() else os.environ.get("COCKPIT_SESSION") or None
 
 
 def sessions_of(survey: Survey, thread: str | None) -> list[Session]:
     """The sessions that have a claim on the calling thread; usually one."""
-    binding = survey.binding(thread or "")
-    owners = survey.owners(thread or "")
+    binding = survey.filing.binding(thread or "")
+    owners = survey.filing.owners(thread or "")
     if owners:
         return owners
     number = binding.session or launched_for()

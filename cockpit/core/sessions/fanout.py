@@ -14,12 +14,12 @@ _NO_SUBJECT = 10
 
 def _from_transcripts(survey: Survey, since: float, unfiled: Sequence[str]) -> dict[str, FanoutCall]:
     sessions = sorted(survey.sessions, key=lambda session: session.ended)
-    periods = [(session.id, *period) for session in sessions for period in survey.thread_periods(session)]
+    periods = [(session.id, *period) for session in sessions for period in survey.filing.periods(session)]
     periods += [(thread, thread, 0, float("inf")) for thread in unfiled]
     calls: dict[str, FanoutCall] = {}
     for owner, thread, start, end in periods:
-        if survey.active_since(thread, since):
-            for history in survey.histories(thread):
+        if survey.threads.active_since(thread, since):
+            for history in survey.threads.histories(thread):
                 for event in history.calls:
                     if max(start, since - _SAME_SUBJECT) <= event.ts < end and event.id not in calls:
                         calls[event.id] = FanoutCall(
@@ -44,7 +44,7 @@ def calls_since(
     for index, line in enumerate(lines):
         if line.id in seen:
             continue
-        owners = survey.owners(line.owner) if is_thread_id(line.owner) else []
+        owners = survey.filing.owners(line.owner) if is_thread_id(line.owner) else []
         owner = owners[0].id if owners else line.owner
         candidates = unmatched.get(owner, []) if not line.id else []
         if twins := [call for call in candidates if _same(line, call)]:

@@ -1,10 +1,11 @@
 """The workspace's session files as a whole."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.files.paths import listing
+from cockpit.base.files.paths import Memo, listing
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
@@ -52,3 +53,33 @@ def pick(sessions: Sequence[Session], wanted: str) -> Session:
         names = ", ".join(session.path.name for session in matches)
         raise CockpitError(f"Several files claim session {matches[0].id}: {names}. Renumber all but one.")
     return matches[0]
+
+
+class SessionFiles:
+    """A workspace's sessions, each kept until its file changes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._read = Memo(read_session)
+        self._archived: dict[str, str] | None = None
+
+    def read(self) -> list[Session]:
+        self._archived = None
+        return read_sessions(self._workspace, self._read)
+
+    def first(self, wanted: int) -> list[Session] | None:
+        """That many active sessions with the lowest numbers, going by file names; None if that is all."""
+        sessions: list[Session] = []
+        paths = session_paths(self._workspace)
+        for path in sorted(paths, key=lambda path: [*map(int, re.findall(r"\d{1,9}", path.name))]):
+            if not wanted:
+                return sorted(sessions, key=lambda session: id_order(session.id))
+            sessions.append(self._read(path))
+            wanted -= not sessions[-1].ended
+        return None
+
+    def archived_owner(self, thread: str) -> str | None:
+        if self._archived is None:
+            sessions = map(self._read, session_paths(self._workspace, archived=True))
+            self._archived = {listed: session.id for session in sessions for listed in session.threads}
+        return self._archived.get(thread)

@@ -1,15 +1,16 @@
 """Which threads were open when the machine, or their processes, went down."""
 
+from cockpit.agents.records import Activity
 from cockpit.core.sessions.bindings import read_binding, set_binding
-from cockpit.core.sessions.survey import STARTING, Survey
+from cockpit.core.sessions.survey import Survey
 
 # A shutdown ends threads just as closing a tab does. What tells them apart is that they end together.
 _TOGETHER = 15
 
 
 def interrupted_threads(survey: Survey) -> set[str]:
-    bindings = {thread: b for thread, b in survey.bindings.items() if b.seen_open and not b.role}
-    found = {process.thread for process in survey.registry.dead}
+    bindings = {thread: b for thread, b in survey.filing.bindings.items() if b.seen_open and not b.role}
+    found = {process.thread for process in survey.threads.registry.dead}
     found |= {thread for thread, binding in bindings.items() if binding.vanished is None}
     if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
         import psutil
@@ -18,7 +19,11 @@ def interrupted_threads(survey: Survey) -> set[str]:
         together = {thread for thread, ts in vanished.items() if last - ts < _TOGETHER}
         if len(together) > 1 or last < psutil.boot_time():
             found |= together
-    return {thread for thread in found if thread not in survey.live and not survey.binding(thread).dismissed}
+    return {
+        thread
+        for thread in found
+        if thread not in survey.threads.live and not survey.filing.binding(thread).dismissed
+    }
 
 
 class InterruptionTracker:
@@ -30,9 +35,13 @@ class InterruptionTracker:
 
     def look(self) -> None:
         survey = self._survey
-        running = {t for t, process in survey.live.items() if process.status != STARTING and survey.owners(t)}
+        running = {
+            t
+            for t, process in survey.threads.live.items()
+            if process.activity is not Activity.STARTING and survey.filing.owners(t)
+        }
         for thread in running - self._open:
-            binding = survey.binding(thread)
+            binding = survey.filing.binding(thread)
             if not binding.seen_open or binding.vanished or binding.dismissed:
                 set_binding(
                     survey.workspace,
@@ -41,9 +50,9 @@ class InterruptionTracker:
                     vanished=None,
                     dismissed=False,
                 )
-        killed = {process.thread for process in survey.registry.dead}
+        killed = {process.thread for process in survey.threads.registry.dead}
         for thread in self._open - running - killed:
-            if survey.binding(thread).seen_open == "app":
+            if survey.filing.binding(thread).seen_open == "app":
                 set_binding(survey.workspace, thread, vanished=survey.now)
         self._open = running
 

@@ -26,6 +26,6 @@ def prepare_lines(survey: Survey, number: str) -> None:
     """After a bank or a rename, for each of the session's running threads."""
     survey.refresh()
     for session in (session for session in survey.sessions if session.id == number):
-        for thread in survey.members(session):
-            if thread in survey.live:
+        for thread in survey.filing.members(session):
+            if thread in survey.threads.live:
                 prepare_line(survey, thread, session)

@@ -86,9 +86,9 @@ class UnbankedCounter:
         name = session.path.name.lower()
         writes = [
             edit.ts
-            for thread, _, _ in self._survey.thread_periods(session)
-            if self._survey.active_since(thread, when.ts)
-            for edit in self._survey.history(thread).edits
+            for thread, _, _ in self._survey.filing.periods(session)
+            if self._survey.threads.active_since(thread, when.ts)
+            for edit in self._survey.threads.history(thread).edits
             if edit.command in self._housekeeping and edit.text.lower().endswith(name) and not edit.failed
         ]
         if writes := [ts for ts in writes if when.ts <= ts < when.ts + DAY]:
@@ -99,7 +99,7 @@ class UnbankedCounter:
     def of_session(self, session: Session, until: float = float("inf")) -> Unbanked:
         since = self.banked_until(session)
         periods = [
-            (t, max(start, since), min(end, until)) for t, start, end in self._survey.thread_periods(session)
+            (t, max(start, since), min(end, until)) for t, start, end in self._survey.filing.periods(session)
         ]
         return self.of_periods(periods, since, session)
 
@@ -111,9 +111,9 @@ class UnbankedCounter:
         names: dict[str, None] = {}
         files: dict[str, str] = {}
         for thread, start, end in periods:
-            if not self._survey.active_since(thread, start):
+            if not self._survey.threads.active_since(thread, start):
                 continue
-            for history in self._survey.histories(thread):
+            for history in self._survey.threads.histories(thread):
                 prompts.update(event.id or event.ts for event in self._work(history.prompts, start, end))
                 names.update((event.text, None) for event in self._work(history.edits, start, end))
         drafts = drafts_folder()

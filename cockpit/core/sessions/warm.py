@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from cockpit.agents.claude.history import History
 from cockpit.agents.claude.locate import subagent_files
@@ -17,8 +18,17 @@ from cockpit.core.sessions.survey import Survey
 _WORTH_A_PROCESS = 100_000_000
 
 
+def _touched_since_bank(survey: Survey) -> Iterator[Path]:
+    """The transcripts that may hold unbanked work, judged by their file times alone."""
+    for session in survey.sessions:
+        when = session.last_bank.when if session.last_bank else None
+        since = when.ts if when else 0
+        recent = (t for t in survey.filing.members(session) if survey.threads.modified(t) > since)
+        yield from filter(None, map(survey.threads.path, recent))
+
+
 def _is_worth_it(survey: Survey) -> bool:
-    unread = (path for path in survey.touched_since_bank() if not os.path.exists(History.cache_of(path)))
+    unread = (path for path in _touched_since_bank(survey) if not os.path.exists(History.cache_of(path)))
     sizes = itertools.accumulate((stamp(path) or (0, 0))[1] for path in unread)
     return (os.cpu_count() or 1) > 1 and any(size > _WORTH_A_PROCESS for size in sizes)
 
@@ -40,7 +50,7 @@ def warming(survey: Survey) -> Iterator[None]:
 
 
 def warm(survey: Survey) -> None:
-    for transcript in reversed([*survey.touched_since_bank()]):
+    for transcript in reversed([*_touched_since_bank(survey)]):
         for path in (*reversed(subagent_files(transcript)), transcript):
             if not os.path.exists(History.cache_of(path)):
                 History.of(path)

@@ -46,9 +46,9 @@ class SinceBank:
         cls, survey: Survey, session: Session, unbanked: Unbanked, skip: str | None = None
     ) -> "SinceBank":
         said: list[Said] = []
-        for thread, start, end in survey.thread_periods(session):
-            path, since = survey.transcripts.find(thread), max(start, unbanked.since)
-            if path and thread != skip and survey.active_since(thread, since):
+        for thread, start, end in survey.filing.periods(session):
+            path, since = survey.threads.path(thread), max(start, unbanked.since)
+            if path and thread != skip and survey.threads.active_since(thread, since):
                 said += [turn for turn in conversation(path, since=since, prompts=_PROMPTS) if turn.ts <= end]
         return cls(unbanked, sorted(said, key=lambda turn: turn.ts)[-2 * _PROMPTS :] if unbanked else [])
 
@@ -136,15 +136,15 @@ def _item(item: Item) -> str:
 
 def join_session(survey: Survey, session: Session, thread: str) -> None:
     """The thread works for this session from now on. What it did for another stays with that one."""
-    if not survey.binding(thread).role:
-        before = next((owner.id for owner in survey.owners(thread)), None)
-        stays = session in survey.owners(thread)
+    if not survey.filing.binding(thread).role:
+        before = next((owner.id for owner in survey.filing.owners(thread)), None)
+        stays = session in survey.filing.owners(thread)
         bind(survey.workspace, thread, session.id, "resume", survey.now, None if stays else before)
 
 
 def register(survey: Survey, session: Session, thread: str) -> None:
     join_session(survey, session, thread)
-    if not survey.binding(thread).role:
+    if not survey.filing.binding(thread).role:
         register_thread(session, thread, "resume", survey.now)
 
 
@@ -152,8 +152,8 @@ def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Back
     from cockpit.features.memory.recall.related import related_to
 
     config = survey.workspace.config
-    others = [thread for thread in survey.members(session) if thread != caller]
-    earlier = sorted(filter(survey.transcripts.find, others), key=lambda t: -survey.tail(t).last_active)
+    others = [thread for thread in survey.filing.members(session) if thread != caller]
+    earlier = sorted(filter(survey.threads.path, others), key=lambda t: -survey.threads.tail(t).last_active)
     since_bank = SinceBank.read(survey, session, UnbankedCounter(survey).of_session(session), caller)
     needed = config.briefing == "always" or bool(since_bank.unbanked) or not session.banks
     items = (backlog or Backlog(survey.workspace)).items(survey.sessions, survey.now)
@@ -163,7 +163,7 @@ def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Back
         [item for item in items if item.open and item.session == session.id],
         since_bank,
         earlier,
-        sum(not survey.transcripts.find(thread) and thread not in survey.live for thread in others),
+        sum(not survey.threads.path(thread) and thread not in survey.threads.live for thread in others),
         config.briefing_model if needed and earlier else None,
         related_to(survey.workspace, session),
     )

@@ -38,7 +38,7 @@ def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
         if session.ended or not (bank and bank.when):
             continue
         age = survey.now - bank.when.ts
-        worked_on = survey.tail(survey.current(session) or "").last_active > bank.when.ts + DAY
+        worked_on = survey.threads.tail(survey.current(session) or "").last_active > bank.when.ts + DAY
         if worked_on or age > survey.workspace.config.quiet_days * DAY:
             lines.append(f"{session.label}: banked {phrases.span(age)} ago" + ", and used since" * worked_on)
     return lines

@@ -39,12 +39,12 @@ def _banks(survey: Survey) -> Iterator[TimelineEntry]:
 
 def _from_transcripts(survey: Survey) -> Iterator[TimelineEntry]:
     periods = [
-        (session.id, *period) for session in survey.sessions for period in survey.thread_periods(session)
+        (session.id, *period) for session in survey.sessions for period in survey.filing.periods(session)
     ]
     periods += [("", thread, 0, float("inf")) for thread in survey.unfiled(0)]
     seen: set[object] = set()
     for owner, thread, start, end in periods:
-        history = survey.history(thread)
+        history = survey.threads.history(thread)
         events: list[tuple[object, TimelineEntry]] = [
             (event.id, TimelineEntry(event.ts, "skill", skill_name(event.text), outcome="unknown"))
             for event in history.skills

@@ -86,8 +86,8 @@ def _brief(caller: Caller, save: Save) -> None:
 
 def _said_since(survey: Survey, session: Session, since: float) -> list[Said]:
     said: list[Said] = []
-    for thread, start, end in survey.thread_periods(session):
-        if (path := survey.transcripts.find(thread)) and survey.active_since(thread, since):
+    for thread, start, end in survey.filing.periods(session):
+        if (path := survey.threads.path(thread)) and survey.threads.active_since(thread, since):
             said += [
                 t for t in conversation(path, since=max(start, since), prompts=_EXCHANGES) if t.ts <= end
             ]

@@ -25,18 +25,18 @@ def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[
     """For each file, by its comparable path, each session's latest change after `since`."""
     root, found = survey.workspace.root, []
     for line in (line for line in logged if line.ts >= since):
-        owner = next((session.id for session in survey.owners(line.owner)), line.owner)
+        owner = next((session.id for session in survey.filing.owners(line.owner)), line.owner)
         if 0 < len(owner) < 36:
             found += [
                 Touch(owner, anchored(name, root), line.ts, "the status log") for name in line.files if name
             ]
     for session in survey.sessions:
-        for thread, start, end in survey.thread_periods(session):
+        for thread, start, end in survey.filing.periods(session):
             # A thread that two headers list would collide with itself.
-            if survey.active_since(thread, since) and (
-                end < float("inf") or survey.owners(thread)[0] is session
+            if survey.threads.active_since(thread, since) and (
+                end < float("inf") or survey.filing.owners(thread)[0] is session
             ):
-                edits = (edit for history in survey.histories(thread) for edit in history.edits)
+                edits = (edit for history in survey.threads.histories(thread) for edit in history.edits)
                 found += [
                     Touch(session.id, anchored(edit.text, root), edit.ts, f"thread {thread[:8]}")
                     for edit in edits

@@ -76,8 +76,8 @@ def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
         e.summary: f"Bank of {short(e.when.ts)}" for e in session.banks[-5:] if e.when and e.when.ts > since
     }
     thread = survey.current(session) or ""
-    if (path := survey.transcripts.find(thread)) and survey.active_since(thread, since):
-        begun = survey.binding(thread).at if survey.binding(thread).before else 0
+    if (path := survey.threads.path(thread)) and survey.threads.active_since(thread, since):
+        begun = survey.filing.binding(thread).at if survey.filing.binding(thread).before else 0
         turns = conversation(path, since=max(since, begun), prompts=10)
         work |= {shorten(t.text, 300): f"Prompt of {short(t.ts)}" for t in turns if t.who == "You"}
     return work

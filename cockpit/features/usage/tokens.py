@@ -3,7 +3,7 @@
 import os
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -51,36 +51,23 @@ class Usage:
         return Tokens.sum(self.by_session().values())
 
 
-def _all_files(survey: Survey) -> Iterator[tuple[str, str]]:
-    """Every transcript with the thread it belongs to; a subagent's belongs to its parent."""
-    for claude in survey.workspace.claude_folders:
-        projects = os.path.join(claude, "projects")
-        for folder, _, names in os.walk(projects):
-            steps = folder[len(projects) + 1 :].split(os.sep)
-            for name in names:
-                if name.endswith(".jsonl"):
-                    yield os.path.join(folder, name), steps[1] if len(steps) > 1 else name[:-6]
-
-
 def _owner(survey: Survey, thread: str) -> str | None:
-    binding = survey.binding(thread)
-    owner = binding.session if binding.role else next((s.id for s in survey.owners(thread)), None)
-    return owner or survey.archived_owner(thread)
+    binding = survey.filing.binding(thread)
+    owner = binding.session if binding.role else next((s.id for s in survey.filing.owners(thread)), None)
+    return owner or survey.files.archived_owner(thread)
 
 
 def read_usage(
     survey: Survey, *, everywhere: bool, progress: Callable[[int, int], None] | None = None
 ) -> Usage:
-    near = tuple(f"{folder}{os.sep}" for folder in survey.transcripts.folders)
+    near = tuple(f"{folder}{os.sep}" for folder in survey.threads.transcripts.folders)
     owners: dict[str, str] = {}
-    for path, thread in _all_files(survey):
-        if thread.startswith("agent-"):
-            thread = survey.transcripts.parent_of(Path(path))
+    for path, thread in survey.threads.transcripts.every_file():
         owner = _owner(survey, thread)
         if (
             owner
             or everywhere
-            or (path.startswith(near) and is_inside(survey.head(thread).cwd, survey.workspace.root))
+            or (path.startswith(near) and is_inside(survey.threads.head(thread).cwd, survey.workspace.root))
         ):
             owners[path] = owner or UNFILED
 
@@ -156,8 +143,8 @@ def context_trail(survey: Survey, number: str) -> ContextTrail:
     session = survey.session(number)
     points: set[tuple[float, int]] = set()
     compactions: set[float] = set()
-    for thread in survey.members(session):
-        if path := survey.transcripts.find(thread):
+    for thread in survey.filing.members(session):
+        if path := survey.threads.path(thread):
             points.update((r.ts, r.context) for r in Replies.of(path).by_id.values() if r.context and r.ts)
-            compactions.update(survey.history(thread).compactions)
+            compactions.update(survey.threads.history(thread).compactions)
     return ContextTrail(sorted(points), [e.when.ts for e in session.banks if e.when], sorted(compactions))

@@ -58,7 +58,7 @@ async def new_session(app: Cockpit, row: BoardRow | None = None) -> None:
     parent = row.session if row else None
     title = f"Name the successor of {parent.label}" if parent else "Name the new session"
     if name := await app.push_screen_wait(Ask(title)):
-        now = app.builder.survey.clock()
+        now = app.builder.clock()
         session = await asyncio.to_thread(lifecycle.create_session, app.workspace, name, now, parent=parent)
         app.home.pick_when_listed(str(session.path))
         app.tell(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
@@ -103,7 +103,7 @@ async def archive(app: Cockpit, row: BoardRow) -> None:
 
 
 async def snooze(app: Cockpit, row: BoardRow) -> None:
-    alerts, now = app.watcher.alerts, app.builder.survey.clock()
+    alerts, now = app.watcher.alerts, app.builder.clock()
     until = await asyncio.to_thread(alerts.toggle_snooze, row, now)
     app.snoozed = alerts.snoozed
     app.page.refresh_board()

@@ -7,7 +7,8 @@ import threading
 
 from textual.app import SuspendNotSupported
 
-from cockpit.agents.claude.live import Process
+from cockpit.agents.claude.command import reopen_by_hand
+from cockpit.agents.records import Process
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
@@ -94,7 +95,7 @@ async def carry_out(app: Cockpit, survey: Survey, launch: Launch, *, force: bool
 
 
 async def go(app: Cockpit, row: BoardRow) -> None:
-    fork_waits = row.fork_process and row.fork_process.status == "waiting" and row.state.live != "needs-you"
+    fork_waits = row.fork_process and row.fork_process.needs_user and row.state.live != "needs-you"
     if process := row.fork_process if fork_waits else row.process or row.fork_process:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
         await _visit(app, row.label, process)
@@ -142,7 +143,5 @@ async def fork(app: Cockpit, row: BoardRow, *, kind: str) -> None:
 
 
 async def copy_command(app: Cockpit, row: BoardRow) -> None:
-    argv = (
-        ["cockpit", "resume", row.id] if row.session else [*app.workspace.config.claude, "--resume", row.key]
-    )
+    argv = ["cockpit", "resume", row.id] if row.session else reopen_by_hand(app.workspace, row.key)
     await copy(app, shell_line(argv, {}, str(app.workspace.root), powershell=os.name == "nt"))

@@ -61,7 +61,7 @@ async def _run_due_jobs(app: Cockpit) -> None:
         await asyncio.to_thread(importlib.import_module, "cockpit.features.staff.runs")
         from cockpit.features.staff.runs import run_due
 
-        done = await app.in_own_thread(lambda: run_due(app.workspace, app.builder.survey.clock, app.stopping))
+        done = await app.in_own_thread(lambda: run_due(app.workspace, app.builder.clock, app.stopping))
     except (CockpitError, OSError) as error:
         app.tell(f"Jobs did not run: {error}", ok=False)
         return

@@ -143,7 +143,7 @@ class JobsPage(Page):
         self._running_jobs.add(job.name)
         self._draw()
         try:
-            now = app.builder.survey.clock()
+            now = app.builder.clock()
             run = await app.in_own_thread(lambda: runs.run_job(app.workspace, job.name, now, app.stopping))
         finally:
             self._running_jobs.discard(job.name)

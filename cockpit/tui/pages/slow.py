@@ -46,7 +46,7 @@ class SlowPage(Page, Generic[T]):
         if self._survey is None:
             self._survey = self.cockpit.survey()
         else:
-            self._survey.refresh()
+            self._survey.refresh(self.cockpit.builder.clock())
         return self.read(self._survey)
 
     async def _reload(self) -> None:

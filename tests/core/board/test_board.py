@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.files.dates import iso, local_day
 from cockpit.core.board.advice import advice
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.wording import context_words, state_words
 from cockpit.core.sessions.bindings import set_binding
-from cockpit.demo.transcript import Transcript
 from cockpit.features.brief.daily import begin_sitting
 from support.project import ago, session_text
 

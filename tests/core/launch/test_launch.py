@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.system.programs import shell_line
 from cockpit.base.workspace import trust
 from cockpit.base.workspace.config import Config
@@ -19,7 +20,6 @@ from cockpit.core.launch.plan import plan
 from cockpit.core.launch.start import AlreadyOpen, await_outcome, issue_ticket, runner_command
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.interrupted import InterruptionTracker
-from cockpit.demo.transcript import Transcript
 from support.project import ago
 
 

@@ -1,0 +1,49 @@
+"""The arguments and variables with which Claude Code starts, reopens or forks a thread."""
+
+import os
+from pathlib import Path
+
+from cockpit.agents.claude.markers import FOLDER_VARIABLE
+from cockpit.agents.claude.skills import plugin_folder
+from cockpit.base.workspace.workspace import Workspace
+
+
+def _option(flag: str, value: str) -> list[str]:
+    return [flag, value] if value else []
+
+
+def _as_configured(workspace: Workspace, *start: str) -> list[str]:
+    config = workspace.config
+    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace))]
+    return [*argv, *_option("--model", config.model), *_option("--effort", config.effort), *config.args]
+
+
+def start_argv(workspace: Workspace, thread: str, title: str, prompt: str) -> list[str]:
+    return _as_configured(workspace, prompt, "--session-id", thread, "--name", title)
+
+
+def reopen_argv(workspace: Workspace, thread: str) -> list[str]:
+    return _as_configured(workspace, "--resume", thread)
+
+
+def reopen_by_hand(workspace: Workspace, thread: str) -> list[str]:
+    """What the user would type to reopen a thread without Cockpit."""
+    return [*workspace.config.claude, "--resume", thread]
+
+
+def fork_argv(
+    workspace: Workspace, thread: str, title: str, prompt: str, *, parent: str, effort: str, bank_only: bool
+) -> list[str]:
+    """A `bank_only` fork may do nothing but bank, and so never has to ask."""
+    argv = [*workspace.config.claude, prompt, "--resume", parent, "--fork-session"]
+    argv += ["--session-id", thread, "--name", title]
+    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only))]
+    # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
+    argv += [*_option("--effort", effort if effort.isalpha() else ""), *workspace.config.args]
+    return [*argv, *_option("--permission-mode", "dontAsk" if bank_only else "")]
+
+
+def folder_variables(claude_folder: Path) -> dict[str, str]:
+    # Naming the default folder is not harmless: it moves the place where Claude Code looks for its login.
+    named = claude_folder != Path.home() / ".claude" or os.environ.get(FOLDER_VARIABLE)
+    return {FOLDER_VARIABLE: str(claude_folder)} if named else {}
