@@ -24,7 +24,7 @@ from cockpit.core.actions.catalog import BY_ID, PAGES
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.demo.generate import Shop
 from cockpit.demo.jobs import with_jobs
-from cockpit.tui.app import Cockpit
+from cockpit.tui.start import make_app
 
 NOW = datetime(2026, 4, 24, 15, 10).timestamp()
 SHOTS = {
@@ -100,7 +100,7 @@ async def capture(
         os.environ.update(HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))
         shop.root.mkdir()
         workspace = open_workspace(shop.root) if empty else with_jobs(shop.generate(), NOW)
-        app, svgs = Cockpit(BoardBuilder(workspace, lambda: NOW), demo=True), []
+        app, svgs = make_app(BoardBuilder(workspace, lambda: NOW), demo=True), []
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
             while not app.board.complete:

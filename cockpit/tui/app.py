@@ -1,4 +1,4 @@
-"""The app: it holds the board, shows one page of it, and hands each action to its flow."""
+"""The app: it holds the board, shows one page of it, and hands each action to the table that it was given."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from textual import events
 from textual.message import Message
@@ -18,11 +18,15 @@ from cockpit.core.actions.catalog import BY_ID, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.sessions.survey import Survey
+from cockpit.tui.host import ActionTable
 from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
 from cockpit.tui.themes import DARK, LIGHT
 from cockpit.widgets.dialog import Dialog
+
+if TYPE_CHECKING:
+    from cockpit.core.actions.alerts import Alerts
 
 T = TypeVar("T")
 
@@ -48,8 +52,12 @@ class Cockpit(ResilientApp):
             super().__init__()
             self.board = board
 
-    def __init__(self, builder: BoardBuilder, *, demo: bool = False) -> None:
+    def __init__(
+        self, builder: BoardBuilder, actions: Callable[[], ActionTable], *, demo: bool = False
+    ) -> None:
+        """`actions` is first called once the screen is whole, since loading them takes time."""
         super().__init__()
+        self._actions = actions
         self.builder = builder
         self.workspace = builder.workspace
         self.demo = demo
@@ -89,14 +97,10 @@ class Cockpit(ResilientApp):
 
         self._read_all_sessions()
         gc.set_threshold(20_000)
-        self.watcher = Watch(self)
+        self.watcher = Watch(self, self.builder, self.stopping, self.BoardChanged)
+        self.snoozed = self.alerts.snoozed
         self.watcher.start()
-        self.set_interval(self.JOBS_EVERY, self._look_for_jobs)
-
-    def _look_for_jobs(self) -> None:
-        from cockpit.tui.flows.staffing import look_for_jobs
-
-        look_for_jobs(self)
+        self.set_interval(self.JOBS_EVERY, lambda: self._actions().look_for_jobs(self))
 
     def on_unmount(self) -> None:
         self.stopping.set()
@@ -107,10 +111,17 @@ class Cockpit(ResilientApp):
     def page(self) -> Page:
         return next((screen for screen in self.screen_stack if isinstance(screen, Page)), self.home)
 
+    @property
+    def alerts(self) -> "Alerts":
+        return self.watcher.alerts
+
+    def toggle_theme(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
     def on_cockpit_board_changed(self, event: BoardChanged) -> None:
         if not self.board.complete:
             # Now that the screen is whole, so that the first key press does not wait for it.
-            self.set_timer(0.3, lambda: importlib.import_module("cockpit.tui.flows.table"))
+            self.set_timer(0.3, self._actions)
         self.board = event.board
         self.page.refresh_board()
 
@@ -127,7 +138,7 @@ class Cockpit(ResilientApp):
             await super().on_event(event)
             await screen.settled()
             if self.screen is not screen:
-                # Let the flow that waited for the answer run on to its next pause.
+                # Let the action that waited for the answer run on to its next pause.
                 await asyncio.sleep(0.01)
             return None
         taken = True
@@ -168,23 +179,21 @@ class Cockpit(ResilientApp):
         self.run_worker(self._perform(name, row), group="actions")
 
     async def _perform(self, name: str, row: BoardRow | None) -> None:
-        # Whoever waits for this wakes only when the flow first pauses, which is after it opens its dialog.
+        # Whoever waits for this wakes only when the action first pauses, which is after it opens its dialog.
         self._started.set()
         with self.surviving():
-            from cockpit.tui.flows import staffing
-            from cockpit.tui.flows.table import APP_FLOWS, ROW_FLOWS
-
-            staffing.note_use(self, name)
+            actions = self._actions()
+            actions.note_use(self, name)
             why_not = BY_ID[name].why_not
             if name in PAGES:
                 await self.turn_to(name)
             elif BY_ID[name].page:
                 await self.page.carry_out(name)
             elif why_not is None:
-                await APP_FLOWS[name](self)
+                await actions.on_app[name](self)
             elif row is None:
                 raise CockpitError("No session is selected.")
             elif reason := why_not(row):
                 raise CockpitError(reason)
             else:
-                await ROW_FLOWS[name](self, row)
+                await actions.on_row[name](self, row)

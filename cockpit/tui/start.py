@@ -3,11 +3,28 @@
 import gc
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.warm import warming
+
+if TYPE_CHECKING:
+    from cockpit.tui.app import Cockpit
+    from cockpit.tui.host import ActionTable
+
+
+def _actions() -> "ActionTable":
+    from cockpit.tui.actions.table import TABLE
+
+    return TABLE
+
+
+def make_app(builder: BoardBuilder, *, demo: bool = False) -> "Cockpit":
+    from cockpit.tui.app import Cockpit
+
+    return Cockpit(builder, _actions, demo=demo)
 
 
 def run_app(workspace: Workspace, *, demo: bool = False) -> None:
@@ -19,10 +36,8 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
     builder = BoardBuilder(workspace, first=max(0, os.get_terminal_size().lines - 5))
     with warming(builder.survey):
         # Only now, so that the helper has the time that importing Textual takes.
-        from cockpit.tui.app import Cockpit
-
+        app = make_app(builder, demo=demo)
         # The modules stay for good, and looking through them would make each collection a felt pause.
         gc.freeze()
-        app = Cockpit(builder, demo=demo)
         app.run()
     sys.exit(app.return_code)

@@ -2,12 +2,16 @@
 
 import contextlib
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from textual.app import App
+from textual.message import Message
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import clean
 from cockpit.core.actions.alerts import Alerts
 from cockpit.core.board.advice import Advice
+from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.feed import Feed
 from cockpit.core.board.records import Board
 from cockpit.core.sessions.interrupted import InterruptionTracker
@@ -15,23 +19,25 @@ from cockpit.tui.memory_trim import Heap
 from cockpit.widgets.canvas import Failed
 from cockpit.widgets.spans import one_line
 
-if TYPE_CHECKING:
-    from cockpit.tui.app import Cockpit
-
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 
 
 class Watch:
-    def __init__(self, app: "Cockpit") -> None:
-        self._app = app
-        self._feed = Feed(app.builder)
-        self._lookout = InterruptionTracker(app.builder.survey)
+    def __init__(
+        self,
+        app: App[None],
+        builder: BoardBuilder,
+        stopping: threading.Event,
+        changed: Callable[[Board], Message],
+    ) -> None:
+        self._app, self._stopping, self._changed = app, stopping, changed
+        self._feed = Feed(builder)
+        self._lookout = InterruptionTracker(builder.survey)
         self._thread = threading.Thread(target=self._run, daemon=True)
-        self._channels = app.workspace.config.alert_channels
+        self._channels = builder.workspace.config.alert_channels
         self._title = ""
         self._heap = Heap()
-        self.alerts = Alerts(app.workspace)
-        app.snoozed = self.alerts.snoozed
+        self.alerts = Alerts(builder.workspace)
 
     def start(self) -> None:
         self._thread.start()
@@ -45,21 +51,21 @@ class Watch:
             self._write(_POP_TITLE)
 
     def _run(self) -> None:
-        while not self._app.stopping.is_set():
+        while not self._stopping.is_set():
             try:
                 self._feed.run(self._publish)
             except Exception as error:
                 # A screen that has silently stopped would be worse than any message.
                 self._complain(error)
                 self._complain(CockpitError("The board is out of date, and will be tried again."))
-                self._app.stopping.wait(5)
+                self._stopping.wait(5)
 
     def _complain(self, error: Exception) -> None:
         self._app.post_message(Failed(error))
 
     def _publish(self, board: Board) -> None:
         app = self._app
-        app.post_message(app.BoardChanged(board))
+        app.post_message(self._changed(board))
         try:
             self._lookout.look()
             news = self.alerts.news(board)

@@ -43,7 +43,7 @@ def test_the_first_screen_imports_nothing_heavy():
 def test_the_board_and_its_keys_work_without_the_other_features():
     assert loaded("import cockpit.cli.main, cockpit.tui.app, cockpit.tui.watch", LATER) == []
     staff = ["anthropic", "cronsim", "cockpit.agents.llm", "cockpit.features.staff"]
-    assert loaded("import cockpit.tui.flows.table", staff) == []
+    assert loaded("import cockpit.tui.actions.table", staff) == []
 
 
 def test_the_turn_hooks_do_not_load_the_memory():

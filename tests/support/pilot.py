@@ -6,7 +6,7 @@ import time
 from textual import events
 
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.tui.app import Cockpit
+from cockpit.tui.start import make_app
 
 
 class Driver:
@@ -49,7 +49,7 @@ class Driver:
 
 @contextlib.asynccontextmanager
 async def driving(workspace, size=(120, 36), *, clock=time.time, demo=False):
-    app = Cockpit(BoardBuilder(workspace, clock), demo=demo)
+    app = make_app(BoardBuilder(workspace, clock), demo=demo)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
         await driver.until(lambda: app.board.complete, "a complete board")

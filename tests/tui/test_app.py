@@ -7,7 +7,7 @@ import pytest
 from cockpit.core.actions.catalog import ACTIONS, PAGES
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
-from cockpit.tui.flows.table import APP_FLOWS, ROW_FLOWS
+from cockpit.tui.actions.table import TABLE
 from support.pilot import driving
 from support.project import HOSTILE, ago
 
@@ -33,7 +33,7 @@ def selected(driver):
 def test_every_action_has_a_flow_and_no_key_means_two_things():
     on_rows = {action.id for action in ACTIONS if action.why_not and not action.page}
     others = {action.id for action in ACTIONS if not action.why_not and not action.page} - set(PAGES)
-    assert (on_rows, others) == (set(ROW_FLOWS), set(APP_FLOWS))
+    assert (on_rows, others) == (set(TABLE.on_row), set(TABLE.on_app))
     keys = [(action.page, action.key) for action in ACTIONS if action.key]
     assert len(keys) == len(set(keys))
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}

@@ -8,7 +8,7 @@ from textual.worker import WorkerFailed
 from cockpit.base.files.folders import app_log
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.tui import faults
-from cockpit.tui.app import Cockpit
+from cockpit.tui.start import make_app
 from support.pilot import Driver, driving
 
 
@@ -19,15 +19,15 @@ def bug(*_, **__):
 @pytest.mark.parametrize(
     ("broken", "keys", "shown"),
     [
-        ("cockpit.tui.flows.looking.SinceBank.read", "D", "32 Targeting"),
+        ("cockpit.tui.actions.inspect.SinceBank.read", "D", "32 Targeting"),
         ("cockpit.tui.pages.supervisor.review", "S", "This could not be read"),
         ("cockpit.tui.pages.timeline.Chronicle", "L", "This could not be read"),
         ("cockpit.tui.pages.triage.read_trend", "t", "Rotate the key"),
         ("cockpit.tui.pages.packet.build_packet", "p", "Decide"),
         ("cockpit.tui.views.triage.item_line", "t", "This could not be drawn"),
         ("cockpit.tui.pages.home.Home._turn", "l", "32 Targeting"),
-        ("cockpit.tui.flows.recalling.Recall.refresh", "ctrl+f", "Recall"),
-        ("cockpit.tui.flows.menus.offers", "ctrl+j", "esc close"),
+        ("cockpit.tui.actions.recall.Recall.refresh", "ctrl+f", "Recall"),
+        ("cockpit.tui.actions.menus.offers", "ctrl+j", "esc close"),
     ],
     ids=["flow", "reading", "glimpse", "worker", "showing", "drawing", "key", "dialog-worker", "dialog"],
 )
@@ -67,7 +67,7 @@ async def test_the_app_outlives_a_bug_in_a_timer(project, start):
 
 async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
     project.session()
-    monkeypatch.setattr("cockpit.tui.flows.looking.SinceBank.read", bug)
+    monkeypatch.setattr("cockpit.tui.actions.inspect.SinceBank.read", bug)
     with pytest.raises(WorkerFailed, match="oops"):
         async with driving(project.workspace) as driver:
             await driver.press("D")
@@ -85,7 +85,7 @@ def test_the_log_is_bounded_and_a_log_that_cannot_be_written_is_named():
 
 
 async def test_toasts_that_gave_way_leave_nothing_behind(project):
-    app = Cockpit(BoardBuilder(project.workspace))
+    app = make_app(BoardBuilder(project.workspace))
     async with app.run_test(notifications=True) as pilot:
         for number in range(30):
             app.notify(f"Alert {number}", timeout=600)

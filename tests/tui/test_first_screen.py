@@ -2,6 +2,7 @@
 
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.tui.app import Cockpit
+from cockpit.tui.start import make_app
 from support.pilot import Driver, driving
 
 
@@ -9,7 +10,7 @@ async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(pro
     for number in range(1, 13):
         project.session(str(number))
     monkeypatch.setattr(Cockpit, "_start_watching", lambda _: None)
-    app = Cockpit(BoardBuilder(project.workspace, first=3))
+    app = make_app(BoardBuilder(project.workspace, first=3))
     async with app.run_test(size=(120, 36)) as pilot:
         driver = Driver(app, pilot)
         await driver.sees("Sessions · reading…")

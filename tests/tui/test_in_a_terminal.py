@@ -64,7 +64,7 @@ def test_the_inbox_command_serves_and_never_prints_its_token(project, lab):
 
 def test_in_a_terminal_a_bug_is_a_notice_and_the_app_goes_on(project, lab):
     project.session()
-    script = "import cockpit.tui.flows.looking as f; f.SinceBank = None; "
+    script = "import cockpit.tui.actions.inspect as f; f.SinceBank = None; "
     script += "from cockpit.cli.main import cockpit; cockpit()"
     app = lab.open(sys.executable, "-c", script)
     lab.sees(app, "32 Targeting")

@@ -1,6 +1,6 @@
 import pytest
 
-from cockpit.tui.flows import looking
+from cockpit.tui.actions import inspect
 from support.memory import fact, own
 from support.pilot import driving
 from support.project import HOSTILE, ago
@@ -38,7 +38,7 @@ async def test_the_tree_shows_tiers_marks_and_follows_the_files(shop):
 
 async def test_a_finding_opens_in_the_editor_at_its_line(shop, monkeypatch):
     opened = []
-    monkeypatch.setattr(looking, "run_in_place", lambda _, command: opened.append(command))
+    monkeypatch.setattr(inspect, "run_in_place", lambda _, command: opened.append(command))
     shop.configure('[app]\neditor = ["vim"]')
     async with driving(shop.workspace) as app:
         await app.press("M")

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.tui.app import Cockpit
+from cockpit.tui.start import make_app
 from support.pilot import Driver
 from support.project import HOSTILE
 
@@ -21,7 +21,7 @@ def shop(demo_at):
 @pytest.fixture
 def looks_right(snap_compare):
     def compare(workspace, width, keys="", theme="dark", shown=""):
-        app = Cockpit(BoardBuilder(workspace, lambda: NOW))
+        app = make_app(BoardBuilder(workspace, lambda: NOW))
         app.theme = f"cockpit-{theme}"
 
         async def prepare(pilot):

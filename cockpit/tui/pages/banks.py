@@ -4,7 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from cockpit.core.board.records import Bank, BoardRow
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.tui.views.lists import bank_line
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader

@@ -6,7 +6,8 @@ from cockpit.base.files import phrases
 from cockpit.core.board.records import BoardRow
 from cockpit.features.brief import daily
 from cockpit.features.brief.growth import growth_lines
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, width_of
 

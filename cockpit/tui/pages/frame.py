@@ -9,6 +9,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from cockpit.core.board.records import Board
+from cockpit.tui.host import Host
 from cockpit.tui.views import bars
 from cockpit.widgets.canvas import Drawing, Sturdy
 from cockpit.widgets.line_list import LineList
@@ -16,8 +17,6 @@ from cockpit.widgets.spans import Line, Span
 
 if TYPE_CHECKING:
     from textual.widgets import Input
-
-    from cockpit.tui.app import Cockpit
 
 
 class Frame(Sturdy, Screen[None]):
@@ -40,8 +39,8 @@ class Frame(Sturdy, Screen[None]):
         self._keys = Drawing(self._draw_keys, id="keys", classes="bar")
 
     @property
-    def cockpit(self) -> "Cockpit":
-        return cast("Cockpit", self.app)
+    def cockpit(self) -> Host:
+        return cast("Host", self.app)
 
     @property
     def board(self) -> Board:

@@ -10,7 +10,8 @@ from cockpit.agents.claude.tail import Said, conversation
 from cockpit.core.board.records import Bank, BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.triage.records import AgedItem
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.tui.views import bars, detail, lists, sessions
 from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.line_list import LineList

@@ -16,7 +16,8 @@ from cockpit.base.workspace import edit_queue
 from cockpit.base.workspace.workspace import user_config
 from cockpit.features.staff import runs
 from cockpit.features.staff.jobs import Job, Settings
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader

@@ -13,8 +13,8 @@ from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import Overview
 from cockpit.features.memory.places import shown
-from cockpit.tui.flows.recalling import engine_of
-from cockpit.tui.pages.page import Source
+from cockpit.tui.actions.recall import engine_of
+from cockpit.tui.host import Source
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import memory as views
 from cockpit.tui.views.memory import Node

@@ -12,7 +12,8 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.core.triage.packet import Card, build_packet
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.tui.views.bars import waits_words
 from cockpit.widgets.dialogs import Ask
 from cockpit.widgets.line_list import LineList

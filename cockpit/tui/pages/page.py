@@ -1,24 +1,18 @@
 """A page: the way keys become actions on what it has selected."""
 
 import time
-from pathlib import Path
-from typing import NamedTuple
 
 from textual import events
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
 from cockpit.core.board.records import BoardRow
+from cockpit.tui.host import Source
 from cockpit.tui.pages.frame import Frame
 from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.scroller import Scroller
 
 _TYPING_PAUSE = 1.5
-
-
-class Source(NamedTuple):
-    path: Path
-    line: int | None = None
 
 
 class Page(Frame):

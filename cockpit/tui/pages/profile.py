@@ -14,8 +14,8 @@ from cockpit.features.calibration import edits, embedder, rows, selfmod
 from cockpit.features.calibration.overview import Profile
 from cockpit.features.calibration.records import SOURCES, DoubtfulCase, Preference, ProfileChange
 from cockpit.features.calibration.store import Store, writing
-from cockpit.tui.flows.previewing import try_a_prompt
-from cockpit.tui.pages.page import Source
+from cockpit.tui.actions.try_prompt import try_a_prompt
+from cockpit.tui.host import Source
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import profile as views
 from cockpit.tui.views.profile import VIEWS, Entry

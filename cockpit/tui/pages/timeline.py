@@ -13,7 +13,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.entry import Choice, TimelineEntry
 from cockpit.features.retro.chronicle import Chronicle
 from cockpit.features.retro.wording import what
-from cockpit.tui.pages.page import Source
+from cockpit.tui.host import Source
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import timeline as views
 from cockpit.widgets.canvas import Drawing

@@ -13,8 +13,9 @@ from cockpit.core.triage import decisions
 from cockpit.core.triage.inbox import Inbox
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import Day, read_trend
-from cockpit.tui.flows.keeping import session_options
-from cockpit.tui.pages.page import Page, Source
+from cockpit.tui.actions.lifecycle import session_options
+from cockpit.tui.host import Source
+from cockpit.tui.pages.page import Page
 from cockpit.tui.views import triage as view
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialogs import Ask, Checklist, Picker, Tick

@@ -7,11 +7,11 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.features.calibration import embedder
 from cockpit.features.calibration.matching import Candidates, Nearness, scores_for
 from cockpit.features.calibration.store import reading
-from cockpit.tui.app import Cockpit
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Option, Picker
 
 
-async def try_a_prompt(app: Cockpit) -> int | None:
+async def try_a_prompt(app: Host) -> int | None:
     """Returns the row that was chosen. Nothing is delivered."""
     workspace = app.workspace
     loaded: list[Nearness | None] = [None]

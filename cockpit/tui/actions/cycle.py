@@ -10,12 +10,12 @@ from cockpit.core.actions.cycle_savings import record_cycle
 from cockpit.core.actions.wrap_up import wrap_up
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import restore_words, unbanked_words
-from cockpit.tui.app import Cockpit
-from cockpit.tui.flows.launching import agreed_to_fork, carry_out, copy, go, planned
+from cockpit.tui.actions.launch import agreed_to_fork, carry_out, copy, go, planned
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Checklist, Notice, Tick
 
 
-async def cycle(app: Cockpit, row: BoardRow, *, keep_thread: bool = False) -> None:
+async def cycle(app: Host, row: BoardRow, *, keep_thread: bool = False) -> None:
     survey, bank = await planned(app, "bank", row)
     verb = "Bank" if keep_thread else "Cycle"
     if not (await agreed_to_fork(app, survey, bank, row, verb) and await carry_out(app, survey, bank)):
@@ -41,13 +41,13 @@ async def cycle(app: Cockpit, row: BoardRow, *, keep_thread: bool = False) -> No
         app.tell(f"The old thread of {row.label} is busy or has newer work, so it stays open.")
 
 
-async def _counted(app: Cockpit) -> None:
+async def _counted(app: Host) -> None:
     """A checklist made from the first, quick reading would show no unbanked work."""
     while not app.board.complete:
         await asyncio.sleep(0.05)
 
 
-async def restore(app: Cockpit) -> None:
+async def restore(app: Host) -> None:
     await _counted(app)
     rows = cycling.to_restore(app.board)
     if not rows:
@@ -76,7 +76,7 @@ async def restore(app: Cockpit) -> None:
             return
 
 
-async def end_of_day(app: Cockpit) -> None:
+async def end_of_day(app: Host) -> None:
     await _counted(app)
     rows = cycling.touched_today(app.board)
     if not rows:
@@ -109,6 +109,6 @@ async def end_of_day(app: Cockpit) -> None:
         app.tell(done + (f" Not done: {', '.join(failed)}." if failed else ""), ok=not failed)
 
 
-def _digest(app: Cockpit, row: BoardRow) -> None:
+def _digest(app: Host, row: BoardRow) -> None:
     survey = app.survey()
     wrap_up(survey, survey.session(row.id))

@@ -12,9 +12,8 @@ from textual.widgets import Input
 from cockpit.base.files.errors import CockpitError
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.recall.engine import Hit, Recall
-from cockpit.tui.app import Cockpit
-from cockpit.tui.flows import looking
-from cockpit.tui.pages.page import Source
+from cockpit.tui.actions import inspect
+from cockpit.tui.host import Host, Source
 from cockpit.tui.views.memory import hit_node, node_line
 from cockpit.tui.views.note import note_text
 from cockpit.widgets.dialog import Dialog
@@ -25,17 +24,17 @@ from cockpit.widgets.spans import Line, cell, prose
 
 _HITS = 20
 _HINT = "Searches facts, rules, pitfalls, vault pages, bank entries and digests."
-_engines: WeakKeyDictionary[Cockpit, dict[bool, Recall]] = WeakKeyDictionary()
+_engines: WeakKeyDictionary[Host, dict[bool, Recall]] = WeakKeyDictionary()
 
 
-def engine_of(app: Cockpit, transcripts: bool = False) -> Recall:
+def engine_of(app: Host, transcripts: bool = False) -> Recall:
     """One for the app's lifetime, so that the model and the vectors are loaded once."""
     engines = _engines.setdefault(app, {})
     return engines.setdefault(transcripts, Recall(app.workspace, transcripts=transcripts))
 
 
 class RecallDialog(Dialog[Hit]):
-    def __init__(self, app: Cockpit) -> None:
+    def __init__(self, app: Host) -> None:
         super().__init__(
             "Recall", [("enter", "open"), ("ctrl+t", "transcripts"), ("escape", "close")], "-wide"
         )
@@ -135,9 +134,9 @@ class RecallDialog(Dialog[Hit]):
         self.pressed("enter")
 
 
-async def recall(app: Cockpit) -> None:
+async def recall(app: Host) -> None:
     hit = await app.push_screen_wait(RecallDialog(app))
     if hit and hit.passage.kind == "transcript":
         await app.push_screen_wait(Notice(hit.passage.title, lambda w: prose(hit.passage.text, w), wide=True))
     elif hit:
-        await looking.source(app, Source(hit.path, hit.passage.line))
+        await inspect.source(app, Source(hit.path, hit.passage.line))

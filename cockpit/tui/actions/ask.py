@@ -17,9 +17,8 @@ from cockpit.agents.llm.caller import Caller
 from cockpit.base.files.errors import CockpitError
 from cockpit.features.staff.ask import Conversation, ModelAnswer, SuggestedAction
 from cockpit.features.staff.sources import Cited
-from cockpit.tui.app import Cockpit
-from cockpit.tui.flows import looking
-from cockpit.tui.pages.page import Source
+from cockpit.tui.actions import inspect
+from cockpit.tui.host import Host, Source
 from cockpit.widgets.dialog import Dialog, key_hints
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
@@ -63,12 +62,12 @@ class Desk:
         self.cancel = threading.Event()
         self.busy = False
 
-    def start(self, app: Cockpit, question: str) -> None:
+    def start(self, app: Host, question: str) -> None:
         self.busy, self.cancel, self.ran = True, threading.Event(), set()
         self.answers.append(ModelAnswer(question))
         app.run_worker(self._wait(app, self.answers[-1], self.cancel), group="ask")
 
-    async def _wait(self, app: Cockpit, answer: ModelAnswer, cancel: threading.Event) -> None:
+    async def _wait(self, app: Host, answer: ModelAnswer, cancel: threading.Event) -> None:
         failure = ""
         try:
             if app.demo:
@@ -94,7 +93,7 @@ class Desk:
             yield from paragraphs(self.failures[index], width, "alarm")
 
 
-_desks: WeakKeyDictionary[Cockpit, Desk] = WeakKeyDictionary()
+_desks: WeakKeyDictionary[Host, Desk] = WeakKeyDictionary()
 
 
 class _Question(Input):
@@ -103,7 +102,7 @@ class _Question(Input):
 
 
 class Talk(Dialog[SuggestedAction]):
-    def __init__(self, app: Cockpit) -> None:
+    def __init__(self, app: Host) -> None:
         super().__init__("Chief of staff", [*_KEYS, ("escape", "stop or close")], "-dock -wide")
         self._cockpit = app
         self._reader = Reader(classes="")
@@ -222,14 +221,14 @@ class Talk(Dialog[SuggestedAction]):
             self.answer(item)
 
 
-async def _open(app: Cockpit, cited: Cited) -> None:
+async def _open(app: Host, cited: Cited) -> None:
     try:
-        await looking.source(app, Source(cited.path, cited.line))
+        await inspect.source(app, Source(cited.path, cited.line))
     except (CockpitError, OSError) as error:
         app.tell(str(error), ok=False)
 
 
-def _run(app: Cockpit, proposal: SuggestedAction) -> None:
+def _run(app: Host, proposal: SuggestedAction) -> None:
     row = app.board.row(proposal.session)
     if proposal.session and row is None:
         # `perform` would fall back on whichever row is selected.
@@ -238,7 +237,7 @@ def _run(app: Cockpit, proposal: SuggestedAction) -> None:
         app.perform(proposal.action.id, row)
 
 
-async def converse(app: Cockpit, question: str) -> None:
+async def converse(app: Host, question: str) -> None:
     desk = _desks.setdefault(app, Desk())
     if question and desk.busy:
         app.tell("The last question is still being answered.", ok=False)

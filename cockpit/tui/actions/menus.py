@@ -6,9 +6,8 @@ from cockpit.core.actions.catalog import ACTIONS
 from cockpit.core.actions.command_box import Offer, matching_rows, offers
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import state_words
-from cockpit.tui.app import Cockpit
-from cockpit.tui.flows import staffing
-from cockpit.tui.themes import DARK, LIGHT
+from cockpit.tui.actions import staff
+from cockpit.tui.host import Host
 from cockpit.tui.views.notices import help_text
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import key_name
@@ -17,11 +16,11 @@ from cockpit.widgets.spans import Line, Span
 
 
 class Dock(Picker[Offer]):
-    def __init__(self, app: Cockpit) -> None:
+    def __init__(self, app: Host) -> None:
         def find(typed: str) -> list[Option[Offer]]:
             found = offers(app.board, typed, app.page.row)
             options = [Option(one, one.text, one.reason, one.command, one.complete) for one in found]
-            return staffing.with_question(app, typed, options)
+            return staff.with_question(app, typed, options)
 
         examples = "resume 32, bank store, wrap-up 25" if app.size.width >= 60 else "bank store"
         hint = f"{examples}, or a question…"
@@ -38,15 +37,15 @@ class Dock(Picker[Offer]):
         yield from super().body()
 
 
-async def dock(app: Cockpit) -> None:
+async def dock(app: Host) -> None:
     offer = await app.push_screen_wait(Dock(app))
     if offer and offer.action.id == "ask":
-        await staffing.ask_from_dock(app, offer)
+        await staff.ask_from_dock(app, offer)
     elif offer:
         app.perform(offer.action.id, offer.row)
 
 
-async def palette(app: Cockpit) -> None:
+async def palette(app: Host) -> None:
     selected, page = app.page.row, app.page.NAME
 
     def find(typed: str) -> list[Option[str | BoardRow]]:
@@ -68,14 +67,14 @@ async def palette(app: Cockpit) -> None:
         app.page.act(choice)
 
 
-async def show_help(app: Cockpit) -> None:
+async def show_help(app: Host) -> None:
     page = app.page.NAME
     await app.push_screen_wait(Notice("Keys", lambda width: help_text(app.keys, page, width)))
 
 
-async def toggle_theme(app: Cockpit) -> None:
-    app.theme = LIGHT.name if app.current_theme.dark else DARK.name
+async def toggle_theme(app: Host) -> None:
+    app.toggle_theme()
 
 
-async def leave(app: Cockpit) -> None:
+async def leave(app: Host) -> None:
     app.exit()

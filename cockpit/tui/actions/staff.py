@@ -8,13 +8,13 @@ from cockpit.base.workspace import edit_queue
 from cockpit.core.actions.catalog import BY_ID
 from cockpit.core.actions.command_box import Offer
 from cockpit.features.usage.tally import count_use
-from cockpit.tui.app import Cockpit
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Option
 
 _SENTENCE = 3
 
 
-def with_question(app: Cockpit, typed: str, options: list[Option[Offer]]) -> list[Option[Offer]]:
+def with_question(app: Host, typed: str, options: list[Option[Offer]]) -> list[Option[Offer]]:
     """The dock's options, and one that asks if the text reads as a question. A mistyped command does not."""
     text = typed.strip()
     question = text[4:].strip() if text.lower().startswith("ask ") else text
@@ -32,31 +32,31 @@ def with_question(app: Cockpit, typed: str, options: list[Option[Offer]]) -> lis
     return [asking, *others] if plainly else [*others, asking]
 
 
-async def ask(app: Cockpit, question: str = "") -> None:
+async def ask(app: Host, question: str = "") -> None:
     # Not in a thread: keys typed meanwhile would reach the page as actions, before the dialog is there.
-    from cockpit.tui.flows.asking import converse
+    from cockpit.tui.actions.ask import converse
 
     await converse(app, question)
 
 
-async def ask_from_dock(app: Cockpit, offer: Offer) -> None:
+async def ask_from_dock(app: Host, offer: Offer) -> None:
     note_use(app, "ask")
     await ask(app, "" if offer.reason == offer.action.help else offer.reason)
 
 
-def note_use(app: Cockpit, name: str) -> None:
+def note_use(app: Host, name: str) -> None:
     """In a thread, so that no key waits for the disk."""
     if not app.demo:
         asyncio.get_running_loop().run_in_executor(None, count_use, f"app: {name}")
 
 
-def look_for_jobs(app: Cockpit) -> None:
+def look_for_jobs(app: Host) -> None:
     wanted = app.workspace.config.jobs or edit_queue.waiting(app.workspace.state)
     if wanted and not app.demo and not any(worker.group == "due" for worker in app.workers):
         app.run_worker(_run_due_jobs(app), group="due")
 
 
-async def _run_due_jobs(app: Cockpit) -> None:
+async def _run_due_jobs(app: Host) -> None:
     try:
         await asyncio.to_thread(importlib.import_module, "cockpit.features.staff.runs")
         from cockpit.features.staff.runs import run_due

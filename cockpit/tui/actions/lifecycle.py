@@ -12,7 +12,7 @@ from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import unbanked_words
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.records import Session
-from cockpit.tui.app import Cockpit
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Notice, Option, Picker
 
 
@@ -22,12 +22,12 @@ def _session(row: BoardRow) -> Session:
     return row.session
 
 
-def session_options(app: Cockpit, typed: str) -> list[Option[Session | str]]:
+def session_options(app: Host, typed: str) -> list[Option[Session | str]]:
     rows = matching_rows(app.board, typed)
     return [Option(row.session, row.label, row.session.last_touch) for row in rows if row.session]
 
 
-async def file_thread(app: Cockpit, row: BoardRow) -> None:
+async def file_thread(app: Host, row: BoardRow) -> None:
     def options(typed: str) -> list[Option[Session | str]]:
         name = typed.strip() or row.name
         new: Option[Session | str] = Option(name, f"New session: {name}")
@@ -54,7 +54,7 @@ async def file_thread(app: Cockpit, row: BoardRow) -> None:
         app.tell(f"Filed under session {session.label}.")
 
 
-async def new_session(app: Cockpit, row: BoardRow | None = None) -> None:
+async def new_session(app: Host, row: BoardRow | None = None) -> None:
     parent = row.session if row else None
     title = f"Name the successor of {parent.label}" if parent else "Name the new session"
     if name := await app.push_screen_wait(Ask(title)):
@@ -64,13 +64,13 @@ async def new_session(app: Cockpit, row: BoardRow | None = None) -> None:
         app.tell(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
 
 
-async def rename(app: Cockpit, row: BoardRow) -> None:
+async def rename(app: Host, row: BoardRow) -> None:
     if name := await app.push_screen_wait(Ask(f"Rename session {row.id}", row.name)):
         session = await asyncio.to_thread(lifecycle.rename_session, _session(row), name)
         app.tell(f"Renamed to {session.label}.")
 
 
-async def _agreed(app: Cockpit, row: BoardRow, verb: str, text: str) -> bool:
+async def _agreed(app: Host, row: BoardRow, verb: str, text: str) -> bool:
     warning = f" It has {unbanked_words(row)} unbanked." if row.unbanked else ""
     if items := sum(
         p.item.session == row.id and p.item.path == _session(row).path for p in app.board.open_items
@@ -81,20 +81,20 @@ async def _agreed(app: Cockpit, row: BoardRow, verb: str, text: str) -> bool:
     )
 
 
-async def end(app: Cockpit, row: BoardRow) -> None:
+async def end(app: Host, row: BoardRow) -> None:
     if await _agreed(app, row, "end", "Its status becomes ENDED. You can reopen it."):
         await asyncio.to_thread(lifecycle.end_session, _session(row))
         app.tell(f"Ended session {row.label}.")
 
 
-async def reopen(app: Cockpit, row: BoardRow) -> None:
+async def reopen(app: Host, row: BoardRow) -> None:
     if not row.ended:
         raise CockpitError(f"{row.label} has not ended. Press {app.keys['ended']} to show those that have.")
     await asyncio.to_thread(lifecycle.reopen_session, app.workspace, _session(row))
     app.tell(f"Reopened session {row.label}.")
 
 
-async def archive(app: Cockpit, row: BoardRow) -> None:
+async def archive(app: Host, row: BoardRow) -> None:
     if await _agreed(
         app, row, "archive", f"Its file moves to the archive folder. `cockpit reopen {row.id}` undoes that."
     ):
@@ -102,8 +102,8 @@ async def archive(app: Cockpit, row: BoardRow) -> None:
         app.tell(f"Moved to {app.workspace.relative(session.path)}.")
 
 
-async def snooze(app: Cockpit, row: BoardRow) -> None:
-    alerts, now = app.watcher.alerts, app.builder.clock()
+async def snooze(app: Host, row: BoardRow) -> None:
+    alerts, now = app.alerts, app.builder.clock()
     until = await asyncio.to_thread(alerts.toggle_snooze, row, now)
     app.snoozed = alerts.snoozed
     app.page.refresh_board()

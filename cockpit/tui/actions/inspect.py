@@ -1,4 +1,4 @@
-"""Flows that only show something."""
+"""Actions that only show something."""
 
 import asyncio
 
@@ -9,26 +9,25 @@ from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.features.handoff.catch_up import SinceBank
-from cockpit.tui.app import Cockpit
+from cockpit.tui.actions.launch import run_in_place
 from cockpit.tui.desktop import editor_command
-from cockpit.tui.flows.launching import run_in_place
-from cockpit.tui.pages.page import Source
+from cockpit.tui.host import Host, Source
 from cockpit.tui.views import notices
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.spans import prose
 
 
-def _selected_source(app: Cockpit) -> Source:
+def _selected_source(app: Host) -> Source:
     if app.page.source is None:
         raise CockpitError("What is selected has no file.")
     return app.page.source
 
 
-async def edit(app: Cockpit, source: Source | None = None) -> None:
+async def edit(app: Host, source: Source | None = None) -> None:
     run_in_place(app, editor_command(app.workspace.config, *(source or _selected_source(app))))
 
 
-async def source(app: Cockpit, found: Source | None = None) -> None:
+async def source(app: Host, found: Source | None = None) -> None:
     found = found or _selected_source(app)
     lines = (await asyncio.to_thread(read_document, found.path)).lines
     title = app.workspace.relative(found.path) + (f":{found.line}" if found.line else "")
@@ -39,7 +38,7 @@ async def source(app: Cockpit, found: Source | None = None) -> None:
         await edit(app, found)
 
 
-async def view(app: Cockpit, row: BoardRow) -> None:
+async def view(app: Host, row: BoardRow) -> None:
     zoom = not (app.page is app.home and app.home.zoomed)
     await app.turn_to("sessions")
     app.home.pick(row)
@@ -48,7 +47,7 @@ async def view(app: Cockpit, row: BoardRow) -> None:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
 
 
-async def diff(app: Cockpit, row: BoardRow) -> None:
+async def diff(app: Host, row: BoardRow) -> None:
     def read() -> str:
         survey = app.survey()
         session = survey.session(row.id)
@@ -60,14 +59,14 @@ async def diff(app: Cockpit, row: BoardRow) -> None:
     )
 
 
-async def evidence(app: Cockpit, row: BoardRow) -> None:
+async def evidence(app: Host, row: BoardRow) -> None:
     board = app.board
     await app.push_screen_wait(
         Notice(row.label, lambda width: notices.evidence(board, row, width), wide=True)
     )
 
 
-async def select_next(app: Cockpit) -> None:
+async def select_next(app: Host) -> None:
     pieces = [
         piece for piece in advice(app.board) if piece.kind in ("needs-you", "error", "critical", "finished")
     ]
@@ -81,10 +80,10 @@ async def select_next(app: Cockpit) -> None:
     app.home.pick(rows[index % len(rows)])
 
 
-async def start_filter(app: Cockpit) -> None:
+async def start_filter(app: Host) -> None:
     await app.page.start_filter()
 
 
-async def toggle_ended(app: Cockpit) -> None:
+async def toggle_ended(app: Host) -> None:
     await app.turn_to("sessions")
     app.home.toggle_ended()

@@ -27,20 +27,20 @@ from cockpit.core.launch.start import (
 )
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
 from cockpit.core.sessions.survey import Survey
-from cockpit.tui.app import Cockpit
 from cockpit.tui.desktop import copy_text
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Notice
 
 _DOING = {"resume": "Resuming", "original": "Reopening", "bank": "Banking", "wrap-up": "Wrapping up"}
 
 
-async def copy(app: Cockpit, text: str, note: str = "Copied") -> None:
+async def copy(app: Host, text: str, note: str = "Copied") -> None:
     app.copy_to_clipboard(text)
     await asyncio.to_thread(copy_text, text)
     app.tell(f"{note}: {text}")
 
 
-def run_in_place(app: Cockpit, argv: list[str]) -> None:
+def run_in_place(app: Host, argv: list[str]) -> None:
     """Give the terminal to a program until it exits."""
     line, failure = runnable(argv), None
     try:
@@ -56,14 +56,14 @@ def run_in_place(app: Cockpit, argv: list[str]) -> None:
         raise CockpitError(f"{argv[0]} did not start: {failure}")
 
 
-async def _visit(app: Cockpit, label: str, process: Process) -> None:
+async def _visit(app: Host, label: str, process: Process) -> None:
     if app.demo:
         app.tell(f"In the demo nothing runs. This would take you to {label} in {process.place}.")
     elif not await asyncio.to_thread(jump, process):
         app.tell(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
 
 
-async def planned(app: Cockpit, kind: str, row: BoardRow, *, force: bool = False) -> tuple[Survey, Launch]:
+async def planned(app: Host, kind: str, row: BoardRow, *, force: bool = False) -> tuple[Survey, Launch]:
     def prepare() -> tuple[Survey, Launch]:
         survey = app.survey()
         session = survey.session(row.id)
@@ -74,7 +74,7 @@ async def planned(app: Cockpit, kind: str, row: BoardRow, *, force: bool = False
     return await asyncio.to_thread(prepare)
 
 
-async def carry_out(app: Cockpit, survey: Survey, launch: Launch, *, force: bool = False) -> bool:
+async def carry_out(app: Host, survey: Survey, launch: Launch, *, force: bool = False) -> bool:
     """True once there is evidence that it worked."""
     if app.demo:
         text = "The demo launches nothing. In your own workspace this opens a terminal and runs:\n\n"
@@ -94,7 +94,7 @@ async def carry_out(app: Cockpit, survey: Survey, launch: Launch, *, force: bool
     return outcome.ok
 
 
-async def go(app: Cockpit, row: BoardRow) -> None:
+async def go(app: Host, row: BoardRow) -> None:
     fork_waits = row.fork_process and row.fork_process.needs_user and row.state.live != "needs-you"
     if process := row.fork_process if fork_waits else row.process or row.fork_process:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
@@ -105,7 +105,7 @@ async def go(app: Cockpit, row: BoardRow) -> None:
         app.perform("file", row)
 
 
-async def reopen(app: Cockpit, row: BoardRow, *, kind: str) -> None:
+async def reopen(app: Host, row: BoardRow, *, kind: str) -> None:
     if row.state.live in ("unknown", "working") and not row.process:
         text = f"{row.label} may be open already. {row.state.evidence}"
         if not await app.push_screen_wait(Notice("Open it anyway?", text, [("y", "open")])):
@@ -117,7 +117,7 @@ async def reopen(app: Cockpit, row: BoardRow, *, kind: str) -> None:
         await _visit(app, row.label, already.process)
 
 
-async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: BoardRow, verb: str) -> bool:
+async def agreed_to_fork(app: Host, survey: Survey, launch: Launch, row: BoardRow, verb: str) -> bool:
     large = launch.tokens >= app.workspace.config.large_fork
     needless = launch.kind == "bank" and row.unbanked is not None and not row.unbanked
     if not (large or needless):
@@ -136,12 +136,12 @@ async def agreed_to_fork(app: Cockpit, survey: Survey, launch: Launch, row: Boar
     return answer == "y"
 
 
-async def fork(app: Cockpit, row: BoardRow, *, kind: str) -> None:
+async def fork(app: Host, row: BoardRow, *, kind: str) -> None:
     survey, launch = await planned(app, kind, row)
     if await agreed_to_fork(app, survey, launch, row, BY_ID[kind].label.capitalize()):
         await carry_out(app, survey, launch)
 
 
-async def copy_command(app: Cockpit, row: BoardRow) -> None:
+async def copy_command(app: Host, row: BoardRow) -> None:
     argv = ["cockpit", "resume", row.id] if row.session else reopen_by_hand(app.workspace, row.key)
     await copy(app, shell_line(argv, {}, str(app.workspace.root), powershell=os.name == "nt"))

@@ -7,11 +7,11 @@ from cockpit.core.sessions.edits import add_pending
 from cockpit.core.sessions.records import Session
 from cockpit.features.supervisor.budget import allow_more
 from cockpit.features.supervisor.routing import route
-from cockpit.tui.app import Cockpit
+from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Option, Picker
 
 
-async def route_task(app: Cockpit) -> None:
+async def route_task(app: Host) -> None:
     sessions = [row.session for row in app.board.rows if row.session and not row.ended]
 
     def find(text: str) -> list[Option[tuple[Session, str]]]:
@@ -25,6 +25,6 @@ async def route_task(app: Cockpit) -> None:
         app.tell(f"Added to the Pending of session {choice[0].label}.")
 
 
-async def allow(app: Cockpit, row: BoardRow) -> None:
+async def allow(app: Host, row: BoardRow) -> None:
     limit = await asyncio.to_thread(allow_more, app.workspace, row.id, app.board.now)
     app.tell(f"Session {row.label} may start {limit} subagents today.")
