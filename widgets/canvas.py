@@ -28,7 +28,7 @@ class Failed(Message):
         self.error, self.was_asked_for = error, was_asked_for
 
 
-class Sturdy:
+class SurvivesErrors:
     """For a widget that outlives a handler's failure. Textual would stop it, and has no public hook."""
 
     async def _dispatch_message(self, message: Message) -> None:
@@ -41,7 +41,7 @@ class Sturdy:
             cast("Widget", self).app.post_message(Failed(error, was_asked_for=was_asked_for))
 
 
-class Canvas(Sturdy, Widget):
+class Canvas(SurvivesErrors, Widget):
     ALLOW_SELECT = False
 
     class Linked(Message):

@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from cockpit.widgets.canvas import Canvas, Drawing, Failed, Sturdy
+from cockpit.widgets.canvas import Canvas, Drawing, Failed, SurvivesErrors
 from cockpit.widgets.spans import Line, Span, one_line, width_of
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def key_hints(keys: Keys, width: int) -> list[Line]:
     return list(lines)
 
 
-class Dialog(Sturdy, ModalScreen[T | None]):
+class Dialog(SurvivesErrors, ModalScreen[T | None]):
     """A titled box with its keys along the bottom, each of which can also be clicked."""
 
     CSS_PATH = str(files("cockpit.styles") / "dialogs.tcss")

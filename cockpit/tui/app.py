@@ -79,7 +79,7 @@ class Cockpit(ResilientApp):
 
     def on_mount(self) -> None:
         for fault in self._key_faults:
-            self.tell(fault, ok=False)
+            self.report(fault, ok=False)
 
     def on_ready(self) -> None:
         # The pause lets the driver's thread write the first screen before reading competes with it.

@@ -9,7 +9,7 @@ from textual.worker import WorkerFailed
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import clean
-from cockpit.widgets.canvas import Failed, Sturdy
+from cockpit.widgets.canvas import Failed, SurvivesErrors
 
 _CARRY_ON = ("_tick", "_flush_next_callbacks")
 """Where Textual catches a timer's failure, and loses nothing but that call."""
@@ -19,7 +19,7 @@ class _Report(Notification):
     """What came of an action, as opposed to an alert."""
 
 
-class ResilientApp(Sturdy, App[None]):
+class ResilientApp(SurvivesErrors, App[None]):
     def __init__(self) -> None:
         super().__init__()
         self.reports: list[tuple[bool, str]] = []
@@ -28,7 +28,7 @@ class ResilientApp(Sturdy, App[None]):
         """Whether the app outlives a bug. By default it does in a terminal, and a test fails."""
         self._faults: dict[str, str] = {}
 
-    def tell(self, message: str, *, ok: bool = True) -> None:
+    def report(self, message: str, *, ok: bool = True) -> None:
         self.reports = [*self.reports[-2:], (ok, message)]
         report = _Report(clean(message), "", "information" if ok else "error", 4 if ok else 10, markup=False)
         self.post_message(Notify(report))
@@ -57,7 +57,7 @@ class ResilientApp(Sturdy, App[None]):
             self._faults[origin] = str(error) if expected else faults.record(error)
         elif once:
             return
-        self.tell(self._faults[origin], ok=False)
+        self.report(self._faults[origin], ok=False)
 
     @contextlib.contextmanager
     def surviving(self, *, once: bool = False) -> Iterator[None]:

@@ -123,9 +123,9 @@ async def test_toasts_do_not_pile_up_but_a_failure_stays(project):
         async def left(*expected):
             await driver.until(lambda: tuple(n.message for n in app._notifications) == expected, expected)
 
-        app.tell("Failed", ok=False)
+        app.report("Failed", ok=False)
         for number in range(6):
-            app.tell(f"Done {number}")
+            app.report(f"Done {number}")
         await left("Failed", "Done 5")
         for text in "abcc":
             app.notify(text)

@@ -81,7 +81,9 @@ class Desk:
         finally:
             self.busy = False
         if not (cancel.is_set() or any(isinstance(screen, Talk) for screen in app.screen_stack)):
-            app.tell(failure or f"The answer is ready: {app.keys['ask'] or 'ask'} shows it.", ok=not failure)
+            app.report(
+                failure or f"The answer is ready: {app.keys['ask'] or 'ask'} shows it.", ok=not failure
+            )
 
     def write(self, index: int, width: int) -> Iterator[Line]:
         answer = self.answers[index]
@@ -103,7 +105,7 @@ class _Question(Input):
 
 class Talk(Dialog[SuggestedAction]):
     def __init__(self, app: Host) -> None:
-        super().__init__("Chief of staff", [*_KEYS, ("escape", "stop or close")], "-dock -wide")
+        super().__init__("Ask", [*_KEYS, ("escape", "stop or close")], "-dock -wide")
         self._cockpit = app
         self._reader = Reader(classes="")
         self._input = _Question(placeholder="Ask…", compact=True, select_on_focus=False)
@@ -225,14 +227,14 @@ async def _open(app: Host, cited: Cited) -> None:
     try:
         await inspect.source(app, Source(cited.path, cited.line))
     except (CockpitError, OSError) as error:
-        app.tell(str(error), ok=False)
+        app.report(str(error), ok=False)
 
 
 def _run(app: Host, proposal: SuggestedAction) -> None:
     row = app.board.row(proposal.session)
     if proposal.session and row is None:
         # `perform` would fall back on whichever row is selected.
-        app.tell(f"Session {proposal.label} is gone.", ok=False)
+        app.report(f"Session {proposal.label} is gone.", ok=False)
     else:
         app.perform(proposal.action.id, row)
 
@@ -240,7 +242,7 @@ def _run(app: Host, proposal: SuggestedAction) -> None:
 async def converse(app: Host, question: str) -> None:
     desk = _desks.setdefault(app, Desk())
     if question and desk.busy:
-        app.tell("The last question is still being answered.", ok=False)
+        app.report("The last question is still being answered.", ok=False)
     elif question:
         desk.start(app, question)
     if proposal := await app.push_screen_wait(Talk(app)):

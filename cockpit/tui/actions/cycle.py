@@ -36,9 +36,9 @@ async def cycle(app: Host, row: BoardRow, *, keep_thread: bool = False) -> None:
             Notice(f"Close the old thread of {row.label}?", text, [("y", "close it")])
         ):
             await asyncio.to_thread(cycling.close_banked, survey, bank)
-            app.tell(f"Closed the old thread of {row.label}.")
+            app.report(f"Closed the old thread of {row.label}.")
     elif row.process:
-        app.tell(f"The old thread of {row.label} is busy or has newer work, so it stays open.")
+        app.report(f"The old thread of {row.label} is busy or has newer work, so it stays open.")
 
 
 async def _counted(app: Host) -> None:
@@ -51,7 +51,7 @@ async def restore(app: Host) -> None:
     await _counted(app)
     rows = cycling.to_restore(app.board)
     if not rows:
-        app.tell("No session was cut off.")
+        app.report("No session was cut off.")
         return
     ticks = [
         Tick(
@@ -80,7 +80,7 @@ async def end_of_day(app: Host) -> None:
     await _counted(app)
     rows = cycling.touched_today(app.board)
     if not rows:
-        app.tell("No session was touched today.")
+        app.report("No session was touched today.")
         return
     ticks = []
     for row in rows:
@@ -100,13 +100,13 @@ async def end_of_day(app: Host) -> None:
             elif not await carry_out(app, *await planned(app, "wrap-up", tick.value)):
                 failed.append(tick.value.id)
         except CockpitError as error:
-            app.tell(str(error), ok=False)
+            app.report(str(error), ok=False)
             failed.append(tick.value.id)
         if app.stopping.is_set() or (app.demo and failed):
             return
     if chosen:
         done = f"Today's digest has {len(chosen) - len(failed)} of {phrases.count(len(chosen), 'session')}."
-        app.tell(done + (f" Not done: {', '.join(failed)}." if failed else ""), ok=not failed)
+        app.report(done + (f" Not done: {', '.join(failed)}." if failed else ""), ok=not failed)
 
 
 def _digest(app: Host, row: BoardRow) -> None:

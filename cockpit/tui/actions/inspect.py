@@ -72,7 +72,7 @@ async def select_next(app: Host) -> None:
     ]
     rows = list({piece.row.key: piece.row for piece in pieces}.values())
     if not rows:
-        app.tell("Nothing needs you.")
+        app.report("Nothing needs you.")
         return
     keys, current = [row.key for row in rows], app.home.row
     index = keys.index(current.key) + 1 if current and current.key in keys and app.page is app.home else 0

@@ -37,7 +37,7 @@ _DOING = {"resume": "Resuming", "original": "Reopening", "bank": "Banking", "wra
 async def copy(app: Host, text: str, note: str = "Copied") -> None:
     app.copy_to_clipboard(text)
     await asyncio.to_thread(copy_text, text)
-    app.tell(f"{note}: {text}")
+    app.report(f"{note}: {text}")
 
 
 def run_in_place(app: Host, argv: list[str]) -> None:
@@ -58,9 +58,9 @@ def run_in_place(app: Host, argv: list[str]) -> None:
 
 async def _visit(app: Host, label: str, process: Process) -> None:
     if app.demo:
-        app.tell(f"In the demo nothing runs. This would take you to {label} in {process.place}.")
+        app.report(f"In the demo nothing runs. This would take you to {label} in {process.place}.")
     elif not await asyncio.to_thread(jump, process):
-        app.tell(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
+        app.report(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
 
 
 async def planned(app: Host, kind: str, row: BoardRow, *, force: bool = False) -> tuple[Survey, Launch]:
@@ -88,9 +88,9 @@ async def carry_out(app: Host, survey: Survey, launch: Launch, *, force: bool = 
         (stop := threading.Event()).set()
     else:
         await asyncio.to_thread(start_in_terminal, survey, launch, terminal, force=force)
-        app.tell(f"{_DOING[launch.kind]} {launch.session.label}…")
+        app.report(f"{_DOING[launch.kind]} {launch.session.label}…")
     outcome = await app.in_own_thread(lambda: await_outcome(survey, launch, stop))
-    app.tell(outcome.message, ok=outcome.ok)
+    app.report(outcome.message, ok=outcome.ok)
     return outcome.ok
 
 
@@ -113,7 +113,7 @@ async def reopen(app: Host, row: BoardRow, *, kind: str) -> None:
     try:
         await carry_out(app, *await planned(app, kind, row))
     except AlreadyOpen as already:
-        app.tell(str(already))
+        app.report(str(already))
         await _visit(app, row.label, already.process)
 
 

@@ -51,7 +51,7 @@ async def file_thread(app: Host, row: BoardRow) -> None:
     if choice:
         session = await asyncio.to_thread(file, choice)
         app.home.pick_when_listed(str(session.path))
-        app.tell(f"Filed under session {session.label}.")
+        app.report(f"Filed under session {session.label}.")
 
 
 async def new_session(app: Host, row: BoardRow | None = None) -> None:
@@ -61,13 +61,13 @@ async def new_session(app: Host, row: BoardRow | None = None) -> None:
         now = app.builder.clock()
         session = await asyncio.to_thread(lifecycle.create_session, app.workspace, name, now, parent=parent)
         app.home.pick_when_listed(str(session.path))
-        app.tell(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
+        app.report(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
 
 
 async def rename(app: Host, row: BoardRow) -> None:
     if name := await app.push_screen_wait(Ask(f"Rename session {row.id}", row.name)):
         session = await asyncio.to_thread(lifecycle.rename_session, _session(row), name)
-        app.tell(f"Renamed to {session.label}.")
+        app.report(f"Renamed to {session.label}.")
 
 
 async def _agreed(app: Host, row: BoardRow, verb: str, text: str) -> bool:
@@ -84,14 +84,14 @@ async def _agreed(app: Host, row: BoardRow, verb: str, text: str) -> bool:
 async def end(app: Host, row: BoardRow) -> None:
     if await _agreed(app, row, "end", "Its status becomes ENDED. You can reopen it."):
         await asyncio.to_thread(lifecycle.end_session, _session(row))
-        app.tell(f"Ended session {row.label}.")
+        app.report(f"Ended session {row.label}.")
 
 
 async def reopen(app: Host, row: BoardRow) -> None:
     if not row.ended:
         raise CockpitError(f"{row.label} has not ended. Press {app.keys['ended']} to show those that have.")
     await asyncio.to_thread(lifecycle.reopen_session, app.workspace, _session(row))
-    app.tell(f"Reopened session {row.label}.")
+    app.report(f"Reopened session {row.label}.")
 
 
 async def archive(app: Host, row: BoardRow) -> None:
@@ -99,7 +99,7 @@ async def archive(app: Host, row: BoardRow) -> None:
         app, row, "archive", f"Its file moves to the archive folder. `cockpit reopen {row.id}` undoes that."
     ):
         session = await asyncio.to_thread(lifecycle.archive_session, _session(row))
-        app.tell(f"Moved to {app.workspace.relative(session.path)}.")
+        app.report(f"Moved to {app.workspace.relative(session.path)}.")
 
 
 async def snooze(app: Host, row: BoardRow) -> None:
@@ -107,4 +107,4 @@ async def snooze(app: Host, row: BoardRow) -> None:
     until = await asyncio.to_thread(alerts.toggle_snooze, row, now)
     app.snoozed = alerts.snoozed
     app.page.refresh_board()
-    app.tell(f"{row.label} is snoozed until {short(until, now)}." if until else f"{row.label} is awake.")
+    app.report(f"{row.label} is snoozed until {short(until, now)}." if until else f"{row.label} is awake.")

@@ -24,7 +24,7 @@ class Dock(Picker[Offer]):
 
         examples = "resume 32, bank store, wrap-up 25" if app.size.width >= 60 else "bank store"
         hint = f"{examples}, or a question…"
-        super().__init__("Chief of staff", hint, find, [("tab", "complete")], "-dock -wide")
+        super().__init__("Ask", hint, find, [("tab", "complete")], "-dock -wide")
         self._reports: list[Line] = [
             [Span(" ✓ " if ok else " ✗ ", "ok" if ok else "alarm"), Span(text, "dim")]
             for ok, text in app.reports

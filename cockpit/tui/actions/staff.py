@@ -63,10 +63,10 @@ async def _run_due_jobs(app: Host) -> None:
 
         done = await app.in_own_thread(lambda: run_due(app.workspace, app.builder.clock, app.stopping))
     except (CockpitError, OSError) as error:
-        app.tell(f"Jobs did not run: {error}", ok=False)
+        app.report(f"Jobs did not run: {error}", ok=False)
         return
     for run in done:
         if run.status != "empty":
-            app.tell(f"{run.job}: {run.outcome}", ok=not run.error)
+            app.report(f"{run.job}: {run.outcome}", ok=not run.error)
     if done and app.page.NAME == "jobs":
         app.page.refresh_board()

@@ -22,9 +22,9 @@ async def route_task(app: Host) -> None:
     picker = Picker("Hand a task to a session's Pending", "The task", find, classes="-wide")
     if choice := await app.push_screen_wait(picker):
         await asyncio.to_thread(add_pending, *choice, app.board.now)
-        app.tell(f"Added to the Pending of session {choice[0].label}.")
+        app.report(f"Added to the Pending of session {choice[0].label}.")
 
 
 async def allow(app: Host, row: BoardRow) -> None:
     limit = await asyncio.to_thread(allow_more, app.workspace, row.id, app.board.now)
-    app.tell(f"Session {row.label} may start {limit} subagents today.")
+    app.report(f"Session {row.label} may start {limit} subagents today.")

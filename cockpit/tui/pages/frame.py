@@ -11,7 +11,7 @@ from textual.widget import Widget
 from cockpit.core.board.records import Board
 from cockpit.tui.host import Host
 from cockpit.tui.views import bars
-from cockpit.widgets.canvas import Drawing, Sturdy
+from cockpit.widgets.canvas import Drawing, SurvivesErrors
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from textual.widgets import Input
 
 
-class Frame(Sturdy, Screen[None]):
+class Frame(SurvivesErrors, Screen[None]):
     NAME: ClassVar[str]
     HINTS: ClassVar[tuple[str, ...]] = ("go", "edit", "filter", "sessions")
     ENTER: ClassVar[str] = "open"

@@ -148,7 +148,7 @@ class JobsPage(Page):
             run = await app.in_own_thread(lambda: runs.run_job(app.workspace, job.name, now, app.stopping))
         finally:
             self._running_jobs.discard(job.name)
-        app.tell(f"{run.job}: {run.outcome}", ok=not run.error)
+        app.report(f"{run.job}: {run.outcome}", ok=not run.error)
         self.show()
 
 

@@ -161,7 +161,7 @@ class MemoryPage(SlowPage[Overview]):
 
     def _follow(self, path: Path | None, line: int | None = None) -> None:
         if path is None:
-            self.cockpit.tell("That link leads to no file.", ok=False)
+            self.cockpit.report("That link leads to no file.", ok=False)
         else:
             self._trail.append(Source(path, line))
             self._draw_note()
@@ -203,7 +203,7 @@ class MemoryPage(SlowPage[Overview]):
         question = f"Make {budget.tokens:,} tokens the limit for what every thread loads?"
         if await self.app.push_screen_wait(Notice("Accept the baseline", question, [("y", "accept")])):
             await asyncio.to_thread(budget.accept, self.board.now)
-            self.cockpit.tell(f"The baseline is {budget.tokens:,} tokens.")
+            self.cockpit.report(f"The baseline is {budget.tokens:,} tokens.")
             self.read_again()
 
 

@@ -129,7 +129,7 @@ class PacketPage(Page):
             try:
                 self._save(card, replace(card.answer, note=note.strip()))
             except CockpitError as error:
-                self.cockpit.tell(str(error), ok=False)
+                self.cockpit.report(str(error), ok=False)
 
         await self.app.push_screen_wait(Ask("Note (saved as you type)", card.answer.note, changed=save))
 

@@ -84,7 +84,7 @@ class Page(Frame):
         # The key was meant for the number, so it must not fall on whichever row happens to be selected.
         missed = bool(before) and not (self.row and self.row.id.startswith(before))
         if missed:
-            self.cockpit.tell(f"There is no session {before} here.", ok=False)
+            self.cockpit.report(f"There is no session {before} here.", ok=False)
         return missed
 
     def _forget_number(self) -> None:

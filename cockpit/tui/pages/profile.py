@@ -149,7 +149,7 @@ class ProfilePage(SlowPage[Profile]):
             return told, Profile.read(self.cockpit.workspace)
 
         told, self.data = await asyncio.to_thread(run)
-        self.cockpit.tell(told)
+        self.cockpit.report(told)
         self.draw()
 
     async def _change_row(

@@ -105,7 +105,7 @@ class RetroPage(SlowPage[Retro]):
             text = wording.markdown(self.data)
             self.app.copy_to_clipboard(text)
             await asyncio.to_thread(copy_text, text)
-            self.cockpit.tell(f"Copied {self.data.week.name} as markdown.")
+            self.cockpit.report(f"Copied {self.data.week.name} as markdown.")
 
     def _progress(self, _: list[CheckResult], running: list[HealthCheck], seconds: float) -> None:
         """Called from the checks' thread."""
@@ -131,7 +131,7 @@ class RetroPage(SlowPage[Retro]):
             if checkup.score is None:
                 raise CockpitError(f"There is no score: {'; '.join(r.detail for r in checkup.results)}.")
             await asyncio.to_thread(add_score, shelf, checkup.score, checkup.seconds)
-            app.tell(f"Health is {checkup.score.score:.1f} of 10.")
+            app.report(f"Health is {checkup.score.score:.1f} of 10.")
         finally:
             self._checking = ""
             if not app.stopping.is_set():

@@ -121,11 +121,11 @@ class SupervisorPage(SlowPage[list[Finding]]):
             text = f"{sessions[0].label} ends, and both files record that {sessions[1].label} took it over."
             if await app.push_screen_wait(Notice("Absorb it?", text, [("y", "absorb")])):
                 await asyncio.to_thread(edits.absorb, *sessions)
-                app.tell(f"Session {sessions[0].label} is absorbed into {sessions[1].label}.")
+                app.report(f"Session {sessions[0].label} is absorbed into {sessions[1].label}.")
         elif finding.kind == "domain" and sessions:
             if domain := await app.push_screen_wait(Ask(f"The domain of {sessions[0].label}", finding.value)):
                 await asyncio.to_thread(edits.set_domain, sessions[0], domain)
-                app.tell(f"Set the domain of {sessions[0].label}.")
+                app.report(f"Set the domain of {sessions[0].label}.")
         elif finding.kind in ("fanout", "blocked"):
             app.perform("allow" if finding.kind == "fanout" else "packet")
         else:

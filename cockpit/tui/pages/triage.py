@@ -143,7 +143,7 @@ class TriagePage(Page):
             f"“{phrases.shorten(chosen[0].item.title, 30)}”" if len(chosen) == 1 else f"{len(chosen)} items"
         )
         said = f"{decisions.VERBS[verb]} {what}{f' to {value}' * bool(value)}."
-        self.cockpit.tell(f"{said} Press {self.cockpit.keys['triage-undo']} to undo.")
+        self.cockpit.report(f"{said} Press {self.cockpit.keys['triage-undo']} to undo.")
 
     async def do_close(self) -> None:
         await self._decide(self._chosen(), "close")
@@ -183,7 +183,7 @@ class TriagePage(Page):
         self._listed_for = ()
         self.show()
         edited = f" {len(missed)} had been edited since, and stay." * bool(missed)
-        self.cockpit.tell(f"Restored {phrases.count(restored, 'line')}.{edited}", ok=not missed)
+        self.cockpit.report(f"Restored {phrases.count(restored, 'line')}.{edited}", ok=not missed)
 
     async def do_inbox(self) -> None:
         board, box = self.board, Inbox(self.cockpit.workspace)
@@ -199,7 +199,7 @@ class TriagePage(Page):
             applied, dropped = ([t.value for t in chosen if t.mode == mode] for mode in ("apply", "dismiss"))
             await asyncio.to_thread(box.apply, applied, items, board.now)
             await asyncio.to_thread(box.dismiss, dropped, board.now)
-            self.cockpit.tell(f"Applied {len(applied)} and dismissed {len(dropped)}.")
+            self.cockpit.report(f"Applied {len(applied)} and dismissed {len(dropped)}.")
 
 
 PAGE = TriagePage
