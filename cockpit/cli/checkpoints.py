@@ -6,7 +6,6 @@ import click
 
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso, minute
-from cockpit.base.workspace.repository import is_branch
 from cockpit.cli.bank import discard_draft, never_failing, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.core.actions.bank import new_draft_path
@@ -14,6 +13,7 @@ from cockpit.core.sessions.caller import calling_thread, sole_session
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.artifacts import Artifact, Artifacts
 from cockpit.core.timeline.checkpoints import WorkState, save_checkpoint, to_restore
+from cockpit.core.timeline.fields import is_branch
 from cockpit.core.timeline.folders import TimelineFolders
 
 _session_option = click.option("--session", "number", metavar="N", help="By default, the calling thread's.")

@@ -5,9 +5,9 @@ import time
 
 import click
 
-from cockpit.agents.llm.records import Deadline
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
+from cockpit.base.system.process import Deadline
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace
 from cockpit.features.staff import runs, scheduler, upstream
 from cockpit.features.staff.jobs import read_jobs
@@ -98,7 +98,7 @@ def schedule(system: str | None, as_json: bool) -> None:
 def decide(commit: str, decision: str, why: str, as_json: bool) -> None:
     """Log that you take or skip an upstream commit. This merges nothing."""
     found = workspace()
-    limit = Deadline(found.config.llm_command_timeout, threading.Event())
+    limit = Deadline(found.config.llm_command_timeout)
     record = upstream.decide(found, commit.lower(), decision, why, time.time(), limit)
     text = f"Logged in {found.relative(upstream.decisions_path(found))}."
     report(as_json, record, text + f" To apply it: git cherry-pick {commit}" * (decision == "take"))

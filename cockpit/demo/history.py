@@ -4,11 +4,10 @@ import random
 
 from cockpit.base.files import jsonl, state_file
 from cockpit.base.files.dates import DAY, local_day
-from cockpit.base.workspace.repository import file_safe
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.artifacts import store_artifact
 from cockpit.core.timeline.checkpoints import WorkState, save_checkpoint
-from cockpit.core.timeline.fields import utc
+from cockpit.core.timeline.fields import file_safe, utc
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.learnings import add_learning
 from cockpit.core.timeline.record import Recorder

@@ -96,7 +96,7 @@ def _hidden_command() -> str:
 
 
 def _run(command: str, data: bytes) -> str:
-    import subprocess
+    from cockpit.base.system.process import Deadline, Unfinished, run
 
     argv: list[str] | None = None
     if sys.platform == "win32":
@@ -106,8 +106,8 @@ def _run(command: str, data: bytes) -> str:
         bash = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or find_program("sh")
         argv = [bash, "-c", command] if bash else ["powershell", "-NoProfile", "-Command", command]
     try:
-        done = subprocess.run(argv or command, shell=not argv, input=data, capture_output=True, timeout=10)
-    except (OSError, subprocess.TimeoutExpired) as error:
+        done = run(argv or command, Deadline(10), stdin=data, keep_terminal=True, patience=0)
+    except Unfinished as error:
         log_failure("statusline", error)
         return ""
-    return done.stdout.decode(errors="replace").rstrip("\r\n")
+    return done.text.rstrip("\r\n")

@@ -1,12 +1,13 @@
 """The user's editor and clipboard."""
 
+import contextlib
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.programs import find_program, runnable
+from cockpit.base.system.process import Deadline, Unfinished, run
+from cockpit.base.system.programs import find_program
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import split_command
 
@@ -41,12 +42,7 @@ def copy_text(text: str) -> bool:
     }
     for tool in (tool for tool, usable in tools.items() if usable):
         data = text.encode("utf-16" if tool == "clip" else "utf-8", "replace")
-        quiet = subprocess.DEVNULL
-        try:
-            subprocess.run(
-                runnable(tool.split()), input=data, stdout=quiet, stderr=quiet, timeout=3, check=True
-            )
-        except (OSError, CockpitError, subprocess.SubprocessError):
-            continue
-        return True
+        with contextlib.suppress(Unfinished):
+            if not run(tool.split(), Deadline(3), stdin=data, keep_terminal=True, patience=0).code:
+                return True
     return False

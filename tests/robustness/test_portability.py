@@ -16,7 +16,7 @@ from cockpit.agents.llm.records import Request
 from cockpit.base.files import atomic
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
-from cockpit.base.system.processes import end_process
+from cockpit.base.system.process_tree import end_process
 from cockpit.base.system.programs import cockpit_argv, own_script, runnable
 from support.launchers import NPM_PROGRAM, install_stand_in, windows_only
 from support.model_api import no_backend, python_line

@@ -20,6 +20,7 @@ from cockpit.agents.llm.records import (
     refused,
 )
 from cockpit.base.files.phrases import shorten
+from cockpit.base.system.process import Unfinished
 
 _LONGEST_REPLY = 16_000
 
@@ -99,7 +100,7 @@ def _detail(error: anthropic.APIStatusError) -> str:
 def call_api(attempt: Attempt) -> ModelReply:
     try:
         return asyncio.run(_within_limit(attempt))
-    except ModelError:
+    except Unfinished:
         raise
     except anthropic.APIStatusError as error:
         if error.status_code == 200:

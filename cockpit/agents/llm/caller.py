@@ -12,7 +12,6 @@ from cockpit.agents.llm import ledger, script
 from cockpit.agents.llm.programs import call_claude, call_command
 from cockpit.agents.llm.records import (
     Attempt,
-    Deadline,
     ModelError,
     ModelReply,
     Request,
@@ -21,6 +20,7 @@ from cockpit.agents.llm.records import (
     malformed,
 )
 from cockpit.agents.llm.routes import Route, chain
+from cockpit.base.system.process import Deadline, Unfinished
 from cockpit.base.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -43,16 +43,16 @@ class Caller:
 
     def call(self, to: str | Sequence[Route], request: Request, show: Show = _unseen) -> ModelReply:
         """`to` is a tier or a model. Blocks, so the app calls this from a thread."""
-        failures: list[tuple[Route, ModelError]] = []
+        failures: list[tuple[Route, Unfinished]] = []
         for route in self.routes(to) if isinstance(to, str) else to:
             if any(error.kind == "auth" and tried.backend == route.backend for tried, error in failures):
                 continue
             self._check_cap(request)
             try:
                 return self._attempt(route, request, show)
-            except ModelError as error:
+            except Unfinished as error:
                 if error.kind == "cancelled":
-                    raise
+                    raise ModelError(error.kind, str(error)) from None
                 failures.append((route, error))
                 show("")
         reasons = " ".join(f"{route.name}: {str(error).rstrip('. ')}." for route, error in failures)
@@ -98,7 +98,7 @@ class Caller:
             watch(reply.text)
             outcome = "ok"
             return reply
-        except ModelError as error:
+        except Unfinished as error:
             outcome = error.kind
             raise
         finally:

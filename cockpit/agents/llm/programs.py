@@ -9,11 +9,10 @@ from typing import Any
 
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.llm import script
-from cockpit.agents.llm.process import run_program
 from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off, malformed, refused
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.phrases import shorten, without_colours
-from cockpit.base.system.processes import UTF8_PIPES
+from cockpit.base.system.process import UTF8_PIPES, run
 from cockpit.base.workspace.config_file import split_command
 
 # --safe-mode leaves out hooks, CLAUDE.md and plugins, and unlike --bare keeps a subscription's login.
@@ -78,7 +77,9 @@ def call_claude(attempt: Attempt, program: Sequence[str]) -> ModelReply:
         system.write_bytes(script.system_text(request).encode(errors="replace"))
         argv = [*program, *_FLAGS, "--system-prompt-file", str(system), f"--model={attempt.model}"]
         env = without_markers(os.environ) | _SETTINGS
-        code, errors = run_program(argv, script.prompt_text(request), folder, env, attempt.limit, stream.hear)
+        prompt = script.prompt_text(request).encode(errors="replace")
+        done = run(argv, attempt.limit, cwd=folder, env=env, stdin=prompt, heard=stream.hear)
+    code, errors = done.code, done.last_words
     stream.hear("\n")
     if stream.result is None:
         raise ModelError("failed", f"claude ended with status {code} and no answer. {shorten(errors, 200)}")
@@ -110,7 +111,10 @@ def call_command(attempt: Attempt, template: str) -> ModelReply:
     prompt = f"# Instructions\n\n{script.system_text(request)}\n\n{script.prompt_text(request)}"
     with _empty_folder() as folder:
         env = without_markers(os.environ) | UTF8_PIPES
-        code, errors = run_program(argv, prompt, folder, env, attempt.limit, hear)
-    if code:
-        raise ModelError("failed", f"it ended with status {code}: {shorten(errors or said[-300:], 300)}")
+        done = run(
+            argv, attempt.limit, cwd=folder, env=env, stdin=prompt.encode(errors="replace"), heard=hear
+        )
+    if done.code:
+        cause = shorten(done.last_words or said[-300:], 300)
+        raise ModelError("failed", f"it ended with status {done.code}: {cause}")
     return script.read_reply(request, without_colours(said).replace("\r\n", "\n").strip(), attempt.name)

@@ -1,13 +1,11 @@
 """What goes to a model and what comes back, whichever back end carries it."""
 
-import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
+from cockpit.base.system.process import Deadline, Unfinished
 
 Show = Callable[[str], object]
 """Gets the whole reply so far. A retry starts again from nothing, so pieces would not do."""
@@ -21,11 +19,8 @@ _STATUSES = {
 }
 
 
-class ModelError(CockpitError):
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
-        """Public, as a call's `outcome` in the ledger."""
+class ModelError(Unfinished):
+    """Its `kind` is public, as a call's `outcome` in the ledger."""
 
 
 def refused(status: int, detail: str) -> ModelError:
@@ -96,20 +91,6 @@ class Spent:
             key = f"{name}_input_tokens" if name.startswith("cache") else f"{name}_tokens"
             if isinstance(usage.get(key), int):
                 setattr(self, name, usage[key])
-
-
-class Deadline:
-    """Ends a piece of work when its time is up or the user cancels."""
-
-    def __init__(self, seconds: float, cancel: threading.Event) -> None:
-        self._seconds, self._cancel = seconds, cancel
-        self._deadline = time.monotonic() + seconds
-
-    def check(self) -> None:
-        if self._cancel.is_set():
-            raise ModelError("cancelled", "Cancelled.")
-        if time.monotonic() > self._deadline:
-            raise ModelError("timeout", f"it timed out after {self._seconds:g} seconds")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,50 +1,88 @@
-"""The little that Cockpit asks of git."""
+"""All that Cockpit asks of git. Outside a repository, or without git, a question gets an empty answer."""
 
+import contextlib
 import os
-import subprocess
+import re
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import shorten
+from cockpit.base.system.process import Deadline, Finished, Unfinished, run
 from cockpit.base.system.programs import find_program
 
 
-def run_git(root: Path, *arguments: str, timeout: float = 20) -> subprocess.CompletedProcess[str]:
-    program = find_program("git")
-    if not program:
+def _run(folder: Path, *arguments: str, limit: Deadline | None = None, interactive: bool = False) -> Finished:
+    """Only an `interactive` command may ask for a password, as a signed commit does."""
+    if not find_program("git"):
         raise CockpitError("git is not installed.")
+    argv = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
+    env = os.environ | {"GIT_OPTIONAL_LOCKS": "0"} | ({} if interactive else {"GIT_TERMINAL_PROMPT": "0"})
     try:
-        return subprocess.run(
-            [program, "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments],
-            cwd=root,
-            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise CockpitError(f"git did not run: {error}") from error
+        return run(argv, limit or Deadline(20), cwd=folder, env=env, keep_terminal=interactive)
+    except Unfinished as error:
+        raise Unfinished(error.kind, f"git {arguments[0]} did not finish: {error}") from error
+
+
+def _ask(folder: Path, *arguments: str) -> str:
+    try:
+        done = _run(folder, *arguments) if in_repository(folder) else None
+    except CockpitError:
+        return ""
+    return done.text if done and not done.code else ""
+
+
+def _demand(folder: Path, limit: Deadline, *arguments: str) -> str:
+    done = _run(folder, *arguments, limit=limit)
+    if done.code:
+        raise CockpitError(f"git {arguments[0]} failed: {shorten(done.last_words, 300)}")
+    return done.text
 
 
 def in_repository(path: Path) -> bool:
     return any((folder / ".git").exists() for folder in (path, *path.parents))
 
 
+def origin(folder: Path) -> str:
+    return _ask(folder, "remote", "get-url", "origin").strip()
+
+
+def current_branch(folder: Path) -> str:
+    """From HEAD itself where that is a plain file, which spares a hook a process."""
+    top = next((step for step in (folder, *folder.parents) if (step / ".git").exists()), folder)
+    with contextlib.suppress(OSError, ValueError):
+        head = re.fullmatch(r"ref: refs/heads/([^.]\S*)\s*", (top / ".git/HEAD").read_text("utf-8"))
+        if head:
+            return head[1]
+    return _ask(folder, "branch", "--show-current").strip()
+
+
+def changed_files(folder: Path) -> list[str]:
+    """Staged, changed and untracked files, from the top of the repository."""
+    rows = _ask(folder, "status", "--porcelain", "-z", "--no-renames", "-uall").split("\0")
+    return sorted({row[3:] for row in rows if row})
+
+
+def commit_times(folder: Path, since: float) -> list[float]:
+    """When each commit on a local branch was authored, merges aside. It may reach back before `since`."""
+    found = _ask(
+        folder,
+        "log",
+        "--branches",
+        "--no-merges",
+        "--no-show-signature",
+        "--format=%at",
+        f"--since=@{since:.0f}",
+    )
+    return [float(ts) for ts in found.split() if ts.isdigit()]
+
+
 def line_dates(path: Path) -> dict[str, float]:
     """When each committed line of the file was written, by its stripped text; empty outside git."""
-    if not in_repository(path.parent):
-        return {}
-    try:
-        # Naming HEAD keeps git away from the work tree, and so from the repository's filters.
-        blame = run_git(
-            path.parent, "blame", "--line-porcelain", "--no-textconv", "-w", "HEAD", "--", path.name
-        )
-    except CockpitError:
-        return {}
+    # Naming HEAD keeps git away from the work tree, and so from the repository's filters.
+    blame = _ask(path.parent, "blame", "--line-porcelain", "--no-textconv", "-w", "HEAD", "--", path.name)
     dates: dict[str, float] = {}
     written = 0.0
-    for line in blame.stdout.split("\n"):
+    for line in blame.split("\n"):
         if line.startswith("author-time "):
             written = float(line.split()[1])
         elif line.startswith("\t"):
@@ -56,14 +94,31 @@ def uncommitted(root: Path, paths: list[Path]) -> list[Path]:
     """Those of `paths` that git would commit: changed or new, and not ignored."""
     if not in_repository(root):
         return []
-    return [path for path in paths if run_git(root, "status", "--porcelain", "-uall", "--", str(path)).stdout]
+    return [path for path in paths if _run(root, "status", "--porcelain", "-uall", "--", str(path)).output]
 
 
 def commit(root: Path, paths: list[Path], message: str) -> str:
     """Commit exactly these files, leaving whatever else is staged as it is. Returns the short hash."""
     names = [str(path) for path in paths]
     for step in (("add",), ("commit", "--only", "-m", message)):
-        done = run_git(root, *step, "--", *names, timeout=600)
-        if done.returncode:
-            raise CockpitError(f"git {step[0]} failed: {(done.stderr or done.stdout).strip()}")
-    return run_git(root, "rev-parse", "--short", "HEAD").stdout.strip()
+        done = _run(root, *step, "--", *names, limit=Deadline(600), interactive=True)
+        if done.code:
+            raise CockpitError(f"git {step[0]} failed: {(done.errors or done.text).strip()}")
+    return _ask(root, "rev-parse", "--short", "HEAD").strip()
+
+
+def fetch_into(root: Path, remote: str, branch: str, ref: str, limit: Deadline) -> None:
+    """Change no other ref, and not the work tree."""
+    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
+    _demand(root, limit, "fetch", *options, "--", remote, f"+{branch}:{ref}")
+
+
+def has_ref(root: Path, ref: str, limit: Deadline) -> bool:
+    return bool(_demand(root, limit, "for-each-ref", ref))
+
+
+def commits_to_take(root: Path, ref: str, limit: Deadline) -> list[list[str]]:
+    """Hash, day and subject of what `ref` has and HEAD lacks, oldest first. A cherry-pick counts as taken."""
+    options = ("--right-only", "--cherry-pick", "--no-merges", "--reverse", "--no-show-signature")
+    log = _demand(root, limit, "log", *options, "--format=%H %as %s", f"HEAD...{ref}", "--")
+    return [line.split(" ", 2) for line in log.split("\n") if line]

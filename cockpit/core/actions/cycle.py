@@ -4,7 +4,7 @@ from cockpit.agents.claude.tail import conversation
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.dates import day_start, local_day
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.processes import end_process
+from cockpit.base.system.process_tree import end_process
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.launch.plan import Launch
 from cockpit.core.sessions.bindings import set_binding

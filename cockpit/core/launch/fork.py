@@ -6,7 +6,7 @@ import time
 
 from cockpit.agents.records import Activity
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.processes import end_process
+from cockpit.base.system.process_tree import end_process
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.header_edits import register_thread

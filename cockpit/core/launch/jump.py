@@ -2,15 +2,13 @@
 
 import contextlib
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 
 import psutil
 
 from cockpit.agents.records import Process
-from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.programs import runnable
+from cockpit.base.system.process import Deadline, Unfinished, run
 
 _ITERM = """on run argv
 tell application "iTerm"
@@ -55,16 +53,10 @@ _PLACE_VARIABLES = (
 def _run(*argv: str, env: dict[str, str] | None = None) -> str | None:
     """The command's output, or None if it failed."""
     try:
-        done = subprocess.run(
-            runnable(argv),
-            env=os.environ | (env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=5,
-        )
-    except (OSError, CockpitError, subprocess.TimeoutExpired):
+        done = run(argv, Deadline(5), env=os.environ | (env or {}), keep_terminal=True)
+    except Unfinished:
         return None
-    return None if done.returncode else done.stdout.decode(errors="replace").strip()
+    return None if done.code else done.text.strip()
 
 
 def _tmux(process: Process, place: dict[str, str], family: set[int]) -> bool:

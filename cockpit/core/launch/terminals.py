@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cockpit.agents.claude.markers import without_markers
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.processes import decode_output
+from cockpit.base.system.process import decode_output
 from cockpit.base.system.programs import find_program, runnable
 from cockpit.base.workspace.config import Config
 

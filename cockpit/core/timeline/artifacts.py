@@ -17,9 +17,9 @@ from cockpit.base.files.paths import Memo, listing, stamp
 from cockpit.base.files.phrases import without_colours
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.text import Document, read_document
-from cockpit.base.workspace.repository import known_branch
 from cockpit.core.sessions.records import session_id
 from cockpit.core.timeline.entry import TimelineEntry
+from cockpit.core.timeline.fields import known_branch
 from cockpit.core.timeline.folders import TimelineFolders
 
 _FOLDERS = {

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import read_document, split_lines
-from cockpit.base.workspace.repository import changed_files, is_branch
+from cockpit.base.workspace.git import changed_files
 from cockpit.core.timeline.artifacts import Artifact, parse_artifact, store_artifact
+from cockpit.core.timeline.fields import is_branch
 from cockpit.core.timeline.folders import TimelineFolders
 
 _MOST_FILES = 200

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base.workspace.repository import is_branch
+from cockpit.core.timeline.fields import is_branch
 
 KINDS = ("skill", "bank", "compaction", "checkpoint", "plan", "review", "learning", "applied", "health")
 

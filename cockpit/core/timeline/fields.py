@@ -1,6 +1,7 @@
 """The loosely typed values of gstack's logs, many of which a model writes."""
 
 import math
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -31,3 +32,22 @@ def time_of(record: dict[str, Any]) -> float:
 
 def utc(ts: float) -> str:
     return datetime.fromtimestamp(ts, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def name_safe(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]", "", text)
+
+
+def file_safe(branch: str) -> str:
+    return name_safe(branch.replace("/", "-")) or "unknown"
+
+
+def known_branch(written: object) -> str:
+    """Empty for each of the ways in which logs say that there was no branch."""
+    text = written.strip() if isinstance(written, str) else ""
+    return "" if text in ("unknown", "HEAD") else text
+
+
+def is_branch(written: str, branch: str) -> bool:
+    """Whether `written` is the branch's name, or either spelling that it has had in file names."""
+    return written == branch or (bool(written) and written in (file_safe(branch), name_safe(branch)))

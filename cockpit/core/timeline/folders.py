@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cockpit.base.files.folders import key_for
 from cockpit.base.files.paths import is_inside, listing
-from cockpit.base.workspace.repository import current_branch
+from cockpit.base.workspace.git import current_branch
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.slug import as_slug, gstack_root, slugs
 

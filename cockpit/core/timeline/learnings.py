@@ -10,9 +10,8 @@ from cockpit.base.files import jsonl
 from cockpit.base.files.dates import DAY, timestamp
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.problems import Problem
-from cockpit.base.workspace.repository import known_branch
 from cockpit.core.timeline.entry import TimelineEntry
-from cockpit.core.timeline.fields import number, text, utc
+from cockpit.core.timeline.fields import known_branch, number, text, utc
 from cockpit.core.timeline.folders import TimelineFolders
 
 NAME = "learnings.jsonl"

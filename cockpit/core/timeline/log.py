@@ -11,10 +11,9 @@ from typing import Any
 import msgspec
 
 from cockpit.base.files.jsonl import Log, lines_backward
-from cockpit.base.workspace.repository import known_branch
 from cockpit.core.sessions.records import session_id
 from cockpit.core.timeline.entry import TimelineEntry, skill_name
-from cockpit.core.timeline.fields import number, text, time_of
+from cockpit.core.timeline.fields import known_branch, number, text, time_of
 
 NAME = "timeline.jsonl"
 OURS = "cockpit"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from cockpit.base.files import phrases
-from cockpit.base.workspace.repository import is_branch
 from cockpit.core.timeline.artifacts import Artifact, Artifacts
 from cockpit.core.timeline.checkpoints import newest
 from cockpit.core.timeline.entry import TimelineEntry
+from cockpit.core.timeline.fields import is_branch
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.learnings import Learning, Learnings
 from cockpit.core.timeline.log import NAME, TimelineLog, fold

@@ -10,9 +10,8 @@ from cockpit.base.files.limits import MAX_LINE, TOO_DEEP, is_too_deep
 from cockpit.base.files.paths import Memo, listing
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.text import read_document
-from cockpit.base.workspace.repository import known_branch
 from cockpit.core.timeline.entry import TimelineEntry, skill_name
-from cockpit.core.timeline.fields import number, text, time_of
+from cockpit.core.timeline.fields import known_branch, number, text, time_of
 from cockpit.core.timeline.folders import TimelineFolders
 
 _ENDING = "-reviews.jsonl"

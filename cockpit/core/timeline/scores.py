@@ -6,9 +6,8 @@ from typing import Any
 
 from cockpit.base.files import jsonl
 from cockpit.base.files.problems import Problem
-from cockpit.base.workspace.repository import known_branch
 from cockpit.core.timeline.entry import TimelineEntry
-from cockpit.core.timeline.fields import number, text, time_of, utc
+from cockpit.core.timeline.fields import known_branch, number, text, time_of, utc
 from cockpit.core.timeline.folders import TimelineFolders
 
 NAME = "health-history.jsonl"

@@ -7,7 +7,8 @@ from pathlib import Path
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.base.files.text import read_document
-from cockpit.base.workspace.repository import name_safe, origin
+from cockpit.base.workspace.git import origin
+from cockpit.core.timeline.fields import name_safe
 
 _MARKERS = (".git", ".project.yaml", "package.json", "pyproject.toml", "Cargo.toml", "Gemfile", "go.mod")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.scores import WEIGHTS, Score, composite
 from cockpit.features.health.check import CheckResult, HealthCheck
-from cockpit.features.health.process import run_check
+from cockpit.features.health.running import run_check
 
 Progress = Callable[[list[CheckResult], list[HealthCheck], float], None]
 """Gets the results so far, the checks that still run, and the seconds since the start."""

@@ -10,11 +10,11 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from cockpit.base.files.problems import Problem
-from cockpit.base.workspace.repository import file_safe, name_safe
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.artifacts import Artifacts
 from cockpit.core.timeline.entry import TimelineEntry, skill_name
+from cockpit.core.timeline.fields import file_safe, name_safe
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.learnings import Learnings
 from cockpit.core.timeline.log import LONGEST_RUN, NAME, TimelineLog, fold, usage_log

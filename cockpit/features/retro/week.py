@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from cockpit.agents.claude.replies import Tokens
 from cockpit.base.files.dates import UnclearDate, day_start, find_date, local_day
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace.repository import commit_times
+from cockpit.base.workspace.git import commit_times
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.survey import Survey

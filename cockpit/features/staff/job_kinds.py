@@ -7,11 +7,11 @@ from collections.abc import Callable
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.claude.tail import Said, conversation
 from cockpit.agents.llm.caller import Caller
-from cockpit.agents.llm.process import run_program
-from cockpit.agents.llm.records import QUOTATION, Deadline, Request
+from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.process import Deadline, run
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.records import Session
@@ -61,11 +61,11 @@ def _command(job: Job, caller: Caller, save: Save) -> None:
     root, (program, *arguments) = caller.workspace.root, job.argv
     # A scheduler starts anywhere, so `./report.sh` has to be found from the root.
     program = str(caller.workspace.path(program)) if os.path.dirname(program) else program
-    code, errors = run_program(
-        [program, *arguments], "", root, without_markers(os.environ), _limit(caller), said.append
+    done = run(
+        [program, *arguments], _limit(caller), cwd=root, env=without_markers(os.environ), heard=said.append
     )
-    if code:
-        raise CockpitError(f"it ended with status {code}: {phrases.shorten(errors, 300)}")
+    if done.code:
+        raise CockpitError(f"it ended with status {done.code}: {phrases.shorten(done.last_words, 300)}")
     save("".join(said))
 
 

@@ -1,15 +1,14 @@
 """Watching a git remote. It fetches into a ref of its own, and never merges or touches the work tree."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
 
-from cockpit.agents.llm.process import run_program
-from cockpit.agents.llm.records import Deadline
 from cockpit.base.files import jsonl, phrases
 from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.process import Deadline
+from cockpit.base.workspace import git
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.staff.jobs import Settings
 
@@ -21,29 +20,15 @@ def decisions_path(workspace: Workspace) -> Path:
     return workspace.root / ".claude/upstream-decisions.jsonl"
 
 
-def _git(workspace: Workspace, limit: Deadline, *arguments: str) -> str:
-    """Not `workspace.git`: a fetch can hang or ask for a password, so it must be possible to cancel."""
-    said: list[str] = []
-    argv, env = ["git", "-c", "core.fsmonitor=false", *arguments], os.environ | {"GIT_TERMINAL_PROMPT": "0"}
-    code, errors = run_program(argv, "", workspace.root, env, limit, said.append)
-    if code:
-        raise CockpitError(f"git {arguments[0]} failed: {phrases.shorten(errors, 300)}")
-    return "".join(said)
-
-
 def _undecided(workspace: Workspace, limit: Deadline) -> list[list[str]]:
-    """Hash, day and subject, oldest first. A commit that was cherry-picked counts as taken."""
     log = jsonl.Log(decisions_path(workspace), lambda line: str(line.get("commit")))
     log.refresh()
-    options = ("--right-only", "--cherry-pick", "--no-merges", "--reverse", "--no-show-signature")
-    lines = _git(workspace, limit, "log", *options, "--format=%H %as %s", f"HEAD...{_REF}", "--").split("\n")
     decided = set(log.records)
-    return [commit for line in lines if line and (commit := line.split(" ", 2))[0] not in decided]
+    return [commit for commit in git.commits_to_take(workspace.root, _REF, limit) if commit[0] not in decided]
 
 
 def report(workspace: Workspace, settings: Settings, limit: Deadline) -> str:
-    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-    _git(workspace, limit, "fetch", *options, "--", settings.remote, f"+{settings.branch}:{_REF}")
+    git.fetch_into(workspace.root, settings.remote, settings.branch, _REF, limit)
     commits = _undecided(workspace, limit)
     if not commits:
         return ""
@@ -60,7 +45,7 @@ def decide(
 ) -> dict[str, Any]:
     if not re.fullmatch("[0-9a-f]{4,64}", commit):
         raise CockpitError(f"{commit} is not a commit's hash.")
-    if not _git(workspace, limit, "for-each-ref", _REF):
+    if not git.has_ref(workspace.root, _REF, limit):
         raise CockpitError("Nothing has been fetched yet. Run `cockpit jobs run upstream` first.")
     found = [one for one in _undecided(workspace, limit) if one[0].startswith(commit)]
     if len(found) != 1:

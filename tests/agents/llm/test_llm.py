@@ -1,20 +1,16 @@
 """The real SDK, the real `claude -p` and a CLI by template, against the mock."""
 
-import contextlib
 import json
-import os
 import re
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from cockpit.agents.llm.caller import Caller
-from cockpit.agents.llm.process import run_program
-from cockpit.agents.llm.records import Deadline, ModelError, Request
+from cockpit.agents.llm.records import ModelError, Request
 from support import model_api
 from support.model_api import Drip, Fault, calls, connect, no_backend, python_line, real_claude
 
@@ -187,27 +183,3 @@ def test_an_sdk_that_cannot_be_loaded_is_named(project, model, monkeypatch):
 def test_a_question_may_be_piped_in_any_usual_encoding(project, model, encoding):
     project.run("ask", input="Where is Zoë’s €5?\r\n".encode(encoding))
     assert "Where is Zoë’s €5?" in model.sent()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups")
-def test_what_a_program_leaves_behind_ends_with_its_time_limit(tmp_path):
-    said = []
-    with pytest.raises(ModelError, match="timed out"):
-        run_program(
-            ["sh", "-c", "sleep 300 & echo $!"],
-            "",
-            tmp_path,
-            os.environ,
-            Deadline(1, threading.Event()),
-            said.append,
-        )
-    deadline = time.monotonic() + 30
-    while _is_running(int("".join(said))):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def _is_running(pid):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    return False

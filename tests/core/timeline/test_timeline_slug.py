@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from cockpit.base.workspace.repository import current_branch, file_safe
+from cockpit.base.workspace.git import current_branch
+from cockpit.core.timeline.fields import file_safe
 from cockpit.core.timeline.slug import remote_slug, slugs
 from support.gstack import Gstack, need_git
 from support.project import ago

@@ -1,18 +1,15 @@
 """Running one check, and ending it with everything it started when its time is up."""
 
+import math
 import os
 import re
-import subprocess
-import tempfile
 import threading
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
 
-from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.processes import UTF8_PIPES, decode_output, end_process
-from cockpit.base.system.programs import find_program, runnable
+from cockpit.base.system.process import UTF8_PIPES, Deadline, Unfinished, decode_output, run
+from cockpit.base.system.programs import find_program
 from cockpit.features.health.check import CheckResult, HealthCheck
 from cockpit.features.health.output import read_output
 
@@ -37,8 +34,7 @@ def _unknown_to_cmd(check: HealthCheck, root: Path, output: str) -> str:
     return name if os.name == "nt" and is_quoted and not _locate(name, root) else ""
 
 
-def _start(check: HealthCheck, root: Path, output: IO[bytes]) -> subprocess.Popen[bytes] | None:
-    """None if the tool is not installed."""
+def _run(check: HealthCheck, root: Path, limit: Deadline) -> CheckResult:
     command: str | list[str]
     if isinstance(check.command, str):
         command = check.command
@@ -46,50 +42,30 @@ def _start(check: HealthCheck, root: Path, output: IO[bytes]) -> subprocess.Pope
         name, *arguments = check.command
         program = _locate(name, root)
         if program is None:
-            return None
-        command = runnable([program, *arguments])
+            return CheckResult(check, "skipped", f"{name} is not installed")
+        command = [program, *arguments]
     # CI keeps test runners out of their watch mode.
     env = {
         "PATH": os.pathsep.join([*_tool_folders(root), *os.get_exec_path()]),
         "NO_COLOR": "1",
         "CI": "true",
     }
-    return subprocess.Popen(
-        command,
-        shell=isinstance(check.command, str),
-        cwd=root,
-        env=os.environ | env | UTF8_PIPES,
-        stdin=subprocess.DEVNULL,
-        stdout=output,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-
-
-def _run(check: HealthCheck, root: Path, limit: float, stop: threading.Event) -> CheckResult:
-    deadline = time.monotonic() + limit
-    # A file, unlike a pipe, neither fills up nor stays open because a grandchild holds it.
-    with tempfile.TemporaryFile() as output:
-        process = _start(check, root, output)
-        if process is None:
-            return CheckResult(check, "skipped", f"{check.command[0]} is not installed")
-        while process.poll() is None:
-            if stop.wait(0.03) or (limit and time.monotonic() > deadline):
-                end_process(process.pid, patience=0)
-                process.wait()
-                return CheckResult(check, "timeout", f"stopped after {limit:g} s")
-        output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
-        text = decode_output(output.read())
-    if process.returncode and (name := _unknown_to_cmd(check, root, text)):
+    env = os.environ | env | UTF8_PIPES
+    done = run(command, limit, cwd=root, env=env, keep_last=_MOST_OUTPUT, merge_errors=True, patience=0)
+    text = decode_output(done.output)
+    if done.code and (name := _unknown_to_cmd(check, root, text)):
         return CheckResult(check, "skipped", f"{name} is not installed")
-    return read_output(check, text, process.returncode)
+    return read_output(check, text, done.code)
 
 
 def run_check(check: HealthCheck, root: Path, limit: float, stop: threading.Event) -> CheckResult:
     """A `limit` of 0 is none."""
     start = time.monotonic()
     try:
-        result = _run(check, root, limit, stop)
-    except (OSError, ValueError, CockpitError) as error:
-        result = CheckResult(check, "crashed", f"it could not start: {error}")
+        result = _run(check, root, Deadline(limit or math.inf, stop))
+    except Unfinished as error:
+        if error.kind == "failed":
+            result = CheckResult(check, "crashed", str(error))
+        else:
+            result = CheckResult(check, "timeout", f"stopped after {limit:g} s")
     return replace(result, seconds=time.monotonic() - start)

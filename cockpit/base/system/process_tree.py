@@ -1,4 +1,4 @@
-"""Other programs' processes: reading what they print, and ending them with all that they started."""
+"""Ending a process with all that it started."""
 
 import contextlib
 import os
@@ -9,17 +9,7 @@ from collections.abc import Sequence
 
 import psutil
 
-from cockpit.base.files.text import detect_encoding
-
 _CHILDREN_PATIENCE = 1.0
-UTF8_PIPES = {"PYTHONIOENCODING": "utf-8"}
-"""For a child's environment. A program written in Python would use the local code page on Windows."""
-
-
-def decode_output(data: bytes) -> str:
-    """UTF-8 if it can be. cmd.exe and the tools of Windows write to a pipe in the console's code page."""
-    is_local = sys.platform == "win32" and detect_encoding(data)[1] == "cp1252"
-    return data.decode("oem" if is_local else "utf-8", "replace")
 
 
 def _is_alive(process: psutil.Process) -> bool:
