@@ -165,10 +165,10 @@ async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
 def test_surveys_share_a_history_and_neither_changes_the_others(project):
     thread = project.thread(50_000)
     first, second = project.survey(), project.survey()
-    shared = first.history(thread.id)
-    assert second.history(thread.id) is shared
+    shared = first.threads.history(thread.id)
+    assert second.threads.history(thread.id) is shared
     thread.prompt(ago(1), "More")
     second.refresh()
-    assert (len(second.history(thread.id).prompts), len(shared.prompts)) == (2, 1)
+    assert (len(second.threads.history(thread.id).prompts), len(shared.prompts)) == (2, 1)
     first.refresh()
-    assert first.history(thread.id) is second.history(thread.id)
+    assert first.threads.history(thread.id) is second.threads.history(thread.id)
