@@ -1,7 +1,6 @@
 """The base of every pane: it draws only the visible lines, and repaints only those that changed."""
 
 from collections.abc import Callable
-from typing import cast
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -9,45 +8,20 @@ from rich.style import Style
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from cockpit.widgets.inks import ink
+from cockpit.widgets.messages import Failed, Linked
 from cockpit.widgets.spans import Line, Span, cell, one_line
+from cockpit.widgets.textual_private import SurvivesErrors
 
 CURSOR = Span("", "cursor")
 """As a line's first span, marks it as the selected one."""
 
 
-class Failed(Message):
-    """A pane, a page or a dialog hit a bug. The app decides whether to go on."""
-
-    def __init__(self, error: Exception, *, was_asked_for: bool = False) -> None:
-        super().__init__()
-        self.error, self.was_asked_for = error, was_asked_for
-
-
-class SurvivesErrors:
-    """For a widget that outlives a handler's failure. Textual would stop it, and has no public hook."""
-
-    async def _dispatch_message(self, message: Message) -> None:
-        try:
-            await super()._dispatch_message(message)  # type: ignore[misc]
-        except Exception as error:
-            if isinstance(message, Failed):
-                raise
-            was_asked_for = isinstance(message, events.InputEvent | Canvas.Linked)
-            cast("Widget", self).app.post_message(Failed(error, was_asked_for=was_asked_for))
-
-
 class Canvas(SurvivesErrors, Widget):
     ALLOW_SELECT = False
-
-    class Linked(Message):
-        def __init__(self, link: str) -> None:
-            super().__init__()
-            self.link = link
 
     def __init__(self, title: str = "", *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -136,7 +110,7 @@ class Canvas(SurvivesErrors, Widget):
                 left -= cell_len(one_line(span.text))
                 if left < 0:
                     if span.link:
-                        self.post_message(self.Linked(span.link))
+                        self.post_message(Linked(span.link))
                     return
 
 

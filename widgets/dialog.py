@@ -11,8 +11,10 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from cockpit.widgets.canvas import Canvas, Drawing, Failed, SurvivesErrors
+from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.messages import Failed, Linked
 from cockpit.widgets.spans import Line, Span, one_line, width_of
+from cockpit.widgets.textual_private import SurvivesErrors
 
 T = TypeVar("T")
 Keys = Sequence[tuple[str, str]]
@@ -102,6 +104,6 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
                 self._press(key)
                 return
 
-    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+    def on_linked(self, event: Linked) -> None:
         event.stop()
         self._press(event.link)

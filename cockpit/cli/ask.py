@@ -1,4 +1,4 @@
-"""Asking the chief of staff, and the account of what it cost."""
+"""Asking a model about the sessions, and the account of what it cost."""
 
 import sys
 import time
@@ -48,7 +48,7 @@ def _answer(found: Workspace, talk: Conversation, question: str, to: str, as_jso
             + table([[f"[{s.id}]", s.place(found), phrases.shorten(s.title, 60)] for s in answer.sources])
         )
     if answer.proposals:
-        say("\nProposed, not run. Type one into the app's dock:")
+        say("\nProposed, not run. Type one into the app's Ask box (ctrl+j):")
         say(table([[f"  {p.action.id} {p.session or ''}", p.why] for p in answer.proposals]))
     for warning in answer.warnings:
         warn(warning)

@@ -18,8 +18,8 @@ from cockpit.features.calibration.records import Delivery, Preference, ProfileCh
 from cockpit.features.calibration.store import Store
 
 _EMPTY = (
-    "No rows yet. `cockpit calibration import-claude-md` takes them from your CLAUDE.md, `add` from you, "
-    "and `cron` from your threads."
+    "No preferences yet. `cockpit calibration import-claude-md` takes them from your CLAUDE.md, "
+    "`add` from you, and `cron` from your threads."
 )
 
 
@@ -36,26 +36,30 @@ def _profile(store: Store, subject: str, everything: bool, as_json: bool) -> Non
         [
             row.id,
             row.source,
-            f"{row.confidence:.2f}",
-            f"{row.followed}/{row.judged}",
+            f"{row.confidence:.0%}",
+            f"{row.followed} of {row.judged}" if row.judged else "–",
             row.content + _marks(row),
         ]
         for row in found
     ]
-    text = table([["Row", "Source", "Sure", "Followed", "Says"], *lines], right=(0, 3)) if lines else ""
+    text = (
+        table([["Id", "Comes from", "Confidence", "Times followed", "Preference"], *lines], right=(0, 2, 3))
+        if lines
+        else ""
+    )
     notes = [
         "Calibration is switched off." * (not summary.enabled),
         summary.mode and f"Mode: {summary.mode}.",
     ]
     notes += [f"{summary.to_review} to review: `cockpit calibration --review`." * bool(summary.to_review)]
     data = [overview.row_json(row) | {"phrasings": phrasings.of_row(store, row.id)} for row in found]
-    text = "\n".join(filter(None, [text or ("No row matches." if subject else _EMPTY), *notes]))
+    text = "\n".join(filter(None, [text or ("No preference matches." if subject else _EMPTY), *notes]))
     report(as_json, {"rows": data, "summary": asdict(summary)}, text)
 
 
 def _review(store: Store, as_json: bool) -> None:
     cases = [(review, rows.get(store, review.row)) for review in selfmod.waiting(store)]
-    lines = [f"Case {r.id}, {r.kind}. Row {row.id}: {row.content}\n  {r.detail}" for r, row in cases]
+    lines = [f"Case {r.id}, {r.kind}. Preference {row.id}: {row.content}\n  {r.detail}" for r, row in cases]
     advice = (
         "\n`cockpit calibration resolve CASE accept|dismiss` answers one." if cases else "Nothing to review."
     )
@@ -66,7 +70,7 @@ def _history(store: Store, row: Preference | None, as_json: bool) -> None:
     entries = store.all(ProfileChange, "? IN (0, row) ORDER BY id", row.id if row else 0)
     lines = [[e.id, minute(e.at), e.row or "", e.actor, e.action, overview.change_words(e)] for e in entries]
     text = (
-        table([["Change", "When", "Row", "By", "What", ""], *lines], right=(0, 2))
+        table([["Change", "When", "Preference", "By", "What", ""], *lines], right=(0, 2))
         if lines
         else "Nothing yet."
     )
@@ -75,7 +79,7 @@ def _history(store: Store, row: Preference | None, as_json: bool) -> None:
         given = store.all(Delivery, "row = ? ORDER BY at", row.id)
         data |= {"row": overview.row_json(row), "deliveries": list(map(overview.delivery_json, given))}
         evidence = f"“{row.quote}” ({row.origin})\n" if row.quote else ""
-        text = f"Row {row.id}: {row.content}{_marks(row)}\n{evidence}\n{text}"
+        text = f"Preference {row.id}: {row.content}{_marks(row)}\n{evidence}\n{text}"
     report(as_json, data, text)
 
 
@@ -86,9 +90,11 @@ def _history(store: Store, row: Preference | None, as_json: bool) -> None:
     is_flag=False,
     flag_value="",
     metavar="[SUBJECT]",
-    help="List the rows (the default).",
+    help="List the preferences (the default).",
 )
-@click.option("--all", "everything", is_flag=True, help="Also list rows that are muted, archived or deleted.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Also list preferences that are muted, archived or deleted."
+)
 @click.option("--review", is_flag=True, help="List the cases that wait for you.")
 @click.option(
     "--history",
@@ -96,7 +102,7 @@ def _history(store: Store, row: Preference | None, as_json: bool) -> None:
     is_flag=False,
     flag_value=0,
     metavar="[ID]",
-    help="List changes, to one row or all.",
+    help="List changes, to one preference or all.",
 )
 @json_option
 @click.pass_context

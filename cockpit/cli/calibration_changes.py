@@ -24,7 +24,7 @@ def _where(thread: str) -> str:
 
 
 def _done(row: Preference, what: str, as_json: bool) -> None:
-    report(as_json, overview.row_json(row), f"{what} row {row.id}: {row.content}")
+    report(as_json, overview.row_json(row), f"{what} preference {row.id}: {row.content}")
 
 
 @command("add")
@@ -50,7 +50,7 @@ def add(
     session_only: bool,
     as_json: bool,
 ) -> None:
-    """Add a row. With neither --scope nor --when, every thread gets it."""
+    """Add a preference. With neither --scope nor --when, every thread gets it."""
     found, thread = workspace(), _thread(session_only)
     draft = Preference(
         rows.checked(content),
@@ -73,11 +73,13 @@ def add(
 @_row
 @click.option("--content", metavar="TEXT", help="The new wording.")
 @click.option(
-    "--scope", metavar="KEYWORDS", help="The new keywords, which make it an unpinned row for those subjects."
+    "--scope",
+    metavar="KEYWORDS",
+    help="The new keywords, which make it an unpinned preference for those subjects.",
 )
 @json_option
 def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> None:
-    """Reword a row. The rules then judge it afresh."""
+    """Reword a preference. The rules then judge it afresh."""
     if content is None and scope is None:
         raise click.UsageError("Give --content or --scope.")
     with writing() as store:
@@ -91,7 +93,7 @@ def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> 
 @_session_only
 @json_option
 def mute(number: int, session_only: bool, as_json: bool) -> None:
-    """Stop delivering a row."""
+    """Stop delivering a preference."""
     thread = _thread(session_only)
     with writing() as store:
         row = edits.mute(store, rows.get(store, number), thread)
@@ -103,7 +105,7 @@ def mute(number: int, session_only: bool, as_json: bool) -> None:
 @_session_only
 @json_option
 def unmute(number: int, session_only: bool, as_json: bool) -> None:
-    """Deliver a muted or archived row again."""
+    """Deliver a muted or archived preference again."""
     thread = _thread(session_only)
     with writing() as store:
         row = edits.unmute(store, rows.get(store, number), calling_thread(), only_there=session_only)
@@ -114,7 +116,7 @@ def unmute(number: int, session_only: bool, as_json: bool) -> None:
 @_row
 @json_option
 def pin(number: int, as_json: bool) -> None:
-    """Deliver a row first, whatever the prompt."""
+    """Deliver a preference first, whatever the prompt."""
     with writing() as store:
         row = rows.pin(store, rows.get(store, number))
     _done(row, "Pinned", as_json)
@@ -124,7 +126,7 @@ def pin(number: int, as_json: bool) -> None:
 @_row
 @json_option
 def unpin(number: int, as_json: bool) -> None:
-    """Make a pinned row an ordinary one."""
+    """Make a pinned preference an ordinary one."""
     with writing() as store:
         row = rows.unpin(store, rows.get(store, number))
     _done(row, "Unpinned", as_json)
@@ -136,9 +138,9 @@ def unpin(number: int, as_json: bool) -> None:
 @yes_option
 @json_option
 def delete(number: int, forever: bool, yes: bool, as_json: bool) -> None:
-    """Delete a row that is wrong. It is not learned again."""
+    """Delete a preference that is wrong. It is not learned again."""
     if forever:
-        confirm(f"Erase row {number} for good?", yes)
+        confirm(f"Erase preference {number} for good?", yes)
         deliveries.drain()
     with writing() as store:
         row = rows.delete(store, rows.get(store, number))
@@ -215,7 +217,7 @@ def undo(change: int | None, as_json: bool) -> None:
     """Reverse a change of --history; by default your latest command."""
     with writing() as store:
         undone = edits.undo(store, change)
-    lines = [f"Undid change {e.id}: {e.action}{f', row {e.row}' if e.row else ''}." for e in undone]
+    lines = [f"Undid change {e.id}: {e.action}{f', preference {e.row}' if e.row else ''}." for e in undone]
     report(
         as_json, {"history": [overview.change_json(e) | {"undone": True} for e in undone]}, "\n".join(lines)
     )

@@ -46,7 +46,7 @@ def _merge(archive: exchange.Archive, source: str, as_json: bool) -> None:
 @click.argument("file", type=_PATH)
 @json_option
 def import_archive(file: Path, as_json: bool) -> None:
-    """Add the rows of an export that are not here yet, with their history."""
+    """Add the preferences of an export that are not here yet, with their history."""
     _merge(exchange.read_archive(file), file.name, as_json)
 
 
@@ -54,7 +54,7 @@ def import_archive(file: Path, as_json: bool) -> None:
 @click.argument("path", type=_PATH)
 @json_option
 def import_cairn(path: Path, as_json: bool) -> None:
-    """Add the rows of a Cairn database or checkout, which is only read."""
+    """Add the preferences of a Cairn database or checkout, which is only read."""
     _merge(read_cairn(path), "Cairn", as_json)
 
 
@@ -73,8 +73,10 @@ def import_claude_md(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> N
     lines = []
     for one in done:
         lines.append(f"{found.relative(one.path)}: {len(one.added)} new, {one.known} known already.")
-        lines += [f"- Row {row.id}: {row.content}" for row in one.added]
-        lines += [f"- Row {row.id} is archived, as its line is gone: {row.content}" for row in one.withdrawn]
+        lines += [f"- Preference {row.id}: {row.content}" for row in one.added]
+        lines += [
+            f"- Preference {row.id} is archived, as its line is gone: {row.content}" for row in one.withdrawn
+        ]
     data = {
         "rows": [overview.row_json(row) for one in done for row in one.added],
         "known": sum(one.known for one in done),
@@ -85,7 +87,7 @@ def import_claude_md(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> N
 @command("backfill")
 @json_option
 def backfill(as_json: bool) -> None:
-    """Embed the rows that have no embeddings yet. This also happens by itself, a little at a time."""
+    """Embed the preferences that have no embeddings yet. This also happens by itself, a little at a time."""
     found = workspace()
     if why_not := embedder.why_not(found):
         raise CockpitError(why_not)

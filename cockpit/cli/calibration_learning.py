@@ -150,12 +150,12 @@ def list_idle(minutes: int, here: bool, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 @json_option
 def apply_rules(dry_run: bool, as_json: bool) -> None:
-    """Archive, promote and decay rows by the rules, and queue the doubtful ones. Calls no model."""
+    """Archive, promote and decay preferences by the rules, and queue the doubtful ones. Calls no model."""
     deliveries.drain()
     with writing(keep=not dry_run and exists()) as store:
         changes, queued = selfmod.apply_rules(store)
         cases = [overview.review_json(review, rows.get(store, review.row)) for review in queued]
-    lines = [f"Row {c.row}: {c.action} ({overview.change_words(c)})." for c in changes]
+    lines = [f"Preference {c.row}: {c.action} ({overview.change_words(c)})." for c in changes]
     lines += [f"Queued {phrases.count(len(cases), 'case')} for --review."] * bool(cases)
     data = {"changes": list(map(overview.change_json, changes)), "queued": cases}
     report(as_json, data, "\n".join(lines) or "Nothing to change.")

@@ -8,13 +8,11 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back
 from cockpit.cli.common import command, json_option, report, say, session_argument, table, warn, workspace
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.board.records import Board
 from cockpit.core.board.report import status_json
 from cockpit.core.board.wording import percent_words, state_words, unbanked_words
 from cockpit.core.sessions.caller import calling_thread, sole_session
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.brief.daily import BriefPart, begin_sitting, brief_json, brief_markdown, build_brief
-from cockpit.features.brief.growth import growth_lines
+from cockpit.features.brief.daily import brief_json, brief_markdown, read_brief
 from cockpit.features.usage.fanout import fanout_json
 
 
@@ -25,7 +23,7 @@ def status(ended: bool, as_json: bool) -> None:
     """List the sessions with their state, context and unbanked work."""
     found = workspace(quiet=True)
     board = BoardBuilder(found).build()
-    rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out"]]
+    rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Subagents"]]
     for row in board.rows:
         if ended or not row.ended:
             name = row.name if row.session else f"{row.key[:8]} {row.name}"
@@ -40,19 +38,12 @@ def status(ended: bool, as_json: bool) -> None:
         warn(found.describe(problem))
 
 
-def _brief() -> tuple[Board, float, list[BriefPart]]:
-    found = workspace(quiet=True)
-    board = BoardBuilder(found).build()
-    since = begin_sitting(found, board.now)
-    return board, since, build_brief(board, since, found.config.quiet_days, growth_lines(found))
-
-
 @command("brief")
 @click.option("--ranked", is_flag=True, help="Have a model rank it, and save that. Spends tokens.")
 @json_option
 def brief(ranked: bool, as_json: bool) -> None:
     """Print the daily brief as markdown. It costs no tokens unless ranked."""
-    board, since, parts = _brief()
+    board, since, parts = read_brief(workspace(quiet=True), sitting=True)
     data, text = brief_json(board, since, parts), brief_markdown(board, parts)
     if ranked:
         from cockpit.agents.llm.caller import Caller
@@ -72,7 +63,7 @@ def pocket(as_json: bool) -> None:
     """Print the board and the brief in 40 columns, for a phone."""
     from cockpit.features.brief.narrow import pocket_board
 
-    board, _, parts = _brief()
+    board, _, parts = read_brief(workspace(quiet=True), sitting=True)
     text = pocket_board(board, parts)
     report(as_json, {"text": text}, text)
 

@@ -9,6 +9,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.supervisor import review, routing
 from cockpit.features.supervisor.budget import allow_more
+from cockpit.features.supervisor.records import KIND_WORDS
 
 
 @command("supervise")
@@ -33,7 +34,8 @@ def supervise(dismissed: tuple[str, ...], everything: bool, as_json: bool) -> No
         ],
     }
     texts = (
-        "\n    ".join([f"{f.id}  {f.kind}: {f.message}", *f.evidence, f"→ {f.advice}"]) for f in findings
+        "\n    ".join([f"{f.id}  {KIND_WORDS[f.kind]}: {f.message}", *f.evidence, f"→ {f.advice}"])
+        for f in findings
     )
     report(as_json, data, "\n".join(texts) or "Nothing to report.")
 

@@ -23,6 +23,7 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
+from cockpit.core.board.wording import FLAG_WORDS
 from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.triage import decisions
 from cockpit.core.triage.backlog import Backlog
@@ -43,19 +44,24 @@ def _pending(found: Workspace) -> tuple[AgedItem, ...]:
 
 @click.group("triage", cls=Group, invoke_without_command=True)
 @click.option("--all", "closed", is_flag=True, help="Add closed items.")
-@click.option("--flag", type=click.Choice(FLAGS), help="Only items with this flag.")
+@click.option(
+    "--flag",
+    type=click.Choice(FLAGS),
+    help="Only these items. `gated` means waiting on you, and `escalate` overdue.",
+)
 @json_option
 @click.pass_context
 def triage(context: click.Context, closed: bool, flag: str | None, as_json: bool) -> None:
-    """List pending items: those that wait on you first, then the oldest."""
+    """List pending items: those waiting on you first, then the oldest."""
     if context.invoked_subcommand:
         return
     found = workspace()
     pending = _pending(found)
     listed = [p for p in pending if (closed or p.item.open) and (not flag or flag in p.flags)]
-    rows: list[list[object]] = [["Id", "Age", "#", "Item", "Flags"]]
+    rows: list[list[object]] = [["Id", "Age", "#", "Item", "State"]]
     for entry in listed:
-        state = "closed" if not entry.item.open else "deferred" if entry.asleep else " ".join(entry.flags)
+        flags = ", ".join(FLAG_WORDS[flag] for flag in entry.flags)
+        state = "closed" if not entry.item.open else "deferred" if entry.asleep else flags
         age = "" if entry.age_days is None else f"{entry.age_days}d"
         rows.append(
             [entry.item.id, age, entry.item.session or "", phrases.shorten(entry.item.title, 56), state]
@@ -98,7 +104,7 @@ def _verb(verb: str, summary: str, *options: Callable[[Any], Any]) -> None:
 
 _verb("close", "Mark items as done.")
 _verb("keep", "Note that items are still wanted, which starts their clock again.")
-_verb("escalate", "Put items in the decision packet: kill or keep?")
+_verb("escalate", "Give items a decision card that asks: keep it or kill it?")
 _verb(
     "defer",
     "Hide items until a day.",
@@ -130,20 +136,20 @@ def undo(as_json: bool) -> None:
 @triage.command("packet")
 @json_option
 def packet(as_json: bool) -> None:
-    """List what waits on you, ranked by how much it blocks and for how long."""
+    """List the decision cards: what is waiting on you, most pressing first."""
     found = workspace()
     cards, lines = build_packet(found, _pending(found)), []
     for card in cards:
         item, answer = card.pending.item, card.answer
         owner = f", session {item.session}" if item.session else ""
         lines.append(f"{item.id}  {item.title} ({card.pending.waited_days}d{owner})")
-        lines += [f"          blocks: {'; '.join(card.blocks)}"] if card.blocks else []
+        lines += [f"          holds up: {'; '.join(card.blocks)}"] if card.blocks else []
         lines.append(
             f"          {answer.state}: {answer.choice}"
             if answer.choice
             else f"          {' / '.join(card.choices)}"
         )
-    report(as_json, packet_json(cards, found.root), "\n".join(lines) or "Nothing waits on you.")
+    report(as_json, packet_json(cards, found.root), "\n".join(lines) or "Nothing is waiting on you.")
 
 
 @triage.command("inbox")

@@ -13,7 +13,6 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from cockpit.base.files import phrases
-from cockpit.base.files.dates import DAY
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
@@ -21,8 +20,7 @@ from cockpit.core.board.report import status_json
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.core.triage.report import item_json
-from cockpit.features.brief.daily import brief_markdown, build_brief
-from cockpit.features.brief.growth import growth_lines
+from cockpit.features.brief.daily import brief_markdown, read_brief
 from cockpit.features.handoff.catch_up import catch_up
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
@@ -84,8 +82,7 @@ class _Tools:
 
     def brief(self) -> str:
         """The daily brief: who needs the user, what is at risk, and what moved, waits or went stale."""
-        board, config = BoardBuilder(self._workspace).build(), self._workspace.config
-        parts = build_brief(board, board.now - DAY, config.quiet_days, growth_lines(self._workspace))
+        board, _, parts = read_brief(self._workspace)
         return brief_markdown(board, parts)
 
 

@@ -126,7 +126,7 @@ class Cockpit(ResilientApp):
         self.page.refresh_board()
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys typed ahead must reach what the keys before them opened: in a dock, `r` is only a letter."""
+        """Keys typed ahead must reach what the keys before them opened: in a box, `r` is only a letter."""
         if isinstance(event, events.Key | events.MouseDown):
             self._read_all_sessions()
         if not isinstance(event, events.Key) or event.is_forwarded:

@@ -5,7 +5,7 @@ import gc
 import sys
 import time
 
-from textual._styles_cache import StylesCache
+from cockpit.widgets.textual_private import forget_painted_lines
 
 _COLLECT_EVERY = 30
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
@@ -28,6 +28,5 @@ class Heap:
         """Toasts and dialogs leave cycles that are old enough for Python to look for them only rarely."""
         if time.monotonic() - self._collected > _COLLECT_EVERY:
             self._collected = time.monotonic()
-            # Its keys hold the painted lines of the last 1,024 widgets, however long ago they were removed.
-            StylesCache.get_inner_outer.cache_clear()
+            forget_painted_lines()
             gc.collect()

@@ -16,8 +16,9 @@ from cockpit.core.board.feed import Feed
 from cockpit.core.board.records import Board
 from cockpit.core.sessions.interrupted import InterruptionTracker
 from cockpit.tui.memory_trim import Heap
-from cockpit.widgets.canvas import Failed
+from cockpit.widgets.messages import Failed
 from cockpit.widgets.spans import one_line
+from cockpit.widgets.textual_private import write_to_terminal
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 
@@ -48,7 +49,7 @@ class Watch:
         with contextlib.suppress(CockpitError):
             self._lookout.leave()
         if self._title:
-            self._write(_POP_TITLE)
+            write_to_terminal(self._app, _POP_TITLE)
 
     def _run(self) -> None:
         while not self._stopping.is_set():
@@ -94,10 +95,5 @@ class Watch:
         title = one_line(f"{marks[0]}{more} · Cockpit" if marks else f"Cockpit · {board.root.name}")
         app.title = title
         if "title" in self._channels and title != self._title:
-            self._write(f"{'' if self._title else _PUSH_TITLE}\x1b]2;{title}\x07")
+            write_to_terminal(self._app, f"{'' if self._title else _PUSH_TITLE}\x1b]2;{title}\x07")
             self._title = title
-
-    def _write(self, sequence: str) -> None:
-        # Textual has no public way to set the terminal's title.
-        if self._app._driver:
-            self._app._driver.write(sequence)

@@ -8,6 +8,7 @@ from cockpit.core.actions.catalog import ACTIONS, PAGES
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
 from cockpit.tui.actions.table import TABLE
+from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
 from support.project import HOSTILE, ago
 
@@ -172,9 +173,7 @@ async def test_the_screen_follows_the_files_and_keeps_the_selection(project):
         await driver.sees("50%")
         thread.register(time.time(), "waiting")
         await driver.sees("▲ needs you")
-        await driver.until(
-            lambda: any("waits for permission" in n.message for n in driver.app._notifications)
-        )
+        await driver.until(lambda: any("waits for permission" in n.message for n in toasts(driver.app)))
         project.run("bank", "7", "--note", "Banked from a shell")
         await driver.sees("Banked from a shell")
 

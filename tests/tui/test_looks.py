@@ -10,6 +10,7 @@ from cockpit.core.actions.command_box import offers
 from cockpit.demo.jobs import with_jobs
 from cockpit.tui.views import bars
 from cockpit.widgets.spans import Span, fit, prose, width_of, wrap
+from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
 from support.project import ago
 
@@ -121,7 +122,7 @@ async def test_toasts_do_not_pile_up_but_a_failure_stays(project):
         app = driver.app
 
         async def left(*expected):
-            await driver.until(lambda: tuple(n.message for n in app._notifications) == expected, expected)
+            await driver.until(lambda: tuple(n.message for n in toasts(app)) == expected, expected)
 
         app.report("Failed", ok=False)
         for number in range(6):

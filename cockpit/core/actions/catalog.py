@@ -1,4 +1,4 @@
-"""Everything a key can do, declared once. The key bar, dock, palette, help and docs derive from this."""
+"""Everything a key can do, declared once. The key bar, Ask box, palette, help and docs derive from this."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,8 @@ def _sound_session(row: BoardRow) -> str | None:
 def _transcript(row: BoardRow) -> str | None:
     if row.expired:
         return f"The transcript of {row.label} has expired. Resume it fresh from its bank log."
-    return _sound_session(row) or (None if row.thread else f"{row.label} has no thread yet. Resume it first.")
+    unstarted = f"{row.label} has not been started yet. Press Enter to start its first thread."
+    return _sound_session(row) or (None if row.thread else unstarted)
 
 
 def _unfiled(row: BoardRow) -> str | None:
@@ -115,8 +116,8 @@ ACTIONS = (
     Action("timeline", "L", "timeline", "Timeline: skill runs, banks, compactions and checkpoints", _PAGE),
     Action("retro", "V", "retro", "Retro: the week against the one before, and health", _PAGE),
     Action("jobs", "J", "jobs", "Jobs: their schedules and drafts", _PAGE),
-    Action("ask", "Q", "ask", "Ask the chief of staff; a question spends tokens", _APP),
-    Action("dock", "ctrl+j", "chief of staff", "Open the dock (also on :)", _APP),
+    Action("ask", "Q", "ask a model", "Put a question to a model, which spends tokens", _APP),
+    Action("dock", "ctrl+j", "Ask", "Ask: type a command or a question (also on :)", _APP),
     Action("palette", "ctrl+p", "palette", "Search all actions", _APP),
     Action("theme", "T", "theme", "Switch between dark and light", _APP),
     Action("help", "?", "help", "List the keys", _APP),

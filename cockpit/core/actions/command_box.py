@@ -1,4 +1,4 @@
-"""What the dock offers for what has been typed so far."""
+"""What the Ask box offers for what has been typed so far."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What to do next, most urgent first. The alert strip, the dock and the brief all draw on this."""
+"""What to do next, most urgent first. The alert strip, the Ask box and the brief all draw on this."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Advice:
     row: BoardRow
     action: str
     headline: str
-    """Follows the row's label: "is at 86%: bank it"."""
+    """Follows the row's label: "is at 86%: cycle it"."""
     reason: str
     weight: float = 0
 
@@ -49,9 +49,10 @@ def _for_row(board: Board, row: BoardRow) -> Iterator[Advice]:
         yield Advice("finished", row, "go", f"finished {phrases.span(ago)} ago", "its answer is unread", ago)
 
     is_open = state.live != "closed"
-    if row.context and row.level != "ok" and is_open and row.unbanked and not row.fork:
-        action, verb = ("bank", "bank it") if row.session else ("file", "file it")
-        reason = f"{context_words(row.context)}; {work} unbanked"
+    if row.context and row.level != "ok" and is_open and row.unbanked is not None and not row.fork:
+        # A bank alone would leave the context as full as it is.
+        action, verb = ("cycle", "cycle it") if row.session else ("file", "file it")
+        reason = f"{context_words(row.context)}; {f'{work} unbanked' if row.unbanked else 'all banked'}"
         yield Advice(
             row.level, row, action, f"is at {percent_words(row)}: {verb}", reason, row.context.percent or 0
         )

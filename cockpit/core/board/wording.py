@@ -5,6 +5,13 @@ from cockpit.base.files import phrases
 from cockpit.core.board.records import Board, BoardRow
 
 SHORT_WORDS = {"compacted": "cmp", "expired": "gone"}
+FLAG_WORDS = {
+    "gated": "waiting on you",
+    "escalate": "overdue",
+    "stale": "stale",
+    "no-acceptance": "no criteria",
+}
+"""What each flag of a pending item is called. An overdue item has been waiting on you for over a day."""
 _STATES = {
     "needs-you": ("▲", "needs you"),
     "working": ("●", "working"),
@@ -58,6 +65,14 @@ def unbanked_words(row: BoardRow) -> str:
     return (
         "counting…" if row.unbanked is None else phrases.work(row.unbanked.prompts, len(row.unbanked.files))
     )
+
+
+def unbanked_amount(row: BoardRow) -> str:
+    """For a column: "3 prompts", or "2 files" when there is no prompt."""
+    if not row.unbanked:
+        return ""
+    prompts = row.unbanked.prompts
+    return phrases.count(prompts, "prompt") if prompts else phrases.count(len(row.unbanked.files), "file")
 
 
 def restore_words(board: Board, row: BoardRow) -> str:

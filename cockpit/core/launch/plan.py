@@ -81,7 +81,9 @@ def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
     """The current thread, its Claude Code folder, and the folder it ran in."""
     thread = survey.current(session)
     if thread is None:
-        raise CockpitError(f"Session {session.label} has no thread yet. Resume it to start one.")
+        raise CockpitError(
+            f"Session {session.label} has not been started yet. `cockpit resume {session.id}` starts it."
+        )
     path = survey.threads.path(thread)
     if path is None and thread in survey.threads.live:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")

@@ -20,7 +20,7 @@ from cockpit.core.triage.records import Item
 VERBS = {
     "close": "Closed",
     "keep": "Kept",
-    "escalate": "Escalated",
+    "escalate": "Made a decision card for",
     "defer": "Deferred",
     "assign": "Assigned",
 }

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, iso, local_day, short
@@ -12,8 +12,11 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import relative
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.advice import advice
+from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.triage.records import AgedItem
+from cockpit.features.brief.risks import Risk, read_risks
+from cockpit.features.supervisor.records import Finding
 
 # Opening the brief again this soon is the same sitting, and must not empty "what moved".
 _SITTING = 3600
@@ -21,7 +24,7 @@ SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class BriefLine:
     session: str
     text: str
     note: str
@@ -30,14 +33,23 @@ class Line:
     row: str | None = None
     """The key of the row to open, when the source is a session rather than a line of a file."""
     urgent: bool = False
+    finding: Finding | None = None
+    in_triage: bool = False
+    """It repeats a pending item."""
 
 
 @dataclass(frozen=True, slots=True)
 class BriefPart:
     id: str
     title: str
-    lines: tuple[Line, ...]
+    lines: tuple[BriefLine, ...]
     empty: str
+
+
+class Brief(NamedTuple):
+    board: Board
+    since: float
+    parts: list[BriefPart]
 
 
 def begin_sitting(workspace: Workspace, now: float) -> float:
@@ -53,27 +65,27 @@ def begin_sitting(workspace: Workspace, now: float) -> float:
     return now - DAY
 
 
-def _about(row: BoardRow, text: str, note: str, urgent: bool = False) -> Line:
+def _about(row: BoardRow, text: str, note: str, urgent: bool = False) -> BriefLine:
     path = row.session.path if row.session else None
-    return Line(row.id, f"{row.name} {text}", note, path, row=row.key, urgent=urgent)
+    return BriefLine(row.id, f"{row.name} {text}", note, path, row=row.key, urgent=urgent)
 
 
-def _item(pending: AgedItem) -> Line:
+def _item(pending: AgedItem) -> BriefLine:
     item = pending.item
     days = pending.waited_days if item.waits_on_user else pending.age_days
     note = "" if days is None else phrases.count(days, "day")
-    return Line(item.session or "", item.title, note, item.path, item.line)
+    return BriefLine(item.session or "", item.title, note, item.path, item.line, in_triage=True)
 
 
-def _moved(board: Board, since: float) -> list[Line]:
-    lines: dict[str, Line] = {}
+def _moved(board: Board, since: float) -> list[BriefLine]:
+    lines: dict[str, BriefLine] = {}
     recent = [b for b in board.banks if b.ts > since or (not b.timed and local_day(b.ts) >= local_day(since))]
     for bank in recent:
         more = sum(other.session == bank.session for other in recent) - 1
         note = short(bank.ts, board.now, timed=bank.timed) + (
             f", and {phrases.count(more, 'earlier bank')}" * (more > 0)
         )
-        lines.setdefault(bank.session, Line(bank.session, bank.summary, note, bank.path, bank.line))
+        lines.setdefault(bank.session, BriefLine(bank.session, bank.summary, note, bank.path, bank.line))
     for row in sorted(board.sessions, key=lambda row: -row.last_active):
         if row.last_active > since and row.unbanked:
             lines.setdefault(
@@ -82,7 +94,7 @@ def _moved(board: Board, since: float) -> list[Line]:
     return list(lines.values())
 
 
-def _quiet(board: Board, days: int) -> list[Line]:
+def _quiet(board: Board, days: int) -> list[BriefLine]:
     found = []
     for row in board.sessions:
         if row.session and not row.ended and not row.process:
@@ -99,24 +111,38 @@ def _quiet(board: Board, days: int) -> list[Line]:
     return [line for _, line in sorted(found, key=lambda pair: pair[0])]
 
 
-def build_brief(
-    board: Board, since: float, quiet_days: int, more_risks: Sequence[Line] = ()
-) -> list[BriefPart]:
-    needs: list[Line] = []
-    risks: list[Line] = []
+def risk_line(board: Board, risk: Risk) -> BriefLine:
+    finding = risk.finding
+    row = board.row(finding.sessions[0]) if finding and finding.sessions else None
+    if finding and row and row.session:
+        text = risk.text.removeprefix(f"{row.id} ")
+        return BriefLine(
+            row.id, text, "", row.session.path, None, row.key, finding.kind == "collision", finding
+        )
+    return BriefLine("", risk.text, risk.note, risk.path, risk.line, finding=finding)
+
+
+def build_brief(board: Board, found: Sequence[Risk], since: float, quiet_days: int) -> list[BriefPart]:
+    needs: list[BriefLine] = []
+    risks: list[BriefLine] = []
     for piece in advice(board):
-        if piece.kind != "unfiled":
+        # A session's fan-out comes as a finding, which knows of a raised budget and can be dismissed.
+        if piece.kind != "unfiled" and not (piece.kind == "fan-out" and piece.row.session):
             note = "" if piece.reason == piece.headline else piece.reason
             line = _about(piece.row, piece.headline, note, piece.kind in ("needs-you", "critical"))
             (needs if piece.action == "go" and piece.kind != "fan-out" else risks).append(line)
+    risks += [risk_line(board, risk) for risk in found]
+    risks.sort(key=lambda line: not line.urgent)
     for problem in board.problems:
         text = f"{relative(problem.path, board.root)}: {problem.message}"
-        risks.append(Line("", text, "", problem.path, problem.line))
+        risks.append(BriefLine("", text, "", problem.path, problem.line))
     items = board.open_items
     gated = [pending for pending in items if "gated" in pending.flags]
     if late := sorted((p for p in gated if "escalate" in p.flags), key=lambda p: -p.waited_days):
         # One line, so that the threads that wait this minute stay in sight.
-        note = f"has waited {_item(late[0]).note}" + f"; {len(late) - 1} more below" * (len(late) > 1)
+        note = f"overdue: it has waited {_item(late[0]).note}" + f"; {len(late) - 1} more overdue" * (
+            len(late) > 1
+        )
         needs.insert(0, replace(_item(late[0]), note=note, urgent=True))
     waiting = [_item(pending) for pending in gated]
     stale = [
@@ -124,11 +150,20 @@ def build_brief(
     ]
     return [
         BriefPart("needs_you", "Who needs me", tuple(needs), "Nobody."),
-        BriefPart("at_risk", "What is at risk", (*risks, *more_risks), "Nothing."),
+        BriefPart("at_risk", "What is at risk", tuple(risks), "Nothing."),
         BriefPart("moved", f"What moved since {short(since)}", tuple(_moved(board, since)), "Nothing."),
-        BriefPart("waits_on_you", "What waits on me", tuple(waiting), "Nothing."),
+        BriefPart("waits_on_you", "What is waiting on me", tuple(waiting), "Nothing."),
         BriefPart("stale", "What went stale", (*_quiet(board, quiet_days), *stale), "Nothing."),
     ]
+
+
+def read_brief(workspace: Workspace, *, sitting: bool = False) -> Brief:
+    """It covers the last day, or with `sitting`, the time since the user last read it."""
+    builder = BoardBuilder(workspace)
+    board = builder.build()
+    since = begin_sitting(workspace, board.now) if sitting else board.now - DAY
+    parts = build_brief(board, read_risks(builder.survey), since, workspace.config.quiet_days)
+    return Brief(board, since, parts)
 
 
 def brief_markdown(board: Board, parts: list[BriefPart]) -> str:
@@ -149,7 +184,7 @@ def brief_markdown(board: Board, parts: list[BriefPart]) -> str:
 
 
 def brief_json(board: Board, since: float, parts: list[BriefPart]) -> dict[str, Any]:
-    def line_json(line: Line) -> dict[str, Any]:
+    def line_json(line: BriefLine) -> dict[str, Any]:
         path = relative(line.path, board.root) if line.path else None
         return {
             "session": line.session or None,

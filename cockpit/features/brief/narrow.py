@@ -4,7 +4,7 @@ import textwrap
 
 from cockpit.base.files import phrases
 from cockpit.core.board.records import Board
-from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
 from cockpit.features.brief.daily import BriefPart
 
 WIDTH = 40
@@ -12,15 +12,13 @@ _LINES = 3
 
 
 def pocket_board(board: Board, brief: list[BriefPart]) -> str:
-    lines = [f"{'#':>3} {'Session':<15} {'State':<11} {'Ctx':>4} Unb"]
+    lines = [f"{'#':>3} {'Session':<16} {'State':<11} Context"]
     for row in board.rows:
         if not row.ended and (row.session or row.process):
-            context = SHORT_WORDS.get(percent_words(row), percent_words(row))[-4:]
-            unbanked = row.unbanked.prompts if row.unbanked else ""
+            context = SHORT_WORDS.get(percent_words(row), percent_words(row))
             state = " ".join(state_words(row))
-            lines.append(
-                f"{row.id or '–':>3} {phrases.fit(row.name, 15)} {state:<11} {context:>4} {unbanked:>3}"
-            )
+            lines.append(f"{row.id or '–':>3} {phrases.fit(row.name, 16)} {state:<11} {context:>7}")
+            lines += [f"    Unbanked {unbanked_amount(row)}"] if row.unbanked else []
     for part in brief:
         lines += ["", part.title] if part.lines else []
         for line in part.lines[:_LINES]:

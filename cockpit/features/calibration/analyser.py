@@ -55,15 +55,15 @@ class Pass:
         for one in self.harvests:
             counts = f"{phrases.count(len(one.rows), 'row')}, {len(one.memories)} for recall"
             lines.append(f"Thread {one.thread}: {counts}, {phrases.count(len(one.verdicts), 'verdict')}.")
-            lines += [f"- Row {row.id} ({row.source}, {row.state}): {row.content}" for row in one.rows]
+            lines += [f"- Preference {row.id} ({row.source}, {row.state}): {row.content}" for row in one.rows]
             lines += [f"- {memory.kind.capitalize()}: {memory.text}" for memory in one.memories]
-            lines += [f"- Row {delivery.row} was {outcome}." for delivery, outcome in one.verdicts]
+            lines += [f"- Preference {delivery.row} was {outcome}." for delivery, outcome in one.verdicts]
             lines += [f"- Dropped, as {why}: {phrases.shorten(text, 100)}" for text, why in one.dropped]
             lines += [f"- The oldest {one.left_out} turns did not fit, and were left out."] * bool(
                 one.left_out
             )
         lines += [f"Thread {thread} failed: {error}" for thread, error in self.failed]
-        lines += [f"Row {c.row}: {c.action} ({overview.change_words(c)})." for c in self.changes]
+        lines += [f"Preference {c.row}: {c.action} ({overview.change_words(c)})." for c in self.changes]
         return "\n".join(lines) or "No thread is due."
 
     def as_json(self) -> dict[str, Any]:

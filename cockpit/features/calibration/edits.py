@@ -67,7 +67,7 @@ def mute_key(row: int) -> str:
 
 def mute(store: Store, row: Preference, thread: str = EVERYWHERE) -> Preference:
     if row.state not in ("live", "muted"):
-        raise CockpitError(f"Row {row.id} is {row.state} already.")
+        raise CockpitError(f"Preference {row.id} is {row.state} already.")
     if thread:
         set_switch(store, mute_key(row.id), "1", thread, f"mute row {row.id}")
         return row
@@ -78,9 +78,9 @@ def unmute(store: Store, row: Preference, caller: str | None, *, only_there: boo
     """This also brings back a row that the rules archived."""
     if row.state in ("deleted", "superseded"):
         hint = f"`cockpit calibration --history {row.id}` shows the change to undo."
-        raise CockpitError(f"Row {row.id} is {row.state}, not muted. {hint}")
+        raise CockpitError(f"Preference {row.id} is {row.state}, not muted. {hint}")
     if only_there and row.state != "live":
-        raise CockpitError(f"Row {row.id} is {row.state} everywhere; leave out --session-only.")
+        raise CockpitError(f"Preference {row.id} is {row.state} everywhere; leave out --session-only.")
     if caller:
         set_switch(store, mute_key(row.id), None, caller, f"unmute row {row.id}")
     return rows.change(store, row, USER, "unmute", state="live")

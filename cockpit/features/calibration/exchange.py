@@ -87,7 +87,7 @@ def checked(path: Path, archive: Archive) -> Archive:
     spare = max((row.id for row in archive.rows), default=0)
     archive.rows = [row if row.id else replace(row, id=spare + n) for n, row in enumerate(archive.rows, 1)]
     if len({row.id for row in archive.rows}) < len(archive.rows):
-        raise FileError(path, "two rows have the same id")
+        raise FileError(path, "two preferences have the same id")
     records: list[Any] = [*archive.rows, *archive.deliveries, *archive.reviews, *archive.progress]
     values = (getattr(one, name) for one in records for name in one.__slots__)
     if not all(0 <= value < 2**53 for value in values if isinstance(value, int)):
@@ -99,9 +99,9 @@ def checked(path: Path, archive: Archive) -> Archive:
         raise FileError(path, "it holds a time that is not in epoch seconds")
     for row in archive.rows:
         if row.source not in SOURCES:
-            raise FileError(path, f"row {row.id}: {row.source!r} is not one of {', '.join(SOURCES)}")
+            raise FileError(path, f"preference {row.id}: {row.source!r} is not one of {', '.join(SOURCES)}")
         if not (row.content.strip() and 0 <= row.confidence <= 1 and math.isfinite(row.fresh_confidence)):
-            raise FileError(path, f"row {row.id} needs some text, and a confidence from 0 to 1")
+            raise FileError(path, f"preference {row.id} needs some text, and a confidence from 0 to 1")
     return archive
 
 

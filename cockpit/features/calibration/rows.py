@@ -22,7 +22,9 @@ _TOLD_AS = {"archived": "calibration_row_archived", "superseded": "calibration_r
 def get(store: Store, number: int) -> Preference:
     found = store.all(Preference, "id = ?", number) if abs(number) < 2**63 else []
     if not found:
-        raise CockpitError(f"There is no row {number}. `cockpit calibration --show-profile` lists them.")
+        raise CockpitError(
+            f"There is no preference {number}. `cockpit calibration --show-profile` lists them."
+        )
     return found[0]
 
 
@@ -34,7 +36,7 @@ def applies(root: str, thread: str, here: str, caller: str) -> bool:
 def checked(content: str) -> str:
     text = " ".join(content.split())
     if not text or len(text) > LONGEST:
-        raise CockpitError(f"A row needs some text, of at most {LONGEST:,} characters.")
+        raise CockpitError(f"A preference needs some text, of at most {LONGEST:,} characters.")
     return text
 
 
@@ -121,9 +123,9 @@ def reword(store: Store, row: Preference, content: str | None, keywords: str | N
 def supersede(store: Store, old: Preference, new: Preference, actor: str) -> Preference:
     """A row for one project displaces a wider one in that project alone."""
     if new.root and not (old.root and is_inside(old.root, new.root)):
-        reason = f"row {new.id} takes its place in {new.root}"
+        reason = f"preference {new.id} takes its place in {new.root}"
         return change(store, old, actor, "override", reason, superseded_by=new.id)
-    reason = f"row {new.id} takes its place"
+    reason = f"preference {new.id} takes its place"
     return change(store, old, actor, "supersede", reason, state="superseded", superseded_by=new.id)
 
 

@@ -54,7 +54,7 @@ def heartbeat(survey: Survey, session: Session | None, backlog: Backlog | None =
     parts += recovery(TimelineFolders(workspace), session.id if session else None, survey.now)
     parts += _listing("Stale banks:", _stale_banks(survey, session))
     parts += _listing(
-        "Overdue pending items:",
+        "Overdue or stale pending items:",
         [f"{p.item.title} ({p.age_days}d{', waits on the user' * p.item.waits_on_user})" for p in overdue],
     )
     places = [f"{folder}{name}" for name in ("SOUL.md", "USER.md") for folder in ("", "context/", "memory/")]

@@ -12,7 +12,7 @@ from cockpit.features.retro.week import Retro
 
 TREND = 10
 """How many scores make the trend."""
-_LABELS = {"health": "Health score", "fanout": "Fan-out"}
+_LABELS = {"health": "Health score", "fanout": "Subagents"}
 
 
 class RetroSection(NamedTuple):
@@ -95,7 +95,7 @@ def week_sections(retro: Retro) -> list[RetroSection]:
         RetroSection(
             "Learnings applied", [[key, phrases.count(n, "time")] for key, n in week.applied.most_common()]
         ),
-        RetroSection("Sessions", sessions, ("", "Tokens", "Banks", "Fan-out")),
+        RetroSection("Sessions", sessions, ("", "Tokens", "Banks", "Subagents")),
     ]
     return [section for section in sections if section.rows]
 

@@ -12,12 +12,10 @@ from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline, run
-from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.brief.daily import build_brief
-from cockpit.features.brief.growth import growth_lines
+from cockpit.features.brief.daily import read_brief
 from cockpit.features.calibration import analyser
 from cockpit.features.handoff.catch_up import said_markdown
 from cockpit.features.staff import upstream
@@ -27,7 +25,8 @@ from cockpit.features.staff.ranking import ranked_brief
 
 Save = Callable[[str], None]
 _TRIAGE = (
-    "Go through the open pending items. Suggest which to close, which to keep and which to escalate, "
+    "Go through the open pending items. Suggest which to close, which to keep and which to "
+    "put to the user as a decision card, "
     "each with its reason and its source. Check the bank logs for work that is already done."
 )
 _REFLECT = (
@@ -77,9 +76,7 @@ def _prompt(job: Job, caller: Caller, save: Save) -> None:
 
 
 def _brief(caller: Caller, save: Save) -> None:
-    workspace = caller.workspace
-    board = BoardBuilder(workspace).build()
-    parts = build_brief(board, board.now - DAY, workspace.config.quiet_days, growth_lines(workspace))
+    board, _, parts = read_brief(caller.workspace)
     ranked = ranked_brief(caller, board, parts)
     save(f"{ranked.text}\n\n{ranked.warning or ''}")
 

@@ -17,7 +17,7 @@ from cockpit.base.workspace.workspace import Workspace
 
 READY_MADE = {
     "daily-brief": ("0 7 * * *", "Rank the day's brief"),
-    "weekly-triage": ("0 8 * * 1", "Suggest what to close, keep or escalate"),
+    "weekly-triage": ("0 8 * * 1", "Suggest what to close, keep or make a decision card of"),
     "reflection": ("0 2 * * *", "Reflect on each session's day, for its next resume"),
     "calibration": ("0 3 * * *", "Learn from this workspace's idle threads how you like to work"),
     "upstream": ("0 9 * * 1", "List a git remote's new commits; calls no model"),

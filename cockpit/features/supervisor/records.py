@@ -3,6 +3,16 @@
 import hashlib
 from dataclasses import dataclass
 
+KIND_WORDS = {
+    "collision": "collision",
+    "fanout": "subagents",
+    "blocked": "overdue",
+    "drift": "drift",
+    "absorption": "absorption",
+    "domain": "domain",
+}
+"""What each kind of finding is called, most urgent first."""
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

@@ -1,6 +1,6 @@
 """One round of supervision, less what the user has dismissed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import day_start, local_day, short
@@ -13,7 +13,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.records import AgedItem
 from cockpit.features.supervisor.budget import allowance
 from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions
-from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.records import KIND_WORDS, Finding
 from cockpit.features.supervisor.routing import drift, suggested_domains
 
 
@@ -42,7 +42,7 @@ def _blocked(workspace: Workspace, pending: Sequence[AgedItem]) -> Iterator[Find
             (item.session,) if item.session else (),
             f"“{item.title}” has waited on you for {phrases.count(entry.waited_days, 'day')}.",
             (f"{workspace.relative(item.path)}:{item.line}", f"Its age is from: {entry.source}."),
-            "Answer it in the decision packet, or close it.",
+            "Answer its decision card in Triage, or close it.",
             subject=item.id,
         )
 
@@ -67,13 +67,25 @@ def _over_budget(survey: Survey) -> Iterator[Finding]:
             )
 
 
+def undismissed(workspace: Workspace, findings: Iterable[Finding], now: float) -> list[Finding]:
+    dismissed = state_file.load(workspace.state / "dismissed.json")
+    return [finding for finding in findings if dismissed.get(finding.id, 0) < now]
+
+
+def _risks(survey: Survey) -> list[Finding]:
+    logged = recent(status_log(survey.workspace), survey.now - LOOKS_BACK, survey.now)
+    return [*collisions(survey, logged), *_over_budget(survey), *drift(survey), *_absorptions(survey)]
+
+
+def risky_findings(survey: Survey) -> list[Finding]:
+    """All but the overdue items, which triage lists, and the suggested domains, which put nothing at risk."""
+    return undismissed(survey.workspace, _risks(survey), survey.now)
+
+
 def review(survey: Survey, pending: Sequence[AgedItem], *, dismissed_too: bool = False) -> list[Finding]:
-    workspace = survey.workspace
-    logged = recent(status_log(workspace), survey.now - LOOKS_BACK, survey.now)
-    findings = [*collisions(survey, logged), *_over_budget(survey), *_blocked(workspace, pending)]
-    findings += [*drift(survey), *_absorptions(survey), *suggested_domains(survey.sessions)]
-    dismissed = {} if dismissed_too else state_file.load(workspace.state / "dismissed.json")
-    return [finding for finding in findings if dismissed.get(finding.id, 0) < survey.now]
+    findings = [*_risks(survey), *_blocked(survey.workspace, pending), *suggested_domains(survey.sessions)]
+    findings.sort(key=lambda finding: list(KIND_WORDS).index(finding.kind))
+    return findings if dismissed_too else undismissed(survey.workspace, findings, survey.now)
 
 
 def dismiss(workspace: Workspace, finding: Finding, now: float) -> None:

@@ -1,4 +1,4 @@
-"""The conversation with the chief of staff. An answer arrives in a thread, and the dialog looks in on it."""
+"""The conversation with a model. An answer arrives in a thread, and the dialog looks in on it."""
 
 import asyncio
 import threading

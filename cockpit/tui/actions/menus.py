@@ -1,4 +1,4 @@
-"""The dock, the palette and help: three ways into the same list of actions."""
+"""The Ask box, the palette and help: three ways into the same list of actions."""
 
 from textual.app import ComposeResult
 
@@ -15,7 +15,7 @@ from cockpit.widgets.dialogs import Notice, Option, Picker
 from cockpit.widgets.spans import Line, Span
 
 
-class Dock(Picker[Offer]):
+class AskBox(Picker[Offer]):
     def __init__(self, app: Host) -> None:
         def find(typed: str) -> list[Option[Offer]]:
             found = offers(app.board, typed, app.page.row)
@@ -38,7 +38,7 @@ class Dock(Picker[Offer]):
 
 
 async def dock(app: Host) -> None:
-    offer = await app.push_screen_wait(Dock(app))
+    offer = await app.push_screen_wait(AskBox(app))
     if offer and offer.action.id == "ask":
         await staff.ask_from_dock(app, offer)
     elif offer:

@@ -1,4 +1,4 @@
-"""The app's ways into the chief of staff, whose modules are loaded only once there is work for them."""
+"""The app's ways into questions and jobs, whose modules are loaded only once there is work for them."""
 
 import asyncio
 import importlib
@@ -15,7 +15,7 @@ _SENTENCE = 3
 
 
 def with_question(app: Host, typed: str, options: list[Option[Offer]]) -> list[Option[Offer]]:
-    """The dock's options, and one that asks if the text reads as a question. A mistyped command does not."""
+    """The Ask box's options, and one that asks if the text reads as a question, not as a mistyped command."""
     text = typed.strip()
     question = text[4:].strip() if text.lower().startswith("ask ") else text
     plainly = question != text or (text.endswith("?") and len(text) > 1)

@@ -5,13 +5,13 @@ from textual.app import ComposeResult
 from cockpit.base.files import phrases
 from cockpit.core.board.records import BoardRow
 from cockpit.features.brief import daily
-from cockpit.features.brief.growth import growth_lines
+from cockpit.features.brief.risks import read_risks
 from cockpit.tui.host import Source
 from cockpit.tui.pages.page import Page
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, width_of
 
-Entry = daily.Line | Span
+Entry = daily.BriefLine | Span
 
 
 def _draw(entry: Entry, name: str, column: int, width: int) -> Line:
@@ -58,8 +58,8 @@ class BriefPage(Page):
         yield self.list
 
     @property
-    def _line(self) -> daily.Line | None:
-        return self.list.item if isinstance(self.list.item, daily.Line) else None
+    def _line(self) -> daily.BriefLine | None:
+        return self.list.item if isinstance(self.list.item, daily.BriefLine) else None
 
     @property
     def row(self) -> BoardRow | None:
@@ -88,8 +88,8 @@ class BriefPage(Page):
         workspace = self.cockpit.workspace
         if not self._since:
             self._since = daily.begin_sitting(workspace, self.board.now)
-            self._growth = growth_lines(workspace)
-        parts = daily.build_brief(self.board, self._since, workspace.config.quiet_days, self._growth)
+            self._growth = read_risks(self.cockpit.survey())
+        parts = daily.build_brief(self.board, self._growth, self._since, workspace.config.quiet_days)
         found = [[line for line in part.lines if self.matches(line.session, line.text)] for part in parts]
         # The brief fits one screen: the longest part gives up its last lines until it does.
         room = self.app.size.height - 5 - len(parts)

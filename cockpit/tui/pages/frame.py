@@ -11,9 +11,10 @@ from textual.widget import Widget
 from cockpit.core.board.records import Board
 from cockpit.tui.host import Host
 from cockpit.tui.views import bars
-from cockpit.widgets.canvas import Drawing, SurvivesErrors
+from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span
+from cockpit.widgets.textual_private import SurvivesErrors
 
 if TYPE_CHECKING:
     from textual.widgets import Input

@@ -13,8 +13,8 @@ from cockpit.core.triage.records import AgedItem
 from cockpit.tui.host import Source
 from cockpit.tui.pages.page import Page
 from cockpit.tui.views import bars, detail, lists, sessions
-from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.line_list import LineList
+from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
@@ -126,7 +126,7 @@ class Home(Page):
             self.zoom(True)
         self._show_detail()
 
-    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+    def on_linked(self, event: Linked) -> None:
         if event.link.startswith("tab:"):
             self._turn(int(event.link[4:]))
 

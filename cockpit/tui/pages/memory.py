@@ -19,9 +19,9 @@ from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import memory as views
 from cockpit.tui.views.memory import Node
 from cockpit.tui.views.note import note_text
-from cockpit.widgets.canvas import Canvas
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
+from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
 
 _EMPTY = (
@@ -178,7 +178,7 @@ class MemoryPage(SlowPage[Overview]):
         elif node:
             self.set_focus(self.reader)
 
-    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+    def on_linked(self, event: Linked) -> None:
         kind, _, value = event.link.partition(":")
         if kind == "link" and int(value) < len(self._outgoing):
             self._follow(self._outgoing[int(value)][1])

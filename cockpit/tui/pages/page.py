@@ -9,7 +9,7 @@ from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
 from cockpit.core.board.records import BoardRow
 from cockpit.tui.host import Source
 from cockpit.tui.pages.frame import Frame
-from cockpit.widgets.canvas import Canvas
+from cockpit.widgets.messages import Linked
 from cockpit.widgets.scroller import Scroller
 
 _TYPING_PAUSE = 1.5
@@ -114,7 +114,7 @@ class Page(Frame):
         else:
             self.cockpit.perform(name)
 
-    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+    def on_linked(self, event: Linked) -> None:
         kind, _, value = event.link.partition(":")
         if kind == "row" and (row := self.board.row(value)):
             self.pick(row)

@@ -19,9 +19,10 @@ from cockpit.tui.host import Source
 from cockpit.tui.pages.slow import SlowPage
 from cockpit.tui.views import profile as views
 from cockpit.tui.views.profile import VIEWS, Entry
-from cockpit.widgets.canvas import Canvas, Drawing
+from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialogs import Ask
 from cockpit.widgets.line_list import LineList
+from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
@@ -120,7 +121,7 @@ class ProfilePage(SlowPage[Profile]):
         self._turn(VIEWS.index(self.view) + (1 if key in ("right", "l") else -1))
         return True
 
-    def on_canvas_linked(self, event: Canvas.Linked) -> None:
+    def on_linked(self, event: Linked) -> None:
         if event.link.startswith("view:"):
             self._turn(int(event.link[5:]))
 

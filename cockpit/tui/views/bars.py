@@ -91,10 +91,10 @@ def alert_strip(board: Board, snoozed: Mapping[str, float], keys: Mapping[str, s
 
 
 def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, enter: str = "go") -> Line:
-    """As many of the page's keys as fit, with the dock first and help always last."""
+    """As many of the page's keys as fit, with Ask first and help always last."""
 
     def hint(name: str) -> list[Span]:
-        label = "dock" if name == "dock" and width < 100 else enter if name == "go" else BY_ID[name].label
+        label = enter if name == "go" else BY_ID[name].label
         return (
             [Span(f" {key_name(keys[name])}", "key", name), Span(f" {label} ", "dim", name)]
             if keys[name]

@@ -181,16 +181,18 @@ def test_the_status_log_adds_only_banks_that_no_file_shows(project):
     ]
 
 
-def test_a_bank_is_advised_with_an_estimate_but_only_for_unbanked_work(project, thread):
+def test_a_full_context_is_advised_to_cycle_even_after_a_bank(project, thread):
     thread.compact(ago(6))
     for minutes, tokens in ((4, 287_000), (2, 307_000), (0, 327_000)):
         thread.reply(int(ago(minutes + 1)), "Working", tokens)
     thread.register(ago(1), "busy")
     (piece,) = advice(project.board())
-    assert (piece.kind, piece.action) == ("critical", "bank")
+    assert (piece.kind, piece.action) == ("critical", "cycle")
     assert context_words(piece.row.context) == "327k of 400k, compacts in ~4m of work"
     project.run("bank", "32", "--note", "Saved")
-    assert advice(project.board()) == []
+    (piece,) = advice(project.board())
+    assert (piece.action, piece.headline) == ("cycle", f"is at {piece.row.context.percent}%: cycle it")
+    assert piece.reason.endswith("all banked")
 
 
 def test_the_brief_answers_five_questions_with_sources(project):

@@ -1,0 +1,32 @@
+"""The risks that no single row of the board shows: the supervisor's findings, and a memory that has grown."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.memory.budget import Budget, read_baseline
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.review import risky_findings
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    text: str
+    note: str = ""
+    path: Path | None = None
+    line: int | None = None
+    finding: Finding | None = None
+
+
+def _memory_growth(workspace: Workspace) -> list[Risk]:
+    if read_baseline(workspace) is None or not (budget := Budget(workspace)).over:
+        return []
+    move = budget.moves()[0]
+    text = f"Always-on memory is {budget.over:,} tokens over its baseline"
+    return [Risk(text, f"{move.path.name}: {move.message}", move.path, move.line)]
+
+
+def read_risks(survey: Survey) -> list[Risk]:
+    findings = [Risk(finding.message, finding=finding) for finding in risky_findings(survey)]
+    return [*findings, *_memory_growth(survey.workspace)]
