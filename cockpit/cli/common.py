@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from cockpit.base.files import phrases
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.parameters import completion_variable, give_type
 
@@ -126,4 +126,4 @@ def confirm(question: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise CockpitError(f"{question} There is no terminal to ask in; pass --yes.")
     if not click.confirm(phrases.clean(question), err=True):
-        raise CockpitError("Nothing was done.")
+        raise Declined

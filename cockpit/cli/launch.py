@@ -4,26 +4,25 @@ import sys
 
 import click
 
-from cockpit.base.files import phrases
-from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import (
     command,
-    confirm,
     json_option,
     number_argument,
     report,
-    warn,
+    session_argument,
     workspace,
     yes_option,
 )
+from cockpit.cli.prompter import TerminalPrompter, listed
 from cockpit.core.actions import cycle as cycling
-from cockpit.core.actions.cycle_savings import record_cycle
+from cockpit.core.actions import restore as restoring
+from cockpit.core.actions.end_of_day import NOTHING_TODAY, day_steps, end_of_day
+from cockpit.core.actions.launch import Launcher, doubt, planned
+from cockpit.core.actions.prompter import insist
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.board.wording import restore_words
-from cockpit.core.launch.plan import FORKS, Launch, plan
+from cockpit.core.launch.plan import FORKS, Launch
 from cockpit.core.launch.runner import run_ticket
-from cockpit.core.launch.start import Outcome, await_outcome, issue_ticket, refuse_if_open, start_in_terminal
-from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.launch.start import issue_ticket
 from cockpit.core.sessions.survey import Survey
 
 _print_option = click.option("--print", "only_print", is_flag=True, help="Only show argv, env and cwd.")
@@ -31,34 +30,10 @@ _original_option = click.option("--original", is_flag=True, help="Reopen the las
 _force_option = click.option("--force", is_flag=True, help="Start it even if the session is live.")
 
 
-def _planned(survey: Survey, kind: str, number: str, *, force: bool) -> Launch:
-    session = survey.session(number)
-    if not force:
-        refuse_if_open(survey, kind, session)
-    return plan(survey, kind, session)
-
-
-def _terminal(survey: Survey) -> str:
-    terminal = choose_terminal(survey.workspace.config)
-    if terminal == IN_PLACE:
-        raise CockpitError(
-            "No terminal was found to open. Use tmux or set launch.terminal; --print shows the command."
-        )
-    return terminal
-
-
-def _run(survey: Survey, launch: Launch, yes: bool, *, force: bool = False, wait: bool = True) -> Outcome:
-    terminal = _terminal(survey)
-    if launch.kind in FORKS and launch.tokens >= survey.workspace.config.large_fork:
-        confirm(f"The fork loads {phrases.tokens(launch.tokens)} tokens. Go on?", yes)
-    start_in_terminal(survey, launch, terminal, force=force)
-    return await_outcome(survey, launch) if wait else Outcome(True, f"Opened {launch.title} in {terminal}.")
-
-
-def _succeeded(outcome: Outcome) -> str:
-    if not outcome.ok:
-        raise CockpitError(outcome.message)
-    return outcome.message
+def _json(as_json: bool, data: object) -> None:
+    """The words have been printed as things happened."""
+    if as_json:
+        report(True, data, "")
 
 
 @command("resume")
@@ -70,16 +45,39 @@ def _succeeded(outcome: Outcome) -> str:
 def resume(number: str, original: bool, force: bool, only_print: bool, as_json: bool) -> None:
     """Resume session N in this terminal."""
     survey = Survey(workspace())
-    launch = _planned(survey, "original" if original else "resume", number, force=force)
+    launch = planned(survey, "original" if original else "resume", number, force=force)
     if only_print:
         report(as_json, launch.as_json(), launch.as_shell_line())
-    else:
-        sys.exit(run_ticket(issue_ticket(survey, launch, force=force), hold=False))
+        return
+    prompter = TerminalPrompter(force, as_json)
+    if prompter.asks and (question := doubt(survey, launch, number)):
+        prompter.run(insist(prompter, question))
+    sys.exit(run_ticket(issue_ticket(survey, launch, force=force), hold=False))
+
+
+def _end_of_day(only_print: bool, yes: bool, as_json: bool) -> None:
+    found, prompter = workspace(), TerminalPrompter(yes, as_json)
+    steps = day_steps(BoardBuilder(found).build())
+    failed = {} if only_print else prompter.run(end_of_day(Launcher(found, prompter), steps))
+    sessions = [
+        {
+            "session": number,
+            "mode": step.mode,
+            "done": not only_print and number not in failed,
+            "error": failed.get(number),
+        }
+        for step in steps
+        for number in [step.value.id]
+    ]
+    if only_print or as_json:
+        report(as_json, {"sessions": sessions}, listed(steps) or NOTHING_TODAY)
+    if failed:
+        raise click.exceptions.Exit(1)
 
 
 @command("launch")
-@click.argument("kind", type=click.Choice(("resume", *FORKS)))
-@number_argument
+@click.argument("kind", type=click.Choice(("resume", *FORKS, "end-of-day")))
+@session_argument
 @_original_option
 @_force_option
 @click.option("--wait", is_flag=True, help="Wait until it has opened, or stored its entry or digest.")
@@ -88,7 +86,7 @@ def resume(number: str, original: bool, force: bool, only_print: bool, as_json: 
 @json_option
 def launch(
     kind: str,
-    number: str,
+    number: str | None,
     original: bool,
     force: bool,
     wait: bool,
@@ -96,16 +94,24 @@ def launch(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Resume, bank or wrap up session N in a new terminal."""
+    """Resume, bank or wrap up session N in a new terminal.
+
+    end-of-day takes no N. It wraps up, in turn, every session that was touched today.
+    """
     if original and kind != "resume":
         raise click.UsageError("--original goes with resume.")
-    survey = Survey(workspace())
-    planned = _planned(survey, "original" if original else kind, number, force=force)
-    if only_print:
-        report(as_json, planned.as_json(), planned.as_shell_line())
-        return
-    message = _succeeded(_run(survey, planned, yes, force=force, wait=wait))
-    report(as_json, {"session": planned.session.id, "thread": planned.thread, "message": message}, message)
+    if (kind == "end-of-day") != (number is None):
+        raise click.UsageError("Missing argument 'N'." if number is None else "end-of-day takes no N.")
+    kind = "original" if original else kind
+    if number is None:
+        _end_of_day(only_print, yes, as_json)
+    elif only_print:
+        made = planned(Survey(workspace()), kind, number, force=force)
+        report(as_json, made.as_json(), made.as_shell_line())
+    else:
+        prompter = TerminalPrompter(yes, as_json)
+        made = prompter.run(Launcher(workspace(), prompter).launch(kind, number, force=force, wait=wait))
+        _json(as_json, {"session": made.number, "thread": made.thread, "message": prompter.said[-1]})
 
 
 @command("cycle")
@@ -117,36 +123,21 @@ def launch(
 @json_option
 def cycle(number: str, keep_thread: bool, close: bool, only_print: bool, yes: bool, as_json: bool) -> None:
     """Bank session N, see the entry on disk, then open a fresh thread."""
-    survey = Survey(workspace())
-    bank = _planned(survey, "bank", number, force=False)
-    fresh = (
-        None if keep_thread or survey.workspace.config.keep_thread else plan(survey, "resume", bank.session)
-    )
+    survey, prompter = Survey(workspace()), TerminalPrompter(yes, as_json)
     if only_print:
-        steps = [bank, fresh] if fresh else [bank]
+        steps = cycling.cycle_plan(survey, number, keep_thread=keep_thread)
         lines = "\n".join(step.as_shell_line() for step in steps)
-        report(as_json, {**bank.as_json(), "launches": [step.as_json() for step in steps]}, lines)
+        report(as_json, {**steps[0].as_json(), "launches": [step.as_json() for step in steps]}, lines)
         return
-    messages = [_succeeded(_run(survey, bank, yes))]
-    closed = False
-    if fresh is None:
-        record_cycle(survey, bank.session.id, bank.parent, None)
-        messages.append("Now type /compact in the thread.")
-    else:
-        messages.append(_succeeded(_run(survey, fresh, yes, force=True)))
-        record_cycle(survey, bank.session.id, bank.parent, fresh.thread)
-        if old := cycling.closable(survey, bank):
-            question = f"Close the old thread in {old.place}? {cycling.CLOSE_WARNING}"
-            closed = close or (
-                not yes and sys.stdin.isatty() and click.confirm(phrases.clean(question), err=True)
-            )
-            if closed:
-                cycling.close_banked(survey, bank)
-            messages.append(
-                "Closed the old thread." if closed else f"The old thread is still open in {old.place}."
-            )
-    data = {"session": bank.session.id, "thread": fresh.thread if fresh else bank.parent, "closed": closed}
-    report(as_json, data, "\n".join(messages))
+    launcher = Launcher(survey.workspace, prompter)
+    done = prompter.run(cycling.cycle(launcher, number, keep_thread=keep_thread, close=close))
+    _json(as_json, {"session": survey.session(number).id, "thread": done.thread, "closed": done.closed})
+
+
+def _restored(launches: list[Launch]) -> dict[str, object]:
+    sessions = [{"session": one.number, **one.as_json()} for one in launches if one.session]
+    unfiled = [{"thread": one.thread, **one.as_json()} for one in launches if not one.session]
+    return {"launches": sessions, **({"unfiled": unfiled} if unfiled else {})}
 
 
 @command("restore")
@@ -159,36 +150,18 @@ def cycle(number: str, keep_thread: bool, close: bool, only_print: bool, yes: bo
 def restore(
     numbers: tuple[str, ...], original: bool, dismiss: bool, only_print: bool, yes: bool, as_json: bool
 ) -> None:
-    """Bring back, one at a time, the sessions that were open before a crash or restart."""
-    builder = BoardBuilder(workspace())
-    survey, board = builder.survey, builder.build()
+    """Bring back the sessions and unfiled threads that a crash or restart cut off."""
+    builder, prompter = BoardBuilder(workspace()), TerminalPrompter(yes, as_json)
+    survey, steps = builder.survey, restoring.restore_steps(builder.build(), original=original)
     wanted = [survey.session(number) for number in numbers]
-    rows = [row for row in cycling.to_restore(board) if not wanted or row.session in wanted]
+    steps = [step for step in steps if not wanted or step.value.session in wanted]
     if dismiss:
-        cycling.dismiss(survey, rows)
-    if dismiss or not rows:
-        report(as_json, {"launches": []}, "Nothing is left to restore.")
-        return
-    kinds = {row.id: "original" if original and not row.expired else "resume" for row in rows}
-    launches = [plan(survey, kind, survey.session(number)) for number, kind in kinds.items()]
-    preview = "\n".join(f"{row.label}: {restore_words(board, row)}" for row in rows)
-    listed = [{"session": item.session.id, **item.as_json()} for item in launches]
-    if only_print:
-        report(
-            as_json, {"launches": listed}, "\n".join([preview, *(item.as_shell_line() for item in launches)])
+        restoring.dismiss(survey.workspace, steps)
+        steps = []
+    if only_print and steps:
+        launches = [restoring.restore_plan(survey, step) for step in steps]
+        report(as_json, _restored(launches), "\n".join([listed(steps), *map(Launch.as_shell_line, launches)]))
+    else:
+        _json(
+            as_json, _restored(prompter.run(restoring.restore(Launcher(survey.workspace, prompter), steps)))
         )
-        return
-    click.echo(phrases.clean(preview), err=True)
-    confirm(
-        f"Bring back {phrases.count(len(rows), 'session')}, {'as they were' if original else 'each fresh'}?",
-        yes,
-    )
-    messages: list[str] = []
-    for item in launches:
-        # Several starting at once have corrupted Claude Code's own config, so each waits for the last.
-        outcome = _run(survey, item, yes)
-        if not outcome.ok:
-            for message in messages:
-                warn(message)
-        messages.append(_succeeded(outcome))
-    report(as_json, {"launches": listed}, "\n".join(messages))

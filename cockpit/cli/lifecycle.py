@@ -2,8 +2,11 @@
 
 import click
 
-from cockpit.cli.common import command, json_option, number_argument, report, workspace
+from cockpit.cli.common import command, json_option, number_argument, report, workspace, yes_option
+from cockpit.cli.prompter import TerminalPrompter
 from cockpit.core.actions import filing
+from cockpit.core.actions.retire import left_behind, retire
+from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session
@@ -39,7 +42,7 @@ def adopt(thread: str, number: str, as_json: bool) -> None:
     """File a thread under session N. The start of its UUID is enough."""
     survey = Survey(workspace())
     session = survey.session(number)
-    filing.adopt(survey, filing.find_thread(survey, thread), session)
+    filing.file_under(survey, filing.find_thread(survey, thread), session)
     _done(survey, session, "Filed the thread under", as_json)
 
 
@@ -53,13 +56,22 @@ def rename(number: str, name: tuple[str, ...], as_json: bool) -> None:
     _done(survey, lifecycle.rename_session(survey.session(number), " ".join(name)), "Renamed", as_json)
 
 
+def _retire(number: str, verb: str, yes: bool, as_json: bool) -> None:
+    """A command is not typed by accident, as a key can be, so it asks only if something is left behind."""
+    builder, prompter = BoardBuilder(workspace()), TerminalPrompter(yes, as_json)
+    session = builder.survey.session(number)
+    warning = left_behind(builder.build(), session) if prompter.asks else ""
+    session = prompter.run(retire(prompter, session, verb, warning or None))
+    _done(builder.survey, session, "Ended" if verb == "end" else "Archived", as_json)
+
+
 @command("end")
 @number_argument
+@yes_option
 @json_option
-def end(number: str, as_json: bool) -> None:
+def end(number: str, yes: bool, as_json: bool) -> None:
     """Mark a session as ENDED."""
-    survey = Survey(workspace())
-    _done(survey, lifecycle.end_session(survey.session(number)), "Ended", as_json)
+    _retire(number, "end", yes, as_json)
 
 
 @command("reopen")
@@ -74,8 +86,8 @@ def reopen(number: str, as_json: bool) -> None:
 
 @command("archive")
 @number_argument
+@yes_option
 @json_option
-def archive(number: str, as_json: bool) -> None:
+def archive(number: str, yes: bool, as_json: bool) -> None:
     """End a session and move its file into the archive folder beside it."""
-    survey = Survey(workspace())
-    _done(survey, lifecycle.archive_session(survey.session(number)), "Archived", as_json)
+    _retire(number, "archive", yes, as_json)

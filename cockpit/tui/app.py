@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from textual import events
 from textual.message import Message
 
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.core.actions.catalog import BY_ID, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
@@ -181,7 +181,7 @@ class Cockpit(ResilientApp):
     async def _perform(self, name: str, row: BoardRow | None) -> None:
         # Whoever waits for this wakes only when the action first pauses, which is after it opens its dialog.
         self._started.set()
-        with self.surviving():
+        with self.surviving(), contextlib.suppress(Declined):
             actions = self._actions()
             actions.note_use(self, name)
             why_not = BY_ID[name].why_not

@@ -288,3 +288,42 @@ def test_cycle_keep_thread_and_restore_from_the_command_line(project, lab):
     lab.until(lambda: not lab.threads(), "the thread to die")
     run("restore --yes --original", "is open in tmux pane")
     assert [thread["sessionId"] for thread in lab.threads()] == [fresh["sessionId"]]
+
+
+def test_a_bank_stays_behind_enter_finds_the_wrap_up_and_an_unfiled_thread_is_restored(project, lab):
+    def shown():
+        return lab.tmux("display-message", "-p", "#{pane_id}")
+
+    project.session()
+    app = open_app(lab)
+    lab.exchange(resume(lab, app)["pane"], "Some work")
+    lab.sees(app, "1 prompt")
+    lab.tmux("select-window", "-t", app)
+    windows, focused = lab.panes(), set()
+    lab.press(app, "b")
+    lab.until(lambda: lab.panes() != windows, "the bank's window")
+    lab.until(lambda: focused.add(shown()) or lab.panes() == windows, "that window to close")
+    assert (focused, project.status()["banks"]) == ({app}, 1)
+
+    lab.press(app, "w")
+    lab.sees(app, "Wrapped up session 32")
+    (fork,) = set(lab.panes()) - set(windows)
+    lab.thread(fork)
+    lab.tmux("select-window", "-t", app)
+
+    pane = lab.by_hand()
+    lab.exchange(pane, "Reconcile the payouts")
+    lab.sees(app, "A test thread")
+    lab.press(app, "3", "2", "Enter")
+    lab.until(lambda: shown() == fork, "a jump to the wrap-up")
+
+    stray = lab.thread(pane)
+    os.kill(stray["pid"], signal.SIGKILL)
+    lab.sees(app, "cut off")
+    lab.press(app, "R")
+    lab.sees(app, r"\[x\] original +A test thread +unfiled")
+    lab.press(app, "Enter")
+    lab.sees(app, "“A test thread” is open")
+    (again,) = [thread for thread in lab.threads() if thread["sessionId"] == stray["sessionId"]]
+    lab.sees(again["pane"], "Reconcile the payouts")
+    assert [row["thread"] for row in project.json("status")["unfiled"]] == [stray["sessionId"]]

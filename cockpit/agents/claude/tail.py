@@ -23,7 +23,6 @@ class Tail:
     effort: str = ""
     version: str = ""
     last_active: float = 0
-    last_row: str = ""
     turn: str = ""
     """How the conversation stands: "open" mid-turn, "answered", "stopped", or empty before any turn."""
     turn_at: float = 0
@@ -80,7 +79,6 @@ def read_tail(path: Path) -> Tail:
         if row.type not in _CONVERSATION:
             continue
         tail.last_active = max(tail.last_active, row.ts)
-        tail.last_row = tail.last_row or row.uuid
         tail.version = tail.version or row.version
         if row.is_sidechain:
             continue

@@ -16,3 +16,10 @@ class FileError(CockpitError):
         self.path = os.fspath(path)
         self.cause = cause if isinstance(cause, str) else (cause.strerror or str(cause))
         super().__init__(f"{self.path}: {self.cause}")
+
+
+class Declined(CockpitError):
+    """The user said no."""
+
+    def __init__(self) -> None:
+        super().__init__("Nothing was done.")

@@ -23,7 +23,7 @@ _NOTHING: set[str] = set()
 
 _CARD = {
     **dict.fromkeys(("session", "before", "parent"), _TEXT),
-    **dict.fromkeys(("how", "role", "parent_row", "failure", "seen_open"), str),
+    **dict.fromkeys(("how", "role", "failure", "seen_open"), str),
     **dict.fromkeys(("covers", "launched", "pid_at", "vanished"), _MOMENT),
     **dict.fromkeys(("banked", "wrapped", "has_plugin", "dismissed"), bool),
     "at": _TIME,

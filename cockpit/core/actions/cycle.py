@@ -1,16 +1,57 @@
-"""The parts of a cycle, a restore and the end of the day that are decisions rather than launches."""
+"""Cycling a session: bank it, open a fresh thread, and offer to close the old one."""
+
+from dataclasses import dataclass
 
 from cockpit.agents.claude.tail import conversation
 from cockpit.agents.records import Activity, Process
-from cockpit.base.files.dates import day_start, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process_tree import end_process
-from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.actions.cycle_savings import record_cycle
+from cockpit.core.actions.launch import Launcher, planned
+from cockpit.core.actions.prompter import Confirmation
 from cockpit.core.launch.plan import Launch
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.survey import Survey
 
-CLOSE_WARNING = "Anything half-typed in its input box is lost."
+
+@dataclass(frozen=True, slots=True)
+class Cycled:
+    thread: str | None
+    """Where the work goes on."""
+    kept: bool
+    """That is the old thread, which the user is to compact."""
+    closed: bool = False
+
+
+def cycle_plan(survey: Survey, number: str, *, keep_thread: bool) -> list[Launch]:
+    kinds = ("bank",) if keep_thread or survey.workspace.config.keep_thread else ("bank", "resume")
+    return [planned(survey, kind, number, force=kind == "resume") for kind in kinds]
+
+
+async def cycle(launcher: Launcher, number: str, *, keep_thread: bool = False, close: bool = False) -> Cycled:
+    """With `close`, an old thread that can be closed is closed without a question."""
+    prompter, kept = launcher.prompter, keep_thread or launcher.workspace.config.keep_thread
+    bank = await launcher.launch("bank", number, verb="Bank" if keep_thread else "Cycle")
+    fresh = None if kept else (await launcher.launch("resume", number, force=True)).thread
+    survey = await launcher.survey()
+    await prompter.work(lambda: record_cycle(survey, survey.session(number).id, bank.parent, fresh))
+    if kept:
+        prompter.report("Now type /compact in the thread.")
+        return Cycled(bank.parent, kept)
+    the_old = f"old thread of {bank.label}"
+    if old := await prompter.work(lambda: closable(survey, bank)):
+        text = f"It is idle in {old.place}, with nothing newer than the bank. "
+        text += "Anything half-typed in its input box is lost."
+        if close or await prompter.confirm(
+            Confirmation(f"Close the {the_old}?", text, "close it", unasked=False)
+        ):
+            await prompter.work(lambda: close_banked(survey, bank))
+            prompter.report(f"Closed the {the_old}.")
+            return Cycled(fresh, kept, closed=True)
+        prompter.report(f"The old thread is still open in {old.place}.")
+    elif bank.parent in survey.threads.live:
+        prompter.report(f"The {the_old} is busy or has newer work, so it stays open.")
+    return Cycled(fresh, kept)
 
 
 def closable(survey: Survey, bank: Launch) -> Process | None:
@@ -29,21 +70,3 @@ def close_banked(survey: Survey, bank: Launch) -> None:
         raise CockpitError("The old thread has been used since its bank, so it stays open.")
     end_process(process.pid)
     set_binding(survey.workspace, process.thread, dismissed=True)
-
-
-def to_restore(board: Board) -> list[BoardRow]:
-    return [row for row in board.sessions if row.interrupted]
-
-
-def dismiss(survey: Survey, rows: list[BoardRow]) -> None:
-    for row in rows:
-        if row.thread:
-            set_binding(survey.workspace, row.thread.id, dismissed=True)
-
-
-def touched_today(board: Board) -> list[BoardRow]:
-    """The sessions worked on or banked today, those with unbanked work first."""
-    morning = day_start(local_day(board.now))
-    banked = {bank.session for bank in board.banks if bank.ts >= morning}
-    rows = [row for row in board.sessions if row.last_active >= morning or row.id in banked]
-    return sorted(rows, key=lambda row: not row.unbanked)

@@ -1,8 +1,10 @@
 """Putting a thread under a session."""
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.marks import mark_read, read_marks
 from cockpit.core.sessions.bindings import bind
 from cockpit.core.sessions.header_edits import register_thread
+from cockpit.core.sessions.lifecycle import create_session
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.status_line import prepare_lines
 from cockpit.core.sessions.survey import Survey
@@ -25,9 +27,16 @@ def find_thread(survey: Survey, text: str) -> str:
     return matches.pop()
 
 
-def adopt(survey: Survey, thread: str, session: Session) -> None:
+def file_under(survey: Survey, thread: str, target: Session | str) -> Session:
+    """A `target` that is text names a new session."""
+    workspace = survey.workspace
     if role := survey.filing.binding(thread).role:
         raise CockpitError(f"{thread} is a {role} fork, not a thread of its own.")
+    session = create_session(workspace, target, survey.now) if isinstance(target, str) else target
+    if thread in survey.threads.live and (read := read_marks(workspace).get(thread)):
+        # An answer that was read as the thread's must not come back unread as the session's.
+        mark_read(workspace, session.id, read)
     register_thread(session, thread, "adopt", survey.now)
-    bind(survey.workspace, thread, session.id, "adopt", survey.now)
+    bind(workspace, thread, session.id, "adopt", survey.now)
     prepare_lines(survey, session.id)
+    return session

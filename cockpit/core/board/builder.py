@@ -155,7 +155,7 @@ class BoardBuilder:
             agents=len(survey.threads.history(key).running) if in_play and state.live == "working" else 0,
             fork=survey.filing.binding(fork).role,
             fork_process=survey.threads.live.get(fork),
-            interrupted=bool(session and not session.ended and key in self._interrupted),
+            interrupted=key in self._interrupted and not (session and session.ended),
             error=tail.error,
             problems=(*session.problems, *clashing) if session else (),
         )

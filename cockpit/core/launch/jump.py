@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from cockpit.agents.records import Process
+from cockpit.agents.records import Activity, Process
 from cockpit.base.system.process import Deadline, Unfinished, run
 
 _ITERM = """on run argv
@@ -107,3 +107,8 @@ def jump(process: Process) -> bool:
         return False
     env = place | {"COCKPIT_WINDOW": process.name}
     return any(_run(*command, env=env) is not None for command in _window_commands(process, place, tty))
+
+
+def come_back() -> None:
+    """Bring Cockpit's own terminal to the front again."""
+    jump(Process(os.getpid(), "", Activity.IDLE, 0, "", ""))

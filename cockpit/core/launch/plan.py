@@ -24,7 +24,8 @@ FORKS = ("bank", "wrap-up")
 class Launch:
     kind: str
     """ "resume", "original", "bank" or "wrap-up"."""
-    session: Session
+    session: Session | None
+    """None when an unfiled thread is reopened."""
     thread: str
     title: str
     argv: tuple[str, ...]
@@ -33,9 +34,16 @@ class Launch:
     tokens: int = 0
     """How much conversation the new process loads."""
     parent: str | None = None
-    parent_row: str = ""
     covers: float | None = None
     own_prompt: bool = False
+
+    @property
+    def number(self) -> str:
+        return self.session.id if self.session else ""
+
+    @property
+    def label(self) -> str:
+        return self.session.label if self.session else self.title
 
     def as_json(self) -> dict[str, Any]:
         return {"argv": list(self.argv), "env": self.env, "cwd": str(self.cwd)}
@@ -70,8 +78,8 @@ def _title(text: str) -> str:
     return shorten(re.sub(r'["%!^;#`$\\{}]', "", "".join(c if c.isprintable() else " " for c in text)), 60)
 
 
-def _environment(workspace: Workspace, session: Session, claude_folder: Path) -> dict[str, str]:
-    env = {"COCKPIT_SESSION": session.id, "COCKPIT_ROOT": str(workspace.root)}
+def _environment(workspace: Workspace, session: Session | None, claude_folder: Path) -> dict[str, str]:
+    env = ({"COCKPIT_SESSION": session.id} if session else {}) | {"COCKPIT_ROOT": str(workspace.root)}
     if home := os.environ.get("COCKPIT_HOME"):
         env["COCKPIT_HOME"] = os.path.abspath(home)
     return env | command.folder_variables(claude_folder)
@@ -93,8 +101,21 @@ def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
             f"The transcript of {session.label} ({thread}) has expired, or is not under {folders}. "
             "Resume it fresh from its bank log."
         )
+    return thread, claude_folder_of(path), _ran_in(survey, thread)
+
+
+def _ran_in(survey: Survey, thread: str) -> Path:
     cwd = survey.threads.head(thread).cwd
-    return thread, claude_folder_of(path), Path(cwd) if os.path.isdir(cwd) else survey.workspace.root
+    return Path(cwd) if os.path.isdir(cwd) else survey.workspace.root
+
+
+def plan_unfiled(survey: Survey, thread: str, name: str) -> Launch:
+    """Reopen a thread that belongs to no session. It stays unfiled."""
+    workspace, path = survey.workspace, survey.threads.path(thread)
+    if path is None:
+        raise CockpitError(f"The transcript of “{name}” has expired.")
+    argv, env = command.reopen_argv(workspace, thread), _environment(workspace, None, claude_folder_of(path))
+    return Launch("original", None, thread, _title(name), tuple(argv), env, _ran_in(survey, thread))
 
 
 def plan(survey: Survey, kind: str, session: Session) -> Launch:
@@ -141,7 +162,6 @@ def _fork(survey: Survey, kind: str, session: Session) -> Launch:
         cwd,
         tokens=tail.tokens or 0,
         parent=parent,
-        parent_row=tail.last_row,
         covers=tail.last_active,
         own_prompt=bool(own),
     )

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from cockpit.agents.claude.markers import FOLDER_VARIABLE
@@ -50,21 +51,24 @@ def refuse_if_open(survey: Survey, kind: str, session: Session) -> None:
 
 def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     """Record the thread before it exists, so that it is never unfiled and never opened twice."""
-    workspace, session = survey.workspace, launch.session
+    workspace = survey.workspace
     if not find_program(launch.argv[0]):
         raise CockpitError(f"{launch.argv[0]} was not found. Install Claude Code, or set launch.claude.")
     with Lock(workspace.state / "launch"):
         survey.refresh()
-        session = survey.session(session.id)
-        if not force:
+        session = launch.session and survey.session(launch.number)
+        if session and not force:
             refuse_if_open(survey, launch.kind, session)
+        elif not session and (process := survey.threads.live.get(launch.thread)):
+            raise AlreadyOpen(f"“{launch.label}”", process)
         fork = {}
-        if launch.kind in FORKS:
-            fork = {"role": launch.kind, "parent": launch.parent, "parent_row": launch.parent_row}
+        if session and launch.kind in FORKS:
+            fork = {"role": launch.kind, "parent": launch.parent}
             set_binding(
                 workspace, launch.thread, **fork, covers=launch.covers, banks_before=len(session.banks)
             )
-        bind(workspace, launch.thread, session.id, "launch", survey.now)
+        if session:
+            bind(workspace, launch.thread, session.id, "launch", survey.now)
         set_binding(workspace, launch.thread, launched=survey.now, pid=None, failure="", has_plugin=True)
     carried = {name: os.environ[name] for name in _CARRIED if name in os.environ}
     ticket = {
@@ -89,7 +93,14 @@ def runner_command(ticket: str) -> list[str]:
 def start_in_terminal(survey: Survey, launch: Launch, terminal: str, *, force: bool = False) -> None:
     ticket = issue_ticket(survey, launch, force=force)
     try:
-        open_terminal(terminal, survey.workspace.config, launch.title, launch.cwd, runner_command(ticket))
+        open_terminal(
+            terminal,
+            survey.workspace.config,
+            launch.title,
+            launch.cwd,
+            runner_command(ticket),
+            behind=launch.kind == "bank",
+        )
     except CockpitError as error:
         remove(ticket)
         set_binding(survey.workspace, launch.thread, launched=None, failure=str(error))
@@ -102,8 +113,9 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
         survey.threads.live.get(launch.thread),
         launch.session,
     )
-    what = f"The {launch.kind} of session {session.label}"
-    if binding.banked and launch.kind == "bank":
+    name = f"Session {launch.label}" if session else f"“{launch.label}”"
+    what = f"The {launch.kind} of session {launch.label}" if session else name
+    if session and binding.banked and launch.kind == "bank":
         return Outcome(True, f"Banked to session {session.id} ({session.name}).")
     over = launch.kind in FORKS and turn_is_over(survey, launch.thread)
     if launch.kind == "wrap-up":
@@ -111,15 +123,15 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
         written = (stamp(digest) or (0,))[0] / 1e9 > binding.at
         if binding.wrapped or (launch.own_prompt and over and written):
             return Outcome(
-                True, f"Wrapped up session {session.label} into {survey.workspace.relative(digest)}."
+                True, f"Wrapped up session {launch.label} into {survey.workspace.relative(digest)}."
             )
     if binding.failure:
         return Outcome(False, f"{what} did not start: {binding.failure}")
     if launch.kind not in FORKS:
         if process and process.activity is not Activity.STARTING:
-            return Outcome(True, f"Session {session.label} is open in {process.place}.")
+            return Outcome(True, f"{name} is open in {process.place}.")
         if not process and survey.threads.modified(launch.thread) > (binding.launched or binding.at):
-            return Outcome(True, f"Session {session.label} was started.")
+            return Outcome(True, f"{name} was started.")
     # The fork's own runner needs a moment to see what the user's command wrote.
     settled = survey.now - survey.threads.tail(launch.thread).last_active > 3
     if process is None and (binding.launched is None or settled):
@@ -134,8 +146,16 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
     return None
 
 
-def await_outcome(survey: Survey, launch: Launch, stop: threading.Event | None = None) -> Outcome:
-    """Wait for evidence on disk. A terminal that opened, or an exit status of 0, proves nothing."""
+def await_outcome(
+    survey: Survey,
+    launch: Launch,
+    stop: threading.Event | None = None,
+    asking: Callable[[Process], object] | None = None,
+) -> Outcome:
+    """Wait for evidence on disk. A terminal that opened, or an exit status of 0, proves nothing.
+
+    `asking` is called the first time that the thread needs the user.
+    """
     stop = stop or threading.Event()
     patience = 30 * 60 if launch.kind in FORKS else 120
     deadline = time.time() + patience
@@ -143,6 +163,9 @@ def await_outcome(survey: Survey, launch: Launch, stop: threading.Event | None =
         survey.refresh()
         if outcome := _outcome(survey, launch):
             return outcome
+        if asking and (process := survey.threads.live.get(launch.thread)) and process.needs_user:
+            asking(process)
+            asking = None
         if stop.wait(0.3):
             break
     return Outcome(False, f"No word yet from {launch.title}. It may be asking something in its terminal.")

@@ -52,6 +52,9 @@ PRESETS: dict[str, tuple[str, ...]] = {
     "foot": ("foot", "--title={title}", "{command}"),
     "xterm": ("xterm", "-T", "{title}", "-e", "{command}"),
 }
+# The word that opens a tab, and the flag after it that leaves the focus where it is.
+_BEHIND = {"tmux": ("new-window", "-d"), "kitty-tab": ("launch", "--keep-focus")}
+_QUICK_FAILURE = 1
 IN_PLACE = "none"
 _MULTIPLEXERS = (("TMUX", "tmux"), ("ZELLIJ", "zellij"))
 _SIGNS = (
@@ -119,9 +122,23 @@ def terminal_argv(name: str, config: Config, title: str, cwd: Path, command: Seq
     return [word.replace(";", r"\;") for word in argv] if name.startswith("windows-terminal") else argv
 
 
-def open_terminal(name: str, config: Config, title: str, cwd: Path, command: Sequence[str]) -> None:
-    argv = runnable(terminal_argv(name, config, title, cwd, command))
-    env = without_markers(os.environ)
+def open_terminal(
+    name: str, config: Config, title: str, cwd: Path, command: Sequence[str], *, behind: bool = False
+) -> None:
+    """With `behind`, the user keeps the focus, or gets it back if the terminal has no flag for that."""
+    argv = terminal_argv(name, config, title, cwd, command)
+    if behind and name in _BEHIND:
+        word, flag = _BEHIND[name]
+        argv.insert(argv.index(word) + 1, flag)
+    _start(name, argv, cwd)
+    if behind and name not in _BEHIND:
+        from cockpit.core.launch.jump import come_back
+
+        come_back()
+
+
+def _start(name: str, words: list[str], cwd: Path) -> None:
+    argv, env = runnable(words), without_markers(os.environ)
     try:
         if sys.platform == "win32" and name == "windows-console":
             subprocess.Popen(argv, cwd=cwd, env=env, creationflags=subprocess.CREATE_NEW_CONSOLE)
@@ -137,7 +154,7 @@ def open_terminal(name: str, config: Config, title: str, cwd: Path, command: Seq
                 start_new_session=True,
             )
             # Some return at once and some stay for the window's life; only a quick failure is news.
-            if process.wait(timeout=1):
+            if process.wait(timeout=_QUICK_FAILURE):
                 output.seek(0)
                 cause = decode_output(output.read(500)).strip() or f"exit {process.returncode}"
                 raise CockpitError(f"The {name} terminal did not open: {cause}")

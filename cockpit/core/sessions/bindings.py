@@ -22,9 +22,8 @@ class Binding:
     role: str = ""
     """ "bank" or "wrap-up" for a fork."""
     parent: str | None = None
-    parent_row: str = ""
     covers: float | None = None
-    """The time of `parent_row`: a fork's bank knows nothing later."""
+    """The time of the parent's last row: a fork's bank knows nothing later."""
     banks_before: int = 0
     banked: bool = False
     launched: float | None = None

@@ -38,7 +38,8 @@ class InterruptionTracker:
         running = {
             t
             for t, process in survey.threads.live.items()
-            if process.activity is not Activity.STARTING and survey.filing.owners(t)
+            if process.activity is not Activity.STARTING
+            and (survey.filing.owners(t) or (survey.filing.is_unclaimed(t) and survey.threads.is_ours(t)))
         }
         for thread in running - self._open:
             binding = survey.filing.binding(thread)

@@ -2,18 +2,17 @@
 
 import asyncio
 
-from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions.command_box import matching_rows
-from cockpit.core.actions.filing import adopt
-from cockpit.core.board.marks import mark_read
+from cockpit.core.actions.filing import file_under
+from cockpit.core.actions.retire import left_behind, retire
 from cockpit.core.board.records import BoardRow
-from cockpit.core.board.wording import unbanked_words
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.records import Session
+from cockpit.tui.actions.prompter import DialogPrompter
 from cockpit.tui.host import Host
-from cockpit.widgets.dialogs import Ask, Notice, Option, Picker
+from cockpit.widgets.dialogs import Ask, Option, Picker
 
 
 def _session(row: BoardRow) -> Session:
@@ -37,19 +36,8 @@ async def file_thread(app: Host, row: BoardRow) -> None:
         Picker(f"File “{row.name}” under", "A session, or a new name", options)
     )
 
-    def file(target: Session | str) -> Session:
-        survey = app.survey()
-        made = (
-            lifecycle.create_session(app.workspace, target, survey.now) if isinstance(target, str) else target
-        )
-        if row.process and not row.unread:
-            # An answer that was read as the thread's must not come back unread as the session's.
-            mark_read(app.workspace, made.id, row.answered_at)
-        adopt(survey, row.key, made)
-        return made
-
     if choice:
-        session = await asyncio.to_thread(file, choice)
+        session = await asyncio.to_thread(lambda: file_under(app.survey(), row.key, choice))
         app.home.pick_when_listed(str(session.path))
         app.report(f"Filed under session {session.label}.")
 
@@ -70,21 +58,11 @@ async def rename(app: Host, row: BoardRow) -> None:
         app.report(f"Renamed to {session.label}.")
 
 
-async def _agreed(app: Host, row: BoardRow, verb: str, text: str) -> bool:
-    warning = f" It has {unbanked_words(row)} unbanked." if row.unbanked else ""
-    if items := sum(
-        p.item.session == row.id and p.item.path == _session(row).path for p in app.board.open_items
-    ):
-        warning += f" Its {phrases.count(items, 'pending item')} will leave triage."
-    return bool(
-        await app.push_screen_wait(Notice(f"{verb.title()} {row.label}?", text + warning, [("y", verb)]))
-    )
-
-
-async def end(app: Host, row: BoardRow) -> None:
-    if await _agreed(app, row, "end", "Its status becomes ENDED. You can reopen it."):
-        await asyncio.to_thread(lifecycle.end_session, _session(row))
-        app.report(f"Ended session {row.label}.")
+async def end(app: Host, row: BoardRow, *, verb: str) -> None:
+    session = _session(row)
+    session = await retire(DialogPrompter(app), session, verb, left_behind(app.board, session))
+    moved = f"Moved to {app.workspace.relative(session.path)}."
+    app.report(moved if verb == "archive" else f"Ended session {row.label}.")
 
 
 async def reopen(app: Host, row: BoardRow) -> None:
@@ -92,14 +70,6 @@ async def reopen(app: Host, row: BoardRow) -> None:
         raise CockpitError(f"{row.label} has not ended. Press {app.keys['ended']} to show those that have.")
     await asyncio.to_thread(lifecycle.reopen_session, app.workspace, _session(row))
     app.report(f"Reopened session {row.label}.")
-
-
-async def archive(app: Host, row: BoardRow) -> None:
-    if await _agreed(
-        app, row, "archive", f"Its file moves to the archive folder. `cockpit reopen {row.id}` undoes that."
-    ):
-        session = await asyncio.to_thread(lifecycle.archive_session, _session(row))
-        app.report(f"Moved to {app.workspace.relative(session.path)}.")
 
 
 async def snooze(app: Host, row: BoardRow) -> None:

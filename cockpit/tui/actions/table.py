@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from cockpit.core.board.records import BoardRow
-from cockpit.tui.actions import cycle, inspect, launch, lifecycle, menus, recall, staff, supervise
+from cockpit.tui.actions import inspect, launch, lifecycle, menus, recall, staff, supervise
 from cockpit.tui.host import ActionTable, Host
 
 _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
@@ -14,14 +14,14 @@ _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "bank": partial(launch.fork, kind="bank"),
     "wrap-up": partial(launch.fork, kind="wrap-up"),
     "copy": launch.copy_command,
-    "cycle": cycle.cycle,
-    "compact": partial(cycle.cycle, keep_thread=True),
+    "cycle": launch.cycle_session,
+    "compact": partial(launch.cycle_session, keep_thread=True),
     "file": lifecycle.file_thread,
     "successor": lifecycle.new_session,
     "rename": lifecycle.rename,
-    "end": lifecycle.end,
+    "end": partial(lifecycle.end, verb="end"),
     "reopen": lifecycle.reopen,
-    "archive": lifecycle.archive,
+    "archive": partial(lifecycle.end, verb="archive"),
     "snooze": lifecycle.snooze,
     "allow": supervise.allow,
     "view": inspect.view,
@@ -29,8 +29,8 @@ _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "evidence": inspect.evidence,
 }
 _ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
-    "restore": cycle.restore,
-    "end-of-day": cycle.end_of_day,
+    "restore": launch.restore_all,
+    "end-of-day": launch.close_the_day,
     "new": lifecycle.new_session,
     "route": supervise.route_task,
     "edit": inspect.edit,

@@ -119,14 +119,31 @@ def test_the_runner_cleans_the_environment_and_failure_is_reported(project, monk
     assert len(project.status()["threads"]) == 1
 
 
-def test_a_large_fork_asks_first_and_a_terminal_that_fails_is_reported(project):
+def test_a_large_fork_asks_first_and_a_terminal_that_fails_is_reported(project, monkeypatch):
     project.session(threads=[project.thread(300_000)])
     fake_claude(project, "")
     project.configure(f"terminal_command = {json.dumps([sys.executable, '-c', 'exit(4)', '{command}'])}")
     assert "loads 300k tokens" in project.run("launch", "bank", "32", code=1).stderr
-    error = project.run("cycle", "32", "--yes", code=1).stderr
-    assert "did not open" in error or "never started" in error
+    # However slowly this terminal starts, its failure must count as a quick one.
+    monkeypatch.setattr(terminals, "_QUICK_FAILURE", 60)
+    assert "did not open: exit 4" in project.run("cycle", "32", "--yes", code=1).stderr
     assert project.board().rows[0].fork == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "comes_back"),
+    [
+        ("tmux", ["new-window", "-d"], 0),
+        ("kitty-tab", ["@", "launch", "--keep-focus"], 0),
+        ("wezterm", ["cli"], 1),
+    ],
+)
+def test_a_terminal_opened_behind_leaves_the_user_in_place(monkeypatch, name, words, comes_back):
+    started, jumps = [], []
+    monkeypatch.setattr(terminals, "_start", lambda _, argv, cwd: started.extend(argv))
+    monkeypatch.setattr("cockpit.core.launch.jump.jump", lambda process: jumps.append(process.pid))
+    terminals.open_terminal(name, Config(), "bank-32", Path(), ["py"], behind=True)
+    assert (started[1 : 1 + len(words)], jumps) == (words, [os.getpid()] * comes_back)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,60 @@
+"""The command line's way to ask and report for an action."""
+
+import sys
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, TypeVar, cast
+
+import click
+
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.cli.common import confirm, say, table, warn
+from cockpit.core.actions.prompter import Confirmation, Step, Tone
+
+T = TypeVar("T")
+
+
+def listed(steps: Sequence[Step[T]]) -> str:
+    return table([[step.mode, phrases.shorten(step.text, 60), step.note] for step in steps])
+
+
+class TerminalPrompter:
+    def __init__(self, yes: bool, as_json: bool) -> None:
+        self._yes, self._as_json = yes, as_json
+        self.asks = not yes and sys.stdin.isatty()
+        self.said: list[str] = []
+
+    def run(self, action: Coroutine[Any, Any, T]) -> T:
+        """Nothing here ever suspends, so an action runs to its end with no event loop, and Ctrl-C works."""
+        try:
+            action.send(None)
+        except StopIteration as end:
+            return cast("T", end.value)
+        except CockpitError:
+            for message in self.said if self._as_json else ():
+                warn(message)
+            raise
+        raise RuntimeError("An action waited for something other than its prompter.")
+
+    async def confirm(self, question: Confirmation) -> bool:
+        text = f"{question.text} {question.title}"
+        if question.unasked is None:
+            confirm(text, self._yes)
+            return True
+        return click.confirm(phrases.clean(text), err=True) if self.asks else question.unasked
+
+    async def choose(self, title: str, steps: Sequence[Step[T]], verb: str) -> None:
+        """All or nothing: a command's arguments narrow the list."""
+        click.echo(f"{title}:\n{listed(steps)}", err=True)
+        confirm(f"{verb.capitalize()} {'these' if steps[1:] else 'it'}?", self._yes)
+
+    def report(self, message: str, tone: Tone = "done") -> None:
+        if tone == "warning":
+            warn(message)
+        elif tone == "done":
+            self.said.append(message)
+            if not self._as_json:
+                say(message)
+
+    async def work(self, job: Callable[[], T]) -> T:
+        return job()

@@ -1,0 +1,131 @@
+"""Resuming, banking or wrapping up a session in a new terminal, and seeing it through."""
+
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from cockpit.agents.records import Activity, Process
+from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.prompter import Confirmation, Prompter, insist
+from cockpit.core.board.records import BoardRow
+from cockpit.core.launch import start
+from cockpit.core.launch.plan import FORKS, Launch, plan, typed_command
+from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.thread_state import thread_state
+from cockpit.core.sessions.unbanked import UnbankedCounter
+
+_DOING = {"resume": "Resuming", "original": "Reopening", "bank": "Banking", "wrap-up": "Wrapping up"}
+_NO_TERMINAL = "No terminal was found to open. Use tmux or set launch.terminal; --print shows the command."
+
+
+def planned(survey: Survey, kind: str, number: str, *, force: bool = False) -> Launch:
+    session = survey.session(number)
+    if not force:
+        start.refuse_if_open(survey, kind, session)
+    return plan(survey, kind, session)
+
+
+def destination(row: BoardRow) -> Process | None:
+    """The terminal in which a row wants the user. A wrap-up asks in plain words, so it waits when idle."""
+    fork = row.fork_process
+    waits = fork and (fork.needs_user or (row.fork == "wrap-up" and fork.activity is Activity.IDLE))
+    return fork if waits and row.state.live != "needs-you" else row.process or fork
+
+
+def doubt(survey: Survey, launch: Launch, number: str, verb: str = "") -> Confirmation | None:
+    """Why the user might not want this launch."""
+    session = survey.session(number)
+    if launch.kind not in FORKS:
+        state = thread_state(survey, survey.current(session))
+        text = f"{session.label} may be open already. {state.evidence}"
+        unsure = state.live in ("unknown", "working")
+        return Confirmation("Open it anyway?", text, "open", unasked=True) if unsure else None
+    large = launch.tokens >= survey.workspace.config.large_fork
+    needless = launch.kind == "bank" and not UnbankedCounter(survey).of_session(session)
+    if not (large or needless):
+        return None
+    return Confirmation(
+        f"{verb or launch.kind.replace('-', ' ').capitalize()} {session.label}?",
+        "Nothing is unbanked. "
+        * needless
+        + f"The fork loads {phrases.tokens(launch.tokens)} tokens, the whole thread. "
+        "They cost less while the prompt cache is warm, and full price once it is not.",
+        "fork it",
+        unasked=None if large else True,
+        by_hand=typed_command(survey, launch.kind, number, launch.parent or ""),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Launcher:
+    """A failure is raised as a `CockpitError`, so that no later step of an action runs."""
+
+    workspace: Workspace
+    prompter: Prompter
+    clock: Callable[[], float] = time.time
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Ends any wait."""
+    in_place: Callable[[list[str]], None] | None = None
+    """Runs a command in the face's own terminal, when no other can be opened."""
+    pretend: Callable[[str, Launch], Awaitable[object]] | None = None
+    """Called in place of every launch, in the demo."""
+
+    async def survey(self) -> Survey:
+        return await self.prompter.work(lambda: Survey(self.workspace, self.clock()))
+
+    def _terminal(self) -> str:
+        terminal = choose_terminal(self.workspace.config)
+        if terminal == IN_PLACE and not self.in_place:
+            raise CockpitError(_NO_TERMINAL)
+        return terminal
+
+    async def launch(
+        self,
+        kind: str,
+        number: str,
+        *,
+        force: bool = False,
+        wait: bool = True,
+        ask: bool = True,
+        verb: str = "",
+    ) -> Launch:
+        survey, work = await self.survey(), self.prompter.work
+        launch = await work(lambda: planned(survey, kind, number, force=force))
+        self._terminal()
+        asking = ask and (kind in FORKS or not force)
+        if asking and (question := await work(lambda: doubt(survey, launch, number, verb))):
+            await insist(self.prompter, question)
+        await self.carry_out(survey, launch, force=force, wait=wait)
+        return launch
+
+    async def carry_out(
+        self, survey: Survey, launch: Launch, *, force: bool = False, wait: bool = True
+    ) -> None:
+        """Returns once there is evidence that it worked."""
+        prompter, stop, doing = self.prompter, self.stop, f"{_DOING[launch.kind]} {launch.label}"
+        if self.pretend:
+            await self.pretend(doing, launch)
+            raise Declined
+        terminal = self._terminal()
+        if terminal == IN_PLACE and self.in_place:
+            self.in_place(start.runner_command(start.issue_ticket(survey, launch, force=force)))
+            (stop := threading.Event()).set()
+        else:
+            await prompter.work(lambda: start.start_in_terminal(survey, launch, terminal, force=force))
+            if not wait:
+                prompter.report(f"Opened {launch.title} in {terminal}.")
+                return
+            prompter.report(f"{doing}…", "progress")
+
+        def asking(process: Process) -> None:
+            # A bank opens behind, where nobody would see its question.
+            prompter.report(f"The {launch.kind} of {launch.label} needs you in {process.place}.", "warning")
+
+        outcome = await prompter.work(lambda: start.await_outcome(survey, launch, stop, asking))
+        if not outcome.ok:
+            raise CockpitError(outcome.message)
+        prompter.report(outcome.message)

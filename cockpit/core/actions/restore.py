@@ -1,0 +1,52 @@
+"""Bringing back the sessions and unfiled threads that were cut off by a crash or a restart."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.launch import Launcher, planned
+from cockpit.core.actions.prompter import Step
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.wording import restore_words
+from cockpit.core.launch.plan import Launch, plan_unfiled
+from cockpit.core.sessions.bindings import set_binding
+from cockpit.core.sessions.survey import Survey
+
+
+def restore_steps(board: Board, *, original: bool = False) -> list[Step[BoardRow]]:
+    """An unfiled thread has no bank log to start fresh from, so it can only be reopened."""
+    steps = []
+    for row in (row for row in board.rows if row.interrupted):
+        modes = ["fresh"] * bool(row.session) + ["original"] * (not row.expired)
+        note = "unfiled; " * (not row.session) + restore_words(board, row)
+        steps.append(Step(row, row.label, note, (*modes, ""), modes[-1 if original else 0]))
+    return steps
+
+
+def restore_plan(survey: Survey, step: Step[BoardRow]) -> Launch:
+    row = step.value
+    if not row.session:
+        return plan_unfiled(survey, row.key, row.name)
+    return planned(survey, "original" if step.mode == "original" else "resume", row.id)
+
+
+def dismiss(workspace: Workspace, steps: Sequence[Step[BoardRow]]) -> None:
+    for step in steps:
+        if step.value.thread:
+            set_binding(workspace, step.value.thread.id, dismissed=True)
+
+
+async def restore(launcher: Launcher, steps: Sequence[Step[BoardRow]]) -> list[Launch]:
+    """What the user leaves out is not offered again."""
+    prompter, launches = launcher.prompter, list[Launch]()
+    if not steps:
+        prompter.report("Nothing is left to restore.")
+        return launches
+    await prompter.choose("These were open when they were cut off", steps, "restore")
+    await prompter.work(lambda: dismiss(launcher.workspace, [step for step in steps if not step.mode]))
+    # Several starting at once have corrupted Claude Code's own config, so each waits for the last.
+    for step in (step for step in steps if step.mode):
+        survey = await launcher.survey()
+        launches.append(await prompter.work(partial(restore_plan, survey, step)))
+        await launcher.carry_out(survey, launches[-1])
+    return launches
