@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import phrases
-from cockpit.base.workspace import edit_queue
 from cockpit.cli.bank import read_draft
 from cockpit.cli.common import Group, confirm, json_option, report, table, workspace, yes_option
 from cockpit.features.staff import jury

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.agents.claude.sample import Transcript
-from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, local_day, minute
 from cockpit.base.files.markdown import words
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.core.board.marks import mark_read
+from cockpit.core.sessions.status_file import (
+    update_status,
+)
 from cockpit.demo import history
 from cockpit.demo.calibration import write_profile
 from cockpit.demo.memory import write_memory
+from cockpit.features.usage.limit_samples import record_limits
 
 HOUR = 3600
 PROMPTS = (
@@ -107,14 +110,13 @@ class Shop:
             self.now - 20, "The supplier's file uses semicolons. I am adding that to the parser.", 36_000
         )
         stray.register(self.now - 300, "busy", tmux="shop:@2.%2")
-        limits = {
-            "five_hour": {
-                "resets": self.now + 2.5 * HOUR,
-                "samples": [[self.now - HOUR, 38], [self.now, 71]],
-            },
-            "seven_day": {"resets": self.now + 3 * DAY, "samples": [[self.now, 44]]},
-        }
-        state_file.update(workspace.state / "status" / "limits.json", lambda state: state.update(limits))
+        for name, resets, before, percent in (
+            ("five_hour", 2.5 * HOUR, HOUR, 38),
+            ("five_hour", 2.5 * HOUR, 0, 71),
+            ("seven_day", 3 * DAY, 0, 44),
+        ):
+            limit = {"resets_at": self.now + resets, "used_percentage": percent}
+            record_limits(workspace.state, {name: limit}, self.now - before)
         write_memory(workspace, self.now)
         history.write_history(workspace, self.now)
         write_profile(workspace, self.now)
@@ -154,8 +156,7 @@ class Shop:
         self._write(f"memory/working-context/session-{spec['id']}-{slug}.md", "\n".join(lines) + "\n")
 
     def _report_cost(self, workspace: Workspace, thread: Transcript, dollars: float) -> None:
-        path = workspace.state / "status" / f"{thread.id}.json"
-        state_file.update(path, lambda state: state.update(cost=round(dollars, 2)))
+        update_status(workspace.state, thread.id, {"cost": round(dollars, 2)})
 
     def _earlier_days(self, spec: dict[str, Any], thread: Transcript) -> None:
         chance, first_bank = random.Random(spec["id"]), self.now - spec["banks"][0][0] * HOUR

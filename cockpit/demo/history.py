@@ -2,7 +2,7 @@
 
 import random
 
-from cockpit.base.files import jsonl, state_file
+from cockpit.base.files import jsonl
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.artifacts import store_artifact
@@ -12,6 +12,7 @@ from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.learnings import add_learning
 from cockpit.core.timeline.record import Recorder
 from cockpit.core.timeline.scores import Score, add_score, composite
+from cockpit.core.triage.trend import edit_trend
 
 SETTINGS = '[paths]\ntimeline = ".claude/timeline"\n'
 """Keeps the demo out of the visitor's own gstack folder."""
@@ -114,10 +115,9 @@ def _backlog(workspace: Workspace, now: float) -> None:
         counts = {"stale": stale, "gated": gated, "escalate": gated - (back in (3, 16, 21))}
         days[str(local_day(now - back * DAY))] = counts | {"open": stale + 10, "no-acceptance": stale + 9}
     closed = [now - back * DAY for back in (24, 20, 19, 12, 12, 12, 12, 11, 8, 5, 3, 2, 2, 1)]
-    items = {f"done-{n}": [ts - chance.randint(9, 40) * DAY, ts] for n, ts in enumerate(closed)}
-    state_file.update(
-        workspace.state / "triage-trend.json", lambda state: state.update(days=days, items=items)
-    )
+    items = {f"done-{n}": (ts - chance.randint(9, 40) * DAY, ts) for n, ts in enumerate(closed)}
+    with edit_trend(workspace) as trend:
+        trend.update({"days": days, "items": {**items}})
 
 
 def write_history(workspace: Workspace, now: float) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from cockpit.base.files import state_file
 from cockpit.base.files.path_names import anchored, comparable
-from cockpit.base.workspace.root import status_path
+from cockpit.core.sessions.status_file import (
+    edit_status,
+    read_status,
+)
+from cockpit.features.supervisor.touched_files import touch
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
 
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _DAY = 86_400
-_NOTED_RECENTLY = 600
 
 
 def before_tool(event: HookEvent) -> dict[str, Any] | None:
@@ -29,62 +30,25 @@ def before_tool(event: HookEvent) -> dict[str, Any] | None:
     return None
 
 
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
-
-
 def _check_file(event: HookEvent, session: str, path: str) -> dict[str, Any] | None:
-    index_path, key, now = status_path(event.state, "touched"), comparable(path), time.time()
-    index = state_file.load(index_path)
-    if "log" not in index or _size(index["log"][0]) != index["log"][1]:
-        index = _take_in_status_log(event, index_path, now)
-    changed = index.get("files", {}).get(key, {})
-    if now - changed.get(session, 0) > _NOTED_RECENTLY:
-        state_file.update(
-            index_path,
-            lambda s: s.setdefault("files", {}).setdefault(key, {}).update({session: now}),
-            hurried=True,
-        )
-    others = sorted(other for other, ts in changed.items() if other != session and now - ts < _DAY)
-    if not others or key in state_file.load(event.status_path).get("collisions", []):
+    key = comparable(path)
+    others = touch(event.root, event.state, session, key, time.time())
+    if not others or key in read_status(event.state, event.thread).get("collisions", []):
         return None
-    first: list[bool] = []
-
-    def claim(status: dict[str, Any]) -> None:
-        first.append(key not in status.setdefault("collisions", []))
-        status["collisions"] += [key] if first[0] else []
-
-    state_file.update(event.status_path, claim, hurried=True)
+    with edit_status(event.state, event.thread) as status:
+        if key in status.setdefault("collisions", []):
+            return None
+        status["collisions"].append(key)
     from cockpit.base.workspace.workspace import open_workspace
     from cockpit.features.supervisor.shared_files import is_shared
 
     workspace = open_workspace(event.root)
-    if not first[0] or is_shared(workspace, path):
+    if is_shared(workspace, path):
         return None
     return event.inject(
         f"Cockpit: session {' and '.join(others)} also changed {workspace.relative(path)} in the last day. "
         "Read it again before relying on what you remember of it, keep their changes, and tell the user."
     )
-
-
-def _take_in_status_log(event: HookEvent, index_path: str, now: float) -> dict[str, Any]:
-    """The user's own tools may have added to it since a hook last had time to look."""
-    from cockpit.base.files.recent_records import recent
-    from cockpit.base.workspace.workspace import open_workspace
-    from cockpit.core.sessions.status_log import status_log
-
-    log = status_log(open_workspace(event.root))
-    size = _size(str(log.path))
-    lines = recent(log, now - _DAY, now)
-
-    def change(index: dict[str, Any]) -> None:
-        index["log"] = [str(log.path), size]
-        for line in (line for line in lines if 0 < len(line.owner) < 36):
-            for name in line.files:
-                changed = index.setdefault("files", {}).setdefault(comparable(anchored(name, event.root)), {})
-                changed[line.owner] = max(line.ts, changed.get(line.owner, 0))
-
-    return state_file.update(index_path, change, hurried=True)
 
 
 def _todo_subjects(event: HookEvent) -> set[str]:

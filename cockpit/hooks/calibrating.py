@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from cockpit.base.files import state_file
 from cockpit.features.calibration import places
 from cockpit.hooks.event import HookEvent
 
@@ -18,14 +17,15 @@ _EMBEDDING_SECONDS = 3
 def calibrate(event: HookEvent, answer: dict[str, Any] | None) -> dict[str, Any] | None:
     """`answer` with whatever the profile has to add to it."""
     if event.name == "SessionStart":
-        given = places.given_path(event.thread)
-        if event.fields.get("source") == "compact" and os.path.exists(given):
-            state_file.update(given, lambda told: told.update(given=[], mode=None), hurried=True)
+        if event.fields.get("source") == "compact":
+            from cockpit.features.calibration.told import forget_told
+
+            forget_told(event.thread)
     elif not os.path.exists(places.active_path()) or event.scripted:
         pass
     elif event.name == "Stop":
         _catch_up(event)
-    elif event.typed and not event.is_command and not state_file.load(event.binding_path).get("role"):
+    elif event.typed and not event.is_command and not event.binding().get("role"):
         from cockpit.features.calibration.injector import inject
 
         folder = os.path.realpath(event.folder)

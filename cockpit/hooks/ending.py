@@ -1,18 +1,42 @@
 """When a thread ends: remember whether the user meant it, and what /clear left behind."""
 
+import os
 import time
 
 from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.state_records import LeanDict
+from cockpit.core.sessions.status_file import (
+    status_folder,
+)
 from cockpit.hooks.event import HookEvent
+
+
+class _Cleared(LeanDict, total=False):
+    thread: str
+
+
+def _cleared_path(event: HookEvent) -> str:
+    """/clear starts a thread that does not name the one before it; only their process joins them."""
+    pid = os.environ.get("CLAUDE_PID", "")
+    return os.path.join(status_folder(event.state), f"cleared-{pid if pid.isdigit() else os.getppid()}.json")
+
+
+def take_cleared(event: HookEvent) -> str:
+    """The thread that /clear ended to start this one."""
+    thread = state_file.load(_cleared_path(event), _Cleared, lean=True).get("thread", "")
+    remove(_cleared_path(event))
+    return thread
 
 
 def on_end(event: HookEvent) -> None:
     reason = event.fields.get("reason")
     if reason == "clear":
-        state_file.update(event.cleared_path, lambda state: state.update(thread=event.thread), hurried=True)
+        with state_file.edit(_cleared_path(event), _Cleared, lean=True, hurried=True) as cleared:
+            cleared["thread"] = event.thread
     if event.scripted:
         return
     if reason == "other":
-        event.note(vanished=time.time())
+        event.set_binding(vanished=time.time())
     else:
-        event.note(seen_open="")
+        event.set_binding(seen_open="")

@@ -6,19 +6,23 @@ import json
 import os
 
 from cockpit.agents.claude.markers import started_by_script
-from cockpit.base.files import state_file
 from cockpit.base.workspace.root import (
-    binding_path,
     find_root,
     is_thread_id,
     is_workspace,
     state_of,
-    status_path,
+)
+from cockpit.core.sessions.binding_file import (
+    StoredBinding,
+    binding_path,
+    bindings_folder,
+    load_binding,
+    update_binding,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Unpack
 
 
 class HookEvent:
@@ -30,8 +34,6 @@ class HookEvent:
         self.name = str(fields.get("hook_event_name", ""))
         self.thread = str(fields["session_id"]).lower()
         self.state = state_of(self.root)
-        self.binding_path = binding_path(self.state, self.thread)
-        self.status_path = status_path(self.state, self.thread)
         self.scripted = started_by_script()
 
     @classmethod
@@ -50,7 +52,7 @@ class HookEvent:
     @property
     def in_workspace(self) -> bool:
         # Session folders that only the user's config names leave no mark on the root but its private state.
-        return is_workspace(self.root) or os.path.isdir(os.path.join(self.state, "threads"))
+        return is_workspace(self.root) or os.path.isdir(bindings_folder(self.state))
 
     @property
     def typed(self) -> str | None:
@@ -68,23 +70,16 @@ class HookEvent:
         value = self.fields.get(name)
         return value if isinstance(value, dict) else {}
 
-    def note(self, **values: object) -> None:
-        state_file.update(self.binding_path, lambda binding: binding.update(values))
+    def binding(self) -> StoredBinding:
+        return load_binding(binding_path(self.state, self.thread))
 
-    def note_window(self) -> None:
+    def set_binding(self, **values: Unpack[StoredBinding]) -> None:
+        update_binding(binding_path(self.state, self.thread), values)
+
+    def record_window(self) -> None:
         size = self.inner("context_window").get("context_window_size")
-        if (
-            isinstance(size, int)
-            and size > 0
-            and state_file.load(self.binding_path).get("window_size") != size
-        ):
-            self.note(window_size=size)
-
-    @property
-    def cleared_path(self) -> str:
-        """/clear starts a thread that does not name the one before it; only their process joins them."""
-        pid = os.environ.get("CLAUDE_PID", "")
-        return os.path.join(self.state, "status", f"cleared-{pid if pid.isdigit() else os.getppid()}.json")
+        if isinstance(size, int) and size > 0 and self.binding().get("window_size") != size:
+            self.set_binding(window_size=size)
 
     def inject(self, text: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}}

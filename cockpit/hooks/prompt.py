@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from cockpit.base.files import state_file
 from cockpit.core.sessions import outbox
+from cockpit.core.sessions.status_file import (
+    edit_status,
+)
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
 
@@ -25,16 +27,12 @@ def on_prompt(event: HookEvent) -> dict[str, Any] | None:
         on_own_resume(event, words[1])
     if event.is_command:
         return None
-    waiting: list[str] = []
-
-    def take(status: dict[str, Any]) -> None:
-        waiting.extend((status.pop("warning", ""), *status.pop("notices", ())))
+    with edit_status(event.state, event.thread) as status:
+        warning, told = status.pop("warning", ""), status.pop("notices", [])
         mark = event.fields.get("prompt_id")
         if "prompts" in status and (mark is None or mark != status.get("prompt_id")):
-            status.update(prompts=status["prompts"] + 1, prompt_id=mark)
-
-    state_file.update(event.status_path, take, hurried=True)
-    warning, *told = waiting
+            status["prompts"] += 1
+            status["prompt_id"] = mark
     if session := session_of(event):
         told += outbox.take(event.state, session, _ROOM)
     if warning:

@@ -8,13 +8,15 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.base.files import state_file
+from cockpit.core.sessions.status_file import (
+    StartedSkill,
+    edit_status,
+    read_status,
+)
 from cockpit.hooks.event import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from cockpit.core.timeline.record import Recorder
 
 _OUTCOMES = {"Stop": "success", "StopFailure": "error", "Interrupt": "abort", "SessionEnd": "unknown"}
@@ -37,12 +39,11 @@ def _note_start(event: HookEvent, skill: object, call: str = "") -> None:
     if not (isinstance(skill, str) and skill.strip("/ ")):
         return
     prompt = event.fields.get("prompt_id")
-    run = {"skill": skill, "at": time.time(), "prompt": prompt}
+    run: StartedSkill = {"skill": skill, "at": time.time(), "prompt": prompt}
     # Keyed by the call, because a thread can have each hook twice: from the plugin and from the settings.
     key = call or f"{prompt} {skill}"
-    state_file.update(
-        event.status_path, lambda status: status.setdefault("runs", {}).setdefault(key, run), hurried=True
-    )
+    with edit_status(event.state, event.thread) as status:
+        status.setdefault("runs", {}).setdefault(key, run)
 
 
 def _recorder(event: HookEvent) -> Recorder:
@@ -70,16 +71,13 @@ def _keep(recorder: Recorder, folder: str, title: str, text: object) -> None:
 def _keep_plan(event: HookEvent) -> None:
     plan = event.inner("tool_response").get("plan") or event.inner("tool_input").get("plan")
     call, recorder = event.fields.get("tool_use_id"), _recorder(event)
-
-    def keep_once(status: dict[str, Any]) -> None:
+    with edit_status(event.state, event.thread) as status:
         if call is None or status.get("plan") != call:
             status["plan"] = call
             _keep(recorder, "plans", "", plan)
 
-    state_file.update(event.status_path, keep_once, hurried=True)
 
-
-def _ended(event: HookEvent, runs: dict[str, Any]) -> dict[str, str]:
+def _ended(event: HookEvent, runs: dict[str, StartedSkill]) -> dict[str, str]:
     """The outcome of each run that is over. Stop runs in the background, so a later turn may have begun."""
     prompt, keys = event.fields.get("prompt_id"), list(runs)
     if event.name == "SessionEnd":
@@ -92,14 +90,14 @@ def _ended(event: HookEvent, runs: dict[str, Any]) -> dict[str, str]:
 def _close(event: HookEvent) -> None:
     answer = str(event.fields.get("last_assistant_message") or "") if event.name == "Stop" else ""
     cites = "learning applied:" in answer.lower()
-    if not (cites or state_file.load(event.status_path).get("runs")):
+    if not (cites or read_status(event.state, event.thread).get("runs")):
         return
     from cockpit.core.timeline.learnings import cited
 
     recorder, now = _recorder(event), time.time()
     turn = [event.fields.get("prompt_id"), answer[-200:]]
-
-    def record(status: dict[str, Any]) -> None:
+    # Written under the lock and forgotten afterwards, so a hook that is killed half-way loses no run.
+    with edit_status(event.state, event.thread) as status:
         runs = status.get("runs", {})
         for key, outcome in _ended(event, runs).items():
             run = runs.pop(key)
@@ -110,6 +108,3 @@ def _close(event: HookEvent) -> None:
             status["cited"] = turn
             for key in cited(recorder.shelf, answer):
                 recorder.applied(key, now)
-
-    # Written under the lock and forgotten afterwards, so a hook that is killed half-way loses no run.
-    state_file.update(event.status_path, record, hurried=True)

@@ -8,14 +8,14 @@ import sys
 import time
 
 from cockpit.agents.claude.markers import is_our_command
-from cockpit.base.files import phrases, state_file
+from cockpit.base.files import phrases
+from cockpit.core.sessions.status_file import (
+    update_status,
+)
+from cockpit.features.usage.limit_samples import record_limits
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.failure_log import log_failure
 from cockpit.hooks.tools import known_status
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def status_line(arguments: list[str], data: bytes) -> str:
@@ -34,46 +34,22 @@ def _our_line(event: HookEvent) -> str:
     status, now = known_status(event), time.time()
     cost = event.inner("cost").get("total_cost_usd")
     if cost and cost != status.get("cost"):
-        state_file.update(event.status_path, lambda state: state.update(cost=cost), hurried=True)
-    event.note_window()
-    _record_limits(event, now)
+        update_status(event.state, event.thread, {"cost": cost})
+    event.record_window()
+    record_limits(event.state, event.inner("rate_limits"), now)
 
     parts = [phrases.clean(phrases.shorten(status.get("label", "unfiled"), 40))]
     window = event.inner("context_window")
     tokens, percent = window.get("total_input_tokens"), window.get("used_percentage")
-    if tokens and status.get("window"):
+    if tokens and (size := status.get("window")):
         # Just after a resume Claude Code measures against the model's size, not the compaction window.
-        percent = 100 * tokens / status["window"]
+        percent = 100 * tokens / size
     if tokens and percent is not None:
         parts.append(f"context {min(100, int(percent + 0.5))}%")
     if "prompts" in status:
         work = phrases.work(status["prompts"], status["files"])
         parts.append("all banked" if work == "nothing" else f"{work} unbanked")
     return " · ".join(parts)
-
-
-def _record_limits(event: HookEvent, now: float) -> None:
-    path = os.path.join(event.state, "status", "limits.json")
-
-    def record(state: dict[str, Any]) -> bool:
-        changed = False
-        for name, limit in event.inner("rate_limits").items():
-            percent, resets = (
-                limit.get(k) if isinstance(limit, dict) else None for k in ("used_percentage", "resets_at")
-            )
-            if not (isinstance(percent, int | float) and isinstance(resets, int | float)):
-                continue
-            if resets > state.get(name, {}).get("resets", 0) + 600:
-                state[name] = {"resets": resets, "samples": []}
-            samples = state[name]["samples"]
-            # An idle thread repeats figures that are long out of date; within a window, use only rises.
-            if resets > state[name]["resets"] - 600 and (not samples or percent >= samples[-1][1] + 0.5):
-                samples.append([now, percent])
-                changed = True
-        return changed
-
-    if event.inner("rate_limits") and record(state_file.load(path)):
-        state_file.update(path, record, hurried=True)
 
 
 def _hidden_command() -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.base.files import state_file
-from cockpit.base.workspace import edit_queue
+from cockpit.agents.claude import edit_queue
 from cockpit.base.workspace.root import is_session_file
+from cockpit.core.sessions.status_file import (
+    ThreadStatus,
+    read_status,
+    update_status,
+)
 from cockpit.hooks.event import HookEvent
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _LOOK_AGAIN = 60
 
@@ -26,26 +26,26 @@ def after_tool(event: HookEvent) -> None:
     elif tool in ("Write", "Edit", "MultiEdit") and is_session_file(
         path.replace("\\", "/").rpartition("/")[2]
     ):
-        binding = state_file.load(event.binding_path)
+        binding = event.binding()
         if not (binding.get("session") or binding.get("role")):
             _bind_by_edit(event, path)
 
 
-def known_status(event: HookEvent) -> dict[str, Any]:
+def known_status(event: HookEvent) -> ThreadStatus:
     """The thread's status, with its `session` and `label` if it has one. Session files are read rarely."""
-    status, now = state_file.load(event.status_path), time.time()
-    bound = state_file.load(event.binding_path).get("session")
+    status, now = read_status(event.state, event.thread), time.time()
+    bound = event.binding().get("session")
     rebound = bound and bound not in (status.get("session"), status.get("looked_for"))
     if rebound or ("session" not in status and now - status.get("looked", 0) > _LOOK_AGAIN):
         found = listing_session(event)
-        news = {"session": found[0], "label": found[1]} if found else {"looked": now}
-        return state_file.update(event.status_path, lambda s: s.update(news, looked_for=bound), hurried=True)
+        news: ThreadStatus = {"session": found[0], "label": found[1]} if found else {"looked": now}
+        return update_status(event.state, event.thread, news | {"looked_for": bound})
     return status
 
 
 def session_of(event: HookEvent) -> str | None:
     """None for a bank or wrap-up fork too, which must not take what is meant for the thread itself."""
-    return None if state_file.load(event.binding_path).get("role") else known_status(event).get("session")
+    return None if event.binding().get("role") else known_status(event).get("session")
 
 
 def listing_session(event: HookEvent) -> tuple[str, str] | None:
@@ -54,7 +54,7 @@ def listing_session(event: HookEvent) -> tuple[str, str] | None:
     from cockpit.core.sessions.folder import read_sessions
 
     sessions = sorted(read_sessions(open_workspace(event.root)), key=lambda session: session.ended)
-    bound = state_file.load(event.binding_path).get("session")
+    bound = event.binding().get("session")
     launched = None if event.scripted else os.environ.get("COCKPIT_SESSION")
     claims = [session for session in sessions if session.id == bound]
     claims += [session for session in sessions if event.thread in session.threads]
@@ -70,7 +70,7 @@ def _bind_by_edit(event: HookEvent, path: str) -> None:
     edited = os.path.normcase(os.path.realpath(os.path.join(str(event.fields.get("cwd", "")), path)))
     for session in read_sessions(open_workspace(event.root)):
         if os.path.normcase(os.path.realpath(session.path)) == edited and not listing_session(event):
-            event.note(session=session.id, how="edit", at=time.time())
+            event.set_binding(session=session.id, how="edit", at=time.time())
 
 
 def _log_fanout(event: HookEvent, tool: str) -> None:

@@ -5,10 +5,7 @@ import os
 from typing import Any
 
 from cockpit.agents.claude.user_setup import user_hooks
-from cockpit.base.files import state_file
-from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace.root import status_path
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.board.wording import context_words
 from cockpit.core.launch.plan import FORKS, typed_command
@@ -17,6 +14,11 @@ from cockpit.core.sessions.bindings import bind
 from cockpit.core.sessions.caller import launched_for, sessions_of, sole_session
 from cockpit.core.sessions.header_edits import register_thread
 from cockpit.core.sessions.records import Session, session_id
+from cockpit.core.sessions.status_file import (
+    edit_status,
+    read_status,
+    update_status,
+)
 from cockpit.core.sessions.status_line import prepare_line
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
@@ -26,9 +28,10 @@ from cockpit.features.handoff.catch_up import join_session
 from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
 from cockpit.features.handoff.instructions import new_orders, publish_figures
 from cockpit.features.handoff.recovery import recovery
+from cockpit.hooks.ending import take_cleared
 from cockpit.hooks.event import HookEvent
 
-_LEVELS = ("ok", "warn", "critical")
+_LEVELS = {"ok": 0, "warn": 1, "critical": 2}
 _REASONS = {"launch": "resume"}
 
 
@@ -42,22 +45,21 @@ def _bind_at_start(event: HookEvent, survey: Survey) -> None:
     ):
         # Started from a printed command, so no launcher recorded it.
         parent = os.environ.get("COCKPIT_PARENT", "")
-        event.note(
+        event.set_binding(
             role=os.environ["COCKPIT_ROLE"], parent=parent, covers=survey.threads.tail(parent).last_active
         )
     elif source == "clear":
-        before = state_file.load(event.cleared_path).get("thread", "")
-        remove(event.cleared_path)
+        before = take_cleared(event)
         owners = survey.filing.owners(before)
         number, how = (
             owners[0].id if len(owners) == 1 else survey.filing.binding(before).session or number,
             "clear",
         )
-        event.note(has_plugin=survey.filing.binding(before).has_plugin)
+        event.set_binding(has_plugin=survey.filing.binding(before).has_plugin)
         # The counts are the session's, so the status line has them before this thread's first turn ends.
-        known = state_file.load(status_path(event.state, before))
-        counts: dict[str, Any] = {key: known[key] for key in ("prompts", "files") if key in known}
-        state_file.update(event.status_path, lambda status: status.update(counts), hurried=True)
+        known = read_status(event.state, before)
+        if "prompts" in known and "files" in known:
+            update_status(event.state, thread, {"prompts": known["prompts"], "files": known["files"]})
     if number and not survey.filing.binding(thread).session and not survey.filing.owners(thread):
         bind(survey.workspace, thread, number, how, survey.now)
 
@@ -70,12 +72,10 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
         return None
     session = sole_session(survey, None, event.thread)
     if not event.scripted:
-        event.note(seen_open="hook", vanished=None, dismissed=False)
+        event.set_binding(seen_open="hook", vanished=None, dismissed=False)
     source = event.fields.get("source")
     if source == "compact":
-        state_file.update(
-            event.status_path, lambda status: status.update(warned="ok", warning=""), hurried=True
-        )
+        update_status(event.state, event.thread, {"warned": "ok", "warning": ""})
     if not _first_to_speak(event, survey, str(source)):
         return None
     shelf = TimelineFolders(survey.workspace, event.fields.get("cwd"))
@@ -104,15 +104,10 @@ def _first_to_speak(event: HookEvent, survey: Survey, source: str) -> bool:
     if not survey.filing.binding(event.thread).has_plugin:
         return True
     route = "CLAUDE_PLUGIN_ROOT" in os.environ
-    first: list[bool] = []
-
-    def claim(status: dict[str, Any]) -> None:
+    with edit_status(event.state, event.thread) as status:
         last_source, last_route, at = status.get("spoke", ("", route, 0))
-        first.append(last_source != source or last_route == route or survey.now - at > 5)
         status["spoke"] = source, route, survey.now
-
-    state_file.update(event.status_path, claim, hurried=True)
-    return first[0]
+    return last_source != source or last_route == route or survey.now - at > 5
 
 
 def on_own_resume(event: HookEvent, number: str) -> None:
@@ -124,7 +119,7 @@ def on_own_resume(event: HookEvent, number: str) -> None:
 
 
 def on_stop(event: HookEvent) -> dict[str, Any] | None:
-    event.note_window()
+    event.record_window()
     survey = Survey(open_workspace(event.root))
     binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
     if binding.role or len(owners) > 1:
@@ -136,7 +131,7 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
     if session:
         publish_figures(survey, session)
         if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
-            state_file.update(event.status_path, lambda status: status.update(notices=orders), hurried=True)
+            update_status(event.state, event.thread, {"notices": orders})
     if session and event.thread not in session.threads and not session.conflicted:
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
     return None
@@ -152,10 +147,7 @@ def _prepare_warning(event: HookEvent, survey: Survey, session: Session | None) 
         text = f"{opening} Type {bank} and then /compact to stay here, or /clear to start fresh."
     else:
         text = f"{opening} This thread is in no session. Type /bank N to save it to one, then /compact."
-
-    def change(status: dict[str, Any]) -> None:
-        if _LEVELS.index(context.level) > _LEVELS.index(status.get("warned", "ok")):
+    with edit_status(event.state, event.thread) as status:
+        if _LEVELS[context.level] > _LEVELS.get(status.get("warned", "ok"), 0):
             status["warning"] = text
         status["warned"] = context.level
-
-    state_file.update(event.status_path, change, hurried=True)

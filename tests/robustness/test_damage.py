@@ -13,8 +13,8 @@ import pytest
 from cockpit.agents.claude.history import History
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.schema import SHAPES, is_sound
 from cockpit.base.search.index import Index, Passage
+from support.state import FILES, LEAN, is_sound
 from support.writes import THREADS, WRITES, Refused, command, furnish, hook
 
 WRONG = (None, True, "text", -1e300, 7, float("nan"), [], [[]], {}, {"a": {"b": 1}})
@@ -79,14 +79,15 @@ def test_no_state_that_is_valid_json_can_crash_a_command(project):
     assert tried == READERS.keys()
 
 
-@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("name", [name for name in FILES if FILES[name][1] != dict[str, object]])
 def test_state_of_the_wrong_shape_is_set_aside(tmp_path, name):
-    path = tmp_path / name if name.endswith(".json") else tmp_path / name / "one.json"
-    path.parent.mkdir(exist_ok=True)
-    keys = [key.rstrip("!") for key in SHAPES[name]]
+    path, record, lean = tmp_path / "state.json", FILES[name][1], name in LEAN
+    keys = getattr(record, "__annotations__", ["any"])
     wrong = json.dumps({"version": 1, **{key: [[{"a": None}]] for key in keys}})
     path.write_text(wrong)
-    assert state_file.load(path) == state_file.update(path, lambda _: None) == {}
+    assert state_file.load(path, record, lean=lean) == {}
+    with state_file.edit(path, record, lean=lean) as state:
+        assert state == {}
     assert [kept.read_text() for kept in path.parent.glob("*.damaged-*")] == [wrong]
 
 
@@ -96,8 +97,32 @@ def test_state_of_the_wrong_shape_is_set_aside(tmp_path, name):
 def test_state_that_is_no_state_is_set_aside(tmp_path, data):
     path = tmp_path / "read.json"
     path.write_bytes(data)
-    assert state_file.update(path, lambda state: state.update(a=1)) == state_file.load(path) == {"a": 1}
+    with state_file.edit(path, dict[str, int]) as state:
+        state["a"] = 1
+    assert state_file.load(path, dict[str, int]) == {"a": 1}
     assert [kept.read_bytes() for kept in tmp_path.glob("*.damaged-*")] == [data]
+
+
+@pytest.mark.parametrize(("name", "key"), [("threads", "at"), ("brief.json", "read")])
+def test_unknown_keys_survive_a_write_and_an_impossible_time_is_damage(tmp_path, name, key):
+    path, record, lean = tmp_path / "state.json", FILES[name][1], name in LEAN
+    path.write_text('{"version": 1, "later": {"a": [1]}}')
+    with state_file.edit(path, record, lean=lean) as state:
+        state[key] = 5
+    assert json.loads(path.read_text()) == {"version": 1, "later": {"a": [1]}, key: 5}
+    assert state_file.load(path, record, lean=lean) == {"later": {"a": [1]}, key: 5}
+    for time in (-1, 1e300, 10**400, float("nan"), "5"):
+        path.write_text(json.dumps({key: time}))
+        assert state_file.load(path, record, lean=lean) == {}
+
+
+def test_an_edit_that_fails_writes_nothing_and_frees_the_lock(tmp_path):
+    path = tmp_path / "state.json"
+    with pytest.raises(KeyError), state_file.edit(path, dict[str, int]) as state:
+        state["a"] = 1
+        del state["b"]
+    with state_file.edit(path, dict[str, int], hurried=True) as state:
+        assert state == {}
 
 
 def spoiled(data, chance):

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.folders import hook_log
-from cockpit.base.files.schema import is_sound
+from support.state import is_sound
 from support.writes import Refused
 
 _MODULES = ("posix", "io", "_io", "fcntl", "sqlite3", "_sqlite3")

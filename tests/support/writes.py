@@ -9,8 +9,9 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.claude.sample import Transcript
-from cockpit.base.workspace import edit_queue, trust
+from cockpit.base.workspace import trust
 from cockpit.cli.main import cockpit
 from cockpit.core.actions.alerts import Alerts
 from cockpit.core.actions.cycle_savings import record_cycle

@@ -9,11 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cockpit.agents.claude import user_setup
+from cockpit.agents.claude import edit_queue, user_setup
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.folders import drafts_folder, state_folder
 from cockpit.base.system.programs import cockpit_argv, own_script
-from cockpit.base.workspace import edit_queue
 from cockpit.base.workspace.workspace import Workspace
 
 SKILLS = (

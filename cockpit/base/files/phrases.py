@@ -33,6 +33,11 @@ def quotation(text: str, limit: int = 4000) -> str:
     return "\n".join(f"> {line}".rstrip() for line in clean(text).split("\n"))
 
 
+def utf16_length(text: str) -> int:
+    """The length as JavaScript counts it, and so as Claude Code does."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 def cells(text: str) -> int:
     """The width in a terminal, near enough for plain output; the app measures with Rich."""
     from unicodedata import combining, east_asian_width

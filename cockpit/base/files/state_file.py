@@ -1,4 +1,7 @@
-"""Private state: small, versioned JSON objects."""
+"""Private state: small, versioned JSON objects. Only a file's owner, which declares its record, comes here.
+
+`lean` marks a file that a quick hook reads; see `state_records`.
+"""
 
 from __future__ import annotations
 
@@ -9,20 +12,20 @@ import time
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
-from cockpit.base.files.schema import is_sound
+from cockpit.base.files.state_records import fits, fits_lean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from contextlib import AbstractContextManager
+    from typing import Any, TypeVar
 
-    State = dict[str, Any]
+    T = TypeVar("T")
 
 VERSION = 1
 
 
-def _parse(path: str | os.PathLike[str]) -> State | None:
-    """None if the file is damaged."""
+def _parse(path: str | os.PathLike[str], record: object, lean: bool) -> Any:
+    """None if the file is damaged, as valid JSON that does not fit the record is too."""
     data = read_bytes(path)
     if data is None:
         return {}
@@ -35,34 +38,69 @@ def _parse(path: str | os.PathLike[str]) -> State | None:
     version = state.pop("version", VERSION)
     if type(version) is int and version > VERSION:
         raise FileError(path, "it was written by a newer Cockpit; upgrade this one")
-    return state if version == VERSION and is_sound(path, state) else None
+    return (
+        state if version == VERSION and (not state or (fits_lean if lean else fits)(state, record)) else None
+    )
 
 
-def load(path: str | os.PathLike[str]) -> State:
+def _spelled(state: Any) -> bytes:
+    return json.dumps({"version": VERSION, **state}).encode()
+
+
+def load(path: str | os.PathLike[str], record: type[T], *, lean: bool = False) -> T:
     """The stored object; empty when the file is missing or damaged."""
     try:
-        return _parse(path) or {}
+        state = _parse(path, record, lean)
     except FileError:
-        return {}
+        state = None
+    found: T = state or {}  # type: ignore[assignment]
+    return found
 
 
-def update(
-    path: str | os.PathLike[str], change: Callable[[State], object], *, hurried: bool = False
-) -> State:
-    """Let `change` edit the stored object in place. A damaged file is set aside, not overwritten.
+def create(path: str | os.PathLike[str], state: object) -> None:
+    """Write a file that nobody else knows of yet, with no lock and no wait for the disk."""
+    write_bytes(path, _spelled(state), durable=False)
 
-    A hurried update, for a hook, gives up on the lock after a second and does not wait for the disk.
+
+def edit(
+    path: str | os.PathLike[str], record: type[T], *, lean: bool = False, hurried: bool = False
+) -> AbstractContextManager[T]:
+    """The stored object, to change in place under the lock. A damaged file is set aside, not overwritten.
+
+    A hurried edit, for a hook, gives up on the lock after a second and does not wait for the disk.
     """
-    with Lock(path, 1 if hurried else 30):
-        state = _parse(path)
-        if state is None:
-            try:
-                os.replace(path, f"{os.fspath(path)}.damaged-{time.time_ns()}")
-            except OSError as error:
-                raise FileError(path, error) from error
-            state = {}
-        before = json.dumps({"version": VERSION, **state})
-        change(state)
-        if (after := json.dumps({"version": VERSION, **state})) != before:
-            write_bytes(path, after.encode(), durable=not hurried, locked=True)
-        return state
+    return _Edit(path, record, lean, hurried)
+
+
+class _Edit:
+    """A class, since hooks do without `contextlib`."""
+
+    def __init__(self, path: str | os.PathLike[str], record: object, lean: bool, hurried: bool) -> None:
+        self._path, self._record, self._lean, self._hurried = path, record, lean, hurried
+        self._lock = Lock(path, 1 if hurried else 30)
+
+    def __enter__(self) -> Any:
+        self._lock.__enter__()
+        try:
+            self._state = _parse(self._path, self._record, self._lean)
+            if self._state is None:
+                self._set_aside()
+            self._before = _spelled(self._state)
+        except BaseException:
+            self._lock.__exit__()
+            raise
+        return self._state
+
+    def _set_aside(self) -> None:
+        try:
+            os.replace(self._path, f"{os.fspath(self._path)}.damaged-{time.time_ns()}")
+        except OSError as error:
+            raise FileError(self._path, error) from error
+        self._state = {}
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if failure is None and (after := _spelled(self._state)) != self._before:
+                write_bytes(self._path, after, durable=not self._hurried, locked=True)
+        finally:
+            self._lock.__exit__()

@@ -53,13 +53,3 @@ def is_thread_id(text: object) -> bool:
         and [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12]
         and not text.strip("0123456789abcdefABCDEF-")
     )
-
-
-def binding_path(state: str | os.PathLike[str], thread: str) -> str:
-    """The small file that holds what Cockpit knows of one thread."""
-    return os.path.join(state, "threads", f"{thread}.json")
-
-
-def status_path(state: str | os.PathLike[str], thread: str) -> str:
-    """What the thread's status line shows and reports. Unlike its binding, this can be lost without harm."""
-    return os.path.join(state, "status", f"{thread}.json")

@@ -10,6 +10,9 @@ from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.config_file import SETTINGS
 from cockpit.base.workspace.root import state_of
 
+_Accepted = dict[str, object]
+"""For each topic, the settings that the user accepted."""
+
 
 def guarded(root: Path, values: dict[str, Any]) -> dict[str, Any]:
     """The settings among `values` that name a command, a prompt or a path outside the root."""
@@ -34,8 +37,11 @@ def _path(root: Path) -> Path:
 
 
 def is_trusted(root: Path, settings: dict[str, Any], topic: str = "accepted") -> bool:
-    return bool(state_file.load(_path(root)).get(topic) == json.loads(json.dumps(settings)))
+    return bool(
+        state_file.load(_path(root), _Accepted, lean=True).get(topic) == json.loads(json.dumps(settings))
+    )
 
 
 def accept(root: Path, settings: dict[str, Any], topic: str = "accepted") -> None:
-    state_file.update(_path(root), lambda state: state.update({topic: settings}))
+    with state_file.edit(_path(root), _Accepted, lean=True) as accepted:
+        accepted[topic] = settings

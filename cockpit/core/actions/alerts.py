@@ -4,10 +4,11 @@ import contextlib
 import os
 import subprocess
 import sys
-from typing import Any
+from typing import TypedDict
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.state_records import Time
 from cockpit.base.system.programs import runnable
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.advice import Advice, advice
@@ -36,6 +37,11 @@ def _occasion(piece: Advice) -> str | None:
     return f"{row.thread.id if row.thread else ''} {moments[piece.kind]}" if piece.kind in moments else None
 
 
+class _Stored(TypedDict, total=False):
+    snoozed: dict[str, Time]
+    said: dict[str, str]
+
+
 class Alerts:
     """What has been said is kept on disk, so that a restart, or a second window, does not say it again."""
 
@@ -43,7 +49,7 @@ class Alerts:
         self._path = workspace.state / "alerts.json"
         self._config = workspace.config
         self._known: object = None
-        self.snoozed: dict[str, float] = state_file.load(self._path).get("snoozed", {})
+        self.snoozed: dict[str, float] = state_file.load(self._path, _Stored).get("snoozed", {})
 
     def is_snoozed(self, row: BoardRow, now: float) -> bool:
         return self.snoozed.get(row.owner, 0) > now
@@ -51,12 +57,10 @@ class Alerts:
     def toggle_snooze(self, row: BoardRow, now: float) -> float | None:
         """Returns when the snooze ends, or None if this ended it."""
         until = 0 if self.is_snoozed(row, now) else now + self._config.snooze_minutes * 60
-
-        def change(state: dict[str, Any]) -> None:
+        with state_file.edit(self._path, _Stored) as state:
             snoozed = state.get("snoozed", {}) | {row.owner: until}
             state["snoozed"] = {owner: end for owner, end in snoozed.items() if end > now}
-
-        self.snoozed = state_file.update(self._path, change)["snoozed"]
+        self.snoozed = state["snoozed"]
         return until or None
 
     def news(self, board: Board) -> list[Advice]:
@@ -70,19 +74,13 @@ class Alerts:
         if (current, still_full) == self._known:
             return []
         self._known = current, still_full
-        fresh: list[Advice] = []
-
-        def change(state: dict[str, Any]) -> None:
+        with state_file.edit(self._path, _Stored) as state:
             said = state.get("said", {})
             # An occasion names its thread, so filing that under a session does not make it news again.
             heard = {(key.rpartition(" ")[2], occasion) for key, occasion in said.items()}
-            fresh.extend(
-                pieces[k] for k, occasion in current.items() if (pieces[k].kind, occasion) not in heard
-            )
+            fresh = [pieces[k] for k, occasion in current.items() if (pieces[k].kind, occasion) not in heard]
             kept = {k: v for k, v in said.items() if k in still_full or not k.endswith(" critical")}
             state["said"] = dict(list((kept | current).items())[-500:])
-
-        state_file.update(self._path, change)
         # Turns that finished while the app was closed are plain to see, and would arrive as a burst.
         return [piece for piece in fresh if not (first and piece.kind == "finished")]
 

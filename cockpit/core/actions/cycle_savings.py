@@ -2,11 +2,12 @@
 
 import contextlib
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from cockpit.agents.claude.replies import Replies
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.state_records import Count, Time
 from cockpit.core.sessions.survey import Survey
 
 
@@ -25,15 +26,34 @@ class Cycle:
         return None if self.before is None or self.after is None else self.before - self.after
 
 
+class _StoredCycle(TypedDict):
+    ts: Time
+    session: str
+    thread: str
+    compacted: bool
+    before: Count | None
+    after: NotRequired[Count | None]
+
+
+class _Stored(TypedDict, total=False):
+    cycles: list[_StoredCycle]
+
+
+def _edit(survey: Survey) -> contextlib.AbstractContextManager[_Stored]:
+    return state_file.edit(survey.workspace.state / "cycles.json", _Stored)
+
+
+def _cycle(one: _StoredCycle) -> Cycle:
+    return Cycle(one["ts"], one["session"], one["thread"], one["compacted"], one["before"], one.get("after"))
+
+
 def record_cycle(survey: Survey, session: str, old: str | None, new: str | None) -> None:
     """With no `new`, the user is about to compact `old`. A cycle does not fail for want of its record."""
     context = survey.context(old) if old else None
-    entry = {"ts": survey.now, "session": session, "thread": new or old or "", "compacted": not new}
-    entry["before"] = context.tokens if context else None
-    with contextlib.suppress(FileError):
-        state_file.update(
-            survey.workspace.state / "cycles.json", lambda s: s.setdefault("cycles", []).append(entry)
-        )
+    thread, before = new or old or "", context.tokens if context else None
+    entry = _StoredCycle(ts=survey.now, session=session, thread=thread, compacted=not new, before=before)
+    with contextlib.suppress(FileError), _edit(survey) as stored:
+        stored.setdefault("cycles", []).append(entry)
 
 
 def _after(survey: Survey, cycle: Cycle) -> int | None:
@@ -50,11 +70,9 @@ def _after(survey: Survey, cycle: Cycle) -> int | None:
 
 def cycles_since(survey: Survey, since: float) -> list[Cycle]:
     """A figure is stored once it is known, since its transcript will expire."""
-
-    def measure(state: dict[str, Any]) -> None:
-        for entry in state.get("cycles", ()):
-            if entry["ts"] >= since and entry.get("after") is None:
-                entry["after"] = _after(survey, Cycle(**entry))
-
-    entries = state_file.update(survey.workspace.state / "cycles.json", measure).get("cycles", ())
-    return [Cycle(**entry) for entry in entries if entry["ts"] >= since]
+    with _edit(survey) as stored:
+        entries = [entry for entry in stored.get("cycles", ()) if entry["ts"] >= since]
+        for entry in entries:
+            if entry.get("after") is None:
+                entry["after"] = _after(survey, _cycle(entry))
+    return list(map(_cycle, entries))

@@ -12,29 +12,24 @@ import sys
 import time
 
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
-from cockpit.base.files import state_file
-from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable
+from cockpit.core.launch.tickets import take_ticket
+from cockpit.core.sessions.binding_file import update_binding
 
 _QUICK_FAILURE = 10
 
 
 def run_ticket(path: str, *, hold: bool) -> int:
     """`hold` keeps a window open on a failure, so that its message can be read."""
-    ticket = state_file.load(path)
-    remove(path)
-    if not ticket:
+    ticket = take_ticket(path)
+    if ticket is None:
         print("This launch has already been used. Start it again from Cockpit.", file=sys.stderr)
         return 1
     env = without_markers(os.environ)
     env.pop(FOLDER_VARIABLE, None)
     env |= ticket["env"]
     os.environ.update({name: ticket["env"][name] for name in ticket["carried"]})
-
-    def record(**values: object) -> None:
-        state_file.update(ticket["card"], lambda card: card.update(values))
-
     started = time.time()
     # Ctrl-C is for Claude. A handler, unlike SIG_IGN, is not inherited.
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -43,7 +38,7 @@ def run_ticket(path: str, *, hold: bool) -> int:
     except (OSError, CockpitError) as error:
         code, failure = 1, str(error)
     else:
-        record(pid=child.pid, pid_at=time.time())
+        update_binding(ticket["card"], {"pid": child.pid, "pid_at": time.time()})
         closed = False
         if ticket["fork"]:
             from cockpit.core.launch.fork import follow_fork
@@ -53,7 +48,7 @@ def run_ticket(path: str, *, hold: bool) -> int:
         failure = (
             f"claude exited with status {code}" if code > 0 and time.time() - started < _QUICK_FAILURE else ""
         )
-    record(launched=None, failure=failure)
+    update_binding(ticket["card"], {"launched": None, "failure": failure})
     if failure:
         print(f"cockpit: {failure}", file=sys.stderr)
         if hold and sys.stdin.isatty():

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 from cockpit.agents.claude.markers import FOLDER_VARIABLE
 from cockpit.agents.records import Activity, Process
-from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import stamp
 from cockpit.base.system.programs import cockpit_argv, find_program
-from cockpit.base.workspace.root import binding_path
 from cockpit.core.launch.fork import turn_is_over
 from cockpit.core.launch.plan import FORKS, Launch
 from cockpit.core.launch.terminals import open_terminal
+from cockpit.core.launch.tickets import Ticket, save_ticket
+from cockpit.core.sessions.binding_file import binding_path
 from cockpit.core.sessions.bindings import bind, set_binding
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.records import Session
@@ -61,29 +61,30 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
             refuse_if_open(survey, launch.kind, session)
         elif not session and (process := survey.threads.live.get(launch.thread)):
             raise AlreadyOpen(f"“{launch.label}”", process)
-        fork = {}
         if session and launch.kind in FORKS:
-            fork = {"role": launch.kind, "parent": launch.parent}
             set_binding(
-                workspace, launch.thread, **fork, covers=launch.covers, banks_before=len(session.banks)
+                workspace,
+                launch.thread,
+                role=launch.kind,
+                parent=launch.parent,
+                covers=launch.covers,
+                banks_before=len(session.banks),
             )
         if session:
             bind(workspace, launch.thread, session.id, "launch", survey.now)
         set_binding(workspace, launch.thread, launched=survey.now, pid=None, failure="", has_plugin=True)
     carried = {name: os.environ[name] for name in _CARRIED if name in os.environ}
-    ticket = {
-        "argv": launch.argv,
+    ticket: Ticket = {
+        "argv": list(launch.argv),
         "env": carried | launch.env,
         "carried": [*carried, *(name for name in launch.env if name == FOLDER_VARIABLE)],
         "cwd": str(launch.cwd),
         "root": str(workspace.root),
         "card": binding_path(workspace.state, launch.thread),
-        "fork": launch.thread if fork else None,
+        "fork": launch.thread if launch.kind in FORKS else None,
         "own_prompt": launch.own_prompt,
     }
-    path = str(workspace.state / "tickets" / f"{launch.thread}.json")
-    state_file.update(path, lambda state: state.update(ticket))
-    return path
+    return save_ticket(workspace.state, launch.thread, ticket)
 
 
 def runner_command(ticket: str) -> list[str]:

@@ -1,14 +1,19 @@
 """What Cockpit privately knows of a thread: the session it works for, or the thread it is a fork of."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from cockpit.base.files import state_file
 from cockpit.base.files.paths import Memo, listing
-from cockpit.base.workspace.root import binding_path
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.binding_file import (
+    StoredBinding,
+    binding_path,
+    bindings_folder,
+    edit_binding,
+    load_binding,
+    update_binding,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,34 +50,29 @@ _FIELDS = frozenset(field.name for field in fields(Binding))
 
 
 def _read(path: str | Path) -> Binding:
-    return Binding(**{key: value for key, value in state_file.load(path).items() if key in _FIELDS})
+    known: dict[str, Any] = {key: value for key, value in load_binding(path).items() if key in _FIELDS}
+    return Binding(**known)
 
 
 def read_binding(workspace: Workspace, thread: str) -> Binding:
     return _read(binding_path(workspace.state, thread))
 
 
-def update_binding(workspace: Workspace, thread: str, change: Callable[[dict[str, Any]], object]) -> None:
-    state_file.update(binding_path(workspace.state, thread), change)
-
-
-def set_binding(workspace: Workspace, thread: str, **values: object) -> None:
-    update_binding(workspace, thread, lambda binding: binding.update(values))
+def set_binding(workspace: Workspace, thread: str, **values: Unpack[StoredBinding]) -> None:
+    update_binding(binding_path(workspace.state, thread), values)
 
 
 def bind(
     workspace: Workspace, thread: str, session: str, how: str, now: float, before: str | None = None
 ) -> None:
-    def change(binding: dict[str, Any]) -> None:
+    with edit_binding(binding_path(workspace.state, thread)) as binding:
         if binding.get("session") != session or how == "adopt":
-            binding.update(session=session, how=how, at=now, before=before)
-
-    update_binding(workspace, thread, change)
+            binding.update({"session": session, "how": how, "at": now, "before": before})
 
 
 class Bindings:
     def __init__(self, workspace: Workspace) -> None:
-        self.folder = workspace.state / "threads"
+        self.folder = Path(bindings_folder(workspace.state))
         self._read = Memo(_read)
         self._paths: dict[str, Path] = {}
 

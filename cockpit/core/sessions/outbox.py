@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from cockpit.base.files import state_file
+from cockpit.base.files.phrases import utf16_length
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+_Box = dict[str, str]
+"""Each message's text, by its key, oldest first."""
 
 
 def _path(state: str | os.PathLike[str], session: str) -> str:
@@ -17,24 +17,23 @@ def _path(state: str | os.PathLike[str], session: str) -> str:
 
 def post(state: str | os.PathLike[str], session: str, key: str, text: str) -> None:
     """Replaces the message with that key. Empty text withdraws it."""
-    state_file.update(
-        _path(state, session), lambda box: box.update({key: text}) if text else box.pop(key, None)
-    )
+    with state_file.edit(_path(state, session), _Box, lean=True) as box:
+        if text:
+            box[key] = text
+        else:
+            box.pop(key, None)
 
 
 def waiting(state: str | os.PathLike[str], session: str) -> set[str]:
-    return set(state_file.load(_path(state, session)))
+    return set(state_file.load(_path(state, session), _Box, lean=True))
 
 
 def take(state: str | os.PathLike[str], session: str, room: int) -> list[str]:
     """The oldest messages that fit in `room` characters; the rest wait for the next time."""
     taken: list[str] = []
-
-    def change(box: dict[str, Any]) -> None:
-        for key in list(box):
-            if len("\n".join([*taken, box[key]]).encode("utf-16-le")) // 2 <= room:
-                taken.append(box.pop(key))
-
     if waiting(state, session):
-        state_file.update(_path(state, session), change, hurried=True)
+        with state_file.edit(_path(state, session), _Box, lean=True, hurried=True) as box:
+            for key in list(box):
+                if utf16_length("\n".join([*taken, box[key]])) <= room:
+                    taken.append(box.pop(key))
     return taken

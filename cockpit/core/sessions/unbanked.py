@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypedDict
 
 from cockpit.agents.claude.history import Event
 from cockpit.base.files import state_file
@@ -12,6 +13,7 @@ from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.folders import drafts_folder
 from cockpit.base.files.path_names import anchored, comparable
 from cockpit.base.files.paths import is_inside, relative
+from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.records import BankEntry, Session
 from cockpit.core.sessions.survey import Survey
@@ -35,6 +37,11 @@ def housekeeping_commands(workspace: Workspace) -> set[str]:
     return {*_HOUSEKEEPING, *(f"cockpit:{name}" for name in _HOUSEKEEPING), *own}
 
 
+class _Coverage(TypedDict):
+    entry: list[Any]
+    until: Time
+
+
 def _identity(session: Session) -> list[object]:
     entry = session.last_bank
     return [len(session.banks), entry.heading if entry else ""]
@@ -42,13 +49,9 @@ def _identity(session: Session) -> list[object]:
 
 def record_coverage(workspace: Workspace, session: Session, until: float) -> None:
     """Remember how far the session's newest entry reaches, which its heading gives only to the minute."""
-
-    def change(state: dict[str, dict[str, object]]) -> None:
-        earlier = state.get(session.id, {}).get("until")
-        reach = max(until, earlier) if isinstance(earlier, float) else until
+    with state_file.edit(workspace.state / "coverage.json", dict[str, _Coverage]) as state:
+        reach = max(until, state[session.id]["until"]) if session.id in state else until
         state[session.id] = {"entry": _identity(session), "until": reach}
-
-    state_file.update(workspace.state / "coverage.json", change)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -63,15 +66,15 @@ class UnbankedCounter:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._coverage = state_file.load(survey.workspace.state / "coverage.json")
+        self._coverage = state_file.load(survey.workspace.state / "coverage.json", dict[str, _Coverage])
         self._housekeeping = housekeeping_commands(survey.workspace)
 
     def banked_until(self, session: Session) -> float:
         entry = session.last_bank
         if entry is None:
             return 0
-        recorded = self._coverage.get(session.id, {})
-        if recorded.get("entry") == _identity(session):
+        recorded = self._coverage.get(session.id)
+        if recorded and recorded["entry"] == _identity(session):
             return float(recorded["until"])
         return min(self._estimate(session, entry), session.modified + 60)
 

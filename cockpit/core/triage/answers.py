@@ -2,8 +2,11 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+import msgspec
 
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
@@ -16,8 +19,7 @@ from cockpit.core.triage.records import Item
 @dataclass(frozen=True, slots=True)
 class CardAnswer:
     choice: str = ""
-    state: str = "cleared"
-    """ "selected", "confirmed" or "cleared"."""
+    state: Literal["selected", "confirmed", "cleared"] = "cleared"
     note: str = ""
 
     def toggled(self, choice: str) -> "CardAnswer":
@@ -31,32 +33,46 @@ class CardAnswer:
         )
 
 
+class _StoredAnswer(TypedDict, total=False):
+    choice: str
+    state: Literal["selected", "confirmed", "cleared"]
+    note: str
+
+
+class _Stored(TypedDict):
+    question: list[Any]
+    answer: _StoredAnswer
+
+
+def answers_path(workspace: Workspace) -> Path:
+    return workspace.state / "answers.json"
+
+
 def _question(item: Item) -> list[object]:
     """An item that is added again, or escalated, under the same title asks something new."""
     return [item.added, "ESCALATED" in item.status]
 
 
 def read_answers(workspace: Workspace, items: Sequence[Item]) -> dict[str, CardAnswer]:
-    stored = state_file.load(workspace.state / "answers.json")
+    stored = state_file.load(answers_path(workspace), dict[str, _Stored])
     current = (item for item in items if item.id in stored and stored[item.id]["question"] == _question(item))
-    return {item.id: CardAnswer(**stored[item.id]["answer"]) for item in current}
+    return {item.id: msgspec.convert(stored[item.id]["answer"], CardAnswer) for item in current}
 
 
 def forget_answers(workspace: Workspace, items: Sequence[Item]) -> None:
     """Those whose item is no longer among `items`."""
-    path = workspace.state / "answers.json"
-    if gone := state_file.load(path).keys() - {item.id for item in items}:
-        with contextlib.suppress(FileError):
-            state_file.update(path, lambda state: [state.pop(key, None) for key in gone])
+    path = answers_path(workspace)
+    if gone := state_file.load(path, dict[str, _Stored]).keys() - {item.id for item in items}:
+        with contextlib.suppress(FileError), state_file.edit(path, dict[str, _Stored]) as stored:
+            for key in gone:
+                stored.pop(key, None)
 
 
 def save_answer(workspace: Workspace, item: Item, answer: CardAnswer) -> None:
     """A confirmed answer goes to the item's session; any other state takes back one not yet delivered."""
-
-    def change(state: dict[str, Any]) -> None:
-        state[item.id] = {"question": _question(item), "answer": asdict(answer)}
-
-    state_file.update(workspace.state / "answers.json", change)
+    with state_file.edit(answers_path(workspace), dict[str, _Stored]) as stored:
+        given = _StoredAnswer(choice=answer.choice, state=answer.state, note=answer.note)
+        stored[item.id] = {"question": _question(item), "answer": given}
     if item.session:
         text = ""
         if answer.state == "confirmed":

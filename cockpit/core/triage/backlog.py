@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, day_start, local_day
@@ -12,13 +12,14 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.header import find_header
 from cockpit.base.files.paths import Memo, listing, stamp
 from cockpit.base.files.problems import Problem
+from cockpit.base.files.state_records import Time
 from cockpit.base.files.text import Document, read_document
 from cockpit.base.workspace.git import line_dates
 from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.reader import parse_session
 from cockpit.core.sessions.records import Excerpt, Session
-from cockpit.core.triage.answers import forget_answers, read_answers
+from cockpit.core.triage.answers import answers_path, forget_answers, read_answers
 from cockpit.core.triage.items import ItemReader
 from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import record_trend
@@ -72,6 +73,11 @@ def items_in(document: Document, gate: UserMatcher, now: float) -> list[Item]:
     return ItemReader(document.path, gate, now, session).read(session.pending)
 
 
+class _FirstSeen(TypedDict, total=False):
+    items: dict[str, tuple[Time, str]]
+    """Since when each undated item has been there, and how that is known."""
+
+
 class Backlog:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -79,7 +85,7 @@ class Backlog:
         self._registries = Memo(self._read_registry)
         self._sessions: dict[Session, Parsed] = {}
         self._line_dates = Memo(line_dates)
-        self._first_seen: dict[str, tuple[float | None, str]] = {}
+        self._first_seen: dict[str, tuple[float, str]] = {}
         self._now = 0.0
         self._basis: object = None
         self._rated: tuple[AgedItem, ...] = ()
@@ -112,7 +118,7 @@ class Backlog:
     def pending(self, sessions: Sequence[Session], now: float) -> tuple[AgedItem, ...]:
         """Those that wait on the user first, then the oldest. The same object while nothing changes."""
         items, workspace = self.items(sessions, now), self._workspace
-        basis = items, stamp(workspace.state / "answers.json"), now // _RATED_EVERY
+        basis = items, stamp(answers_path(workspace)), now // _RATED_EVERY
         if basis != self._basis:
             undated = [item for item in items if item.open and item.added is None]
             self._remember(undated, {path: self._line_dates(path) for path in {i.path for i in undated}}, now)
@@ -133,18 +139,17 @@ class Backlog:
         for item in items:
             committed = written[item.path].get(item.lines[0].strip())
             known = self._first_seen.get(item.id)
-            if known is None or (committed and committed < (known[0] or 0)):
+            if known is None or (committed and committed < known[0]):
                 fresh[item.id] = (committed, "git") if committed else (now, "first seen")
-
-        def change(state: dict[str, Any]) -> None:
-            seen = state.setdefault("items", {})
-            seen.update({key: min(value, tuple(seen.get(key, value))) for key, value in fresh.items()})
 
         if fresh:
             try:
-                self._first_seen = state_file.update(self._workspace.state / "first-seen.json", change)[
-                    "items"
-                ]
+                with state_file.edit(self._workspace.state / "first-seen.json", _FirstSeen) as state:
+                    seen = state.setdefault("items", {})
+                    for key, value in fresh.items():
+                        ts, source = seen.get(key, value)
+                        seen[key] = min(value, (ts, source))
+                self._first_seen = seen
             except FileError:
                 self._first_seen |= fresh
 

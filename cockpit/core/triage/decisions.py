@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import UnclearDate, day_start, find_date, local_day
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
+from cockpit.base.files.state_records import Count
 from cockpit.base.files.text import Document, edit_document, read_document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.backlog import items_in, user_gate
@@ -69,9 +70,31 @@ def _took_effect(decision: Decision, after: Item | None, now: float) -> bool:
     return after.open and checks[decision.verb]
 
 
+class _Change(TypedDict):
+    path: str
+    id: str
+    offset: Count
+    old: str
+    new: str
+
+
+class _Journal(TypedDict, total=False):
+    steps: list[list[_Change]]
+
+
+def _steps(workspace: Workspace) -> list[list[_Change]]:
+    return state_file.load(workspace.state / "undo.json", _Journal).get("steps", [])
+
+
+def _keep_steps(workspace: Workspace, steps: list[list[_Change]]) -> None:
+    with state_file.edit(workspace.state / "undo.json", _Journal) as journal:
+        if steps or "steps" in journal:
+            journal["steps"] = steps
+
+
 def _edit(
     document: Document, read: Callable[[Document], list[Item]], decisions: list[Decision], now: float
-) -> list[dict[str, Any]]:
+) -> list[_Change]:
     document.refuse_conflict()
     current = {item.id: item for item in read(document)}
     changes = []
@@ -84,8 +107,8 @@ def _edit(
         offset, text = marked(item, decision.verb, decision.value, local_day(now))
         index = item.line - 1 + offset
         if text != document.lines[index]:
-            change = {"path": str(document.path), "id": item.id, "offset": offset}
-            changes.append(change | {"old": document.lines[index], "new": text})
+            old = document.lines[index]
+            changes.append(_Change(path=str(document.path), id=item.id, offset=offset, old=old, new=text))
             document.lines[index] = text
     after = {item.id: item for item in read(document)}
     for decision in decisions:
@@ -108,14 +131,11 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
     if len(by_path) > 1:
         for path, own in by_path.items():
             _edit(read_document(path), read, own, now)
-    journal = workspace.state / "undo.json"
-    changes: dict[Path, list[dict[str, Any]]] = {}
+    changes: dict[Path, list[_Change]] = {}
 
     def record() -> None:
         step = [change for own in changes.values() for change in own]
-        if step or journal.exists():
-            steps = [*earlier, step][-_UNDO_STEPS:] if step else earlier
-            state_file.update(journal, lambda state: state.update(steps=steps))
+        _keep_steps(workspace, [*earlier, step][-_UNDO_STEPS:] if step else earlier)
 
     def edit(document: Document) -> None:
         changes[document.path] = _edit(document, read, by_path[document.path], now)
@@ -123,7 +143,7 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
         record()
 
     with Lock(workspace.state / "triage"):
-        earlier: list[list[dict[str, Any]]] = state_file.load(journal).get("steps", [])
+        earlier = _steps(workspace)
         for path in by_path:
             try:
                 edit_document(path, edit)
@@ -136,9 +156,9 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
 
 def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
     """Take back the last step. Returns how many lines were restored, and those changed since, which stay."""
-    path, read = workspace.state / "undo.json", _reader(workspace, now)
+    read = _reader(workspace, now)
     with Lock(workspace.state / "triage"):
-        steps = state_file.load(path).get("steps", [])
+        steps = _steps(workspace)
         if not steps:
             raise CockpitError("There is nothing to undo.")
         missed: dict[tuple[str, str], str] = {(c["path"], c["id"]): c["old"].strip() for c in steps[-1]}
@@ -160,5 +180,5 @@ def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
         for name in dict.fromkeys(change["path"] for change in steps[-1]):
             if Path(name).exists():
                 edit_document(Path(name), restore)
-        state_file.update(path, lambda state: state.update(steps=steps[:-1]))
+        _keep_steps(workspace, steps[:-1])
     return len(steps[-1]) - len(missed), list(missed.values())

@@ -12,6 +12,7 @@ from cockpit.base.files.json_text import parse_json, plain_keys
 from cockpit.base.files.markdown import words
 from cockpit.base.files.paths import Memo, listing
 from cockpit.base.files.problems import Problem
+from cockpit.base.files.state_records import Time
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.answers import CardAnswer, save_answer
@@ -106,15 +107,15 @@ class Inbox:
             for name in listing(folder)
             if name.lower().endswith(".json")
         ]
-        read, settled = [self._read(path) for path in files], state_file.load(self._settled) if files else {}
+        read = [self._read(path) for path in files]
+        settled = state_file.load(self._settled, dict[str, Time]) if files else {}
         self.problems = [found for found in read if isinstance(found, Problem)]
         return [p for found in read if isinstance(found, list) for p in found if p.id not in settled]
 
     def dismiss(self, proposals: Sequence[Proposal], now: float) -> None:
         """The dashboard's file is left as it is: other programs may read the folder too."""
-        state_file.update(
-            self._settled, lambda state: state.update({proposal.id: now for proposal in proposals})
-        )
+        with state_file.edit(self._settled, dict[str, Time]) as settled:
+            settled.update({proposal.id: now for proposal in proposals})
 
     def apply(self, proposals: Sequence[Proposal], items: Sequence[Item], now: float) -> None:
         decisions, answers = [], []

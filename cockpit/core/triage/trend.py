@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.state_records import Count, Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.records import AgedItem, Item
 
@@ -27,29 +28,38 @@ class Day:
     """Open items and each flag's count; None for a day on which Cockpit did not run."""
 
 
+class StoredTrend(TypedDict, total=False):
+    items: dict[str, tuple[Time | None, Time | None]]
+    """When each item appeared, and when it closed. What was there at first sight was not added then."""
+    days: dict[str, dict[str, Count]]
+
+
+def _load(workspace: Workspace) -> StoredTrend:
+    return state_file.load(workspace.state / "triage-trend.json", StoredTrend)
+
+
+def edit_trend(workspace: Workspace) -> contextlib.AbstractContextManager[StoredTrend]:
+    return state_file.edit(workspace.state / "triage-trend.json", StoredTrend)
+
+
 def record_trend(workspace: Workspace, pending: Sequence[AgedItem], now: float) -> None:
     """Files say only how things stand, so what changed since the last look is noted here."""
     is_open = {p.item.id: p.item.open for p in pending}
     flags = Counter(flag for p in pending for flag in p.flags)
     counts = {"open": sum(is_open.values()), **{flag: flags[flag] for flag in FLAGS}}
-
-    def change(state: dict[str, Any]) -> None:
-        # Each item is [when it appeared, when it closed]. What was there at first sight was not added then.
+    with contextlib.suppress(FileError), edit_trend(workspace) as state:
         appeared = now if "items" in state else None
         items = state.setdefault("items", {})
         for key, still_open in is_open.items():
             if key in items:
-                items[key][1] = None if still_open else items[key][1] or now
+                items[key] = items[key][0], None if still_open else items[key][1] or now
             elif still_open:
-                items[key] = [appeared, None]
+                items[key] = appeared, None
         state.setdefault("days", {})[str(local_day(now))] = counts
 
-    with contextlib.suppress(FileError):
-        state_file.update(workspace.state / "triage-trend.json", change)
 
-
-def _moments(state: dict[str, Any], items: Sequence[Item | AgedItem]) -> tuple[list[float], list[float]]:
-    seen: dict[str, list[float | None]] = state.get("items", {})
+def _moments(state: StoredTrend, items: Sequence[Item | AgedItem]) -> tuple[list[float], list[float]]:
+    seen = state.get("items", {})
     added, closed = ({key: moments[index] for key, moments in seen.items()} for index in (0, 1))
     for entry in items:
         item = entry.item if isinstance(entry, AgedItem) else entry
@@ -61,12 +71,12 @@ def _moments(state: dict[str, Any], items: Sequence[Item | AgedItem]) -> tuple[l
 def added_and_closed(
     workspace: Workspace, items: Sequence[Item | AgedItem], start: float, end: float
 ) -> tuple[int, int]:
-    added, closed = _moments(state_file.load(workspace.state / "triage-trend.json"), items)
+    added, closed = _moments(_load(workspace), items)
     return sum(start <= ts < end for ts in added), sum(start <= ts < end for ts in closed)
 
 
 def read_trend(workspace: Workspace, pending: Sequence[AgedItem], now: float) -> list[Day]:
-    state = state_file.load(workspace.state / "triage-trend.json")
+    state = _load(workspace)
     added, closed = (Counter(map(local_day, moments)) for moments in _moments(state, pending))
     return [
         Day(day, added[day], closed[day], state.get("days", {}).get(str(day)))

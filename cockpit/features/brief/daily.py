@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, iso, local_day, short
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import relative
+from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.advice import advice
 from cockpit.core.board.builder import BoardBuilder
@@ -52,16 +53,19 @@ class Brief(NamedTuple):
     parts: list[BriefPart]
 
 
+class _Sittings(TypedDict, total=False):
+    read: Time
+    since: Time
+
+
 def begin_sitting(workspace: Workspace, now: float) -> float:
     """Record that the brief is being read, and return the time of the reading before this one."""
-
-    def change(state: dict[str, Any]) -> None:
-        if now - state.get("read", 0) > _SITTING:
-            state["since"] = state.get("read", now - DAY)
-        state["read"] = now
-
     with contextlib.suppress(FileError):
-        return float(state_file.update(workspace.state / "brief.json", change).get("since", now - DAY))
+        with state_file.edit(workspace.state / "brief.json", _Sittings) as state:
+            if now - state.get("read", 0) > _SITTING:
+                state["since"] = state.get("read", now - DAY)
+            state["read"] = now
+        return state.get("since", now - DAY)
     return now - DAY
 
 

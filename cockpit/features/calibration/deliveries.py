@@ -1,13 +1,13 @@
 """The log of what was delivered to whom, and the verdicts on it."""
 
 import contextlib
-import json
 import os
 from collections.abc import Iterator, Sequence
 
-from cockpit.base.files import state_file as state
-from cockpit.base.files.atomic import remove, write_bytes
+from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
 from cockpit.base.files.paths import listing
+from cockpit.base.files.state_records import Count, LeanDict, Number, Time
 from cockpit.features.calibration import phrasings, places, rows
 from cockpit.features.calibration.matching import PreferenceMatch
 from cockpit.features.calibration.records import OUTCOMES, Delivery, Metric, Preference
@@ -16,12 +16,20 @@ from cockpit.features.calibration.store import Store, exists, reading, writing
 _PROMPT = 500
 
 
+class _Spooled(LeanDict):
+    thread: str
+    turn: Count
+    at: Time
+    prompt: str
+    rows: dict[str, Number | None]
+    """Each preference's score, by its `uid`."""
+
+
 def spool(thread: str, turn: int, at: float, prompt: str, matches: Sequence[PreferenceMatch]) -> None:
     """A file of its own for each prompt, so that no number of threads can get in each other's way."""
-    record = {"version": state.VERSION, "thread": thread, "turn": turn, "at": at, "prompt": prompt[:_PROMPT]}
-    record["rows"] = {match.row.uid: match.score for match in matches}
-    name = f"{at:.3f}-{os.urandom(8).hex()}.json"
-    write_bytes(os.path.join(places.spool_folder(), name), json.dumps(record).encode(), durable=False)
+    scores = {match.row.uid: match.score for match in matches}
+    record = _Spooled(thread=thread, turn=turn, at=at, prompt=prompt[:_PROMPT], rows=scores)
+    state_file.create(os.path.join(places.spool_folder(), f"{at:.3f}-{os.urandom(8).hex()}.json"), record)
 
 
 def _spooled() -> list[str]:
@@ -36,13 +44,13 @@ def log(store: Store, delivery: Delivery) -> None:
 
 def _take(store: Store, name: str) -> bool:
     """False if the file is damaged, or names a row that the store has lost."""
-    record = state.load(os.path.join(places.spool_folder(), name))
+    record = state_file.load(os.path.join(places.spool_folder(), name), _Spooled, lean=True)
     whole = bool(record)
     for uid, score in record.get("rows", {}).items():
         found, key = store.all(Preference, "uid = ?", uid), f"{name}:{uid}"
         whole = whole and bool(found)
         if found and not store.all(Delivery, "uid = ?", key):
-            thread, at, turn, prompt = (record[field] for field in ("thread", "at", "turn", "prompt"))
+            thread, at, turn, prompt = record["thread"], record["at"], record["turn"], record["prompt"]
             log(store, Delivery(found[0].id, thread, at, key, turn, score, prompt))
     return whole
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from cockpit.agents.claude.tail import read_head
 from cockpit.agents.claude.turns import TalkSize
-from cockpit.base.files import state_file as state
 from cockpit.base.files.paths import is_inside, listing, stamp
-from cockpit.base.workspace.root import binding_path, is_thread_id, root_around, state_of
+from cockpit.base.workspace.root import is_thread_id, root_around, state_of
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.binding_file import binding_path, load_binding
 from cockpit.features.calibration.records import Progress
 from cockpit.features.calibration.store import reading
 
@@ -43,7 +43,7 @@ def why_not(path: Path, progress: Progress) -> str:
         )
     if read_head(path).scripted:
         return "a script wrote its prompts"
-    if role := state.load(binding_path(state_of(root_of(path) or "."), path.stem)).get("role"):
+    if role := load_binding(binding_path(state_of(root_of(path) or "."), path.stem)).get("role"):
         return f"it is a {role} fork, which repeats its parent"
     return ""
 

@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
-from cockpit.base.files import state_file as state
 from cockpit.base.files.phrases import clean, shorten
 from cockpit.base.workspace.workspace import open_workspace
-from cockpit.features.calibration import deliveries, embedder, places
+from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.edits import MODES
 from cockpit.features.calibration.matching import Candidates, PreferenceMatch, scores_for
 from cockpit.features.calibration.store import reading
+from cockpit.features.calibration.told import already_given, edit_told
 
 _OPENING = (
     "How this user likes to be worked with, from their Cockpit profile. Follow it without mentioning it. "
@@ -42,27 +41,23 @@ def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) 
     with reading(hurried=True) as store:
         if "disabled" in store.switches(thread):
             return ""
-        candidates = Candidates(
-            store, folder, thread, set(state.load(places.given_path(thread)).get("given", ()))
-        )
+        candidates = Candidates(store, folder, thread, already_given(thread))
         if candidates.subject:
             workspace = open_workspace(root)
             scores = scores_for(store, prompt, embedder.nearness(store, embedder.load(workspace)))
             matches = candidates.choose(scores, workspace.config.calibration_floor)
         else:
             matches = candidates.choose({}, 1)
-    mode, said = candidates.switches.get("mode"), []
-
-    def claim(told: dict[str, Any]) -> None:
+    mode = candidates.switches.get("mode")
+    with edit_told(thread) as told:
         # After `cockpit install`, a thread that was launched with the plugin runs this twice at once.
         if prompt_id is not None and told.get("prompt_id") == prompt_id:
-            return
+            return ""
         given, turn = told.get("given", []), told.get("turn", 0) + 1
         new = [match for match in matches if match.row.uid not in given]
         if new:
             deliveries.spool(thread, turn, time.time(), prompt, new)
-        said.append(block("" if told.get("mode") == mode else MODES.get(mode or "", _NO_MODE), new))
-        told.update(turn=turn, prompt_id=prompt_id, mode=mode, given=given + [m.row.uid for m in new])
-
-    state.update(places.given_path(thread), claim, hurried=True)
-    return "".join(said)
+        override = "" if told.get("mode") == mode else MODES.get(mode or "", _NO_MODE)
+        given += [match.row.uid for match in new]
+        told.update({"turn": turn, "prompt_id": prompt_id, "mode": mode, "given": given})
+    return block(override, new)

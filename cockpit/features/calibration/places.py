@@ -22,8 +22,3 @@ def active_path() -> str:
 def spool_folder() -> str:
     """Deliveries wait here for the store, so that a prompt never waits for its lock."""
     return os.path.join(folder(), "spool")
-
-
-def given_path(thread: str) -> str:
-    """What the thread has been told since its last compaction."""
-    return os.path.join(folder(), "told", f"{thread}.json")

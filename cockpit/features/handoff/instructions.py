@@ -1,19 +1,18 @@
 """What a thread is told on the supervisor's behalf, and the figures that its quick hooks rely on."""
 
-from typing import Any
-
-from cockpit.base.files import phrases, state_file
+from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.recent_records import recent
-from cockpit.base.workspace.root import status_path
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.status_file import edit_status
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.supervisor.budget import record_count
 from cockpit.features.supervisor.collisions import touches
+from cockpit.features.supervisor.touched_files import replace_touches
 
 _LISTED = 5
 
@@ -41,14 +40,10 @@ def new_orders(
     survey: Survey, session: Session, thread: str, backlog: Backlog, *, again: bool = False
 ) -> list[str]:
     """The orders that this thread has not had yet; all of them `again` after it has lost its memory."""
-    orders, fresh = standing_orders(survey, session, backlog), list[str]()
-
-    def change(status: dict[str, Any]) -> None:
-        fresh.extend(text for key, text in orders.items() if again or key not in status.get("orders", []))
-        status["orders"] = list(orders)
-
-    state_file.update(status_path(survey.workspace.state, thread), change, hurried=True)
-    return fresh
+    orders = standing_orders(survey, session, backlog)
+    with edit_status(survey.workspace.state, thread) as status:
+        had, status["orders"] = status.get("orders", []), list(orders)
+    return [text for key, text in orders.items() if again or key not in had]
 
 
 def publish_figures(survey: Survey, session: Session) -> None:
@@ -62,6 +57,4 @@ def publish_figures(survey: Survey, session: Session) -> None:
         key: {number: touch.ts for number, touch in by_session.items()}
         for key, by_session in touches(survey, banked, yesterday).items()
     }
-    state_file.update(
-        status_path(workspace.state, "touched"), lambda state: state.update(files=files), hurried=True
-    )
+    replace_touches(workspace.state, files)

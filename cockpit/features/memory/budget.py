@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from cockpit.base.files import phrases, state_file
+from cockpit.base.files.state_records import Count, Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.memory.loading import Loaded, Loading
 from cockpit.features.memory.notes import estimate_tokens, read_note
@@ -18,6 +19,17 @@ class Baseline:
     accepted: float
 
 
+class _StoredBaseline(TypedDict):
+    tokens: Count
+    files: dict[str, Count]
+    accepted: Time
+
+
+class _Stored(TypedDict, total=False):
+    baseline: _StoredBaseline
+    refused: Count
+
+
 @dataclass(frozen=True, slots=True)
 class Move:
     """One way to shrink the tier."""
@@ -28,17 +40,13 @@ class Move:
     message: str
 
 
-def state_path(workspace: Workspace) -> Path:
+def _path(workspace: Workspace) -> Path:
     return workspace.state / "memory-budget.json"
 
 
 def read_baseline(workspace: Workspace) -> Baseline | None:
-    try:
-        saved = state_file.load(state_path(workspace))["baseline"]
-        files = {name: int(tokens) for name, tokens in saved["files"].items()}
-        return Baseline(int(saved["tokens"]), files, float(saved["accepted"]))
-    except (LookupError, TypeError, ValueError, AttributeError):
-        return None
+    saved = state_file.load(_path(workspace), _Stored).get("baseline")
+    return Baseline(saved["tokens"], saved["files"], saved["accepted"]) if saved else None
 
 
 class Budget:
@@ -59,8 +67,8 @@ class Budget:
 
     def accept(self, now: float, room: int = 0) -> None:
         files = {self.workspace.relative(loaded.path): loaded.tokens for loaded in self.files}
-        saved = {"tokens": self.tokens + room, "files": files, "accepted": now}
-        state_file.update(state_path(self.workspace), lambda state: state.update(baseline=saved))
+        with state_file.edit(_path(self.workspace), _Stored) as stored:
+            stored["baseline"] = {"tokens": self.tokens + room, "files": files, "accepted": now}
         self.baseline = Baseline(self.tokens + room, files, now)
 
     def room(self) -> int:
@@ -68,16 +76,14 @@ class Budget:
         limit = (
             self.baseline.tokens
             if self.baseline
-            else state_file.load(state_path(self.workspace)).get("refused")
+            else state_file.load(_path(self.workspace), _Stored).get("refused")
         )
         return limit - self.tokens if isinstance(limit, int) else 0
 
     def note_refusal(self) -> None:
-        def change(state: dict[str, Any]) -> None:
-            state["refused"] = self.tokens + max(0, self.room())
-
         if self.baseline is None:
-            state_file.update(state_path(self.workspace), change)
+            with state_file.edit(_path(self.workspace), _Stored) as stored:
+                stored["refused"] = self.tokens + max(0, self.room())
 
     def moves(self) -> list[Move]:
         """Three things to take out of the tier, starting with the files that grew."""

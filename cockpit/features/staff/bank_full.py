@@ -175,12 +175,14 @@ def _plan_path(workspace: Workspace, plan_id: str) -> Path:
 
 def save_plan(workspace: Workspace, plan: FullBankPlan, plan_id: str = "") -> str:
     plan_id = plan_id or os.urandom(3).hex()
-    state_file.update(_plan_path(workspace, plan_id), lambda saved: saved.update(msgspec.to_builtins(plan)))
+    with state_file.edit(_plan_path(workspace, plan_id), dict[str, object]) as saved:
+        saved.update(msgspec.to_builtins(plan))
     return plan_id
 
 
 def load_plan(workspace: Workspace, plan_id: str) -> FullBankPlan:
-    saved = state_file.load(_plan_path(workspace, plan_id)) if re.fullmatch("[0-9a-f]+", plan_id) else {}
+    is_id = re.fullmatch("[0-9a-f]+", plan_id)
+    saved = state_file.load(_plan_path(workspace, plan_id), dict[str, object]) if is_id else {}
     try:
         return msgspec.convert(saved, FullBankPlan)
     except msgspec.ValidationError:

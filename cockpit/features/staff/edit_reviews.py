@@ -4,13 +4,12 @@ import difflib
 import os
 import shutil
 from collections.abc import Callable
-from typing import Any
 
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.caller import Caller
-from cockpit.base.files import phrases, state_file
+from cockpit.base.files import phrases
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.workspace import edit_queue
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.staff.jury import LONGEST, review
 
@@ -29,7 +28,7 @@ def switch(workspace: Workspace, on: bool) -> None:
         raise FileError(folder, error) from error
 
 
-def _diff(workspace: Workspace, edit: dict[str, Any]) -> str:
+def _diff(workspace: Workspace, edit: edit_queue.QueuedEdit) -> str:
     name, lines = workspace.relative(edit.get("path", "")), list[str]()
     for old, new in edit.get("changes", ()):
         lines += difflib.unified_diff(old.splitlines(), new.splitlines(), name, name, lineterm="")
@@ -40,8 +39,7 @@ def review_edits(caller: Caller, save: Callable[[str], None]) -> None:
     """One review for a batch. Its edits leave the queue only when the draft is on disk."""
     workspace, taken, text = caller.workspace, [], ""
     for path in edit_queue.waiting(workspace.state)[:_BATCH]:
-        # An update that changes nothing still sets a damaged file aside.
-        diff = _diff(workspace, state_file.load(path) or state_file.update(path, lambda _: None))
+        diff = _diff(workspace, edit_queue.read(path))
         if len(text) + len(diff) >= LONGEST:
             break
         taken.append(path)

@@ -11,6 +11,7 @@ from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.state_records import Time
 from cockpit.base.system.process import Deadline, run
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.records import Session
@@ -34,6 +35,8 @@ _REFLECT = (
     f"who resumes it: what worked, what went wrong, and what to do differently next time. {QUOTATION}"
 )
 _EXCHANGES = 20
+_Reflected = dict[str, Time]
+"""When each session was last reflected on."""
 
 
 def do(job: Job, caller: Caller, save: Save) -> None:
@@ -96,7 +99,7 @@ def _reflect(job: Job, caller: Caller, save: Save) -> None:
     workspace, survey, parts = caller.workspace, Survey(caller.workspace), []
     path = workspace.state / "reflected.json"
     for session in survey.sessions:
-        since = state_file.load(path).get(session.id, survey.now - DAY)
+        since = state_file.load(path, _Reflected).get(session.id, survey.now - DAY)
         if session.ended or not (said := _said_since(survey, session, since)):
             continue
         prompt = (
@@ -107,7 +110,8 @@ def _reflect(job: Job, caller: Caller, save: Save) -> None:
         save("\n\n".join(parts))
         note = f"Cockpit: a model reflected on this session on {local_day(time.time())}. In its words:"
         outbox.post(workspace.state, session.id, "reflection", f"{note}\n{phrases.quotation(text, 2000)}")
-        state_file.update(path, lambda done: done.update({session.id: survey.now}))  # noqa: B023
+        with state_file.edit(path, _Reflected) as reflected:
+            reflected[session.id] = survey.now
 
 
 def _calibrate(job: Job, caller: Caller, save: Save) -> None:

@@ -97,6 +97,10 @@ def _read(name: str, table: dict[str, Any]) -> Job:
     return Job(name, settings, fault and f"[jobs.{name}] in the config: {fault}")
 
 
+_Homes = dict[str, str]
+"""The root of each roaming job."""
+
+
 def _homes() -> Path:
     return Path(state_folder(), "job-homes.json")
 
@@ -111,11 +115,12 @@ def _is_roaming(workspace: Workspace, job: Job) -> bool:
 def settle(workspace: Workspace, job: Job) -> None:
     """From now on, a roaming job runs only in this workspace."""
     if _is_roaming(workspace, job):
-        state_file.update(_homes(), lambda homes: homes.setdefault(job.name, str(workspace.root)))
+        with state_file.edit(_homes(), _Homes) as homes:
+            homes.setdefault(job.name, str(workspace.root))
 
 
 def _at_home(workspace: Workspace, job: Job) -> Job:
-    home = state_file.load(_homes()).get(job.name, str(workspace.root))
+    home = state_file.load(_homes(), _Homes).get(job.name, str(workspace.root))
     if job.problem or home == str(workspace.root) or not _is_roaming(workspace, job):
         return job
     return replace(job, problem=f"[jobs.{job.name}] runs only in {home}. Set its `root` to move it.")

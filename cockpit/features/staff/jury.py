@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
@@ -84,6 +84,14 @@ def heading(opinion: Opinion) -> str:
     return f"{opinion.reviewer}: {opinion.verdict or 'no verdict'}, weight {opinion.weight:.2f}"
 
 
+class _Review(TypedDict):
+    ts: NotRequired[Any]
+    kind: str
+    reviewers: list[str]
+    took: NotRequired[list[str]]
+    """Whose advice the user took, once they have said."""
+
+
 def _path(workspace: Workspace) -> Path:
     return workspace.state / "reviews.json"
 
@@ -91,7 +99,7 @@ def _path(workspace: Workspace) -> Path:
 def track_record(workspace: Workspace) -> dict[tuple[str, str], tuple[int, int]]:
     """For each kind and reviewer: how often its advice was taken, out of the reviews that were decided."""
     record: dict[tuple[str, str], tuple[int, int]] = {}
-    for entry in state_file.load(_path(workspace)).values():
+    for entry in state_file.load(_path(workspace), dict[str, _Review]).values():
         for name in entry["reviewers"] if "took" in entry else ():
             taken, decided = record.get((entry["kind"], name), (0, 0))
             record[entry["kind"], name] = taken + (name in entry["took"]), decided + 1
@@ -135,29 +143,24 @@ def _opinions(caller: Caller, kind: str, text: str, reviewers: Sequence[str]) ->
 
 def review(caller: Caller, kind: str, text: str, reviewers: Sequence[str] = ()) -> JuryReview:
     done = JuryReview(os.urandom(3).hex(), kind, _opinions(caller, kind, text, reviewers))
-
-    def change(reviews: dict[str, Any]) -> None:
+    if not done.answered:
+        return done
+    with state_file.edit(_path(caller.workspace), dict[str, _Review]) as reviews:
         reviews[done.id] = {"ts": time.time(), "kind": kind, "reviewers": done.answered}
         for old in [key for key, entry in reviews.items() if "took" not in entry][:-_UNDECIDED_KEPT]:
             del reviews[old]
-
-    if done.answered:
-        state_file.update(_path(caller.workspace), change)
     return done
 
 
 def took(workspace: Workspace, review_id: str, names: Sequence[str]) -> None:
     """Saying it again for the same review replaces what was said."""
-
-    def change(reviews: dict[str, Any]) -> None:
+    with state_file.edit(_path(workspace), dict[str, _Review]) as reviews:
         if review_id not in reviews:
             raise CockpitError(f"There is no review {review_id}.")
         known = reviews[review_id]["reviewers"]
         if strangers := [name for name in names if name not in known]:
             raise CockpitError(f"{strangers[0]} gave no advice in that review; {', '.join(known)} did.")
         reviews[review_id]["took"] = list(names)
-
-    state_file.update(_path(workspace), change)
 
 
 def read_cases(folder: Path) -> list[tuple[str, str, str, str]]:

@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
+
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import jsonl, state_file
 from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.dates import iso, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
-from cockpit.base.workspace import edit_queue
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.staff import job_kinds
 from cockpit.features.staff.edit_reviews import review_edits
@@ -72,18 +74,21 @@ def past_runs(workspace: Workspace) -> list[Run]:
     return log.records[::-1]
 
 
+_Clocks = dict[str, Annotated[float, msgspec.Meta(ge=1e8, lt=3.2e10)]]
+"""For each job that is on: when it last started, or else when it was first seen."""
+
+
 def _clocks(workspace: Workspace) -> Path:
-    """For each job that is on: when it last started, or else when it was first seen."""
     return workspace.state / "jobs.json"
 
 
-def _due_at(job: Job, clocks: dict[str, Any], now: float) -> float | None:
+def _due_at(job: Job, clocks: _Clocks, now: float) -> float | None:
     # A new job owes nothing for the past, but the current minute counts.
     return job.next_after(clocks.get(job.name, now - 60)) if job.enabled else None
 
 
 def standings(workspace: Workspace, now: float) -> list[Standing]:
-    clocks, runs = state_file.load(_clocks(workspace)), past_runs(workspace)
+    clocks, runs = state_file.load(_clocks(workspace), _Clocks), past_runs(workspace)
     return [
         Standing(job, _due_at(job, clocks, now), next((run for run in runs if run.job == job.name), None))
         for job in read_jobs(workspace)
@@ -129,7 +134,8 @@ def _carry_out(
 def _start(workspace: Workspace, job: Job, now: float, cancel: threading.Event) -> Run:
     # Before the work, so that a job that fails or crashes waits for its next turn instead of spending again.
     if job.enabled:
-        state_file.update(_clocks(workspace), lambda clocks: clocks.update({job.name: now}))
+        with state_file.edit(_clocks(workspace), _Clocks) as clocks:
+            clocks[job.name] = now
     caller = Caller(workspace, f"job:{job.name}", cancel, unattended=True)
     return _carry_out(workspace, job.name, now, lambda save: job_kinds.do(job, caller, save))
 
@@ -150,18 +156,15 @@ def run_job(workspace: Workspace, name: str, now: float, cancel: threading.Event
 
 def run_due(workspace: Workspace, clock: Callable[[], float], cancel: threading.Event) -> list[Run]:
     jobs, runs = [job for job in read_jobs(workspace) if job.enabled], []
-
-    def keep_track(clocks: dict[str, Any]) -> None:
+    with state_file.edit(_clocks(workspace), _Clocks) as clocks:
         kept = {job.name: min(clocks.get(job.name, clock() - 60), clock()) for job in jobs}
         clocks.clear()
         clocks.update(kept)
-
-    state_file.update(_clocks(workspace), keep_track)
     for job in jobs:
         settle(workspace, job)
         with _alone(workspace, job.name) as free:
             # Read under the lock: another process may have just finished this very run.
-            due = _due_at(job, state_file.load(_clocks(workspace)), clock())
+            due = _due_at(job, state_file.load(_clocks(workspace), _Clocks), clock())
             if free and due is not None and due <= clock() and not cancel.is_set():
                 runs.append(_start(workspace, job, clock(), cancel))
     with _alone(workspace, EDIT_REVIEW) as free:

@@ -1,10 +1,12 @@
 """One round of supervision, less what the user has dismissed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import day_start, local_day, short
 from cockpit.base.files.recent_records import recent
+from cockpit.base.files.state_records import Number
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
@@ -67,8 +69,16 @@ def _over_budget(survey: Survey) -> Iterator[Finding]:
             )
 
 
+_Dismissed = dict[str, Number]
+"""Until when each finding stays away, by its id."""
+
+
+def _path(workspace: Workspace) -> Path:
+    return workspace.state / "dismissed.json"
+
+
 def undismissed(workspace: Workspace, findings: Iterable[Finding], now: float) -> list[Finding]:
-    dismissed = state_file.load(workspace.state / "dismissed.json")
+    dismissed = state_file.load(_path(workspace), _Dismissed)
     return [finding for finding in findings if dismissed.get(finding.id, 0) < now]
 
 
@@ -91,4 +101,5 @@ def review(survey: Survey, pending: Sequence[AgedItem], *, dismissed_too: bool =
 def dismiss(workspace: Workspace, finding: Finding, now: float) -> None:
     """For good, except that the same file can collide again another week."""
     until = now + (7 if finding.kind == "collision" else 36_500) * 86_400
-    state_file.update(workspace.state / "dismissed.json", lambda state: state.update({finding.id: until}))
+    with state_file.edit(_path(workspace), _Dismissed) as dismissed:
+        dismissed[finding.id] = until

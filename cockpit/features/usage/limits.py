@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from cockpit.agents.claude.replies import Tokens
-from cockpit.base.files import phrases, state_file
+from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, short
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.usage.limit_samples import read_windows
 from cockpit.features.usage.tokens import UNFILED, Usage
 
 _WINDOWS = {"five_hour": ("5-hour", 5 * 3600), "seven_day": ("7-day", 7 * DAY)}
@@ -33,10 +34,11 @@ def _burn(tokens: Tokens) -> float:
 
 
 def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimit]:
-    recorded = state_file.load(workspace.state / "status" / "limits.json")
+    recorded = read_windows(workspace.state)
     limits = []
     for name, (label, length) in _WINDOWS.items():
-        resets, samples = recorded.get(name, {}).get("resets", 0), recorded.get(name, {}).get("samples")
+        window = recorded.get(name, {"resets": 0, "samples": []})
+        resets, samples = window["resets"], window["samples"]
         if resets <= now or not samples:
             continue
         percent = samples[-1][1]

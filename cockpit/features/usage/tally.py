@@ -4,13 +4,15 @@ import contextlib
 import os
 import time
 from collections import Counter
-from typing import Any
 
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.folders import state_folder
+from cockpit.base.files.state_records import Count
 
 _DAYS_KEPT = 90
+_Days = dict[str, dict[str, Count]]
+"""For each day, the uses of each name. Lean, since every command writes it."""
 
 
 def _path() -> str:
@@ -19,19 +21,18 @@ def _path() -> str:
 
 def count_use(name: str) -> None:
     """Never fails: a count is not worth the command."""
-
-    def change(days: dict[str, Any]) -> None:
+    with (
+        contextlib.suppress(FileError, OSError),
+        state_file.edit(_path(), _Days, lean=True, hurried=True) as days,
+    ):
         today = days.setdefault(time.strftime("%Y-%m-%d"), {})
         today[name] = today.get(name, 0) + 1
         for day in sorted(days)[:-_DAYS_KEPT]:
             del days[day]
 
-    with contextlib.suppress(FileError, OSError):
-        state_file.update(_path(), change, hurried=True)
-
 
 def uses_since(first_day: str) -> list[tuple[str, int]]:
     total: Counter[str] = Counter()
-    for day, counts in state_file.load(_path()).items():
+    for day, counts in state_file.load(_path(), _Days, lean=True).items():
         total.update(counts if day >= first_day else {})
     return total.most_common()

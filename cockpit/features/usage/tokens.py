@@ -10,9 +10,12 @@ from pathlib import Path
 
 from cockpit.agents.claude.replies import Replies, Reply, Tokens
 from cockpit.agents.claude.reply_index import QUARTER_HOUR, Rollup, by_quarter, read_rollups
-from cockpit.base.files import state_file
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.paths import is_inside, listing
+from cockpit.core.sessions.status_file import (
+    read_status,
+    status_folder,
+)
 from cockpit.core.sessions.survey import Survey
 
 UNFILED = ""
@@ -122,11 +125,11 @@ def _rank(reply: Reply, owner: str) -> tuple[bool, bool, int, bool]:
 def read_costs(survey: Survey) -> dict[str, float]:
     """Each session's cost in dollars, as Claude Code reported it to the status line."""
     costs: dict[str, float] = {}
-    folder = survey.workspace.state / "status"
-    for name in (name for name in listing(folder) if name.endswith(".json")):
-        cost = state_file.load(folder / name).get("cost")
+    state = survey.workspace.state
+    for thread in (name[:-5] for name in listing(status_folder(state)) if name.endswith(".json")):
+        cost = read_status(state, thread).get("cost")
         if isinstance(cost, int | float):
-            owner = _owner(survey, name.removesuffix(".json")) or UNFILED
+            owner = _owner(survey, thread) or UNFILED
             costs[owner] = costs.get(owner, 0) + cost
     return costs
 

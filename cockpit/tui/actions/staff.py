@@ -3,8 +3,8 @@
 import asyncio
 import importlib
 
+from cockpit.agents.claude import edit_queue
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace import edit_queue
 from cockpit.core.actions.catalog import BY_ID
 from cockpit.core.actions.command_box import Offer
 from cockpit.features.usage.tally import count_use

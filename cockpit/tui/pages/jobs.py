@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.ledger import spent_today
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import read_document
-from cockpit.base.workspace import edit_queue
 from cockpit.base.workspace.workspace import user_config
 from cockpit.features.staff import runs
 from cockpit.features.staff.jobs import Job, Settings

@@ -214,11 +214,13 @@ def test_a_lock_excludes_other_processes_until_its_holder_dies(tmp_path):
 def test_damaged_state_is_set_aside_and_newer_state_is_left_alone(tmp_path):
     path = tmp_path / "state.json"
     path.write_text("{broken")
-    assert state_file.update(path, lambda state: state.update(a=1)) == state_file.load(path) == {"a": 1}
+    with state_file.edit(path, dict[str, int]) as state:
+        state["a"] = 1
+    assert state_file.load(path, dict[str, int]) == {"a": 1}
     assert [file.read_text() for file in tmp_path.glob("state.json.damaged-*")] == ["{broken"]
     path.write_text('{"version": 99}')
-    with pytest.raises(FileError, match="newer Cockpit"):
-        state_file.update(path, lambda state: state.update(a=2))
+    with pytest.raises(FileError, match="newer Cockpit"), state_file.edit(path, dict[str, int]) as state:
+        state["a"] = 2
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ import time
 import pytest
 
 from cockpit.agents.claude.turns import TalkSize, read_turns
-from cockpit.base.files import state_file
-from cockpit.base.workspace.root import binding_path
+from cockpit.core.sessions.bindings import set_binding
 from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery
 from support import model_api
@@ -89,7 +88,7 @@ def test_the_gates(project, model):
     for _ in range(4):
         terse.prompt(time.time(), "ok")
         terse.reply(time.time(), "Fine.")
-    state_file.update(binding_path(project.workspace.state, fork.id), lambda card: card.update(role="bank"))
+    set_binding(project.workspace, fork.id, role="bank")
     script.row("user", time.time(), entrypoint="sdk-cli", message={"content": "run"})
     talk(script, "a", "b", "c")
     for thread in (short, terse, script):

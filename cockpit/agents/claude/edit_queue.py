@@ -1,10 +1,11 @@
 """Edits that wait for a review. A hook adds to it, so it imports little and takes no lock."""
 
-from __future__ import annotations
-
-import json
 import os
 import time
+
+from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.state_records import LeanDict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +13,13 @@ if TYPE_CHECKING:
 
 _LONGEST = 20_000
 _MOST = 500
+
+
+class QueuedEdit(LeanDict, total=False):
+    thread: object
+    path: str
+    changes: list[tuple[str, str]]
+    """The text before and after each."""
 
 
 def folder(state: str | os.PathLike[str]) -> str:
@@ -32,19 +40,24 @@ def waiting(state: str | os.PathLike[str]) -> list[str]:
     return [os.path.join(folder(state), name) for name in names if name.endswith(".json")]
 
 
-def add(state: str | os.PathLike[str], thread: str, given: dict[str, Any]) -> None:
-    """`given` is the input of Write, Edit or MultiEdit. A queue that nobody empties loses its oldest."""
-    from cockpit.base.files.atomic import remove, write_bytes
+def read(path: str) -> QueuedEdit:
+    if queued := state_file.load(path, QueuedEdit, lean=True):
+        return queued
+    # An edit that changes nothing still sets a damaged file aside.
+    with state_file.edit(path, QueuedEdit, lean=True) as queued:
+        return queued
 
+
+def add(state: str | os.PathLike[str], thread: str, given: "dict[str, Any]") -> None:
+    """`given` is the input of Write, Edit or MultiEdit. A queue that nobody empties loses its oldest."""
     changes = [
-        [
+        (
             str(edit.get("old_string", ""))[:_LONGEST],
             str(edit.get("new_string", edit.get("content", "")))[:_LONGEST],
-        ]
+        )
         for edit in given.get("edits") or [given]
     ]
-    record = {"thread": thread, "path": str(given.get("file_path")), "changes": changes}
-    name = f"{time.time_ns()}-{os.getpid()}.json"
-    write_bytes(os.path.join(folder(state), name), json.dumps(record).encode(), durable=False)
+    record = QueuedEdit(thread=thread, path=str(given.get("file_path")), changes=changes)
+    state_file.create(os.path.join(folder(state), f"{time.time_ns()}-{os.getpid()}.json"), record)
     for path in waiting(state)[:-_MOST]:
         remove(path)

@@ -1,0 +1,70 @@
+"""The types in which an owner declares what its state file holds, and the check of a file against them.
+
+A record is a `TypedDict`, or a `dict[str, ...]` of them. Keys that it does not name are let through and
+kept, so that a later release can add some. msgspec does the checking, except in a file that a quick hook
+reads: a hook has no time to import msgspec or even `typing`, so its records are `LeanDict`s.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+    from typing import TypedDict as LeanDict
+
+    Time = float
+    Number = float
+    Count = int
+else:
+
+    class LeanDict(dict):
+        """A `TypedDict` for the type checker. Its module must not postpone annotations."""
+
+        def __init_subclass__(cls, total=True):
+            cls.__total__ = total
+
+    # Bounded, because valid JSON can hold a number that no date or float can.
+    class Time(float):
+        bounds = 0, 32_000_000_000
+
+    class Number(float):
+        bounds = -(10**15), 10**15
+
+    class Count(int):
+        bounds = Number.bounds
+
+
+__all__ = ["Count", "LeanDict", "Number", "Time", "fits", "fits_lean"]
+
+
+def fits(value: object, record: "Any") -> bool:
+    import msgspec
+
+    def bounded(kind: "Any", number: object) -> object:
+        if not fits_lean(number, kind):
+            raise ValueError
+        return kind(number)
+
+    try:
+        msgspec.convert(value, record, dec_hook=bounded)
+    except (msgspec.ValidationError, UnicodeError):
+        return False
+    return True
+
+
+def fits_lean(value: object, kind: "Any") -> bool:
+    if parts := getattr(kind, "__args__", ()):
+        holder = getattr(kind, "__origin__", None)
+        if holder is None:
+            return any(fits_lean(value, choice) for choice in parts)
+        if holder is dict:
+            return isinstance(value, dict) and all(fits_lean(item, parts[1]) for item in value.values())
+        if holder is list:
+            return isinstance(value, list) and all(fits_lean(item, parts[0]) for item in value)
+        return isinstance(value, list) and len(value) == len(parts) and all(map(fits_lean, value, parts))
+    if bounds := getattr(kind, "bounds", ()):
+        is_number = isinstance(value, int) or (isinstance(value, float) and issubclass(kind, float))
+        return is_number and bool(bounds[0] <= value < bounds[1])
+    if hasattr(kind, "__total__") and isinstance(value, dict):
+        fields = kind.__annotations__
+        is_whole = not kind.__total__ or fields.keys() <= value.keys()
+        return is_whole and all(fits_lean(item, fields[key]) for key, item in value.items() if key in fields)
+    return isinstance(value, kind)

@@ -1,0 +1,69 @@
+"""Which session changed which file and when, kept ready for the hook that runs before each edit."""
+
+import os
+
+from cockpit.base.files import state_file
+from cockpit.base.files.path_names import anchored, comparable
+from cockpit.base.files.state_records import Count, LeanDict, Time
+from cockpit.core.sessions.status_file import status_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+_DAY = 86_400
+_NOTED_RECENTLY = 600
+
+
+class _Touched(LeanDict, total=False):
+    log: tuple[str, Count]
+    """The status log's path, and its size when it was last taken in."""
+    files: dict[str, dict[str, Time]]
+    """For each file, by its comparable path, each session's latest change."""
+
+
+def _path(state: str | os.PathLike[str]) -> str:
+    return os.path.join(status_folder(state), "touched.json")
+
+
+def _edit(state: str | os.PathLike[str]) -> "AbstractContextManager[_Touched]":
+    return state_file.edit(_path(state), _Touched, lean=True, hurried=True)
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def replace_touches(state: str | os.PathLike[str], files: dict[str, dict[str, float]]) -> None:
+    with _edit(state) as touched:
+        touched["files"] = files
+
+
+def touch(root: str, state: str, session: str, key: str, now: float) -> list[str]:
+    """Note that the session changes the file. Returns the other sessions that did so in the last day."""
+    touched = state_file.load(_path(state), _Touched, lean=True)
+    if "log" not in touched or _size(touched["log"][0]) != touched["log"][1]:
+        touched = _take_in_status_log(root, state, now)
+    changed = touched.get("files", {}).get(key, {})
+    if now - changed.get(session, 0) > _NOTED_RECENTLY:
+        with _edit(state) as touched:
+            touched.setdefault("files", {}).setdefault(key, {})[session] = now
+    return sorted(other for other, ts in changed.items() if other != session and now - ts < _DAY)
+
+
+def _take_in_status_log(root: str, state: str, now: float) -> _Touched:
+    """The user's own tools may have added to it since a hook last had time to look."""
+    from cockpit.base.files.recent_records import recent
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.core.sessions.status_log import status_log
+
+    log = status_log(open_workspace(root))
+    size = _size(str(log.path))
+    lines = [line for line in recent(log, now - _DAY, now) if 0 < len(line.owner) < 36]
+    with _edit(state) as touched:
+        touched["log"] = str(log.path), size
+        for line in lines:
+            for name in line.files:
+                changed = touched.setdefault("files", {}).setdefault(comparable(anchored(name, root)), {})
+                changed[line.owner] = max(line.ts, changed.get(line.owner, 0))
+    return touched

@@ -1,0 +1,46 @@
+"""How much of each rate limit was used over time. The status line records it, so this imports little."""
+
+import os
+
+from cockpit.base.files import state_file
+from cockpit.base.files.state_records import LeanDict, Number, Time
+from cockpit.core.sessions.status_file import status_folder
+
+
+class LimitWindow(LeanDict):
+    resets: Number
+    samples: list[tuple[Time, Number]]
+    """When, and the percentage that was used then."""
+
+
+def _path(state: str | os.PathLike[str]) -> str:
+    return os.path.join(status_folder(state), "limits.json")
+
+
+def read_windows(state: str | os.PathLike[str]) -> dict[str, LimitWindow]:
+    return state_file.load(_path(state), dict[str, LimitWindow], lean=True)
+
+
+def record_limits(state: str | os.PathLike[str], limits: dict[str, object], now: float) -> None:
+    """`limits` is what Claude Code gives the status line. The lock is taken only if there is news."""
+    if limits and _add_samples(read_windows(state), limits, now):
+        with state_file.edit(_path(state), dict[str, LimitWindow], lean=True, hurried=True) as windows:
+            _add_samples(windows, limits, now)
+
+
+def _add_samples(windows: dict[str, LimitWindow], limits: dict[str, object], now: float) -> bool:
+    changed = False
+    for name, limit in limits.items():
+        percent, resets = (
+            limit.get(key) if isinstance(limit, dict) else None for key in ("used_percentage", "resets_at")
+        )
+        if not (isinstance(percent, int | float) and isinstance(resets, int | float)):
+            continue
+        if name not in windows or resets > windows[name]["resets"] + 600:
+            windows[name] = {"resets": resets, "samples": []}
+        samples = windows[name]["samples"]
+        # An idle thread repeats figures that are long out of date; within a window, use only rises.
+        if resets > windows[name]["resets"] - 600 and (not samples or percent >= samples[-1][1] + 0.5):
+            samples.append((now, percent))
+            changed = True
+    return changed

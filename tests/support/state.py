@@ -1,0 +1,58 @@
+"""Every private state file, with the module that owns it and the record that it holds."""
+
+from cockpit.agents.claude import edit_queue
+from cockpit.base.files.state_records import Time, fits, fits_lean
+from cockpit.base.workspace import trust
+from cockpit.core.actions import alerts, cycle_savings
+from cockpit.core.board import marks
+from cockpit.core.launch import tickets
+from cockpit.core.sessions import binding_file, outbox, status_file, unbanked
+from cockpit.core.triage import answers, backlog, decisions, inbox, trend
+from cockpit.features.brief import daily
+from cockpit.features.calibration import deliveries, told
+from cockpit.features.memory import budget as memory_budget
+from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs
+from cockpit.features.supervisor import budget, review, touched_files
+from cockpit.features.usage import limit_samples, tally
+from cockpit.hooks import ending
+
+# By the file's name, or else by its folder's.
+LEAN = {
+    "threads": (binding_file, binding_file.StoredBinding),
+    "status": (status_file, status_file.ThreadStatus),
+    "cleared-": (ending, ending._Cleared),
+    "outbox": (outbox, outbox._Box),
+    "told": (told, told.Told),
+    "spool": (deliveries, deliveries._Spooled),
+    "edit-queue": (edit_queue, edit_queue.QueuedEdit),
+    "fanout-budget.json": (budget, budget._Allowances),
+    "limits.json": (limit_samples, dict[str, limit_samples.LimitWindow]),
+    "tally.json": (tally, tally._Days),
+    "touched.json": (touched_files, touched_files._Touched),
+    "trust.json": (trust, trust._Accepted),
+}
+FILES = LEAN | {
+    "tickets": (tickets, tickets.Ticket),
+    "bank-plans": (bank_full, dict[str, object]),
+    "alerts.json": (alerts, alerts._Stored),
+    "answers.json": (answers, dict[str, answers._Stored]),
+    "brief.json": (daily, daily._Sittings),
+    "coverage.json": (unbanked, dict[str, unbanked._Coverage]),
+    "cycles.json": (cycle_savings, cycle_savings._Stored),
+    "dismissed.json": (review, review._Dismissed),
+    "first-seen.json": (backlog, backlog._FirstSeen),
+    "inbox-settled.json": (inbox, dict[str, Time]),
+    "job-homes.json": (jobs, jobs._Homes),
+    "jobs.json": (runs, runs._Clocks),
+    "memory-budget.json": (memory_budget, memory_budget._Stored),
+    "read.json": (marks, dict[str, Time]),
+    "reflected.json": (job_kinds, job_kinds._Reflected),
+    "reviews.json": (jury, dict[str, jury._Review]),
+    "triage-trend.json": (trend, trend.StoredTrend),
+    "undo.json": (decisions, decisions._Journal),
+}
+
+
+def is_sound(path, state):
+    name = path.name if path.name in FILES else path.parent.name
+    return not state or name not in FILES or (fits_lean if name in LEAN else fits)(state, FILES[name][1])
