@@ -35,7 +35,15 @@ def test_the_check_sees_a_loaded_package_and_refuses_a_name_that_does_not_exist(
 
 
 def test_the_first_screen_imports_nothing_heavy():
-    heavy = ["click", "yaml", "sqlite3", "watchfiles", "markdown_it", "cockpit.core.triage.backlog"]
+    heavy = [
+        "click",
+        "yaml",
+        "frontmatter",
+        "sqlite3",
+        "watchfiles",
+        "markdown_it",
+        "cockpit.core.triage.backlog",
+    ]
     code = "import cockpit.cli.entry, cockpit.tui.start, cockpit.tui.app"
     assert loaded(code, [*heavy, *LATER, "cockpit.core.timeline"]) == []
 
@@ -58,6 +66,6 @@ def test_noting_a_skills_start_loads_nothing_heavy(project):
         "session_id": thread.id,
         "command_name": "qa",
     }
-    among = ["cockpit.hooks.skill_runs", "cockpit.core.timeline", "msgspec", "subprocess"]
+    among = ["cockpit.hooks.skill_runs", "cockpit.core.timeline", "msgspec", "subprocess", "frontmatter"]
     code = "import cockpit.hooks.main; cockpit.hooks.main.main()"
     assert loaded(code, among, json.dumps(event)) == ["cockpit.hooks.skill_runs"]

@@ -7,7 +7,7 @@ import shlex
 import sys
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cockpit.agents.claude import edit_queue, user_setup
 from cockpit.base.files.atomic import read_bytes, write_bytes
@@ -29,6 +29,7 @@ SKILLS = (
 )
 EDITS = "Write|Edit|MultiEdit"
 DISPATCHES = "Agent|Task|TaskCreate"
+_BLANK = re.compile(r"\{\{(.+?)\}\}")
 
 
 def _template(name: str) -> str:
@@ -36,16 +37,23 @@ def _template(name: str) -> str:
 
 
 def skill_text(skill: str, name: str, cockpit: str = "cockpit", mark: str = "") -> str:
+    """The header is filled in as data, so that no path can break its YAML."""
+    import frontmatter
+
     # Permission rules spell an absolute path with two slashes, and a drive as /c.
     drafts = re.sub(r"^([A-Za-z]):", lambda m: f"/{m[1].lower()}", Path(drafts_folder()).as_posix())
-    values = {"name": name, "cockpit": cockpit, "mark": mark, "entry": _template("entry").strip()}
-    values["allow-drafts"] = json.dumps(f"Edit(/{drafts}/**)")
+    values = {"cockpit": cockpit, "mark": mark, "entry": _template("entry").strip()}
+    values["allow-drafts"] = f"Edit(/{drafts}/**)"
 
     def fill(match: re.Match[str]) -> str:
         kind, _, command = match[1].partition(":")
-        return json.dumps(f"Bash({cockpit} {command} *)") if command else values[kind]
+        return f"Bash({cockpit} {command} *)" if command else values[kind]
 
-    return re.sub(r"\{\{(.+?)\}\}", fill, _template(skill).replace("{{sweep}}", _template("sweep").strip()))
+    header, body = frontmatter.parse(_template(skill).replace("{{sweep}}", _template("sweep").strip()))
+    rules = [_BLANK.sub(fill, rule) for rule in cast(list[str], header["allowed-tools"])]
+    post = frontmatter.Post(_BLANK.sub(fill, body).strip())
+    post.metadata = header | {"name": name, "allowed-tools": rules}
+    return frontmatter.dumps(post, sort_keys=False, width=10_000) + "\n"
 
 
 def hook_command() -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files.limits import MAX_CONFIG_BYTES, MAX_LINE, MAX_NESTING, TOO_DEEP, too_large
+from cockpit.base.files.phrases import utf16_length
 from cockpit.features.memory.notes import Note
 
 INDEX_LINES = 200
@@ -86,7 +87,7 @@ def index_cut(lines: list[tuple[int, str]]) -> int:
     """How many of MEMORY.md's sent lines are loaded."""
     size = -1
     for count, (_, line) in enumerate(lines):
-        size += len(line.encode("utf-16-le", "replace")) // 2 + 1
+        size += utf16_length(line) + 1
         if count == INDEX_LINES or size > INDEX_CHARACTERS:
             return count
     return len(lines)
@@ -146,13 +147,14 @@ def _globs(note: Note) -> tuple[str, ...] | None:
     """Like Claude Code: read the header as YAML, and if that fails, once more with bare values quoted."""
     import json
 
+    import frontmatter
     import yaml
 
     text = "\n".join(note.lines[1 : note.start - 1])
     bare = re.compile(r"""^([\w-]+:[ \t]++)(?!["'])(.*(?:[{}\[\]*&#!|>%@`]|: ).*)$""", re.MULTILINE)
     for attempt in (text, bare.sub(lambda match: match[1] + json.dumps(match[2]), text).expandtabs(2)):
         try:
-            value = yaml.load(attempt, yaml.BaseLoader)["paths"]
+            value = frontmatter.YAMLHandler().load(attempt, Loader=yaml.BaseLoader)["paths"]
         except (yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
             continue
         items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
