@@ -6,6 +6,7 @@ from typing import Any
 
 from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import utf16_length
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.board.wording import context_words
 from cockpit.core.launch.plan import FORKS, typed_command
@@ -94,7 +95,7 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
         publish_figures(survey, session)
         text = "\n".join([text, *new_orders(survey, session, event.thread, backlog, again=True)]).strip()
     if session and not event.scripted:
-        room = LIMIT - len(text.encode("utf-16-le")) // 2
+        room = LIMIT - utf16_length(text)
         text = "\n".join([text, *outbox.take(event.state, session.id, room)]).strip()
     return event.inject(capped(text)) if text else None
 

@@ -60,6 +60,11 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
+def at_most(lines: list[str], most: int, prefix: str = "") -> list[str]:
+    """The first `most` lines, and then one that starts with `prefix` and counts the rest."""
+    return lines if len(lines) <= most else [*lines[:most], f"{prefix}and {len(lines) - most} more"]
+
+
 def tokens(number: int) -> str:
     for size, unit in ((10**9, "B"), (10**6, "M")):
         if number >= size * 0.9995:

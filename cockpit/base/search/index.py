@@ -1,6 +1,5 @@
 """Passages of many files in one SQLite cache, searched by word and kept in step file by file."""
 
-import contextlib
 import itertools
 import os
 import sqlite3
@@ -11,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import stamp
+from cockpit.base.search.database import connect, error_code, version_of
 from cockpit.base.search.ranking import TITLE_WEIGHT, create_word_table
 from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
 from cockpit.base.search.words import phrase, query_words, searchable, storable
@@ -75,7 +75,7 @@ class Index:
             try:
                 return self._connected(work)
             except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NO_FAULT_OF_THE_FILE:
+                if error_code(error) in _NO_FAULT_OF_THE_FILE:
                     raise
                 self.delete()
                 return self._connected(work)
@@ -88,9 +88,9 @@ class Index:
 
     def _connected(self, work: Callable[[sqlite3.Connection], T]) -> T:
         os.makedirs(self.path.parent, mode=0o700, exist_ok=True)
-        with contextlib.closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
+        with connect(self.path, 60) as database:
             database.execute("PRAGMA synchronous = OFF")
-            schema = database.execute("PRAGMA user_version").fetchone()[0]
+            schema = version_of(database)
             if not schema:
                 self.builds += 1
                 _create(database)
@@ -166,7 +166,7 @@ def _completion(database: sqlite3.Connection, word: str) -> str:
 def _create(database: sqlite3.Connection) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
+        if not version_of(database):
             create_word_table(database, "words")
             for statement in _TABLES:
                 database.execute(statement)

@@ -110,3 +110,10 @@ class Model:
             mean = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].mean(axis=0)
             rows.append(mean / max(float(np.linalg.norm(mean)), 1e-9))
         return np.array(rows, dtype=np.float32)
+
+
+def cosines_of(matrix: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each row's product with the vector. A matrix product would wake BLAS threads that then spin."""
+    import numpy as np
+
+    return np.asarray(np.einsum("ij,j->i", matrix, vector), dtype=np.float32)

@@ -10,6 +10,7 @@ from typing import Any
 from cockpit.base.files.cache import read_cache, write_cache
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import stamp
+from cockpit.base.search.database import passes_own_checks
 
 SEAL = "-seal"
 _UNMATCHED = """SELECT (SELECT count(*) FROM words) != (SELECT count(*) FROM passages)
@@ -42,10 +43,8 @@ def examine(database: sqlite3.Connection, path: Path) -> None:
     """Reading all of it is slow, so that is done weekly, and when something else has changed the file."""
     if read_cache(f"{path}{SEAL}") == _state(path):
         return
-    database.execute("INSERT INTO words(words) VALUES ('integrity-check')")
     for row in database.execute("SELECT * FROM passages"):
         verified(row)
-    is_whole = database.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
-    if not is_whole or database.execute(_UNMATCHED).fetchone()[0]:
+    if not passes_own_checks(database) or database.execute(_UNMATCHED).fetchone()[0]:
         raise sqlite3.DatabaseError("the index is damaged")
     seal(path)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cockpit.base.search.index import NEW_EDITION, Index
-from cockpit.base.search.model import Model
+from cockpit.base.search.model import Model, cosines_of
 
 _BATCH = 32
 _WAITING = "FROM passages WHERE embeddable AND id NOT IN (SELECT id FROM vectors)"
@@ -71,8 +71,7 @@ class Vectors:
         if self._loaded is None:
             return {}
         ids, matrix = self._loaded
-        # einsum stays on this thread; a matrix product would wake BLAS threads that then spin.
-        cosines = np.einsum("ij,j->i", matrix, self._model.embed([query])[0])
+        cosines = cosines_of(matrix, self._model.embed([query])[0])
         nearest = np.argpartition(-cosines, min(limit, len(ids)) - 1)[:limit]
         rows = np.union1d(nearest, np.flatnonzero(np.isin(ids, list(also))))
         return dict(zip(ids[rows].tolist(), cosines[rows].tolist(), strict=True))

@@ -45,16 +45,17 @@ def cockpit_argv(module: str = "cockpit") -> list[str]:
     return [sys.executable, "-P", "-m", module]
 
 
+def powershell_string(text: str) -> str:
+    """PowerShell also ends a string at a curly single quote."""
+    return "'" + re.sub("(['‘’‚‛])", r"\1\1", text) + "'"
+
+
 def shell_line(argv: Sequence[str], env: Mapping[str, str], cwd: str, *, powershell: bool) -> str:
     """A line to paste into PowerShell or a POSIX shell."""
     if not powershell:
         settings = [f"{name}={value}" for name, value in env.items()]
         return f"cd {shlex.quote(cwd)} && {shlex.join(['env', *settings, *argv] if env else argv)}"
-
-    def quote(text: str) -> str:
-        # PowerShell also ends a string at a curly single quote.
-        return "'" + re.sub("(['‘’‚‛])", r"\1\1", text) + "'"
-
+    quote = powershell_string
     steps = [f"Set-Location -LiteralPath {quote(cwd)}", *(f"$env:{k}={quote(v)}" for k, v in env.items())]
     return "; ".join([*steps, "& " + " ".join(map(quote, argv))])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import at_most
 from cockpit.base.files.text import read_document, split_lines
 from cockpit.base.workspace.git import changed_files
 from cockpit.core.timeline.artifacts import Artifact, parse_artifact, store_artifact
@@ -66,8 +67,7 @@ def save_checkpoint(shelf: TimelineFolders, state: WorkState, session: str | Non
     title, body = _body(state)
     files = changed_files(shelf.here)
     lines = [f"  - {name if _PLAIN_NAME.fullmatch(name) else json.dumps(name)}" for name in files]
-    if len(lines) > _MOST_FILES:
-        lines[_MOST_FILES:] = [f"  # and {len(lines) - _MOST_FILES} more"]
+    lines = at_most(lines, _MOST_FILES, "  # ")
     fields = {"status": "in-progress", "cockpit_session": session or ""}
     more = ["files_modified:", *lines] if lines else ["files_modified: []"]
     path = store_artifact(shelf, "checkpoints", title, fields, more, body, now)

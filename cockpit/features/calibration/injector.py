@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from cockpit.base.files.phrases import clean, shorten
+from cockpit.base.files.phrases import clean, shorten, utf16_length
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.edits import MODES
@@ -22,7 +22,7 @@ _LONGEST = 500
 
 def _line(match: PreferenceMatch) -> str:
     text = clean(shorten(match.row.content, _LONGEST))
-    text = text if len(text.encode("utf-16-le")) <= 2 * _LONGEST else shorten(text, _LONGEST // 2)
+    text = text if utf16_length(text) <= _LONGEST else shorten(text, _LONGEST // 2)
     return f"- [{match.row.id}] {text.replace('calibration_profile', 'calibration profile')}"
 
 

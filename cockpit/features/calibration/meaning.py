@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cockpit.base.search.model import Model
+from cockpit.base.search.model import Model, cosines_of
 from cockpit.features.calibration import phrasings
 from cockpit.features.calibration.store import Store, reading, writing
 
@@ -71,9 +71,9 @@ class Embedded:
 
     def _cosines(self, text: str) -> NDArray[np.float32]:
         query, matrix = self._model.embed([text])[0], self._matrix
-        # einsum stays on this thread, and in pieces the floats never leave the processor's cache.
+        # In pieces the floats never leave the processor's cache.
         parts = [
-            np.einsum("ij,j->i", matrix[start : start + _CHUNK, 4:].astype(np.float32), query)
+            cosines_of(matrix[start : start + _CHUNK, 4:].astype(np.float32), query)
             for start in range(0, len(matrix), _CHUNK)
         ]
         scales = matrix[:, :4].copy().view("<f4")[:, 0]
@@ -103,4 +103,4 @@ class Embedded:
 
 def cosines_with(model: Model, text: str, others: Sequence[str]) -> list[float]:
     vectors = model.embed([text, *others])
-    return [float(cosine) for cosine in np.einsum("ij,j->i", vectors[1:], vectors[0])]
+    return [float(cosine) for cosine in cosines_of(vectors[1:], vectors[0])]

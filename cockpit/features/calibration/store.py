@@ -12,6 +12,7 @@ from cockpit.base.files.atomic import remove, write_bytes
 from cockpit.base.files.dates import minute
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
+from cockpit.base.search.database import connect, error_code, passes_own_checks, version_of
 from cockpit.base.search.words import TOKENIZER, storable
 from cockpit.features.calibration import places
 from cockpit.features.calibration.records import (
@@ -107,14 +108,14 @@ def exists() -> bool:
 
 @contextlib.contextmanager
 def _connected(path: str, patience: float) -> Iterator[sqlite3.Connection]:
-    with contextlib.closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as database:
-        if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+    with connect(path, patience) as database:
+        if version_of(database) > VERSION:
             raise FileError(path, "it was written by a newer Cockpit; upgrade this one")
         yield database
 
 
 def _create(database: sqlite3.Connection) -> None:
-    if not database.execute("PRAGMA user_version").fetchone()[0]:
+    if not version_of(database):
         for statement in _SCHEMA:
             database.execute(statement)
 
@@ -125,7 +126,7 @@ def _explained(*, mend: bool) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         cause = str(error)
-        if mend and getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+        if mend and error_code(error) in _DAMAGE:
             cause += f". {_set_aside()}"
         raise FileError(places.store_path(), cause) from error
     except OSError as error:
@@ -138,7 +139,7 @@ def reading(*, hurried: bool = False) -> Iterator[Store]:
     with _explained(mend=not hurried), contextlib.ExitStack() as stack:
         path = places.store_path() if exists() else ":memory:"
         database = stack.enter_context(_connected(path, 0.1 if hurried else 10))
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
+        if not version_of(database):
             database = stack.enter_context(_connected(":memory:", 0))
             _create(database)
         database.execute("BEGIN")
@@ -223,7 +224,6 @@ def _is_sound(path: str) -> bool:
         return True
     try:
         with _connected(path, 10) as database:
-            database.execute("INSERT INTO words(words) VALUES ('integrity-check')")
-            return bool(database.execute("PRAGMA integrity_check").fetchone() == ("ok",))
+            return passes_own_checks(database)
     except sqlite3.Error as error:
-        return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE
+        return error_code(error) not in _DAMAGE

@@ -22,9 +22,8 @@ _LISTED = 30
 
 
 def _bullets(lines: list[str]) -> str:
-    more = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
     return phrases.quotation(
-        "\n".join(f"- {phrases.shorten(line, 200)}" for line in lines[:_LISTED] + more), 8000
+        "\n".join(f"- {phrases.shorten(line, 200)}" for line in phrases.at_most(lines, _LISTED)), 8000
     )
 
 

@@ -14,9 +14,8 @@ _LISTED = 5
 
 
 def _listing(title: str, lines: list[str]) -> list[str]:
-    more = [f"- and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
-    shown = [f"- {phrases.shorten(line, 160)}" for line in lines[:_LISTED]]
-    return [title, phrases.quotation("\n".join(shown + more))] if lines else []
+    shown = [f"- {phrases.shorten(line, 160)}" for line in phrases.at_most(lines, _LISTED)]
+    return [title, phrases.quotation("\n".join(shown))] if lines else []
 
 
 def pointer(survey: Survey, session: Session) -> list[str]:

@@ -2,13 +2,12 @@
 
 import os
 import plistlib
-import re
 import shlex
 import subprocess
 import sys
 
 from cockpit.base.files.folders import key_for
-from cockpit.base.system.programs import cockpit_argv
+from cockpit.base.system.programs import cockpit_argv, powershell_string
 from cockpit.base.workspace.workspace import Workspace
 
 SYSTEMS = ("cron", "launchd", "windows")
@@ -28,10 +27,6 @@ def this_system() -> str:
     return {"win32": "windows", "darwin": "launchd"}.get(sys.platform, "cron")
 
 
-def _powershell(text: str) -> str:
-    return "'" + re.sub("(['‘’‚‛])", r"\1\1", text) + "'"
-
-
 def entry(workspace: Workspace, system: str) -> tuple[str, str]:
     """The entry, and what to do with it."""
     argv = [*cockpit_argv(), "--root", str(workspace.root), "jobs", "run-due"]
@@ -42,10 +37,10 @@ def entry(workspace: Workspace, system: str) -> tuple[str, str]:
         text = plistlib.dumps(agent | {"StartInterval": _MINUTES * 60, "RunAtLoad": True}).decode().rstrip()
         return text, f"Save this as ~/Library/LaunchAgents/{label}.plist, and `launchctl load` that file."
     if system == "windows":
-        program, arguments = _powershell(argv[0]), _powershell(subprocess.list2cmdline(argv[1:]))
+        program, arguments = powershell_string(argv[0]), powershell_string(subprocess.list2cmdline(argv[1:]))
         every = f"-RepetitionInterval (New-TimeSpan -Minutes {_MINUTES})"
         parts = (
-            f"Register-ScheduledTask -TaskName {_powershell(label)}",
+            f"Register-ScheduledTask -TaskName {powershell_string(label)}",
             f"-Action (New-ScheduledTaskAction -Execute {program} -Argument {arguments})",
             f"-Trigger (New-ScheduledTaskTrigger -Once -At (Get-Date) {every})",
             "-Settings (New-ScheduledTaskSettingsSet -StartWhenAvailable -AllowStartIfOnBatteries)",

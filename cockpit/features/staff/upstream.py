@@ -32,8 +32,8 @@ def report(workspace: Workspace, settings: Settings, limit: Deadline) -> str:
     commits = _undecided(workspace, limit)
     if not commits:
         return ""
-    lines = [f"- `{name[:10]}` {day} {phrases.clean(subject)}" for name, day, subject in commits[:_LISTED]]
-    lines += [f"- and {len(commits) - _LISTED} more"] if commits[_LISTED:] else []
+    lines = [f"- `{name[:10]}` {day} {phrases.clean(subject)}" for name, day, subject in commits]
+    lines = phrases.at_most(lines, _LISTED, "- ")
     ending = "Nothing was merged. Log each with `cockpit jobs decide COMMIT take|skip --why TEXT`."
     return "\n".join(
         [f"# {phrases.count(len(commits), 'upstream commit')} to decide on", "", *lines, "", ending]
