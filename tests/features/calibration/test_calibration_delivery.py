@@ -193,7 +193,16 @@ def test_a_store_from_a_newer_release_is_left_alone(project):
     add(project, "Be brief.")
     with closing(sqlite3.connect(places.store_path())) as database:
         database.execute("PRAGMA user_version = 2")
+
+    def databases():
+        files = Path(places.folder()).glob("store.sqlite*")
+        return {
+            path.name: data for path in files if (data := path.read_bytes()) and path.suffix != ".sqlite-shm"
+        }
+
+    before = databases()
     assert "newer Cockpit" in project.run("calibration", "mute", 1, code=1).output
+    assert "store.sqlite" in before and databases() == before
 
 
 def test_a_kill_between_storing_the_spool_and_clearing_it_counts_nothing_twice(project, monkeypatch):
