@@ -14,8 +14,9 @@ from cockpit.base.files.limits import MAX_LINE
 from cockpit.base.files.markdown import words
 from cockpit.base.files.problems import Problem
 from cockpit.core.sessions.records import Excerpt, Session, session_id
-from cockpit.core.triage.layout import Found, closes_its_items, find_tasks, section_name
+from cockpit.core.triage.layout import Found, Layout, closes_its_items, section_name
 from cockpit.core.triage.records import Item
+from cockpit.core.triage.restated import without_restated
 from cockpit.core.triage.vocabulary import CLOSED, STATUS, UserMatcher, status_word
 
 _ACCEPTANCE = re.compile(r"acceptance|done when|definition of done|success criteria|\bAC\s*:", re.IGNORECASE)
@@ -23,6 +24,7 @@ _WAITS = re.compile(
     r"(?<!longer )(?<!not )\b(?:waiting (?:on|for)|awaiting|gated on|blocked (?:on|by)) ([^.,;()\n]{2,40})",
     re.I,
 )
+_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _SESSION = re.compile(r"\bsession[ -]#?(\d+[a-z]?)\b", re.IGNORECASE)
 _name = lru_cache(maxsize=1 << 14)(words)
 
@@ -63,7 +65,12 @@ class ItemReader:
         reading = _Reading(last.context, excerpts, [], {})
         seen: Counter[str] = Counter()
         for excerpt in excerpts:
-            for found in find_tasks(self._short_lines(excerpt, reading.skipped)):
+            layout = Layout(self._short_lines(excerpt, reading.skipped))
+            tasks = without_restated(list(layout.tasks()), layout.lines)
+            for index, remedy in layout.unread:
+                message = f"this looks like a task but is not read as one; {remedy}"
+                reading.skipped.append(Problem(self._path, excerpt.line + index, message))
+            for found in tasks:
                 name = _name(found.title)
                 seen[name] += 1
                 place = excerpt.line + found.start, excerpt.lines[found.start : found.end], seen[name]
@@ -111,7 +118,9 @@ class ItemReader:
         filed_away = "box" not in fields and any(map(closes_its_items, found.sections))
         closed = completed or filed_away or (bool(written) and status in CLOSED)
 
-        waits = fields.get("waits") or (match[1] if (match := _WAITS.search(text.replace("*", ""))) else "")
+        waits = fields.get("waits") or (
+            match[1] if (match := _WAITS.search(_SPACES.sub(" ", text.replace("*", "")))) else ""
+        )
         if words(waits) in ("none", "nothing", "nobody", "n a"):
             waits = ""
         gated = (

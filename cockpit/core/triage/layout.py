@@ -7,17 +7,24 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cockpit.base.files import markdown
+from cockpit.core.triage.boxes import BULLET, CHECKBOX, TASK_LIKE
 from cockpit.core.triage.remarks import (
-    CHECKBOX,
     Fields,
     field_line,
     field_lines,
     split_title,
     with_status_remarks,
 )
-from cockpit.core.triage.vocabulary import CLOSED, CLOSED_SECTION, NOT_TASKS, field_name, status_word
+from cockpit.core.triage.vocabulary import (
+    BOXES_ARE_NOT_TASKS,
+    CLOSED,
+    CLOSED_SECTION,
+    MAY_BE_A_TASK,
+    NOT_TASKS,
+    field_name,
+    status_word,
+)
 
-BULLET = re.compile(r"(\s*)(?:[-*+]|\d{1,4}[.)])\s+(?=\S)")
 _TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
 _NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
 _LABELLED = re.compile(r"\W*P\d:")
@@ -65,11 +72,13 @@ def _runs_on(line: str) -> bool:
     return bool(line.strip()) and not BULLET.match(line) and not field_line(line)
 
 
-class _Layout:
+class Layout:
     def __init__(self, lines: Sequence[str]) -> None:
         hidden, _ = markdown.scan_blocks(lines)
         self.lines = ["" if index in hidden else line for index, line in enumerate(lines)]
         self.headings = markdown.headings(lines)
+        self.unread: list[tuple[int, str]] = []
+        """After `tasks`, the lines that look like tasks and are not read as such, each with the reason."""
 
     def tasks(self) -> Iterator[Found]:
         total = len(self.lines)
@@ -87,13 +96,10 @@ class _Layout:
             end = self.headings[last].line if last < len(self.headings) else total
             own_end = inner[0].line if inner else end
             titles = tuple(outer.title for outer in above)
-            if (
-                heading.level > 1
-                and NOT_TASKS.fullmatch(section_name(heading.title))
-                and not (
-                    heading.level > 2 and "status" in field_lines(self.lines[heading.line + 1 : own_end])
-                )
-            ):
+            name = section_name(heading.title)
+            if heading.level > 1 and self._is_reference(name, heading, own_end):
+                if not BOXES_ARE_NOT_TASKS.fullmatch(name):
+                    yield from self._boxed(heading, inner, end, titles)
                 taken = end
             elif self._is_task(heading, own_end, end, inner):
                 # "P3: …" under "P2: …" is the next task at a careless level, not a step.
@@ -115,6 +121,22 @@ class _Layout:
             else:
                 above.append(heading)
                 yield from self._listed(heading.line + 1, own_end, (*titles, heading.title))
+
+    def _is_reference(self, name: str, heading: markdown.Heading, own_end: int) -> bool:
+        if not NOT_TASKS.fullmatch(name):
+            return False
+        loose, nested = bool(MAY_BE_A_TASK.fullmatch(name)), heading.level > 2
+        has_status = "status" in field_lines(self.lines[heading.line + 1 : own_end])
+        return not ((loose and nested) or (has_status and (loose or nested)))
+
+    def _boxed(
+        self, heading: markdown.Heading, inner: list[markdown.Heading], end: int, above: tuple[str, ...]
+    ) -> Iterator[Found]:
+        """In a section of notes, only what has a tick box is a task."""
+        stops = [*(part.line for part in inner), end]
+        for part, stop in zip([heading, *inner], stops, strict=True):
+            if not BOXES_ARE_NOT_TASKS.fullmatch(section_name(part.title)):
+                yield from self._listed(part.line + 1, stop, (*above, part.title), boxes_only=True)
 
     def _visible(self, start: int, end: int) -> tuple[int, ...]:
         return tuple(
@@ -144,30 +166,38 @@ class _Layout:
             return False
         return bool(_NUMBERED.match(heading.title) or (not has_list and (body or marked)))
 
-    def _listed(self, start: int, end: int, sections: tuple[str, ...]) -> Iterator[Found]:
+    def _listed(
+        self, start: int, end: int, sections: tuple[str, ...], *, boxes_only: bool = False
+    ) -> Iterator[Found]:
         index = start
         while index < end:
             line = self.lines[index]
             if "|" in line and index + 1 < end and _TABLE_RULE.match(self.lines[index + 1]):
                 stop = next((i for i in range(index + 2, end) if "|" not in self.lines[i]), end)
-                yield from self._table(index, stop, sections)
+                yield from () if boxes_only else self._table(index, stop, sections)
             elif (bullet := BULLET.match(line)) and not markdown.is_rule(line):
                 stop = self._item_end(index, end, len(bullet[1].expandtabs(4)))
                 raw = line[bullet.end() :]
                 title, fields = split_title(raw)
-                labelled = not CHECKBOX.match(raw) and field_line(raw) and re.match(r"\W*\w+( \w+)?\W*:", raw)
-                if not labelled and not _NOTHING.fullmatch(markdown.words(title)):
+                box = CHECKBOX.match(raw)
+                labelled = field_line(raw) and re.match(r"\W*\w+( \w+)?\W*:", raw)
+                if not box and (labelled or boxes_only):
+                    # What is nested under a label or a note can be a task all the same.
+                    yield from self._listed(index + 1, stop, sections, boxes_only=True)
+                elif not _NOTHING.fullmatch(markdown.words(title) or title.strip("-—–.… ")):
                     below = self.lines[index + 1 : stop]
                     wraps = len(list(itertools.takewhile(_runs_on, below)))
                     last = split_title(f"… {below[wraps - 1].strip()}")[1] if wraps else {}
                     fields = field_lines(below) | last | fields
-                    if CHECKBOX.match(raw):
-                        fields["box"] = raw[1]
+                    if box:
+                        fields["box"] = box[0]
                     yield Found(
                         index, stop, "list", title, fields, sections, (), self._visible(index, stop), wraps
                     )
             else:
                 stop = index + 1
+                if TASK_LIKE.match(line) and not boxes_only:
+                    self.unread.append((index, "write it as '- [ ] …' at the start of a line"))
             index = stop
 
     def _item_end(self, start: int, end: int, indent: int) -> int:
@@ -175,7 +205,8 @@ class _Layout:
         for index in range(start + 1, end):
             line = self.lines[index].expandtabs(4)
             if line.strip():
-                if len(line) - len(line.lstrip()) <= indent:
+                # In Markdown, one more space does not nest a bullet.
+                if len(line) - len(line.lstrip()) <= indent + bool(BULLET.match(line)):
                     break
                 stop = index + 1
         return stop
@@ -189,6 +220,8 @@ class _Layout:
             )
             columns = ["title" if i == fallback else name for i, name in enumerate(columns)]
         if "title" not in columns:
+            if any(CHECKBOX.search(f"{line} .") for line in self.lines[start + 2 : end]):
+                self.unread.append((start, "name one column of the table Task"))
             return
         for index in range(start + 2, end):
             row = list(zip(columns, _cells(self.lines[index]), strict=False))
@@ -201,7 +234,3 @@ class _Layout:
                 )
                 fields = given | fields if struck else fields | given
                 yield Found(index, index + 1, "table", title, fields, sections, tuple(columns))
-
-
-def find_tasks(lines: Sequence[str]) -> Iterator[Found]:
-    return _Layout(lines).tasks()

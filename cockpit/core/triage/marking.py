@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from cockpit.base.files.dates import DATE
-from cockpit.core.triage.layout import BULLET, cell_spans
+from cockpit.core.triage.boxes import BULLET, CHECKBOX, ticked
+from cockpit.core.triage.layout import cell_spans
 from cockpit.core.triage.records import Item
-from cockpit.core.triage.remarks import CHECKBOX, Fields, field_span, split_title
+from cockpit.core.triage.remarks import Fields, field_span, split_title
 from cockpit.core.triage.vocabulary import STATUS, status_word
 
 _LEADING_STATUS = re.compile(
@@ -114,14 +115,16 @@ def _last_slot(item: Item) -> _Slot | None:
 
 
 def _title_fields(item: Item) -> Fields:
-    return {} if item.style == "table" else split_title(re.sub(r"^\s*\S+\s+", "", item.lines[0]))[1]
+    line = item.lines[0]
+    lead = BULLET.match(line) or re.match(r"\s*#+\s+", line)
+    return {} if item.style == "table" else split_title(line[lead.end() if lead else 0 :])[1]
 
 
 def marked(item: Item, verb: str, value: str, today: date) -> tuple[int, str]:
     """Which of the item's lines changes, and its new text."""
     bullet = BULLET.match(item.lines[0]) if item.style == "list" else None
-    if verb == "close" and bullet and CHECKBOX.match(item.lines[0], bullet.end()):
-        return 0, f"{item.lines[0][: bullet.end() + 1]}x{item.lines[0][bullet.end() + 2 :]}"
+    if verb == "close" and bullet and (box := CHECKBOX.match(item.lines[0], bullet.end())):
+        return 0, ticked(item.lines[0], box)
     title = _title_slot(item)
     title.status = item.status
     # What stands on the title's line overrides a field, so it is the one to change.

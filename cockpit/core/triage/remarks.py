@@ -6,25 +6,29 @@ from functools import lru_cache
 
 from cockpit.base.files.dates import DATE
 from cockpit.base.files.markdown import unformatted
+from cockpit.core.triage.boxes import CHECKBOX, is_ticked
 from cockpit.core.triage.vocabulary import CLOSED, STATUS, field_name, status_word
 
 Fields = dict[str, str]
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY_ALONE = rf"{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}"
 _REMARKS = [
     (name, re.compile(pattern, re.IGNORECASE))
     for name, pattern in (
         ("until", rf"deferred (?:until|to) ({DATE})"),
-        ("kept", rf"kept ({DATE})"),
+        ("kept", rf"kept ({DATE}|{_DAY_ALONE})"),
         ("added", rf"(?:(?:added|created|opened|since|filed|raised)(?: on)? )?({DATE})"),
+        ("added", rf"(?:added|created|opened|since|filed|raised)(?: on)? ({_DAY_ALONE})"),
         ("status", rf"((?:{STATUS})(?: (?:on |in )?(?:{DATE}|v?\d[\d.]*))?(?: \([^()]*\))?|[✅✔✓])"),
         ("session", r"session (\d+[a-z]?)"),
         ("waits", r"(?:wait(?:s|ing)? (?:on|for)|awaiting|gated on|blocked (?:on|by)) (.+)"),
         ("other", rf"(due {DATE})"),
     )
 ]
-_BRACKETS = re.compile(r"(?:(?<!\s)\s++)?(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_BRACKETS = re.compile(r"(?:(?<!\s)\s++)?(?:[(（]([^()（）]*)[)）]|\[([^\[\]]*)\])")
 _SEPARATOR = re.compile(r"((?<!\s)\s++(?:[—–|·]|--?)\s+)")
-_COMMA = re.compile(r";\s*|,\s+(?!\d{4}\b)")
+_COMMA = re.compile(r"[;；，]\s*|,\s*+(?!\d{3,4}\b(?![-/.]))")
 _PREFIX = re.compile(rf"((?:{STATUS})(?: until (?i:{DATE}))?|(?i:{DATE}))\s*(?:\([^()]*\))?:\s+")
 _FIELD_LINE = re.compile(
     r"\s*(?:[-*+]\s+)?[*_]{0,2}([^\W\d][^:：*|]{0,24}?)[*_]{0,2}\s*[:：][*_]{0,2}\s*(.*)"
@@ -33,15 +37,14 @@ _STATUS_SENTENCE = re.compile(rf"(?<=\.) status: ({STATUS})\b", re.IGNORECASE)
 _FIELD_GAP = re.compile(r"(?<!\s)\s++[|·]\s+|(?<![-*+\s])\s++(?=\*\*[^*]{2,20}:\*\*)")
 # A decision changes one line of thousands, and the rest must not be taken apart again.
 _REMEMBERED = 1 << 15
-CHECKBOX = re.compile(r"\[([ xX✓~/-])\]\s+")
 
 
 @lru_cache(maxsize=1024)
 def _remark(text: str) -> tuple[str, str] | None:
-    text = re.sub(r"^[^\w✅✔✓]+", "", text).strip(" .\ufe0f")
+    text = re.sub(r"^[^\w✅✔✓]+", "", " ".join(text.replace("：", ": ").split())).strip(" .\ufe0f")
     if text[:1] == "✅" and len(text) > 1:
         text = text[1:].strip(" \ufe0f")
-    label, colon, value = text.partition(": ")
+    label, colon, value = map(str.strip, text.partition(":"))
     if colon and (name := field_name(label)) and name != "title":
         return name, value
     return next(((name, match[1]) for name, form in _REMARKS if (match := form.fullmatch(text))), None)
@@ -51,6 +54,8 @@ def _take(text: str, fields: Fields) -> bool:
     """Record `text` in `fields` if it is nothing but remarks."""
     remarks = [_remark(part) for part in _COMMA.split(text)]
     if not remarks[0]:
+        # "(urgent, added 2026-01-05)" stays in the title, but its date counts.
+        fields.update(remark for remark in remarks if remark and remark[0] in ("added", "waits"))
         return False
     fields.update(filter(None, remarks))
     return True
@@ -80,7 +85,7 @@ def split_title(raw: str) -> tuple[str, Fields]:
     bold = re.match(r"(?:~~)?\*\*(.{12,}?)\*\*", raw)
     if bold and kept.startswith(lead := unformatted(bold[1])):
         kept = lead.rstrip(".:")
-    if re.match(r"[*_]*~~.+~~", raw) or (box and box[1] in "xX✓-"):
+    if re.match(r"[*_]*~~.+~~", raw) or (box and is_ticked(box)):
         fields["status"] = "DONE"
     elif box and status_word(fields.get("status", "")) in CLOSED:
         del fields["status"]

@@ -41,12 +41,18 @@ FIELDS = {
 }
 _FIELD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in FIELDS.items()))
 
+BOXES_ARE_NOT_TASKS = re.compile(
+    r"(?:\d+ )*(?:(?:status )?(?:legend|key)|format|template|conventions|(?:success|acceptance) criteria"
+    r"|definition of done|out of scope|non goals|.*排除.*)"
+)
+"""Sections in which even a tick box is an example or a criterion."""
+MAY_BE_A_TASK = re.compile(r"(?:how to|appendix) .*|.* for future consideration|.* schema")
+"""Titles of reference sections that a task can have too."""
 NOT_TASKS = re.compile(
     r"(?:\d+ )*(?:(?:executive )?summary(?: statistics)?|statistics|(?:current |completion )?(?:status|state)"
-    r"|(?:change ?)?log|history|notes?|(?:status )?(?:legend|key)|overview|about|purpose|format|template"
-    r"|conventions|(?:table of )?contents|glossary|references?|links|(?:locked|past) decisions|decision log"
-    r"|(?:success|acceptance) criteria|(?:technical )?dependencies|execution plan|out of scope|non goals"
-    r"|(?:how to|appendix) .*|.* for future consideration|.* schema|.*排除.*)"
+    r"|(?:change ?)?log|history|notes?|overview|at a glance|about|purpose|(?:table of )?contents|glossary"
+    r"|references?|links|(?:locked|past) decisions|decision log|(?:technical )?dependencies|execution plan"
+    rf"|{BOXES_ARE_NOT_TASKS.pattern}|{MAY_BE_A_TASK.pattern})"
 )
 CLOSED_SECTION = re.compile(
     r"(?:recently )?(?:done|completed|closed|shipped|resolved|archived?|finished|cancell?ed|dropped)"
@@ -98,6 +104,6 @@ class UserMatcher:
         return bool(self._who.match(normalize("NFKC", who).strip()))
 
     def says(self, text: str) -> bool:
-        text = normalize("NFKC", text)
+        text = re.sub(r"[ \t]{2,}|\t", " ", normalize("NFKC", text))
         lower = text.lower()
         return any(hint in lower for hint in _GATE_HINTS) and bool(self._says.search(text.replace("*", "")))

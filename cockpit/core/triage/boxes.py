@@ -1,0 +1,28 @@
+"""Bullets and tick boxes, in the ways that people type or paste them."""
+
+import re
+
+_TICKS = "xXｘＸ×✓✔✅√☑☒-"
+_BRACKETED = rf"\\?[\[［【]\s*+(?P<mark>[~/>?!_{_TICKS}]?)\ufe0f?\s*+\\?[\]］】](?![(\[:])"
+_BOX = rf"(?:{_BRACKETED}|(?P<sign>[☐□⬜☑☒])\ufe0f?)"
+_AT_BOX = "(?=" + re.sub(r"\?P<\w+>", "?:", _BOX) + r"\s*\S)"
+
+CHECKBOX = re.compile(rf"{_BOX}\s*(?=\S)")
+BULLET = re.compile(
+    rf"(\s*+)(?:(?:[-*+•◦▪‣●·–—－]|\d{{1,4}}[.)])(?:\s+(?=\S)|{_AT_BOX})|[•◦▪‣・](?=\S)|{_AT_BOX})"
+)
+"""What opens a list item. A box needs no bullet before it."""
+TASK_LIKE = re.compile(rf"[\s>]*+(?:(?:[-*+]\s*)?{_AT_BOX}|-[^\W\d]|\W{{0,2}}TODO\W{{0,2}}:\W*\w)")
+"""A line that a person may well have meant as a task, though it is not one in Markdown."""
+
+
+def is_ticked(box: re.Match[str]) -> bool:
+    return (box["mark"] or box["sign"] or " ") in _TICKS
+
+
+def ticked(line: str, box: re.Match[str]) -> str:
+    """The line with that box ticked."""
+    if box["sign"]:
+        return line[: box.start("sign")] + "☑" + line[box.end("sign") :]
+    inside = re.sub(r"(?<=[\[［【])[^\\\]］】]*", "x", box[0], count=1)
+    return line[: box.start()] + inside + line[box.end() :]

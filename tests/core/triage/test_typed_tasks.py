@@ -1,0 +1,131 @@
+"""Tasks as people really type them are read, or reported, and never lost in silence."""
+
+import time
+
+import pytest
+
+from cockpit.core.triage.decisions import Decision, decide
+from support.backlog import REGISTRY, day, items, read
+
+OPEN = [
+    "- [] ",
+    "-[ ] ",
+    "- [ ]",
+    "-[]",
+    "- [  ] ",
+    "- [\xa0] ",
+    "[ ] ",
+    "[] ",
+    "☐ ",
+    "- ☐ ",
+    "⬜ ",
+    "* \\[ \\] ",
+]
+OPEN += [
+    "- ［ ］",
+    "- 【 】",
+    "1.[ ] ",
+    "• [ ] ",
+    "– [ ] ",
+    "-\xa0[ ]\xa0",
+    "- [?] ",
+    "- [>] ",
+    "•",
+    "• ",
+    "— ",
+]
+TICKED = [
+    "- [ x] ",
+    "- [x ] ",
+    "-[X]",
+    "- [✔] ",
+    "- [✔\ufe0f] ",
+    "- [√] ",
+    "[x] ",
+    "☑ ",
+    "- ☒ ",
+    "- \\[x\\] ",
+    "- ［ｘ］",
+]
+
+
+@pytest.mark.parametrize("lead", OPEN, ids=ascii)
+def test_an_open_task_is_listed_and_can_be_closed(project, lead):
+    project.write(REGISTRY, f"{lead}Ring the printer\n{lead}Send the quote\n")
+    first, second = (entry.item for entry in read(project))
+    assert (first.title, second.title) == ("Ring the printer", "Send the quote")
+    decide(project.workspace, [Decision(first, "close")], time.time())
+    assert list(items(project)) == ["Send the quote"]
+
+
+@pytest.mark.parametrize("lead", TICKED, ids=ascii)
+def test_a_ticked_task_is_closed(project, lead):
+    project.write(REGISTRY, f"{lead}Ring the printer\n")
+    assert [(entry.item.title, entry.item.open) for entry in read(project)] == [("Ring the printer", False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("- [ ] One\n - [ ] Two\n  \n- [x] Three\n - [ ] Four", ["One", "Two", "Four"]),
+        ("- [ ] One\n  - [ ] A step", ["One"]),
+        ("- [x](https://example.com) is a link", ["x is a link"]),
+        ("- Context: the move\n  - [ ] Pack", ["Pack"]),
+        ("## Move to the new schema\nStatus: TODO", ["Move to the new schema"]),
+        (
+            "## Open\n### Update the schema\nSoon.\n### How to ship\nAsk.",
+            ["Update the schema", "How to ship"],
+        ),
+        (
+            "## Database schema\n- A fact\n- [ ] Add an index\n### Orders\n- [ ] Split it",
+            ["Add an index", "Split it"],
+        ),
+        ("## Notes\n- A fact\n  - [ ] Check it", ["Check it"]),
+        ("## Success criteria\n- [ ] It is fast\n## Database schema\n### Orders\nHas an id.", []),
+        ("- 🚀\n- None\n- -", ["🚀"]),
+    ],
+)
+def test_what_counts_as_a_task(project, text, titles):
+    project.write(REGISTRY, text)
+    assert list(items(project)) == titles
+    assert project.run("triage").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "line", ["> - [ ] Pay", "-Pay the rent", "TODO: pay", "| Who | Job |\n|---|---|\n| Me | [ ] Pay |"]
+)
+def test_a_line_that_looks_like_a_task_is_reported(project, line):
+    project.write(REGISTRY, f"# Tasks\n\n{line}\n")
+    assert f"{REGISTRY}:3: this looks like a task" in project.run("triage").stderr
+
+
+def test_a_summary_or_a_roadmap_adds_no_tasks(project):
+    project.write(
+        REGISTRY,
+        "## Totals\n- **High**: 2 tasks (both late)\n\n"
+        "## High\n### 1. Paint\nStatus: TODO\n### 2. Sand\nStatus: TODO\n### 3. Oil\nStatus: DONE\n\n"
+        "## Plan\n- Walls (Tasks 1-2)\n- Task 2 first\n- Sand (an hour)\n"
+        "- Floor (Task 9)\n- Oil\n- [ ] Doors (Task 1)",
+    )
+    assert list(items(project)) == ["Paint", "Sand", "Floor (Task 9)", "Doors (Task 1)"]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "(added\xa0{0}, waiting on you)",
+        "(added  {0}, waiting  on\tyou)",
+        "(added {0},waiting on you)",
+        "( added:{0} ; waiting on you )",
+        "（added {0}，waiting on you）",
+        "(waiting on you,{0})",
+        "(urgent, added {0}, waiting on you)",
+        "(added {0.day} {0:%B}, waiting on you)",
+        "(added {0:%b} {0.day}, waiting on you)",
+    ],
+    ids=ascii,
+)
+def test_spacing_costs_a_task_neither_its_date_nor_its_wait(project, remark):
+    project.write(REGISTRY, f"- [ ] Rotate the key {remark.format(day(40))}\n")
+    (item,) = items(project).values()
+    assert (item["age_days"], "escalate" in item["flags"]) == (40, True)
