@@ -26,6 +26,7 @@ BANK_LOG = r"bank ?log"
 _FILE_NAME = re.compile(r"session[-_ ](\d+(?:[a-z]{1,3}(?![a-z]))?)[-_ ]*(.*)", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DATE_LINE = re.compile(r"(?:date|when|time|banked)\b[^:]{0,4}:|\W*\d{4}-\S+( \S+)?$", re.IGNORECASE)
+_ZONES_APART = 26 * 3600 + 1
 _LABEL = re.compile(r"^(?:summary|tl;?dr)\b\s*[:—–-]?\s*", re.IGNORECASE)
 
 
@@ -118,14 +119,15 @@ def parse_session(document: Document) -> Session:
     title = next((h.title for h in outline.headings[:1] if h.level == 1), "")
     title = re.sub(r"^session\s+\d\w*\s*[:—–-]*\s*", "", title, flags=re.IGNORECASE)
     status = markdown.words(re.split(r"\s[—–-]\s|[(,;:.\d]", header.text("status"))[0]).upper()
+    started, updated = header_date("started"), header_date("last_updated")
     return Session(
         id=number,
         name=header.text("name", prose=True) or title or slug,
         path=document.path,
         modified=modified,
         status=status or "ACTIVE",
-        started=header_date("started"),
-        last_updated=header_date("last_updated"),
+        started=started,
+        last_updated=updated,
         last_touch=header.text("last_touch", prose=True),
         threads=listed_threads(header),
         absorbed=tuple(filter(None, map(session_id, header.items("absorbed_sessions")))),
@@ -139,7 +141,7 @@ def parse_session(document: Document) -> Session:
             Excerpt(section.heading + 2, tuple(document.lines[section.heading + 1 : section.end]))
             for section in outline.sections(PENDING)
         ),
-        banks=_bank_entries(outline, dated),
+        banks=_oldest_first(_bank_entries(outline, dated), updated),
         problems=tuple(problems),
         conflicted=conflicted,
     )
@@ -156,18 +158,22 @@ def _bank_entries(outline: Outline, dated: Callable[[str, int], When | None]) ->
         lines = (_LABEL.sub("", line) for line in itertools.chain([first], opening))
         summary = next(filter(None, lines), heading.title)
         entries.append(BankEntry(heading.title, when, summary, body, heading.line + 1))
-    return tuple(_oldest_first(entries))
+    return entries
 
 
-def _oldest_first(entries: list[BankEntry]) -> list[BankEntry]:
-    """By date. An undated entry, or one with only a day, stays beside its neighbour in the file."""
+def _oldest_first(entries: list[BankEntry], updated: When | None) -> tuple[BankEntry, ...]:
+    """By date. An undated entry, or one with only a day, stays beside its neighbour in the file.
+
+    So does one that was written after the clock went back, unless the header says that it is the older.
+    """
     times = [entry.when.ts for entry in entries if entry.when]
-    if len(times) > 1 and times[0] > times[-1] and times == sorted(times, reverse=True):
+    newest = updated.ts if updated and updated.timed else None
+    if len(times) > 1 and times[0] > times[-1] != newest and times == sorted(times, reverse=True):
         entries = entries[::-1]
     keys: list[float] = []
     for entry in entries:
-        previous = keys[-1] if keys else 0.0
-        when = entry.when
-        follows = when is None or (not when.timed and 0 <= previous - when.ts < DAY)
+        previous, when = keys[-1] if keys else 0.0, entry.when
+        slack = 0 if previous == newest else _ZONES_APART
+        follows = when is None or 0 <= previous - when.ts < (slack if when.timed else DAY)
         keys.append(previous if follows or when is None else when.ts)
-    return [entries[i] for i in sorted(range(len(entries)), key=keys.__getitem__)]
+    return tuple(entries[i] for i in sorted(range(len(entries)), key=keys.__getitem__))
