@@ -4,11 +4,13 @@ import json
 import os
 import re
 import signal
+import subprocess
 import sys
 import time
 
 import pytest
 
+from cockpit.agents.claude.locate import encode_folder
 from cockpit.base.files.dates import local_day
 from support.mock_api import say, use
 from support.project import ago
@@ -327,3 +329,12 @@ def test_a_bank_stays_behind_enter_finds_the_wrap_up_and_an_unfiled_thread_is_re
     (again,) = [thread for thread in lab.threads() if thread["sessionId"] == stray["sessionId"]]
     lab.sees(again["pane"], "Reconcile the payouts")
     assert [row["thread"] for row in project.json("status")["unfiled"]] == [stray["sessionId"]]
+
+
+def test_a_long_folder_name_is_cut_and_hashed_as_claude_does(lab, project):
+    deep = project.root / ("é" * 110) / ("b" * 110) / "😀"
+    deep.mkdir(parents=True)
+    subprocess.run(
+        ["claude", "-p", "Hello"], cwd=deep, env=lab.env, input=b"", capture_output=True, check=True
+    )
+    assert [folder.name for folder in (project.claude / "projects").iterdir()] == [encode_folder(deep)]

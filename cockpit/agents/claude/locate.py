@@ -1,5 +1,6 @@
 """Finding transcripts. Folder names are a lossy encoding of paths, so they only narrow the search."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,10 +10,19 @@ from cockpit.agents.claude.tail import rows_backward
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.root import is_thread_id
 
+_LONGEST_NAME = 200
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
 
 def encode_folder(path: str | Path) -> str:
-    """The name that Claude Code gives a working folder, less the hash it adds past 200 characters."""
-    return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", str(path))[:200]
+    """The name that Claude Code gives a working folder. A long one is cut, and ends in a hash of the path."""
+    name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", str(path))
+    if len(name) <= _LONGEST_NAME:
+        return name
+    units = memoryview(str(path).encode("utf-16-le", "surrogatepass")).cast("H")
+    signed = functools.reduce(lambda total, unit: (total * 31 + unit + 2**31) % 2**32 - 2**31, units, 0)
+    digits = (_DIGITS[abs(signed) // 36**place % 36] for place in range(6, -1, -1))
+    return f"{name[:_LONGEST_NAME]}-{''.join(digits).lstrip('0') or '0'}"
 
 
 def subagent_files(transcript: Path) -> list[Path]:
@@ -35,7 +45,7 @@ class Transcripts:
     def __init__(self, claude_folders: Sequence[Path], root: Path) -> None:
         self.roots = [folder / "projects" for folder in claude_folders]
         """The folders that hold a folder of transcripts for each project."""
-        self._prefix = encode_folder(root).lower()
+        self._prefix = encode_folder(root)[:_LONGEST_NAME].lower()
         self._listed: dict[str, tuple[int, set[str]]] = {}
         self._paths: dict[str, Path] = {}
         self.folders: list[Path] = []

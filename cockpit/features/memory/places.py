@@ -9,7 +9,6 @@ from typing import Any
 from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.locate import encode_folder
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.paths import listing
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace.workspace import Workspace
 
@@ -68,10 +67,7 @@ def auto_memory(workspace: Workspace) -> Path:
     chosen = user_setup.read_settings(claude / "settings.json").get("autoMemoryDirectory")
     if isinstance(chosen, str) and "\0" not in chosen and os.path.isabs(os.path.expanduser(chosen)):
         return Path(os.path.expanduser(chosen))
-    name = encode_folder(project_folder(workspace.root))
-    if len(name) == 200:
-        name = next((known for known in listing(claude / "projects") if known.startswith(name)), name)
-    return claude / "projects" / name / "memory"
+    return claude / "projects" / encode_folder(project_folder(workspace.root)) / "memory"
 
 
 def auto_memory_is_on(settings: dict[str, Any]) -> bool:

@@ -140,3 +140,11 @@ def test_on_real_files_each_finding_is_true_and_no_dead_link_is_missed(project, 
             ]
             files = [n for n in re.findall(r"\]\(([\w./-]+)\)", line) if not (path.parent / n).exists()]
             assert {(path, number, name) for name in wiki + files} <= reported
+
+
+def test_a_wikilink_may_have_a_remark_right_after_it(project):
+    project.write("memory/MEMORY.md", "- [A](a.md)\n")
+    project.write(
+        "memory/a.md", "[[a]](周五) [[a]](optional) [[1]](https://example.com)\n[[gone]](ask first)"
+    )
+    assert findings(project) == [("dead-wikilink", "a.md", 2)]
