@@ -22,13 +22,13 @@ def scores(_: Namespace) -> Iterator[Figure]:
     by_id = {session.id: session for session in sessions}
     tasks = [(number, task) for number, listed in labelled.items() for task in listed]
     first = [[found.session.id for found in route(sessions, task)[:1]] == [number] for number, task in tasks]
-    alarms = [bool(better_homes(sessions, by_id[number], [task])[0]) for number, task in tasks]
+    alarms = [bool(better_homes(sessions, [(by_id[number], task)])[0]) for number, task in tasks]
     caught = [
         bool(home) and home[0].id == number
         for own in labelled
         for number, listed in labelled.items()
         if number != own
-        for home in better_homes(sessions, by_id[own], listed)
+        for home in better_homes(sessions, [(by_id[own], task) for task in listed])
     ]
     for what, hits, target in (
         ("The right session comes first", first, {"at_least": 85}),

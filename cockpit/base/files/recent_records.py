@@ -30,17 +30,17 @@ class _FromBookmark(Log[T], Generic[T]):
         # A bookmark for each reach, so that a hook does not take away the one that a report needs.
         days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
         self._since, self._horizon = since, now - days * DAY
-        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}")
+        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}d")
         with contextlib.suppress(IndexError, ValueError, OSError):
-            *numbers, sign = bytes(read_cache(self._place)).split(b" ", 2)
+            *numbers, sign = bytes(read_cache(self._place)).split(b" ", 3)
             offset, newest = int(numbers[0]), float(numbers[1])
             if newest < since and 0 < offset <= os.path.getsize(log.path):
                 self._offset = self._saved = offset
-                self._newest, self._fingerprint = newest, sign
+                self._newest, self._line, self._fingerprint = newest, int(numbers[2]), sign
 
     def _reset(self) -> None:
         super()._reset()
-        self._saved = self._mark = 0
+        self._saved = self._mark = self._mark_line = 0
         self._newest, self._in_the_past = 0.0, True
 
     def _record(self, line: bytes) -> T:
@@ -48,7 +48,7 @@ class _FromBookmark(Log[T], Generic[T]):
             self.records.pop()
         record = super()._record(line)
         if self._in_the_past:
-            self._mark = self._offset
+            self._mark, self._mark_line = self._offset, self._line
             self._in_the_past = record.ts < self._horizon
             self._newest = max(self._newest, record.ts) if self._in_the_past else self._newest
         return record
@@ -58,14 +58,14 @@ class _FromBookmark(Log[T], Generic[T]):
             return
         with contextlib.suppress(OSError), self.path.open("rb") as file:
             if fingerprint(file, self._offset) == self._fingerprint:
-                write_cache(
-                    self._place, f"{self._mark} {self._newest} ".encode() + fingerprint(file, self._mark)
-                )
+                numbers = f"{self._mark} {self._newest} {self._mark_line} "
+                write_cache(self._place, numbers.encode() + fingerprint(file, self._mark))
 
 
 def recent(log: Log[T], since: float, now: float) -> list[T]:
-    """The records from `since` on, in the file's order. Bad lines are skipped without a word."""
+    """The records from `since` on, in the file's order. Bad lines among them go to `log.problems`."""
     reader = _FromBookmark(log, since, now)
     reader.refresh()
     reader.save()
+    log.problems = reader.problems
     return [record for record in reader.records if record.ts >= since]

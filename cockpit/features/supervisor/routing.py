@@ -14,9 +14,18 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.features.supervisor.records import Finding
 
 _RECENT = 3 * DAY
-_TEMPLATE_WORDS = frozenset(
-    ("done", "decisions", "open", "loops", "files", "touched", "next", "action", "added")
-)
+# Every bank entry has the words of its template.
+_COMMON_WORDS = STOP_WORDS | {
+    "done",
+    "decisions",
+    "open",
+    "loops",
+    "files",
+    "touched",
+    "next",
+    "action",
+    "added",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,17 +65,19 @@ def route(sessions: Sequence[Session], text: str) -> list[RouteMatch]:
 
 
 def better_homes(
-    sessions: Sequence[Session], own: Session, texts: list[str]
+    sessions: Sequence[Session], work: Sequence[tuple[Session, str]]
 ) -> list[tuple[Session, tuple[str, ...]] | None]:
-    """For each piece of `own`'s work, another session whose domain clearly fits better, and the words."""
-    remits = {s: _remit(s) for s in sessions if s.domain and not s.ended and s.id != own.id}
-    remits[own] = f"{_remit(own)} {own.objective}"
+    """For each session's piece of work, another session whose domain clearly fits better, and the words."""
+    texts, stated = [text for _, text in work], [s for s in sessions if s.domain and not s.ended]
+    by_remit = rank_each(texts, {session: _remit(session) for session in stated})
+    # A session's own objective counts for it, and never for a rival.
+    by_objective = rank_each(texts, {session: f"{_remit(session)} {session.objective}" for session in stated})
     homes: list[tuple[Session, tuple[str, ...]] | None] = []
-    for matches in rank_each(texts, remits):
-        ours = next((match.score for match in matches if match.key is own), 0)
+    for (own, _), rivals, wider in zip(work, by_remit, by_objective, strict=True):
+        ours = next((match.score for match in wider if match.key is own), 0)
+        best = next((match for match in rivals if match.key.id != own.id), None)
         # One shared word is chance: "delivery" belongs as much to a complaint as to a courier.
-        clear = matches and len(matches[0].words) >= 2 and matches[0].score > 2 * ours
-        homes.append((matches[0].key, matches[0].words) if clear else None)
+        homes.append((best.key, best.words) if best and best.words[1:] and best.score > 2 * ours else None)
     return homes
 
 
@@ -85,22 +96,23 @@ def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
 
 def drift(survey: Survey) -> Iterator[Finding]:
     """Only a session that states a domain can leave it."""
-    for session in (s for s in survey.sessions if s.domain and not s.ended):
-        work = _recent_work(survey, session)
-        strays: dict[Session, list[str]] = {}
-        for text, home in zip(work, better_homes(survey.sessions, session, list(work)), strict=True):
-            if home:
-                strays.setdefault(home[0], []).append(f"{work[text]}: “{text}” ({', '.join(home[1])})")
-        for other, evidence in strays.items():
-            refuses = " It is set to refuse such work." * session.refuses_outside_domain
-            yield Finding(
-                "drift",
-                (session.id, other.id),
-                f"Recent work in {session.label} fits {other.label} better.{refuses}",
-                (*evidence, f"The domain of {other.id}: {other.domain}"),
-                f"Hand it to session {other.id}, or widen the domain of {session.id}.",
-                subject=evidence[-1],
-            )
+    recent = {s: _recent_work(survey, s) for s in survey.sessions if s.domain and not s.ended}
+    work = [(session, text) for session, texts in recent.items() for text in texts]
+    strays: dict[tuple[Session, Session], list[str]] = {}
+    for (session, text), home in zip(work, better_homes(survey.sessions, work), strict=True):
+        if home:
+            line = f"{recent[session][text]}: “{text}” ({', '.join(home[1])})"
+            strays.setdefault((session, home[0]), []).append(line)
+    for (session, other), evidence in strays.items():
+        refuses = " It is set to refuse such work." * session.refuses_outside_domain
+        yield Finding(
+            "drift",
+            (session.id, other.id),
+            f"Recent work in {session.label} fits {other.label} better.{refuses}",
+            (*evidence, f"The domain of {other.id}: {other.domain}"),
+            f"Hand it to session {other.id}, or widen the domain of {session.id}.",
+            subject=evidence[-1],
+        )
 
 
 def suggested_domains(sessions: Sequence[Session]) -> Iterator[Finding]:
@@ -109,7 +121,7 @@ def suggested_domains(sessions: Sequence[Session]) -> Iterator[Finding]:
         session: Counter(
             word
             for word in all_words(f"{session.name} {session.name} {_record(session)}")
-            if len(word) > 2 and word.isalpha() and word not in STOP_WORDS | _TEMPLATE_WORDS
+            if len(word) > 2 and word.isalpha() and word not in _COMMON_WORDS
         )
         for session in sessions
         if not session.ended and not session.unreadable

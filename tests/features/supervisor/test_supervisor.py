@@ -109,13 +109,13 @@ def test_routing_and_drift_on_the_labelled_tasks(shop):
     first = sum(
         [found.session.id for found in route(sessions, task)[:1]] == [number] for number, task in TASKS
     )
-    alarms = sum(bool(better_homes(sessions, by_id[number], [task])[0]) for number, task in TASKS)
+    alarms = sum(bool(better_homes(sessions, [(by_id[number], task)])[0]) for number, task in TASKS)
     strayed = [
         (n, home)
         for own in LABELLED
         for n, tasks in LABELLED.items()
         if n != own
-        for home in better_homes(sessions, by_id[own], tasks)
+        for home in better_homes(sessions, [(by_id[own], task) for task in tasks])
     ]
     caught = sum(bool(home) and home[0].id == number for number, home in strayed)
     print(
