@@ -147,7 +147,7 @@ def parse_session(document: Document) -> Session:
     )
 
 
-def _bank_entries(outline: Outline, dated: Callable[[str, int], When | None]) -> tuple[BankEntry, ...]:
+def _bank_entries(outline: Outline, dated: Callable[[str, int], When | None]) -> list[BankEntry]:
     entries = []
     for heading, end in outline.entries():
         body = markdown.body_text(outline.lines, heading.line + 1, end)
