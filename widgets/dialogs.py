@@ -94,9 +94,10 @@ class Picker(Dialog[T]):
         find: Callable[[str], list[Option[T]]],
         keys: Keys = (),
         classes: str = "",
+        empty: str = "Nothing matches.",
     ) -> None:
         super().__init__(title, [("enter", "run" if keys else "choose"), *keys, ("escape", "close")], classes)
-        self._find, self._found_for = find, ""
+        self._find, self._found_for, self._empty = find, "", empty
         self._input = Input(placeholder=hint, compact=True, select_on_focus=False)
         self._list: LineList[Option[T]] = LineList(self._draw, id, classes="options")
         self._list.can_focus = False
@@ -106,7 +107,7 @@ class Picker(Dialog[T]):
         self._list.moved = self._note.redraw
 
     def _draw(self, option: Option[T], width: int) -> Line:
-        if width < _NARROW:
+        if width < _NARROW or self.has_class("-notes-below"):
             return [cell(option.text, width)]
         longest = max(width_of([Span(other.text)]) for other in self._list.items[:200])
         left = min(longest + 2, width * 3 // 5 if option.note else width)
@@ -120,12 +121,14 @@ class Picker(Dialog[T]):
         self.refill()
         if not self.has_class("-dock"):
             self._list.styles.height = max(3, min(10, len(self._list.items)))
-        self._note.styles.height = 2 * (self.inner_width - 2 < _NARROW)
+        self._note.styles.height = (
+            4 if self.has_class("-notes-below") else 2 * (self.inner_width - 2 < _NARROW)
+        )
         yield from (self._input, self._list, self._note)
 
     def refill(self) -> None:
         self._found_for = self._input.value
-        self._list.show(self._find(self._found_for), "Nothing matches.", rewind=True)
+        self._list.show(self._find(self._found_for), self._empty, rewind=True)
         self._note.redraw()
 
     def on_input_changed(self) -> None:

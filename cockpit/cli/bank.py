@@ -19,7 +19,7 @@ from cockpit.cli.common import command, json_option, report, say, session_argume
 from cockpit.core.actions import bank as banking
 from cockpit.core.actions import wrap_up as wrapping
 from cockpit.core.sessions import outbox
-from cockpit.core.sessions.caller import calling_thread, meant_session
+from cockpit.core.sessions.caller import calling_thread, meant_session, sole_session
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.handoff import catch_up as catching
@@ -205,3 +205,17 @@ def commit(number: str | None, as_json: bool) -> None:
     made, paths = wrapping.commit(survey, meant_session(survey, number, calling_thread()))
     files = [survey.workspace.relative(path) for path in paths]
     report(as_json, {"commit": made, "files": files}, f"Committed {made}: {', '.join(files)}")
+
+
+@command("heartbeat")
+@session_argument
+@json_option
+def heartbeat(number: str | None, as_json: bool) -> None:
+    """Print what a thread is told when it starts; nothing if all is well."""
+    from cockpit.features.handoff.heartbeat import heartbeat as compose
+
+    survey = Survey(workspace())
+    session = sole_session(survey, number, calling_thread())
+    text = compose(survey, session)
+    if text or as_json:
+        report(as_json, {"session": session.id if session else None, "text": text}, text)

@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -61,6 +63,36 @@ class Command(click.Command):
         # On Windows click would expand *, ?, ~, $NAME and %NAME% in every argument, a note's text included.
         return super().main(*args, **kwargs, windows_expand_args=False)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An argument such as "- ask about VAT" is the user's text, not a row of short options."""
+        if isinstance(self, click.Group):
+            return super().parse_args(ctx, args)
+        options = {
+            name: p for p in self.get_params(ctx) for name in (*p.opts, *p.secondary_opts) if name[0] == "-"
+        }
+        marked, is_value = [], False
+        for word in args:
+            name = word.partition("=")[0]
+            unknown = word.startswith("-") and name not in (*options, "-", "--") and not is_value
+            is_text = unknown and (
+                self.ignore_unknown_options or not re.fullmatch(r"-[\w-]+", name, re.ASCII)
+            )
+            marked.append(f"\0{word}" if is_text else word)
+            is_value = not is_value and word in options and not getattr(options[word], "is_flag", False)
+        try:
+            rest = super().parse_args(ctx, marked)
+        except click.UsageError as error:
+            error.message = error.message.replace("\0", "").replace("\\x00", "")
+            raise
+        for key, value in ctx.params.items():
+            if isinstance(value, str):
+                ctx.params[key] = value.removeprefix("\0")
+            elif isinstance(value, tuple):
+                ctx.params[key] = tuple(v.removeprefix("\0") if isinstance(v, str) else v for v in value)
+            elif isinstance(value, os.PathLike):
+                ctx.params[key] = Path(os.fspath(value).removeprefix("\0"))
+        return rest
+
     def invoke(self, ctx: click.Context) -> Any:
         if not isinstance(self, click.Group):
             from cockpit.features.usage.tally import count_use
@@ -74,6 +106,22 @@ class Command(click.Command):
 
 class Group(Command, click.Group):
     command_class = Command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_section(ctx, formatter, "Commands", self.list_commands(ctx))
+
+    def format_section(
+        self, ctx: click.Context, formatter: click.HelpFormatter, title: str, names: Iterable[str]
+    ) -> None:
+        """Each command with its first sentence, whole; click would cut it off."""
+        helps = {name: found.help or "" for name in names if (found := self.get_command(ctx, name))}
+        with formatter.section(title):
+            formatter.write_dl(
+                [
+                    (name, re.split(r"(?<=\.)\s+(?=[A-Z])", " ".join(text.split()))[0])
+                    for name, text in helps.items()
+                ]
+            )
 
 
 def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:

@@ -6,31 +6,45 @@ import click
 
 from cockpit.cli.common import Group, use_utf8, workspace
 
-_MODULES = {
-    "reports": ("status", "brief", "board", "fanout", "heartbeat", "doctor"),
-    "usage": ("thread", "usage"),
-    "bank": ("bank", "bank-diff", "catch-up", "wrap-up", "commit"),
-    "launch": ("resume", "launch", "cycle", "restore"),
-    "lifecycle": ("new", "adopt", "rename", "end", "reopen", "archive"),
-    "triage": ("triage", "export", "inbox"),
-    "supervise": ("supervise", "route", "absorb", "allow"),
-    "memory": ("memory",),
-    "recall": ("recall", "mcp"),
-    "ask": ("ask", "ledger"),
-    "review": ("review",),
-    "bank_full": ("bank-full",),
-    "jobs": ("jobs",),
-    "calibration": ("calibration",),
-    "tool_map": ("tool-map",),
-    "timeline": ("timeline", "retro"),
-    "checkpoints": ("checkpoint",),
-    "learnings": ("learnings",),
-    "health": ("health",),
-    "setup": ("init", "install", "uninstall", "trust", "config", "demo", "completion"),
+# Each command under its heading in the help, with the module that has its function.
+_EVERYDAY = {
+    "Look": {
+        "status": "reports",
+        "brief": "reports",
+        "triage": "triage",
+        "recall": "recall",
+        "usage": "usage",
+    },
+    "Work": {"new": "lifecycle", **dict.fromkeys(("resume", "launch", "cycle"), "launch")},
+    "Set up": dict.fromkeys(("demo", "install", "doctor"), "setup"),
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
-# A command's function has the command's name, with `_` for `-`, unless it is listed here.
-_FUNCTIONS = {"board": "pocket"}
+_OTHERS = {
+    "Sessions": {
+        "restore": "launch",
+        **dict.fromkeys(("adopt", "rename", "end", "reopen", "archive"), "lifecycle"),
+        **dict.fromkeys(("absorb", "route", "allow", "supervise"), "supervise"),
+    },
+    "Reports": {
+        **{name: name for name in ("timeline", "retro", "health")},
+        "fanout": "usage",
+        "thread": "usage",
+        "ledger": "ask",
+        "board": "reports",
+    },
+    "Memory": {
+        **{name: name for name in ("memory", "calibration", "learnings")},
+        "checkpoint": "checkpoints",
+        "tool-map": "tool_map",
+    },
+    "Models": {name: name for name in ("ask", "review", "jobs")},
+    "Settings": dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),
+    "Other programs": dict.fromkeys(("export", "inbox", "mcp"), "other_programs"),
+    "Called by skills": {
+        **dict.fromkeys(("bank", "bank-diff", "catch-up", "wrap-up", "commit", "heartbeat"), "bank"),
+        "bank-full": "bank_full",
+    },
+}
+_HOMES = {name: module for group in (_EVERYDAY | _OTHERS).values() for name, module in group.items()}
 
 
 class _Commands(Group):
@@ -41,8 +55,24 @@ class _Commands(Group):
         if cmd_name not in _HOMES:
             return None
         module = importlib.import_module(f"cockpit.cli.{_HOMES[cmd_name]}")
-        found: click.Command = getattr(module, _FUNCTIONS.get(cmd_name, cmd_name.replace("-", "_")))
+        found: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Not click's `hidden`, which would also take the other commands out of completion."""
+        everything = ctx.meta.get("help_all")
+        for title, names in (_EVERYDAY | _OTHERS if everything else _EVERYDAY).items():
+            self.format_section(ctx, formatter, title, names)
+        if not everything:
+            formatter.write_paragraph()
+            formatter.write_text("`cockpit --help-all` lists every command.")
+
+
+def _help_all(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        context.meta["help_all"] = True
+        click.echo(context.get_help())
+        context.exit()
 
 
 @click.group(
@@ -52,6 +82,14 @@ class _Commands(Group):
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="session-cockpit")
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_help_all,
+    help="List every command.",
+)
 @click.pass_context
 def cockpit(context: click.Context) -> None:
     """Watch, bank and resume numbered Claude Code sessions. With no command, opens the app."""

@@ -1,5 +1,6 @@
 """`cockpit memory …`."""
 
+import sys
 import time
 from typing import Any
 
@@ -16,6 +17,8 @@ from cockpit.features.memory.destinations import KINDS, NewMemory, rule_scope
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.startup import Startup, measure_startup
+
+_PLACES = ("fact", "rule", "lesson", "task", "preference", "global")
 
 
 @click.group("memory", cls=Group)
@@ -189,3 +192,30 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     lines += [f"Listed it in {shown(found, done.index)}."] if done.index else []
     lines += [f"Every thread now loads {phrases.count(done.growth, 'token')} more."] if done.growth else []
     report(as_json, data | {"tier": done.tier, "growth": done.growth}, "\n".join(lines))
+
+
+@memory.command("remember")
+@click.argument("text")
+@click.option(
+    "--as", "kind", type=click.Choice(_PLACES), help="Where it goes; without this, you are shown the choice."
+)
+@json_option
+def remember_this(text: str, kind: str | None, as_json: bool) -> None:
+    """Keep a note, after seeing where each kind goes and whether other projects will see it."""
+    from cockpit.features.remember.places import note_places
+
+    places = {place.id: place for place in note_places(workspace())}
+    if kind is None:
+        choices = "\n".join(
+            f"{p.id:<11} {p.what}. It goes to {p.where}.\n{'':<12}{p.audience}" for p in places.values()
+        )
+        if not sys.stdin.isatty():
+            raise CockpitError(f"Say with --as which kind of note it is:\n{choices}")
+        click.echo(phrases.clean(choices), err=True)
+        kind = click.prompt("Which kind", "fact", type=click.Choice(_PLACES), show_choices=False, err=True)
+    place = places[str(kind)]
+    told = place.keep(text, time.time())
+    report(as_json, {"kind": place.id, "where": place.where, "other_projects": place.everywhere}, told)
+
+
+remember_this.ignore_unknown_options = True

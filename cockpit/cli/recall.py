@@ -1,7 +1,5 @@
-"""Searching the memory, keeping its index, and serving both to other programs."""
+"""Searching the memory, and keeping its index."""
 
-import contextlib
-import importlib.util
 import math
 import sys
 
@@ -82,14 +80,3 @@ def index(semantic: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
     how = "words and meaning" if engine.by_meaning else "words"
     data = {"indexed": [found.relative(path) for path in changed], "semantic": engine.by_meaning}
     report(as_json, data, f"Indexed {phrases.count(len(changed), 'changed file')}. Recall searches by {how}.")
-
-
-@command("mcp")
-def mcp() -> None:
-    """Serve sessions, pending items, recall and the brief to an MCP client on stdio. Read-only."""
-    if not importlib.util.find_spec("mcp"):
-        raise CockpitError("The MCP server needs an extra. In Cockpit's clone: pip install '.[mcp]'")
-    from cockpit.servers.mcp_server import build_server
-
-    with contextlib.suppress(KeyboardInterrupt):
-        build_server(workspace()).run()

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict
 
 import click
 
@@ -11,7 +12,16 @@ from cockpit.base.workspace import trust as trusting
 from cockpit.base.workspace.config_file import SETTINGS
 from cockpit.base.workspace.root import CONFIG_FILE
 from cockpit.base.workspace.workspace import user_config
-from cockpit.cli.common import command, confirm, json_option, report, say, table, workspace, yes_option
+from cockpit.cli.common import (
+    command,
+    confirm,
+    json_option,
+    report,
+    say,
+    table,
+    workspace,
+    yes_option,
+)
 from cockpit.features.health import stack
 from cockpit.features.setup import install as installing
 from cockpit.features.setup.init import init_workspace
@@ -124,3 +134,21 @@ def completion(context: click.Context, shell: str) -> None:
     from cockpit.cli.completion import script
 
     click.echo(script(shell, context.command).encode(), nl=False)
+
+
+@command("doctor")
+@json_option
+def doctor(as_json: bool) -> None:
+    """Say what Cockpit found and what to fix. Exits 1 if something is broken."""
+    from cockpit.features.setup.doctor import checkup
+
+    checks = checkup(workspace(quiet=True))
+    if as_json:
+        report(True, {"checks": [asdict(check) for check in checks]}, "")
+    for check in () if as_json else checks:
+        say(
+            f"{check.level:<5}{check.topic:<16}{check.message}"
+            + (f"\n{'':<21}{check.fix}" if check.fix else "")
+        )
+    if any(check.level == "fail" for check in checks):
+        raise click.exceptions.Exit(1)

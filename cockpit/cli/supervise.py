@@ -6,6 +6,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, json_option, number_argument, report, table, workspace
 from cockpit.core.sessions import edits
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.adding import add_item
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.supervisor import review, routing
 from cockpit.features.supervisor.budget import allow_more
@@ -17,7 +18,7 @@ from cockpit.features.supervisor.records import KIND_WORDS
 @click.option("--all", "everything", is_flag=True, help="Add dismissed findings.")
 @json_option
 def supervise(dismissed: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Report collisions, drift, half-done absorptions, blocks and runaway fan-out."""
+    """Report collisions, drift, half-done absorptions, overdue items and runaway fan-out."""
     survey = Survey(workspace())
     pending = Backlog(survey.workspace).pending(survey.sessions, survey.now)
     known = {f.id: f for f in review.review(survey, pending, dismissed_too=True)} if dismissed else {}
@@ -49,7 +50,7 @@ def route(words: tuple[str, ...], to: str | None, as_json: bool) -> None:
     survey, text = Survey(workspace()), " ".join(words)
     if to:
         session = survey.session(to)
-        edits.add_pending(session, text, survey.now)
+        add_item(survey.workspace, text, survey.now, session)
         report(as_json, {"added_to": session.id}, f"Added to the Pending of session {session.label}.")
         return
     routes = routing.route(survey.sessions, text)[:5]

@@ -3,7 +3,6 @@
 import functools
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,11 +12,10 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     Group,
-    command,
     confirm,
     json_option,
     report,
-    say,
+    session_argument,
     table,
     warn,
     workspace,
@@ -26,8 +24,10 @@ from cockpit.cli.common import (
 from cockpit.core.board.wording import FLAG_WORDS
 from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.triage import decisions
+from cockpit.core.triage.adding import add_item
 from cockpit.core.triage.backlog import Backlog
 from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.packet import build_packet
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.report import item_json, packet_json, trend_json
@@ -117,6 +117,42 @@ _verb(
 )
 
 
+def _added(found: Workspace, ids: list[str], as_json: bool) -> None:
+    added = [pending for pending in _pending(found) if pending.item.id in ids]
+    lines = [f"Added {p.item.id} to {found.relative(p.item.path)}: {p.item.title}" for p in added]
+    report(as_json, {"items": [item_json(p, found.root) for p in added]}, "\n".join(lines))
+
+
+@triage.command("add")
+@click.argument("text")
+@click.option("--to", metavar="N", help="Add it to this session's Pending section instead.")
+@json_option
+def add(text: str, to: str | None, as_json: bool) -> None:
+    """Add an item to the registry, which is created if it is missing."""
+    found = workspace()
+    item = add_item(found, text, time.time(), pick(read_sessions(found), to) if to else None)
+    _added(found, [item.id], as_json)
+
+
+add.ignore_unknown_options = True
+
+
+@triage.command("loops")
+@session_argument
+@click.option("--add", "adding", is_flag=True, help="Add each to its session's Pending section.")
+@json_option
+def loops(number: str | None, adding: bool, as_json: bool) -> None:
+    """List the open loops of each session's last bank that are not items yet."""
+    found = workspace()
+    sessions = read_sessions(found)
+    offered = open_loops([pick(sessions, number)] if number else sessions, _pending(found))
+    if adding:
+        _added(found, [add_item(found, text, time.time(), session).id for session, text in offered], as_json)
+        return
+    data = {"loops": [{"session": session.id, "text": text} for session, text in offered]}
+    report(as_json, data, table([[s.id, text] for s, text in offered], (0,)) or "No open loop is left out.")
+
+
 @triage.command("undo")
 @json_option
 def undo(as_json: bool) -> None:
@@ -177,37 +213,5 @@ def proposals(applying: bool, yes: bool, as_json: bool) -> None:
     report(as_json, {"decisions": data}, "\n".join(lines) or "The inbox holds no new decision.")
     if applying and (usable := [proposal for proposal, item in pairs if item]):
         confirm(f"Apply {phrases.count(len(usable), 'decision')}?", yes)
-        box.apply(usable, items, time.time())
-
-
-@command("export")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@json_option
-def export(folder: Path, as_json: bool) -> None:
-    """Write four JSON reports for outside dashboards."""
-    from cockpit.features.brief.export import export as write
-
-    files = [str(path) for path in write(workspace(), folder)]
-    report(as_json, {"files": files}, "\n".join(files))
-
-
-@click.group("inbox", cls=Group)
-def inbox() -> None:
-    """Receive decisions from dashboards."""
-
-
-@inbox.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), help="Instead of inbox.port.")
-def serve(port: int | None) -> None:
-    """Listen on 127.0.0.1 for POST /jobs."""
-    try:
-        from cockpit.servers import inbox as server
-    except ImportError as error:
-        raise CockpitError("The inbox needs an extra. In Cockpit's clone: pip install '.[inbox]'") from error
-    found = workspace()
-    with server.listen(found.config.inbox_port if port is None else port) as listener:
-        say(f"Listening on http://127.0.0.1:{listener.getsockname()[1]}")
-        say(f"The token is in {server.token_path(found)}")
-        if not found.config.inbox_dashboards:
-            warn("inbox.dashboards is empty, so every post will be refused.")
-        server.inbox_server(found).run([listener])
+        if refused := box.apply(usable, items, time.time()):
+            raise CockpitError("\n".join(refused))

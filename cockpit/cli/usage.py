@@ -12,10 +12,12 @@ from cockpit.agents.claude.locate import subagent_files
 from cockpit.agents.claude.replies import Replies, Tokens
 from cockpit.agents.claude.tail import conversation, read_tail
 from cockpit.base.files import phrases
-from cockpit.base.files.dates import iso
+from cockpit.base.files.dates import days_back, iso
 from cockpit.base.files.errors import FileError
-from cockpit.cli.common import command, json_option, report, table, workspace
+from cockpit.cli.common import command, json_option, report, table, warn, workspace
+from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.survey import Survey
+from cockpit.features.usage.fanout import fanout_json
 from cockpit.features.usage.limits import read_limits
 from cockpit.features.usage.tokens import read_costs, read_usage
 
@@ -131,3 +133,26 @@ def usage(everywhere: bool, as_json: bool) -> None:
     nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
     text = table(rows, right=range(1, 5)) if days else nothing
     report(as_json, data, "\n".join([text, *(limit.words(survey.now) for limit in limits)]))
+
+
+@command("fanout")
+@click.option(
+    "--days", type=click.IntRange(1, 3650), default=7, show_default=True, help="How far back to look."
+)
+@json_option
+def fanout(days: int, as_json: bool) -> None:
+    """Count subagent starts by session and day, with to-do items apart."""
+    found = workspace()
+    builder = BoardBuilder(found)
+    builder.fanout_log.refresh()
+    for problem in builder.fanout_log.problems:
+        warn(found.describe(problem))
+    data = fanout_json(builder.survey, builder.fanout_log.records, days)
+    rows = [["#", "Name", *(f"{day:%b %d}" for day in days_back(builder.survey.now, days)), "To-dos today"]]
+    for entry in data["sessions"]:
+        name = phrases.shorten(entry["name"] or (entry["thread"] or "")[:8], 28)
+        counts = [*(day["dispatches"] for day in entry["days"]), entry["todos_today"]]
+        rows.append([entry["id"] or "–", name, *(count or "" for count in counts)])
+    text = table(rows, right=(0, *range(2, days + 3)))
+    text += f"\n\nThe budget is {data['budget']} a day for each session."
+    report(as_json, data, text if data["sessions"] else "No fan-out in that time.")

@@ -14,11 +14,12 @@ from textual import events
 from textual.message import Message
 
 from cockpit.base.files.errors import CockpitError, Declined
-from cockpit.core.actions.catalog import BY_ID, PAGES, keymap
+from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.sessions.survey import Survey
 from cockpit.tui.host import ActionTable
+from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
@@ -27,8 +28,17 @@ from cockpit.widgets.dialog import Dialog
 
 if TYPE_CHECKING:
     from cockpit.core.actions.alerts import Alerts
+    from cockpit.features.brief.risks import Risk
 
 T = TypeVar("T")
+_OPENS = {name: name for name in PAGES} | {CARDS: "triage", "supervisor": "brief"}
+_RISKS_REST = 10
+
+
+def _read_risks(survey: Survey, _: int) -> "list[Risk]":
+    from cockpit.features.brief.risks import read_risks
+
+    return read_risks(survey)
 
 
 def _page(name: str) -> Callable[[], Page]:
@@ -62,6 +72,8 @@ class Cockpit(ResilientApp):
         self.workspace = builder.workspace
         self.demo = demo
         self.board = builder.build(complete=False)
+        self.edition = 0
+        self._risks = SurveyLoader(lambda: self, _read_risks, lambda: self.page.refresh_board(), _RISKS_REST)
         self.keys, self._key_faults = keymap(self.workspace.config.keys)
         self.snoozed: dict[str, float] = {}
         self.stopping = threading.Event()
@@ -115,6 +127,13 @@ class Cockpit(ResilientApp):
     def alerts(self) -> "Alerts":
         return self.watcher.alerts
 
+    @property
+    def risks(self) -> "list[Risk]":
+        return self._risks.value or []
+
+    def read_risks_again(self) -> None:
+        self._risks.want(self.edition, at_once=True)
+
     def toggle_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
@@ -122,8 +141,9 @@ class Cockpit(ResilientApp):
         if not self.board.complete:
             # Now that the screen is whole, so that the first key press does not wait for it.
             self.set_timer(0.3, self._actions)
-        self.board = event.board
+        self.board, self.edition = event.board, self.edition + 1
         self.page.refresh_board()
+        self.call_after_refresh(self._risks.want, self.edition)
 
     async def on_event(self, event: events.Event) -> None:
         """Keys typed ahead must reach what the keys before them opened: in a box, `r` is only a letter."""
@@ -185,8 +205,9 @@ class Cockpit(ResilientApp):
             actions = self._actions()
             actions.note_use(self, name)
             why_not = BY_ID[name].why_not
-            if name in PAGES:
-                await self.turn_to(name)
+            if name in _OPENS:
+                await self.turn_to(_OPENS[name])
+                self.page.arrive(name)
             elif BY_ID[name].page:
                 await self.page.carry_out(name)
             elif why_not is None:

@@ -93,7 +93,7 @@ def wrap_up_twice(project, lab, app, number):
 
 def test_a_day_on_the_demos_files(project, lab):
     after_a_restart(project)
-    app = open_app(lab, "4 sessions cut off")
+    app = open_app(lab, "5 sessions cut off")
     lab.press(app, "R")
     lab.sees(app, r"(?s)were open.*32 Targeting")
     lab.press(app, "*", "Down", "Space", "Enter")

@@ -33,6 +33,8 @@ def broken(promise, value, where=""):
         return lines + [line for key in shared for line in broken(promise[key], value[key], f"{where}.{key}")]
     if wanted == "list":
         return _broken_list(promise, value, where)
+    if where.endswith(".required") and value < promise:
+        return []
     return [] if value == promise else [f"{where} was {promise!r}, and is {value!r}"]
 
 

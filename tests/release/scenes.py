@@ -169,7 +169,8 @@ def scenes(files, cron, now):
                 triage defer $items.0.id --until 2099-01-01; triage close $items.0.id
                 bank 32 --note 'Bids capped.' --next 'Read the results.'; wrap-up 38 --note 'Checkout works.'
                 new Glazes --objective 'Mix a blue.'; rename 41 Colours; adopt {D} 41; end 41; reopen 41
-                absorb 41 --into 38; archive 40; allow 32; route 'Check the postage' --to 38; restore --dismiss
+                absorb 41 --into 38; archive 40; allow 32; route 'Check the postage' --to 38
+                restore --dismiss
                 memory add project Clay --text 'Clay comes on Fridays.'; checkpoint save Bids --summary Capped
                 learnings add postcodes 'Keep the space.'; health; export out; status --all; init
                 uninstall --yes; install --yes; trust

@@ -170,6 +170,7 @@ class Demo:
     def run(self, words, is_mention):
         path, command, _ = find(words)
         arguments = [*self.filled(path, command, words)]
+        arguments += ["32"] if arguments == ["launch", "resume"] else []
         added = ADDED.get(path, ())
         is_given = added and not {added[0], "--entry", "--summary", "--file"}.isdisjoint(words)
         arguments += () if is_given else added

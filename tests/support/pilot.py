@@ -1,6 +1,7 @@
 """Driving the app without a terminal."""
 
 import contextlib
+import os
 import time
 
 from textual import events
@@ -22,7 +23,7 @@ class Driver:
         return "\n".join(message for _, message in self.app.reports)
 
     async def until(self, holds, what=""):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
         while not holds():
             assert time.monotonic() < deadline, f"never happened: {what}\n{self.text}\n{self.told}"
             await self.pilot.pause(0.02)

@@ -1,12 +1,16 @@
 """The app, driven by keys and the mouse."""
 
+import re
 import time
 
 import pytest
 
-from cockpit.core.actions.catalog import ACTIONS, PAGES
+from cockpit.base.files.phrases import tokens
+from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
+from cockpit.core.sessions.survey import Survey
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
+from cockpit.features.usage.tokens import read_usage
 from cockpit.tui.actions.table import TABLE
 from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
@@ -33,7 +37,11 @@ def selected(driver):
 
 def test_every_action_has_a_flow_and_no_key_means_two_things():
     on_rows = {action.id for action in ACTIONS if action.why_not and not action.page}
-    others = {action.id for action in ACTIONS if not action.why_not and not action.page} - set(PAGES)
+    others = {action.id for action in ACTIONS if not action.why_not and not action.page} - {
+        *PAGES,
+        "packet",
+        "supervisor",
+    }
     assert (on_rows, others) == (set(TABLE.on_row), set(TABLE.on_app))
     keys = [(action.page, action.key) for action in ACTIONS if action.key]
     assert len(keys) == len(set(keys))
@@ -214,22 +222,35 @@ async def test_users_text_stays_text_on_every_page(project, size):
     thread.register(ago(1), "waiting", name=HOSTILE)
     project.session(name=HOSTILE, threads=[thread], banks=[(ago(60), HOSTILE)], pending=f"- {HOSTILE}")
     project.write("memory/working-context/session-40-[red].md", b"\0\1\0\0")
+    project.write("memory/vault/Page.md", f"⚠ {HOSTILE}")
+    project.write("CLAUDE.md", f"⚠ {HOSTILE}")
+    project.run("calibration", "add", "--content", HOSTILE)
     async with driving(project.workspace, size, demo=True) as driver:
         dialogs = ["i", "D", "b", "E", "f2", "W", "?", "ctrl+j", "ctrl+p", "z", "left"]
-        for keys in [[key, "escape"] for key in dialogs] + [["]", "j"]] * len(PAGES):
-            for key in keys:
-                await driver.press(key)
-                assert "\x1b" not in driver.text
-        assert size[0] < 160 or "a[/bold]b [@click=app.quit]x[/]" in driver.text
+        for key in dialogs:
+            await driver.press(key)
+            assert "\x1b" not in driver.text
+            await driver.press("escape")
+        for page in PAGES:
+            await driver.press(BY_ID[page].key)
+            await driver.until(lambda page=page: page == driver.app.page.NAME)
+            if size[0] == 160 and page not in ("jobs", "retro"):
+                await driver.sees("a[/bold]b" + " [@click=app.quit]x[/]" * (page != "fanout"))
+            await driver.press("j")
+            assert "\x1b" not in driver.text
         assert driver.app.is_running
 
 
-async def test_the_fan_out_and_usage_pages(demo):
+async def test_the_fan_out_and_usage_pages(demo, shop):
     await demo.press("3", "2", "U")
     for shown in ("5-hour limit 71%", "Context of 32", "─▼─", "─◆─"):
         await demo.sees(shown)
+    used = read_usage(Survey(shop.workspace), everywhere=False)
+    assert re.search(f"32 Targeting.* {tokens(used.by_session()['32'].total)}", demo.app.page.list.text)
     await demo.press("F")
     await demo.sees("site/checkout/form.js")
+    busiest = max(demo.app.board.sessions, key=lambda row: row.fanout)
+    assert re.search(f"▸{busiest.label}.* {busiest.fanout}/20", demo.app.page.list.text)
 
 
 def test_the_demos_story_keeps_changing_its_files(shop):

@@ -20,10 +20,10 @@ def bug(*_, **__):
     ("broken", "keys", "shown"),
     [
         ("cockpit.tui.actions.inspect.SinceBank.read", "D", "32 Targeting"),
-        ("cockpit.tui.pages.supervisor.review", "S", "This could not be read"),
+        ("cockpit.tui.pages.fanout.calls_since", "F", "This could not be read"),
         ("cockpit.tui.pages.timeline.Chronicle", "L", "This could not be read"),
         ("cockpit.tui.pages.triage.read_trend", "t", "Rotate the key"),
-        ("cockpit.tui.pages.packet.build_packet", "p", "Decide"),
+        ("cockpit.tui.pages.cards.build_packet", "p", "Triage"),
         ("cockpit.tui.views.triage.item_line", "t", "This could not be drawn"),
         ("cockpit.tui.pages.home.Home._turn", "l", "32 Targeting"),
         ("cockpit.tui.actions.recall.Recall.refresh", "ctrl+f", "Recall"),

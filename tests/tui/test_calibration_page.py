@@ -1,4 +1,4 @@
-"""The Profile page, by its keys."""
+"""The Preferences page, by its keys."""
 
 from cockpit.features.calibration.records import Delivery
 from support.calibration import add, judged, profile, stored, told
@@ -14,7 +14,7 @@ async def test_rows_are_added_muted_pinned_edited_and_deleted_on_a_key(project):
         await app.press("N")
         await app.type("Be brief")
         await app.press("enter")
-        await app.sees("Profile · 1")
+        await app.sees("Preferences · 1")
         for key, message, expected in (
             ("m", "Muted", ("muted", False)),
             ("m", "Unmuted", ("live", False)),

@@ -15,7 +15,6 @@ async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(pro
         driver = Driver(app, pilot)
         await driver.sees("Sessions · reading…")
         assert "Nothing needs you" not in driver.text
-        assert "No banks yet" not in driver.text
         await driver.press("G")
         assert app.home.row.id == "12"
         await driver.sees("12 active")

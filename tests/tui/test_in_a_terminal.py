@@ -73,5 +73,5 @@ def test_in_a_terminal_a_bug_is_a_notice_and_the_app_goes_on(project, lab):
     lab.press(app, "t")
     lab.sees(app, "1 open")
     log = project.home / "cockpit/state/app-failures.log"
-    assert "looking.py" in log.read_text()
+    assert "inspect.py" in log.read_text()
     log.unlink()

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from cockpit.core.actions.catalog import BY_ID, PAGES, keymap
+from cockpit.core.actions.catalog import BY_ID, PAGES, SCREENS, keymap
 from cockpit.core.actions.command_box import offers
 from cockpit.demo.jobs import with_jobs
 from cockpit.tui.views import bars
@@ -26,15 +26,55 @@ def texts(lines):
 
 
 @pytest.mark.parametrize("width", [40, 80, 100, 160])
-def test_thirteen_tabs_all_have_a_place(project, monkeypatch, width):
-    pages = dict(list((PAGES | {"spare": "Thirteenth"}).items())[:13])
-    monkeypatch.setattr(bars, "PAGES", pages)
-    board, keys = project.board(), keymap({})[0] | {"spare": "X"}
-    for current, name in pages.items():
-        line = bars.tab_bar(board, current, False, keys, width)
+def test_the_six_screens_all_have_a_place_and_their_names_at_80(project, width):
+    names = ["Sessions", "Brief", "Triage", "Memory", "Usage", "History"]
+    assert list(SCREENS) == names
+    for page, part in PAGES.items():
+        line = bars.tab_bar(project.board(), page, False, keymap({})[0], width)
+        tabs = [span for span in line if span.link]
         assert width_of(line) <= width
-        assert [span.link for span in line if span.link] == list(pages)
-        assert Span(name, "tab", current) in line
+        assert [PAGES[span.link].screen for span in tabs] == names
+        assert [span.text for span in tabs if span.role == "tab"] == [part.screen]
+        assert width < 80 or [span.text for span in tabs] == names
+        assert width_of(bars.part_bar(page, keymap({})[0], width)) <= width
+
+
+async def test_brackets_walk_the_six_screens(project):
+    async with driving(project.workspace) as driver:
+        visited = []
+        for _ in SCREENS:
+            await driver.press("]")
+            visited.append(driver.app.page.NAME)
+    assert visited == ["brief", "triage", "memory", "usage", "timeline", "sessions"]
+
+
+async def test_a_pane_with_nothing_in_it_gives_its_rows_to_the_board(project):
+    project.session(pending="")
+    async with driving(project.workspace) as driver:
+        home = driver.app.home
+        assert (driver.text.count("╭"), home.table.region.height) == (2, 33)
+        project.run("triage", "add", "Order clay")
+        await driver.sees("Order clay")
+        assert (driver.text.count("╭"), home.table.region.height) == (3, 30)
+
+
+async def test_a_collision_reaches_the_strip_and_is_dismissed_in_the_brief(project):
+    for number in ("7", "32"):
+        thread = project.thread(9000)
+        thread.call(ago(5), "Edit", {"file_path": str(project.root / "bids.py")})
+        project.session(number, threads=[thread])
+    assert "changed bids.py" in project.json("brief")["at_risk"][0]["text"]
+    async with driving(project.workspace) as driver:
+        await driver.until(lambda: "32 and 7 changed bids.py" in driver.app.page.strip.text)
+        await driver.press("S")
+        await driver.sees("Let one session own the file")
+        await driver.press("x")
+        await driver.until(lambda: "bids.py" not in driver.text)
+        await driver.press("G", "S")
+        await driver.sees("Set domain")
+        await driver.press("a", "enter")
+        await driver.hears("Set the domain of 7")
+    assert project.json("supervise")["findings"] == []
 
 
 def test_wrapping_and_cutting():
@@ -47,15 +87,23 @@ def test_wrapping_and_cutting():
 def test_the_dock_takes_the_words_on_the_screen(project):
     project.session()
     board = project.board()
-    for typed, expected in (("decide", "packet"), ("packet", "packet"), ("unbanked 32", "diff")):
+    for typed, expected in (("preferences", "profile"), ("packet", "packet"), ("unbanked 32", "diff")):
         assert offers(board, typed, None)[0].action.id == expected
-    assert [offers(board, name, None)[0].action.id for name in PAGES.values()] == list(PAGES)
+    assert [offers(board, name, None)[0].action.id for name in SCREENS] == [
+        parts[0].id for parts in SCREENS.values()
+    ]
 
 
 @pytest.mark.parametrize("size", [(40, 36), (80, 24)])
 async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_before(shop, size):
     shown = {"sessions": "Storefront", "brief": "38 Approve", "triage": "Approve the", "packet": "Approved"}
-    shown |= {"supervisor": "collision", "fanout": "/20", "banks": "25 Spring", "usage": "─◆"}
+    shown |= {
+        "supervisor": "Evidence",
+        "profile": "in all",
+        "fanout": "/20",
+        "banks": "25 Spring",
+        "usage": "─◆",
+    }
     shown |= {
         "memory": "Lint",
         "timeline": "checkpoint",
@@ -63,9 +111,11 @@ async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_b
         "jobs": "Approve the checkout",
     }
     async with driving(shop, size, demo=True) as driver:
+        assert shown.keys() > PAGES.keys()
         for page in [*shown, "timeline", "supervisor"]:
             await driver.press(BY_ID[page].key)
-            await driver.until(lambda page=page: page == driver.app.page.NAME)
+            opened = {"packet": "triage", "supervisor": "brief"}.get(page, page)
+            await driver.until(lambda opened=opened: opened == driver.app.page.NAME)
             await driver.sees(shown[page])
             assert driver.text.rstrip().endswith("? help")
 
@@ -74,16 +124,15 @@ async def test_the_demos_triage_has_a_history_for_every_flag(shop):
     async with driving(shop, demo=True) as driver:
         await driver.press("t")
         await driver.sees("no criteria")
-        for name in ("stale", "wait on you", "escalate", "no criteria"):
+        for name in ("stale", "waiting on you", "overdue", "no criteria"):
             assert re.search(f"{name} +·*[▁-▇]{{14}}", driver.app.page.trend.text)
 
 
 @pytest.mark.parametrize(
     ("key", "advice"),
     [
-        ("t", "Items come from"),
-        ("p", "A pending item"),
-        ("S", "All clear"),
+        ("t", "Nothing is pending"),
+        ("p", "Nothing is pending"),
         ("F", "No subagent"),
         ("B", "Press b"),
         ("U", "No thread of this"),

@@ -68,7 +68,7 @@ async def test_search_as_you_type_then_follow_a_link_and_come_back(shop, size):
         await app.pilot.click(offset=(rows[row].index("Pottery."), row))
         await app.sees("Stoneware only")
         await app.press("escape")
-        await app.sees("Memory ─")
+        await app.sees("Notes ─")
 
 
 async def test_recall_opens_from_any_screen(shop):

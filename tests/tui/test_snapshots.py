@@ -1,4 +1,4 @@
-"""How the screens look. After a change on purpose: pytest tests/test_snapshots.py --snapshot-update"""
+"""How the screens look. After a change on purpose: pytest tests/tui/test_snapshots.py --snapshot-update"""
 
 from datetime import datetime
 
@@ -55,12 +55,12 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
     [
         ("d", "Who needs me"),
         ("t", "closed"),
-        ("p", "blocks"),
+        ("p", "Decision card"),
         ("S", "says thread"),
         ("F", "subagents"),
         ("U", "─◆"),
         ("L", "Entries by day"),
-        ("P", "You said this"),
+        ("P", "Evidence"),
         ("W", "forks 164k"),
     ],
 )

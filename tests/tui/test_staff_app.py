@@ -69,6 +69,7 @@ async def test_with_no_back_end_the_dock_says_how_to_add_one(project):
     async with driving(project.workspace) as driver:
         await ask(driver, "why?")
         await driver.sees("Set ANTHROPIC_API_KEY")
+    assert project.json("ledger")["calls"] == []
 
 
 async def test_no_request_leaves_unasked(project, model, monkeypatch):
@@ -76,8 +77,8 @@ async def test_no_request_leaves_unasked(project, model, monkeypatch):
     thread = project.thread(150_000)
     project.session(threads=[thread], banks=[(ago(60), "Bids capped.")])
     async with driving(project.workspace) as driver:
-        for _ in PAGES:
-            await driver.press("]")
+        for part in PAGES.values():
+            await driver.press(part.key)
         await driver.press("Q", "enter", "escape")
         await ask(driver, "bank 99")
         await driver.type(" or not?")

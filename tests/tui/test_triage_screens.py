@@ -66,23 +66,23 @@ def test_export_never_replaces_a_file_that_it_did_not_write(project, waiting):
     assert len(json.loads(theirs.read_text())["items"]) == 2
 
 
-async def test_the_screen_takes_a_registry_to_zero_overdue_and_back(project):
+async def test_the_screen_takes_a_registry_to_zero_stale_and_back(project):
     project.session(pending="")
     original = "".join(f"- [ ] Chore {n} (added {day(500 - n)})\n" for n in range(450))
     project.write(REGISTRY, original)
     async with driving(project.workspace) as driver:
         await driver.press("t")
-        await driver.sees("450 open, 450 overdue")
+        await driver.sees("450 open, 0 overdue, 450 stale")
         await driver.press("x", "x", "space", "space", "a", "3", "2", "enter")
         await driver.until(lambda: sum(p.item.session == "32" for p in driver.app.board.pending) == 2)
         driver.burst("z\r")
-        await driver.sees("448 open, 447 overdue")
-        await driver.press("/", *"overdue", "enter", "*", "K")
+        await driver.sees("448 open, 0 overdue, 447 stale")
+        await driver.press("/", *"stale", "enter", "*", "K")
         await driver.sees("0 open, 0 overdue")
         assert project.read(REGISTRY).startswith("- [x] Chore 0 (added")
         await driver.press(*"uuuuu")
         await driver.until(lambda: project.read(REGISTRY) == original)
-        await driver.sees("450 open, 450 overdue")
+        await driver.sees("450 open, 0 overdue, 450 stale")
 
 
 async def test_cards_have_three_states_and_a_note_that_saves_itself(project, waiting):
@@ -124,8 +124,24 @@ async def test_keys_typed_past_a_dialog_reach_the_items_they_were_meant_for(proj
         await driver.press("t")
         await driver.sees("4 open")
         driver.burst("z\rz\rx")
-        await driver.sees("3 open, 1 overdue")
+        await driver.sees("3 open, 0 overdue, 1 stale")
     lines = project.read(REGISTRY).splitlines()
     assert [("deferred" in line, "[x]" in line) for line in lines[:3]] == [(True, False)] * 2 + [
         (False, True)
     ]
+
+
+async def test_a_key_adds_an_item_and_offers_a_banks_open_loops(project):
+    project.session(pending="", banks=[(time.time(), "Done.\n\n**Open loops**\n- Ask about VAT\n- None")])
+    async with driving(project.workspace) as driver:
+        await driver.press("t")
+        await driver.sees("1 open loop (^n)")
+        await driver.press("ctrl+n", "enter")
+        await driver.until(lambda: "open loop" not in driver.text and "1 open" in driver.text)
+        await driver.press("ctrl+n", *"Clay", "enter")
+        await driver.sees("2 open")
+    assert {title: item["session"] for title, item in items(project).items()} == {
+        "Ask about VAT": "32",
+        "Clay": None,
+    }
+    assert project.json("triage", "loops") == {"loops": []}

@@ -15,6 +15,11 @@ def clean(text: str) -> str:
     return re.sub(_CONTROLS, "\ufffd", text)
 
 
+def as_typed(text: str) -> str:
+    """On one line and without control characters. Joiners and other invisible parts of words stay."""
+    return re.sub(f"(?:{_CONTROLS}|[ \t\n])+", " ", text).strip()
+
+
 def without_colours(text: str) -> str:
     """Drop the escape sequences that programs leave in transcripts."""
     return re.sub(_SEQUENCES, "", text)

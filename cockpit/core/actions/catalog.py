@@ -46,27 +46,52 @@ class Action:
     """The one page on which its key works; empty for all."""
 
 
-_RUN, _KEEP, _FIND, _PAGE, _APP = "Run sessions", "Keep sessions", "Look around", "Pages", "App"
-PAGES = {
-    "sessions": "Sessions",
-    "brief": "Brief",
-    "triage": "Triage",
-    "packet": "Decide",
-    "supervisor": "Supervisor",
-    "fanout": "Fan-out",
-    "banks": "Banks",
-    "usage": "Usage",
-    "memory": "Memory",
-    "profile": "Profile",
-    "timeline": "Timeline",
-    "retro": "Retro",
-    "jobs": "Jobs",
-}
+@dataclass(frozen=True, slots=True)
+class ScreenPart:
+    """One part of one of the six screens. `tui/pages/ID.py` draws it, and the action ID opens it."""
+
+    screen: str
+    id: str
+    key: str
+    name: str
+    help: str
 
 
-def _on_page(page: str, *actions: tuple[str, str, str, str]) -> list[Action]:
+_RUN, _KEEP, _FIND, _PAGE, _APP = "Run sessions", "Keep sessions", "Look around", "Screens", "App"
+_PARTS = (
+    ScreenPart("Sessions", "sessions", "s", "Sessions", "who needs you, and what is unbanked"),
+    ScreenPart("Brief", "brief", "d", "Brief", "what to do today"),
+    ScreenPart("Triage", "triage", "t", "Items", "pending items and their decision cards"),
+    ScreenPart("Triage", "jobs", "J", "Jobs", "scheduled jobs and their drafts"),
+    ScreenPart("Memory", "memory", "M", "Notes", "search and read what is remembered"),
+    ScreenPart("Memory", "profile", "P", "Preferences", "how you like to be worked with"),
+    ScreenPart("Usage", "usage", "U", "Tokens", "tokens by day and session, and rate limits"),
+    ScreenPart("Usage", "fanout", "F", "Fan-out", "subagents started, by day and hour"),
+    ScreenPart("History", "timeline", "L", "Timeline", "skill runs, banks, compactions and checkpoints"),
+    ScreenPart("History", "banks", "B", "Banks", "the bank log of all sessions"),
+    ScreenPart("History", "retro", "V", "Week", "the week against the one before, and health"),
+)
+PAGES = {part.id: part for part in _PARTS}
+SCREENS = {part.screen: [other for other in _PARTS if other.screen == part.screen] for part in _PARTS}
+CARDS = "packet"
+"""The decision card in Triage. While it has the focus, its keys come before those of the list."""
+
+
+def _opening(part: ScreenPart) -> Action:
+    label = part.screen if part is SCREENS[part.screen][0] else part.name
+    return Action(part.id, part.key, label.lower(), f"{part.screen}: {part.help}", _PAGE)
+
+
+def place_name(page: str) -> str:
+    if page == CARDS:
+        return "a decision card"
+    part = PAGES[page]
+    return f"{part.screen} › {part.name}" if SCREENS[part.screen][1:] else part.screen
+
+
+def _on_page(page: str, *actions: tuple[str, str, str, str], prefix: str = "") -> list[Action]:
     return [
-        Action(f"{page}-{name}", key, label, text, f"On {PAGES[page]}", page=page)
+        Action(f"{prefix or page}-{name}", key, label, text, f"On {place_name(page)}", page=page)
         for name, key, label, text in actions
     ]
 
@@ -94,6 +119,8 @@ ACTIONS = (
     ),
     Action("snooze", "z", "snooze", "Silence its alerts for a while, or wake it", _KEEP, _any_row),
     Action("route", ">", "route", "Rank the sessions for a task, and hand it to one", _KEEP),
+    Action("add", "ctrl+n", "add item", "Add a pending item, or a bank's open loop", _KEEP),
+    Action("remember", "ctrl+r", "remember", "Keep a note, and choose who will see it", _KEEP),
     Action("allow", "+", "allow", "Allow it another budget of subagents today", _KEEP, _session),
     Action("next", "n", "next", "Select the next that needs you", _FIND),
     Action("view", "v", "view", "Read the detail on the whole screen", _FIND, _any_row),
@@ -103,19 +130,9 @@ ACTIONS = (
     Action("recall", "ctrl+f", "recall", "Search the memory, bank entries and digests", _FIND),
     Action("filter", "/", "filter", "Filter the list", _FIND),
     Action("ended", ".", "ended", "Show or hide ended sessions", _FIND),
-    Action("sessions", "s", "sessions", "Sessions: who needs you, and what is unbanked", _PAGE),
-    Action("brief", "d", "brief", "Brief: the day in five questions", _PAGE),
-    Action("triage", "t", "triage", "Triage: pending items", _PAGE),
-    Action("packet", "p", "decide", "Decide: a card for all that waits on you", _PAGE),
-    Action("supervisor", "S", "supervisor", "Supervisor: collisions, drift, blocks and fan-out", _PAGE),
-    Action("fanout", "F", "fan-out", "Fan-out: subagent starts by day and hour", _PAGE),
-    Action("banks", "B", "banks", "Banks: the bank log of all sessions", _PAGE),
-    Action("usage", "U", "usage", "Usage: tokens by day and session", _PAGE),
-    Action("memory", "M", "memory", "Memory: what Claude Code remembers, layer by layer", _PAGE),
-    Action("profile", "P", "profile", "Profile: how you like to be worked with", _PAGE),
-    Action("timeline", "L", "timeline", "Timeline: skill runs, banks, compactions and checkpoints", _PAGE),
-    Action("retro", "V", "retro", "Retro: the week against the one before, and health", _PAGE),
-    Action("jobs", "J", "jobs", "Jobs: their schedules and drafts", _PAGE),
+    *map(_opening, _PARTS),
+    Action(CARDS, "p", "decision cards", "Triage: the decision card that matters most", _PAGE),
+    Action("supervisor", "S", "findings", "Brief: the supervisor's findings and suggestions", _PAGE),
     Action("ask", "Q", "ask a model", "Put a question to a model, which spends tokens", _APP),
     Action("dock", "ctrl+j", "Ask", "Ask: type a command or a question (also on :)", _APP),
     Action("palette", "ctrl+p", "palette", "Search all actions", _APP),
@@ -126,7 +143,7 @@ ACTIONS = (
         "triage",
         ("close", "x", "close", "Mark the item, or all marked items, as done"),
         ("keep", "K", "keep", "Keep it, which starts its clock again"),
-        ("escalate", "!", "escalate", "Put it in the decision packet: kill or keep?"),
+        ("escalate", "!", "keep or kill?", "Give it a decision card that asks: keep it or kill it?"),
         ("defer", "z", "defer", "Hide it until a day"),
         ("assign", "a", "assign", "Give it to a session"),
         ("mark", "space", "mark", "Mark it for a bulk decision"),
@@ -135,7 +152,7 @@ ACTIONS = (
         ("inbox", "I", "inbox", "Review the decisions that dashboards sent"),
     ),
     *_on_page(
-        "packet",
+        CARDS,
         ("choose", "space", "choose", "Select a choice, confirm it, or clear it"),
         ("note", "a", "note", "Add a note to the answer"),
         ("send", "r", "answer and resume", "Confirm the choice and go to its session"),
@@ -159,20 +176,21 @@ ACTIONS = (
         ("copy", "y", "copy", "Copy the week as markdown"),
     ),
     *_on_page(
-        "supervisor",
+        "brief",
         ("follow", "a", "follow advice", "Do what the finding recommends"),
         ("dismiss", "x", "dismiss", "Stop showing the finding"),
+        prefix="supervisor",
     ),
     *_on_page(
         "profile",
         ("try", "=", "try a prompt", "Show what a prompt would bring up"),
-        ("mute", "m", "mute", "Stop delivering the row, or deliver it again"),
+        ("mute", "m", "mute", "Stop delivering the preference, or deliver it again"),
         ("pin", "*", "pin", "Deliver it whatever the prompt, or stop that"),
         ("edit", "e", "edit", "Reword it"),
         ("delete", "x", "delete", "Delete it; it is not learned again"),
-        ("new", "N", "new", "Add a row for every thread"),
+        ("new", "N", "new", "Add a preference for every thread"),
         ("accept", "a", "accept", "Do what the review case suggests"),
-        ("keep", "K", "keep", "Dismiss the case, and keep the row as it is"),
+        ("keep", "K", "keep", "Dismiss the case, and keep the preference as it is"),
         ("undo", "u", "undo", "Reverse your last change, or the one selected in the history"),
     ),
     *_on_page("jobs", ("run", "a", "run now", "Run the job now")),
@@ -181,8 +199,8 @@ BY_ID = {action.id: action for action in ACTIONS}
 FIXED_KEYS = (
     ("32, 38b", "Select a session by its number"),
     ("↑ ↓ j k", "Move; also g, G, Page Up, Page Down and the wheel"),
-    ("← → h l", "Change the detail's tab, or the retro's week"),
-    ("[ ]", "Change the page"),
+    ("← → h l", "Change the detail's tab, or the week"),
+    ("[ ]", "Change the screen"),
     ("tab", "Change the pane"),
     ("esc", "Back out"),
 )

@@ -56,7 +56,8 @@ def _for_row(board: Board, row: BoardRow) -> Iterator[Advice]:
         yield Advice(
             row.level, row, action, f"is at {percent_words(row)}: {verb}", reason, row.context.percent or 0
         )
-    if (row.fanout or 0) > board.budget > 0:
+    # A session's fan-out is the supervisor's finding, which knows of a raised budget and can be dismissed.
+    if not row.session and (row.fanout or 0) > board.budget > 0:
         headline = f"started {row.fanout} subagents today"
         yield Advice("fan-out", row, "go", headline, f"the budget is {board.budget}", row.fanout or 0)
     if row.session and row.unbanked and not is_open and not row.ended and not row.fork:

@@ -11,7 +11,7 @@ from cockpit.agents.claude import command
 from cockpit.agents.claude.locate import claude_folder_of
 from cockpit.agents.claude.user_setup import command_files, user_command
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.phrases import shorten
+from cockpit.base.files.phrases import as_typed, shorten
 from cockpit.base.system.programs import shell_line
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.records import Session
@@ -75,7 +75,7 @@ def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
 
 def _title(text: str) -> str:
     """Without the characters to which cmd.exe, Windows Terminal or tmux give a meaning even in quotes."""
-    return shorten(re.sub(r'["%!^;#`$\\{}]', "", "".join(c if c.isprintable() else " " for c in text)), 60)
+    return shorten(re.sub(r'["%!^;#`$\\{}]', "", as_typed(text)), 60)
 
 
 def _environment(workspace: Workspace, session: Session | None, claude_folder: Path) -> dict[str, str]:

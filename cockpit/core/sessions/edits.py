@@ -1,41 +1,10 @@
 """Changes that the supervisor can make to session files when the user asks."""
 
-import re
-
-from cockpit.base.files import header, markdown
-from cockpit.base.files.dates import local_day
+from cockpit.base.files import header
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.text import Document, edit_document, read_document
-from cockpit.core.sessions.bank_log import insert_block
 from cockpit.core.sessions.header_edits import header_of, set_fields, set_status
-from cockpit.core.sessions.reader import BANK_LOG, PENDING, Outline
 from cockpit.core.sessions.records import Session, session_id
-
-
-def add_pending(session: Session, task: str, now: float) -> None:
-    task = " ".join("".join(c if c.isprintable() else " " for c in task).split())
-    if not task:
-        raise CockpitError("The task is empty.")
-
-    def change(document: Document) -> None:
-        outline, lines = Outline(document), document.lines
-        text = f"{task} (added {local_day(now)})"
-        if not (found := outline.sections(PENDING)):
-            place = next((log.heading for log in outline.sections(BANK_LOG)), len(lines))
-            insert_block(document, place, ["## Pending", "", f"- [ ] {text}"])
-            return
-        # Under a subheading it would read as part of that task, or as done.
-        below = next(
-            (h.line for h in outline.headings if found[0].heading < h.line < found[0].end), found[0].end
-        )
-        start, end = markdown.body_span(lines, found[0].heading, below)
-        markers = [match for line in lines[start:end] if (match := re.match(r"([-*+] )(\[.\] )?", line))]
-        if markers and lines[end - 1].startswith((markers[-1][1], " ", "\t")):
-            document.splice(end, end, [f"{markers[-1][1]}{'[ ] ' if markers[-1][2] else ''}{text}"])
-        else:
-            insert_block(document, end, [f"- [ ] {text}"])
-
-    edit_document(session.path, change)
 
 
 def set_domain(session: Session, domain: str) -> None:

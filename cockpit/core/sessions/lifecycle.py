@@ -10,6 +10,7 @@ from cockpit.base.files.dates import local_day, minute
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.markdown import contained
+from cockpit.base.files.phrases import as_typed
 from cockpit.base.files.text import edit_document, read_document, split_lines
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import ARCHIVE, read_sessions, session_folders, session_paths
@@ -19,7 +20,7 @@ from cockpit.core.sessions.records import Session, id_order
 
 
 def _name(text: str) -> str:
-    name = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    name = as_typed(text)
     if not name:
         raise CockpitError("A session needs a name.")
     return name

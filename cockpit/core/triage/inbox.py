@@ -117,18 +117,32 @@ class Inbox:
         with state_file.edit(self._settled, dict[str, Time]) as settled:
             settled.update({proposal.id: now for proposal in proposals})
 
-    def apply(self, proposals: Sequence[Proposal], items: Sequence[Item], now: float) -> None:
-        decisions, answers = [], []
+    def apply(self, proposals: Sequence[Proposal], items: Sequence[Item], now: float) -> list[str]:
+        """Each stands or falls by itself. Returns why those that stay in the inbox were refused."""
+        refused: dict[Proposal, str] = {}
+        decisions: dict[Proposal, Decision] = {}
         for proposal in proposals:
-            item = proposal.item_among(items)
-            if item is None:
-                raise CockpitError(f"{proposal.path.name}: no single open item is “{proposal.subject}”.")
-            if proposal.verb == "answer":
-                answers.append((item, CardAnswer(proposal.choice, "confirmed", proposal.note)))
-            else:
-                value = future_day(proposal.until, now) if proposal.verb == "defer" else ""
-                decisions.append(Decision(item, proposal.verb, value))
-        decide(self._workspace, decisions, now)
-        for item, answer in answers:
-            save_answer(self._workspace, item, answer)
-        self.dismiss(proposals, now)
+            try:
+                item = proposal.item_among(items)
+                if item is None:
+                    raise CockpitError("it is not one open item.")
+                if proposal.verb == "answer":
+                    save_answer(
+                        self._workspace, item, CardAnswer(proposal.choice, "confirmed", proposal.note)
+                    )
+                else:
+                    value = future_day(proposal.until, now) if proposal.verb == "defer" else ""
+                    decisions[proposal] = Decision(item, proposal.verb, value)
+            except CockpitError as error:
+                refused[proposal] = str(error)
+        try:
+            # Together they are one step of undo.
+            decide(self._workspace, list(decisions.values()), now)
+        except CockpitError:
+            for proposal, decision in decisions.items():
+                try:
+                    decide(self._workspace, [decision], now)
+                except CockpitError as error:
+                    refused[proposal] = str(error)
+        self.dismiss([proposal for proposal in proposals if proposal not in refused], now)
+        return [f"{p.path.name}: “{p.subject}” was not applied: {why}" for p, why in refused.items()]

@@ -68,6 +68,10 @@ def closes_its_items(title: str) -> bool:
     return struck or (not re.search(r": \w", title) and bool(CLOSED_SECTION.fullmatch(section_name(title))))
 
 
+def says_nothing(title: str) -> bool:
+    return bool(_NOTHING.fullmatch(markdown.words(title) or title.strip("-—–.… ")))
+
+
 def _runs_on(line: str) -> bool:
     return bool(line.strip()) and not BULLET.match(line) and not field_line(line)
 
@@ -184,7 +188,7 @@ class Layout:
                 if not box and (labelled or boxes_only):
                     # What is nested under a label or a note can be a task all the same.
                     yield from self._listed(index + 1, stop, sections, boxes_only=True)
-                elif not _NOTHING.fullmatch(markdown.words(title) or title.strip("-—–.… ")):
+                elif not says_nothing(title) or raw[box.end() if box else 0] == "`":
                     below = self.lines[index + 1 : stop]
                     wraps = len(list(itertools.takewhile(_runs_on, below)))
                     last = split_title(f"… {below[wraps - 1].strip()}")[1] if wraps else {}

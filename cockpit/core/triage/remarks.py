@@ -35,6 +35,7 @@ _FIELD_LINE = re.compile(
 )
 _STATUS_SENTENCE = re.compile(rf"(?<=\.) status: ({STATUS})\b", re.IGNORECASE)
 _FIELD_GAP = re.compile(r"(?<!\s)\s++[|·]\s+|(?<![-*+\s])\s++(?=\*\*[^*]{2,20}:\*\*)")
+_VERBATIM = re.compile(r"(`++)(.+?)(?<!`)\1(?!`)(.*)")
 # A decision changes one line of thousands, and the rest must not be taken apart again.
 _REMEMBERED = 1 << 15
 
@@ -61,12 +62,22 @@ def _take(text: str, fields: Fields) -> bool:
     return True
 
 
+def verbatim(title: str) -> str:
+    """As a code span. A title that is nothing but one is read exactly as it stands."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", title)), default=0))
+    return f"{fence} {title} {fence}" if "`" in title else f"`{title}`"
+
+
 @lru_cache(maxsize=_REMEMBERED)
 def split_title(raw: str) -> tuple[str, Fields]:
     """The title, and what the remarks on the same line say. The result is shared: do not change it."""
     fields: Fields = {}
     box = CHECKBOX.match(raw)
     raw = raw[box.end() :] if box else raw
+    if span := _VERBATIM.fullmatch(raw):
+        title, remarks = split_title(f"{box[0] if box else ''}…{span[3]}")
+        if title == "…":
+            return span[2].strip(), remarks
     raw = re.sub(r"^\d{1,3}[.)]\s+", "", raw)
     text = unformatted(re.sub(r"<!--.*?-->", "", raw) if "-->" in raw else raw)
     if text.startswith(("✅", "✔")):

@@ -35,8 +35,6 @@ class BriefLine:
     """The key of the row to open, when the source is a session rather than a line of a file."""
     urgent: bool = False
     finding: Finding | None = None
-    in_triage: bool = False
-    """It repeats a pending item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +76,7 @@ def _item(pending: AgedItem) -> BriefLine:
     item = pending.item
     days = pending.waited_days if item.waits_on_user else pending.age_days
     note = "" if days is None else phrases.count(days, "day")
-    return BriefLine(item.session or "", item.title, note, item.path, item.line, in_triage=True)
+    return BriefLine(item.session or "", item.title, note, item.path, item.line)
 
 
 def _moved(board: Board, since: float) -> list[BriefLine]:
@@ -130,8 +128,7 @@ def build_brief(board: Board, found: Sequence[Risk], since: float, quiet_days: i
     needs: list[BriefLine] = []
     risks: list[BriefLine] = []
     for piece in advice(board):
-        # A session's fan-out comes as a finding, which knows of a raised budget and can be dismissed.
-        if piece.kind != "unfiled" and not (piece.kind == "fan-out" and piece.row.session):
+        if piece.kind != "unfiled":
             note = "" if piece.reason == piece.headline else piece.reason
             line = _about(piece.row, piece.headline, note, piece.kind in ("needs-you", "critical"))
             (needs if piece.action == "go" and piece.kind != "fan-out" else risks).append(line)

@@ -11,7 +11,7 @@ WIDTH = 40
 _LINES = 3
 
 
-def pocket_board(board: Board, brief: list[BriefPart]) -> str:
+def narrow_board(board: Board, brief: list[BriefPart]) -> str:
     lines = [f"{'#':>3} {'Session':<16} {'State':<11} Context"]
     for row in board.rows:
         if not row.ended and (row.session or row.process):

@@ -18,6 +18,19 @@ class Risk:
     line: int | None = None
     finding: Finding | None = None
 
+    @property
+    def headline(self) -> str:
+        """For the top strip."""
+        if self.finding is None:
+            return "always-on memory has grown"
+        kind, names = self.finding.kind, " and ".join(self.finding.sessions)
+        return {
+            "collision": f"{names} changed {self.finding.value}",
+            "fanout": f"{names} is over its fan-out budget",
+            "drift": " did work that fits ".join(self.finding.sessions),
+            "absorption": f"{names} disagree on an absorption",
+        }[kind]
+
 
 def _memory_growth(workspace: Workspace) -> list[Risk]:
     if read_baseline(workspace) is None or not (budget := Budget(workspace)).over:

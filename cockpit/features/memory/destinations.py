@@ -13,7 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.header import header_lines
 from cockpit.base.files.text import Document
 from cockpit.core.sessions.bank_log import insert_block
-from cockpit.core.triage.backlog import registry_paths
+from cockpit.core.triage.adding import registry_to_write
 from cockpit.features.memory import places
 from cockpit.features.memory.files import MemoryFiles, link_key
 from cockpit.features.memory.notes import FACT_TYPES, INDEX, Note, slug
@@ -53,7 +53,7 @@ def edits_for(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
     return writers.get(learning.kind, _fact)(brain, learning)
 
 
-def _folder(brain: MemoryFiles) -> Path:
+def fact_folder(brain: MemoryFiles) -> Path:
     """The memory folder whose index is in use; failing that, the one that Claude Code will load."""
     indexes = [entry for entry in brain.entries.values() if entry.layer == "index" and entry.folder]
     ranked = sorted(indexes, key=lambda entry: (entry.loaded is None, entry.path.parent != entry.folder))
@@ -97,7 +97,7 @@ def _index_line(folder: Path, target: Path, title: str, hook: str, section: str)
 
 
 def _fact(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
-    folder = _folder(brain)
+    folder = fact_folder(brain)
     path = _unused(folder, f"{learning.kind}_{slug(learning.title, '_') or 'note'}")
     fields = {"name": path.stem.replace("_", "-"), "description": learning.hook}
     lines = [*header_lines({**fields, "metadata": {"type": learning.kind}}), "", f"# {learning.title}", ""]
@@ -112,7 +112,7 @@ def _pitfall(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
         raise CockpitError(
             f"A pitfall needs {' and '.join(f'a line that starts **{m}:**' for m in missing)}."
         )
-    topic, folder = slug(learning.topic, "_") or "general", _folder(brain)
+    topic, folder = slug(learning.topic, "_") or "general", fact_folder(brain)
     name = f"pitfalls_{topic}.md"
     existing = next((path for path in brain.entries if link_key(path.name) == link_key(name)), None)
     title = f"Pitfalls: {topic.replace('_', ' ')}"
@@ -158,8 +158,7 @@ def _narrative(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
 
 
 def _task(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
-    workspace = brain.workspace
-    path = next(iter(registry_paths(workspace)), workspace.root / "pending-tasks-registry.md")
+    path = registry_to_write(brain.workspace)
     fields = ["**Status:** NOT STARTED", f"**Added:** {learning.day}"]
     fields += [f"**Session:** {learning.session}"] if learning.session else []
     text = ["", *markdown.contained(learning.text.split("\n"), 3)] if learning.text else []

@@ -147,14 +147,14 @@ def _globs(note: Note) -> tuple[str, ...] | None:
     """Like Claude Code: read the header as YAML, and if that fails, once more with bare values quoted."""
     import json
 
-    import frontmatter
     import yaml
+    from frontmatter.default_handlers import YAMLHandler
 
     text = "\n".join(note.lines[1 : note.start - 1])
     bare = re.compile(r"""^([\w-]+:[ \t]++)(?!["'])(.*(?:[{}\[\]*&#!|>%@`]|: ).*)$""", re.MULTILINE)
     for attempt in (text, bare.sub(lambda match: match[1] + json.dumps(match[2]), text).expandtabs(2)):
         try:
-            value = frontmatter.YAMLHandler().load(attempt, Loader=yaml.BaseLoader)["paths"]
+            value = YAMLHandler().load(attempt, Loader=yaml.BaseLoader)["paths"]
         except (yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
             continue
         items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]

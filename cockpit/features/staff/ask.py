@@ -17,7 +17,21 @@ from cockpit.features.staff.sources import Cited, Sources
 
 _ROUNDS, _CALLS = 8, 30
 # These depend on where the cursor is, or only work the app's own menus.
-_POINTLESS = {"edit", "source", "filter", "ended", "file", "ask", "dock", "palette", "theme", "help", "quit"}
+_POINTLESS = {
+    "edit",
+    "source",
+    "filter",
+    "ended",
+    "file",
+    "add",
+    "remember",
+    "ask",
+    "dock",
+    "palette",
+    "theme",
+    "help",
+    "quit",
+}
 PROPOSABLE = {action.id: action for action in ACTIONS if not action.page and action.id not in _POINTLESS}
 _PROPOSE = ModelTool(
     "propose",

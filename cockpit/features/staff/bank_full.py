@@ -37,7 +37,7 @@ class FullBankPlan(msgspec.Struct):
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PlannedWrite:
     number: int
     destination: str
     path: Path
@@ -73,7 +73,7 @@ class BankChecklist:
     def __init__(self, survey: Survey, plan: FullBankPlan, matrix: Matrix) -> None:
         self._survey, self._plan, self._matrix = survey, plan, matrix
         self._brain = MemoryFiles(survey.workspace)
-        self.steps: list[Step] = []
+        self.steps: list[PlannedWrite] = []
         self.dropped: list[str] = []
         if plan.entry:
             self._offer_entry()
@@ -96,7 +96,7 @@ class BankChecklist:
         write: Callable[[Collection[int]], object] | None,
     ) -> None:
         self.steps.append(
-            Step(len(self.steps) + 1, destination, path, phrases.shorten(why, 200), diff, write)
+            PlannedWrite(len(self.steps) + 1, destination, path, phrases.shorten(why, 200), diff, write)
         )
 
     def _offer_entry(self) -> None:
@@ -142,7 +142,7 @@ class BankChecklist:
             for s in self.steps
         )
 
-    def write(self, ticks: Collection[int]) -> tuple[list[Step], list[str]]:
+    def write(self, ticks: Collection[int]) -> tuple[list[PlannedWrite], list[str]]:
         """The steps that were written, and why each other ticked one was not."""
         by_number = {step.number: step for step in self.steps}
         for number in ticks:
@@ -155,7 +155,7 @@ class BankChecklist:
                     f"Number {number} lists {number - 1}, so it needs that. Nothing was written."
                 )
         failures = []
-        done: list[Step] = []
+        done: list[PlannedWrite] = []
         for step in (by_number[number] for number in sorted(set(ticks))):
             try:
                 if step.write:
@@ -175,14 +175,14 @@ def _plan_path(workspace: Workspace, plan_id: str) -> Path:
 
 def save_plan(workspace: Workspace, plan: FullBankPlan, plan_id: str = "") -> str:
     plan_id = plan_id or os.urandom(3).hex()
-    with state_file.edit(_plan_path(workspace, plan_id), dict[str, object]) as saved:
+    with state_file.edit(_plan_path(workspace, plan_id), dict[str, Any]) as saved:
         saved.update(msgspec.to_builtins(plan))
     return plan_id
 
 
 def load_plan(workspace: Workspace, plan_id: str) -> FullBankPlan:
     is_id = re.fullmatch("[0-9a-f]+", plan_id)
-    saved = state_file.load(_plan_path(workspace, plan_id), dict[str, object]) if is_id else {}
+    saved = state_file.load(_plan_path(workspace, plan_id), dict[str, Any]) if is_id else {}
     try:
         return msgspec.convert(saved, FullBankPlan)
     except msgspec.ValidationError:

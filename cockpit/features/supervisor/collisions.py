@@ -62,4 +62,5 @@ def collisions(survey: Survey, logged: Sequence[StatusLine]) -> Iterator[Finding
                 tuple(f"Session {t.session} at {short(t.ts, survey.now)}, says {t.source}." for t in near),
                 "Let one session own the file, or check that neither undid the other's work.",
                 subject=key,
+                value=last.path.rpartition("/")[2],
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 KIND_WORDS = {
     "collision": "collision",
-    "fanout": "subagents",
+    "fanout": "fan-out",
     "blocked": "overdue",
     "drift": "drift",
     "absorption": "absorption",
@@ -25,7 +25,7 @@ class Finding:
     subject: str = ""
     """With the kind and the sessions, what makes it the same finding tomorrow."""
     value: str = ""
-    """What following the advice would write."""
+    """What following the advice would write, or the name of the file in a collision."""
 
     @property
     def id(self) -> str:

@@ -103,3 +103,7 @@ def dismiss(workspace: Workspace, finding: Finding, now: float) -> None:
     until = now + (7 if finding.kind == "collision" else 36_500) * 86_400
     with state_file.edit(_path(workspace), _Dismissed) as dismissed:
         dismissed[finding.id] = until
+
+
+def suggestions(survey: Survey) -> list[Finding]:
+    return undismissed(survey.workspace, suggested_domains(survey.sessions), survey.now)

@@ -46,13 +46,13 @@ async def dock(app: Host) -> None:
 
 
 async def palette(app: Host) -> None:
-    selected, page = app.page.row, app.page.NAME
+    selected, places = app.page.row, app.page.places
 
     def find(typed: str) -> list[Option[str | BoardRow]]:
         options: list[Option[str | BoardRow]] = []
         for action in sorted(ACTIONS, key=lambda action: not action.label.startswith(typed.lower().strip())):
             text = f"{action.id} {action.label} {action.help}".lower()
-            if action.page in ("", page) and all(word in text for word in typed.lower().split()):
+            if action.page in places and all(word in text for word in typed.lower().split()):
                 why_not = action.why_not(selected) if action.why_not and selected else None
                 name = f"{key_name(app.keys[action.id]):<7}{action.label}"
                 options.append(Option(action.id, name, why_not or action.help))
@@ -68,8 +68,8 @@ async def palette(app: Host) -> None:
 
 
 async def show_help(app: Host) -> None:
-    page = app.page.NAME
-    await app.push_screen_wait(Notice("Keys", lambda width: help_text(app.keys, page, width)))
+    places = app.page.places
+    await app.push_screen_wait(Notice("Keys", lambda width: help_text(app.keys, places, width)))
 
 
 async def toggle_theme(app: Host) -> None:

@@ -68,5 +68,6 @@ async def _run_due_jobs(app: Host) -> None:
     for run in done:
         if run.status != "empty":
             app.report(f"{run.job}: {run.outcome}", ok=not run.error)
-    if done and app.page.NAME == "jobs":
+    if done:
+        app.edition += 1
         app.page.refresh_board()

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from cockpit.core.board.records import BoardRow
-from cockpit.tui.actions import inspect, launch, lifecycle, menus, recall, staff, supervise
+from cockpit.tui.actions import inspect, launch, lifecycle, menus, notes, recall, staff, supervise
 from cockpit.tui.host import ActionTable, Host
 
 _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
@@ -33,6 +33,8 @@ _ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
     "end-of-day": launch.close_the_day,
     "new": lifecycle.new_session,
     "route": supervise.route_task,
+    "add": notes.add_pending,
+    "remember": notes.remember,
     "edit": inspect.edit,
     "source": inspect.source,
     "next": inspect.select_next,

@@ -1,15 +1,24 @@
-"""The daily brief."""
+"""The daily brief, with the supervisor's findings in it."""
+
+import asyncio
+from collections.abc import Iterator
 
 from textual.app import ComposeResult
 
 from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.features.brief import daily
-from cockpit.features.brief.risks import read_risks
+from cockpit.features.brief.risks import Risk
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.review import dismiss, suggestions
+from cockpit.tui.actions.findings import REMEDIES, follow_advice
 from cockpit.tui.host import Source
+from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.page import Page
 from cockpit.widgets.line_list import LineList
-from cockpit.widgets.spans import Line, Span, cell, width_of
+from cockpit.widgets.reader import Reader
+from cockpit.widgets.spans import Line, Span, cell, width_of, wrap
 
 Entry = daily.BriefLine | Span
 
@@ -33,11 +42,19 @@ def _draw(entry: Entry, name: str, column: int, width: int) -> Line:
 
 
 def _key(entry: Entry) -> object:
+    if isinstance(entry, Span):
+        return None
     return (
-        None
-        if isinstance(entry, Span)
+        entry.finding.id
+        if entry.finding
         else (entry.row, entry.path, entry.line, entry.text[:24], entry.urgent)
     )
+
+
+def _evidence(finding: Finding, width: int) -> Iterator[Line]:
+    yield from wrap([Span(finding.advice, "info")], width)
+    for evidence in finding.evidence:
+        yield from wrap([Span("• ", "dim"), Span(evidence)], width, 2)
 
 
 class BriefPage(Page):
@@ -47,6 +64,13 @@ class BriefPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.list: LineList[Entry] = LineList(self._draw, _key)
+        self.evidence = Reader("Evidence")
+        self._suggested: SurveyLoader[int, list[Finding]] = SurveyLoader(
+            lambda: self.cockpit, lambda survey, _: suggestions(survey), self.refresh_if_shown
+        )
+        self._supervising = self._seeking = False
+        """Whether the user asked for the findings, and whether the cursor has yet to reach the first."""
+        self._dismissed: set[str] = set()
         self._column = 0
         self._since: float | None = None
 
@@ -55,7 +79,7 @@ class BriefPage(Page):
         return _draw(entry, row.name if row else "", self._column, width)
 
     def body(self) -> ComposeResult:
-        yield self.list
+        yield from (self.list, self.evidence)
 
     @property
     def _line(self) -> daily.BriefLine | None:
@@ -69,7 +93,13 @@ class BriefPage(Page):
     def source(self) -> Source | None:
         return Source(self._line.path, self._line.line) if self._line and self._line.path else None
 
+    @property
+    def _finding(self) -> Finding | None:
+        return self._line.finding if self._line else None
+
     def hints(self) -> tuple[str, ...]:
+        if finding := self._finding:
+            return (*["supervisor-follow"] * (finding.kind in REMEDIES), "supervisor-dismiss", *self.HINTS)
         return self.HINTS if self.list.item else ("triage", "sessions")
 
     def open(self) -> None:
@@ -78,24 +108,73 @@ class BriefPage(Page):
         else:
             super().open()
 
+    def arrive(self, action: str) -> None:
+        self._supervising = self._seeking = action == "supervisor"
+        self.cockpit.read_risks_again()
+        self.refresh_board()
+
     def on_screen_suspend(self) -> None:
         self._since = None
+
+    def on_line_list_moved(self) -> None:
+        finding, self._seeking = self._finding, False
+        self._show_evidence(finding)
+
+    def _show_evidence(self, finding: Finding | None) -> None:
+        if self.evidence.display != bool(finding):
+            self.evidence.display = bool(finding)
+        if finding:
+            lines = len(list(_evidence(finding, max(4, self.app.size.width - 4))))
+            self.evidence.styles.height = 2 + min(lines, max(2, self.app.size.height // 5))
+            self.evidence.show(finding.id, lambda width: _evidence(finding, width))
+        self.redraw_keys()
+
+    def _selected_finding(self) -> Finding:
+        if self._finding is None:
+            raise CockpitError("Select one of the supervisor's findings first.")
+        return self._finding
+
+    async def do_dismiss(self) -> None:
+        finding = self._selected_finding()
+        self._dismissed.add(finding.id)
+        self.show()
+        await asyncio.to_thread(dismiss, self.cockpit.workspace, finding, self.board.now)
+        self.cockpit.read_risks_again()
+
+    async def do_follow(self) -> None:
+        await follow_advice(self.cockpit, self._selected_finding())
+
+    def _parts(self) -> list[daily.BriefPart]:
+        app = self.cockpit
+        self._since = self._since or daily.begin_sitting(app.workspace, self.board.now)
+        parts = daily.build_brief(self.board, app.risks, self._since, app.workspace.config.quiet_days)
+        if self._supervising:
+            self._suggested.want(app.edition)
+            lines = (
+                daily.risk_line(self.board, Risk(f.message, finding=f)) for f in self._suggested.value or ()
+            )
+            parts.insert(
+                2, daily.BriefPart("suggested", "What the supervisor suggests", tuple(lines), "Nothing.")
+            )
+        return parts
+
+    def _is_listed(self, line: daily.BriefLine) -> bool:
+        return self.matches(line.session, line.text) and not (
+            line.finding and line.finding.id in self._dismissed
+        )
 
     def on_resize(self) -> None:
         self.show()
 
     def show(self) -> None:
-        workspace = self.cockpit.workspace
-        if not self._since:
-            self._since = daily.begin_sitting(workspace, self.board.now)
-            self._growth = read_risks(self.cockpit.survey())
-        parts = daily.build_brief(self.board, self._growth, self._since, workspace.config.quiet_days)
-        found = [[line for line in part.lines if self.matches(line.session, line.text)] for part in parts]
+        parts = self._parts()
+        found = [list(filter(self._is_listed, part.lines)) for part in parts]
+        whole = self.filter or self._supervising
         # The brief fits one screen: the longest part gives up its last lines until it does.
         room = self.app.size.height - 5 - len(parts)
         gaps = room >= min(22, 4 + sum(max(1, len(lines)) for lines in found))
         shown = [len(lines) for lines in found]
-        while not self.filter and sum(max(1, n) for n in shown) > room - 4 * gaps and max(shown) > 2:
+        while not whole and sum(max(1, n) for n in shown) > room - 4 * gaps and max(shown) > 2:
             shown[max(range(len(shown)), key=lambda i: (shown[i], i))] -= 1
         entries: list[Entry] = []
         for part, lines, number in zip(parts, found, shown, strict=True):
@@ -107,6 +186,12 @@ class BriefPage(Page):
         self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))
         self.list.show(entries)
         self.list.caption(self.titled("Brief"), "costs no tokens")
+        findings = [e.finding for e in entries if not isinstance(e, Span) and e.finding]
+        if self._seeking and findings:
+            self.list.select(findings[0].id)
+            # A suggestion may have been read sooner than a risk.
+            self._seeking = findings[0].kind == "domain"
+        self._show_evidence(self._finding)
 
 
 PAGE = BriefPage

@@ -1,7 +1,7 @@
 """Subagent starts by session: today by hour, the last two weeks by day, and what each was for."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -14,12 +14,11 @@ from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import FanoutCall, fanout_log
 from cockpit.core.sessions.survey import Survey
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.pages.listing import ListPage
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.lists import densities
 from cockpit.tui.views.sessions import budget_role
 from cockpit.widgets.charts import sparkline
-from cockpit.widgets.line_list import LineList
-from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell
 
 _DAYS = 14
@@ -34,19 +33,20 @@ class Tally:
     todos: int
 
 
-class FanoutPage(SlowPage[list[Tally]]):
+class FanoutPage(ReportPage[list[Tally]], ListPage[Tally]):
     NAME = "fanout"
     HINTS = ("go", "bank", "filter", "sessions")
-    REST = 1
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.list: LineList[Tally] = LineList(self._line, lambda tally: tally.owner, header=self._header)
-        self.subjects = Reader()
+    def key(self, tally: Tally) -> Hashable:
+        return tally.owner
 
     def body(self) -> ComposeResult:
-        yield self.list
-        yield self.subjects
+        self.list.remove_class("major")
+        self.detail.remove_class("minor")
+        yield from (self.list, self.detail)
+
+    def place_panes(self) -> None:
+        self.lay_out(self.list, self.detail, most=self.app.size.height // 2)
 
     @property
     def row(self) -> BoardRow | None:
@@ -80,13 +80,13 @@ class FanoutPage(SlowPage[list[Tally]]):
         fitting = max(0, min(_DAYS - 1, (width - name - hours - 14) // 3))
         return name, hours, days_back(self.board.now, fitting + 1)[-2::-1]
 
-    def _header(self, width: int) -> Line:
+    def header(self, width: int) -> Line:
         name, hours, days = self._layout(width)
         scale = cell(" 0h    6h    12h   18h", hours, "dim")
         earlier = (cell(f"{day:%a}"[:2], 3, "dim", right=True) for day in days)
         return [cell("Session", name, "dim"), scale, Span("  Today To-do ", "dim"), *earlier]
 
-    def _line(self, tally: Tally, width: int) -> Line:
+    def line(self, tally: Tally, width: int) -> Line:
         name, hours, days = self._layout(width)
         budget, today = self.board.budget, sum(tally.hours)
         spark = [Span(" "), *sparkline(tally.hours, max(4, *tally.hours), budget_role(today, budget, "info"))]
@@ -106,34 +106,22 @@ class FanoutPage(SlowPage[list[Tally]]):
         tallies = [
             t for t in self.data or () if self.matches(self._label(t.owner), *(c.subject for c in t.calls))
         ]
-        empty = "Reading…" if self.data is None else f"No subagent was started in the last {_DAYS} days."
-        self.list.show(tallies, self.failure or self.or_no_match(empty))
-        self.lay_out(self.list, self.subjects, most=self.app.size.height // 2)
-        self.on_line_list_moved()
+        empty = self.empty_text(f"No subagent was started in the last {_DAYS} days.")
+        self.fill(tallies, f"Fan-out · each session may start {self.board.budget} subagents a day", empty)
 
-    def on_resize(self) -> None:
-        self.draw()
+    def heading(self, tally: Tally) -> str:
+        return self._label(tally.owner)
 
-    def on_line_list_moved(self) -> None:
-        tally = self.list.item
-        title = f"Fan-out · budget {self.board.budget} a day each"
-        self.list.caption(self.titled(title), self.list.position)
-        self.subjects.caption(self._label(tally.owner) if tally else "")
-        self.subjects.show(tally and tally.owner, lambda _: _subjects(tally) if tally else ())
-
-
-def _subjects(tally: Tally) -> Iterator[Line]:
-    day = None
-    for call in reversed(tally.calls):
-        if local_day(call.ts) != day:
-            yield from [[]] if day else []
-            day = local_day(call.ts)
-            yield [
-                Span(f"{day:%a %b %d}", "key"),
-                Span(f"  {phrases.count(tally.days[day], 'subagent')}", "dim"),
-            ]
-        kind = Span("" if call.is_dispatch else "to-do: " if call.is_todo else f"{call.tool}: ", "dim")
-        yield [Span(f"{short(call.ts, call.ts)}  ", "dim"), kind, Span(call.subject or "(no subject)")]
+    def describe(self, tally: Tally, width: int) -> Iterator[Line]:
+        day = None
+        for call in reversed(tally.calls):
+            if local_day(call.ts) != day:
+                yield from [[]] if day else []
+                day = local_day(call.ts)
+                started = phrases.count(tally.days[day], "subagent")
+                yield [Span(f"{day:%a %b %d}", "key"), Span(f"  {started}", "dim")]
+            kind = Span("" if call.is_dispatch else "to-do: " if call.is_todo else f"{call.tool}: ", "dim")
+            yield [Span(f"{short(call.ts, call.ts)}  ", "dim"), kind, Span(call.subject or "(no subject)")]
 
 
 PAGE = FanoutPage

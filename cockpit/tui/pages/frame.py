@@ -1,6 +1,5 @@
 """What is around every page: the bars, the filter, and work in the background."""
 
-from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from textual import events
@@ -8,6 +7,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
+from cockpit.core.actions.catalog import PAGES, SCREENS
 from cockpit.core.board.records import Board
 from cockpit.tui.host import Host
 from cockpit.tui.views import bars
@@ -47,6 +47,10 @@ class Frame(SurvivesErrors, Screen[None]):
     def board(self) -> Board:
         return self.cockpit.board
 
+    @property
+    def _has_parts(self) -> bool:
+        return len(SCREENS[PAGES[self.NAME].screen]) > 1
+
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
@@ -60,6 +64,10 @@ class Frame(SurvivesErrors, Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._tabs
         yield self.strip
+        if self._has_parts:
+            yield Drawing(
+                lambda width, _: [bars.part_bar(self.NAME, self.cockpit.keys, width)], classes="bar"
+            )
         yield from self.body()
         yield self._keys
 
@@ -67,7 +75,8 @@ class Frame(SurvivesErrors, Screen[None]):
         return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, self.cockpit.keys, width)]
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:
-        return [bars.alert_strip(self.board, self.cockpit.snoozed, self.cockpit.keys, width)]
+        app = self.cockpit
+        return [bars.alert_strip(self.board, app.risks, app.snoozed, app.keys, width)]
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []
@@ -80,6 +89,10 @@ class Frame(SurvivesErrors, Screen[None]):
                 self.show()
             self.strip.redraw()
             self._keys.redraw()
+
+    def refresh_if_shown(self) -> None:
+        if self.is_current:
+            self.refresh_board()
 
     def redraw_keys(self) -> None:
         self._keys.redraw()
@@ -103,7 +116,7 @@ class Frame(SurvivesErrors, Screen[None]):
     def share(self, part: float) -> int | None:
         """That part of the rows between the bars; None where panes stand side by side."""
         width, height = self.app.size
-        return round((height - 3) * part) if width < 100 else None
+        return round((height - 3 - self._has_parts) * part) if width < 100 else None
 
     def on_mount(self) -> None:
         for pane in self.query(LineList)[:1]:
@@ -112,10 +125,6 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.refresh_board()
-
-    def load(self, what: str, read: Callable[[], Awaitable[None]]) -> None:
-        """Run `read` in the background, in place of any earlier reading of the same thing."""
-        self.run_worker(cast("Any", read), group=what, exclusive=True)
 
     def matches(self, *texts: str) -> bool:
         if not self.filter:
@@ -129,13 +138,17 @@ class Frame(SurvivesErrors, Screen[None]):
     def or_no_match(self, empty: str) -> str:
         return f"Nothing matches “{self.filter}”. Escape clears the filter." if self.filter else empty
 
+    def filter_place(self) -> Widget:
+        """The bar that gives way to the filter's box."""
+        return self._keys
+
     async def start_filter(self) -> None:
         from textual.widgets import Input
 
         if self._filter_box is None:
             self._filter_box = Input(self.filter, placeholder="Filter", id="filter", compact=True)
-            await self.mount(self._filter_box, before=self._keys)
-            self._keys.display = False
+            await self.mount(self._filter_box, before=self.filter_place())
+            self.filter_place().display = False
         self.set_focus(self._filter_box)
 
     def on_input_changed(self, event: "Input.Changed") -> None:
@@ -146,9 +159,9 @@ class Frame(SurvivesErrors, Screen[None]):
     def _close_filter(self) -> None:
         if self._filter_box is not None:
             self.filter, box, self._filter_box = self._filter_box.value.strip(), self._filter_box, None
-            self.set_focus(self.focus_chain[0])
+            self.set_focus(next(pane for pane in self.focus_chain if pane is not box))
             box.remove()
-            self._keys.display = True
+            self.filter_place().display = True
 
     def on_key(self, event: events.Key) -> None:
         """What the filter box leaves unhandled."""

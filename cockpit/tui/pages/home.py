@@ -1,6 +1,5 @@
 """The home page: the sessions, the selected one in detail, and three small live panes."""
 
-import asyncio
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -11,8 +10,9 @@ from cockpit.core.board.records import Bank, BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.triage.records import AgedItem
 from cockpit.tui.host import Source
+from cockpit.tui.loader import Loader
 from cockpit.tui.pages.page import Page
-from cockpit.tui.views import bars, detail, lists, sessions
+from cockpit.tui.views import detail, lists, sessions
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
@@ -39,7 +39,9 @@ class Home(Page):
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
         self._tab = 0
-        self._said: tuple[tuple[Path, float], list[Said]] | None = None
+        self._said: Loader[tuple[Path, float], list[Said]] = Loader(
+            lambda: self.cockpit, lambda wanted: conversation(wanted[0]), self._show_detail
+        )
         self._arranged: object = None
         self.table: LineList[BoardRow] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
         self.detail = Reader()
@@ -155,17 +157,13 @@ class Home(Page):
         self._caption()
         self._show_detail()
 
-        loading = "" if board.complete else "Reading…"
-        items = board.open_items
+        items, densities = board.open_items, lists.densities(board.calls)
         gated, stale = (sum(flag in item.flags for item in items) for flag in ("gated", "stale"))
-        self.pending.show(items, loading or "Nothing is pending.")
-        self.pending.caption(f"Triage · {bars.waits_words(gated)}, {stale} stale" if items else "Triage")
-        densities = lists.densities(board.calls)
-        self.fanout.show(densities, loading or "No subagents today.")
-        self.fanout.caption(
-            f"Fan-out · {sum(sum(d.hours) for d in densities)} today" if densities else "Fan-out"
-        )
-        self.banks.show(board.banks, loading if board.partial else "No banks yet.")
+        self.pending.show(items)
+        self.pending.caption(f"Triage · {gated} waiting on you, {stale} stale")
+        self.fanout.show(densities)
+        self.fanout.caption(f"Fan-out · {sum(sum(d.hours) for d in densities)} today")
+        self.banks.show(board.banks)
         self._arrange()
 
     def _caption(self) -> None:
@@ -198,29 +196,22 @@ class Home(Page):
     def _last_said(self, row: BoardRow) -> list[Said] | None:
         if not (row.thread and row.thread.path):
             return []
-        wanted = row.thread.path, row.thread.last_active
-
-        async def load() -> None:
-            self._said = wanted, await asyncio.to_thread(conversation, wanted[0])
-            self._show_detail()
-
-        if not (self._said and self._said[0] == wanted):
-            self.load("said", load)
-        return self._said[1] if self._said and self._said[0][0] == wanted[0] else None
+        self._said.want((row.thread.path, row.thread.last_active))
+        return self._said.value if self._said.key and self._said.key[0] == row.thread.path else None
 
     def _arrange(self) -> None:
-        """The sessions get their rows first; the detail and the small panes share what is left."""
+        """The sessions get their rows first; the detail and the panes that hold anything share the rest."""
         width, height = self.app.size
         listed = sum(self.show_ended or not row.ended for row in self.board.rows)
         room, wanted = height - 3, listed + 3 if listed else 12
-        board = self.board
-        small = bool(board.sessions or board.pending or board.calls) and not self.zoomed
-        filled = 2 + min(7, max(1, *(len(pane.items) for pane in (self.pending, self.fanout, self.banks))))
-        if self._arranged == (key := (width, height, wanted, self.zoomed, small, filled)):
+        panes = (self.pending, self.fanout, self.banks)
+        held = [pane for pane in panes if pane.items and not self.zoomed][: 3 if width >= 76 else 1]
+        filled = 2 + min(7, max(len(pane.items) for pane in held)) if held else 0
+        if self._arranged == (key := (width, height, wanted, self.zoomed, held, filled)):
             return
         self._arranged = key
         if width >= 100:
-            bottom = min(max(room - wanted, 7 * (room >= 30)), max(7, room // 3))
+            bottom = min(max(room - wanted, 7 * (room >= 30)), filled)
             self.table.styles.width, self.table.styles.height = min(100, width * 3 // 5), "1fr"
         else:
             spare = room - wanted
@@ -230,7 +221,10 @@ class Home(Page):
         self.table.display = not self.zoomed
         self.detail.set_class(width < 100 and room - table < 5 and not self.zoomed, "-slim")
         self.detail.display = self.zoomed or (bool(listed) and (width >= 100 or table < room))
-        self._bottom.display = bottom >= 3 and small
+        self._bottom.display = bottom >= 3
         self._bottom.styles.height = bottom
-        self.fanout.display = self.banks.display = width >= 76
-        self.fanout.styles.width = min(39, width // 4 + 3)
+        for pane in panes:
+            pane.display = pane in held
+            if pane.has_focus and not pane.display:
+                self.set_focus(self.table)
+        self.fanout.styles.width = min(39, width // 4 + 3) if held[1:] else "1fr"

@@ -1,11 +1,7 @@
 """Scheduled jobs, each with its latest draft."""
 
-import asyncio
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-
-from textual.app import ComposeResult
-from textual.containers import Container
 
 from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.ledger import spent_today
@@ -14,20 +10,20 @@ from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace.workspace import user_config
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.staff import runs
 from cockpit.features.staff.jobs import Job, Settings
 from cockpit.tui.host import Source
-from cockpit.tui.pages.page import Page
+from cockpit.tui.pages.listing import ListPage
+from cockpit.tui.pages.report import ReportPage
 from cockpit.widgets.dialogs import Notice
-from cockpit.widgets.line_list import LineList
-from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, prose
 
 _ROLES = {"ok": "ok", "failed": "alarm"}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class JobLine:
     standing: runs.Standing
     draft: str
 
@@ -44,25 +40,26 @@ def _columns(width: int, name: Span, due: Span, last: Span, cron: Span) -> Line:
     return [*line, cron] if width >= 66 else line
 
 
-class JobsPage(Page):
+class JobsPage(ReportPage[tuple[list[JobLine], str]], ListPage[JobLine]):
     NAME = "jobs"
     HINTS = ("jobs-run", "go", "edit", "filter", "sessions")
 
+    REST = 0
+
     def __init__(self) -> None:
         super().__init__()
-        self._entries: list[Entry] | None = None
         self._running_jobs: set[str] = set()
-        self._footer = ""
-        titles = [Span(title, "dim") for title in ("Job", "Next", "Last", "Cron")]
-        self.list: LineList[Entry] = LineList(
-            self._line, lambda entry: entry.name, header=lambda width: _columns(width, *titles)
-        )
-        self.detail = Reader()
 
-    def body(self) -> ComposeResult:
-        yield Container(self.list, self.detail, classes="split")
+    def key(self, entry: JobLine) -> Hashable:
+        return entry.name
 
-    def _line(self, entry: Entry, width: int) -> Line:
+    def heading(self, entry: JobLine) -> str:
+        return entry.name
+
+    def header(self, width: int) -> Line:
+        return _columns(width, *(Span(title, "dim") for title in ("Job", "Next", "Last", "Cron")))
+
+    def line(self, entry: JobLine, width: int) -> Line:
         job, due_at, last = entry.standing.job, entry.standing.due_at, entry.standing.last
         if job.name in self._running_jobs:
             due = Span("running", "info")
@@ -75,8 +72,8 @@ class JobsPage(Page):
         ran = Span(f"{last.status} {short(last.ts)}", _ROLES.get(last.status, "dim")) if last else Span("")
         return _columns(width, Span(job.name, "" if job.enabled else "dim"), due, ran, Span(job.cron, "dim"))
 
-    def _read(self) -> tuple[list[Entry], str]:
-        workspace, now = self.cockpit.workspace, self.board.now
+    def read(self, survey: Survey) -> tuple[list[JobLine], str]:
+        workspace, now = survey.workspace, survey.now
         standings = runs.standings(workspace, now)
         last = next((run for run in runs.past_runs(workspace) if run.job == runs.EDIT_REVIEW), None)
         if last or edit_queue.is_on(workspace.state):
@@ -90,35 +87,19 @@ class JobsPage(Page):
                 )
             except CockpitError as error:
                 draft = str(error)
-            entries.append(Entry(one, draft))
+            entries.append(JobLine(one, draft))
         spent, cap = spent_today(workspace, now), workspace.config.llm_daily_tokens
         return entries, f"{phrases.tokens(spent)} of {phrases.tokens(cap)} tokens today"
 
-    async def _reload(self) -> None:
-        self._entries, self._footer = await asyncio.to_thread(self._read)
-        self._draw()
-
-    def show(self) -> None:
-        self._draw()
-        self.load("jobs", self._reload)
-
-    def on_resize(self) -> None:
-        self._draw()
-
-    def _draw(self) -> None:
-        shown = [entry for entry in self._entries or () if self.matches(entry.name, entry.standing.job.about)]
-        self.list.show(shown, self.or_no_match("Reading…"))
-        self.lay_out(self.list, self.detail, most=self.share(0.5))
-        self.list.caption(
-            self.titled(f"Jobs · {sum(e.standing.job.enabled for e in shown)} on"), self._footer
+    def draw(self) -> None:
+        entries, spent = self.data or ([], "")
+        shown = [entry for entry in entries if self.matches(entry.name, entry.standing.job.about)]
+        self.fill(
+            shown, f"Jobs · {sum(e.standing.job.enabled for e in shown)} on", self.empty_text(""), spent
         )
-        self.on_line_list_moved()
 
-    def on_line_list_moved(self) -> None:
-        entry = self.list.item
-        self.detail.caption(entry.name if entry else "", "drafts are never sent")
-        self.detail.show(entry and entry.name, lambda width: _text(entry, width) if entry else ())
-        self.redraw_keys()
+    def describe(self, entry: JobLine, width: int) -> Iterator[Line]:
+        return _text(entry, width)
 
     def hints(self) -> tuple[str, ...]:
         return super().hints() if self.source else ("jobs-run", "filter", "sessions")
@@ -142,17 +123,17 @@ class JobsPage(Page):
         if not await app.push_screen_wait(Notice(f"Run {job.name} now?", text, [("y", "run it")])):
             return
         self._running_jobs.add(job.name)
-        self._draw()
+        self.draw()
         try:
             now = app.builder.clock()
             run = await app.in_own_thread(lambda: runs.run_job(app.workspace, job.name, now, app.stopping))
         finally:
             self._running_jobs.discard(job.name)
         app.report(f"{run.job}: {run.outcome}", ok=not run.error)
-        self.show()
+        self.read_again()
 
 
-def _text(entry: Entry, width: int) -> Iterator[Line]:
+def _text(entry: JobLine, width: int) -> Iterator[Line]:
     job, last = entry.standing.job, entry.standing.last
     about = (
         "Review every edit. `cockpit review edits on|off` switches it."
@@ -171,6 +152,7 @@ def _text(entry: Entry, width: int) -> Iterator[Line]:
         yield []
         yield from paragraphs(f"{short(last.ts)}: {last.outcome}", width, "alarm" if last.error else "dim")
         yield []
+        yield from paragraphs("Its draft, which is never sent:", width, "dim") if entry.draft else ()
         yield from prose(entry.draft, width)
 
 

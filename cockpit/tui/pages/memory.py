@@ -6,32 +6,39 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.widget import Widget
 
-from cockpit.base.files.errors import CockpitError
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import Overview
 from cockpit.features.memory.places import shown
+from cockpit.features.memory.recall.engine import Hit
 from cockpit.tui.actions.recall import engine_of
 from cockpit.tui.host import Source
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.loader import Loader
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views import memory as views
 from cockpit.tui.views.memory import Node
 from cockpit.tui.views.note import note_text
+from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
+from cockpit.widgets.spans import Line, Span
 
 _EMPTY = (
-    "No memory yet. Cockpit reads CLAUDE.md, .claude/rules, Claude Code's memory folder, memory/ and vaults."
+    "No memory yet. Press {remember} to keep a note. "
+    "Cockpit reads CLAUDE.md, .claude/rules, Claude Code's memory folder, memory/ and vaults."
 )
 _HITS = 40
 
 
-class MemoryPage(SlowPage[Overview]):
+class MemoryPage(ReportPage[Overview]):
     NAME = "memory"
+    EMPTY_HINTS = ("remember", "sessions")
     REST = 2
 
     def __init__(self) -> None:
@@ -47,10 +54,24 @@ class MemoryPage(SlowPage[Overview]):
         self._outgoing: list[tuple[Link, Path | None]] = []
         self._listed: object = None
         self._searched = ""
-        self._took = 0.0
+        self._hits: Loader[tuple[str, float], list[Hit]] = Loader(
+            lambda: self.cockpit,
+            lambda wanted: engine_of(self.cockpit).search(wanted[0], _HITS, typing=True),
+            self._found,
+        )
+        self._search_bar = Drawing(self._draw_search_bar, classes="bar")
 
     def body(self) -> ComposeResult:
-        yield self._split
+        yield from (self._search_bar, self._split)
+
+    def _draw_search_bar(self, *_: int) -> list[Line]:
+        words = (
+            Span(self.filter, "bold", "filter") if self.filter else Span("Search the memory", "dim", "filter")
+        )
+        return [[Span(f" {self.cockpit.keys['filter']} ", "key", "filter"), words]]
+
+    def filter_place(self) -> Widget:
+        return self._search_bar
 
     def on_resize(self) -> None:
         """A tree needs height more than width, so the panes stay side by side for longer than elsewhere."""
@@ -68,28 +89,22 @@ class MemoryPage(SlowPage[Overview]):
 
     def _look_again(self) -> None:
         """The board does not change when a note does. A large memory is looked at less often."""
-        typing = self._filter_box is not None
-        if (
-            self.is_current
-            and not typing
-            and time.monotonic() - self._read_at > max(self.REST, 10 * self._took)
-        ):
+        rested = time.monotonic() - self.reading.read_at > max(self.REST, 10 * self.reading.took)
+        if self.is_current and self._filter_box is None and self.data and rested:
             self.read_again()
 
     def read(self, survey: Survey) -> Overview:
-        began, engine = time.monotonic(), engine_of(self.cockpit)
+        engine = engine_of(self.cockpit)
         # Embedding waits until there is something on the screen.
         engine.refresh(patience=1 if self.data else 0)
-        overview = Overview.of(engine.brain)
-        self._took = time.monotonic() - began
-        return overview
+        return Overview.of(engine.brain)
 
     def hints(self) -> tuple[str, ...]:
         back = ["memory-back"] if self._trail else []
         return (
             self.EMPTY_HINTS
             if self._is_empty
-            else ("go", "edit", "filter", *back, "memory-accept", "sessions")
+            else ("go", "edit", "remember", *back, "memory-accept", "sessions")
         )
 
     @property
@@ -102,24 +117,23 @@ class MemoryPage(SlowPage[Overview]):
     def draw(self) -> None:
         overview = self.data
         if overview is None:
-            self.list.show([], self.failure or "Reading…")
+            self.list.show([], self.empty_text(""))
         elif self._listed != (listed := (overview, self.filter, frozenset(self._toggled))):
             self._listed = listed
             if self.filter:
-                self.load("search", self._search)
+                self._hits.want((self.filter, time.monotonic()))
             else:
-                self.list.show(views.tree(overview, self._toggled), _EMPTY, rewind=bool(self._searched))
+                empty = _EMPTY.format(remember=key_name(self.cockpit.keys["remember"]))
+                self.list.show(views.tree(overview, self._toggled), empty, rewind=bool(self._searched))
                 self._searched = ""
+        self._search_bar.redraw()
         self._draw_note()
 
-    async def _search(self) -> None:
-        query = self.filter
-        try:
-            hits = await asyncio.to_thread(engine_of(self.cockpit).search, query, _HITS, typing=True)
-        except CockpitError as error:
-            self.list.show([], str(error))
-            return
-        if query == self.filter:
+    def _found(self) -> None:
+        query, hits = self._hits.key[0] if self._hits.key else "", self._hits.value or []
+        if self._hits.failure:
+            self.list.show([], self._hits.failure)
+        elif query == self.filter:
             fresh, self._searched = query != self._searched, query
             self._trail = [] if fresh else self._trail
             self.list.show([views.hit_node(hit) for hit in hits], self.or_no_match(""), rewind=fresh)
@@ -127,7 +141,7 @@ class MemoryPage(SlowPage[Overview]):
 
     def _draw_note(self) -> None:
         overview, source = self.data, self.source
-        self.list.caption(self.titled("Memory"), views.budget_words(overview) if overview else "")
+        self.list.caption(self.titled("Notes"), views.budget_words(overview) if overview else "")
         nodes: list[Node] = []
         if overview and source:
             brain, (path, line) = overview.brain, source

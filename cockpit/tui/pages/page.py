@@ -5,7 +5,7 @@ import time
 from textual import events
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
+from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES, SCREENS, place_name
 from cockpit.core.board.records import BoardRow
 from cockpit.tui.host import Source
 from cockpit.tui.pages.frame import Frame
@@ -33,11 +33,19 @@ class Page(Frame):
         """Enter, or a double click."""
         self.cockpit.perform("source")
 
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Whose keys work now. A later one takes a key over from an earlier one."""
+        return "", self.NAME
+
     async def carry_out(self, name: str) -> None:
         """An action that belongs to this page alone: `do_keep` for "triage-keep"."""
-        if not name.startswith(f"{self.NAME}-"):
-            raise CockpitError(f"That works on the {PAGES[BY_ID[name].page]} page.")
-        await getattr(self, "do" + name.removeprefix(self.NAME).replace("-", "_"))()
+        if BY_ID[name].page not in self.places:
+            raise CockpitError(f"That works on {place_name(BY_ID[name].page)}.")
+        await getattr(self, "do_" + name.partition("-")[2])()
+
+    def arrive(self, action: str) -> None:
+        """The page was opened by that action, which may be about one thing on it."""
 
     def back(self) -> None:
         """Escape, once there is no filter left to clear."""
@@ -98,12 +106,15 @@ class Page(Frame):
         self.cockpit.perform("sessions")
 
     def take_key(self, key: str) -> bool:
-        order = list(PAGES)
         if key in ("[", "]"):
-            self.cockpit.perform(order[(order.index(self.NAME) + (1 if key == "]" else -1)) % len(order)])
+            order = list(SCREENS)
+            screen = order[(order.index(PAGES[self.NAME].screen) + (1 if key == "]" else -1)) % len(order)]
+            self.cockpit.perform(SCREENS[screen][0].id)
             return True
-        bound = [a for a in ACTIONS if a.page in ("", self.NAME) and self.cockpit.keys[a.id] == key]
-        name = "dock" if key == ":" else max(bound, key=lambda action: action.page).id if bound else None
+        places = self.places
+        bound = [a for a in ACTIONS if a.page in places and self.cockpit.keys[a.id] == key]
+        nearest = max(bound, key=lambda action: places.index(action.page), default=None)
+        name = "dock" if key == ":" else nearest.id if nearest else None
         if name:
             self.act(name)
         return name is not None

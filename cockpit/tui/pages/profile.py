@@ -1,10 +1,9 @@
-"""How the user likes to be worked with: the rows, how well they work, and what each session was told."""
+"""The user's preferences, how well they work, and what each session was told."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
@@ -16,41 +15,37 @@ from cockpit.features.calibration.records import SOURCES, DoubtfulCase, Preferen
 from cockpit.features.calibration.store import Store, writing
 from cockpit.tui.actions.try_prompt import try_a_prompt
 from cockpit.tui.host import Source
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.pages.listing import ListPage
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views import profile as views
-from cockpit.tui.views.profile import VIEWS, Entry
+from cockpit.tui.views.profile import VIEWS, PreferenceLine
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialogs import Ask
-from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
-from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
 _EMPTY = {
-    "Profile": "Nothing is known yet of how you like to work. {new} adds a row.\n\n"
+    "All": "Nothing is known yet of how you like to work. {new} adds a preference.\n\n"
     "`cockpit calibration import-claude-md` takes them from your CLAUDE.md, and `cockpit calibration cron` "
     "has a model learn them from your threads.",
-    "Effectiveness": "No row has been delivered yet.",
+    "Effectiveness": "No preference has been delivered yet.",
     "Review": "No case waits for you.",
     "Delivered": "Nothing was delivered to this session. Type another's number.",
     "History": "Nothing has changed yet.",
 }
 
 
-class ProfilePage(SlowPage[Profile]):
+class ProfilePage(ReportPage[Profile], ListPage[PreferenceLine]):
     NAME = "profile"
-    REST = 1
 
     def __init__(self) -> None:
         super().__init__()
         self.view = VIEWS[0]
         self._top = Drawing(self._draw_top)
-        self.list: LineList[Entry] = LineList(self._draw_entry, lambda entry: entry.key, classes="pane major")
-        self.evidence = Reader(classes="pane minor")
 
     def body(self) -> ComposeResult:
         yield self._top
-        yield Container(self.list, self.evidence, classes="split")
+        yield from super().body()
 
     def on_resize(self) -> None:
         self._top.styles.height = 5 if self.size.height >= 30 and self.size.width >= 78 else 3
@@ -75,9 +70,12 @@ class ProfilePage(SlowPage[Profile]):
         bar = views.view_bar(VIEWS.index(self.view), self.data.summary.to_review, width)
         return [*views.cards(self.data, width, height - 1), bar]
 
-    def _draw_entry(self, entry: Entry, width: int) -> Line:
+    def key(self, entry: PreferenceLine) -> Hashable:
+        return entry.key
+
+    def line(self, entry: PreferenceLine, width: int) -> Line:
         if entry.row and not entry.of:
-            return (views.profile_line if self.view == "Profile" else views.effect_line)(entry.row, width)
+            return (views.profile_line if self.view == "All" else views.effect_line)(entry.row, width)
         return views.entry_line(entry, self.board.now, width)
 
     def draw(self) -> None:
@@ -87,27 +85,23 @@ class ProfilePage(SlowPage[Profile]):
             for e in entries
             if self.matches(*((e.row.content, e.row.keywords, e.row.state) if e.row else ()))
         ]
-        empty = _EMPTY[self.view].format(new=self.cockpit.keys["profile-new"]) if self.data else "Reading…"
-        self.list.show(shown, self.failure or self.or_no_match(empty))
-        self.lay_out(self.list, self.evidence, most=self.share(0.45))
+        empty = self.empty_text(_EMPTY[self.view].format(new=self.cockpit.keys["profile-new"]))
+        session = self.cockpit.home.row
+        title = f"Delivered to {session.label}" if self.view == "Delivered" and session else self.view
+        self.fill(shown, f"{'Preferences' if title == 'All' else title} · {len(shown)}", empty)
         self._top.redraw()
-        self.on_line_list_moved()
 
     @property
     def source(self) -> Source | None:
         place = self.list.item and self.list.item.row and self.list.item.row.place
         return Source(*place) if place else None
 
-    def on_line_list_moved(self) -> None:
-        entry, profile, session = self.list.item, self.data, self.cockpit.home.row
-        title = f"Delivered to {session.label}" if self.view == "Delivered" and session else self.view
-        self.list.caption(self.titled(f"{title} · {len(self.list.items)}"), self.list.position)
-        origin, keys = views.origin(entry.row, self.board) if entry and entry.row else "", self.cockpit.keys
-        self.evidence.caption(f"Row {entry.row.id}" if entry and entry.row else "")
-        self.evidence.show(
-            entry and entry.key,
-            lambda width: views.evidence(profile, entry, origin, keys, width) if profile and entry else (),
-        )
+    def heading(self, entry: PreferenceLine) -> str:
+        return f"Preference {entry.row.id}" if entry.row else ""
+
+    def describe(self, entry: PreferenceLine, width: int) -> Iterable[Line]:
+        origin = views.origin(entry.row, self.board) if entry.row else ""
+        return views.evidence(self.data, entry, origin, self.cockpit.keys, width) if self.data else ()
 
     def _turn(self, index: int) -> None:
         self.view = VIEWS[index % len(VIEWS)]
@@ -134,11 +128,11 @@ class ProfilePage(SlowPage[Profile]):
         self._turn(VIEWS.index("Delivered"))
 
     def open(self) -> None:
-        super().open() if self.source else self.set_focus(self.evidence)
+        super().open() if self.source else self.set_focus(self.detail)
 
     def _selected(self) -> Preference:
         if not (self.list.item and self.list.item.row):
-            raise CockpitError("No row is selected.")
+            raise CockpitError("No preference is selected.")
         return self.list.item.row
 
     async def _change(self, work: Callable[[Store], str]) -> None:
@@ -149,7 +143,7 @@ class ProfilePage(SlowPage[Profile]):
                 told = work(store)
             return told, Profile.read(self.cockpit.workspace)
 
-        told, self.data = await asyncio.to_thread(run)
+        told, self.reading.value = await asyncio.to_thread(run)
         self.cockpit.report(told)
         self.draw()
 
@@ -183,16 +177,20 @@ class ProfilePage(SlowPage[Profile]):
 
     async def do_edit(self) -> None:
         row = self._selected()
-        if text := await self.app.push_screen_wait(Ask(f"Row {row.id}", row.content)):
+        if text := await self.app.push_screen_wait(Ask(f"Preference {row.id}", row.content)):
             await self._change(
-                lambda store: f"Row {rows.reword(store, rows.get(store, row.id), text).id} is reworded."
+                lambda store: (
+                    f"Preference {rows.reword(store, rows.get(store, row.id), text).id} is reworded."
+                )
             )
             await asyncio.to_thread(embedder.backfill, self.cockpit.workspace, 3)
 
     async def do_new(self) -> None:
-        if text := await self.app.push_screen_wait(Ask("A row for every thread", hint="Keep answers short.")):
+        if text := await self.app.push_screen_wait(
+            Ask("A preference for every thread, in every project", hint="Keep answers short.")
+        ):
             draft = Preference(text, "explicit", SOURCES["explicit"].confidence, layer="general")
-            await self._change(lambda store: f"Stored row {edits.add(store, draft, ()).id}.")
+            await self._change(lambda store: f"Stored preference {edits.add(store, draft, ()).id}.")
 
     def _case(self) -> DoubtfulCase:
         if not (self.list.item and isinstance(self.list.item.of, DoubtfulCase)):
@@ -209,7 +207,7 @@ class ProfilePage(SlowPage[Profile]):
     async def do_keep(self) -> None:
         case = self._case()
         await self._change(
-            lambda store: f"Row {selfmod.resolve(store, case.id, accept=False).row} stays as it is."
+            lambda store: f"Preference {selfmod.resolve(store, case.id, accept=False).row} stays as it is."
         )
 
     async def do_undo(self) -> None:
@@ -220,7 +218,7 @@ class ProfilePage(SlowPage[Profile]):
     async def do_try(self) -> None:
         if number := await try_a_prompt(self.cockpit):
             self._turn(0)
-            self.list.select(("Row", number))
+            self.list.select(("Preference", number))
 
 
 PAGE = ProfilePage

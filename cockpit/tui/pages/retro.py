@@ -1,7 +1,6 @@
 """A week against the one before, beside the project's health."""
 
 import asyncio
-import threading
 from datetime import date
 
 from textual.app import ComposeResult
@@ -20,7 +19,7 @@ from cockpit.features.retro import wording
 from cockpit.features.retro.chronicle import Chronicle
 from cockpit.features.retro.week import WEEK, Retro, monday_of, read_retro
 from cockpit.tui.desktop import copy_text
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.retro import health_text, week_text
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Notice
@@ -28,7 +27,7 @@ from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import paragraphs
 
 
-class RetroPage(SlowPage[Retro]):
+class RetroPage(ReportPage[Retro]):
     NAME = "retro"
     HINTS = ("retro-earlier", "retro-later", "retro-health", "retro-copy", "sessions")
     REST = 10
@@ -37,7 +36,6 @@ class RetroPage(SlowPage[Retro]):
         super().__init__()
         self._back = 0
         self._chronicle: Chronicle | None = None
-        self._reading = threading.Lock()
         self._checking = ""
         self.week = Reader()
         self.health = Reader()
@@ -54,19 +52,18 @@ class RetroPage(SlowPage[Retro]):
         return monday_of(local_day(self.board.now)) - WEEK * self._back
 
     def read(self, survey: Survey) -> Retro:
-        with self._reading:
-            self._chronicle = self._chronicle or Chronicle(survey.workspace)
-            return read_retro(survey, self._chronicle, self._monday)
+        self._chronicle = self._chronicle or Chronicle(survey.workspace)
+        return read_retro(survey, self._chronicle, self._monday)
 
     def draw(self) -> None:
         retro, key = self.data, key_name(self.cockpit.keys["retro-health"])
-        if retro is None or self.failure:
-            self.week.show(None, lambda width: paragraphs(self.failure or "Reading…", width, "dim"))
+        if retro is None or self.reading.failure:
+            self.week.show(None, lambda width: paragraphs(self.empty_text(""), width, "dim"))
         else:
             self.week.show(retro.week.monday, lambda width: week_text(retro, width))
             self.health.show(retro.week.monday, lambda width: health_text(retro.scores, key, width))
         behind = retro is not None and retro.week.monday != self._monday
-        self.week.caption(wording.title(retro) if retro else "Retro", "reading…" if behind else "")
+        self.week.caption(wording.title(retro) if retro else "Week", "reading…" if behind else "")
         self.health.caption("Health", self._checking)
 
     def take_key(self, key: str) -> bool:
@@ -76,21 +73,9 @@ class RetroPage(SlowPage[Retro]):
         self.focus_next()
 
     def _turn(self, back: int) -> None:
-        """Read at once, without the rest that follows a change of the board."""
-
-        async def read() -> None:
-            try:
-                self.data, self.failure = (
-                    await asyncio.to_thread(lambda: self.read(self.cockpit.survey())),
-                    "",
-                )
-            except (CockpitError, OSError) as error:
-                self.failure = f"This could not be read: {error}"
-            self.draw()
-
         self._back = back
         self.draw()
-        self.load("week", read)
+        self.read_again()
 
     async def do_earlier(self) -> None:
         self._turn(self._back + 1)

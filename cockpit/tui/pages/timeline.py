@@ -1,6 +1,5 @@
 """Everything that happened, newest first, under a chart of the days."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import astuple, replace
@@ -14,7 +13,8 @@ from cockpit.core.timeline.entry import Choice, TimelineEntry
 from cockpit.features.retro.chronicle import Chronicle
 from cockpit.features.retro.wording import what
 from cockpit.tui.host import Source
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.loader import Loader
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views import timeline as views
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialogs import Option, Picker
@@ -29,7 +29,7 @@ def _key(entry: TimelineEntry) -> object:
     return entry.ts, entry.kind, entry.skill, entry.session, entry.title
 
 
-class TimelinePage(SlowPage[list[TimelineEntry]]):
+class TimelinePage(ReportPage[list[TimelineEntry]]):
     NAME = "timeline"
     HINTS = ("go", "timeline-session", "timeline-branch", "timeline-skill", "filter", "edit", "sessions")
     REST = 2
@@ -38,11 +38,13 @@ class TimelinePage(SlowPage[list[TimelineEntry]]):
         super().__init__()
         self.choice = Choice()
         self._chronicle: Chronicle | None = None
-        self._glimpse: list[TimelineEntry] = []
+        self._end: Loader[None, list[TimelineEntry]] = Loader(
+            lambda: self.cockpit, self._read_end, self._glimpsed
+        )
         self._drawn: tuple[list[TimelineEntry], Choice, str] | None = None
         self._lines: dict[tuple[int, int], Line] = {}
         self._charted: object = None
-        self._painted = asyncio.Event()
+        self._painted = False
         self.list: LineList[TimelineEntry] = LineList(self._line, _key, header=views.header)
         self.chart = Drawing(self._draw_chart, classes="pane")
 
@@ -67,15 +69,30 @@ class TimelinePage(SlowPage[list[TimelineEntry]]):
         entry = self.list.item
         return Source(entry.path, entry.line) if entry and entry.path else super().source
 
-    async def _reload(self) -> None:
+    def _read_end(self, _: None) -> list[TimelineEntry]:
+        self._chronicle = Chronicle(self.cockpit.workspace)
+        return self._chronicle.glimpse(_GLIMPSE)
+
+    @property
+    def _glimpse(self) -> list[TimelineEntry]:
+        return self._end.value or []
+
+    def _glimpsed(self) -> None:
+        self.draw()
+        self._painted = not self._end.failure
+        self.call_after_refresh(self.show)
+
+    def show(self) -> None:
         """A long log takes a moment to read, so its end is painted first, with the interpreter to itself."""
-        if self._chronicle is None:
-            self._chronicle = await asyncio.to_thread(Chronicle, self.cockpit.workspace)
-            self._glimpse = await asyncio.to_thread(self._chronicle.glimpse, _GLIMPSE)
+        if self._painted:
+            super().show()
+        else:
             self.draw()
-            self.call_after_refresh(self._painted.set)
-            await self._painted.wait()
-        await super()._reload()
+            self._end.want(None)
+
+    @property
+    def failure(self) -> str:
+        return self._end.failure or self.reading.failure
 
     def read(self, survey: Survey) -> list[TimelineEntry]:
         return self._chronicle.read(survey) if self._chronicle else []

@@ -1,7 +1,7 @@
 """Pending items, and one key for each decision on them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -11,55 +11,69 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage import decisions
 from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import Day, read_trend
 from cockpit.tui.actions.lifecycle import session_options
 from cockpit.tui.host import Source
-from cockpit.tui.pages.page import Page
+from cockpit.tui.loader import Loader
+from cockpit.tui.pages.cards import WithCards
 from cockpit.tui.views import triage as view
 from cockpit.widgets.canvas import Drawing
+from cockpit.widgets.dialog import key_name
 from cockpit.widgets.dialogs import Ask, Checklist, Picker, Tick
-from cockpit.widgets.line_list import LineList
-from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
 _EMPTY = (
-    "Nothing is pending. Items come from the Pending section of each session's file, "
+    "Nothing is pending. Press {add} to add an item. "
+    "Items also come from the Pending section of each session's file, "
     "and from pending-tasks-registry.md."
 )
 
 
-class TriagePage(Page):
+class TriagePage(WithCards):
     NAME = "triage"
-    HINTS = tuple(
-        f"triage-{name}" for name in ("close", "keep", "defer", "mark", "undo", "escalate", "assign", "all")
+    HINTS = (
+        *("triage-close", "triage-keep", "triage-defer", "add", "triage-mark", "triage-undo"),
+        *("triage-assign", "triage-escalate", "triage-all"),
     )
-    EMPTY_HINTS = ("triage-undo", "sessions")
+    EMPTY_HINTS = ("add", "triage-undo", "sessions")
 
     def __init__(self) -> None:
         super().__init__()
         self._marked: set[str] = set()
-        self._proposed: dict[str, str] = {}
-        self._days: list[Day] = []
         self._listed_for: tuple[object, ...] = ()
         self._listed: tuple[AgedItem, ...] = ()
         """Held, so that its id in `_listed_for` cannot pass to another."""
-        self._title = ""
         self._deciding = asyncio.Lock()
-        self.list: LineList[AgedItem] = LineList(self._line, lambda p: p.item.id, classes="pane major")
-        self.item = Reader(classes="pane minor")
         self.trend = Drawing(
-            lambda width, height: view.trend(self._days, width, height), "Last four weeks", classes="pane"
+            lambda *size: view.trend(self._days.value or [], *size), "Last four weeks", classes="pane"
         )
+        self._days: Loader[int, list[Day]] = Loader(lambda: self.cockpit, self._read_trend, self.trend.redraw)
 
     def body(self) -> ComposeResult:
-        yield Container(self.list, self.item, classes="split")
+        yield Container(self.list, self.detail, self.card, classes="split")
         yield self.trend
 
-    def _line(self, pending: AgedItem, width: int) -> Line:
+    def hints(self) -> tuple[str, ...]:
+        if self.focused is self.card:
+            return "packet-choose", "packet-note", "packet-send", "triage-close", "triage-defer", "triage"
+        return ("go", *super().hints()) if self.card.display else super().hints()
+
+    def key(self, pending: AgedItem) -> Hashable:
+        return pending.item.id
+
+    def line(self, pending: AgedItem, width: int) -> Line:
         return view.item_line(
-            pending, width, pending.item.id in self._marked, pending.item.id in self._proposed
+            pending, width, pending.item.id in self._marked, pending.item.id in self.proposed
         )
+
+    def heading(self, pending: AgedItem) -> str:
+        # Without the line's number: a new caption repaints the whole pane.
+        return pending.item.path.name
+
+    def describe(self, pending: AgedItem, width: int) -> Iterable[Line]:
+        return view.item_text(pending, self.proposed.get(pending.item.id, ""), width)
 
     @property
     def row(self) -> BoardRow | None:
@@ -69,16 +83,17 @@ class TriagePage(Page):
     def source(self) -> Source | None:
         return Source(self.list.item.item.path, self.list.item.item.line) if self.list.item else None
 
-    def on_resize(self) -> None:
+    def place_panes(self) -> None:
         """On a short screen the trend is one line, and the items get the rest."""
         short = self.app.size.height < 30
         self.trend.set_class(short, "-slim")
         self.trend.styles.height = 1 if short else 5
-        self.lay_out(self.list, self.item, self.trend, most=self.share(0.7 if short else 0.6))
+        self.lay_out(self.list, self.trend, most=self.share(0.5))
+        self.show_card()
 
     def show(self) -> None:
         board = self.board
-        if self._listed_for == (basis := (id(board.pending), board.proposals, self.filter)):
+        if self._listed_for == (basis := (id(board.pending), board.proposals, self.filter, board.banks[:1])):
             return
         self._listed_for, self._listed = basis, board.pending
         items = [
@@ -86,44 +101,37 @@ class TriagePage(Page):
         ]
         self._marked &= {p.item.id for p in items}
         known = [p.item for p in board.pending] if board.proposals else []
-        self._proposed = {item.id: p.words for p in board.proposals if (item := p.item_among(known))}
-        self.list.show(items, self.or_no_match(_EMPTY if board.complete else "Reading…"))
-        self.on_resize()
-        overdue = sum("stale" in p.flags or "escalate" in p.flags for p in items)
-        inbox = f", {len(board.proposals)} in the inbox ({self.cockpit.keys['triage-inbox']})" * bool(
-            board.proposals
-        )
-        self._title = self.titled(f"Triage · {len(items)} open, {overdue} overdue{inbox}")
-        self.on_line_list_moved()
-        self.load("trend", self._load_trend)
+        self.proposed = {item.id: p.words for p in board.proposals if (item := p.item_among(known))}
+        self.read_cards()
+        keys = {name: key_name(self.cockpit.keys[name]) for name in ("add", "triage-inbox")}
+        overdue, stale = (sum(flag in p.flags for p in items) for flag in ("escalate", "stale"))
+        loops = len(open_loops([row.session for row in board.rows if row.session], board.pending))
+        counts = [f"{len(items)} open", f"{overdue} overdue", f"{stale} stale"]
+        counts += [f"{len(board.proposals)} in the inbox ({keys['triage-inbox']})"] * bool(board.proposals)
+        counts += [f"{phrases.count(loops, 'open loop')} ({keys['add']})"] * bool(loops)
+        empty = _EMPTY.format(add=keys["add"]) if board.complete else "Reading…"
+        self.fill(items, f"Items · {', '.join(counts)}", self.or_no_match(empty))
+        self._days.want(self.cockpit.edition)
 
-    async def _load_trend(self) -> None:
-        self._days = await asyncio.to_thread(
-            read_trend, self.cockpit.workspace, self.board.pending, self.board.now
-        )
-        self.trend.redraw()
+    def _read_trend(self, _: int) -> list[Day]:
+        return read_trend(self.cockpit.workspace, self.board.pending, self.board.now)
 
     def on_line_list_moved(self) -> None:
-        pending = self.list.item
-        marked = f"{len(self._marked)} marked" if self._marked else ""
-        self.list.caption(self._title, " · ".join(filter(None, (marked, self.list.position))))
-        # Without the line's number: a new caption repaints the whole pane.
-        self.item.caption(pending.item.path.name if pending else "")
-        proposed = self._proposed.get(pending.item.id, "") if pending else ""
-        self.item.show(
-            pending and pending.item.id, lambda w: view.item_text(pending, proposed, w) if pending else ()
-        )
+        self._footer = f"{len(self._marked)} marked" if self._marked else ""
+        self.show_card()
+        super().on_line_list_moved()
 
     def back(self) -> None:
-        if not self._marked:
+        if self.focused is self.card:
+            self.set_focus(self.list)
+        elif not self._marked:
             super().back()
         self._marked = set()
         self.list.step(0)
 
     def _chosen(self) -> list[AgedItem]:
-        if self.list.item is None:
-            raise CockpitError("No item is selected.")
-        return [p for p in self.list.items if p.item.id in self._marked] or [self.list.item]
+        marked = [p for p in self.list.items if p.item.id in self._marked]
+        return marked or [self.selected("No item is selected.")]
 
     async def _decide(self, chosen: Sequence[AgedItem], verb: str, value: str = "") -> None:
         # The cursor moves on at once, so that the next key press is about the next item.
@@ -197,9 +205,10 @@ class TriagePage(Page):
             ticks.append(Tick(proposal, item.title if item else proposal.subject, note, modes, modes[0]))
         if chosen := await self.app.push_screen_wait(Checklist("Decisions from dashboards", ticks, "do it")):
             applied, dropped = ([t.value for t in chosen if t.mode == mode] for mode in ("apply", "dismiss"))
-            await asyncio.to_thread(box.apply, applied, items, board.now)
+            refused = await asyncio.to_thread(box.apply, applied, items, board.now)
             await asyncio.to_thread(box.dismiss, dropped, board.now)
-            self.cockpit.report(f"Applied {len(applied)} and dismissed {len(dropped)}.")
+            done = f"Applied {len(applied) - len(refused)} and dismissed {len(dropped)}."
+            self.cockpit.report(" ".join([done, *refused]), ok=not refused)
 
 
 PAGE = TriagePage

@@ -1,9 +1,7 @@
 """Tokens by session and by day, a session's context over time, and the rate limits."""
 
-import asyncio
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -16,7 +14,8 @@ from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.limits import RateLimit, read_limits
 from cockpit.features.usage.tokens import ContextTrail, context_trail, read_costs, read_usage
-from cockpit.tui.pages.slow import SlowPage
+from cockpit.tui.loader import SurveyLoader
+from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.usage import context_chart, days_chart
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.line_list import LineList
@@ -34,7 +33,7 @@ class Spend:
     cost: float
 
 
-class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
+class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
     NAME = "usage"
     HINTS = ("go", "cycle", "filter", "sessions")
     REST = 10
@@ -42,11 +41,13 @@ class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
     def __init__(self) -> None:
         super().__init__()
         self._progress = "Reading…"
-        self._trail: tuple[object, str, ContextTrail] | None = None
         self.list: LineList[Spend] = LineList(self._line, lambda spend: (spend.session,), header=self._header)
         self.limits = Drawing(self._draw_limits, classes="bar")
         self.chart = Drawing(self._draw_context, classes="pane")
         self.days = Drawing(self._draw_days, classes="pane")
+        self._trail: SurveyLoader[tuple[str, float], ContextTrail] = SurveyLoader(
+            lambda: self.cockpit, lambda survey, wanted: context_trail(survey, wanted[0]), self.chart.redraw
+        )
         self._charts = Container(self.chart, self.days, classes="stack")
 
     def body(self) -> ComposeResult:
@@ -116,10 +117,10 @@ class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
         return [[Span(" "), *line] for line in wrapped]
 
     def _draw_context(self, width: int, height: int) -> list[Line]:
-        row = self.row
-        if not (row and self._trail and self._trail[1] == row.id):
-            return [[Span(" Reading…" if row else " Select a session.", "dim")]]
-        return context_chart(self._trail[2], row.context.window if row.context else 0, width, height)
+        row, trail = self.row, self._trail
+        if not (row and trail.value and trail.key and trail.key[0] == row.id):
+            return [[Span(f" {trail.failure or 'Reading…'}" if row else " Select a session.", "dim")]]
+        return context_chart(trail.value, row.context.window if row.context else 0, width, height)
 
     def _draw_days(self, width: int, height: int) -> list[Line]:
         return days_chart(self.list.item.days, self.board.now, width, height) if self.list.item else []
@@ -128,7 +129,7 @@ class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
         spends = [spend for spend in self.data[0] if self.matches(self._label(spend))] if self.data else []
         first = not self.list.items
         empty = self._progress if self.data is None else "No thread of this workspace has used tokens yet."
-        self.list.show(spends, self.failure or self.or_no_match(empty))
+        self.list.show(spends, self.reading.failure or self.or_no_match(empty))
         if first and (home := self.cockpit.home.row):
             self.list.select((home.id,))
         self.lay_out(self.list, self._charts, self.limits, most=self.share(0.4))
@@ -137,19 +138,9 @@ class UsagePage(SlowPage[tuple[list[Spend], list[RateLimit]]]):
         self.on_line_list_moved()
 
     def on_line_list_moved(self) -> None:
-        row, data = self.row, self.data
-
-        async def load(number: str) -> None:
-            try:
-                trail = await asyncio.to_thread(lambda: context_trail(self.cockpit.survey(), number))
-            except CockpitError:
-                trail = ContextTrail([], [], [])
-            self._trail = data, number, trail
-            self.chart.redraw()
-
-        if row and not (self._trail and self._trail[0] is data and self._trail[1] == row.id):
-            self.load("trail", partial(load, row.id))
-        self.list.caption(self.titled("Usage · tokens, with cached ones"), self.list.position)
+        if row := self.row:
+            self._trail.want((row.id, self.reading.read_at))
+        self.list.caption(self.titled("Tokens · cached ones included"), self.list.position)
         self.chart.caption(
             f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""
         )

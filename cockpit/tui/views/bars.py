@@ -1,40 +1,49 @@
-"""The tab bar, the alert strip and the key bar."""
+"""The names of the screens and of their parts, the alert strip and the key bar."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
-from cockpit.core.actions.catalog import BY_ID, PAGES
+from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, SCREENS
 from cockpit.core.board.advice import URGENT, Advice, advice
 from cockpit.core.board.records import Board
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 
+if TYPE_CHECKING:
+    from cockpit.features.brief.risks import Risk
+
 _MARKS = {"needs-you": ("▲", "alarm"), "critical": ("!", "alarm"), "error": ("✗", "alarm")}
 
 
-def _tabs(named: Collection[str], current: str, keys: Mapping[str, str]) -> list[Span]:
-    spans: list[Span] = []
-    after_name = False
-    for page, name in PAGES.items():
-        gap = Span("  " if spans and (after_name or page in named) else " ")
-        after_name = page in named
-        if page in named:
-            spans += [gap, Span(name, "tab" if page == current else "dim", page)]
+def _tabs(current: str, gap: str, keys: Mapping[str, str] | None = None) -> list[Span]:
+    """With `keys`, each screen but the current one shrinks to its key."""
+    spans = []
+    for screen, (first, *_) in SCREENS.items():
+        if screen == PAGES[current].screen:
+            tab = Span(screen, "tab", first.id)
+        elif keys is None:
+            tab = Span(screen, "dim", first.id)
         else:
-            spans += [gap, Span(keys[page] if len(keys[page]) == 1 else "·", "accent", page)]
+            tab = Span(keys[first.id] if len(keys[first.id]) == 1 else "·", "accent", first.id)
+        spans += [Span(gap), tab]
     return spans
 
 
 def tab_bar(board: Board, current: str, demo: bool, keys: Mapping[str, str], width: int) -> Line:
-    """Every page has a place. The last ones shrink to their keys, but never the current one."""
-    order, name = list(PAGES), Span(f" {phrases.shorten(board.root.name, 20)}  ", "bold")
-    if width_of(line := [name, *_tabs(order, current, keys)]) <= width:
-        return spread(line, [Span("demo ", "warn")] if demo else [], width)
-    for count in range(len(order), -1, -1):
-        if width_of(line := _tabs({current, *order[:count]}, current, keys)) < width:
-            return line
-    place = Span(f" {order.index(current) + 1}/{len(order)}", "dim")
-    return [Span(" "), Span(PAGES[current], "tab", current), place]
+    name = Span(f" {phrases.shorten(board.root.name, 20)} ", "bold")
+    for line in ([name, *_tabs(current, "  ")], _tabs(current, " "), _tabs(current, "  ", keys)):
+        if width_of(line) <= width:
+            return spread(line, [Span("demo ", "warn")] if demo else [], width)
+    return _tabs(current, " ", keys)
+
+
+def part_bar(current: str, keys: Mapping[str, str], width: int) -> Line:
+    line = []
+    for part in SCREENS[PAGES[current].screen]:
+        name = Span(part.name, "tab" if part.id == current else "dim", part.id)
+        line += [Span(f" {key_name(keys[part.id])} ", "key", part.id), name, Span(" " * (1 + (width > 44)))]
+    return line
 
 
 def _alert(piece: Advice, name_width: int) -> Span:
@@ -44,21 +53,19 @@ def _alert(piece: Advice, name_width: int) -> Span:
     return Span(f" {mark} {f'{row.id} {name}'.strip()} {piece.headline}  ", role, f"row:{row.key}")
 
 
-def waits_words(count: int) -> str:
-    return f"{count} {'waits' if count == 1 else 'wait'} on you"
-
-
 def _calm(board: Board, width: int) -> Line:
     done, gated = sum(row.unread for row in board.rows), sum("gated" in p.flags for p in board.open_items)
     line = [Span(" No thread needs you." if gated else " Nothing needs you.", "dim")]
     more = [Span(f" {done} finished.", "info", "next")] if done else []
-    more += [Span(f" {phrases.count(gated, 'item')} to decide.", "dim", "packet")] if gated else []
+    more += [Span(f" {phrases.count(gated, 'item')} waiting on you.", "dim", CARDS)] if gated else []
     for span in more:
         line += [span] if width_of([*line, span]) <= width else []
     return line
 
 
-def alert_strip(board: Board, snoozed: Mapping[str, float], keys: Mapping[str, str], width: int) -> Line:
+def alert_strip(
+    board: Board, risks: "Sequence[Risk]", snoozed: Mapping[str, float], keys: Mapping[str, str], width: int
+) -> Line:
     if board.partial:
         return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and snoozed.get(p.row.owner, 0) <= board.now]
@@ -73,6 +80,8 @@ def alert_strip(board: Board, snoozed: Mapping[str, float], keys: Mapping[str, s
             f" ↺ {phrases.count(len(lost), 'session')} cut off{work}: {key_name(keys['restore'])} restores  "
         )
         notes.insert(sum(piece.kind == "needs-you" for piece in pieces), Span(text, "warn", "restore"))
+    alarms = sum(piece.kind in _MARKS for piece in pieces) + bool(lost)
+    notes[alarms:alarms] = [Span(f" ! {risk.headline}  ", "warn", "supervisor") for risk in risks]
     if board.problems:
         notes.append(Span(f" ✗ {phrases.count(len(board.problems), 'file problem')}  ", "warn", "brief"))
     if not notes:

@@ -40,7 +40,9 @@ def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Li
     elif not session.unreadable:
         pointer = session.pointer or session.last_touch
         yield from _field(
-            "Next", prose(pointer or "No resume pointer yet.", room, "" if pointer else "dim"), full
+            "Next",
+            prose(pointer or "No next step noted yet; a bank records one.", room, "" if pointer else "dim"),
+            full,
         )
     if row.process or row.error:
         state = row.state
@@ -87,7 +89,7 @@ def _threads(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
             Span("current" * current, "dim"),
         ]
     if not row.threads:
-        yield from prose("No thread yet. Resume starts one.", width, "dim")
+        yield from prose("Not started yet. Enter starts its first thread.", width, "dim")
 
 
 def _last_said(board: Board, said: list[Said] | None, width: int) -> Iterator[Line]:

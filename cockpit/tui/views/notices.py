@@ -17,8 +17,9 @@ _SYMBOLS = (
     ("↺ z ✗", "cut off, snoozed, a problem in its file"),
     ("~ !", "the window is a guess; the context is critical"),
     ("cmp gone", "in a narrow pane: just compacted; its transcript has expired"),
-    ("Unbanked", "prompts since the last bank; 3f is three files and no prompt"),
-    ("Fan", "fan-out: subagents started today"),
+    ("*", "in a narrow pane: it has unbanked work"),
+    ("Unbanked", "the work since its last bank, which would be lost with the thread"),
+    ("Fan-out", "the subagents that it started today"),
 )
 
 
@@ -31,11 +32,11 @@ def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -
             yield [cell("" if index or apart else label, left, role), *line]
 
 
-def help_text(keys: Mapping[str, str], page: str, width: int) -> Iterator[Line]:
+def help_text(keys: Mapping[str, str], places: Sequence[str], width: int) -> Iterator[Line]:
     """This page's own keys first, and none of another page's."""
     groups: dict[str, list[tuple[str, str]]] = {}
-    for action in sorted((a for a in ACTIONS if a.page in ("", page)), key=lambda action: not action.page):
-        text = "Open what is selected" if action.id == "go" and page != "sessions" else action.help
+    for action in sorted((a for a in ACTIONS if a.page in places), key=lambda action: not action.page):
+        text = "Open what is selected" if action.id == "go" and "sessions" not in places else action.help
         groups.setdefault(action.group, []).append((key_name(keys[action.id]) or f":{action.id}", text))
     for title, pairs in (*groups.items(), ("Move", FIXED_KEYS), ("Symbols", _SYMBOLS)):
         yield [Span(title, "bold")]

@@ -1,4 +1,4 @@
-"""The cards, lines and evidence of the Profile page."""
+"""The cards, lines and evidence of the Preferences page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,19 +13,23 @@ from cockpit.features.calibration.records import Delivery, DoubtfulCase, Prefere
 from cockpit.widgets.charts import gauge
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, width_of, wrap
 
-VIEWS = ("Profile", "Effectiveness", "Review", "Delivered", "History")
-_SHORT = ("Rows", "Effect", "Review", "Sent", "Log")
+VIEWS = ("All", "Effectiveness", "Review", "Delivered", "History")
+_SHORT = ("All", "Effect", "Review", "Sent", "Log")
 _OUTCOME_ROLES = {"followed": "ok", "ignored": "warn", "corrected": "alarm", None: "dim"}
 _CASES = {
     selfmod.REPHRASE: ("reword?", "It is followed only about half the time.", "reword it"),
     selfmod.PROMOTION: ("pin?", "It is mostly followed, in several threads.", "pin it"),
-    selfmod.CONFLICT: ("conflict", "A proposed row seems to say the opposite.", "let that one replace it"),
+    selfmod.CONFLICT: (
+        "conflict",
+        "A proposed preference seems to say the opposite.",
+        "let that one replace it",
+    ),
 }
 _OTHER_CASE = ("review", "", "reword it")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class PreferenceLine:
     """A line of any view: a row, and what the view shows of it."""
 
     row: Preference | None
@@ -37,18 +41,23 @@ class Entry:
         return type(shown).__name__, shown.id if shown else 0
 
 
-def entries(profile: Profile, view: str, session: Session | None) -> list[Entry]:
-    if view == "Profile":
-        return [Entry(row) for row in profile.rows.values() if row.state != "deleted"]
+def entries(profile: Profile, view: str, session: Session | None) -> list[PreferenceLine]:
+    if view == "All":
+        return [PreferenceLine(row) for row in profile.rows.values() if row.state != "deleted"]
     if view == "Effectiveness":
         given = [row for row in profile.rows.values() if row.delivered and row.state == "live"]
-        return [Entry(row) for row in sorted(given, key=lambda row: (not row.judged, row.follow_rate or 0))]
+        return [
+            PreferenceLine(row)
+            for row in sorted(given, key=lambda row: (not row.judged, row.follow_rate or 0))
+        ]
     if view == "Review":
-        return [Entry(profile.rows[review.row], review) for review in profile.reviews]
+        return [PreferenceLine(profile.rows[review.row], review) for review in profile.reviews]
     if view == "History":
-        return [Entry(profile.rows.get(change.row or 0), change) for change in reversed(profile.history)]
+        return [
+            PreferenceLine(profile.rows.get(change.row or 0), change) for change in reversed(profile.history)
+        ]
     threads = {thread.id for thread in session.threads} if session else set()
-    return [Entry(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
+    return [PreferenceLine(profile.rows[one.row], one) for one in profile.deliveries if one.thread in threads]
 
 
 def origin(row: Preference, board: Board) -> str:
@@ -67,7 +76,7 @@ def cards(profile: Profile, width: int, height: int) -> list[Line]:
     summary = profile.summary
     state = "off" if not summary.enabled else summary.mode or "on"
     figures = [
-        (str(summary.rows), "rows", "bold"),
+        (str(summary.rows), "in all", "bold"),
         (str(summary.deliveries), "delivered", "bold"),
         (_percent(summary.follow_rate), "followed", "ok" if summary.follow_rate else "dim"),
         (str(summary.to_review), "to review", "warn" if summary.to_review else "dim"),
@@ -117,9 +126,9 @@ def _when(row: Preference) -> tuple[str, str]:
 
 
 def profile_line(row: Preference, width: int) -> Line:
-    source = [cell(row.source.partition("-")[0], 12, "dim"), cell(f"{row.confidence:.2f}", 5, "dim")] * (
-        width >= 70
-    )
+    source = [
+        cell(row.source.partition("-")[0], 12, "dim"),
+    ] * (width >= 70)
     lead = [cell(row.id, 3, "dim", right=True), Span(" "), cell(_when(row)[0], 9, _when(row)[1]), *source]
     return [*lead, _says(row, width - width_of(lead))]
 
@@ -140,7 +149,7 @@ def effect_line(row: Preference, width: int) -> Line:
     return [*lead, _says(row, width - width_of(lead))]
 
 
-def entry_line(entry: Entry, now: float, width: int) -> Line:
+def entry_line(entry: PreferenceLine, now: float, width: int) -> Line:
     of, lead = entry.of, []
     if isinstance(of, DoubtfulCase):
         lead = [
@@ -163,7 +172,7 @@ def _section(title: str, lines: list[str], width: int) -> Iterator[Line]:
         yield from wrap([Span("• ", "dim"), Span(line)], width, 2)
 
 
-def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
+def _about(entry: PreferenceLine, keys: dict[str, str], width: int) -> Iterator[Line]:
     of = entry.of
     if isinstance(of, DoubtfulCase):
         _, why, accept = _CASES.get(of.kind, _OTHER_CASE)
@@ -185,7 +194,9 @@ def _about(entry: Entry, keys: dict[str, str], width: int) -> Iterator[Line]:
     yield from [[]] if of else []
 
 
-def evidence(profile: Profile, entry: Entry, source: str, keys: dict[str, str], width: int) -> Iterator[Line]:
+def evidence(
+    profile: Profile, entry: PreferenceLine, source: str, keys: dict[str, str], width: int
+) -> Iterator[Line]:
     yield from _about(entry, keys, width)
     if (row := entry.row) is None:
         return

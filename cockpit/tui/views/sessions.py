@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cockpit.base.files import phrases
 from cockpit.core.board.records import BoardRow
-from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
 from cockpit.widgets.charts import gauge
 from cockpit.widgets.spans import Line, Span, cell
 
@@ -23,9 +23,8 @@ class Columns(NamedTuple):
     @classmethod
     def within(cls, width: int) -> "Columns":
         state = 12 if width >= 44 else 2
-        bar = 12 if width >= 86 else 8 if width >= 62 else 5 if width >= 56 else 0
-        unbanked = 9 if width >= 62 else 4
-        fanout, active = 4 * (width >= 50), 7 * (width >= 74)
+        bar = 8 if width >= 76 else 5 if width >= 62 else 0
+        unbanked, fanout, active = 12 * (width >= 54), 8 * (width >= 70), 7 * (width >= 82)
         return cls(
             max(4, width - 10 - state - bar - unbanked - fanout - active),
             state,
@@ -47,9 +46,9 @@ def header(width: int) -> Line:
         cell("#  ", 5, "dim", right=True),
         cell("Name", columns.name, "dim"),
         cell("State" if columns.state > 2 else "", columns.state, "dim"),
-        cell("Context" if columns.bar else "Ctx", columns.bar + 5, "dim", right=not columns.bar),
-        cell("Unbanked" if columns.unbanked > 4 else "Unb", columns.unbanked, "dim", right=True),
-        cell("Fan", columns.fanout, "dim", right=True),
+        cell("Context" if columns.bar else "Full", columns.bar + 5, "dim", right=not columns.bar),
+        cell("Unbanked", columns.unbanked, "dim", right=True),
+        cell("Fan-out", columns.fanout, "dim", right=True),
         cell("Active", columns.active, "dim", right=True),
     ]
 
@@ -67,16 +66,18 @@ def _context(row: BoardRow, bar: int) -> Line:
 
 def _unbanked(row: BoardRow, width: int) -> Span:
     if row.session is None:
-        return cell("unfiled" if width > 4 else "new", width, "dim", right=True)
+        return cell("unfiled", width, "dim", right=True)
     if not row.unbanked:
         return cell("" if row.unbanked is not None else "…", width, "faint", right=True)
-    amount = row.unbanked.prompts or f"{len(row.unbanked.files)}f"
-    return cell(amount, width, "warn" if row.level != "ok" or not row.process else "", right=True)
+    return cell(
+        unbanked_amount(row), width, "warn" if row.level != "ok" or not row.process else "", right=True
+    )
 
 
 def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bool) -> Line:
     columns, state = Columns.within(width), state_span(row)
     marks = "✗ " * bool(row.problems) + "↺ " * row.interrupted + "z " * snoozed
+    marks += "* " * bool(row.session and row.unbanked and not columns.unbanked)
     name = (
         row.name if not (row.session and row.session.unreadable) else f"{row.name}: {row.problems[0].message}"
     )

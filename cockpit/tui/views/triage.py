@@ -4,19 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
+from cockpit.core.board.wording import FLAG_WORDS
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import FLAGS, Day
 from cockpit.tui.views.lists import pending_line
 from cockpit.widgets.charts import sparkline
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
 
-_MEANINGS = {
-    "stale": "stale",
-    "gated": "waits on you",
-    "escalate": "past the time-out",
-    "no-acceptance": "no acceptance criteria",
-}
-_CHARTED = {"gated": "wait on you", "no-acceptance": "no criteria"}
 _SOURCES = {
     "own date": "by its own date",
     "git": "by git history",
@@ -26,15 +20,15 @@ _SOURCES = {
 
 def words_of(pending: AgedItem) -> tuple[str, ...]:
     """What the filter looks in."""
-    item, overdue = pending.item, "stale" in pending.flags or "escalate" in pending.flags
-    states = ("overdue" * overdue, "deferred" * pending.asleep, *pending.flags)
+    item = pending.item
+    states = ("deferred" * pending.asleep, *pending.flags, *map(FLAG_WORDS.__getitem__, pending.flags))
     return item.title, item.session or "", item.status, item.waits_on, *states
 
 
 def item_line(pending: AgedItem, width: int, marked: bool, proposed: bool) -> Line:
     until, room = pending.item.deferred_until, 10 * (width >= 56)
     flag = next((flag for flag in ("escalate", "stale") if flag in pending.flags), "")
-    state = f"→ {short(until, timed=False)}" if pending.asleep and until else flag
+    state = f"→ {short(until, timed=False)}" if pending.asleep and until else FLAG_WORDS.get(flag, "")
     return [
         Span("✓" if marked else "✉" if proposed else " ", "key"),
         *pending_line(pending, width - 1 - room),
@@ -45,7 +39,7 @@ def item_line(pending: AgedItem, width: int, marked: bool, proposed: bool) -> Li
 def item_text(pending: AgedItem, proposed: str, width: int) -> Iterator[Line]:
     item = pending.item
     notes = [f"{phrases.count(pending.age_days or 0, 'day')} old, {_SOURCES.get(pending.source, '')}"]
-    notes += [_MEANINGS[flag] for flag in pending.flags]
+    notes += [FLAG_WORDS[flag] for flag in pending.flags]
     notes += (
         [f"back on {short(item.deferred_until, timed=False)}"]
         if pending.asleep and item.deferred_until
@@ -65,7 +59,7 @@ def trend(days: Sequence[Day], width: int, height: int) -> list[Line]:
     if not days:
         return []
     across = 2 if width >= 70 else 1
-    label = 8 if height * across <= 3 else 13
+    label = 8 if height * across <= 3 else 16
     shown = days[-max(1, width // across - label - 6) :]
     movement = max(1, *(max(day.added, day.closed) for day in days))
 
@@ -78,6 +72,6 @@ def trend(days: Sequence[Day], width: int, height: int) -> list[Line]:
     ]
     for flag in FLAGS:
         counts = [(day.counts or {}).get(flag, 0) for day in shown]
-        charts.append(chart(_CHARTED.get(flag, flag), counts, max(1, *counts), counts[-1], "info"))
+        charts.append(chart(FLAG_WORDS[flag], counts, max(1, *counts), counts[-1], "info"))
     rows = min(height, len(charts) // across)
     return [[span for part in charts[row : rows * across : rows] for span in part] for row in range(rows)]

@@ -1,0 +1,76 @@
+"""Adding an item to the registry or to a session, so that it reads back as it was typed."""
+
+import re
+from pathlib import Path
+
+from cockpit.base.files import markdown, phrases
+from cockpit.base.files.dates import local_day
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.limits import MAX_LINE
+from cockpit.base.files.text import Document, edit_document
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.bank_log import insert_block
+from cockpit.core.sessions.reader import BANK_LOG, PENDING, Outline
+from cockpit.core.sessions.records import Session
+from cockpit.core.triage.backlog import items_in, registry_paths, user_gate
+from cockpit.core.triage.records import Item
+from cockpit.core.triage.remarks import verbatim
+
+
+def registry_to_write(workspace: Workspace) -> Path:
+    return next(iter(registry_paths(workspace)), workspace.root / "pending-tasks-registry.md")
+
+
+def _add_line(document: Document, text: str, in_session: bool) -> int:
+    """Returns the number of the new line."""
+    lines = document.lines
+    if not lines:
+        document.splice(0, 0, ["# Pending tasks"])
+    if in_session:
+        outline = Outline(document)
+        headings, found = outline.headings, outline.sections(PENDING)
+        place = next((log.heading for log in outline.sections(BANK_LOG)), len(lines))
+    else:
+        # A section of its own: the last one of a registry is often the archive.
+        headings, place = markdown.headings(lines), len(lines)
+        found = markdown.sections(headings, len(lines), "inbox")
+    line = f"- [ ] {text}"
+    if not found:
+        insert_block(document, place, ["## Pending" if in_session else "## Inbox", "", line])
+        return lines.index(line, place) + 1
+    # Under a subheading it would read as part of that task, or as done.
+    below = next((h.line for h in headings if found[0].heading < h.line < found[0].end), found[0].end)
+    start, end = markdown.body_span(lines, found[0].heading, below)
+    markers = [match for row in lines[start:end] if (match := re.match(r"([-*+] )(\[.\] )?", row))]
+    if markers and lines[end - 1].startswith((markers[-1][1], " ", "\t")):
+        document.splice(end, end, [line := f"{markers[-1][1]}{'[ ] ' if markers[-1][2] else ''}{text}"])
+    else:
+        insert_block(document, end, [line])
+    return lines.index(line, end) + 1
+
+
+def add_item(workspace: Workspace, text: str, now: float, session: Session | None = None) -> Item:
+    """A text that would be taken apart, such as "DONE: check it", is written in backticks."""
+    title, gate, added = phrases.as_typed(text), user_gate(workspace), list[Item]()
+    if not title:
+        raise CockpitError("The item is empty.")
+    if len(title) > MAX_LINE // 2:
+        raise CockpitError(f"An item is one line of at most {MAX_LINE // 2:,} characters.")
+
+    def change(document: Document) -> None:
+        before = document.lines[:], document.ends[:]
+        for written in (title, verbatim(title)):
+            document.lines, document.ends = before[0][:], before[1][:]
+            number = _add_line(document, f"{written} (added {local_day(now)})", session is not None)
+            added[:] = [item for item in items_in(document, gate, now) if item.line == number]
+            if (
+                added
+                and added[0].title == title
+                and added[0].open
+                and "<!--" not in written.partition("`")[0]
+            ):
+                return
+        raise FileError(document.path, "an item added here would not be read; is a code fence left open?")
+
+    edit_document(session.path if session else registry_to_write(workspace), change, create=not session)
+    return added[0]

@@ -1,0 +1,47 @@
+"""Jotting something down from any screen: a pending item, or a note to remember."""
+
+import asyncio
+
+from cockpit.core.sessions.records import Session
+from cockpit.tui.host import Host
+from cockpit.widgets.dialogs import Ask, Option, Picker
+
+
+async def add_pending(app: Host) -> None:
+    from cockpit.core.triage.adding import add_item, registry_to_write
+    from cockpit.core.triage.loops import open_loops
+
+    workspace, selected = app.workspace, app.page.row.session if app.page.row else None
+    loops = open_loops([row.session for row in app.board.rows if row.session], app.board.pending)
+    registry = workspace.relative(registry_to_write(workspace))
+
+    def find(typed: str) -> list[Option[tuple[Session | None, str]]]:
+        homes = [(None, registry), *([(selected, f"session {selected.label}")] if selected else [])]
+        options = [Option((home, typed), typed, f"add to {name}") for home, name in homes if typed.strip()]
+        return options + [
+            Option((session, text), text, f"an open loop of {session.label}")
+            for session, text in loops
+            if typed.strip().casefold() in text.casefold()
+        ]
+
+    picker = Picker("Add a pending item", "What is to be done", find, classes="-wide", empty="")
+    if choice := await app.push_screen_wait(picker):
+        item = await asyncio.to_thread(add_item, workspace, choice[1], app.builder.clock(), choice[0])
+        app.report(f"Added to {workspace.relative(item.path)}.")
+
+
+async def remember(app: Host) -> None:
+    text = await app.push_screen_wait(Ask("Remember this", hint="Postage is free over £40."))
+    if not text:
+        return
+    from cockpit.features.remember.places import NotePlace, note_places
+
+    options = [Option(p, p.what, f"{p.audience} It goes to {p.where}.") for p in note_places(app.workspace)]
+
+    def find(typed: str) -> list[Option[NotePlace]]:
+        return [option for option in options if typed.strip().casefold() in option.text.casefold()]
+
+    if place := await app.push_screen_wait(
+        Picker("What kind of note is it?", text, find, classes="-notes-below")
+    ):
+        app.report(await asyncio.to_thread(place.keep, text, app.builder.clock()))

@@ -1,0 +1,86 @@
+"""The one way in which the app reads anything that the board does not hold."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.sessions.survey import Survey
+from cockpit.tui.host import Host
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+class Loader(Generic[K, T]):
+    """Reads in a thread, one reading at a time. What is asked for meanwhile is read next, the latest only."""
+
+    def __init__(
+        self, app: Callable[[], Host], read: Callable[[K], T], done: Callable[[], None], rest: float = 0
+    ) -> None:
+        """`rest` is the least time between two readings, in seconds."""
+        self._app, self._read, self._done, self._rest = app, read, done, rest
+        self.value: T | None = None
+        self.key: K | None = None
+        """What `value` was read for."""
+        self.failure = ""
+        self.took = 0.0
+        self.read_at = float("-inf")
+        self._asked: list[K] = []
+        self._next: list[K] = []
+        self._hurry = asyncio.Event()
+        self._busy = False
+
+    def want(self, key: K, *, at_once: bool = False) -> None:
+        """Have `key` read, unless it was the last one asked for. `at_once` reads it anyway, with no rest."""
+        if at_once:
+            self._hurry.set()
+        elif self._asked == [key]:
+            return
+        self._asked, self._next = [key], [key]
+        if not self._busy:
+            self._busy = True
+            self._app().run_worker(self._keep_up(), group="loading")
+
+    async def _keep_up(self) -> None:
+        app = self._app()
+        while self._next:
+            if (left := self.read_at + self._rest - time.monotonic()) > 0:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._hurry.wait(), left)
+            self._hurry.clear()
+            key, began = self._next.pop(), time.monotonic()
+            try:
+                self.value, self.key, self.failure = await asyncio.to_thread(self._read, key), key, ""
+            except Exception as error:
+                self.failure = f"This could not be read: {error}"
+                if not isinstance(error, CockpitError | OSError):
+                    app.fault(error, once=True)
+            self.read_at = time.monotonic()
+            self.took = self.read_at - began
+            with app.surviving(once=True):
+                self._done()
+        self._busy = False
+
+
+class SurveyLoader(Loader[K, T]):
+    """With a survey of its own, since the board's is in use in another thread."""
+
+    def __init__(
+        self,
+        app: Callable[[], Host],
+        read: Callable[[Survey, K], T],
+        done: Callable[[], None],
+        rest: float = 0,
+    ) -> None:
+        self._survey: Survey | None = None
+        super().__init__(app, lambda key: read(self._fresh_survey(), key), done, rest)
+
+    def _fresh_survey(self) -> Survey:
+        if self._survey is None:
+            self._survey = self._app().survey()
+        else:
+            self._survey.refresh(self._app().builder.clock())
+        return self._survey

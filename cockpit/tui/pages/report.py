@@ -1,0 +1,43 @@
+"""A page that needs more than the board holds, and reads it again whenever the board changes."""
+
+from typing import ClassVar, Generic, TypeVar
+
+from cockpit.core.sessions.survey import Survey
+from cockpit.tui.loader import SurveyLoader
+from cockpit.tui.pages.page import Page
+
+T = TypeVar("T")
+
+
+class ReportPage(Page, Generic[T]):
+    REST: ClassVar[float] = 1
+    """The least time between two readings, in seconds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reading: SurveyLoader[int, T] = SurveyLoader(
+            lambda: self.cockpit, lambda survey, _: self.read(survey), self.refresh_if_shown, self.REST
+        )
+
+    def read(self, survey: Survey) -> T:
+        """Runs in a thread."""
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def data(self) -> T | None:
+        return self.reading.value
+
+    def empty_text(self, nothing: str) -> str:
+        """What stands in place of an empty list."""
+        return self.reading.failure or ("Reading…" if self.data is None else self.or_no_match(nothing))
+
+    def show(self) -> None:
+        self.draw()
+        self.reading.want(self.cockpit.edition)
+
+    def read_again(self) -> None:
+        """For a change that the board does not show."""
+        self.reading.want(self.cockpit.edition, at_once=True)
