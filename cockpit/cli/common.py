@@ -81,9 +81,9 @@ class Command(click.Command):
             is_value = not is_value and word in options and not getattr(options[word], "is_flag", False)
         try:
             rest = super().parse_args(ctx, marked)
-        except click.UsageError as error:
-            error.message = error.message.replace("\0", "").replace("\\x00", "")
-            raise
+        except click.UsageError:
+            # Again without the marks, which would show in the message.
+            return super().parse_args(ctx, args)
         for key, value in ctx.params.items():
             if isinstance(value, str):
                 ctx.params[key] = value.removeprefix("\0")

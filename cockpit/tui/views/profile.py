@@ -126,10 +126,7 @@ def _when(row: Preference) -> tuple[str, str]:
 
 
 def profile_line(row: Preference, width: int) -> Line:
-    source = [
-        cell(row.source.partition("-")[0], 12, "dim"),
-    ] * (width >= 70)
-    lead = [cell(row.id, 3, "dim", right=True), Span(" "), cell(_when(row)[0], 9, _when(row)[1]), *source]
+    lead = [cell(row.id, 3, "dim", right=True), Span(" "), cell(_when(row)[0], 9, _when(row)[1])]
     return [*lead, _says(row, width - width_of(lead))]
 
 
