@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import app, calibration, commands, recall, routing, scale, soak, streaming, timeline
+from benchmarks import app, calibration, commands, recall, requests, routing, scale, soak, streaming, timeline
 from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "use": app.in_use,
     "triage": app.triage,
     "hooks": commands.hooks,
+    "requests": requests.answering,
     "usage": commands.usage,
     "scale": scale.ten_times,
     "streaming": streaming.keys,

@@ -77,7 +77,7 @@ def triage(options: Namespace) -> Iterator[Figure]:
                 app.wait_for(COUNTED)
                 app.rest(1)
                 home += moves_down(app) if items == 5000 else []
-                opened = app.press("t", r"Triage · \d+ open")
+                opened = app.press("t", r" · \d+ open")
                 app.press("G", "Task")
                 app.press("g", "Chore0000")
                 if items == 5000:

@@ -19,7 +19,7 @@ from benchmarks.figures import Invalid
 PROGRAMS = Path(sys.executable).parent
 SESSIONS = 15
 ALL_GAUGES = [rf"Stream{index:02} [^\n%]*%" for index in range(SESSIONS)]
-COUNTED = r"Fan-out · \d+ today|No subagents today"
+COUNTED = r"Triage · \d+ wait"
 FANOUT_LOG, STATUS_LOG = ".claude/fanout-log.jsonl", ".claude/multi-session-status.jsonl"
 _LOGGED_DAYS = 365
 

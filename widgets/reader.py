@@ -22,6 +22,10 @@ class Reader(Scroller):
         self._subject, self._write, self._width = subject, write, 0
         self.redraw()
 
+    @property
+    def is_at_top(self) -> bool:
+        return not self._top
+
     def step(self, lines: int) -> None:
         self._top = max(0, self._top + lines)
         self.redraw()

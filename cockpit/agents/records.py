@@ -36,6 +36,8 @@ class Process:
     host: str = "a terminal"
     scripted: bool = False
     """Whether a program started it, and no person is at it."""
+    in_own_menu: bool = False
+    """It needs the user only because the user opened a menu in it."""
 
     @property
     def needs_user(self) -> bool:

@@ -13,8 +13,8 @@ _EVERYDAY = {
         "brief": "reports",
         "triage": "triage",
         "recall": "recall",
-        "usage": "usage",
     },
+    "Answer": dict.fromkeys(("requests", "answer", "reply"), "requests"),
     "Work": {"new": "lifecycle", **dict.fromkeys(("resume", "launch", "cycle"), "launch")},
     "Set up": dict.fromkeys(("demo", "install", "doctor"), "setup"),
 }
@@ -26,6 +26,7 @@ _OTHERS = {
     },
     "Reports": {
         **{name: name for name in ("timeline", "retro", "health")},
+        "usage": "usage",
         "fanout": "usage",
         "thread": "usage",
         "ledger": "ask",

@@ -17,14 +17,22 @@ def status(ended: bool, as_json: bool) -> None:
     """List the sessions with their state, context and unbanked work."""
     found = workspace(quiet=True)
     board = BoardBuilder(found).build()
-    rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out"]]
+    rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out", "Latest"]]
     for row in board.rows:
         if ended or not row.ended:
             name = row.name if row.session else f"{row.key[:8]} {row.name}"
             work = unbanked_words(row) if row.unbanked else ""
             state = " ".join(state_words(row))
             rows.append(
-                [row.id or "–", phrases.shorten(name, 36), state, percent_words(row), work, row.fanout or ""]
+                [
+                    row.id or "–",
+                    phrases.shorten(name, 36),
+                    state,
+                    percent_words(row),
+                    work,
+                    row.fanout or "",
+                    phrases.shorten(row.line, 50),
+                ]
             )
     empty = f"No sessions or threads in {found.root}. Start with `cockpit new NAME`."
     report(as_json, status_json(board), table(rows, right=(0, 3, 5)) if board.rows else empty)

@@ -29,6 +29,7 @@ PROMPTS = (
     "Make it shorter, and keep the numbers.",
 )
 SUBJECTS = ("Review", "Check the figures in", "Find what depends on", "Summarise", "Test", "Proofread")
+MIGRATION = "Bash", {"command": "npm run migrate -- --env staging"}
 _WITH_A_PAST = ("18", "25", "38", "41", "45", "47")
 """The sessions whose first thread has not expired."""
 _REGISTRY = """\
@@ -98,6 +99,8 @@ class Shop:
             if spec["id"] in _WITH_A_PAST:
                 self._earlier_days(spec, earlier)
                 self._report_cost(workspace, earlier, earlier.tokens / 23_000)
+            if spec.get("status") == "waiting":
+                self.first_call = thread.ask(self.now - spec["active"] * HOUR, *MIGRATION)
             if "status" in spec:
                 thread.register(
                     self.now - spec["active"] * HOUR, spec["status"], tmux=f"shop:@{spec['id']}.%{spec['id']}"

@@ -13,6 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.bank import bank
 from cockpit.core.sessions.survey import Survey
+from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
 from cockpit.demo.jobs import with_jobs
 
@@ -26,7 +27,7 @@ _NEWS = (
 
 def play(shop: Shop, workspace: Workspace, beat: int, now: float) -> None:
     """One step of a story that repeats every 24 beats."""
-    marketing, storefront, stray = (shop.threads[key] for key in ("25", "38", ""))
+    marketing, stray = shop.threads["25"], shop.threads[""]
     step = beat % 24
     if step < 16:
         marketing.tokens += 2500
@@ -34,7 +35,11 @@ def play(shop: Shop, workspace: Workspace, beat: int, now: float) -> None:
     if step == 3:
         marketing.call(now, "Agent", {"description": f"{shop.random.choice(SUBJECTS)} the newsletter"})
     elif step == 6:
-        stray.reply(now, "The import reads semicolons now, and its tests pass.", stray.tokens + 3000)
+        stray.reply(
+            now,
+            "The import reads semicolons now, and its tests pass. Should it take tabs too?",
+            stray.tokens + 3000,
+        )
         stray.register(now, "idle", tmux="shop:@2.%2")
     elif step == 10:
         survey = Survey(workspace)
@@ -44,14 +49,9 @@ def play(shop: Shop, workspace: Workspace, beat: int, now: float) -> None:
             _NEWS[beat // 24 % len(_NEWS)],
             "Read the results of the split test.",
         )
-    elif step == 14:
-        storefront.call(now, "Bash", {"command": "make migrate"})
-        storefront.register(now, "busy", tmux="shop:@38.%38")
     elif step == 16:
         marketing.reply(now, "The newsletter is ready for you to read.")
         marketing.register(now, "idle", tmux="shop:@25.%25")
-    elif step == 20:
-        storefront.register(now, "waiting", tmux="shop:@38.%38")
     elif step == 23:
         if marketing.tokens > 330_000:
             marketing.compact(now)
@@ -74,12 +74,18 @@ def staged() -> Iterator[Workspace]:
                 with contextlib.suppress(CockpitError):
                     play(shop, workspace, beat, time.time())
 
-        actor = threading.Thread(target=run, daemon=True)
-        actor.start()
+        def ask() -> None:
+            with contextlib.suppress(CockpitError):
+                keep_asking(shop, workspace, stop)
+
+        actors = [threading.Thread(target=part, daemon=True) for part in (run, ask)]
+        for actor in actors:
+            actor.start()
         try:
             yield workspace
         finally:
             stop.set()
-            actor.join()
+            for actor in actors:
+                actor.join()
             os.environ.clear()
             os.environ.update(before)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 
 from cockpit.hooks.failure_log import log_failure
 
@@ -30,7 +31,13 @@ def _respond(arguments: list[str], data: bytes) -> str:
     from cockpit.hooks.event import HookEvent
 
     event = HookEvent.anywhere(data)
-    answer = _answer(event) if event.in_workspace else None
+    if event.name == "PermissionRequest":
+        since = time.time()
+        from cockpit.hooks.permission import on_request
+
+        answer = on_request(event, since)
+    else:
+        answer = _answer(event) if event.in_workspace else None
     if event.name in ("UserPromptSubmit", "SessionStart", "Stop"):
         from cockpit.hooks.calibrating import calibrate
 
@@ -38,6 +45,10 @@ def _respond(arguments: list[str], data: bytes) -> str:
             answer = calibrate(event, answer)
         except Exception as error:
             log_failure(event.name, error)
+    if event.name == "Stop" and os.path.exists(os.path.join(event.state, "replies")) and not event.scripted:
+        from cockpit.hooks.turns import send_queued_reply
+
+        send_queued_reply(event)
     return json.dumps(answer) if answer else ""
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from typing import Any
 
 from cockpit.agents.claude.user_setup import user_hooks
@@ -136,6 +137,18 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
     if session and event.thread not in session.threads and not session.conflicted:
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
     return None
+
+
+def send_queued_reply(event: HookEvent) -> None:
+    """The registry and the transcript learn of the turn's end a moment after this hook does."""
+    from cockpit.core.requests.queue import read_queue
+    from cockpit.core.requests.sending import send_next
+
+    workspace, deadline = open_workspace(event.root), time.monotonic() + 5
+    if any(reply.thread == event.thread and reply.is_queued for reply in read_queue(workspace)):
+        survey = Survey(workspace)
+        while not send_next(survey, event.thread) and time.monotonic() < deadline:
+            time.sleep(0.3)
 
 
 def _prepare_warning(event: HookEvent, survey: Survey, session: Session | None) -> None:

@@ -1,12 +1,10 @@
-"""The user's editor and clipboard."""
+"""The user's editor."""
 
-import contextlib
 import os
 import sys
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.system.process import Deadline, Unfinished, run
 from cockpit.base.system.programs import find_program
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import split_command
@@ -29,20 +27,3 @@ def editor_command(config: Config, path: Path, line: int | None) -> list[str]:
     if line and name in _GOTO_LINE:
         return [*editor, "--goto", f"{path}:{line}"]
     return [*editor, *([f"+{line}"] if line and name in _PLUS_LINE else []), str(path)]
-
-
-def copy_text(text: str) -> bool:
-    """Through the system's own tool, for terminals that ignore the clipboard escape sequence."""
-    tools = {
-        "clip": sys.platform == "win32",
-        "pbcopy": sys.platform == "darwin",
-        "wl-copy": "WAYLAND_DISPLAY" in os.environ,
-        "xclip -selection clipboard": "DISPLAY" in os.environ,
-        "tmux load-buffer -w -": "TMUX" in os.environ,
-    }
-    for tool in (tool for tool, usable in tools.items() if usable):
-        data = text.encode("utf-16" if tool == "clip" else "utf-8", "replace")
-        with contextlib.suppress(Unfinished):
-            if not run(tool.split(), Deadline(3), stdin=data, keep_terminal=True, patience=0).code:
-                return True
-    return False

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable
 
 from textual.app import App
@@ -14,7 +15,9 @@ from cockpit.core.board.advice import Advice
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.feed import Feed
 from cockpit.core.board.records import Board
+from cockpit.core.requests.held import open_app_lock, prepare_folder
 from cockpit.core.sessions.interrupted import InterruptionTracker
+from cockpit.core.sessions.survey import Survey
 from cockpit.tui.memory_trim import Heap
 from cockpit.widgets.messages import Failed
 from cockpit.widgets.spans import one_line
@@ -38,6 +41,8 @@ class Watch:
         self._channels = builder.workspace.config.alert_channels
         self._title = ""
         self._heap = Heap()
+        self._workspace, self._presence, self._present = builder.workspace, contextlib.ExitStack(), False
+        self._sender: threading.Thread | None = None
         self.alerts = Alerts(builder.workspace)
 
     def start(self) -> None:
@@ -46,12 +51,16 @@ class Watch:
     def stop(self) -> None:
         self._feed.stop()
         self._thread.join(2)
+        self._presence.close()
         with contextlib.suppress(CockpitError):
             self._lookout.leave()
         if self._title:
             write_to_terminal(self._app, _POP_TITLE)
 
     def _run(self) -> None:
+        with contextlib.suppress(CockpitError):
+            # So that the feed watches this folder from the start.
+            prepare_folder(self._workspace.state, time.time())
         while not self._stopping.is_set():
             try:
                 self._feed.run(self._publish)
@@ -69,6 +78,8 @@ class Watch:
         app.post_message(self._changed(board))
         try:
             self._lookout.look()
+            self._stay_present()
+            self._send_queued(board)
             news = self.alerts.news(board)
             app.call_later(self._announce, board, news)
             for piece in news:
@@ -76,6 +87,29 @@ class Watch:
         except CockpitError as error:
             self._complain(error)
         self._heap.tidy()
+
+    def _stay_present(self) -> None:
+        """Hooks hold a subagent's request only while an app is open. Of two apps, one says so for both."""
+        if not self._present:
+            with contextlib.suppress(CockpitError):
+                self._presence.enter_context(open_app_lock(self._workspace.state))
+                self._present = True
+
+    def _send_queued(self, board: Board) -> None:
+        """For threads that have no Stop hook to do it."""
+        due = {r.thread for row in board.rows if row.state.live == "idle" for r in row.replies if r.is_queued}
+        if due and not (self._sender and self._sender.is_alive()):
+            self._sender = threading.Thread(target=self._send, args=(due,), daemon=True)
+            self._sender.start()
+
+    def _send(self, threads: set[str]) -> None:
+        from cockpit.core.requests.sending import send_next
+
+        try:
+            for thread in threads:
+                send_next(Survey(self._workspace), thread)
+        except Exception as error:
+            self._complain(error)
 
     def _announce(self, board: Board, news: list[Advice]) -> None:
         app = self._app

@@ -16,6 +16,7 @@ import pytest
 
 from support.mock_api import MockApi, say, use
 
+PATIENCE = 3 * float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
 KEY = "sk-ant-made-up-for-tests-0123456789abcdefghij"
 ENTRY = """Bids capped at 40p, it's "done".
 
@@ -108,7 +109,7 @@ class Lab:
     def press(self, pane, *keys):
         self.tmux("send-keys", "-t", pane, *keys)
 
-    def until(self, holds, what, seconds=90):
+    def until(self, holds, what, seconds=PATIENCE):
         deadline = time.monotonic() + seconds
         while not (result := holds()):
             if time.monotonic() > deadline:

@@ -1,11 +1,14 @@
 """Every private state file, with the module that owns it and the record that it holds."""
 
+from typing import Any
+
 from cockpit.agents.claude import edit_queue
 from cockpit.base.files.state_records import Time, fits, fits_lean
 from cockpit.base.workspace import trust
 from cockpit.core.actions import alerts, cycle_savings
 from cockpit.core.board import marks
 from cockpit.core.launch import tickets
+from cockpit.core.requests import held, queue
 from cockpit.core.sessions import binding_file, outbox, status_file, unbanked
 from cockpit.core.triage import answers, backlog, decisions, inbox, trend
 from cockpit.features.brief import daily
@@ -32,8 +35,10 @@ LEAN = {
     "trust.json": (trust, trust._Accepted),
 }
 FILES = LEAN | {
+    "requests": (held, held.Held),
+    "queue.json": (queue, dict[str, queue._Stored]),
     "tickets": (tickets, tickets.Ticket),
-    "bank-plans": (bank_full, dict[str, object]),
+    "bank-plans": (bank_full, dict[str, Any]),
     "alerts.json": (alerts, alerts._Stored),
     "answers.json": (answers, dict[str, answers._Stored]),
     "brief.json": (daily, daily._Sittings),

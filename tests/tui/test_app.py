@@ -260,5 +260,5 @@ def test_the_demos_story_keeps_changing_its_files(shop):
     for beat in range(24):
         play(shop, shop.workspace, beat, time.time())
         board = builder.build()
-        states.add(board.row("38").state.live)
-    assert (states, len(board.row("25").session.banks), board.problems) == ({"needs-you", "working"}, 3, ())
+        states.add(board.row("25").state.live)
+    assert (states, len(board.row("25").session.banks), board.problems) == ({"idle", "working"}, 3, ())

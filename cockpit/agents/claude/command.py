@@ -1,6 +1,8 @@
 """The arguments and variables with which Claude Code starts, reopens or forks a thread."""
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.agents.claude.markers import FOLDER_VARIABLE
@@ -24,6 +26,12 @@ def start_argv(workspace: Workspace, thread: str, title: str, prompt: str) -> li
 
 def reopen_argv(workspace: Workspace, thread: str) -> list[str]:
     return _as_configured(workspace, "--resume", thread)
+
+
+def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[str]:
+    """It goes first, since an option may take any number of values. A lone word could be a subcommand."""
+    after = len(workspace.config.claude)
+    return [*argv[:after], prompt + " " * bool(re.fullmatch(r"[a-z-]+", prompt)), *argv[after:]]
 
 
 def reopen_by_hand(workspace: Workspace, thread: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Claude Code's registry of running threads, checked against the system's processes."""
 
+import contextlib
 import json
 import sys
 from collections.abc import Sequence
@@ -76,7 +77,21 @@ def _parse(path: Path) -> Process | None:
         tmux=text("tmux"),
         host="an editor" if editor else "the desktop app" if "desktop" in entrypoint else "a terminal",
         scripted=entrypoint == SCRIPTED,
+        in_own_menu=text("waitingFor") == "dialog open",
     )
+
+
+def shows_dialog(transcript: str, pid: str, thread: str) -> bool | None:
+    """For a hook of that thread; None if the registry does not say."""
+    folder = Path(transcript).parent.parent.parent / "sessions"
+    own = folder / f"{pid}.json"
+    for path in (
+        [own] if own.exists() else [folder / name for name in listing(folder) if name.endswith(".json")]
+    ):
+        with contextlib.suppress(OSError, ValueError, RecursionError):
+            if (process := _parse(path)) and process.thread == thread and process.activity:
+                return process.needs_user
+    return None
 
 
 class Registry:

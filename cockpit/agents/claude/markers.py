@@ -29,6 +29,19 @@ def started_by_thread() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
+def agent_variable() -> str:
+    """The name of a variable that shows that a coding agent started this process; empty if none does."""
+    claude = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION")
+    codex = (
+        "CODEX_THREAD_ID",
+        "CODEX_SESSION_ID",
+        "CODEX_SANDBOX",
+        "CODEX_SANDBOX_NETWORK_DISABLED",
+        "CODEX_CI",
+    )
+    return next((name for name in (*claude, *codex) if name in os.environ), "")
+
+
 def started_by_script() -> bool:
     """Whether the thread that started this process is a `claude -p`, with no person at it."""
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == SCRIPTED

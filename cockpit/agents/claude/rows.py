@@ -39,6 +39,7 @@ class LineUsage(Struct, gc=False):
 class ToolInput(Struct, gc=False):
     file_path: Any = None
     notebook_path: Any = None
+    command: Any = None
     description: Any = None
     subject: Any = None
     skill: Any = None

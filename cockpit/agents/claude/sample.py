@@ -51,11 +51,19 @@ class Transcript:
 
     def call(self, ts: float, tool: str, given: dict[str, Any], *, failed: bool = False) -> str:
         """A tool call and its result. Returns the call's id."""
+        call = self.ask(ts, tool, given)
+        self.result(ts, call, failed=failed)
+        return call
+
+    def ask(self, ts: float, tool: str, given: dict[str, Any]) -> str:
+        """A tool call that has not run yet. Returns its id."""
         call = f"toolu_{uuid.uuid4().hex}"
         self.reply(ts, {"type": "tool_use", "id": call, "name": tool, "input": given})
-        result = {"type": "tool_result", "tool_use_id": call, "content": "ok", "is_error": failed}
-        self.row("user", ts, message={"role": "user", "content": [result]})
         return call
+
+    def result(self, ts: float, call: str, text: str = "ok", *, failed: bool = False) -> None:
+        result = {"type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed}
+        self.row("user", ts, message={"role": "user", "content": [result]})
 
     def compact(self, ts: float) -> None:
         self.row(

@@ -29,6 +29,7 @@ SKILLS = (
 )
 EDITS = "Write|Edit|MultiEdit"
 DISPATCHES = "Agent|Task|TaskCreate"
+_WEEK = 604_800
 _BLANK = re.compile(r"\{\{(.+?)\}\}")
 
 
@@ -80,9 +81,10 @@ def hook_groups(workspace: Workspace | None) -> dict[str, dict[str, Any]]:
         "PreToolUse": _group(f"{EDITS}|Agent|Task"),
         "UserPromptExpansion": _group(),
         "PostToolUse": _group("|".join([*tools, "Skill|ExitPlanMode"])),
+        "PermissionRequest": _group(timeout=_WEEK),
         "Interrupt": _group(),
         "StopFailure": _group(),
-        "Stop": _group("", "event", **{"async": True}),
+        "Stop": _group("", "event", **{"async": True, "timeout": 30}),
         "SessionEnd": _group(),
     }
 

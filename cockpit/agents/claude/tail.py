@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude.rows import TranscriptLine, decode
+from cockpit.agents.claude.tools import EDIT_TOOLS
 from cockpit.base.files.jsonl import lines_backward
 from cockpit.base.files.phrases import shorten, without_colours
 
@@ -28,6 +29,10 @@ class Tail:
     turn_at: float = 0
     """When it came to stand so. Bookkeeping rows can be later."""
     error: str = ""
+    words: str = ""
+    """Claude's last words, if the last reply ends in words."""
+    doing: str = ""
+    """The last reply's tool call, in a few words, if it ends in one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +78,19 @@ def _turn(row: TranscriptLine) -> str:
     return ""
 
 
+def _doing(row: TranscriptLine) -> str:
+    call = next((block for block in reversed(row.blocks) if block.type == "tool_use"), None)
+    if call is None or call.input is None:
+        return ""
+    given = call.input
+    if path := given.file_path or given.notebook_path:
+        name = str(path).replace("\\", "/").rpartition("/")[2]
+        return f"{'Editing' if call.name in EDIT_TOOLS else 'Reading'} {name}"
+    if given.command:
+        return shorten(f"Running {str(given.command)[:400]}", 200)
+    return shorten(f"{call.name}: {given.description}" if given.description else f"Using {call.name}", 200)
+
+
 def read_tail(path: Path) -> Tail:
     tail = Tail()
     for row in rows_backward(path):
@@ -94,6 +112,7 @@ def read_tail(path: Path) -> Tail:
             if not tail.compacted:
                 tail.tokens = row.context
             suffix = "[1m]" if row.requested_model.lower().endswith("[1m]") else ""
+            tail.words, tail.doing = without_colours(row.text).strip(), _doing(row)
             tail.model, tail.effort = row.message.model + suffix, row.effort
             break
     return tail

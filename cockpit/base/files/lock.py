@@ -47,10 +47,25 @@ class Lock:
             try:
                 return _take(self._descriptor)
             except OSError:
-                if time.monotonic() > deadline:
+                if time.monotonic() >= deadline:
                     os.close(self._descriptor)
                     raise FileError(self._path, "another Cockpit process is still writing it") from None
                 time.sleep(0.005)
+
+    def is_held(self) -> bool:
+        """Whether somebody has it now. It dies with its holder, so this tells that a process still runs."""
+        try:
+            with Lock(self._path, 0):
+                return False
+        except FileError as error:
+            return error.path == os.fspath(self._path)
+
+    def discard(self) -> None:
+        """Remove the sidecar of a path that will never be used again."""
+        try:  # noqa: SIM105
+            os.unlink(os.path.join(state_folder(), "locks", key_for(self._path)))
+        except OSError:
+            pass
 
     def __exit__(self, *_: object) -> None:
         try:

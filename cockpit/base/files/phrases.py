@@ -5,6 +5,8 @@ import re
 # Not compiled here: the status line imports this module and seldom needs them.
 _SEQUENCES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_BLANK_LETTERS = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+_NAMED = {"\t": "⇥", "\r": "␍", "\x1b": "␛"}
 
 
 def clean(text: str) -> str:
@@ -13,6 +15,18 @@ def clean(text: str) -> str:
         return text
     text = text.replace("\r\n", "\n").replace("\x1b", "␛").replace("\t", "    ")
     return re.sub(_CONTROLS, "\ufffd", text)
+
+
+def visible(text: str) -> str:
+    """With every character that would not show, or would move others, spelt out. Line breaks stay."""
+    if text.replace("\n", "").isprintable() and not re.search(_BLANK_LETTERS, text):
+        return text
+    return "".join(
+        c
+        if c == "\n" or (c.isprintable() and not re.match(_BLANK_LETTERS, c))
+        else _NAMED.get(c, f"⟨U+{ord(c):04X}⟩")
+        for c in text
+    )
 
 
 def as_typed(text: str) -> str:

@@ -121,7 +121,7 @@ class Config:
     )
 
     calibration_floor: float = _key(
-        "calibration.floor", 0.4, "The score, from 0 to 1, at which a prompt brings a row up."
+        "calibration.floor", 0.4, "The score, from 0 to 1, at which a prompt brings a preference up."
     )
     calibration_model: str = _key(
         "calibration.model", "orchestrator", "The tier or model that analyses threads.", guard="always"
@@ -160,6 +160,10 @@ class Config:
     bank_matrix: Mapping[str, Any] = _table("bank_full.matrix", "Class = the destinations that it allows.")
     bank_files: Mapping[str, Any] = _table("bank_full.files", "Destination = its files or patterns.")
     jobs: Mapping[str, Any] = _table("jobs", "A table for each job.", nested=True)
+
+    answering: bool = _key(
+        "requests.answering", True, "Whether requests can be answered, and replies sent.", guard="always"
+    )
 
     keep_thread: bool = _key("cycle.keep_thread", False, "A cycle banks and then hands you `/compact`.")
 

@@ -27,12 +27,13 @@ _WINDOWS = (
 def _occasion(piece: Advice) -> str | None:
     """Stays the same for as long as it is the same news."""
     row = piece.row
-    waiting = row.process if row.state.live == "needs-you" else row.fork_process
+    waiting = next((p for p in (row.process, row.fork_process) if p and p.needs_user), row.request)
     moments = {
         "needs-you": waiting.since if waiting else None,
         "finished": row.answered_at,
         "error": row.answered_at,
         "critical": "",
+        "undelivered": [reply.id for reply in row.replies if reply.has_failed][:1],
     }
     return f"{row.thread.id if row.thread else ''} {moments[piece.kind]}" if piece.kind in moments else None
 
@@ -64,9 +65,8 @@ class Alerts:
         return until or None
 
     def news(self, board: Board) -> list[Advice]:
-        pieces = {
-            f"{p.row.owner} {p.kind}": p for p in advice(board) if not self.is_snoozed(p.row, board.now)
-        }
+        awake = (p for p in advice(board) if not self.is_snoozed(p.row, board.now))
+        pieces = {f"{p.row.owner} {p.kind}": p for p in awake if not p.row.is_about_to_tell(board.now)}
         current = {key: occasion for key, piece in pieces.items() if (occasion := _occasion(piece))}
         # A bank silences the advice but leaves the context as full as it was.
         still_full = {f"{row.owner} critical" for row in board.rows if row.level == "critical"}
@@ -86,7 +86,7 @@ class Alerts:
 
     def send(self, piece: Advice) -> None:
         """To the desktop and the user's own command. The app does the rest."""
-        text = phrases.clean(phrases.shorten(piece.text, 200))
+        text = phrases.clean(phrases.shorten(piece.text, 300))
         env = {
             "COCKPIT_ALERT_SESSION": piece.row.id,
             "COCKPIT_ALERT_KIND": piece.kind,

@@ -122,7 +122,7 @@ ACTIONS = (
     Action("add", "ctrl+n", "add item", "Add a pending item, or a bank's open loop", _KEEP),
     Action("remember", "ctrl+r", "remember", "Keep a note, and choose who will see it", _KEEP),
     Action("allow", "+", "allow", "Allow it another budget of subagents today", _KEEP, _session),
-    Action("next", "n", "next", "Select the next that needs you", _FIND),
+    Action("next", "n", "next", "Select the next that waits for you, oldest first", _FIND),
     Action("view", "v", "view", "Read the detail on the whole screen", _FIND, _any_row),
     Action("source", "", "source", "Show the file at the selected line", _FIND),
     Action("diff", "D", "unbanked", "Show what happened since the last bank", _FIND, _session),
@@ -139,6 +139,14 @@ ACTIONS = (
     Action("theme", "T", "theme", "Switch between dark and light", _APP),
     Action("help", "?", "help", "List the keys", _APP),
     Action("quit", "q", "quit", "Quit; running threads carry on", _APP),
+    *_on_page(
+        "sessions",
+        ("allow", "a", "allow", "Allow its request, approve its plan, or answer its question"),
+        ("always", "Y", "allow such calls", "Allow such calls for the rest of that thread"),
+        ("deny", "x", "deny", "Deny its request"),
+        ("explain", "X", "deny and say why", "Deny its request, or send its plan back, with your words"),
+        ("reply", "m", "reply", "Send it your own words, or change the replies that wait"),
+    ),
     *_on_page(
         "triage",
         ("close", "x", "close", "Mark the item, or all marked items, as done"),

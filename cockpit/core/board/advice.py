@@ -7,8 +7,8 @@ from cockpit.base.files import phrases
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words, percent_words, unbanked_words
 
-KINDS = ("needs-you", "critical", "error", "expiring", "warn", "fan-out", "finished", "stranded", "unfiled")
-URGENT = KINDS[:6]
+URGENT = ("needs-you", "critical", "error", "undelivered", "expiring", "warn", "fan-out")
+KINDS = (*URGENT, "finished", "asks", "stranded", "unfiled")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,11 @@ class Advice:
 
 def _for_row(board: Board, row: BoardRow) -> Iterator[Advice]:
     state, work = row.state, unbanked_words(row)
-    if state.live == "needs-you":
+    if request := row.request:
+        waited = board.now - request.since
+        headline = f"{phrases.shorten(request.headline, 160)} ({phrases.span(waited)})"
+        yield Advice("needs-you", row, "go", headline, headline, waited)
+    elif state.live == "needs-you":
         waited = board.now - (state.since or board.now)
         age = f" ({phrases.span(waited)})" if state.since else ""
         yield Advice("needs-you", row, "go", state.reason + age, state.reason + age, waited)
@@ -44,9 +48,23 @@ def _for_row(board: Board, row: BoardRow) -> Iterator[Advice]:
         )
     elif row.error and state.live == "idle":
         yield Advice("error", row, "go", "stopped on an API error", row.error)
+    elif row.asks:
+        headline, ago = f"asks: {phrases.shorten(row.question, 160)}", board.now - row.last_active
+        yield Advice(
+            "finished" if row.unread else "asks", row, "go", headline, "a guess from its last words", ago
+        )
     elif row.unread:
         ago = board.now - row.last_active
-        yield Advice("finished", row, "go", f"finished {phrases.span(ago)} ago", "its answer is unread", ago)
+        yield Advice(
+            "finished",
+            row,
+            "go",
+            f"finished {phrases.span(ago)} ago",
+            row.line or "its answer is unread",
+            ago,
+        )
+    for reply in [reply for reply in row.replies if reply.has_failed][:1]:
+        yield Advice("undelivered", row, "go", "did not get your reply", reply.why)
 
     is_open = state.live != "closed"
     if row.context and row.level != "ok" and is_open and row.unbanked is not None and not row.fork:

@@ -6,12 +6,17 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from cockpit.agents.claude.tail import Tail
+from cockpit.agents.questions import closing_question
 from cockpit.base.files.dates import DAY, day_start, local_day
+from cockpit.base.files.markdown import first_line
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.banks import LatestBanks
 from cockpit.core.board.marks import read_marks
 from cockpit.core.board.records import Board, BoardRow, ThreadLine
+from cockpit.core.requests.listing import waiting_requests
+from cockpit.core.requests.queue import read_queue
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.filing import Period
@@ -20,7 +25,7 @@ from cockpit.core.sessions.interrupted import interrupted_threads
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.sessions.thread_state import thread_state
+from cockpit.core.sessions.thread_state import ThreadState, thread_state
 from cockpit.core.sessions.unbanked import UnbankedCounter
 
 if TYPE_CHECKING:
@@ -28,6 +33,13 @@ if TYPE_CHECKING:
     from cockpit.core.triage.inbox import Inbox
 
 _UNFILED = 30
+
+
+def _latest(state: ThreadState, tail: Tail) -> str:
+    if state.live == "needs-you":
+        return state.reason
+    words = first_line(tail.words)[:300]
+    return tail.error or (tail.doing or words if state.live == "working" else words)
 
 
 class BoardBuilder:
@@ -76,6 +88,7 @@ class BoardBuilder:
         self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
         self._marks = read_marks(self.workspace)
         self._interrupted = interrupted_threads(survey)
+        self._requests, self._replies = waiting_requests(survey), read_queue(self.workspace)
         clashing = clashes(survey.sessions)
         rows = [
             self._row(session, survey.current(session), [p for p in clashing if p.path == session.path])
@@ -136,6 +149,11 @@ class BoardBuilder:
             threads, owner, fork = [key], key, ""
             name = survey.threads.head(key).title or (process.name if process else "") or "New thread"
             unbanked = ledger.of_periods([Period(key)]) if ledger else None
+        requests = tuple(r for r in self._requests if (r.session or r.thread) == owner)
+        if state.live != "needs-you" and (own := next((r for r in requests if r.thread == key), None)):
+            state = ThreadState("needs-you", "Cockpit's hook holds its request.", own.asked.verb, own.since)
+        is_over = tail.turn == "answered" and not tail.error and state.live in ("idle", "closed")
+        question = closing_question(tail.words) if is_over else ""
         lines = {t: self._line(t, t == thread) for t in threads}
         answered = state.live == "idle" and tail.turn == "answered"
         in_play = ledger is not None and process is not None
@@ -158,4 +176,8 @@ class BoardBuilder:
             interrupted=key in self._interrupted and not (session and session.ended),
             error=tail.error,
             problems=(*session.problems, *clashing) if session else (),
+            requests=requests,
+            question=question,
+            line=requests[0].asked.line if requests else question or _latest(state, tail),
+            replies=tuple(r for r in self._replies if (r.session or r.thread) == owner),
         )

@@ -9,6 +9,7 @@ from cockpit.base.files.paths import stamp
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board
 from cockpit.core.board.throttle import RefreshThrottle
+from cockpit.core.requests.listing import waiting_requests
 from cockpit.core.sessions.folder import session_folders
 from cockpit.core.triage.backlog import registry_paths
 
@@ -46,6 +47,7 @@ class Feed:
             *(file.parent for file in files),
         ]
         folders += [builder.inbox.folder, *builder.inbox.folders, workspace.state / "outbox"]
+        folders += [workspace.state / "requests", workspace.state / "replies"]
         return sorted(folder for folder in set(folders) if folder.is_dir())
 
     def _signs(self, board: Board) -> object:
@@ -58,9 +60,18 @@ class Feed:
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
         paths += survey.threads.transcripts.roots
         # What depends on the clock alone: ages, the day's end, and a launch that never came up.
-        hurried = any(row.state.reason == "starting" or row.fork or row.agents for row in board.rows)
+        hurried = any(
+            row.state.reason == "starting" or row.fork or row.agents or row.is_about_to_tell(board.now)
+            for row in board.rows
+        )
         tick = time.time() // (_SWEEP if hurried else 60)
-        return list(map(stamp, paths)), survey.threads.registry.running, tick
+        # A hook that was killed leaves its request's file as it was.
+        held = (
+            [request.id for request in waiting_requests(survey)]
+            if any(r.requests for r in board.rows)
+            else []
+        )
+        return list(map(stamp, paths)), survey.threads.registry.running, held, tick
 
     def _wakeups(self, folders: list[Path]) -> Iterator[list[str]]:
         """The files that changed; none after a quiet spell."""

@@ -8,6 +8,8 @@ from cockpit.agents.claude.context import Context
 from cockpit.agents.records import Process
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.problems import Problem
+from cockpit.core.requests.listing import WaitingRequest
+from cockpit.core.requests.queue import KeptReply
 from cockpit.core.sessions.fanout_log import FanoutCall
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.thread_state import ThreadState
@@ -54,6 +56,26 @@ class BoardRow:
     """It was open when the machine or its process went down."""
     error: str
     problems: tuple[Problem, ...]
+    requests: tuple[WaitingRequest, ...] = ()
+    """Those of all its threads, oldest first."""
+    question: str = ""
+    """What its last turn seems to have ended by asking."""
+    line: str = ""
+    """What it asks, is doing or last said."""
+    replies: tuple[KeptReply, ...] = ()
+
+    @property
+    def request(self) -> WaitingRequest | None:
+        return self.requests[0] if self.requests else None
+
+    def is_about_to_tell(self, now: float) -> bool:
+        """It has only just begun to need the user, and what it asks will be known in a moment."""
+        return self.state.live == "needs-you" and not self.requests and 0 <= now - (self.state.since or 0) < 1
+
+    @property
+    def asks(self) -> bool:
+        """A question counts as waiting only while its thread is open."""
+        return bool(self.question) and self.state.live == "idle"
 
     @property
     def id(self) -> str:

@@ -25,6 +25,8 @@ def _row(board: Board, row: BoardRow) -> dict[str, Any]:
         "thread": row.thread.id if row.thread else None,
         "live": row.state.live,
         "unread": row.unread,
+        "asks": bool(row.question),
+        "line": row.line or None,
         "context": context_json(row.context),
         "unbanked": unbanked_json(row.unbanked),
         "fanout_today": row.fanout,

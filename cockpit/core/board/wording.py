@@ -17,13 +17,13 @@ _STATES = {
     "working": ("●", "working"),
     "idle": ("○", "idle"),
     "closed": ("·", "closed"),
-    "unknown": ("?", "unknown"),
+    "unknown": ("–", "unknown"),
 }
 
 
 def state_words(row: BoardRow) -> tuple[str, str]:
     """A symbol and a word of at most nine cells."""
-    if row.state.live == "needs-you":
+    if row.state.live == "needs-you" or row.requests:
         return _STATES["needs-you"]
     if row.session and row.session.unreadable:
         return "✗", "broken"
@@ -35,6 +35,8 @@ def state_words(row: BoardRow) -> tuple[str, str]:
         return "●", phrases.count(row.agents, "agent")
     if row.error and row.state.live == "idle":
         return "✗", "API error"
+    if row.asks:
+        return "?", "asks you"
     if row.unread:
         return "◆", "done"
     return ("·", "ended") if row.ended and row.state.live == "closed" else _STATES[row.state.live]

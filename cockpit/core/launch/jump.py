@@ -9,6 +9,7 @@ import psutil
 
 from cockpit.agents.records import Activity, Process
 from cockpit.base.system.process import Deadline, Unfinished, run
+from cockpit.core.launch.tmux import pane_of
 
 _ITERM = """on run argv
 tell application "iTerm"
@@ -59,20 +60,14 @@ def _run(*argv: str, env: dict[str, str] | None = None) -> str | None:
     return None if done.code else done.text.strip()
 
 
-def _tmux(process: Process, place: dict[str, str], family: set[int]) -> bool:
-    pane = process.tmux.rpartition(".")[2] or place.get("TMUX_PANE", "")
+def _tmux(process: Process) -> bool:
     here = os.environ.get("TMUX", "").partition(",")[0]
-    socket = place.get("TMUX", "").partition(",")[0] or here
-    tmux = ("tmux", "-S", socket)
-    # The registry does not name the server, and every server has a pane %0.
-    owner = _run(*tmux, "display-message", "-p", "-t", pane, "#{pane_pid}") if socket and pane else None
-    if not (owner and owner.isdigit() and int(owner) in family):
+    pane = pane_of(process, here)
+    if not pane or pane.tmux("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id) is None:
         return False
-    if _run(*tmux, "select-window", "-t", pane, ";", "select-pane", "-t", pane) is None:
-        return False
-    if socket == here:
-        _run(*tmux, "switch-client", "-t", pane)
-    return socket == here
+    if pane.socket == here:
+        pane.tmux("switch-client", "-t", pane.id)
+    return pane.socket == here
 
 
 def _window_commands(process: Process, place: dict[str, str], tty: str) -> Iterator[tuple[str, ...]]:
@@ -92,17 +87,16 @@ def _window_commands(process: Process, place: dict[str, str], tty: str) -> Itera
 def jump(process: Process) -> bool:
     """False when the system offers no way; the caller then names the place."""
     place: dict[str, str] = {}
-    family, tty = {process.pid}, ""
+    tty = ""
     if not process.pid:
         return False
     with contextlib.suppress(psutil.Error, OSError):
         running = psutil.Process(process.pid)
-        family.update(parent.pid for parent in running.parents())
         place = {name: value for name, value in running.environ().items() if name in _PLACE_VARIABLES}
         if sys.platform != "win32":
             tty = running.terminal() or ""
     if process.tmux or "TMUX" in place:
-        return _tmux(process, place, family)
+        return _tmux(process)
     if "ZELLIJ" in place:
         return False
     env = place | {"COCKPIT_WINDOW": process.name}

@@ -8,7 +8,18 @@ from msgspec import Struct
 
 from cockpit.core.timeline.fields import is_branch
 
-KINDS = ("skill", "bank", "compaction", "checkpoint", "plan", "review", "learning", "applied", "health")
+KINDS = (
+    "skill",
+    "bank",
+    "compaction",
+    "checkpoint",
+    "plan",
+    "review",
+    "learning",
+    "applied",
+    "health",
+    "answer",
+)
 
 
 class TimelineEntry(Struct, gc=False):

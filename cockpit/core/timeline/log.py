@@ -17,7 +17,7 @@ from cockpit.core.timeline.fields import known_branch, number, text, time_of
 
 NAME = "timeline.jsonl"
 OURS = "cockpit"
-_OWN_EVENTS = {"bank": "bank", "compaction": "compaction", "learning-applied": "applied"}
+_OWN_EVENTS = {"bank": "bank", "compaction": "compaction", "learning-applied": "applied", "answer": "answer"}
 _UNFINISHED = "unfinished"
 LONGEST_RUN = 6 * 3600
 

@@ -47,6 +47,11 @@ class Recorder:
     def bank(self, summary: str, ts: float) -> None:
         self._append("bank", "bank", ts, outcome="success", title=summary[:200])
 
+    def answer(self, outcome: str, subject: str, origin: str, ts: float) -> None:
+        self._append(
+            "answer", "answer", ts, outcome=outcome, title=f"From {origin}: {subject}"[:300], via=origin
+        )
+
     def compaction(self, ts: float) -> None:
         self._append("compact", "compaction", ts, outcome="success")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude import user_setup
+from cockpit.agents.claude.skills import hook_groups
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, minute, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
@@ -141,6 +142,10 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[DoctorCheck]:
         )
     elif not all(find_program(hook.program) for hook in ours):
         yield DoctorCheck("fail", "hooks", f"{ours[0].program} is gone", "Run `cockpit install` again.")
+    elif missing := sorted(hook_groups(workspace).keys() - {hook.event for hook in ours}):
+        is_users = all(hook.settings.parent == workspace.claude_folders[0] for hook in ours)
+        fix = f"Run `cockpit install{' --user' * is_users}` again to upgrade them."
+        yield DoctorCheck("warn", "hooks", f"those that are installed lack {', '.join(missing)}", fix)
     else:
         yield DoctorCheck(
             "ok", "hooks", "installed in " + ", ".join({workspace.relative(h.settings): 0 for h in ours})
@@ -164,7 +169,7 @@ def _calibration(workspace: Workspace) -> Iterator[DoctorCheck]:
     except FileError as error:
         yield DoctorCheck("fail", "calibration", str(error))
         return
-    rows = phrases.count(summary.rows, "row") + ("" if summary.enabled else ", switched off")
+    rows = phrases.count(summary.rows, "preference") + ("" if summary.enabled else ", switched off")
     if why_not := embedder.why_not(workspace):
         yield DoctorCheck(
             "note", "calibration", f"{rows}; prompts are matched on words, not meaning", why_not

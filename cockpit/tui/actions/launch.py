@@ -51,7 +51,7 @@ async def _visit(app: Host, label: str, process: Process) -> None:
         app.report(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
 
 
-def _launcher(app: Host) -> Launcher:
+def launcher_for(app: Host) -> Launcher:
     async def pretend(doing: str, launch: Launch) -> None:
         text = "The demo launches nothing. In your own workspace this opens a terminal and runs:\n\n"
         await app.push_screen_wait(Notice(doing, text + launch.as_shell_line()))
@@ -79,18 +79,18 @@ async def go(app: Host, row: BoardRow) -> None:
 
 async def reopen(app: Host, row: BoardRow, *, kind: str) -> None:
     try:
-        await _launcher(app).launch(kind, row.id)
+        await launcher_for(app).launch(kind, row.id)
     except AlreadyOpen as already:
         app.report(str(already))
         await _visit(app, row.label, already.process)
 
 
 async def fork(app: Host, row: BoardRow, *, kind: str) -> None:
-    await _launcher(app).launch(kind, row.id)
+    await launcher_for(app).launch(kind, row.id)
 
 
 async def cycle_session(app: Host, row: BoardRow, *, keep_thread: bool = False) -> None:
-    if (await cycle(_launcher(app), row.id, keep_thread=keep_thread)).kept:
+    if (await cycle(launcher_for(app), row.id, keep_thread=keep_thread)).kept:
         await copy(app, "/compact")
         if row.process:
             await go(app, replace(row, fork_process=None))
@@ -104,11 +104,11 @@ async def _counted(app: Host) -> Board:
 
 
 async def restore_all(app: Host) -> None:
-    await restore(_launcher(app), restore_steps(await _counted(app)))
+    await restore(launcher_for(app), restore_steps(await _counted(app)))
 
 
 async def close_the_day(app: Host) -> None:
-    await end_of_day(_launcher(app), day_steps(await _counted(app)))
+    await end_of_day(launcher_for(app), day_steps(await _counted(app)))
 
 
 async def copy_command(app: Host, row: BoardRow) -> None:

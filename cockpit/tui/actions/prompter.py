@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from cockpit.base.files.errors import Declined
+from cockpit.base.system.clipboard import copy_text
 from cockpit.core.actions.prompter import Confirmation, Step, Tone
-from cockpit.tui.desktop import copy_text
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Checklist, Notice, Tick
 

@@ -11,11 +11,10 @@ from cockpit.core.board.wording import state_words
 from cockpit.core.triage.records import AgedItem
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
-from cockpit.tui.pages.page import Page
+from cockpit.tui.pages.answering import WithAnswers
 from cockpit.tui.views import detail, lists, sessions
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
-from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line
 
 _WELCOME = """No sessions or threads here yet.
@@ -30,7 +29,7 @@ _ALL_ENDED = "Every session has ended. Press {ended} to show them, or {new} to m
 _SAID = detail.TABS.index("Last said")
 
 
-class Home(Page):
+class Home(WithAnswers):
     NAME = "sessions"
     ENTER = "go"
 
@@ -44,7 +43,6 @@ class Home(Page):
         )
         self._arranged: object = None
         self.table: LineList[BoardRow] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
-        self.detail = Reader()
         self.pending: LineList[AgedItem] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
         self.fanout: LineList[lists.Density] = LineList(self._draw_density, lambda d: d.owner, quiet=True)
         self.banks: LineList[Bank] = LineList(self._draw_bank, lambda bank: bank, "Live bank log", quiet=True)
@@ -82,9 +80,22 @@ class Home(Page):
         if row is None:
             return "new", "brief", "quit"
         if row.session is None:
-            return "file", "go", "new", "next", "brief", "filter"
+            return *self.answer_hints(), "file", "go", "new", "next", "brief", "filter"
         first = "go" if row.process else "resume"
-        return first, "bank", "wrap-up", "cycle", "view", "next", "brief", "filter", "ended", "quit"
+        usual = (
+            first,
+            "bank",
+            "wrap-up",
+            "cycle",
+            "view",
+            "next",
+            "sessions-reply",
+            "brief",
+            "filter",
+            "ended",
+            "quit",
+        )
+        return tuple(dict.fromkeys((*self.answer_hints(), *usual)))
 
     def open(self) -> None:
         small = self.pending.has_focus or self.banks.has_focus
@@ -149,6 +160,7 @@ class Home(Page):
 
     def show(self) -> None:
         board = self.board
+        self.note_requests()
         empty = (_ALL_ENDED if board.rows else _WELCOME).format_map(self.cockpit.keys)
         self.table.show([row for row in board.rows if self._is_listed(row)], self.or_no_match(empty))
         if board.row(self._awaited):
@@ -190,7 +202,8 @@ class Home(Page):
             row.label, "esc back · ← → tabs" if zoomed else f"{self.cockpit.keys['view']} view · ← → tabs"
         )
         self.detail.show(
-            (row.key, tab), lambda width: detail.detail(board, row, tab, said, width, full=zoomed)
+            (row.key, tab, row.request and row.request.id),
+            lambda width: detail.detail(board, row, tab, said, width, full=zoomed),
         )
 
     def _last_said(self, row: BoardRow) -> list[Said] | None:
@@ -212,7 +225,7 @@ class Home(Page):
         self._arranged = key
         if width >= 100:
             bottom = min(max(room - wanted, 7 * (room >= 30)), filled)
-            self.table.styles.width, self.table.styles.height = min(100, width * 3 // 5), "1fr"
+            self.table.styles.width, self.table.styles.height = min(120, width * 13 // 20), "1fr"
         else:
             spare = room - wanted
             bottom = min(filled, spare - 8) if spare >= 13 else 0

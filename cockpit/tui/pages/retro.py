@@ -8,6 +8,7 @@ from textual.containers import Container
 
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.clipboard import copy_text
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
@@ -18,7 +19,6 @@ from cockpit.features.health.stack import runnable_stack
 from cockpit.features.retro import wording
 from cockpit.features.retro.chronicle import Chronicle
 from cockpit.features.retro.week import WEEK, Retro, monday_of, read_retro
-from cockpit.tui.desktop import copy_text
 from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.retro import health_text, week_text
 from cockpit.widgets.dialog import key_name

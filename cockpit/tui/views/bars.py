@@ -46,16 +46,20 @@ def part_bar(current: str, keys: Mapping[str, str], width: int) -> Line:
     return line
 
 
-def _alert(piece: Advice, name_width: int) -> Span:
+def _alert(piece: Advice, name_width: int, width: int) -> Span:
     row = piece.row
     mark, role = _MARKS.get(piece.kind, ("!", "warn"))
     name = phrases.shorten(row.name, name_width or 12) if name_width or not row.id else ""
-    return Span(f" {mark} {f'{row.id} {name}'.strip()} {piece.headline}  ", role, f"row:{row.key}")
+    headline = phrases.shorten(piece.headline, max(34, width // 2 - 6))
+    return Span(f" {mark} {f'{row.id} {name}'.strip()} {headline}  ", role, f"row:{row.key}")
 
 
 def _calm(board: Board, width: int) -> Line:
     done, gated = sum(row.unread for row in board.rows), sum("gated" in p.flags for p in board.open_items)
-    line = [Span(" No thread needs you." if gated else " Nothing needs you.", "dim")]
+    asking = [
+        Span(f" ? {row.label} seems to ask you something.", "warn", "next") for row in board.rows if row.asks
+    ]
+    line = asking[:1] or [Span(" No thread needs you." if gated else " Nothing needs you.", "dim")]
     more = [Span(f" {done} finished.", "info", "next")] if done else []
     more += [Span(f" {phrases.count(gated, 'item')} waiting on you.", "dim", CARDS)] if gated else []
     for span in more:
@@ -70,7 +74,7 @@ def alert_strip(
         return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and snoozed.get(p.row.owner, 0) <= board.now]
     for name_width in (20, 10, 0):
-        notes = [_alert(piece, name_width) for piece in pieces]
+        notes = [_alert(piece, name_width, width) for piece in pieces]
         if width_of(notes[:2]) + 4 <= width:
             break
     if lost := [row for row in board.rows if row.interrupted]:

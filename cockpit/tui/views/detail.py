@@ -10,6 +10,7 @@ from cockpit.base.files.paths import relative
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words, unbanked_words
 from cockpit.tui.views.lists import pending_line
+from cockpit.tui.views.request import reply_lines, request_lines
 from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
 
@@ -29,6 +30,14 @@ def _field(label: str, lines: Iterator[Line], full: bool = True) -> Iterator[Lin
 
 def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Line]:
     session, room = row.session, width - _LABEL
+    if row.request:
+        yield from request_lines(row.request, width)
+        yield [Span(f"{phrases.count(len(row.requests) - 1, 'more request')} behind it", "dim")] * bool(
+            row.requests[1:]
+        )
+    elif row.question:
+        yield from wrap([Span("Seems to ask: ", "warn"), Span(row.question, "bold")], width)
+    yield from reply_lines(row.replies, width)
     for problem in row.problems:
         place = relative(problem.path, board.root) + (f":{problem.line}" if problem.line else "")
         yield from wrap([Span(f"✗ {problem.message}", "alarm"), Span(f" ({place})", "dim")], width, 2)

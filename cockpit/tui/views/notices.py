@@ -12,6 +12,7 @@ from cockpit.widgets.spans import Line, Span, cell, wrap
 
 _SYMBOLS = (
     ("▲", "needs you: a permission dialog or a question"),
+    ("?", "asks you: its turn seems to end in a question"),
     ("◆", "done: it finished, and you have not looked"),
     ("● ○ ·", "working, idle, closed"),
     ("↺ z ✗", "cut off, snoozed, a problem in its file"),

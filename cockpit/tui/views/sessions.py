@@ -9,7 +9,16 @@ from cockpit.widgets.charts import gauge
 from cockpit.widgets.spans import Line, Span, cell
 
 LEVEL_ROLES = {"ok": "ok", "warn": "warn", "critical": "alarm"}
-_STATE_ROLES = {"▲": "alarm", "✗": "alarm", "●": "ok", "◆": "info", "◇": "info", "◌": "info", "○": ""}
+_STATE_ROLES = {
+    "▲": "alarm",
+    "✗": "alarm",
+    "●": "ok",
+    "◆": "info",
+    "◇": "info",
+    "◌": "info",
+    "○": "",
+    "?": "warn",
+}
 
 
 class Columns(NamedTuple):
@@ -19,20 +28,16 @@ class Columns(NamedTuple):
     unbanked: int
     fanout: int
     active: int
+    line: int
 
     @classmethod
     def within(cls, width: int) -> "Columns":
         state = 12 if width >= 44 else 2
-        bar = 8 if width >= 76 else 5 if width >= 62 else 0
-        unbanked, fanout, active = 12 * (width >= 54), 8 * (width >= 70), 7 * (width >= 82)
-        return cls(
-            max(4, width - 10 - state - bar - unbanked - fanout - active),
-            state,
-            bar,
-            unbanked,
-            fanout,
-            active,
-        )
+        bar = 8 if width >= 110 else 5 if width >= 86 else 0
+        unbanked, fanout, active = 11 * (width >= 72), 8 * (width >= 98), 7 * (width >= 114)
+        spare = width - 10 - state - bar - unbanked - fanout - active
+        name = max(4, spare) if width < 56 else min(21, spare * 3 // 5)
+        return cls(name, state, bar, unbanked, fanout, active, max(0, spare - name))
 
 
 def state_span(row: BoardRow) -> Span:
@@ -50,6 +55,7 @@ def header(width: int) -> Line:
         cell("Unbanked", columns.unbanked, "dim", right=True),
         cell("Fan-out", columns.fanout, "dim", right=True),
         cell("Active", columns.active, "dim", right=True),
+        cell("  Latest", columns.line, "dim"),
     ]
 
 
@@ -93,6 +99,11 @@ def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bo
         cell(fanout or "", columns.fanout, budget_role(fanout, budget, ""), right=True),
         cell(
             phrases.span(now - row.last_active) if row.last_active else "", columns.active, "dim", right=True
+        ),
+        cell(
+            f"  {row.line}",
+            columns.line,
+            state.role if row.requests or row.asks else "" if row.process else "dim",
         ),
     ]
 

@@ -1,0 +1,126 @@
+"""Claude Code's permission requests in neutral words, and an answer as its hook must print it."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cockpit.agents.claude.tools import SHELL_TOOLS
+from cockpit.agents.requests import Answer, Asked, Question
+from cockpit.base.files.markdown import first_line
+from cockpit.base.files.phrases import visible
+
+_DENIED = "The user denied this in Cockpit."
+# Claude Code suggests no rule for these, only a mode that would allow every edit.
+_MILD = re.compile(r"(touch|mkdir) [\w ./-]+")
+Given = dict[str, Any]
+
+
+def _objects(value: object) -> list[Given]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _rules(tool: str, given: Given, suggestions: object) -> list[Given]:
+    """Claude Code's own suggestion, but never a mode or a folder. Failing that, as narrow a rule as works."""
+    offered = (
+        s for s in _objects(suggestions) if (s.get("type"), s.get("behavior")) == ("addRules", "allow")
+    )
+    if rules := [rule for suggestion in offered for rule in _objects(suggestion.get("rules"))]:
+        return rules
+    command, path = str(given.get("command", "")), str(given.get("file_path", ""))
+    if tool in SHELL_TOOLS and command and not re.search(r"[*\n]", command):
+        mild = _MILD.fullmatch(command)
+        return [{"toolName": tool, "ruleContent": f"{mild[1]} *" if mild else command}]
+    if tool in ("Write", "Edit") and re.fullmatch(r"/[^*?\[\]{}\\\n]+", path):
+        return [{"toolName": "Edit", "ruleContent": f"/{path}"}]
+    return []
+
+
+def _rule_words(rule: Given) -> str:
+    return visible(
+        f"{rule.get('toolName')}" + (f"({rule['ruleContent']})" if rule.get("ruleContent") else "")
+    )
+
+
+def _diff(given: Given) -> Iterator[str]:
+    for edit in _objects(given.get("edits")) or [given]:
+        old = str(edit.get("old_string", ""))
+        new = str(edit.get("new_string", edit.get("content", edit.get("new_source", ""))))
+        before, after = old.split("\n") if old else [], new.split("\n") if new else []
+        yield (
+            "@@ every occurrence"
+            if edit.get("replace_all")
+            else "@@ the whole file"
+            if "content" in edit
+            else "@@"
+        )
+        for verb, a, b, c, d in difflib.SequenceMatcher(None, before, after).get_opcodes():
+            yield from (f"{' ' if verb == 'equal' else '-'}{line}" for line in before[a:b])
+            yield from (f"+{line}" for line in after[c:d] if verb != "equal")
+
+
+def _others(given: Given, shown: tuple[str, ...]) -> list[str]:
+    """Any of these could change what the call does, so none is left out."""
+    rest = {key: value for key, value in given.items() if key not in shown}
+    return [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in rest.items()]
+
+
+def _question(given: Given) -> Question:
+    options = _objects(given.get("options"))
+    labels, notes = (tuple(visible(str(o.get(key, ""))) for o in options) for key in ("label", "description"))
+    return Question(visible(str(given.get("question", ""))), labels, notes, bool(given.get("multiSelect")))
+
+
+def describe(tool: str, given: Given, suggestions: object = None) -> Asked:
+    if tool == "AskUserQuestion" and (questions := tuple(map(_question, _objects(given.get("questions"))))):
+        text = "\n".join(question.text for question in questions)
+        return Asked("question", tool, "asks", text, text, questions=questions)
+    if tool == "ExitPlanMode":
+        plan = visible(str(given.get("plan") or "The plan is in its terminal."))
+        return Asked("plan", tool, "has a plan", first_line(plan), plan)
+    path = given.get("file_path") or given.get("notebook_path")
+    is_diff = bool(path) and not given.keys().isdisjoint(("content", "new_string", "edits", "new_source"))
+    if tool in SHELL_TOOLS:
+        verb, subject = "wants to run", str(given.get("command", ""))
+        lines = [subject, *(f"# {line}" for line in _others(given, ("command", "description")))]
+    elif is_diff:
+        verb, subject = "wants to write" if "content" in given else "wants to edit", str(path)
+        shown = ("file_path", "notebook_path", "content", "old_string", "new_string", "edits", "new_source")
+        lines = [subject, *_others(given, (*shown, "replace_all")), *_diff(given)]
+    else:
+        verb, lines = f"wants to use {tool}", _others(given, ())
+        subject = str(path or given.get("url") or ", ".join(lines))
+    rules = tuple(map(_rule_words, _rules(tool, given, suggestions)))
+    text = visible("\n".join(lines))
+    return Asked("permission", visible(tool), visible(verb), visible(subject), text, is_diff, rules=rules)
+
+
+def decision_for(answer: Answer, tool: str, given: Given, suggestions: object) -> Given:
+    if answer.verb == "deny":
+        return {"behavior": "deny", "message": answer.message or _DENIED}
+    allow: Given = {"behavior": "allow"}
+    if answer.verb == "choose":
+        answers = {}
+        for question, chosen in zip(_objects(given.get("questions")), answer.choices, strict=True):
+            labels = {
+                visible(str(o.get("label"))): str(o.get("label")) for o in _objects(question.get("options"))
+            }
+            answers[str(question.get("question"))] = ", ".join(labels.get(text, text) for text in chosen)
+        return allow | {"updatedInput": given | {"answers": answers}}
+    if tool == "ExitPlanMode":
+        # A bare allow is ignored here. In this mode the thread goes on asking before each edit.
+        mode = {"type": "setMode", "mode": "default", "destination": "session"}
+        return allow | {"updatedInput": {}, "updatedPermissions": [mode]}
+    if answer.verb == "always":
+        rules = {"type": "addRules", "rules": _rules(tool, given, suggestions), "behavior": "allow"}
+        return allow | {"updatedPermissions": [rules | {"destination": "session"}]}
+    return allow
+
+
+def took_effect(decision: Given, refusal: str | None, answers: object) -> bool:
+    """Whether what became of a call is what this decision asked for."""
+    if decision["behavior"] == "deny":
+        return refusal is not None and decision["message"].strip() in refusal
+    wanted = decision.get("updatedInput", {}).get("answers")
+    return refusal is None and (wanted is None or answers in (None, wanted))

@@ -1,0 +1,127 @@
+"""Answering a thread's request. Only a person may, and only once."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from cockpit.agents.claude.calls import alike, recent_calls
+from cockpit.agents.claude.markers import agent_variable
+from cockpit.agents.claude.permissions import decision_for, describe, took_effect
+from cockpit.agents.requests import Answer, Asked
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import shorten
+from cockpit.base.system.doorbell import ring
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.requests.held import Held, HeldFile
+from cockpit.core.requests.listing import session_of, waiting_requests
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.record import Recorder
+
+IN_ITS_TERMINAL = (
+    "This request can only be answered in its terminal. `cockpit install` adds the hook for others."
+)
+_GONE = "That request is no longer waiting: it was answered, interrupted or replaced. Nothing was sent."
+_DONE = {"allow": "allowed", "always": "allowed", "deny": "denied", "choose": "answered"}
+_PLAN = {"allow": "approved", "deny": "sent back"}
+_HOOK_ANSWERS, _THREAD_ACTS = 3, 3
+
+
+def insist_on_a_person(workspace: Workspace) -> None:
+    if variable := agent_variable():
+        raise CockpitError(
+            f"Only a person may answer a thread, and {variable} says that an agent is calling."
+        )
+    if not workspace.config.answering:
+        raise CockpitError("Answering is turned off by the setting requests.answering.")
+
+
+def shared_out(asked: Asked, texts: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """Each question takes one text, in order. One that allows several takes its own labels that follow."""
+    rest, shares = [text.strip() for text in texts if text.strip()], []
+    for index, question in enumerate(asked.questions):
+        labels, later = (
+            {label.casefold(): label for label in question.choices},
+            len(asked.questions) - index - 1,
+        )
+        if len(rest) <= later:
+            raise CockpitError(f"There are {len(asked.questions)} questions, and each needs a choice.")
+        share = [rest.pop(0)]
+        while question.several and len(rest) > later and (not later or rest[0].casefold() in labels):
+            share.append(rest.pop(0))
+        shares.append(tuple(labels.get(text.casefold(), text) for text in share))
+    if rest and shares:
+        raise CockpitError(f"“{rest[0]}” is one choice too many.")
+    return tuple(shares)
+
+
+def _check(asked: Asked, given: Answer) -> None:
+    if asked.kind == "question" and given.verb not in ("choose", "deny"):
+        raise CockpitError("This is a question. Answer it with a choice.")
+    if given.verb == "choose" and (not asked.questions or len(given.choices) != len(asked.questions)):
+        raise CockpitError("This request has no such choices. Allow it or deny it.")
+    if given.verb == "always" and not asked.rules:
+        raise CockpitError("There is no narrow rule for such calls. Allow this one alone.")
+
+
+def waiting_for(workspace: Workspace, request: str) -> Asked:
+    file = HeldFile(workspace.state, request)
+    if held := file.read() if re.fullmatch(r"[0-9a-f]{8}", request) else None:
+        return describe(held["tool"], held["given"], held["suggestions"])
+    is_listed = any(one.id == request for one in waiting_requests(Survey(workspace)))
+    raise CockpitError(IN_ITS_TERMINAL if is_listed else _GONE)
+
+
+def _hand_over(file: HeldFile, given: Answer) -> Held:
+    with file.edit() as held:
+        if not len(held) or "over" in held or "decision" in held or not file.hook.is_held():
+            raise CockpitError(_GONE)
+        held["decision"] = decision_for(given, held["tool"], held["given"], held["suggestions"])
+    ring(file.bell)
+    deadline = time.monotonic() + _HOOK_ANSWERS
+    while file.hook.is_held() and time.monotonic() < deadline:
+        time.sleep(0.005)
+    with file.edit() as held:
+        # A hook that is stuck must not find this answer later.
+        decision = held["decision"] if "taken" in held else held.pop("decision", None)
+    if not (decision and "taken" in held):
+        raise CockpitError(_GONE)
+    return held
+
+
+def _is_seen(held: Held) -> bool:
+    """The terminal can still win in the last instant, so what counts is what the transcript then shows."""
+    deadline, settled = time.monotonic() + _THREAD_ACTS, []
+    while time.monotonic() < deadline:
+        calls = alike(recent_calls(held["transcript"]), held["tool"], held["given"])
+        settled = [call for call in calls if call.settled >= held["since"]]
+        ours = [call for call in settled if call.settled >= held["taken"] - 0.001]
+        if any(took_effect(held["decision"], call.refusal, call.answers) for call in ours):
+            return True
+        if settled and all(call.settled for call in calls):
+            raise CockpitError("It was answered in its terminal first, so this answer was not used.")
+        time.sleep(0.02)
+    return False
+
+
+def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tuple[str, bool]:
+    """Returns what to tell the user, and whether the thread was seen to act on it."""
+    insist_on_a_person(workspace)
+    asked = waiting_for(workspace, request)
+    _check(asked, given)
+    held = _hand_over(HeldFile(workspace.state, request), given)
+    seen, done = _is_seen(held), (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
+    rules = f"For the rest of that thread it may also use {', '.join(asked.rules)}." * (
+        given.verb == "always"
+    )
+    chosen = " → " * bool(given.choices) + "; ".join(", ".join(share) for share in given.choices)
+    subject = f"{shorten(asked.line, 100)}{chosen}"
+    opening = done.capitalize() if seen else "The thread has your answer, but was not yet seen to act on it"
+    told = f"{opening}: {subject} {rules}".strip()
+    try:
+        session = session_of(Survey(workspace), held["thread"])
+        recorder = Recorder(TimelineFolders(workspace), session, held["thread"])
+        recorder.answer(done, f"{subject} {rules}".strip(), origin, held["taken"])
+    except CockpitError as error:
+        told += f" The timeline could not be written: {error}"
+    return told, seen

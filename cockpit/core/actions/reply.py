@@ -1,0 +1,143 @@
+"""Sending the user's own words to a thread as a prompt, now or at the end of its turn."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+
+from cockpit.agents.claude.command import with_prompt
+from cockpit.agents.claude.input_box import as_prompt
+from cockpit.agents.records import Process
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.clipboard import copy_text
+from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.answer import insist_on_a_person
+from cockpit.core.actions.launch import Launcher, planned
+from cockpit.core.launch.jump import jump
+from cockpit.core.launch.plan import plan_unfiled
+from cockpit.core.launch.tmux import pane_of
+from cockpit.core.requests import queue, sending
+from cockpit.core.requests.listing import session_of
+from cockpit.core.requests.queue import KeptReply
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.thread_state import thread_state
+
+_LONGEST = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    reply: KeptReply
+    state: str
+    """ "sent", "queued" or "undelivered"."""
+    message: str
+
+
+def _checked(text: str) -> str:
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise CockpitError("The reply is empty.")
+    if len(text) > _LONGEST:
+        raise CockpitError(
+            f"A reply has at most {_LONGEST:,} characters. Put the text in a file, and name that."
+        )
+    if found := re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", text):
+        raise CockpitError(
+            f"The reply holds the character {found[0]!a}, which a terminal would take for a key."
+        )
+    return text
+
+
+def reword(workspace: Workspace, key: str, text: str) -> KeptReply:
+    insist_on_a_person(workspace)
+    return queue.change(workspace, key, text=_checked(text))
+
+
+def cancel(workspace: Workspace, key: str) -> KeptReply:
+    insist_on_a_person(workspace)
+    return queue.change(workspace, key, drop=True)
+
+
+def _undelivered(workspace: Workspace, kept: KeptReply, why: str, process: Process | None = None) -> Replied:
+    kept = queue.change(workspace, kept.id, why=why.rstrip("."))
+    steps = [f"Not delivered: {kept.why}. It is kept as {kept.id}."]
+    if process:
+        steps += ["It is on the clipboard, to paste there."] * copy_text(kept.text)
+        jump(process)
+    return Replied(kept, "undelivered", " ".join(steps))
+
+
+def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> Replied:
+    workspace = survey.workspace
+    if pane_of(process) is None:
+        return _undelivered(workspace, kept, f"Cockpit has no safe way to type into {process.place}", process)
+    with sending.sending_lock(survey, kept.thread):
+        ahead = [r for r in queue.read_queue(workspace) if r.thread == kept.thread and r.is_queued]
+        if (idle := sending.idle_process(survey, kept.thread)) and not ahead:
+            try:
+                sending.send(survey, kept, idle, origin)
+            except sending.NotDelivered as error:
+                return _undelivered(workspace, kept, str(error), process)
+            return Replied(kept, "sent", "Sent.")
+        kept = queue.change(workspace, kept.id, why="")
+    # The turn may have ended just now, with nothing yet in the queue for its hook to send.
+    sending.send_next(survey, kept.thread)
+    now = next((r for r in queue.read_queue(workspace) if r.id == kept.id), None)
+    if now is None:
+        return Replied(kept, "sent", "Sent.")
+    if not now.is_queued:
+        return _undelivered(workspace, now, now.why)
+    return Replied(now, "queued", f"Queued as {kept.id}. One reply is sent at each end of a turn.")
+
+
+async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin: str) -> Replied:
+    workspace, work, prompt, began = (
+        survey.workspace,
+        launcher.prompter.work,
+        as_prompt(kept.text),
+        time.time(),
+    )
+    try:
+        if thread_state(survey, kept.thread or None).live != "closed":
+            raise CockpitError("its thread may be open somewhere, and Cockpit cannot tell where")
+        launch = (
+            planned(survey, "original", kept.session)
+            if kept.session
+            else plan_unfiled(survey, kept.thread, "Reply")
+        )
+        await launcher.carry_out(
+            survey, replace(launch, argv=tuple(with_prompt(workspace, launch.argv, prompt)))
+        )
+        if not await work(lambda: sending.has_arrived(survey, launch.thread, prompt, began, 30)):
+            raise CockpitError("the thread was reopened with it, but it was not seen to arrive")
+    except CockpitError as error:
+        return _undelivered(workspace, kept, str(error))
+    sending.note_delivery(survey, kept, origin)
+    return Replied(kept, "sent", "Sent, to the reopened thread.")
+
+
+async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
+    """`to` is a session's number, or the id of a thread."""
+    insist_on_a_person(launcher.workspace)
+    text, survey = _checked(text), await launcher.survey()
+    if is_thread_id(to):
+        thread = to.lower()
+        number = session_of(survey, thread)
+        if number and thread not in survey.threads.live and survey.current(survey.session(number)) != thread:
+            raise CockpitError(f"That is an earlier thread of session {number}. Reply to the session.")
+    else:
+        session = survey.session(to)
+        thread, number = survey.current(session) or "", session.id
+    kept = queue.keep(survey.workspace, number, thread, text, survey.now, queue.UNDER_WAY)
+    if process := survey.threads.live.get(thread):
+        return await launcher.prompter.work(lambda: _to_live(survey, kept, process, origin))
+    return await _to_closed(launcher, survey, kept, origin)
+
+
+async def send_again(launcher: Launcher, key: str, origin: str) -> Replied:
+    """To its session as that is now."""
+    insist_on_a_person(launcher.workspace)
+    old = queue.change(launcher.workspace, key, why=queue.UNDER_WAY)
+    replied = await reply(launcher, old.session or old.thread, old.text, origin)
+    queue.change(launcher.workspace, key, drop=True)
+    return replied

@@ -1,0 +1,82 @@
+"""A hook's side of a request: wait for the user's answer, and leave as soon as none is wanted any more."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cockpit.agents.claude.calls import alike, recent_calls
+from cockpit.base.files.paths import stamp
+from cockpit.base.system.doorbell import Doorbell
+from cockpit.core.requests.held import Held, HeldFile, held_files, open_app_lock, prepare_folder
+
+SUBAGENT_PATIENCE = 29
+_LOOK_EVERY, _DIALOG_OPENS = 1.0, 3.0
+
+
+class _Vigil:
+    def __init__(self, state: Path, held: Held, shows_dialog: Callable[[], bool | None]) -> None:
+        self._state, self._held, self._shows_dialog = state, held, shows_dialog
+        self._saw_dialog = False
+        self._transcript: object = None
+
+    def is_wanted(self) -> bool:
+        """With no dialog beside it, this hook is what holds the thread up, so it must not stay for long."""
+        held, waited = self._held, time.time() - self._held["since"]
+        dialog = None if held["subagent"] else self._shows_dialog()
+        self._saw_dialog |= bool(dialog)
+        if dialog is False and (self._saw_dialog or waited > _DIALOG_OPENS):
+            return False
+        is_alone = dialog is None and not self._saw_dialog
+        if is_alone and (waited > SUBAGENT_PATIENCE or not open_app_lock(self._state).is_held()):
+            return False
+        before, self._transcript = self._transcript, stamp(held["transcript"])
+        return before == self._transcript or not self._was_settled()
+
+    def _was_settled(self) -> bool:
+        """A yes in the terminal does not end the hook. Cockpit itself may have settled a twin call."""
+        held = self._held
+        calls = alike(recent_calls(held["transcript"]), held["tool"], held["given"])
+        settled = sum(call.settled >= held["since"] for call in calls)
+        others = filter(None, (file.read() for file in held_files(self._state))) if settled else ()
+        same = ("transcript", "tool", "given")
+        return settled > sum(
+            other.get("taken", 0) >= held["since"] and all(other.get(key) == held.get(key) for key in same)
+            for other in others
+        )
+
+
+def hold(
+    state: Path, held: Held, shows_dialog: Callable[[], bool | None], is_orphan: Callable[[], bool]
+) -> dict[str, Any] | None:
+    """Returns the user's decision, or None when the request was settled in some other way."""
+    vigil, file = _Vigil(state, held, shows_dialog), HeldFile(state, os.urandom(4).hex())
+    if not vigil.is_wanted():
+        return None
+    prepare_folder(state, held["since"])
+    bell, decision = Doorbell(file.bell), None
+    with file.hook:
+        try:
+            file.create(held)
+            written, looked = stamp(file.path), time.monotonic()
+            # The answer may have come before that stamp was taken.
+            decision = (file.read() or held).get("decision")
+            while not decision:
+                bell.wait(_LOOK_EVERY)
+                if stamp(file.path) != written:
+                    decision = (file.read() or held).get("decision")
+                    break
+                if time.monotonic() - looked >= _LOOK_EVERY:
+                    looked = time.monotonic()
+                    if is_orphan() or not vigil.is_wanted():
+                        break
+            decision = decision if decision and vigil.is_wanted() else None
+        finally:
+            bell.close()
+            with file.edit() as stored:
+                if len(stored):
+                    stored["over"] = time.time()
+                    if decision:
+                        stored["taken"] = stored["over"]
+    return decision

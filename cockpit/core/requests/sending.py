@@ -1,0 +1,118 @@
+"""Putting a reply into an idle thread's input box. Enter on a dialog means yes, so every step is checked."""
+
+import contextlib
+import time
+from collections.abc import Callable
+
+from cockpit.agents.claude.input_box import as_prompt, box_text, shows
+from cockpit.agents.claude.tail import conversation
+from cockpit.agents.records import Activity, Process
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.lock import Lock
+from cockpit.core.launch.tmux import Pane, pane_of
+from cockpit.core.requests import queue
+from cockpit.core.requests.queue import KeptReply
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.record import Recorder
+
+
+class NotDelivered(CockpitError):
+    """The message says why, as the end of a sentence."""
+
+
+def _soon(holds: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not holds():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def idle_process(survey: Survey, thread: str) -> Process | None:
+    survey.threads.refresh()
+    process = survey.threads.live.get(thread)
+    return process if process and process.activity in (Activity.IDLE, Activity.BACKGROUND) else None
+
+
+def has_arrived(survey: Survey, thread: str, prompt: str, since: float, patience: float) -> bool:
+    def seen() -> bool:
+        survey.threads.refresh()
+        path, wanted = survey.threads.path(thread), "".join(prompt.split())
+        said = conversation(path, since=since - 0.01, prompts=3) if path else []
+        return any(turn.who == "You" and wanted in "".join(turn.text.split()) for turn in said)
+
+    return _soon(seen, patience)
+
+
+def _paste(survey: Survey, pane: Pane, process: Process, prompt: str) -> None:
+    def is_untouched() -> bool:
+        """A turn that began and ended meanwhile would have a later time."""
+        now = idle_process(survey, process.thread)
+        return now is not None and (now.pid, now.since) == (process.pid, process.since)
+
+    if pane.ask("#{pane_in_mode}#{pane_synchronized}") != "00":
+        raise NotDelivered("its pane is being scrolled, or shares its keys with others")
+    # Just after a turn, the box may take a moment to be drawn.
+    if not _soon(lambda: box_text(pane.screen()) is not None, 1):
+        raise NotDelivered("its input box is not on its screen")
+    if box_text(pane.screen()) != "":
+        raise NotDelivered("there is a draft in its input box")
+    if not (is_untouched() and pane.paste(prompt)):
+        raise NotDelivered("the thread was no longer idle")
+    if not _soon(lambda: shows(box_text(pane.screen()) or "", prompt), 2):
+        raise NotDelivered("it was pasted, but did not show alone in the input box, so Enter was not pressed")
+    if not is_untouched():
+        raise NotDelivered("it was pasted, but the thread was no longer idle, so Enter was not pressed")
+    began = time.time()
+    pane.tmux("send-keys", "-t", pane.id, "Enter")
+    if not has_arrived(survey, process.thread, prompt, began, 10):
+        raise NotDelivered("it was pasted and Enter was pressed, but it was not seen to arrive")
+
+
+def note_delivery(survey: Survey, reply: KeptReply, origin: str) -> None:
+    with contextlib.suppress(CockpitError):
+        queue.change(survey.workspace, reply.id, drop=True)
+    with contextlib.suppress(CockpitError):
+        recorder = Recorder(TimelineFolders(survey.workspace), reply.session, reply.thread)
+        recorder.answer("replied", "A reply", origin, time.time())
+
+
+def sending_lock(survey: Survey, thread: str) -> Lock:
+    return Lock(queue.replies_folder(survey.workspace) / thread)
+
+
+def send(survey: Survey, reply: KeptReply, process: Process, origin: str) -> None:
+    """The caller holds `sending_lock`. If this raises, the reply is still kept, with the reason."""
+    reply = queue.change(survey.workspace, reply.id, why=queue.UNDER_WAY)
+    try:
+        pane = pane_of(process)
+        if pane is None:
+            raise NotDelivered(f"Cockpit has no safe way to type into {process.place}")
+        _paste(survey, pane, process, as_prompt(reply.text))
+    except NotDelivered as error:
+        queue.change(survey.workspace, reply.id, why=str(error))
+        raise
+    note_delivery(survey, reply, origin)
+
+
+def send_next(survey: Survey, thread: str) -> bool:
+    """Send one queued reply if a turn has really ended: not by Escape, an error or a wait for a subagent.
+
+    Returns False while it is too early to.
+    """
+    with sending_lock(survey, thread):
+        queued = [r for r in queue.read_queue(survey.workspace) if r.thread == thread and r.is_queued]
+        if not (queued and survey.workspace.config.answering):
+            return True
+        process, tail = idle_process(survey, thread), survey.threads.tail(thread)
+        if process is None or tail.turn != "answered" or tail.error:
+            return False
+        try:
+            send(survey, queued[0], process, "the queue")
+        except NotDelivered:
+            # They may build on the first, so they must not overtake it.
+            for later in queued[1:]:
+                queue.change(survey.workspace, later.id, why="the reply before it was not delivered")
+        return True
