@@ -11,7 +11,19 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import app, calibration, commands, recall, requests, routing, scale, soak, streaming, timeline
+from benchmarks import (
+    app,
+    calibration,
+    commands,
+    recall,
+    reports,
+    requests,
+    routing,
+    scale,
+    soak,
+    streaming,
+    timeline,
+)
 from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -24,6 +36,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "requests": requests.answering,
     "usage": commands.usage,
     "scale": scale.ten_times,
+    "reports": reports.ten_times,
     "streaming": streaming.keys,
     "timeline": timeline.screens,
     "routing": routing.scores,

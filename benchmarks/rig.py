@@ -78,7 +78,7 @@ class Rig:
     def _write_logs(self, lines: int) -> None:
         """A year of each, which ends an hour ago."""
         (self.root / ".claude").mkdir()
-        end, step = time.time() - 3600, _LOGGED_DAYS * 86_400 / lines
+        end, step = time.time() - 3600, _LOGGED_DAYS * 86_400 / max(1, lines)
         for name, line in ((FANOUT_LOG, fanout_line), (STATUS_LOG, status_line)):
             rows = (line(n % self.sessions + 10, end - (lines - n) * step, n) for n in range(lines))
             (self.root / name).write_text("".join(rows))
@@ -101,10 +101,10 @@ class Rig:
     def forget(self) -> None:
         shutil.rmtree(self.home / "cockpit/cache", ignore_errors=True)
 
-    def timed(self, *command: str, data: bytes = b"") -> tuple[float, bytes]:
+    def timed(self, *command: str, data: bytes = b"", may_fail: bool = False) -> tuple[float, bytes]:
         start = time.perf_counter()
         done = subprocess.run(command, input=data, env=self.env, cwd=self.root, capture_output=True)
-        if done.returncode:
+        if done.returncode and not (may_fail and done.stdout):
             raise Invalid(f"{' '.join(command)} failed: {done.stderr.decode()[-500:]}")
         return time.perf_counter() - start, done.stdout
 

@@ -28,6 +28,8 @@ def isolated(tmp_path, monkeypatch):
     folders = [folder for folder in os.get_exec_path() if not glob.glob("claude.*", root_dir=folder)]
     folders = [folder for folder in folders if not os.path.exists(os.path.join(folder, "claude"))]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
+    monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
     home = tmp_path.resolve() / "home"
     (home / ".claude" / "sessions").mkdir(parents=True)
     for name, path in {

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -43,6 +43,21 @@ def _tell_nul_from_a_terminal() -> None:
             sys.stdin = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
 
 
+def _give_up(error: Exception) -> NoReturn:
+    """End with one line, whatever went wrong. Output that cannot be written must not fail again at exit."""
+    if isinstance(error, OSError):
+        message = f"{error.filename or 'The output or a file could not be used'}: {error.strerror or error}"
+    else:
+        message = f"Cockpit did not expect this: {error!r}. Set COCKPIT_TRACEBACK=1 to see where it arose."
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"Error: {phrases.clean(message)}\n")):
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(1)
+
+
 class Command(click.Command):
     """Takes --root wherever it stands, and turns a refusal into a message and exit status 1."""
 
@@ -60,8 +75,13 @@ class Command(click.Command):
             answer(self, program)
             sys.exit(0)
         _tell_nul_from_a_terminal()
-        # On Windows click would expand *, ?, ~, $NAME and %NAME% in every argument, a note's text included.
-        return super().main(*args, **kwargs, windows_expand_args=False)
+        try:
+            # On Windows click would expand *, ~, $NAME and %NAME% in every argument, a note's text included.
+            return super().main(*args, **kwargs, windows_expand_args=False)
+        except Exception as error:
+            if os.environ.get("COCKPIT_TRACEBACK"):
+                raise
+            _give_up(error)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """An argument such as "- ask about VAT" is the user's text, not a row of short options."""

@@ -3,7 +3,7 @@
 import click
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.cli.common import command, json_option, number_argument, report, table, workspace
+from cockpit.cli.common import command, json_option, number_argument, report, table, warn, workspace
 from cockpit.core.sessions import edits
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.adding import add_item
@@ -27,6 +27,8 @@ def supervise(dismissed: tuple[str, ...], everything: bool, as_json: bool) -> No
     for key in dismissed:
         review.dismiss(survey.workspace, known[key], survey.now)
     findings = review.review(survey, pending, dismissed_too=everything)
+    for problem in review.unread_lines(survey):
+        warn(survey.workspace.describe(problem))
     names = ("id", "kind", "sessions", "message", "evidence", "advice")
     data = {
         "findings": [{name: getattr(f, name) for name in names} for f in findings if f.kind != "domain"],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from cockpit.agents.claude.tools import DISPATCH_TOOLS, edited_path
 from cockpit.base.files.path_names import anchored, comparable
 from cockpit.core.sessions.status_file import (
     edit_status,
@@ -22,11 +23,11 @@ _DAY = 86_400
 
 def before_tool(event: HookEvent) -> dict[str, Any] | None:
     tool, given = event.fields.get("tool_name"), event.inner("tool_input")
-    if tool in ("Agent", "Task"):
+    if tool in DISPATCH_TOOLS:
         session = session_of(event)
         return _check_budget(event, session) if session else None
-    if tool in ("Write", "Edit", "MultiEdit") and given.get("file_path") and (session := session_of(event)):
-        return _check_file(event, session, anchored(str(given["file_path"]), event.root))
+    if (path := edited_path(tool, given)) and (session := session_of(event)):
+        return _check_file(event, session, anchored(path, event.root))
     return None
 
 

@@ -6,6 +6,7 @@ import time
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.state_records import LeanDict
+from cockpit.base.system.boot import boot_id
 from cockpit.core.sessions.status_file import (
     status_folder,
 )
@@ -37,6 +38,6 @@ def on_end(event: HookEvent) -> None:
     if event.scripted:
         return
     if reason == "other":
-        event.set_binding(vanished=time.time())
+        event.set_binding(vanished=time.time(), boot=boot_id())
     else:
         event.set_binding(seen_open="")

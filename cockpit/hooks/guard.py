@@ -10,16 +10,19 @@ import re
 
 from cockpit.base.files.folders import drafts_folder
 
-_WORD = r"""(?:[\w./:=@+~-]|"[^"$`!\n]*(?<!\\)"|'[^'\n]*')+"""
-_BANK = re.compile(rf"cockpit bank(?:-diff)?(?: +{_WORD})* *")
+# Words that cannot run anything. PowerShell also ends a string at a curly quote, and has no \ escape.
+_WORDS = {
+    "Bash": r"""(?:[\w./:=@+~-]|"[^"$`!\n]*(?<!\\)"|'[^'\n]*')+""",
+    "PowerShell": r"""(?:[\w./:=+~\\-]+|"[^"“”„$`\r\n]*"|'[^'‘’‚‛\r\n]*')""",
+}
 
 
 def _is_banking(call: dict[str, object]) -> bool:
     given = call["tool_input"]
     if not isinstance(given, dict):
         return False
-    if call["tool_name"] == "Bash":
-        return bool(_BANK.fullmatch(given["command"]))
+    if word := _WORDS.get(str(call["tool_name"])):
+        return bool(re.fullmatch(rf"cockpit bank(?:-diff)?(?: +{word})* *", given["command"]))
     if call["tool_name"] in ("Write", "Edit", "Read"):
         folder = os.path.dirname(os.path.realpath(str(given["file_path"])))
         return os.path.normcase(folder) == os.path.normcase(os.path.realpath(drafts_folder()))

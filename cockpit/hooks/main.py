@@ -10,6 +10,7 @@ import os
 import sys
 import time
 
+from cockpit.base.files.decoding import keep_to_the_standard_library
 from cockpit.hooks.failure_log import log_failure
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ def _respond(arguments: list[str], data: bytes) -> str:
     if arguments[:1] == ["statusline"]:
         from cockpit.hooks.status_line import status_line
 
+        keep_to_the_standard_library()
         return status_line(arguments[1:], data)
     if arguments[:1] == ["guard"]:
         from cockpit.hooks.guard import guard
@@ -31,6 +33,8 @@ def _respond(arguments: list[str], data: bytes) -> str:
     from cockpit.hooks.event import HookEvent
 
     event = HookEvent.anywhere(data)
+    if event.name not in ("SessionStart", "Stop"):
+        keep_to_the_standard_library()
     if event.name == "PermissionRequest":
         since = time.time()
         from cockpit.hooks.permission import on_request

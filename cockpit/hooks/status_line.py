@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from cockpit.agents.claude.markers import is_our_command
+from cockpit.agents.claude.markers import chained_command, is_our_command
 from cockpit.base.files import phrases
 from cockpit.core.sessions.status_file import (
     update_status,
@@ -26,7 +26,7 @@ def status_line(arguments: list[str], data: bytes) -> str:
     except Exception as error:
         # The user's own line must still appear.
         log_failure("statusline", error)
-    command = arguments[1] if arguments[:1] == ["--then"] and arguments[1:] else _hidden_command()
+    command = chained_command(arguments) or _hidden_command()
     return "\n".join(filter(None, (_run(command, data) if command else "", ours)))
 
 
@@ -64,10 +64,10 @@ def _hidden_command() -> str:
             continue
         if not is_our_command(command):
             return command
-        if " --then " in command:
+        if " --then" in command:
             import shlex
 
-            return shlex.split(command)[-1]
+            return chained_command(shlex.split(command)) or ""
     return ""
 
 

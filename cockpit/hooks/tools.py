@@ -6,6 +6,7 @@ import os
 import time
 
 from cockpit.agents.claude import edit_queue
+from cockpit.agents.claude.tools import DISPATCH_TOOLS, TODO_TOOL, edited_path
 from cockpit.base.workspace.root import is_session_file
 from cockpit.core.sessions.status_file import (
     ThreadStatus,
@@ -18,14 +19,13 @@ _LOOK_AGAIN = 60
 
 
 def after_tool(event: HookEvent) -> None:
-    tool, path = event.fields.get("tool_name"), str(event.inner("tool_input").get("file_path") or "")
-    if tool in ("Write", "Edit", "MultiEdit") and edit_queue.is_on(event.state):
-        edit_queue.add(event.state, event.thread, event.inner("tool_input"))
-    if tool in ("Agent", "Task", "TaskCreate"):
+    tool = event.fields.get("tool_name")
+    path = edited_path(tool, event.inner("tool_input"))
+    if path and edit_queue.is_on(event.state):
+        edit_queue.add(event.state, event.thread, path, event.inner("tool_input"))
+    if tool in (*DISPATCH_TOOLS, TODO_TOOL):
         _log_fanout(event, str(tool))
-    elif tool in ("Write", "Edit", "MultiEdit") and is_session_file(
-        path.replace("\\", "/").rpartition("/")[2]
-    ):
+    elif is_session_file(path.replace("\\", "/").rpartition("/")[2]):
         binding = event.binding()
         if not (binding.get("session") or binding.get("role")):
             _bind_by_edit(event, path)

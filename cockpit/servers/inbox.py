@@ -24,7 +24,7 @@ from starlette.routing import Route
 
 from cockpit.base.files.atomic import create
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.json_text import parse_json
+from cockpit.base.files.json_text import parse_json, plain_keys
 from cockpit.base.files.lock import Lock
 from cockpit.base.workspace.workspace import Workspace
 
@@ -87,7 +87,8 @@ class _Inbox:
             envelope = parse_json(body.decode(json.detect_encoding(body)))
         except ValueError as error:
             raise HTTPException(400, f"the body is not JSON that can be read: {error}") from None
-        slug = envelope.get("dashboard", envelope.get("slug")) if isinstance(envelope, dict) else None
+        envelope = plain_keys(envelope) if isinstance(envelope, dict) else {}
+        slug = envelope.get("dashboard", envelope.get("slug"))
         if not (isinstance(slug, str) and _SLUG.fullmatch(slug)):
             raise HTTPException(400, "dashboard must be a slug of letters, digits, - and _")
         if slug not in self._config.inbox_dashboards:

@@ -44,7 +44,7 @@ def answer_a_permission(project, lab, app, number, pane):
     lab.api.scenes["Run it"] = lambda _: [use("Bash", command=f"touch {project.root / 'ran.txt'}")]
     lab.type(pane, "Run it")
     lab.tmux("select-window", "-t", app)
-    lab.sees(app, rf"▲ {number} .*waits for permission")
+    lab.sees(app, rf"▲ {number} .*wants to run: touch")
     panes = lab.panes()
     lab.press(app, *number, "Enter")
     lab.until(lambda: lab.tmux("display-message", "-p", "#{pane_id}") == pane, "the jump")

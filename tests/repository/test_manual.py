@@ -35,12 +35,14 @@ ADDED = {
     **dict.fromkeys(("resume", "launch", "cycle", "restore"), ("--print",)),
     **dict.fromkeys(("install", "uninstall", "triage inbox", "review score"), ("--yes",)),
     **dict.fromkeys(("bank", "wrap-up"), ("--note", "Bids capped.")),
+    "memory remember": ("--as", "fact"),
+    "answer": ("--allow",),
     "calibration edit": ("--content", "Be brief."),
     "checkpoint save": ("--entry", "checkpoint.md"),
     "memory add": ("--text", "Green tea keeps for a year.", "--duplicate"),
 }
 # Where the right answer in the demo is exit status 1, with the words that say why.
-REFUSALS = {"memory lint": "error"}
+REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply"), "CLAUDE_CODE_SESSION_ID")}
 SAMPLES = {
     "N": "32",
     "M": "38",
@@ -172,7 +174,15 @@ class Demo:
         arguments = [*self.filled(path, command, words)]
         arguments += ["32"] if arguments == ["launch", "resume"] else []
         added = ADDED.get(path, ())
-        is_given = added and not {added[0], "--entry", "--summary", "--file"}.isdisjoint(words)
+        is_given = added and not {
+            added[0],
+            "--entry",
+            "--summary",
+            "--file",
+            "--deny",
+            "--choice",
+            "--always",
+        }.isdisjoint(words)
         arguments += () if is_given else added
         if path == "mcp":
             # It takes over the real standard streams, and ends with its input.

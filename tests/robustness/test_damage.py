@@ -7,6 +7,7 @@ import random
 import shutil
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -79,7 +80,10 @@ def test_no_state_that_is_valid_json_can_crash_a_command(project):
     assert tried == READERS.keys()
 
 
-@pytest.mark.parametrize("name", [name for name in FILES if FILES[name][1] != dict[str, object]])
+UNTYPED = (dict[str, object], dict[str, Any])
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if FILES[name][1] not in UNTYPED])
 def test_state_of_the_wrong_shape_is_set_aside(tmp_path, name):
     path, record, lean = tmp_path / "state.json", FILES[name][1], name in LEAN
     keys = getattr(record, "__annotations__", ["any"])

@@ -107,3 +107,9 @@ def test_a_busy_port_is_explained(client):
 def test_an_envelope_too_deep_for_triage_to_read_is_not_confirmed(client):
     response = client.post(extra=json.loads("[" * 70 + "]" * 70))
     assert (response.status, b"nested more than" in response.body, client.stored) == (400, True, [])
+
+
+def test_keys_may_be_in_any_case(client):
+    decisions = [{"ID": "x", "Action": "close"}]
+    assert client.post(json.dumps({"Dashboard": "board", "DECISIONS": decisions}).encode()).status == 200
+    assert len(client.project.json("triage", "inbox")["decisions"]) == 1

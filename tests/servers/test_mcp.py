@@ -39,3 +39,15 @@ async def test_a_client_reads_everything_and_changes_nothing(project):
         project.write("memory/project_b.md", fact("Glaze recipes"))
         assert "project_b.md" in await call("recall", query="glaze")
     assert not (project.workspace.state / "brief.json").exists()
+
+
+def test_a_long_list_comes_in_pages_that_claude_code_accepts(project):
+    from cockpit.servers.mcp_server import _Tools
+
+    project.session(pending="".join(f"- [ ] Chore {n} of the shop\n" for n in range(900)))
+    tools, titles, offset = _Tools(project.workspace), [], 0
+    while offset is not None:
+        assert len(text := tools.pending(offset=offset)) < 55_000
+        titles += [item["title"] for item in json.loads(text)["items"]]
+        offset = json.loads(text).get("next_offset")
+    assert (len(titles), len(set(titles))) == (900, 900)

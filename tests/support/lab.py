@@ -26,7 +26,7 @@ ENTRY = """Bids capped at 40p, it's "done".
 **Next action:** Watch the clicks."""
 
 
-def _skill(command):
+def skill_scene(command, shell="Bash"):
     """What a model that follows the bank or wrap-up skill does."""
 
     def scene(text):
@@ -34,7 +34,7 @@ def _skill(command):
         program = re.findall(rf"`(\S*cockpit) {command} N", text)[-1]
         asked = re.findall(r'asked for session: "(\w*)"', text)[-1]
         run = f'{program} {command} {asked} --entry "{draft}"'
-        return [use("Write", file_path=draft, content=ENTRY), use("Bash", command=run), say("Stored.")]
+        return [use("Write", file_path=draft, content=ENTRY), use(shell, command=run), say("Stored.")]
 
     return scene
 
@@ -47,9 +47,9 @@ class Lab:
             pytest.fail(reason) if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(reason)
         self.project = project
         self.api = MockApi()
-        self.api.scenes["Do not clear, compact, commit"] = _skill("bank")
-        self.api.scenes["Never push"] = _skill("wrap-up")
-        self._short = tempfile.mkdtemp(prefix="lab")  # a socket's path must be short
+        self.api.scenes["Do not clear, compact, commit"] = skill_scene("bank")
+        self.api.scenes["Never push"] = skill_scene("wrap-up")
+        self.short = tempfile.mkdtemp(prefix="lab")  # a socket's path must be short
         programs = project.home / "bin"
         programs.mkdir()
         (programs / "claude").symlink_to(os.path.abspath(claude))
@@ -62,7 +62,7 @@ class Lab:
             "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": self.api.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_TMPDIR": self._short,
+            "CLAUDE_CODE_TMPDIR": self.short,
             "DISABLE_AUTOUPDATER": "1",
         }
         first_run = {
@@ -83,12 +83,12 @@ class Lab:
             with contextlib.suppress(psutil.Error):
                 process.kill()
         self.api.close()
-        shutil.rmtree(self._short, ignore_errors=True)
+        shutil.rmtree(self.short, ignore_errors=True)
         survived = Path(self.env["COCKPIT_HOME"], "state", "app-failures.log")
         assert not survived.exists(), survived.read_text()
 
     def tmux(self, *arguments):
-        command = ["tmux", "-S", os.path.join(self._short, "tmux"), *arguments]
+        command = ["tmux", "-S", os.path.join(self.short, "tmux"), *arguments]
         done = subprocess.run(
             command, env=self.env, cwd=self.project.root, capture_output=True, text=True, check=True
         )
@@ -128,7 +128,7 @@ class Lab:
             with contextlib.suppress(OSError, ValueError, KeyError):
                 entry = json.loads(path.read_text())
                 if psutil.pid_exists(entry["pid"]):
-                    entries.append(entry | {"pane": entry["tmux"].rpartition(".")[2]})
+                    entries.append(entry | {"pane": entry.get("tmux", "").rpartition(".")[2]})
         return sorted(entries, key=lambda entry: entry["startedAt"])
 
     def thread(self, pane, status="idle"):

@@ -15,7 +15,12 @@ from support.mock_api import MockApi, _Handler, say, text_of, use
 from support.shared import UNDER_WINE
 
 KEY = "sk-ant-made-up-for-tests-0123456789abcdefghij"
-_ERRORS = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
+_ERRORS = {
+    401: "authentication_error",
+    403: "permission_error",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
 
 
 class ModelApi(MockApi):
@@ -24,7 +29,7 @@ class ModelApi(MockApi):
     def __init__(self):
         super().__init__()
         self._server.RequestHandlerClass = _Scripted
-        self.tokens = 100
+        self.tokens, self.credentials = 100, []
         self.answer = lambda request: "Understood."
         self.release = threading.Event()
 
@@ -106,11 +111,14 @@ class _Scripted(_Handler):
             self._event("error", error={"type": "api_error", "message": "It fell over."})
         elif kind == "length":
             self._finish("max_tokens")
+        elif kind in ("refusal", "model_context_window_exceeded"):
+            self._finish(kind)
         return None
 
     def do_POST(self):
         api = self.server.api
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        api.credentials.append(self.headers["x-api-key"] or self.headers["Authorization"])
         step = api.answer(request)
         if isinstance(step, str | list):
             body = json.dumps(request | {"blocks": [say(step)] if isinstance(step, str) else step}).encode()

@@ -118,7 +118,7 @@ def _app_state(project, n):
     Alerts(workspace).toggle_snooze(board.rows[n], time.time())
     record_cycle(project.survey(), "32", THREADS[0], THREADS[n])
     trust.accept(workspace.root, {"n": n})
-    edit_queue.add(workspace.state, THREADS[0], {"file_path": "a.py", "old_string": "a", "new_string": "b"})
+    edit_queue.add(workspace.state, THREADS[0], "a.py", {"old_string": "a", "new_string": "b"})
 
 
 def _score(project, n):

@@ -5,9 +5,24 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cockpit.agents.claude.markers import FOLDER_VARIABLE
+from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
 from cockpit.agents.claude.skills import plugin_folder
+from cockpit.base.system.process import Deadline, Unfinished, run
 from cockpit.base.workspace.workspace import Workspace
+
+OLDEST_VERSION = (2, 1, 169)
+"""Hooks with `args` came in 2.1.139, and --safe-mode in this one."""
+
+
+def installed_version(workspace: Workspace) -> tuple[int, ...] | None:
+    try:
+        said = run(
+            [*workspace.config.claude, "--version"], Deadline(10), env=without_markers(os.environ)
+        ).text
+    except Unfinished:
+        return None
+    found = re.search(r"(\d+)\.(\d+)\.(\d+) \(Claude Code", said)
+    return tuple(map(int, found.groups())) if found else None
 
 
 def _option(flag: str, value: str) -> list[str]:
@@ -55,3 +70,15 @@ def folder_variables(claude_folder: Path) -> dict[str, str]:
     # Naming the default folder is not harmless: it moves the place where Claude Code looks for its login.
     named = claude_folder != Path.home() / ".claude" or os.environ.get(FOLDER_VARIABLE)
     return {FOLDER_VARIABLE: str(claude_folder)} if named else {}
+
+
+def thread_variables(argv: Sequence[str]) -> dict[str, str]:
+    """What the thread that `argv` starts needs besides its terminal's variables."""
+    # The time-out of a plugin's hook does not raise the 1.5 seconds that hooks get when a thread ends.
+    patience = "CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS"
+    # Claude Code puts a plugin's programs on the PATH of its Bash tool, but not of its PowerShell tool.
+    programs = os.path.join(argv[argv.index("--plugin-dir") + 1], "bin")
+    return {
+        patience: os.environ.get(patience, "10000"),
+        "PATH": os.pathsep.join([programs, *os.get_exec_path()]),
+    }

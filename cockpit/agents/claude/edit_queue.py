@@ -48,16 +48,16 @@ def read(path: str) -> QueuedEdit:
         return queued
 
 
-def add(state: str | os.PathLike[str], thread: str, given: "dict[str, Any]") -> None:
-    """`given` is the input of Write, Edit or MultiEdit. A queue that nobody empties loses its oldest."""
+def add(state: str | os.PathLike[str], thread: str, path: str, given: "dict[str, Any]") -> None:
+    """`given` is the input of the tool that edited. A queue that nobody empties loses its oldest."""
     changes = [
         (
             str(edit.get("old_string", ""))[:_LONGEST],
-            str(edit.get("new_string", edit.get("content", "")))[:_LONGEST],
+            str(edit.get("new_string", edit.get("content", edit.get("new_source", ""))))[:_LONGEST],
         )
         for edit in given.get("edits") or [given]
     ]
-    record = QueuedEdit(thread=thread, path=str(given.get("file_path")), changes=changes)
+    record = QueuedEdit(thread=thread, path=path, changes=changes)
     state_file.create(os.path.join(folder(state), f"{time.time_ns()}-{os.getpid()}.json"), record)
-    for path in waiting(state)[:-_MOST]:
-        remove(path)
+    for oldest in waiting(state)[:-_MOST]:
+        remove(oldest)

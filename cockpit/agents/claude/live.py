@@ -5,14 +5,20 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cockpit.agents.claude.markers import SCRIPTED
 from cockpit.agents.records import Activity, Process
+from cockpit.base.files.atomic import remove
 from cockpit.base.files.dates import timestamp
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.root import is_thread_id
 
+if TYPE_CHECKING:
+    import psutil
+
 _START_SLACK = 5
+_confirmed: "dict[tuple[int, float | None], psutil.Process]" = {}
 _ACTIVITIES = {
     "waiting": Activity.NEEDS_USER,
     "busy": Activity.WORKING,
@@ -36,11 +42,14 @@ def is_alive(pid: int, started: float | None, ticks: str = "") -> bool:
             return False
         if sys.platform == "linux" and ticks.isdigit():
             stat = Path(f"/proc/{pid}/stat").read_bytes()
-            if stat.rpartition(b")")[2].split()[19] != ticks.encode():
-                return False
-            # Ticks count from boot, so they can repeat after a restart.
-            return started is None or psutil.boot_time() <= started + _START_SLACK
-        return started is None or process.create_time() <= started + _START_SLACK
+            # The boot time cannot confirm this: it moves whenever WSL or a virtual machine has slept.
+            return stat.rpartition(b")")[2].split()[19] == ticks.encode()
+        # macOS shifts a process's start by the clock's drift, so a process is compared with it only once.
+        if known := _confirmed.get((pid, started)):
+            return known.is_running()
+        if started is None or process.create_time() <= started + _START_SLACK:
+            _confirmed[pid, started] = process
+        return (pid, started) in _confirmed
     except psutil.AccessDenied:
         return True
     except (psutil.Error, OSError, ValueError, OverflowError):
@@ -92,6 +101,13 @@ def shows_dialog(transcript: str, pid: str, thread: str) -> bool | None:
             if (process := _parse(path)) and process.thread == thread and process.activity:
                 return process.needs_user
     return None
+
+
+def forget_ended(claude_folders: Sequence[Path], pid: int) -> None:
+    """On Windows a fork that Cockpit closes is killed, and so cannot leave the registry itself."""
+    if not is_alive(pid, None):
+        for folder in claude_folders:
+            remove(folder / "sessions" / f"{pid}.json")
 
 
 class Registry:

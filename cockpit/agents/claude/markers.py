@@ -19,10 +19,26 @@ _MARKERS = (
     "COCKPIT_ROLE",
     "COCKPIT_PARENT",
 )
+_CARRIED = (
+    *("PATH", "COCKPIT_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("GSTACK_STATE_ROOT", "GSTACK_HOME", "GSTACK_STATE_DIR", "GSTACK_PROJECT_SLUG"),
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS"),
+    *("CLAUDE_CODE_USE_BEDROCK", "AWS_PROFILE", "AWS_REGION"),
+    *("CLAUDE_CODE_USE_VERTEX", "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION"),
+)
 
 
 def without_markers(env: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in _MARKERS}
+
+
+def carried_variables() -> dict[str, str]:
+    """What a new terminal or a scheduler may lack. These are written down, so none may hold a secret."""
+    return {
+        name: value
+        for name in _CARRIED
+        if (value := os.environ.get(name)) and not ("PROXY" in name.upper() and "@" in value)
+    }
 
 
 def started_by_thread() -> str:
@@ -49,3 +65,15 @@ def started_by_script() -> bool:
 
 def is_our_command(command: object) -> bool:
     return isinstance(command, str) and ("cockpit-hook" in command or "cockpit.hooks" in command)
+
+
+def chained_command(words: list[str]) -> str | None:
+    """The user's own status line, among the words of Cockpit's."""
+    for flag, value in zip(words, words[1:], strict=False):  # noqa: RUF007
+        if flag == "--then":
+            return value
+        if flag == "--then-escaped":
+            from urllib.parse import unquote
+
+            return unquote(value)
+    return None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -20,12 +20,16 @@ _NOT_TYPED = re.compile(
 _ASIDES = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>|</?pasted_content[^>]*>", re.DOTALL)
 
 
+_Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+"""A count beyond this is damage, and is left out like a field of the wrong type."""
+
+
 class LineUsage(Struct, gc=False):
     type: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_creation_input_tokens: int = 0
-    cache_read_input_tokens: int = 0
+    input_tokens: _Count = 0
+    output_tokens: _Count = 0
+    cache_creation_input_tokens: _Count = 0
+    cache_read_input_tokens: _Count = 0
     iterations: "list[LineUsage] | None" = None
 
     @property
@@ -68,7 +72,7 @@ class Origin(Struct, gc=False):
 
 
 class Compaction(Struct, rename="camel", gc=False):
-    post_tokens: int | None = None
+    post_tokens: _Count | None = None
 
 
 class TranscriptLine(Struct, rename="camel", gc=False):

@@ -1,15 +1,18 @@
 """Adding Cockpit's hooks and status line to the text of a settings file, and taking them out."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from cockpit.agents.claude.markers import is_our_command
+from cockpit.agents.claude.markers import chained_command, is_our_command
 from cockpit.agents.claude.skills import hook_command
 from cockpit.agents.claude.user_setup import command_line, parse_settings
 from cockpit.base.files import json_edit
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json
+from cockpit.base.system.programs import program_line
 
 
 def _checked(path: Path, text: str) -> dict[str, Any]:
@@ -34,13 +37,23 @@ def with_cockpit(path: Path, text: str, groups: dict[str, dict[str, Any]]) -> st
             text = json_edit.append(text, ["hooks", event], None, group)
         else:
             text = json_edit.append(text, ["hooks"], event, [group])
-    program, *arguments = hook_command()
-    command = [Path(program).as_posix(), *arguments, "statusline"]
     if "statusLine" not in settings:
-        return json_edit.append(text, [], "statusLine", {"type": "command", "command": shlex.join(command)})
-    # The user's command stays in the file, where it can be read, and recovered without any backup.
-    chained = shlex.join([*command, "--then", settings["statusLine"]["command"]])
-    return json_edit.replace(text, ["statusLine", "command"], chained)
+        return json_edit.append(text, [], "statusLine", {"type": "command", "command": status_command()})
+    return json_edit.replace(
+        text, ["statusLine", "command"], status_command(settings["statusLine"]["command"])
+    )
+
+
+def status_command(own: str | None = None, *, windows: bool = sys.platform == "win32") -> str:
+    """The user's own command stays in the line, where it can be read, and recovered without any backup."""
+    program, *arguments = hook_command()
+    ours = program_line([Path(program).as_posix(), *arguments, "statusline"], windows=windows)
+    if own is None:
+        return ours
+    # No spelling of a quote reaches a program whole through both Git Bash and PowerShell.
+    if windows and (set(own) & set("\"'‘’‚‛") or own.endswith("\\")):
+        return f"{ours} --then-escaped '{quote(own, safe='/: ')}'"
+    return f"{ours} --then '{own}'" if windows else f"{ours} --then {shlex.quote(own)}"
 
 
 def _our_hook(settings: dict[str, Any]) -> list[str | int] | None:
@@ -69,8 +82,8 @@ def without_cockpit(path: Path, text: str) -> str:
         words = shlex.split(command)
     except ValueError:
         raise FileError(path, 'the "statusLine" command has an unclosed quote') from None
-    if "--then" in words[:-1]:
-        return json_edit.replace(text, ["statusLine", "command"], words[words.index("--then") + 1])
+    if (own := chained_command(words)) is not None:
+        return json_edit.replace(text, ["statusLine", "command"], own)
     return json_edit.remove(text, ["statusLine"])
 
 

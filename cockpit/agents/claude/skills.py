@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from cockpit.agents.claude import edit_queue, user_setup
+from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, SHELL_TOOLS, TODO_TOOL
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.folders import drafts_folder, state_folder
 from cockpit.base.system.programs import cockpit_argv, own_script
@@ -27,8 +28,8 @@ SKILLS = (
     "restore-checkpoint",
     "calibrate",
 )
-EDITS = "Write|Edit|MultiEdit"
-DISPATCHES = "Agent|Task|TaskCreate"
+EDITS = "|".join(EDIT_TOOLS)
+DISPATCHES = "|".join((*DISPATCH_TOOLS, TODO_TOOL))
 _WEEK = 604_800
 _BLANK = re.compile(r"\{\{(.+?)\}\}")
 
@@ -47,11 +48,18 @@ def skill_text(skill: str, name: str, cockpit: str = "cockpit", mark: str = "") 
     values["allow-drafts"] = f"Edit(/{drafts}/**)"
 
     def fill(match: re.Match[str]) -> str:
-        kind, _, command = match[1].partition(":")
-        return f"Bash({cockpit} {command} *)" if command else values[kind]
+        return values[match[1]]
+
+    def rules_for(blank: str) -> list[str]:
+        kind, _, command = blank.strip("{}").partition(":")
+        return (
+            [f"{shell}({cockpit} {command} *)" for shell in SHELL_TOOLS]
+            if command
+            else [values.get(kind, blank)]
+        )
 
     header, body = frontmatter.parse(_template(skill).replace("{{sweep}}", _template("sweep").strip()))
-    rules = [_BLANK.sub(fill, rule) for rule in cast(list[str], header["allowed-tools"])]
+    rules = [rule for blank in cast(list[str], header["allowed-tools"]) for rule in rules_for(blank)]
     post = frontmatter.Post(_BLANK.sub(fill, body).strip())
     post.metadata = header | {"name": name, "allowed-tools": rules}
     return frontmatter.dumps(post, sort_keys=False, width=10_000) + "\n"

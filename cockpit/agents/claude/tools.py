@@ -4,3 +4,8 @@ DISPATCH_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
 TODO_TOOL = "TaskCreate"
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+
+
+def edited_path(tool: object, given: dict[str, object]) -> str:
+    """The file that a call changes, or "" if it is not an edit."""
+    return str(given.get("file_path") or given.get("notebook_path") or "") if tool in EDIT_TOOLS else ""

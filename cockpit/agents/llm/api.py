@@ -15,14 +15,15 @@ from cockpit.agents.llm.records import (
     Results,
     ToolCall,
     Turn,
-    cut_off,
     malformed,
     refused,
+    stopped,
 )
 from cockpit.base.files.phrases import shorten
 from cockpit.base.system.process import Unfinished
 
-_LONGEST_REPLY = 16_000
+_LONGEST_REPLY = 32_000
+"""Thinking counts towards it."""
 
 
 def _sendable(text: str) -> str:
@@ -69,10 +70,8 @@ async def _stream(attempt: Attempt) -> ModelReply:
             elif event.type == "message_delta":
                 attempt.spent.take(event.usage.to_dict())
         message = await stream.get_final_message()
-    if message.stop_reason == "max_tokens":
-        raise cut_off()
     if message.stop_reason not in ("end_turn", "stop_sequence", "tool_use"):
-        raise malformed(f"it stopped with the reason {message.stop_reason or 'missing'}")
+        raise stopped(message.stop_reason)
     calls = [ToolCall(b.id, b.name, dict(b.input)) for b in message.content if b.type == "tool_use"]
     blocks = [b.to_dict(exclude_none=True) for b in message.content if b.type != "text" or b.text.strip()]
     return ModelReply(text, attempt.name, tuple(calls), tuple(blocks))

@@ -13,6 +13,7 @@ from cockpit.agents.llm.programs import call_claude, call_command
 from cockpit.agents.llm.records import (
     Attempt,
     ModelError,
+    ModelForbidden,
     ModelReply,
     Request,
     Show,
@@ -45,11 +46,16 @@ class Caller:
         """`to` is a tier or a model. Blocks, so the app calls this from a thread."""
         failures: list[tuple[Route, Unfinished]] = []
         for route in self.routes(to) if isinstance(to, str) else to:
-            if any(error.kind == "auth" and tried.backend == route.backend for tried, error in failures):
+            shut = {
+                tried.backend
+                for tried, e in failures
+                if e.kind == "auth" and not isinstance(e, ModelForbidden)
+            }
+            if route.backend in shut:
                 continue
             self._check_cap(request)
             try:
-                return self._attempt(route, request, show)
+                return self._attempt(route, request, show, may_use_key="api" not in shut)
             except Unfinished as error:
                 if error.kind == "cancelled":
                     raise ModelError(error.kind, str(error)) from None
@@ -67,7 +73,7 @@ class Caller:
                 "Raise llm.daily_tokens, or wait until tomorrow.",
             )
 
-    def _attempt(self, route: Route, request: Request, show: Show) -> ModelReply:
+    def _attempt(self, route: Route, request: Request, show: Show, *, may_use_key: bool) -> ModelReply:
         config, spent, started = self.workspace.config, Spent(), time.time()
         outcome, longest = "cancelled", 0
 
@@ -90,7 +96,7 @@ class Caller:
             if route.backend == "api":
                 reply = call_api(attempt)
             elif route.backend == "claude":
-                reply = call_claude(attempt, config.claude)
+                reply = call_claude(attempt, config.claude, may_use_key=may_use_key)
             else:
                 reply = call_command(attempt, config.llm_commands[route.backend])
             if not (reply.text.strip() or reply.calls):

@@ -9,7 +9,7 @@ from typing import Any
 
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.llm import script
-from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off, malformed, refused
+from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off, refused, stopped
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.phrases import shorten, without_colours
 from cockpit.base.system.process import UTF8_PIPES, run
@@ -20,6 +20,9 @@ _FLAGS = (
     *("-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--disable-slash-commands"),
     *("--output-format", "stream-json", "--verbose", "--include-partial-messages", "--tools", ""),
 )
+_KEY = "ANTHROPIC_API_KEY"
+# ollama prints a model's thinking between these words unless it is given --hidethinking.
+_THINKING = re.compile(r"\A\s*Thinking\.\.\.\n.*?\.\.\.done thinking\.", re.DOTALL)
 _SETTINGS = {
     # Otherwise an `@path` in quoted text makes claude read that file and send it, even with no tools.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -70,13 +73,23 @@ class _Stream:
             attempt.show(script.visible(attempt.request, self._text))
 
 
-def call_claude(attempt: Attempt, program: Sequence[str]) -> ModelReply:
+def call_claude(attempt: Attempt, program: Sequence[str], *, may_use_key: bool) -> ModelReply:
+    """`claude -p` would bill an API key ahead of a subscription, so it gets one only if it has no login."""
+    env = without_markers(os.environ) | _SETTINGS
+    try:
+        return _call_claude(attempt, program, {name: value for name, value in env.items() if name != _KEY})
+    except ModelError as error:
+        if not (may_use_key and env.get(_KEY) and "not logged in" in str(error).lower()):
+            raise
+    return _call_claude(attempt, program, env)
+
+
+def _call_claude(attempt: Attempt, program: Sequence[str], env: dict[str, str]) -> ModelReply:
     stream, request = _Stream(attempt), attempt.request
     with _empty_folder() as folder:
         system = Path(folder, "system.md")
         system.write_bytes(script.system_text(request).encode(errors="replace"))
         argv = [*program, *_FLAGS, "--system-prompt-file", str(system), f"--model={attempt.model}"]
-        env = without_markers(os.environ) | _SETTINGS
         prompt = script.prompt_text(request).encode(errors="replace")
         done = run(argv, attempt.limit, cwd=folder, env=env, stdin=prompt, heard=stream.hear)
     code, errors = done.code, done.last_words
@@ -90,7 +103,7 @@ def call_claude(attempt: Attempt, program: Sequence[str]) -> ModelReply:
         kind = "auth" if re.search(r"/login|not logged in", text, re.IGNORECASE) else "failed"
         raise ModelError(kind, f"claude failed: {shorten(text or errors, 300)}")
     if stream.result.get("stop_reason", "end_turn") not in ("end_turn", "stop_sequence"):
-        raise malformed(f"it stopped with the reason {stream.result['stop_reason'] or 'missing'}")
+        raise stopped(stream.result["stop_reason"])
     return script.read_reply(request, text, attempt.name)
 
 
@@ -117,4 +130,5 @@ def call_command(attempt: Attempt, template: str) -> ModelReply:
     if done.code:
         cause = shorten(done.last_words or said[-300:], 300)
         raise ModelError("failed", f"it ended with status {done.code}: {cause}")
-    return script.read_reply(request, without_colours(said).replace("\r\n", "\n").strip(), attempt.name)
+    text = _THINKING.sub("", without_colours(said).replace("\r\n", "\n"))
+    return script.read_reply(request, text.strip(), attempt.name)

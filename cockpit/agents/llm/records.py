@@ -23,9 +23,15 @@ class ModelError(Unfinished):
     """Its `kind` is public, as a call's `outcome` in the ledger."""
 
 
+class ModelForbidden(ModelError):
+    """The key or login is good, so another model may still answer."""
+
+
 def refused(status: int, detail: str) -> ModelError:
     kind, words = _STATUSES.get(status, ("failed", "the request failed"))
-    return ModelError(kind, f"{words} ({status}: {shorten(detail, 200)})")
+    return (ModelForbidden if status == 403 else ModelError)(
+        kind, f"{words} ({status}: {shorten(detail, 200)})"
+    )
 
 
 def malformed(detail: str) -> ModelError:
@@ -34,6 +40,19 @@ def malformed(detail: str) -> ModelError:
 
 def cut_off() -> ModelError:
     return ModelError("truncated", "the reply was cut off at the length limit")
+
+
+def stopped(reason: object) -> ModelError:
+    """For a reply that ended for any reason but being complete."""
+    if reason == "refusal":
+        return ModelError("failed", "the model declined to answer")
+    if reason == "model_context_window_exceeded":
+        return ModelError("truncated", "the conversation is too long for the model's context window")
+    return (
+        cut_off()
+        if reason == "max_tokens"
+        else malformed(f"it stopped with the reason {reason or 'missing'}")
+    )
 
 
 @dataclass(frozen=True, slots=True)

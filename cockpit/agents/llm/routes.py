@@ -11,7 +11,12 @@ from cockpit.base.workspace.config import Config
 TIERS = ("judge", "orchestrator", "labour")
 HOW_TO_ADD = "Set ANTHROPIC_API_KEY, install Claude Code and log in, or name a CLI under [llm.commands]."
 # Claude Code knows these short names itself; the API does not.
-_API_NAMES = {"opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+_API_NAMES = {
+    "fable": "claude-fable-5-2",
+    "opus": "claude-opus-5-6",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,18 @@
 """Line-oriented logs that other programs are still writing."""
 
+import io
 import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
+from cockpit.base.files.decoding import decode, exact_name
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json, plain_keys
 from cockpit.base.files.limits import MAX_BYTES, too_large
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.problems import Problem
-from cockpit.base.files.text import detect_encoding
 
 T = TypeVar("T")
 _SEAM = 64
@@ -38,6 +39,10 @@ def fingerprint(file: BinaryIO, offset: int) -> bytes:
     return head + file.read(min(offset, _SEAM * 4))
 
 
+def _encoding(head: bytes) -> str:
+    return exact_name(json.detect_encoding(head), head)
+
+
 def append(path: Path, record: dict[str, Any], unless: Callable[[], bool] | None = None) -> None:
     """Add one line in the log's own encoding and line end, after any half-written one."""
     try:
@@ -47,11 +52,11 @@ def append(path: Path, record: dict[str, Any], unless: Callable[[], bool] | None
                 return
             file.seek(0)
             head = file.read(4096)
-            mark, encoding = detect_encoding(head)
+            encoding = _encoding(head)
             newline = "\r\n" if "\r\n".encode(encoding) in head else "\n"
             size = file.seek(0, os.SEEK_END)
             file.seek(max(0, size - 4))
-            whole = size <= len(mark) or file.read().endswith("\n".encode(encoding))
+            whole = head in (b"", "\ufeff".encode(encoding)) or file.read().endswith("\n".encode(encoding))
             line = ("" if whole else newline) + json.dumps(record, separators=(",", ":")) + newline
             _add_whole(file, line.encode(encoding))
     except OSError as error:
@@ -106,29 +111,34 @@ class Log(Generic[T]):
 
     def _read(self, file: BinaryIO) -> None:
         file.seek(0)
-        mark, encoding = detect_encoding(file.read(400))
-        wide = encoding.startswith(("utf-16", "utf-32"))
-        self._offset = file.seek(max(self._offset, len(mark)))
-        pieces = [file.read().decode(encoding, "ignore").encode()] if wide else file
-        for line in (line for piece in pieces for line in piece.splitlines(keepends=True)):
-            try:
-                if line.strip():
-                    self.records.append(self._record(line))
-            except ValueError as error:
-                if not line.endswith((b"\n", b"\r")):
-                    return
-                self._reject("it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error))
-            self._line += line.endswith((b"\n", b"\r"))
-            self._offset += len(line.decode().encode(encoding)) if wide else len(line)
-
-    def _record(self, line: bytes) -> T:
-        if len(line) > MAX_BYTES:
-            raise ValueError(too_large(MAX_BYTES))
+        # Latin-1 only carries a narrow file's bytes, since its lines may each have their own encoding.
+        carrier = _encoding(file.read(4)).replace("utf-8", "latin-1")
+        file.seek(self._offset)
+        lines = io.TextIOWrapper(file, carrier, "ignore", newline="")
         try:
-            text = line.decode()
-        except UnicodeDecodeError:
-            text = line.decode("cp1252", "replace")
-        record = parse_json(text.lstrip("\ufeff"))
+            while line := lines.readline(MAX_BYTES + 1):
+                size, too_long = len(line.encode(carrier)), len(line) > MAX_BYTES
+                while too_long and line[-1] not in "\r\n" and (line := lines.readline(1 << 20)):
+                    size += len(line.encode(carrier))
+                ended = line.endswith(("\n", "\r"))
+                try:
+                    if too_long:
+                        raise ValueError(too_large(MAX_BYTES))
+                    if carrier == "latin-1" and not line.isascii():
+                        line = decode(line.encode(carrier))[0]
+                    if line := line.lstrip("\ufeff").strip():
+                        self.records.append(self._record(line))
+                except ValueError as error:
+                    if not (ended or too_long):
+                        return
+                    self._reject("it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error))
+                self._line += ended
+                self._offset += size
+        finally:
+            lines.detach()
+
+    def _record(self, line: str) -> T:
+        record = parse_json(line)
         if not isinstance(record, dict):
             raise ValueError("it is not a JSON object")
         return self._parse(plain_keys(record))

@@ -58,20 +58,21 @@ def utf16_length(text: str) -> int:
 
 
 def cells(text: str) -> int:
-    """The width in a terminal, near enough for plain output; the app measures with Rich."""
-    from unicodedata import combining, east_asian_width
+    """The width in a terminal."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
 
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    return cell_len(text)
 
 
 def fit(text: str, width: int) -> str:
     """Cleaned, and cut or padded to exactly `width` cells."""
     text = clean(text).replace("\n", " ")
     if cells(text) > width:
-        text = text[:width]
-        while cells(text) >= width:
-            text = text[:-1]
-        text += "…"
+        from rich.cells import set_cell_size
+
+        text = set_cell_size(text, width - 1) + "…"
     return text + " " * (width - cells(text))
 
 

@@ -43,7 +43,7 @@ class _FromBookmark(Log[T], Generic[T]):
         self._saved = self._mark = self._mark_line = 0
         self._newest, self._in_the_past = 0.0, True
 
-    def _record(self, line: bytes) -> T:
+    def _record(self, line: str) -> T:
         if self.records and self.records[-1].ts < self._since:
             self.records.pop()
         record = super()._record(line)

@@ -1,47 +1,23 @@
 """Text files as people save them: any common encoding and line end, kept when written back."""
 
-import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files.atomic import read_bytes, rewrite
+from cockpit.base.files.decoding import decode
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.limits import MAX_BYTES, too_large
 from cockpit.base.files.markdown import conflict_markers
 from cockpit.base.files.problems import Problem
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 # str.splitlines would also split at form feeds and U+2028, which editors do not.
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
 
 
 def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)[::2]
-
-
-def detect_encoding(data: bytes) -> tuple[bytes, str]:
-    """The byte-order mark (possibly empty) and the encoding of `data`."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > min(len(data), 400) / 4 > 2 * min(even, odd):
-        return b"", "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        # Valid multi-byte sequences are rare by accident: such a file is UTF-8 with a stray byte.
-        return b"", "utf-8" if _UTF8_SEQUENCE.search(data) else "cp1252"
-    return b"", "utf-8"
 
 
 @dataclass
@@ -52,19 +28,21 @@ class Document:
     lines: list[str]
     ends: list[str]
     encoding: str = "utf-8"
-    mark: bytes = b""
+    mark: str = ""
+    is_whole: bool = True
+    """False if some bytes could not be read, so that writing the text back would change them."""
 
     @classmethod
     def from_bytes(cls, path: Path, data: bytes) -> "Document":
         if len(data) > MAX_BYTES:
             raise FileError(path, too_large(MAX_BYTES))
-        mark, encoding = detect_encoding(data)
-        try:
-            text = data[len(mark) :].decode(encoding, _errors(encoding))
-        except UnicodeDecodeError as error:
-            raise FileError(path, f"it starts as {encoding} but is damaged at byte {error.start}") from None
+        text, encoding = decode(data)
         if "\0" in text:
-            raise FileError(path, "it holds NUL bytes, so it is binary or mixes two encodings")
+            cause = "it holds NUL bytes, so it is binary, mixes two encodings or is UTF-16 without its mark"
+            raise FileError(path, f"{cause}; save it as UTF-8")
+        is_whole = "\ufffd" not in text or text.encode(encoding, "replace") == data
+        mark = "\ufeff" * text.startswith("\ufeff")
+        text = text.removeprefix(mark)
         if "\r" in text:
             parts = _LINE_END.split(text)
             lines, ends = parts[::2], [*parts[1::2], ""]
@@ -73,7 +51,7 @@ class Document:
             ends = ["\n"] * (len(lines) - 1) + [""]
         if not lines[-1]:
             del lines[-1], ends[-1]
-        return cls(path, lines, ends, encoding, mark)
+        return cls(path, lines, ends, encoding, mark, is_whole)
 
     @property
     def text(self) -> str:
@@ -111,16 +89,14 @@ class Document:
 
     def to_bytes(self, text: str | None = None) -> bytes:
         """The document, or other `text`, in the document's encoding."""
-        text = self.raw if text is None else text
+        if not self.is_whole:
+            raise FileError(self.path, f"some of its bytes are not {self.encoding}; save it as UTF-8")
+        text = self.mark + (self.raw if text is None else text)
         try:
-            return self.mark + text.encode(self.encoding, _errors(self.encoding))
+            return text.encode(self.encoding)
         except UnicodeEncodeError as error:
             cause = f"its encoding, {self.encoding}, cannot hold {text[error.start]!r}; save it as UTF-8"
             raise FileError(self.path, cause) from None
-
-
-def _errors(encoding: str) -> str:
-    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
 
 
 def read_document(path: Path, limit: int = MAX_BYTES) -> Document:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,6 +76,8 @@ class Model:
         weights = weights_in(folder)
         if weights is None:
             raise FileError(folder, f"it needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}")
+        # Without this, importing it stores a device id and an event, before any call could forbid that.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 

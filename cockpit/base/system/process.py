@@ -63,10 +63,13 @@ class Finished(NamedTuple):
 
 def decode_output(data: bytes) -> str:
     """UTF-8 if it can be. cmd.exe and the tools of Windows write to a pipe in the console's code page."""
-    from cockpit.base.files.text import detect_encoding
+    if sys.platform == "win32":
+        import ctypes
 
-    is_local = sys.platform == "win32" and detect_encoding(data)[1] == "cp1252"
-    return data.decode("oem" if is_local else "utf-8", "replace")
+        from cockpit.base.files.decoding import decode
+
+        return decode(data, f"cp{ctypes.windll.kernel32.GetOEMCP()}")[0]
+    return data.decode(errors="replace")
 
 
 def run(

@@ -38,8 +38,9 @@ def end_group(leader: int) -> None:
 def end_process(pid: int, patience: float = 10) -> None:
     """Ask the process to end, then what it leaves behind; kill whatever is left after `patience` seconds.
 
-    The process goes first so that `claude` can run its last hooks and leave its registry. The tree
-    finds children that left the process group, and the group those whose parent is gone.
+    The process goes first so that `claude` can run its last hooks and leave its registry; Windows
+    cannot ask, and kills at once. The tree finds children that left the process group, and the group those
+    whose parent is gone.
     """
     tree: list[psutil.Process] = []
     with contextlib.suppress(psutil.Error):

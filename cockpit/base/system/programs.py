@@ -50,6 +50,17 @@ def powershell_string(text: str) -> str:
     return "'" + re.sub("(['‘’‚‛])", r"\1\1", text) + "'"
 
 
+def program_line(argv: Sequence[str], *, windows: bool = sys.platform == "win32") -> str:
+    """On Windows the line may reach Git Bash or PowerShell, which takes a leading quote for a mere string."""
+    if not windows:
+        return shlex.join(argv)
+
+    def quoted(found: re.Match[str]) -> str:
+        return f'"{found[0]}"' if found[0][0] in "'‘’‚‛" else f"'{found[0]}'"
+
+    return " ".join(re.sub(r"['‘’‚‛]+|[^\w./:'‘’‚‛-]+", quoted, word) for word in argv)
+
+
 def shell_line(argv: Sequence[str], env: Mapping[str, str], cwd: str, *, powershell: bool) -> str:
     """A line to paste into PowerShell or a POSIX shell."""
     if not powershell:

@@ -39,7 +39,34 @@ def _demand(folder: Path, limit: Deadline, *arguments: str) -> str:
 
 
 def in_repository(path: Path) -> bool:
-    return any((folder / ".git").exists() for folder in (path, *path.parents))
+    return top_folder(path) is not None
+
+
+def top_folder(path: Path) -> Path | None:
+    """The top of the checkout that holds `path`."""
+    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
+
+
+def common_folder(path: Path) -> Path | None:
+    """The `.git` folder that a repository's worktrees share. Finding it starts no process."""
+    top = top_folder(path)
+    if top is None:
+        return None
+    folder = top / ".git"
+    with contextlib.suppress(OSError, ValueError):
+        folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+        folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
+    return Path(os.path.realpath(folder))
+
+
+def exclude_file(folder: Path) -> Path | None:
+    """The list of ignored files that is never committed."""
+    common = common_folder(folder)
+    return common / "info" / "exclude" if common and (common / "HEAD").exists() else None
+
+
+def is_ignored(folder: Path, path: Path) -> bool:
+    return bool(_ask(folder, "--no-literal-pathspecs", "check-ignore", "--no-index", "--", str(path)))
 
 
 def origin(folder: Path) -> str:
@@ -48,7 +75,7 @@ def origin(folder: Path) -> str:
 
 def current_branch(folder: Path) -> str:
     """From HEAD itself where that is a plain file, which spares a hook a process."""
-    top = next((step for step in (folder, *folder.parents) if (step / ".git").exists()), folder)
+    top = top_folder(folder) or folder
     with contextlib.suppress(OSError, ValueError):
         head = re.fullmatch(r"ref: refs/heads/([^.]\S*)\s*", (top / ".git/HEAD").read_text("utf-8"))
         if head:

@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import time
 
+from cockpit.agents.claude.live import forget_ended
 from cockpit.agents.records import Activity
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process_tree import end_process
@@ -55,5 +56,7 @@ def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_pr
             return False
         if stored_at and (over or survey.now - stored_at > _LAST_WORDS):
             end_process(child.pid)
+            child.wait()
+            forget_ended(survey.workspace.claude_folders, child.pid)
             return True
         time.sleep(0.4)

@@ -1,6 +1,7 @@
 """Bringing a running thread's terminal to the front. Nothing is ever typed into it."""
 
 import contextlib
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ import psutil
 
 from cockpit.agents.records import Activity, Process
 from cockpit.base.system.process import Deadline, Unfinished, run
-from cockpit.core.launch.tmux import pane_of
+from cockpit.core.launch.tmux import Pane, pane_of
 
 _ITERM = """on run argv
 tell application "iTerm"
@@ -44,10 +45,22 @@ end repeat
 end tell
 error "not found"
 end run"""
-_ACTIVATE = "if (-not (New-Object -ComObject WScript.Shell).AppActivate($env:COCKPIT_WINDOW)) { exit 1 }"
-_PLACE_VARIABLES = (
-    *("TMUX", "TMUX_PANE", "ZELLIJ", "TERM_PROGRAM", "WINDOWID"),
-    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON"),
+# A window's title is that of its active tab, so Windows Terminal's tab is selected first.
+ACTIVATE_ON_WINDOWS = """
+Add-Type -AssemblyName UIAutomationClient, UIAutomationTypes
+$ui = [Windows.Automation.AutomationElement]
+$has = [Windows.Automation.PropertyCondition]
+$isTerminal = $has::new($ui::ClassNameProperty, 'CASCADIA_HOSTING_WINDOW_CLASS')
+$isTab = $has::new($ui::NameProperty, $env:COCKPIT_WINDOW)
+foreach ($window in $ui::RootElement.FindAll('Children', $isTerminal)) {
+  $tab = $window.FindFirst('Descendants', $isTab)
+  if ($tab) { $tab.GetCurrentPattern([Windows.Automation.SelectionItemPattern]::Pattern).Select() }
+}
+if (-not (New-Object -ComObject WScript.Shell).AppActivate($env:COCKPIT_WINDOW)) { exit 1 }
+"""
+PLACE_VARIABLES = (
+    *("TMUX", "TMUX_PANE", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "TERM_PROGRAM", "WINDOWID"),
+    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "GNOME_TERMINAL_SCREEN"),
 )
 
 
@@ -60,47 +73,79 @@ def _run(*argv: str, env: dict[str, str] | None = None) -> str | None:
     return None if done.code else done.text.strip()
 
 
-def _tmux(process: Process) -> bool:
-    here = os.environ.get("TMUX", "").partition(",")[0]
-    pane = pane_of(process, here)
-    if not pane or pane.tmux("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id) is None:
+def _tmux(pane: Pane) -> bool:
+    if pane.tmux("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id) is None:
         return False
-    if pane.socket == here:
+    is_here = pane.socket == _own_socket()
+    if is_here:
         pane.tmux("switch-client", "-t", pane.id)
-    return pane.socket == here
+    return is_here
 
 
-def _window_commands(process: Process, place: dict[str, str], tty: str) -> Iterator[tuple[str, ...]]:
-    if pane := place.get("WEZTERM_PANE"):
-        yield "wezterm", "cli", "activate-pane", "--pane-id", pane
+def _own_socket() -> str:
+    return os.environ.get("TMUX", "").partition(",")[0]
+
+
+def _zellij(process: Process, place: dict[str, str]) -> bool:
+    """zellij finds a tab only by its name, which Cockpit sets to the thread's."""
+    if place.get("ZELLIJ_SESSION_NAME") != os.environ.get("ZELLIJ_SESSION_NAME"):
+        return False
+    tabs = (_run("zellij", "action", "query-tab-names") or "").split("\n")
+    return process.name in tabs and _run("zellij", "action", "go-to-tab-name", "--", process.name) is not None
+
+
+def _wezterm(place: dict[str, str]) -> bool:
+    """Activating a pane does not raise its window, so that is enough only in Cockpit's own window."""
+    pane = place["WEZTERM_PANE"]
+    if _run("wezterm", "cli", "activate-pane", "--pane-id", pane, env=place) is None:
+        return False
+    with contextlib.suppress(ValueError, LookupError, TypeError):
+        panes = json.loads(_run("wezterm", "cli", "list", "--format", "json", env=place) or "")
+        windows = {str(listed["pane_id"]): listed["window_id"] for listed in panes}
+        return bool(windows[pane] == windows[os.environ["WEZTERM_PANE"]])
+    return False
+
+
+def _window_commands(process: Process, place: dict[str, str]) -> Iterator[tuple[str, ...]]:
     if "KITTY_LISTEN_ON" in place and (window := place.get("KITTY_WINDOW_ID")):
-        yield "kitten", "@", "--to", place["KITTY_LISTEN_ON"], "focus-window", "--match", f"id:{window}"
+        yield "kitty", "@", "--to", place["KITTY_LISTEN_ON"], "focus-window", "--match", f"id:{window}"
     if script := {"iTerm.app": _ITERM, "Apple_Terminal": _TERMINAL_APP}.get(place.get("TERM_PROGRAM", "")):
-        yield "osascript", "-e", script, tty
+        # Not psutil, which lists the terminals once and never sees a later tab.
+        yield "osascript", "-e", script, f"/dev/{_run('ps', '-o', 'tty=', '-p', str(process.pid))}"
     if (window := place.get("WINDOWID", "")).isdigit():
         yield "wmctrl", "-i", "-a", window
         yield "xdotool", "windowactivate", window
+    elif screen := place.get("GNOME_TERMINAL_SCREEN"):
+        # It sets no WINDOWID, but shows a tab when the desktop's search asks for it.
+        service = ("--dest", "org.gnome.Terminal", "--object-path", "/org/gnome/Terminal/SearchProvider")
+        method, tab = (
+            "org.gnome.Shell.SearchProvider2.ActivateResult",
+            screen.rpartition("/")[2].replace("_", "-"),
+        )
+        yield "gdbus", "call", "--session", *service, "--method", method, f"'{tab}'", "[]", "0"
+    elif "WEZTERM_PANE" in place and process.name:
+        yield "wmctrl", "-a", process.name
     if sys.platform == "win32" and process.name:
-        yield "powershell", "-NoProfile", "-NonInteractive", "-Command", _ACTIVATE
+        yield "powershell", "-NoProfile", "-NonInteractive", "-Command", ACTIVATE_ON_WINDOWS
 
 
 def jump(process: Process) -> bool:
     """False when the system offers no way; the caller then names the place."""
     place: dict[str, str] = {}
-    tty = ""
     if not process.pid:
         return False
     with contextlib.suppress(psutil.Error, OSError):
-        running = psutil.Process(process.pid)
-        place = {name: value for name, value in running.environ().items() if name in _PLACE_VARIABLES}
-        if sys.platform != "win32":
-            tty = running.terminal() or ""
+        variables = psutil.Process(process.pid).environ()
+        place = {name: value for name, value in variables.items() if name in PLACE_VARIABLES}
     if process.tmux or "TMUX" in place:
-        return _tmux(process)
+        pane = pane_of(process, _own_socket())
+        return pane is not None and _tmux(pane)
     if "ZELLIJ" in place:
-        return False
+        return _zellij(process, place)
+    if "WEZTERM_PANE" in place and _wezterm(place):
+        return True
     env = place | {"COCKPIT_WINDOW": process.name}
-    return any(_run(*command, env=env) is not None for command in _window_commands(process, place, tty))
+    return any(_run(*command, env=env) is not None for command in _window_commands(process, place))
 
 
 def come_back() -> None:

@@ -1,12 +1,12 @@
 """Recording a launch, and learning what came of it."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cockpit.agents.claude.markers import FOLDER_VARIABLE
+from cockpit.agents.claude.command import thread_variables
+from cockpit.agents.claude.markers import FOLDER_VARIABLE, carried_variables
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
@@ -22,9 +22,6 @@ from cockpit.core.sessions.bindings import bind, set_binding
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
-
-# What a terminal's own environment may lack or have otherwise. Secrets are never written to a ticket.
-_CARRIED = ("PATH", "COCKPIT_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
 
 class AlreadyOpen(CockpitError):
@@ -73,10 +70,10 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
         if session:
             bind(workspace, launch.thread, session.id, "launch", survey.now)
         set_binding(workspace, launch.thread, launched=survey.now, pid=None, failure="", has_plugin=True)
-    carried = {name: os.environ[name] for name in _CARRIED if name in os.environ}
+    carried = carried_variables()
     ticket: Ticket = {
         "argv": list(launch.argv),
-        "env": carried | launch.env,
+        "env": carried | thread_variables(launch.argv) | launch.env,
         "carried": [*carried, *(name for name in launch.env if name == FOLDER_VARIABLE)],
         "cwd": str(launch.cwd),
         "root": str(workspace.root),

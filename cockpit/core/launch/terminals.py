@@ -1,5 +1,6 @@
 """Opening a command in a new terminal window or tab."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import decode_output
 from cockpit.base.system.programs import find_program, runnable
 from cockpit.base.workspace.config import Config
+from cockpit.core.launch.jump import PLACE_VARIABLES, come_back
 
 _ITERM = """on run argv
 tell application "iTerm"
@@ -35,9 +37,9 @@ _WT_TAB = ("new-tab", "--title", "{title}", "--suppressApplicationTitle", "{comm
 # The command finds its own folder and environment, so a preset has only to start it.
 PRESETS: dict[str, tuple[str, ...]] = {
     "tmux": ("tmux", "new-window", "-n", "{title}", "--", "{command}"),
-    "zellij": ("zellij", "run", "--name", "{title}", "--close-on-exit", "--", "{command}"),
-    "wezterm": ("wezterm", "cli", "spawn", "--", "{command}"),
-    "kitty-tab": ("kitten", "@", "launch", "--type=tab", "--tab-title={title}", "{command}"),
+    "zellij": ("zellij", "action", "new-tab", "--name", "{title}", "--layout", "{layout}"),
+    "wezterm": ("wezterm", "cli", "spawn", "--", "{login_command}"),
+    "kitty-tab": ("kitty", "@", "launch", "--type=tab", "--tab-title={title}", "{login_command}"),
     "kitty": ("kitty", "--title", "{title}", "{command}"),
     "windows-terminal": ("wt", "-w", "0", *_WT_TAB),
     "windows-terminal-window": ("wt", "-w", "new", *_WT_TAB),
@@ -45,10 +47,12 @@ PRESETS: dict[str, tuple[str, ...]] = {
     "iterm2": ("osascript", "-e", _ITERM, "{login_shell}"),
     "terminal-app": ("osascript", "-e", _TERMINAL_APP, "exec {command}"),
     "gnome-terminal": ("gnome-terminal", "--tab", "--title={title}", "--", "{command}"),
+    "ptyxis": ("ptyxis", "--tab", "--title={title}", "--", "{command}"),
     "konsole": ("konsole", "-p", "tabtitle={title}", "-e", "{command}"),
     "xfce4-terminal": ("xfce4-terminal", "--title={title}", "-x", "{command}"),
     "alacritty": ("alacritty", "--title", "{title}", "-e", "{command}"),
     "ghostty": ("ghostty", "--title={title}", "-e", "{command}"),
+    "ghostty-mac": ("open", "-na", "Ghostty.app", "--args", "--title={title}", "-e", "{login_command}"),
     "foot": ("foot", "--title={title}", "{command}"),
     "xterm": ("xterm", "-T", "{title}", "-e", "{command}"),
 }
@@ -62,10 +66,28 @@ _SIGNS = (
     ("KITTY_LISTEN_ON", "kitty-tab"),
     ("KITTY_WINDOW_ID", "kitty"),
     ("GNOME_TERMINAL_SCREEN", "gnome-terminal"),
+    ("PTYXIS_VERSION", "ptyxis"),
     ("KONSOLE_VERSION", "konsole"),
     ("ALACRITTY_WINDOW_ID", "alacritty"),
 )
-_LINUX = ("gnome-terminal", "konsole", "xfce4-terminal", "kitty", "alacritty", "ghostty", "foot", "xterm")
+_MAC = {"iTerm.app": "iterm2", "ghostty": "ghostty-mac"}
+_ZELLIJ_LAYOUT = """layout {{
+    pane size=1 borderless=true {{ plugin location="zellij:tab-bar"; }}
+    pane command={program} close_on_exit=true focus=true {{ args {arguments}; }}
+    pane size=1 borderless=true {{ plugin location="zellij:status-bar"; }}
+}}
+"""
+_LINUX = (
+    "gnome-terminal",
+    "ptyxis",
+    "konsole",
+    "xfce4-terminal",
+    "kitty",
+    "alacritty",
+    "ghostty",
+    "foot",
+    "xterm",
+)
 
 
 def _candidates(env: Mapping[str, str], system: str) -> list[str]:
@@ -76,7 +98,7 @@ def _candidates(env: Mapping[str, str], system: str) -> list[str]:
     if system == "win32":
         return [*names, *(["windows-terminal"] if "WT_SESSION" in env else []), "windows-console"]
     if system == "darwin":
-        return [*names, "iterm2" if env.get("TERM_PROGRAM") == "iTerm.app" else "terminal-app"]
+        return [*names, _MAC.get(env.get("TERM_PROGRAM", ""), "terminal-app")]
     if not (env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")):
         return names
     current = [
@@ -103,14 +125,26 @@ def choose_terminal(config: Config, env: Mapping[str, str] = os.environ, system:
     return config.terminal
 
 
+def in_login_shell(command: Sequence[str]) -> list[str]:
+    """For terminals that run a command without the user's shell, and so without the variables it sets."""
+    shell = os.environ.get("SHELL", "")
+    if sys.platform == "win32":
+        return list(command)
+    if os.path.basename(shell) == "fish":
+        return [shell, "-lic", "exec $argv", *command]
+    if os.path.basename(shell) in ("csh", "tcsh"):
+        return [shell, "-ic", "exec $argv:q", *command]
+    is_posix = os.path.basename(shell) in ("bash", "zsh", "ksh", "dash", "sh")
+    return [shell if is_posix else "/bin/sh", "-lic", 'exec "$0" "$@"', *command]
+
+
 def terminal_argv(name: str, config: Config, title: str, cwd: Path, command: Sequence[str]) -> list[str]:
     line = subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
-    # iTerm2 runs its command without the user's shell, and so without the variables that it sets.
-    login_shell = shlex.join([os.environ.get("SHELL", "/bin/zsh"), "-lic", 'exec "$0" "$@"', *command])
+    login_shell = shlex.join(in_login_shell(command))
     argv: list[str] = []
     for word in config.terminal_command if name == "custom" else PRESETS[name]:
-        if word == "{command}":
-            argv += command
+        if word in ("{command}", "{login_command}"):
+            argv += command if word == "{command}" else in_login_shell(command)
             continue
         # A word that holds the command among other text is a shell line, so the rest must be quoted too.
         quote = shlex.quote if "{command}" in word else str
@@ -130,15 +164,25 @@ def open_terminal(
     if behind and name in _BEHIND:
         word, flag = _BEHIND[name]
         argv.insert(argv.index(word) + 1, flag)
-    _start(name, argv, cwd)
+    with tempfile.TemporaryDirectory() as folder:
+        if name == "zellij":
+            # Only a layout can give a new tab its command.
+            program, *arguments = (json.dumps(word, ensure_ascii=False) for word in command)
+            argv[-1] = os.path.join(folder, "tab.kdl")
+            Path(argv[-1]).write_text(
+                _ZELLIJ_LAYOUT.format(program=program, arguments=" ".join(arguments)), "utf-8"
+            )
+        _start(name, argv, cwd)
     if behind and name not in _BEHIND:
-        from cockpit.core.launch.jump import come_back
-
         come_back()
 
 
 def _start(name: str, words: list[str], cwd: Path) -> None:
     argv, env = runnable(words), without_markers(os.environ)
+    # A new window that inherited Cockpit's place would be looked for there.
+    if name not in ("tmux", "zellij", "wezterm", "kitty-tab", "custom"):
+        own = "GNOME_TERMINAL_SCREEN" * (name == "gnome-terminal")
+        env = {key: value for key, value in env.items() if key not in PLACE_VARIABLES or key == own}
     try:
         if sys.platform == "win32" and name == "windows-console":
             subprocess.Popen(argv, cwd=cwd, env=env, creationflags=subprocess.CREATE_NEW_CONSOLE)

@@ -31,6 +31,7 @@ class StoredBinding(LeanDict, total=False):
     window_size: Count | None
     seen_open: str
     vanished: Time | None
+    boot: str
     dismissed: bool
 
 

@@ -43,6 +43,8 @@ class Binding:
     """Who saw the thread running: "hook" or "app". Empty once it was closed on purpose."""
     vanished: float | None = None
     """When it ended without being asked to, as when its terminal closed or the system shut down."""
+    boot: str = ""
+    """The run of the system in which it vanished."""
     dismissed: bool = False
 
 

@@ -1,6 +1,7 @@
 """Which threads were open when the machine, or their processes, went down."""
 
 from cockpit.agents.records import Activity
+from cockpit.base.system.boot import boot_id, has_restarted
 from cockpit.core.sessions.bindings import read_binding, set_binding
 from cockpit.core.sessions.survey import Survey
 
@@ -13,11 +14,9 @@ def interrupted_threads(survey: Survey) -> set[str]:
     found = {process.thread for process in survey.threads.registry.dead}
     found |= {thread for thread, binding in bindings.items() if binding.vanished is None}
     if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
-        import psutil
-
-        last = max(vanished.values())
+        last, boot = max((ts, bindings[thread].boot) for thread, ts in vanished.items())
         together = {thread for thread, ts in vanished.items() if last - ts < _TOGETHER}
-        if len(together) > 1 or last < psutil.boot_time():
+        if len(together) > 1 or has_restarted(last, boot):
             found |= together
     return {
         thread
@@ -54,7 +53,7 @@ class InterruptionTracker:
         killed = {process.thread for process in survey.threads.registry.dead}
         for thread in self._open - running - killed:
             if survey.filing.binding(thread).seen_open == "app":
-                set_binding(survey.workspace, thread, vanished=survey.now)
+                set_binding(survey.workspace, thread, vanished=survey.now, boot=boot_id())
         self._open = running
 
     def leave(self) -> None:

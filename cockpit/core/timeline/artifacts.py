@@ -154,7 +154,7 @@ class Artifacts:
     def _paths(self, kind: str) -> list[Path]:
         shelf = self._shelf
         if kind == "checkpoint":
-            folders = shelf.checkpoint_folders
+            folders = shelf.files("checkpoints")
         else:
             folders = [folder for name in _FOLDERS[kind] for folder in shelf.files(name)]
         paths = [

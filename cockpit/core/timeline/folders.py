@@ -4,11 +4,12 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from cockpit.agents.claude.user_setup import merged_settings
 from cockpit.base.files.folders import key_for
-from cockpit.base.files.paths import is_inside, listing
+from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.git import current_branch
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.timeline.slug import as_slug, gstack_root, slugs
+from cockpit.core.timeline.slug import as_slug, gstack_roots, slugs
 
 
 class TimelineFolders:
@@ -30,29 +31,39 @@ class TimelineFolders:
         config = self.workspace.config
         if config.timeline_folder:
             return []
-        return [pinned] if (pinned := as_slug(config.slug)) else slugs(self.workspace.root)
+        name = "GSTACK_PROJECT_SLUG"
+        if pinned := as_slug(config.slug) or as_slug(os.environ.get(name, "")):
+            return [pinned]
+        # A name in Claude Code's settings reaches the hooks as that variable, but not the app.
+        pinned = as_slug(str(merged_settings(self.workspace)["env"].get(name, "")))
+        return [pinned] * bool(pinned) + slugs(self.workspace.root, self.roots[0])
+
+    @cached_property
+    def roots(self) -> list[Path]:
+        return gstack_roots(self.workspace.claude_folders)
 
     @property
     def home(self) -> Path:
         if not self.slugs:
             return self.workspace.path(self.workspace.config.timeline_folder)
-        return gstack_root() / "projects" / self.slugs[0]
+        return self.roots[0] / "projects" / self.slugs[0]
+
+    def _existing(self, names: list[str]) -> list[Path]:
+        return list(
+            filter(os.path.isdir, (root / "projects" / name for root in self.roots for name in names))
+        )
+
+    @property
+    def misnamed(self) -> list[Path]:
+        """Cockpit's first release took the `v2:` before a slug in gstack's cache for part of the name."""
+        return self._existing([f"v2{slug}" for slug in self.slugs])
 
     @property
     def folders(self) -> list[Path]:
-        older = (gstack_root() / "projects" / slug for slug in self.slugs[1:])
-        found = {key_for(self.home): self.home}
-        for folder in filter(os.path.isdir, older):
+        found: dict[str, Path] = {}
+        for folder in (self.home, *self._existing(self.slugs), *self.misnamed):
             found.setdefault(key_for(folder), folder)
         return list(found.values())
 
     def files(self, name: str) -> list[Path]:
         return [folder / name for folder in self.folders]
-
-    @property
-    def checkpoint_folders(self) -> list[Path]:
-        """Run as a plugin, gstack keeps its checkpoints, and only those, in the plugin's data folder."""
-        data = [claude / "plugins" / "data" for claude in self.workspace.claude_folders]
-        plugins = [folder / name for folder in data for name in listing(folder) if "gstack" in name.lower()]
-        theirs = [plugin / "projects" / slug / "checkpoints" for plugin in plugins for slug in self.slugs]
-        return [*self.files("checkpoints"), *theirs]

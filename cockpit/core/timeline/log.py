@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from cockpit.base.files.decoding import decode
 from cockpit.base.files.jsonl import Log, lines_backward
 from cockpit.core.sessions.records import session_id
 from cockpit.core.timeline.entry import TimelineEntry, skill_name
@@ -57,11 +58,11 @@ class TimelineLog(Log[TimelineLine]):
         super().__init__(path, _parse)
         self._folded: tuple[list[TimelineLine], int, list[TimelineEntry]] = [], 0, []
 
-    def _record(self, line: bytes) -> TimelineLine:
+    def _record(self, line: str) -> TimelineLine:
         """Nearly every row has the usual shape, which msgspec reads several times faster."""
         try:
             row = _decode(line)
-        except (msgspec.MsgspecError, UnicodeDecodeError):
+        except (msgspec.MsgspecError, UnicodeError):
             row = None
         if not (row and row.skill and row.event.islower() and 1973 < row.ts.year < 2096):
             row = super()._record(line)
@@ -86,8 +87,9 @@ class TimelineLog(Log[TimelineLine]):
                 self.refresh()
                 return [msgspec.structs.replace(row, line=0) for row in self.records[-count:]]
             for line in itertools.islice(lines_backward(file), count):
+                text = (line.decode() if line.isascii() else decode(line)[0]).lstrip("\ufeff")
                 with contextlib.suppress(ValueError, RecursionError):
-                    rows.append(msgspec.structs.replace(self._record(line), line=0))
+                    rows.append(msgspec.structs.replace(self._record(text), line=0))
         return rows[::-1]
 
 

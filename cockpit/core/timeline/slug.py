@@ -1,20 +1,36 @@
 """The name that gstack gives a project's folder, and the names it may have given it before."""
 
+import contextlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.base.files.text import read_document
-from cockpit.base.workspace.git import origin
+from cockpit.base.workspace.git import common_folder, origin, top_folder
 from cockpit.core.timeline.fields import name_safe
 
 _MARKERS = (".git", ".project.yaml", "package.json", "pyproject.toml", "Cargo.toml", "Gemfile", "go.mod")
 
 
-def gstack_root() -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get("GSTACK_HOME") or "~/.gstack")))
+_VERSIONED = "v2:"
+
+
+def _roots_named() -> list[Path]:
+    names = [os.environ.get(name) for name in ("GSTACK_STATE_ROOT", "GSTACK_HOME", "GSTACK_STATE_DIR")]
+    return [Path(os.path.abspath(os.path.expanduser(name))) for name in names if name]
+
+
+def gstack_roots(claude_folders: Sequence[Path]) -> list[Path]:
+    """Where gstack keeps its state, and then where it or Cockpit may have kept some before."""
+    data = [claude / "plugins" / "data" for claude in claude_folders]
+    plugins = [folder / name for folder in data for name in listing(folder) if "gstack" in name.lower()]
+    # Run as a plugin, older versions keep only checkpoints in the plugin's folder.
+    whole = [plugin for plugin in plugins if (plugin / "slug-cache").is_dir()]
+    usual = [] if os.environ.get("GSTACK_HOME") else [Path(os.path.expanduser("~/.gstack"))]
+    return list(dict.fromkeys([*_roots_named(), *whole, *usual, *plugins]))
 
 
 def as_slug(text: str) -> str:
@@ -28,13 +44,53 @@ def remote_slug(url: str) -> str:
     return "" if {".", ".."} & set(parts[-2:]) else as_slug("-".join(parts[-2:]))
 
 
-def _cached(folder: Path) -> str:
-    # On Windows gstack runs in Git Bash, which spells C:\ as /c/.
-    spelled = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
-    try:
-        return as_slug(read_document(gstack_root() / "slug-cache" / spelled.replace("/", "_")).text)
-    except FileError:
+def long_remote_slug(url: str) -> str:
+    """Newer versions add a digest for a remote with three or more parts, such as a GitLab subgroup's."""
+    found = re.fullmatch(
+        r"(?!file:)[\w+.-]+://(?:[^/]*@)?([^/:]+)[^/]*(.*)|(?:[^/:]*@)?([^/:]{2,}):(?!//)(.*)", url
+    )
+    if not found:
         return ""
+    host, path = (found[1] or found[3]).lower(), found[2] or found[4] or ""
+    parts = [part for part in path.rstrip("/").removesuffix(".git").split("/") if part]
+    if host in ("ssh.dev.azure.com", "vs-ssh.visualstudio.com"):
+        host, parts = "dev.azure.com", parts[parts[:1] == ["v3"] :]
+    elif host.endswith(".visualstudio.com"):
+        host, parts = "dev.azure.com", [host.partition(".")[0], *parts[parts[:1] == ["DefaultCollection"] :]]
+    if host == "dev.azure.com":
+        parts = [part for part in parts if part != "_git"]
+    elif parts[2:] and parts[0] == "scm":
+        del parts[0]
+    if len(parts) < 3:
+        return ""
+    from hashlib import sha256
+
+    return as_slug("-".join([*parts[-2:], sha256("/".join([host, *parts]).encode()).hexdigest()[:16]]))
+
+
+def _cached(folder: Path, root: Path) -> str:
+    """gstack files the slug under the repository; older versions filed it under the folder."""
+    common = common_folder(folder)
+    keys = [common, *[common.parent] * (common.name == ".git")] if common else []
+    for key in (*keys, folder):
+        # On Windows gstack runs in Git Bash, which spells C:\ as /c/.
+        spelled = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", key.as_posix())
+        with contextlib.suppress(FileError):
+            text = read_document(root / "slug-cache" / spelled.replace("/", "_")).text
+            return as_slug(text.removeprefix(_VERSIONED))
+    return ""
+
+
+def _marked(folder: Path) -> str:
+    """An empty `.gstack-project` makes a repository, or a plain folder above some, a project of its own."""
+    for step in (folder, *folder.parents):
+        if step == Path.home():
+            break
+        marker = step / ".gstack-project"
+        if os.path.isfile(marker) and not marker.is_symlink() and top_folder(step) in (step, None):
+            url = origin(step)
+            return long_remote_slug(url) or remote_slug(url) or as_slug(step.name)
+    return ""
 
 
 def _project_folder(outermost_first: list[Path]) -> Path:
@@ -47,25 +103,27 @@ def _project_folder(outermost_first: list[Path]) -> Path:
     return outermost_first[-1]
 
 
-def slugs(folder: Path) -> list[str]:
+def slugs(folder: Path, root: Path) -> list[str]:
     """The slug that gstack uses today, then those under which older versions filed the same project."""
-    if pinned := as_slug(os.environ.get("GSTACK_PROJECT_SLUG", "")):
-        return [pinned]
     chain = [step for step in (*reversed(folder.parents), folder) if step.name] or [folder]
-    remotes = {step: remote_slug(origin(step)) for step in chain if os.path.exists(step / ".git")}
+    urls = {step: origin(step) for step in chain if os.path.exists(step / ".git")}
+    remotes = {step: remote_slug(url) for step, url in urls.items()}
     project = _project_folder(chain)
     stale = chain[chain.index(project) + 1 :]
     owner = next((step for step, slug in remotes.items() if slug), None)
     if owner:
         stale += [step for step in remotes if step in owner.parents]
-    cached = _cached(folder)
-    names = [
+    cached, long = _cached(folder, root), long_remote_slug(urls[owner]) if owner else ""
+    # Where only the short name's folder exists, the gstack that is installed still uses it.
+    is_old = (
+        owner and (root / "projects" / remotes[owner]).is_dir() and not (root / "projects" / long).is_dir()
+    )
+    best = [
+        _marked(folder),
         "" if cached in (as_slug(step.name) for step in stale) else cached,
+        "" if is_old else long,
         remotes[owner] if owner else as_slug(project.name),
-        *remotes.values(),
-        cached,
-        as_slug(folder.name),
     ]
-    if not any(names[:2]):
-        names.insert(0, as_slug(folder.name) or "unknown")
+    names = [*best, "" if any(best) else as_slug(folder.name) or "unknown"]
+    names += [*remotes.values(), cached, as_slug(folder.name)]
     return list(dict.fromkeys(filter(None, names)))

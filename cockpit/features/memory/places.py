@@ -8,8 +8,7 @@ from typing import Any
 
 from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.locate import encode_folder
-from cockpit.base.files.errors import FileError
-from cockpit.base.files.text import read_document
+from cockpit.base.workspace import git
 from cockpit.base.workspace.workspace import Workspace
 
 DEFAULT_VAULT = "memory/vault"
@@ -39,12 +38,9 @@ def walk(folder: Path, skip: Collection[Path] = (), suffix: str = ".md") -> Iter
 
 def project_folder(root: Path) -> Path:
     """What Claude Code files a project under: its repository, or for a worktree the main one."""
-    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
-    try:
-        private = top / read_document(top / ".git").text.removeprefix("gitdir:").strip()
-        common = Path(os.path.realpath(private / read_document(private / "commondir").text.strip()))
-    except FileError:
-        return top
+    common = git.common_folder(root)
+    if common is None or ".git/modules/" in common.as_posix():
+        return git.top_folder(root) or root
     return common.parent if common.name == ".git" else common
 
 

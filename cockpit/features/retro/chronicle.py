@@ -20,7 +20,6 @@ from cockpit.core.timeline.learnings import Learnings
 from cockpit.core.timeline.log import LONGEST_RUN, NAME, TimelineLog, fold, usage_log
 from cockpit.core.timeline.reviews import Reviews
 from cockpit.core.timeline.scores import read_scores
-from cockpit.core.timeline.slug import gstack_root
 
 _TS = attrgetter("ts")
 _SAME_MOMENT = 300
@@ -95,7 +94,7 @@ class Chronicle:
     def __init__(self, workspace: Workspace) -> None:
         self.shelf = TimelineFolders(workspace)
         self._logs = [TimelineLog(path) for path in self.shelf.files(NAME)]
-        self._usage = usage_log(gstack_root())
+        self._usage = usage_log(self.shelf.roots[0])
         self._artifacts, self._reviews = Artifacts(self.shelf), Reviews(self.shelf)
         self.learnings = Learnings(self.shelf)
         self._sources: object = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude import user_setup
+from cockpit.agents.claude.command import OLDEST_VERSION, installed_version
 from cockpit.agents.claude.skills import hook_groups
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, minute, timestamp
@@ -19,6 +20,7 @@ from cockpit.base.workspace.workspace import Workspace, user_config
 from cockpit.core.actions.catalog import keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.triage.backlog import registry_paths
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.overview import Summary
@@ -90,6 +92,10 @@ def _programs(workspace: Workspace) -> Iterator[DoctorCheck]:
     name = next(iter(workspace.config.claude), "claude")
     if claude := find_program(name):
         yield DoctorCheck("ok", "claude", claude)
+        if (version := installed_version(workspace)) and version < OLDEST_VERSION:
+            found, oldest = (".".join(map(str, numbers)) for numbers in (version, OLDEST_VERSION))
+            message = f"it is version {found}, and Cockpit needs {oldest} or later"
+            yield DoctorCheck("fail", "claude", message, "Run `claude update`.")
     else:
         yield DoctorCheck(
             "warn", "claude", f"{name} is not on PATH", "Install Claude Code, or set launch.claude."
@@ -162,6 +168,15 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[DoctorCheck]:
         yield DoctorCheck("warn", "app", f"it hit a bug on {minute(ts)}, and carried on", f"See {app_log()}.")
 
 
+def _timeline(workspace: Workspace) -> Iterator[DoctorCheck]:
+    folders = TimelineFolders(workspace)
+    for folder in folders.misnamed:
+        message = f"an earlier Cockpit saved records in {folder}, which Cockpit reads and gstack does not"
+        yield DoctorCheck(
+            "note", "timeline", message, f"For gstack to see them, merge them into {folders.home}."
+        )
+
+
 def _calibration(workspace: Workspace) -> Iterator[DoctorCheck]:
     try:
         with deliveries.current() as store:
@@ -186,5 +201,6 @@ def checkup(workspace: Workspace) -> list[DoctorCheck]:
         *_conflicts(workspace),
         *_programs(workspace),
         *_claude_code(workspace, now),
+        *_timeline(workspace),
         *_calibration(workspace),
     ]

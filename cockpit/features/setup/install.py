@@ -3,7 +3,6 @@
 import contextlib
 import difflib
 import os
-import shlex
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,11 +15,13 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.folders import key_for, state_folder
 from cockpit.base.files.paths import listing
 from cockpit.base.files.text import Document
-from cockpit.base.system.programs import cockpit_argv, find_program, own_script
+from cockpit.base.system.programs import cockpit_argv, find_program, own_script, program_line
+from cockpit.base.workspace import git
 from cockpit.base.workspace.workspace import Workspace
 
 # Each short name with its skill. /resume would hide Claude Code's own, so it is added only on request.
 _NAMES = {**{skill: skill for skill in SKILLS}, "catch-up": "resume"}
+_IGNORED = b"# cockpit install: this file holds paths of this machine\n**/.claude/settings.local.json\n"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ def _cockpit_word() -> str:
     if script and on_path and os.path.samefile(script, on_path):
         return "cockpit"
     program, *arguments = [script] if script else cockpit_argv()
-    return shlex.join([Path(program).as_posix(), *arguments])
+    return program_line([Path(program).as_posix(), *arguments])
 
 
 def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPlan:
@@ -83,6 +84,16 @@ def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPl
     text = with_cockpit(path, without_cockpit(path, document.raw), groups)
     if not same_settings(text, document.raw):
         plan.change(path, old, document.to_bytes(text))
+    # Claude Code keeps this file out of git only when it makes the file itself.
+    if (
+        not user
+        and (exclude := git.exclude_file(workspace.root))
+        and not git.is_ignored(workspace.root, path)
+    ):
+        lines = read_bytes(exclude)
+        if _IGNORED not in (lines or b""):
+            gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
+            plan.change(exclude, lines, (lines or b"") + gap + _IGNORED)
 
     for name, skill in _NAMES.items():
         file = path.parent / "skills" / name / "SKILL.md"
@@ -105,6 +116,14 @@ def plan_uninstall(workspace: Workspace, *, user: bool) -> InstallPlan:
     text = without_cockpit(path, document.raw)
     if text != document.raw:
         plan.change(path, old, _as_before(path, text, document.to_bytes(text)))
+    is_gone = any(change.new is None for change in plan.changes)
+    if (
+        is_gone
+        and not user
+        and (exclude := git.exclude_file(workspace.root))
+        and (lines := read_bytes(exclude))
+    ):
+        plan.change(exclude, lines, lines.replace(_IGNORED, b""))
     for name in _NAMES:
         file = path.parent / "skills" / name / "SKILL.md"
         if user_setup.is_our_skill(file):

@@ -109,8 +109,9 @@ class Conversation:
         to: str = "orchestrator",
     ) -> ModelAnswer:
         """A question that fails leaves no proposals, and no trace in the conversation."""
-        lookups, turns = Lookups(caller.workspace, self._sources), (*self._turns, answer.question)
-        system, before = f"{_SYSTEM} It is {minute(time.time())}.", ""
+        # The API refuses a reply's thinking once the system prompt has changed, so the time goes here.
+        asked = f"{answer.question}\n\n(It is {minute(time.time())}.)"
+        lookups, turns, before = Lookups(caller.workspace, self._sources), (*self._turns, asked), ""
         proposals: dict[str, SuggestedAction] = {}
 
         def show(text: str) -> None:
@@ -118,7 +119,7 @@ class Conversation:
             changed()
 
         for _ in range(_ROUNDS):
-            reply = caller.call(to, Request(system, turns, self._tools), show)
+            reply = caller.call(to, Request(_SYSTEM, turns, self._tools), show)
             before, turns = answer.text, (*turns, reply)
             if not reply.calls:
                 break

@@ -6,21 +6,14 @@ import shlex
 import subprocess
 import sys
 
-from cockpit.base.files.folders import key_for
-from cockpit.base.system.programs import cockpit_argv, powershell_string
+from cockpit.agents.claude.markers import FOLDER_VARIABLE, carried_variables
+from cockpit.base.files.folders import key_for, state_folder
+from cockpit.base.system.programs import cockpit_argv, find_program, powershell_string, shell_line
 from cockpit.base.workspace.workspace import Workspace
 
 SYSTEMS = ("cron", "launchd", "windows")
 _MINUTES = 5
-# A scheduler starts with next to no environment. Keys are left out, since an entry is no place for one.
-_CARRIED = (
-    "PATH",
-    "COCKPIT_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "XDG_CACHE_HOME",
-)
+_LONGEST_CRON_LINE = 998
 
 
 def this_system() -> str:
@@ -30,22 +23,47 @@ def this_system() -> str:
 def entry(workspace: Workspace, system: str) -> tuple[str, str]:
     """The entry, and what to do with it."""
     argv = [*cockpit_argv(), "--root", str(workspace.root), "jobs", "run-due"]
-    env = {name: os.environ[name] for name in _CARRIED if os.environ.get(name)}
+    env = carried_variables() | {name: value for name, value in os.environ.items() if name == FOLDER_VARIABLE}
     label = f"session-cockpit.{key_for(workspace.root)}"
     if system == "launchd":
-        agent = {"Label": label, "ProgramArguments": argv, "EnvironmentVariables": env}
-        text = plistlib.dumps(agent | {"StartInterval": _MINUTES * 60, "RunAtLoad": True}).decode().rstrip()
-        return text, f"Save this as ~/Library/LaunchAgents/{label}.plist, and `launchctl load` that file."
+        return _launchd(label, argv, env)
     if system == "windows":
-        program, arguments = powershell_string(argv[0]), powershell_string(subprocess.list2cmdline(argv[1:]))
-        every = f"-RepetitionInterval (New-TimeSpan -Minutes {_MINUTES})"
-        parts = (
-            f"Register-ScheduledTask -TaskName {powershell_string(label)}",
-            f"-Action (New-ScheduledTaskAction -Execute {program} -Argument {arguments})",
-            f"-Trigger (New-ScheduledTaskTrigger -Once -At (Get-Date) {every})",
-            "-Settings (New-ScheduledTaskSettingsSet -StartWhenAvailable -AllowStartIfOnBatteries)",
-        )
-        return " ".join(parts), "Run this in PowerShell."
+        # A task gets the user's own PATH.
+        env.pop("PATH", None)
+        return _windows(label, shell_line(argv, env, str(workspace.root), powershell=True))
+    if len(_cron(argv, env).encode()) > _LONGEST_CRON_LINE:
+        programs = map(find_program, (*workspace.config.claude[:1], "git", "node"))
+        folders = [os.path.dirname(program) for program in programs if program]
+        env["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
+    return _cron(argv, env), "Add this line with `crontab -e`."
+
+
+def _cron(argv: list[str], env: dict[str, str]) -> str:
     # To cron, a bare % ends the command.
     line = shlex.join(["env", *(f"{name}={value}" for name, value in env.items()), *argv]).replace("%", r"\%")
-    return f"*/{_MINUTES} * * * * {line} >/dev/null", "Add this line with `crontab -e`."
+    return f"*/{_MINUTES} * * * * {line} >/dev/null"
+
+
+def _launchd(label: str, argv: list[str], env: dict[str, str]) -> tuple[str, str]:
+    log = os.path.join(state_folder(), "scheduler.log")
+    agent = {"Label": label, "ProgramArguments": argv, "EnvironmentVariables": env, "StandardErrorPath": log}
+    text = plistlib.dumps(agent | {"StartInterval": _MINUTES * 60, "RunAtLoad": True}).decode().rstrip()
+    return text, (
+        f"Save this as ~/Library/LaunchAgents/{label}.plist, and `launchctl load` that file. "
+        f"Errors go to {log}. For a workspace in Documents, Desktop or Downloads, "
+        "give Python Full Disk Access in System Settings."
+    )
+
+
+def _windows(label: str, line: str) -> tuple[str, str]:
+    # Without conhost --headless, a console would flash and take the focus at every run.
+    hidden = subprocess.list2cmdline(["--headless", "powershell.exe", "-NoProfile", "-Command", line])
+    every = f"-RepetitionInterval (New-TimeSpan -Minutes {_MINUTES})"
+    parts = (
+        f"Register-ScheduledTask -TaskName {powershell_string(label)}",
+        f"-Action (New-ScheduledTaskAction -Execute conhost.exe -Argument {powershell_string(hidden)})",
+        f"-Trigger (New-ScheduledTaskTrigger -Once -At (Get-Date) {every})",
+        "-Settings (New-ScheduledTaskSettingsSet -StartWhenAvailable -AllowStartIfOnBatteries",
+        "-DontStopIfGoingOnBatteries)",
+    )
+    return " ".join(parts), "Run this in PowerShell."

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import day_start, local_day, short
+from cockpit.base.files.problems import Problem
 from cockpit.base.files.recent_records import recent
 from cockpit.base.files.state_records import Number
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.fanout import calls_since
-from cockpit.core.sessions.fanout_log import fanout_log
+from cockpit.core.sessions.fanout_log import FanoutCall, fanout_log
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.records import AgedItem
@@ -52,12 +53,12 @@ def _blocked(workspace: Workspace, pending: Sequence[AgedItem]) -> Iterator[Find
 def _over_budget(survey: Survey) -> Iterator[Finding]:
     workspace, today = survey.workspace, local_day(survey.now)
     logged = recent(fanout_log(workspace), day_start(today), survey.now)
-    calls = [call for call in calls_since(survey, logged, day_start(today)) if call.is_dispatch]
-    for session in survey.sessions:
-        own, limit = (
-            [call for call in calls if call.owner == session.id],
-            allowance(workspace, session.id, survey.now),
-        )
+    calls: dict[str, list[FanoutCall]] = {}
+    for call in calls_since(survey, logged, day_start(today)):
+        if call.is_dispatch:
+            calls.setdefault(call.owner, []).append(call)
+    for session in (session for session in survey.sessions if session.id in calls):
+        own, limit = calls[session.id], allowance(workspace, session.id, survey.now)
         if limit and len(own) >= limit + (workspace.config.fanout_mode == "soft"):
             yield Finding(
                 "fanout",
@@ -85,6 +86,14 @@ def undismissed(workspace: Workspace, findings: Iterable[Finding], now: float) -
 def _risks(survey: Survey) -> list[Finding]:
     logged = recent(status_log(survey.workspace), survey.now - LOOKS_BACK, survey.now)
     return [*collisions(survey, logged), *_over_budget(survey), *drift(survey), *_absorptions(survey)]
+
+
+def unread_lines(survey: Survey) -> list[Problem]:
+    """What was skipped in the two logs, where a finding could hide."""
+    statuses, calls = status_log(survey.workspace), fanout_log(survey.workspace)
+    recent(statuses, survey.now - LOOKS_BACK, survey.now)
+    recent(calls, day_start(local_day(survey.now)), survey.now)
+    return [*statuses.problems, *calls.problems]
 
 
 def risky_findings(survey: Survey) -> list[Finding]:

@@ -178,6 +178,8 @@ class BriefPage(Page):
             shown[max(range(len(shown)), key=lambda i: (shown[i], i))] -= 1
         entries: list[Entry] = []
         for part, lines, number in zip(parts, found, shown, strict=True):
+            if self.filter and not lines:
+                continue
             extent = f" · {number} of {len(lines)}" if number < len(lines) else ""
             entries += [Span("")] if entries and gaps else []
             title = phrases.shorten(part.title, max(12, self.app.size.width - 4 - len(extent)))

@@ -33,7 +33,7 @@ class Columns(NamedTuple):
     @classmethod
     def within(cls, width: int) -> "Columns":
         state = 12 if width >= 44 else 2
-        bar = 8 if width >= 110 else 5 if width >= 86 else 0
+        bar = 8 if width >= 110 else 5 if width >= 86 else 4 * (width >= 72)
         unbanked, fanout, active = 11 * (width >= 72), 8 * (width >= 98), 7 * (width >= 114)
         spare = width - 10 - state - bar - unbanked - fanout - active
         name = max(4, spare) if width < 56 else min(21, spare * 3 // 5)

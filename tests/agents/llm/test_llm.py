@@ -11,6 +11,7 @@ import pytest
 
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import ModelError, Request
+from cockpit.features.staff.ask import Conversation, ModelAnswer
 from support import model_api
 from support.model_api import Drip, Fault, calls, connect, no_backend, python_line, real_claude
 
@@ -183,3 +184,44 @@ def test_an_sdk_that_cannot_be_loaded_is_named(project, model, monkeypatch):
 def test_a_question_may_be_piped_in_any_usual_encoding(project, model, encoding):
     project.run("ask", input="Where is Zoë’s €5?\r\n".encode(encoding))
     assert "Where is Zoë’s €5?" in model.sent()
+
+
+def test_a_model_that_the_key_may_not_use_gives_way_to_the_next(project, model):
+    model.answer = lambda request: Fault(403) if "sonnet" in request["model"] else "Whole."
+    assert "haiku" in project.json("ask", "hello")["model"]
+
+
+@pytest.mark.parametrize(
+    ("reason", "words"), [("refusal", "declined"), ("model_context_window_exceeded", "too long")]
+)
+def test_a_stop_is_named_for_what_it_is(project, model, reason, words):
+    model.answer = lambda _: Fault(reason)
+    with pytest.raises(ModelError, match=words):
+        Caller(project.workspace, "test").call("fable", HELLO)
+    assert model.requests[0]["model"].startswith("claude-fable-")
+
+
+def test_a_later_question_keeps_the_system_prompt(project, model, monkeypatch):
+    conversation, caller = Conversation(), Caller(project.workspace, "test")
+    for moment in ("09:25", "09:26"):
+        monkeypatch.setattr("cockpit.features.staff.ask.minute", lambda _, moment=moment: moment)
+        conversation.ask(caller, ModelAnswer("What is next?"))
+    assert model.requests[0]["system"] == model.requests[1]["system"]
+    assert ("09:25" in model.sent(), "09:26" in model.sent()) == (True, True)
+
+
+def test_claude_gets_the_key_only_when_it_has_no_login(project, monkeypatch, api):
+    real_claude()
+    connect(project, monkeypatch, api, "claude")
+    Caller(project.workspace, "test").call("haiku", HELLO)
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "made-up-login")
+    Caller(project.workspace, "test").call("haiku", HELLO)
+    assert api.credentials == [model_api.KEY, "Bearer made-up-login"]
+
+
+def test_ollamas_thinking_is_no_part_of_its_answer(project):
+    printed = "Thinking...\\nMaybe {a}\\n...done thinking.\\n\\nTea."
+    project.configure(
+        f"[llm.commands]\n{python_line(project, 'ollama', f'print({chr(39)}{printed}{chr(39)})')}"
+    )
+    assert Caller(project.workspace, "test").call("ollama", HELLO).text == "Tea."

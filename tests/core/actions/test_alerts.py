@@ -30,7 +30,7 @@ def test_each_change_alerts_once_across_restarts_unless_snoozed(project):
 
     row = project.board().rows[0]
     assert alerts.toggle_snooze(row, time.time())
-    thread.register(time.time(), "waiting")
+    thread.register(time.time() - 2, "waiting")
     assert news() == []
     assert alerts.toggle_snooze(row, time.time()) is None
     assert news() == ["needs-you"]

@@ -312,7 +312,8 @@ for n in itertools.count():
         assert (session.problems, session.objective) == ((), "Launch paid search.")
         assert confirmed <= {entry.summary for entry in session.banks}
     project.run("bank", "32", "--note", "After")
-    assert list(path.parent.iterdir()) == [path]
+    # A file that was being swapped at the kill could hold somebody's save, and so is never cleared away.
+    assert set(path.parent.iterdir()) - set(path.parent.glob(".*.cockpit-*.tmp")) == {path}
 
 
 def test_a_resume_note_longer_than_its_replacement_is_displaced_whole(project):

@@ -114,6 +114,8 @@ def test_the_runner_cleans_the_environment_and_failure_is_reported(project, monk
     env = json.loads(subprocess.run(runner_command(ticket), input=b"", capture_output=True).stdout)
     assert [name for name in env if env[name] == "made-up"] == ["ANTHROPIC_API_KEY"]
     assert (env["COCKPIT_SESSION"], env["CLAUDE_CONFIG_DIR"]) == ("32", str(project.claude))
+    assert Path(env["PATH"].split(os.pathsep)[0], "cockpit").exists()
+    assert int(env["CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS"]) > 1500
     outcome = await_outcome(survey, launch)
     assert (outcome.ok, report in outcome.message) == (False, True)
     assert len(project.status()["threads"]) == 1
@@ -156,6 +158,8 @@ def test_a_terminal_opened_behind_leaves_the_user_in_place(monkeypatch, name, wo
         ("linux", {}, "none"),
         ("darwin", {"TERM_PROGRAM": "iTerm.app"}, "iterm2"),
         ("darwin", {}, "terminal-app"),
+        ("darwin", {"TERM_PROGRAM": "ghostty"}, "ghostty-mac"),
+        ("linux", {"DISPLAY": ":0", "PTYXIS_VERSION": "47"}, "ptyxis"),
         ("win32", {"WT_SESSION": "x"}, "windows-terminal"),
         ("win32", {}, "windows-console"),
     ],

@@ -113,6 +113,8 @@ def test_status_has_the_documented_fields(project):
     assert row.pop("last_bank")[-6] in "+-"
     assert row.pop("last_active")
     assert row == {
+        "asks": False,
+        "line": "Started.",
         "id": "32",
         "name": "Targeting",
         "status": "ACTIVE",

@@ -1,14 +1,22 @@
 """Finding the folder in which gstack keeps a project."""
 
+import json
 import re
+from hashlib import sha256
 
 import pytest
 
 from cockpit.base.workspace.git import current_branch
+from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.timeline.fields import file_safe
-from cockpit.core.timeline.slug import remote_slug, slugs
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.slug import long_remote_slug, remote_slug
 from support.gstack import Gstack, need_git
 from support.project import ago
+
+
+def slugs(folder):
+    return TimelineFolders(open_workspace(str(folder))).slugs
 
 
 def repository(project, folder=".", remote=None):
@@ -122,3 +130,75 @@ def test_gstack_home_moves_the_root(project):
     project.run("learnings", "add", "a", "b", env={"GSTACK_HOME": str(project.home / "moved")})
     assert (project.home / "moved/projects/shop/learnings.jsonl").is_file()
     assert not (project.home / ".gstack").exists()
+
+
+def test_a_versioned_entry_names_the_folder_and_what_the_first_release_saved_is_found(project):
+    repository(project, remote="git@host:Acme/store.git")
+    cache(project, project.root, "by-folder")
+    cache(project, project.root / ".git", "v2:Acme-shop")
+    misnamed = project.home / ".gstack/projects/v2Acme-shop"
+    misnamed.mkdir(parents=True)
+    saved = {
+        "key": "rounding",
+        "type": "pitfall",
+        "insight": "Round once",
+        "confidence": 8,
+        "ts": "2026-01-01T00:00:00Z",
+    }
+    (misnamed / "learnings.jsonl").write_text(json.dumps(saved) + "\n")
+    assert TimelineFolders(project.workspace).home == project.home / ".gstack/projects/Acme-shop"
+    assert "Round once" in project.run("learnings").stdout
+    assert f"records in {misnamed}" in project.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("url", "identity"),
+    [
+        ("git@GitLab.test:group/product/repo.git", "gitlab.test/group/product/repo"),
+        ("https://me:word@gitlab.test:8443/group/product/repo/", "gitlab.test/group/product/repo"),
+        ("git@ssh.dev.azure.com:v3/org/product/repo", "dev.azure.com/org/product/repo"),
+        (
+            "https://org.visualstudio.com/DefaultCollection/product/_git/repo",
+            "dev.azure.com/org/product/repo",
+        ),
+        ("https://bitbucket.test/scm/product/repo.git", None),
+        ("git@host:product/repo.git", None),
+        ("file:///srv/git/product/repo", None),
+        ("C:/git/a/product/repo", None),
+    ],
+)
+def test_a_hosted_remote_of_three_parts_gets_a_digest(url, identity):
+    assert long_remote_slug(url) == (
+        f"product-repo-{sha256(identity.encode()).hexdigest()[:16]}" if identity else ""
+    )
+
+
+def test_the_digest_is_left_off_while_only_the_short_folder_exists(project):
+    repository(project, remote="git@host:group/product/repo.git")
+    assert re.fullmatch("product-repo-[0-9a-f]{16}", slugs(project.root)[0])
+    (project.home / ".gstack/projects/product-repo").mkdir(parents=True)
+    assert slugs(project.root)[0] == "product-repo"
+
+
+def test_a_marker_counts_only_at_the_top_of_a_repository(project):
+    repository(project, remote="git@host:Acme/store.git")
+    inner = repository(project, "apps/web", "git@host:Acme/web.git")
+    project.write("apps/.gstack-project", "")
+    assert slugs(inner)[0] == "Acme-store"
+    project.write("apps/web/.gstack-project", "")
+    assert slugs(inner)[:2] == ["Acme-web", "Acme-store"]
+
+
+def test_a_name_in_claude_codes_settings_counts_in_the_app_too(project):
+    project.write(".claude/settings.local.json", json.dumps({"env": {"GSTACK_PROJECT_SLUG": "pinned"}}))
+    assert slugs(project.root) == ["pinned", "shop"]
+
+
+def test_the_state_root_is_gstacks_and_the_earlier_one_is_still_read(project, monkeypatch):
+    usual, plugin = project.home / ".gstack/projects/shop", project.claude / "plugins/data/gstack-tools"
+    usual.mkdir(parents=True)
+    (plugin / "slug-cache").mkdir(parents=True)
+    assert TimelineFolders(project.workspace).folders == [plugin / "projects/shop", usual]
+    for name in ("GSTACK_STATE_DIR", "GSTACK_HOME", "GSTACK_STATE_ROOT"):
+        monkeypatch.setenv(name, str(project.home / name))
+        assert TimelineFolders(project.workspace).home == project.home / name / "projects/shop"

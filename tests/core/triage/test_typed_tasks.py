@@ -1,5 +1,6 @@
 """Tasks as people really type them are read, or reported, and never lost in silence."""
 
+import json
 import time
 
 import pytest
@@ -129,3 +130,11 @@ def test_spacing_costs_a_task_neither_its_date_nor_its_wait(project, remark):
     project.write(REGISTRY, f"- [ ] Rotate the key {remark.format(day(40))}\n")
     (item,) = items(project).values()
     assert (item["age_days"], "escalate" in item["flags"]) == (40, True)
+
+
+def test_one_decision_that_cannot_apply_stops_no_other(project):
+    project.session(pending="- [ ] One\n- [ ] Two")
+    decisions = [{"id": "Two", "action": "defer", "until": "2001-01-01"}, {"id": "One", "action": "close"}]
+    project.write("inbox/board/a.json", json.dumps({"dashboard": "board", "decisions": decisions}))
+    assert "Two" in project.run("triage", "inbox", "--apply", "--yes").stderr
+    assert [item["title"] for item in project.json("triage")["items"]] == ["Two"]

@@ -61,7 +61,8 @@ def test_changes_made_after_the_install_survive_the_uninstall(project):
     project.write(LOCAL, json.dumps(OWN_LINE))
     project.run("install", "--yes")
     settings = json.loads(project.read(LOCAL))
-    assert all(group["hooks"][0]["timeout"] <= 10 for (group,) in settings["hooks"].values())
+    slow = [event for event, (group,) in settings["hooks"].items() if group["hooks"][0]["timeout"] > 10]
+    assert set(slow) <= {"PermissionRequest", "Stop"}
     settings["hooks"]["Stop"][0]["hooks"].append({"command": "mine"})
     project.write(LOCAL, json.dumps(settings | {"model": "opus"}))
     project.run("uninstall", "--yes")

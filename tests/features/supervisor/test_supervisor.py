@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.agents.claude.skills import hook_groups
 from cockpit.base.files.dates import local_day
 from cockpit.core.sessions.folder import read_sessions
 from cockpit.features.supervisor.routing import better_homes, route
@@ -147,7 +148,7 @@ async def test_the_screen_shows_evidence_follows_advice_and_routes(shop):
         await driver.press("S")
         await driver.sees("Sessions 32 and 38 changed site/checkout/tracking.js")
         await driver.sees("says thread")
-        await driver.press("x", "/", *"absorption", "enter", "a", "y")
+        await driver.press("x", "/", *"absorbed", "enter", "a", "y")
         await driver.until(lambda: driver.app.board.row("29").session.absorbed_into == "32")
         await driver.press("escape", ">")
         await driver.type("fix the checkout banner")
@@ -208,3 +209,20 @@ def test_to_dos_in_the_users_own_log_do_not_use_up_the_budget(project, subject, 
     project.write(".claude/fanout-log.jsonl", f"{line}\n" * 20)
     answer = project.hook("PreToolUse", thread, tool_name="Agent", transcript_path=str(thread.path))
     assert ("deny" in json.dumps(answer)) is denied
+
+
+@pytest.mark.parametrize("name", ["multi-session-status", "fanout-log"])
+def test_a_line_that_could_hide_a_finding_is_named(project, name):
+    project.session()
+    project.write(f".claude/{name}.jsonl", '{"session": 32,}\n')
+    assert f"{name}.jsonl:1" in project.run("supervise").stderr
+
+
+def test_an_edit_of_a_notebook_collides_too(project):
+    threads = project.thread(9000), project.thread(9000)
+    project.session(threads=threads[:1])
+    project.session("25", threads=threads[1:])
+    edit = {"tool_name": "NotebookEdit", "tool_input": {"notebook_path": str(project.root / "a.ipynb")}}
+    answers = [project.hook("PreToolUse", thread, **edit) for thread in threads]
+    assert "session 32 also changed a.ipynb" in json.dumps(answers[1])
+    assert "NotebookEdit" in hook_groups(None)["PreToolUse"]["matcher"].split("|")
