@@ -47,7 +47,8 @@ def test_a_long_list_comes_in_pages_that_claude_code_accepts(project):
     project.session(pending="".join(f"- [ ] Chore {n} of the shop\n" for n in range(900)))
     tools, titles, offset = _Tools(project.workspace), [], 0
     while offset is not None:
-        assert len(text := tools.pending(offset=offset)) < 55_000
+        text = tools.pending(offset=offset)
+        assert len(text) < 55_000
         titles += [item["title"] for item in json.loads(text)["items"]]
         offset = json.loads(text).get("next_offset")
     assert (len(titles), len(set(titles))) == (900, 900)

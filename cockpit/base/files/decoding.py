@@ -8,9 +8,9 @@ from collections.abc import Callable
 def _by_library(data: bytes, code_page: str) -> str:
     from charset_normalizer import from_bytes
 
-    # Left free, it garbles short notes. Held to these and to a sample of one character, it takes the first
-    # encoding in which the whole is valid.
-    allowed = ["utf_8", "utf_16", "utf_32", code_page]
+    # Left free, it garbles short notes. Held to two encodings and to a sample of one character, it takes the
+    # form of Unicode if the whole is valid in it.
+    allowed = [json.detect_encoding(data).removesuffix("-sig"), code_page]
     match = from_bytes(data, 1, 1, float("inf"), allowed, preemptive_behaviour=False).best()
     return match.encoding if match else "utf-8"
 

@@ -38,8 +38,7 @@ class Document:
             raise FileError(path, too_large(MAX_BYTES))
         text, encoding = decode(data)
         if "\0" in text:
-            cause = "it holds NUL bytes, so it is binary, mixes two encodings or is UTF-16 without its mark"
-            raise FileError(path, f"{cause}; save it as UTF-8")
+            raise FileError(path, "it holds NUL bytes, so it is binary or mixes two encodings")
         is_whole = "\ufffd" not in text or text.encode(encoding, "replace") == data
         mark = "\ufeff" * text.startswith("\ufeff")
         text = text.removeprefix(mark)

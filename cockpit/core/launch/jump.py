@@ -60,7 +60,7 @@ if (-not (New-Object -ComObject WScript.Shell).AppActivate($env:COCKPIT_WINDOW))
 """
 PLACE_VARIABLES = (
     *("TMUX", "TMUX_PANE", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "TERM_PROGRAM", "WINDOWID"),
-    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "GNOME_TERMINAL_SCREEN"),
+    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON"),
 )
 
 
@@ -106,25 +106,26 @@ def _wezterm(place: dict[str, str]) -> bool:
     return False
 
 
+def _titled_window(process: Process) -> str:
+    """For an X11 terminal that sets no WINDOWID: its window whose active tab bears the thread's name."""
+    with contextlib.suppress(psutil.Error):
+        family = {str(parent.pid) for parent in psutil.Process(process.pid).parents()}
+        for line in (_run("wmctrl", "-lp") or "").splitlines() if process.name else ():
+            window, _, pid, *rest = line.split(None, 4)
+            if pid in family and rest[-1].endswith(process.name):
+                return window
+    return ""
+
+
 def _window_commands(process: Process, place: dict[str, str]) -> Iterator[tuple[str, ...]]:
     if "KITTY_LISTEN_ON" in place and (window := place.get("KITTY_WINDOW_ID")):
         yield "kitty", "@", "--to", place["KITTY_LISTEN_ON"], "focus-window", "--match", f"id:{window}"
     if script := {"iTerm.app": _ITERM, "Apple_Terminal": _TERMINAL_APP}.get(place.get("TERM_PROGRAM", "")):
         # Not psutil, which lists the terminals once and never sees a later tab.
         yield "osascript", "-e", script, f"/dev/{_run('ps', '-o', 'tty=', '-p', str(process.pid))}"
-    if (window := place.get("WINDOWID", "")).isdigit():
+    if window := place.get("WINDOWID") or _titled_window(process):
         yield "wmctrl", "-i", "-a", window
         yield "xdotool", "windowactivate", window
-    elif screen := place.get("GNOME_TERMINAL_SCREEN"):
-        # It sets no WINDOWID, but shows a tab when the desktop's search asks for it.
-        service = ("--dest", "org.gnome.Terminal", "--object-path", "/org/gnome/Terminal/SearchProvider")
-        method, tab = (
-            "org.gnome.Shell.SearchProvider2.ActivateResult",
-            screen.rpartition("/")[2].replace("_", "-"),
-        )
-        yield "gdbus", "call", "--session", *service, "--method", method, f"'{tab}'", "[]", "0"
-    elif "WEZTERM_PANE" in place and process.name:
-        yield "wmctrl", "-a", process.name
     if sys.platform == "win32" and process.name:
         yield "powershell", "-NoProfile", "-NonInteractive", "-Command", ACTIVATE_ON_WINDOWS
 

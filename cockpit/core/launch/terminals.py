@@ -47,6 +47,7 @@ PRESETS: dict[str, tuple[str, ...]] = {
     "iterm2": ("osascript", "-e", _ITERM, "{login_shell}"),
     "terminal-app": ("osascript", "-e", _TERMINAL_APP, "exec {command}"),
     "gnome-terminal": ("gnome-terminal", "--tab", "--title={title}", "--", "{command}"),
+    "gnome-terminal-window": ("gnome-terminal", "--window", "--title={title}", "--", "{command}"),
     "ptyxis": ("ptyxis", "--tab", "--title={title}", "--", "{command}"),
     "konsole": ("konsole", "-p", "tabtitle={title}", "-e", "{command}"),
     "xfce4-terminal": ("xfce4-terminal", "--title={title}", "-x", "{command}"),
@@ -181,8 +182,7 @@ def _start(name: str, words: list[str], cwd: Path) -> None:
     argv, env = runnable(words), without_markers(os.environ)
     # A new window that inherited Cockpit's place would be looked for there.
     if name not in ("tmux", "zellij", "wezterm", "kitty-tab", "custom"):
-        own = "GNOME_TERMINAL_SCREEN" * (name == "gnome-terminal")
-        env = {key: value for key, value in env.items() if key not in PLACE_VARIABLES or key == own}
+        env = {key: value for key, value in env.items() if key not in PLACE_VARIABLES}
     try:
         if sys.platform == "win32" and name == "windows-console":
             subprocess.Popen(argv, cwd=cwd, env=env, creationflags=subprocess.CREATE_NEW_CONSOLE)

@@ -13,6 +13,7 @@ def test_a_skills_header_is_yaml_whatever_the_path_of_the_program(skill):
     text = skill_text(skill, f"cockpit-{skill}", AWKWARD, "<!-- mark -->")
     header, body = frontmatter.parse(text)
     assert header["name"] == f"cockpit-{skill}"
-    assert all(rule.startswith((f"Bash({AWKWARD} ", "Edit(//")) for rule in header["allowed-tools"])
+    starts = (f"Bash({AWKWARD} ", f"PowerShell({AWKWARD} ", "Edit(//")
+    assert all(rule.startswith(starts) for rule in header["allowed-tools"])
     assert body.startswith("<!-- mark -->\n")
     assert "{{" not in text

@@ -220,8 +220,6 @@ def test_claude_gets_the_key_only_when_it_has_no_login(project, monkeypatch, api
 
 
 def test_ollamas_thinking_is_no_part_of_its_answer(project):
-    printed = "Thinking...\\nMaybe {a}\\n...done thinking.\\n\\nTea."
-    project.configure(
-        f"[llm.commands]\n{python_line(project, 'ollama', f'print({chr(39)}{printed}{chr(39)})')}"
-    )
+    printed = "Thinking...\nMaybe {a}\n...done thinking.\n\nTea."
+    project.configure(f"[llm.commands]\nollama = {python_line(project, 'ollama', f'print({printed!r})')}")
     assert Caller(project.workspace, "test").call("ollama", HELLO).text == "Tea."

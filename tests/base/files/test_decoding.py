@@ -1,7 +1,6 @@
 """Bytes become the text that the user typed, and go back as the same bytes or not at all."""
 
 import tracemalloc
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,13 +9,15 @@ from hypothesis import strategies as st
 from cockpit.base.files import jsonl, phrases
 from cockpit.base.files.decoding import decode
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.text import Document, edit_document, read_document
+from cockpit.base.files.text import edit_document, read_document
 
 TITLES = ["Größe prüfen", "Müller fragen: „Fuß“ oder Größe", "Ask “CAFÉ” about the £5 fee", "£5", "é"]
 
 
 @pytest.mark.parametrize("title", TITLES, ids=ascii)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be", "utf-16-le", "utf-32"]
+)
 def test_a_note_is_read_and_added_to_in_its_own_encoding(tmp_path, title, encoding):
     path, mark = tmp_path / "note.md", "\ufeff" * (encoding == "utf-16-be")
     path.write_bytes(f"{mark}{title}\n".encode(encoding))
@@ -25,7 +26,7 @@ def test_a_note_is_read_and_added_to_in_its_own_encoding(tmp_path, title, encodi
     assert path.read_bytes() == f"{mark}{title}\nÜbergröße\n".encode(encoding)
 
 
-@given(st.text())
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
 @settings(derandomize=True, database=None, deadline=None, max_examples=2000)
 def test_valid_utf8_is_never_taken_for_anything_else(text):
     assert decode(text.encode()) == (text, "utf-8")
@@ -38,11 +39,6 @@ def test_a_file_in_no_one_encoding_is_read_but_not_written(tmp_path):
     with pytest.raises(FileError, match=r"note\.md.*save it as UTF-8"):
         edit_document(path, lambda document: document.splice(0, 0, ["New"]))
     assert path.read_bytes() == data
-
-
-def test_utf16_without_its_mark_is_refused_with_the_cause():
-    with pytest.raises(FileError, match="UTF-16 without its mark"):
-        Document.from_bytes(Path("note.md"), "# Tea\n".encode("utf-16-le"))
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])

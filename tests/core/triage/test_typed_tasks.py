@@ -136,5 +136,5 @@ def test_one_decision_that_cannot_apply_stops_no_other(project):
     project.session(pending="- [ ] One\n- [ ] Two")
     decisions = [{"id": "Two", "action": "defer", "until": "2001-01-01"}, {"id": "One", "action": "close"}]
     project.write("inbox/board/a.json", json.dumps({"dashboard": "board", "decisions": decisions}))
-    assert "Two" in project.run("triage", "inbox", "--apply", "--yes").stderr
+    assert "Two" in project.run("triage", "inbox", "--apply", "--yes", code=1).stderr
     assert [item["title"] for item in project.json("triage")["items"]] == ["Two"]
