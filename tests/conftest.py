@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from cockpit.base.files import decoding
 from cockpit.demo.generate import Shop
 from support.project import Project
 
@@ -30,6 +31,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
     # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
     monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
+    # A quick hook changes this for the rest of its process, which here is the tests' own.
+    monkeypatch.setattr(decoding, "_encoding_of", decoding._encoding_of)
     home = tmp_path.resolve() / "home"
     (home / ".claude" / "sessions").mkdir(parents=True)
     for name, path in {

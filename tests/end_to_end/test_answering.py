@@ -224,6 +224,7 @@ def test_fifteen_threads_wait_and_are_cleared_from_the_board(project, lab):
         lab.sees(app, f"│ touch f{number} ")
         lab.press(app, "a" if number % 2 else "x")
         lab.until(lambda number=number: lab.screen(app).count("▲ needs you") == 15 - number, "one less")
+    lab.until((project.root / "f15").exists, "the last command")
     assert sorted(int(path.name[1:]) for path in project.root.glob("f*")) == list(range(1, 16, 2))
 
 

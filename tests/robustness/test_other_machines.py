@@ -171,7 +171,11 @@ def test_a_wezterm_pane_in_another_window_is_not_called_reached(tmp_path, monkey
     script(tmp_path / "bin/wezterm", f"print({json.dumps(panes)!r})")
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
     monkeypatch.setenv("WEZTERM_PANE", "1")
-    with subprocess.Popen(["cat"], env=os.environ | {"WEZTERM_PANE": "2"}, stdin=subprocess.PIPE) as tab:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(
+        ["sh", "-c", "echo; read _"], env=os.environ | {"WEZTERM_PANE": "2"}, **pipes
+    ) as tab:
+        tab.stdout.readline()
         assert jump.jump(Process(tab.pid, "")) is reached
 
 

@@ -94,8 +94,11 @@ def run(
     with contextlib.ExitStack() as files:
         try:
             # A file, unlike a pipe, neither fills up nor stays open because a grandchild holds it.
-            given, output, errors = (files.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-            given.write(stdin)
+            given, output, errors = (
+                files.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(3)
+            )
+            if given.write(stdin) < len(stdin):
+                raise OSError("there is no room for its input")
             given.seek(0)
             child = subprocess.Popen(
                 command if isinstance(command, str) else runnable(command),

@@ -19,6 +19,10 @@ class Risk:
     finding: Finding | None = None
 
     @property
+    def is_collision(self) -> bool:
+        return self.finding is not None and self.finding.kind == "collision"
+
+    @property
     def headline(self) -> str:
         """For the top strip."""
         if self.finding is None:

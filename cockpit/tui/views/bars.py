@@ -73,8 +73,15 @@ def alert_strip(
     if board.partial:
         return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and snoozed.get(p.row.owner, 0) <= board.now]
+    alarms = sum(piece.kind in _MARKS for piece in pieces)
+    # A collision goes before a mere warning, and the other risks after.
+    collisions, others = (
+        [Span(f" ! {risk.headline}  ", "warn", "supervisor") for risk in risks if risk.is_collision == first]
+        for first in (True, False)
+    )
     for name_width in (20, 10, 0):
         notes = [_alert(piece, name_width, width) for piece in pieces]
+        notes = [*notes[:alarms], *collisions, *notes[alarms:], *others]
         if width_of(notes[:2]) + 4 <= width:
             break
     if lost := [row for row in board.rows if row.interrupted]:
@@ -84,8 +91,6 @@ def alert_strip(
             f" ↺ {phrases.count(len(lost), 'session')} cut off{work}: {key_name(keys['restore'])} restores  "
         )
         notes.insert(sum(piece.kind == "needs-you" for piece in pieces), Span(text, "warn", "restore"))
-    alarms = sum(piece.kind in _MARKS for piece in pieces) + bool(lost)
-    notes[alarms:alarms] = [Span(f" ! {risk.headline}  ", "warn", "supervisor") for risk in risks]
     if board.problems:
         notes.append(Span(f" ✗ {phrases.count(len(board.problems), 'file problem')}  ", "warn", "brief"))
     if not notes:
