@@ -26,7 +26,7 @@ from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.triage import decisions
 from cockpit.core.triage.adding import add_item
 from cockpit.core.triage.backlog import Backlog
-from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.inbox import Inbox, with_items
 from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.packet import build_packet
 from cockpit.core.triage.records import AgedItem
@@ -196,7 +196,7 @@ def proposals(applying: bool, yes: bool, as_json: bool) -> None:
     """List the decisions that dashboards left in the inbox folder."""
     found = workspace()
     box, items = Inbox(found), [entry.item for entry in _pending(found)]
-    pairs = [(proposal, proposal.item_among(items)) for proposal in box.proposals()]
+    pairs = with_items(box.proposals(), items)
     for problem in box.problems:
         warn(found.describe(problem))
     data = [

@@ -2,9 +2,10 @@
 
 import math
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import Generic, TypeVar
 
 from cockpit.base.files.errors import CockpitError
@@ -58,17 +59,25 @@ def rank_each(queries: list[str], documents: Mapping[K, str | tuple[str, str]]) 
             ((row, searchable(title), searchable(body)) for row, (title, body) in enumerate(pairs)),
         )
         keys = list(documents)
-        return [_matches(database, keys, query_words(query)) for query in queries]
+
+        @cache
+        def scores(word: str) -> list[tuple[int, float]]:
+            rows = database.execute(
+                "SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ?",
+                (TITLE_WEIGHT, phrase(word)),
+            ).fetchall()
+            return [(row, score * _rarity_factor(len(keys), len(rows))) for row, score in rows]
+
+        return [_matches(scores, keys, query_words(query)) for query in queries]
 
 
-def _matches(database: sqlite3.Connection, keys: list[K], words: list[str]) -> list[Match[K]]:
+def _matches(
+    scores: Callable[[str], list[tuple[int, float]]], keys: list[K], words: list[str]
+) -> list[Match[K]]:
     shares: dict[int, dict[str, float]] = {}
     for word in words:
-        rows = database.execute(
-            "SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ?", (TITLE_WEIGHT, phrase(word))
-        ).fetchall()
-        for row, score in rows:
-            shares.setdefault(row, {})[word] = score * _rarity_factor(len(keys), len(rows))
+        for row, score in scores(word):
+            shares.setdefault(row, {})[word] = score
     matches = [
         Match(keys[row], sum(share.values()), _by_weight(share), len(share) / len(words))
         for row, share in sorted(shares.items())

@@ -1,6 +1,7 @@
 """One immutable summary of the workspace: everything that a screen or a report draws from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -119,7 +120,7 @@ class Bank:
     line: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Board:
     root: Path
     now: float
@@ -152,9 +153,13 @@ class Board:
     def open_items(self) -> list[AgedItem]:
         return [pending for pending in self.pending if pending.item.open and not pending.asleep]
 
+    @cached_property
+    def _rows_by_name(self) -> dict[str, BoardRow]:
+        return {name: row for row in reversed(self.rows) for name in (row.id, row.key) if name}
+
     def row(self, key: str | None) -> BoardRow | None:
         """By row key or by session id."""
-        return next((row for row in self.rows if key and key in (row.key, row.id)), None)
+        return self._rows_by_name.get(key or "")
 
     def expires_soon(self, row: BoardRow) -> bool:
         return row.last_active + self.retention - self.now < _EXPIRY_NOTICE

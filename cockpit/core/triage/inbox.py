@@ -49,10 +49,16 @@ class Proposal:
         text = f"answer “{self.choice}”" if self.verb == "answer" else f"{self.verb} {self.until}".strip()
         return f"{text}, from {self.path.parent.name}" + (f": {self.note}" if self.note else "")
 
-    def item_among(self, items: Sequence[Item]) -> Item | None:
-        found = [item for item in items if item.open and item.id == self.subject]
-        found = found or [item for item in items if item.open and words(item.title) == words(self.subject)]
-        return found[0] if len(found) == 1 else None
+
+def with_items(proposals: Sequence[Proposal], items: Sequence[Item]) -> list[tuple[Proposal, Item | None]]:
+    """Each with the one open item that it names by id or title, if there is just one."""
+    by_id: dict[str, list[Item]] = {}
+    by_title: dict[str, list[Item]] = {}
+    for item in (item for item in items if item.open) if proposals else ():
+        by_id.setdefault(item.id, []).append(item)
+        by_title.setdefault(words(item.title), []).append(item)
+    named = ((p, by_id.get(p.subject) or by_title.get(words(p.subject), [])) for p in proposals)
+    return [(proposal, found[0] if len(found) == 1 else None) for proposal, found in named]
 
 
 def _first(entry: dict[str, Any], *keys: str) -> str:
@@ -121,9 +127,8 @@ class Inbox:
         """Each stands or falls by itself. Returns why those that stay in the inbox were refused."""
         refused: dict[Proposal, str] = {}
         decisions: dict[Proposal, Decision] = {}
-        for proposal in proposals:
+        for proposal, item in with_items(proposals, items):
             try:
-                item = proposal.item_among(items)
                 if item is None:
                     raise CockpitError("it is not one open item.")
                 if proposal.verb == "answer":

@@ -10,7 +10,7 @@ from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage import decisions
-from cockpit.core.triage.inbox import Inbox
+from cockpit.core.triage.inbox import Inbox, with_items
 from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import Day, read_trend
@@ -101,7 +101,7 @@ class TriagePage(WithCards):
         ]
         self._marked &= {p.item.id for p in items}
         known = [p.item for p in board.pending] if board.proposals else []
-        self.proposed = {item.id: p.words for p in board.proposals if (item := p.item_among(known))}
+        self.proposed = {item.id: p.words for p, item in with_items(board.proposals, known) if item}
         self.read_cards()
         keys = {name: key_name(self.cockpit.keys[name]) for name in ("add", "triage-inbox")}
         overdue, stale = (sum(flag in p.flags for p in items) for flag in ("escalate", "stale"))
@@ -198,8 +198,7 @@ class TriagePage(WithCards):
         if not board.proposals:
             raise CockpitError("The inbox holds no new decision.")
         items, ticks = [pending.item for pending in board.pending], []
-        for proposal in board.proposals:
-            item = proposal.item_among(items)
+        for proposal, item in with_items(board.proposals, items):
             modes = ("apply", "dismiss", "") if item else ("", "dismiss")
             note = proposal.words if item else f"no such item; {proposal.words}"
             ticks.append(Tick(proposal, item.title if item else proposal.subject, note, modes, modes[0]))
