@@ -1,10 +1,11 @@
 """Draw the app as PNGs.
 
-    python scripts/screenshots.py [FOLDER]      the pictures in screenshots/, from the demo's workspace
+    python scripts/screenshots.py [FOLDER]      the pictures and the recording in screenshots/, from the demo
     python scripts/screenshots.py FOLDER --sheets 40 80-light 160-empty [--only triage help]
                                                 every page and the main dialogs, several to a picture
 
-PNGs need Chromium and the Fira Code font; other SVG renderers misplace the borders.
+PNGs need Chromium and the Fira Code font; other SVG renderers misplace the borders. The recording also
+needs ImageMagick.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +24,7 @@ from pathlib import Path
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.actions.catalog import BY_ID, PAGES
 from cockpit.core.board.builder import BoardBuilder
+from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import Shop
 from cockpit.demo.jobs import with_jobs
 from cockpit.tui.start import make_app
@@ -32,18 +35,33 @@ SHOTS = {
     "home-80": ((80, 24), "3 2"),
     "sidebar": ((40, 36), "3 8"),
     "home-light": ((150, 38), "T 3 2"),
-    "bank": ((100, 26), "3 2 c"),
+    "request": ((110, 28), "n"),
+    "file": ((100, 26), "G f"),
+    "unbanked": ((100, 26), "3 2 D"),
+    "cycle": ((100, 26), "3 2 c"),
     "brief": ((110, 34), "d"),
     "findings": ((110, 34), "S"),
     "ask": ((110, 30), "3 2 ctrl+j"),
     "triage": ((120, 30), "p"),
-    "remember": ((100, 26), "ctrl+r P a y space o n space F r i d a y s enter"),
+    "remember": ((100, 26), "ctrl+r P a y space o n space F r i d a y s enter down"),
     "memory": ((140, 34), "M"),
     "preferences": ((140, 26), "P j"),
     "timeline": ((140, 34), "L"),
     "week": ((140, 34), "V"),
     "jobs": ((120, 24), "J"),
     "usage": ((140, 34), "3 2 U"),
+}
+# Each frame's caption, and the keys that lead to it from the frame before.
+RECORDING = {
+    "n selects what has waited longest": "n",
+    "a allows the command": "a",
+    "32 is nearly out of context": "3 2",
+    "D shows what it would lose": "D",
+    "c banks it and opens a fresh thread": "escape c",
+    "d opens the brief": "escape d",
+    "t opens triage": "t",
+    "M opens the memory": "M",
+    "U opens usage": "U",
 }
 SCREENS = {name: BY_ID[name].key for name in PAGES} | {
     "card": "p",
@@ -96,14 +114,23 @@ def to_png(svgs: list[str], target: Path, columns: int = 1) -> None:
 
 
 async def capture(
-    size: tuple[int, int], screens: Mapping[str, str], *, light: bool = False, empty: bool = False
+    size: tuple[int, int],
+    screens: Mapping[str, str],
+    *,
+    light: bool = False,
+    empty: bool = False,
+    chained: bool = False,
 ) -> list[str]:
-    """An SVG of what each sequence of keys leads to from the home page."""
+    """An SVG of what each sequence of keys leads to, from the home page or from the one before."""
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
         os.environ.update(HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))
         shop.root.mkdir()
         workspace = open_workspace(shop.root) if empty else with_jobs(shop.generate(), NOW)
+        stop = threading.Event()
+        asking = threading.Thread(target=keep_asking, args=(shop, workspace, stop), daemon=True)
+        if not empty:
+            asking.start()
         app, svgs = make_app(BoardBuilder(workspace, lambda: NOW), demo=True), []
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
@@ -112,13 +139,24 @@ async def capture(
             for name, keys in screens.items():
                 await pilot.press(*keys.split())
                 # A typed number stays in the key bar for a moment.
-                await pilot.pause(1.6 if keys[-1].isdigit() else 0.4)
+                await pilot.pause(1.6 if keys[-1].isdigit() or chained else 0.4)
                 while re.search("(?i)reading…|indexing…", svg := app.export_screenshot(title=name)):
                     await pilot.pause(0.2)
                 svgs.append(svg)
-                await pilot.press("escape", "escape")
+                await pilot.press(*() if chained else ("escape", "escape"))
                 app.clear_notifications()
+        stop.set()
+        if not empty:
+            asking.join()
         return svgs
+
+
+def record(target: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        frames = [Path(folder, f"{number}.png") for number in range(len(RECORDING))]
+        for svg, frame in zip(asyncio.run(capture((120, 30), RECORDING, chained=True)), frames, strict=True):
+            to_png([svg], frame)
+        subprocess.run(["convert", "-delay", "300", *frames, "-layers", "optimize", target], check=True)
 
 
 def sheets(output: Path, look: str, only: list[str]) -> None:
@@ -142,3 +180,5 @@ if __name__ == "__main__":
         sheets(output, look, given.only)
     for name, (size, keys) in {} if given.sheets else SHOTS.items():
         to_png(asyncio.run(capture(size, {"Cockpit": keys})), output / f"{name}.png")
+    if not given.sheets:
+        record(output / "demo.gif")

@@ -115,16 +115,20 @@ class Log(Generic[T]):
         carrier = _encoding(file.read(4)).replace("utf-8", "latin-1")
         file.seek(self._offset)
         lines = io.TextIOWrapper(file, carrier, "ignore", newline="")
+        # Many small reads would keep taking the interpreter back from the thread that draws.
+        lines._CHUNK_SIZE = 1 << 20  # type: ignore[attr-defined]
+        narrow = carrier == "latin-1"
+        measure: Callable[[str], int] = len if narrow else lambda line: len(line.encode(carrier))
         try:
             while line := lines.readline(MAX_BYTES + 1):
-                size, too_long = len(line.encode(carrier)), len(line) > MAX_BYTES
+                size, too_long = measure(line), len(line) > MAX_BYTES
                 while too_long and line[-1] not in "\r\n" and (line := lines.readline(1 << 20)):
-                    size += len(line.encode(carrier))
+                    size += measure(line)
                 ended = line.endswith(("\n", "\r"))
                 try:
                     if too_long:
                         raise ValueError(too_large(MAX_BYTES))
-                    if carrier == "latin-1" and not line.isascii():
+                    if narrow and not line.isascii():
                         line = decode(line.encode(carrier))[0]
                     if line := line.lstrip("\ufeff").strip():
                         self.records.append(self._record(line))

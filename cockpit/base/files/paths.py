@@ -22,6 +22,12 @@ def relative(path: str | os.PathLike[str], root: str | os.PathLike[str]) -> str:
     return slashed(path)
 
 
+def from_home(path: str) -> str:
+    """With `~` for the home folder."""
+    home = os.path.expanduser("~")
+    return f"~/{relative(path, home)}" if os.path.isabs(path) and is_inside(path, home) else path
+
+
 def stamp(path: str | os.PathLike[str]) -> Stamp | None:
     try:
         status = os.stat(path)

@@ -8,6 +8,7 @@ from typing import Any
 
 from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.locate import encode_folder
+from cockpit.base.files.paths import from_home
 from cockpit.base.workspace import git
 from cockpit.base.workspace.workspace import Workspace
 
@@ -98,6 +99,4 @@ def _subfolders(folder: Path) -> list[Path]:
 
 def shown(workspace: Workspace, path: Path) -> str:
     """A path for people: relative to the root, or else to the home folder."""
-    name = workspace.relative(path)
-    home = Path.home().as_posix().rstrip("/") + "/"
-    return "~/" + name.removeprefix(home) if name.startswith(home) else name
+    return from_home(workspace.relative(path))

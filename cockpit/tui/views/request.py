@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import chop_cells
 
 from cockpit.base.files import phrases
+from cockpit.base.files.paths import from_home
 from cockpit.core.requests.listing import WaitingRequest
 from cockpit.core.requests.queue import KeptReply
 from cockpit.widgets.spans import Line, Span, paragraphs, wrap
@@ -23,7 +24,7 @@ def _exact(text: str, width: int, is_diff: bool) -> Iterator[Line]:
 def request_lines(request: WaitingRequest, width: int) -> Iterator[Line]:
     asked = request.asked
     opening = f"A subagent {asked.verb}" if request.by_subagent else asked.verb[0].upper() + asked.verb[1:]
-    place = f", in {request.folder}" * (asked.kind == "permission" and bool(request.folder))
+    place = f", in {from_home(request.folder)}" * (asked.kind == "permission" and bool(request.folder))
     yield from wrap([Span(opening, "alarm"), Span(place, "dim")], width)
     if asked.kind == "permission":
         yield from _exact(asked.text, width, asked.is_diff)
