@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cockpit.agents.claude.turns import as_text, read_turns
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, report, say, warn, workspace
-from cockpit.cli.usage import named_transcript
+from cockpit.cli.threads import named_transcript
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.calibration import deliveries, gates, overview, rows, selfmod
 from cockpit.features.calibration.store import exists, writing
+from cockpit.features.calibration.turns import as_text, read_turns
 
 if TYPE_CHECKING:
     from cockpit.agents.llm.caller import Caller

@@ -34,7 +34,7 @@ def root_option() -> click.Option:
 
 def _tell_nul_from_a_terminal() -> None:
     """Windows calls NUL a terminal, so a script or a scheduled job would be asked questions."""
-    if sys.platform == "win32" and sys.stdin and sys.stdin.isatty():
+    if sys.platform == "win32" and sys.stdin and sys.stdin is sys.__stdin__ and sys.stdin.isatty():
         import ctypes
         import msvcrt
 
@@ -168,6 +168,12 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     click.echo(f"warning: {phrases.clean(text)}", err=True)
+
+
+def reading_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty() and total > 20_000_000:
+        text = f"Reading transcripts: {done >> 20} of {total >> 20} MB"
+        click.echo(f"\r{text if done < total else ' ' * len(text)}\r", err=True, nl=False)
 
 
 def report(as_json: bool, data: object, text: str) -> None:

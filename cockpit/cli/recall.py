@@ -2,14 +2,26 @@
 
 import math
 import sys
+import time
 
 import click
 
+from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.search import model
-from cockpit.cli.common import command, confirm, json_option, report, warn, workspace, yes_option
+from cockpit.cli.common import (
+    command,
+    confirm,
+    json_option,
+    reading_progress,
+    report,
+    warn,
+    workspace,
+    yes_option,
+)
 from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.hits import Only
 from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
 
 
@@ -26,20 +38,39 @@ from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, 
 @click.option(
     "--limit", type=click.IntRange(1, 500), default=DEFAULT_LIMIT, show_default=True, help="How many results."
 )
-@click.option("--transcripts", is_flag=True, help="Also search what was said in threads.")
+@click.option(
+    "--transcripts/--no-transcripts",
+    default=None,
+    help="Search what was said in threads too. On by default, except inside a thread.",
+)
+@click.option("--session", metavar="N", help="Only this session's conversations and bank entries.")
+@click.option("--speaker", metavar="you|agent", help="Only what you, or the agent, said.")
+@click.option("--since", metavar="DAY", help="Only what was said on or after this day, such as 2026-03-01.")
+@click.option("--until", metavar="DAY", help="Only what was said on or before this day.")
 @click.option("--words", is_flag=True, help="Search by words alone, even if there is a model.")
 @json_option
 def recall(
-    query: tuple[str, ...], budget: int, limit: int, transcripts: bool, words: bool, as_json: bool
+    query: tuple[str, ...],
+    budget: int,
+    limit: int,
+    transcripts: bool | None,
+    words: bool,
+    as_json: bool,
+    **filters: str | None,
 ) -> None:
-    """Search facts, rules, pitfalls, vault pages, bank entries and digests. Any text is a query."""
-    engine = Recall(workspace(), transcripts=transcripts, meaning=not words)
+    """Search your notes, bank entries and conversations. Any text is a query."""
+    only = Only()
+    for name, value in filters.items():
+        only = only.with_value(name, value, time.time()) if value else only
+    # What a model asks for stays as narrow as it has always been.
+    talk = (only != Only() or not agent_variable()) if transcripts is None else transcripts
+    engine = Recall(workspace(), meaning=not words)
     engine.refresh()
-    results = tiered(engine.brain, engine.search(" ".join(query), limit), budget)
+    if talk:
+        engine.refresh_talk(reading_progress)
+    results = tiered(engine.brain, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
     data = {"results": [result.as_json() for result in results], "semantic": engine.by_meaning}
-    nothing = "Nothing found." + (
-        "" if transcripts else " --transcripts also searches what was said in threads."
-    )
+    nothing = "Nothing found." + ("" if talk else " --transcripts also searches what was said in threads.")
     report(as_json, data, results_markdown(results) or nothing)
     if engine.warning:
         warn(engine.warning)
@@ -68,7 +99,6 @@ def index(semantic: bool, rebuild: bool, yes: bool, as_json: bool) -> None:
     engine = Recall(found)
     if rebuild:
         engine.index.delete()
-        Recall(found, transcripts=True).index.delete()
     changed = engine.refresh(patience=0)
     if engine.unembedded:
         with click.progressbar(length=engine.unembedded, label="Embedding", file=sys.stderr) as bar:

@@ -3,7 +3,7 @@
 import click
 
 from cockpit.base.files import phrases
-from cockpit.cli.common import command, json_option, report, table, warn, workspace
+from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.report import status_json
 from cockpit.core.board.wording import percent_words, state_words, unbanked_words
@@ -16,7 +16,7 @@ from cockpit.features.brief.daily import brief_json, brief_markdown, read_brief
 def status(ended: bool, as_json: bool) -> None:
     """List the sessions with their state, context and unbanked work."""
     found = workspace(quiet=True)
-    board = BoardBuilder(found).build()
+    board = BoardBuilder(found).build(progress=reading_progress)
     rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out", "Latest"]]
     for row in board.rows:
         if ended or not row.ended:

@@ -119,7 +119,7 @@ class Shop:
             ("seven_day", 3 * DAY, 0, 44),
         ):
             limit = {"resets_at": self.now + resets, "used_percentage": percent}
-            record_limits(workspace.state, {name: limit}, self.now - before)
+            record_limits(str(self.claude), {name: limit}, self.now - before)
         write_memory(workspace, self.now)
         history.write_history(workspace, self.now)
         write_profile(workspace, self.now)

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from cockpit.agents.claude.markers import chained_command, is_our_command
+from cockpit.agents.claude.markers import chained_command, is_our_command, own_folder
 from cockpit.base.files import phrases
 from cockpit.core.sessions.status_file import (
     update_status,
@@ -36,7 +36,7 @@ def _our_line(event: HookEvent) -> str:
     if cost and cost != status.get("cost"):
         update_status(event.state, event.thread, {"cost": cost})
     event.record_window()
-    record_limits(event.state, event.inner("rate_limits"), now)
+    record_limits(own_folder(), event.inner("rate_limits"), now)
 
     parts = [phrases.clean(phrases.shorten(status.get("label", "unfiled"), 40))]
     window = event.inner("context_window")
@@ -54,8 +54,7 @@ def _our_line(event: HookEvent) -> str:
 
 def _hidden_command() -> str:
     """The status line of a settings file that Cockpit's, in settings.local.json, takes precedence over."""
-    user = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    project = os.environ.get("CLAUDE_PROJECT_DIR")
+    user, project = own_folder(), os.environ.get("CLAUDE_PROJECT_DIR")
     for folder in [os.path.join(project, ".claude"), user] if project else [user]:
         try:
             with open(os.path.join(folder, "settings.json"), "rb") as file:

@@ -54,7 +54,7 @@ class _Tools:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._engines = {wanted: Recall(workspace, transcripts=wanted) for wanted in (False, True)}
+        self._engine = Recall(workspace)
 
     def sessions(self, include_ended: bool = False, offset: _Offset = 0) -> str:
         """List the numbered sessions: state, context use, unbanked work and last touch."""
@@ -87,9 +87,11 @@ class _Tools:
         transcripts: Annotated[bool, Field(description="Also search what was said in threads.")] = False,
     ) -> str:
         """Search facts, rules, pitfalls, vault pages, bank entries and digests. Any text is a query."""
-        engine = self._engines[transcripts]
+        engine = self._engine
         engine.refresh()
-        results = tiered(engine.brain, engine.search(query, DEFAULT_LIMIT), budget)
+        if transcripts:
+            engine.refresh_talk()
+        results = tiered(engine.brain, engine.search(query, DEFAULT_LIMIT, talk=transcripts), budget)
         return results_markdown(results) or "Nothing found."
 
     def brief(self) -> str:

@@ -33,8 +33,9 @@ def run_app(workspace: Workspace, *, demo: bool = False) -> None:
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
     # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.
-    builder = BoardBuilder(workspace, first=max(0, os.get_terminal_size().lines - 5))
-    with warming(builder.survey):
+    rows = max(0, os.get_terminal_size().lines - 5)
+    with warming(workspace.root):
+        builder = BoardBuilder(workspace, first=rows)
         # Only now, so that the helper has the time that importing Textual takes.
         app = make_app(builder, demo=demo)
         # The modules stay for good, and looking through them would make each collection a felt pause.

@@ -9,6 +9,7 @@ that one promise in the scene's file, and say why in the commit.
 
 import json
 import shutil
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ SCENES = [scene for folder in RELEASES for scene in sorted(folder.glob("scenes/*
 EXTRAS = {"mcp-tools": "mcp", "inbox-routes": "uvicorn"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the recorded files spell their paths as Linux does")
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
 def test_a_scene_plays_as_it_did_in_the_release(path, tmp_path):
     scene = json.loads(path.read_bytes())

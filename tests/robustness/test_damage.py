@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from cockpit.agents.claude.history import History
+from cockpit.agents.index.place import index_path
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
 from cockpit.base.search.index import Index, Passage
@@ -136,26 +136,19 @@ def spoiled(data, chance):
     yield data[:start] + chance.randbytes(len(data[start : start + 512])) + data[start + 512 :]
 
 
-def test_the_totals_are_right_whatever_befalls_their_cache(project):
-    furnish(project)
-    cache, right, chance = project.home / "cockpit/cache", project.json("usage"), random.Random(0)
-    (path,) = cache.glob("rollups-*")
-    data = path.read_bytes()
-    for damaged in (damaged for _ in range(25) for damaged in spoiled(data, chance)):
-        path.write_bytes(damaged)
-        assert project.json("usage") == right
-    shutil.rmtree(cache)
-    assert project.json("usage") == right
+def test_every_report_is_right_whatever_befalls_the_index_of_transcripts(project):
+    def reports():
+        unbanked = [row["unbanked"] for row in project.json("status")["sessions"]]
+        return unbanked, project.json("usage"), project.json("thread", THREADS[0], "--conversation")
 
-
-def test_a_transcripts_summary_is_right_whatever_befalls_its_cache(project):
     furnish(project)
-    transcript = project.survey().threads.path(THREADS[0])
-    right, path, chance = History.of(transcript), Path(History.cache_of(transcript)), random.Random(0)
+    right, path, chance = reports(), Path(index_path()), random.Random(0)
     data = path.read_bytes()
-    for damaged in (damaged for _ in range(100) for damaged in spoiled(data, chance)):
+    for damaged in (damaged for _ in range(40) for damaged in spoiled(data, chance)):
         path.write_bytes(damaged)
-        assert History.of(transcript) == right
+        assert reports() == right
+    shutil.rmtree(path.parent)
+    assert reports() == right
 
 
 @pytest.fixture

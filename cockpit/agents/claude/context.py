@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from cockpit.agents.claude.tail import Tail
+from cockpit.agents.transcript import Tail
 from cockpit.base.workspace.config import Config
 
 RESERVE = 33_000
 """Claude Code compacts this many tokens short of the window."""
 
+_FOR_THE_SUMMARY = 20_000
 _SMALL, _COMPACTING, _LARGE = 200_000, 400_000, 1_000_000
 # Models of 200K, unless "[1m]" asks for 1M, all of which is then used.
 _OLDER = re.compile(r"claude-(?:[23]|(?:opus|sonnet|haiku)-4(?:-[0-6])?(?:$|\[|@|-v|-\d{8}))")
@@ -37,29 +38,63 @@ def _size(value: object) -> int:
     return int(match[1]) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]] if match else 0
 
 
+def _is_on(value: object) -> bool:
+    return str(value).strip().lower() in ("1", "true", "yes", "on")
+
+
 class Gauge:
     def __init__(self, config: Config, settings: dict[str, Any]) -> None:
         self._config = config
-        variable = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
+        env = {**os.environ, **settings.get("env", {})}
         launch = dict(zip(config.args, config.args[1:], strict=False)).get("--autocompact")
-        sources = (launch, os.environ.get(variable), settings.get("env", {}).get(variable))
-        self._setting = next(filter(None, map(_size, (*sources, settings.get("autoCompactWindow")))), 0)
+        sources = (launch, env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"), settings.get("autoCompactWindow"))
+        self._setting = next(filter(None, map(_size, sources)), 0)
+        self._declared = _size(env.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
+        self._is_small = _is_on(env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT"))
+        self._never_compacts = settings.get("autoCompactEnabled") is False or any(
+            _is_on(env.get(name)) for name in ("DISABLE_AUTO_COMPACT", "DISABLE_COMPACT")
+        )
+        percent = re.match(r"\d{1,3}(?:\.\d+)?", str(env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "")).strip())
+        self._share = float(percent[0]) / 100 if percent and 0 < float(percent[0]) <= 100 else 0
         self._asks_for_large = any(
             "[1m]" in str(name).lower() for name in (config.model, settings.get("model"))
         )
 
+    def _of_model(self, model: str, tokens: int, reported: int | None) -> tuple[int, int, bool, str]:
+        """Its size, the window on which it compacts by default, whether that is a guess, and the basis."""
+        table = f"the table of models ({model or 'model unknown'})"
+        if model and "claude" not in model.lower() and (size := reported or self._declared):
+            return (
+                size,
+                size,
+                False,
+                "what Claude Code reported" if reported else "CLAUDE_CODE_MAX_CONTEXT_TOKENS",
+            )
+        if reported and reported < _LARGE:
+            return reported, reported, False, "what Claude Code reported"
+        if self._is_small and not reported:
+            return _SMALL, _SMALL, False, "CLAUDE_CODE_DISABLE_1M_CONTEXT"
+        if model and "claude" not in model.lower():
+            return _LARGE, _LARGE, True, table
+        if _OLDER.search(model):
+            known = bool(reported) or "[1m]" in model
+            likely = tokens > _SMALL or self._asks_for_large
+            size = _LARGE if known or likely else _SMALL
+            return size, size, likely and not known, table
+        return _LARGE, _COMPACTING, not _CURRENT.search(model), table
+
     def _window(self, model: str, tokens: int, reported: int | None) -> tuple[int, bool, str]:
         if self._config.window:
             return self._config.window, False, "context.window in Cockpit's config"
-        if _OLDER.search(model) or reported == _SMALL:
-            known = reported >= _LARGE if reported else "[1m]" in model
-            likely = tokens > _SMALL or (self._asks_for_large and not reported)
-            size = window = _LARGE if known or likely else _SMALL
-            guess = likely and not known
-        else:
-            size, window, guess = _LARGE, _COMPACTING, not _CURRENT.search(model)
-        basis = f"the table of models ({model or 'model unknown'})"
-        if self._setting:
+        size, window, guess, basis = self._of_model(model, tokens, reported)
+        if self._never_compacts:
+            window, basis = size, "the model's size, since auto-compact is off"
+        elif self._share:
+            # The share is of the model's whole size, so it can also move the point up.
+            whole = min(self._setting or size, size)
+            window = min(whole, int((whole - _FOR_THE_SUMMARY) * self._share) + RESERVE)
+            basis = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
+        elif self._setting:
             window, basis = min(self._setting, size), "Claude Code's auto-compact setting"
         if tokens > window:
             return max(size, tokens), True, "the thread, which has outgrown the expected window"

@@ -3,32 +3,33 @@
 import functools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.agents.claude.tail import rows_backward
-from cockpit.base.files.paths import listing
+from cockpit.agents.transcript import TranscriptFile
+from cockpit.base.files.paths import FolderListings, stamp
 from cockpit.base.workspace.root import is_thread_id
 
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def encode_folder(path: str | Path) -> str:
     """The name that Claude Code gives a working folder. A long one is cut, and ends in a hash of the path."""
     name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", str(path))
-    if len(name) <= _LONGEST_NAME:
+    if len(name) <= LONGEST_NAME:
         return name
     units = memoryview(str(path).encode("utf-16-le", "surrogatepass")).cast("H")
     signed = functools.reduce(lambda total, unit: (total * 31 + unit + 2**31) % 2**32 - 2**31, units, 0)
     digits = (_DIGITS[abs(signed) // 36**place % 36] for place in range(6, -1, -1))
-    return f"{name[:_LONGEST_NAME]}-{''.join(digits).lstrip('0') or '0'}"
+    return f"{name[:LONGEST_NAME]}-{''.join(digits).lstrip('0') or '0'}"
 
 
-def subagent_files(transcript: Path) -> list[Path]:
-    found = os.walk(transcript.with_suffix("") / "subagents")
+def subagent_files(transcript: str | Path) -> list[str]:
+    found = os.walk(os.path.join(os.path.splitext(transcript)[0], "subagents"))
     return sorted(
-        Path(folder, name)
+        f"{folder}{os.sep}{name}"
         for folder, _, names in found
         for name in names
         if name.startswith("agent-") and name.endswith(".jsonl")
@@ -39,70 +40,72 @@ def claude_folder_of(transcript: Path) -> Path:
     return transcript.parents[2]
 
 
-class Transcripts:
-    """Every thread's transcript, by id."""
+_as_path = functools.lru_cache(maxsize=1 << 13)(Path)
 
-    def __init__(self, claude_folders: Sequence[Path], root: Path) -> None:
+
+@functools.lru_cache(maxsize=1 << 14)
+def _parent_of(subagent: str) -> str:
+    """The thread of a subagent file that lies beside it, as Claude Code 2.0 wrote them."""
+    parent = next((row.session_id for row in rows_backward(Path(subagent)) if row.session_id), "")
+    return parent if is_thread_id(parent) else Path(subagent).stem
+
+
+def files_of(transcript: Path) -> list[TranscriptFile]:
+    """A transcript that may lie anywhere, then its subagents'."""
+    thread, folder = transcript.stem, transcript.parent
+    beside = [str(file) for file in folder.glob("agent-*.jsonl") if file != transcript]
+    others = subagent_files(transcript) + [file for file in beside if _parent_of(file) == thread]
+    return [
+        TranscriptFile(path, thread, folder.name, path not in others) for path in (str(transcript), *others)
+    ]
+
+
+class Transcripts:
+    """Every thread's files, by its id."""
+
+    def __init__(self, claude_folders: Sequence[Path]) -> None:
         self.roots = [folder / "projects" for folder in claude_folders]
         """The folders that hold a folder of transcripts for each project."""
-        self._prefix = encode_folder(root)[:_LONGEST_NAME].lower()
-        self._listed: dict[str, tuple[int, set[str]]] = {}
-        self._paths: dict[str, Path] = {}
-        self.folders: list[Path] = []
-        """The project folders that may belong to the workspace."""
-        self.nearby: list[str] = []
-        """The threads in those folders."""
+        self._listings = FolderListings()
+        self.by_thread: dict[str, list[TranscriptFile]] = {}
+        """Those that lie in a project's folder itself. A moved project leaves an older copy behind."""
+        self.by_folder: dict[str, list[TranscriptFile]] = {}
+        self._with_subagents: dict[str, list[str]] = {}
+        self._newest: dict[str, str] = {}
 
-    def refresh(self) -> None:
-        listed, nearby, folders = {}, set(), []
-        for projects in self.roots:
-            for name in listing(projects):
-                folder = os.path.join(projects, name)
-                near = (name.lower() + "-").startswith(self._prefix.rstrip("-") + "-")
-                try:
-                    changed = os.stat(folder).st_mtime_ns
-                except OSError:
-                    continue
-                known = self._listed.get(folder)
-                if known is None or known[0] != changed:
-                    names = (entry[:-6] for entry in listing(folder) if entry.endswith(".jsonl"))
-                    known = changed, set(filter(is_thread_id, names))
-                listed[folder] = known
-                if near:
-                    nearby |= known[1]
-                    folders.append(Path(folder))
-        if listed != self._listed:
-            self._paths = {}
-        self._listed, self.folders, self.nearby = listed, folders, sorted(nearby)
+    def refresh(self) -> bool:
+        """Whether a file came or went."""
+        if not self._listings.refresh(self.roots):
+            return False
+        self.by_thread, self.by_folder, self._with_subagents, self._newest = {}, {}, {}, {}
+        for folder, names in self._listings.names.items():
+            place, files = os.path.basename(folder), self.by_folder.setdefault(folder, [])
+            for name in names:
+                if name.endswith(".jsonl"):
+                    path, is_main = f"{folder}{os.sep}{name}", not name.startswith("agent-")
+                    thread = name.partition(".")[0] if is_main else _parent_of(path)
+                    files.append(TranscriptFile(path, thread, place, is_main))
+                    self.by_thread.setdefault(thread, []).append(files[-1])
+                elif len(name) == 36:
+                    self._with_subagents.setdefault(name, []).append(f"{folder}{os.sep}{name}.jsonl")
+        return True
 
-    def every_file(self) -> Iterator[tuple[str, str]]:
-        """Every transcript with the thread it belongs to; a subagent's belongs to its parent."""
-        for projects in map(str, self.roots):
-            for folder, _, names in os.walk(projects):
-                steps = folder[len(projects) + 1 :].split(os.sep)
-                for name in (name for name in names if name.endswith(".jsonl")):
-                    path, thread = os.path.join(folder, name), steps[1] if steps[1:] else name[:-6]
-                    yield path, self.parent_of(Path(path)) if thread.startswith("agent-") else thread
+    def files(self, thread: str) -> list[TranscriptFile]:
+        """With those of its subagents."""
+        return self.by_thread.get(thread, []) + [
+            TranscriptFile(path, thread, os.path.basename(os.path.dirname(main)), False)
+            for main in self._with_subagents.get(thread, ())
+            for path in subagent_files(main)
+        ]
 
-    @staticmethod
-    def parent_of(subagent: Path) -> str:
-        """The thread of a subagent file that lies beside it, as Claude Code 2.0 wrote them."""
-        return next((row.session_id for row in rows_backward(subagent) if row.session_id), "")
+    def name_of(self, thread: str) -> str:
+        """The path of its own transcript; empty if it has none."""
+        if thread not in self._newest:
+            copies = [file.path for file in self.by_thread.get(thread, ()) if file.is_main] or [""]
+            self._newest[thread] = (
+                max(copies, key=lambda path: stamp(path) or (0,)) if copies[1:] else copies[0]
+            )
+        return self._newest[thread]
 
     def find(self, thread: str) -> Path | None:
-        if thread not in self._paths:
-            copies = [
-                Path(f, f"{thread}.jsonl") for f, (_, threads) in self._listed.items() if thread in threads
-            ]
-            if not copies:
-                return None
-            # A moved project leaves an older copy behind.
-            self._paths[thread] = copies[0] if len(copies) == 1 else max(copies, key=_modified)
-        return self._paths[thread]
-
-
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
+        return _as_path(name) if (name := self.name_of(thread)) else None

@@ -41,6 +41,11 @@ def carried_variables() -> dict[str, str]:
     }
 
 
+def own_folder() -> str:
+    """The config folder, and so the account, of the thread that started this process."""
+    return os.path.expanduser(os.environ.get(FOLDER_VARIABLE) or "~/.claude")
+
+
 def started_by_thread() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 

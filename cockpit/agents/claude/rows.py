@@ -1,5 +1,6 @@
 """One line of a Claude Code transcript, decoded only as far as Cockpit needs."""
 
+import contextlib
 import json
 import re
 from typing import Annotated, Any
@@ -19,6 +20,8 @@ _NOT_TYPED = re.compile(
 )
 _ASIDES = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>|</?pasted_content[^>]*>", re.DOTALL)
 
+_REFUSAL = re.compile(r"(?:Error: )?The user doesn't want to .{0,300}?user said:\s*(.+)", re.DOTALL)
+_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 """A count beyond this is damage, and is left out like a field of the wrong type."""
@@ -39,6 +42,14 @@ class LineUsage(Struct, gc=False):
         last = calls[-1] if calls else self
         return last.input_tokens + last.cache_creation_input_tokens + last.cache_read_input_tokens
 
+    def billed(self) -> "LineUsage":
+        """With the calls that the sum leaves out: an advisor's, a compaction's, a declined attempt."""
+        calls = self.iterations or []
+        if not any(call.type.endswith("message") and call.type != "advisor_message" for call in calls):
+            calls = [*calls, self]
+        counts = {name: max(getattr(self, name), sum(getattr(c, name) for c in calls)) for name in _COUNTS}
+        return msgspec.structs.replace(self, **counts)
+
 
 class ToolInput(Struct, gc=False):
     file_path: Any = None
@@ -57,6 +68,7 @@ class Block(Struct, gc=False):
     input: ToolInput | None = None
     tool_use_id: str = ""
     is_error: bool | None = None
+    content: msgspec.Raw = msgspec.Raw()
 
 
 class Message(Struct, gc=False):
@@ -75,16 +87,37 @@ class Compaction(Struct, rename="camel", gc=False):
     post_tokens: _Count | None = None
 
 
+class Attachment(Struct, rename="camel", gc=False):
+    """A prompt that was typed in mid-turn, a hook's run, or something that Cockpit does not read."""
+
+    type: str = ""
+    command_mode: str = "prompt"
+    prompt: str | list[Block] = ""
+    origin: Origin | None = None
+    is_meta: bool = False
+    hook_event: str = "Stop"
+    command: str = ""
+    tool_use_id: str = msgspec.field(default="", name="toolUseID")
+
+
+class _Answers(Struct, gc=False):
+    answers: dict[str, str | list[str]] = {}
+
+
 class TranscriptLine(Struct, rename="camel", gc=False):
     type: str = ""
     subtype: str = ""
     uuid: str = ""
+    parent_uuid: str | msgspec.UnsetType | None = msgspec.UNSET
+    logical_parent_uuid: str | None = None
     timestamp: str = ""
     cwd: str = ""
     version: str = ""
     entrypoint: str = ""
     effort: str = ""
     requested_model: str = ""
+    request_id: str = ""
+    api_block_index: int = 0
     request_session_id: str = ""
     session_id: str = ""
     is_sidechain: bool = False
@@ -97,23 +130,41 @@ class TranscriptLine(Struct, rename="camel", gc=False):
     message: Message | None = None
     compact_metadata: Compaction | None = None
     tool_use_result: msgspec.Raw = msgspec.Raw()
+    attachment: Attachment | None = None
+    data: Attachment | None = None
+    hook_infos: tuple[Attachment, ...] = ()
+    tool_use_id: str = msgspec.field(default="", name="toolUseID")
     custom_title: str = ""
     ai_title: str = ""
-    summary: str = ""
 
     @property
     def ts(self) -> float:
         return stamp_seconds(self.timestamp)
 
     @property
+    def parent(self) -> str | None:
+        """The row that it follows; "" at the root of the tree, and None if it does not say."""
+        if self.is_compaction:
+            return self.logical_parent_uuid
+        return None if self.parent_uuid is msgspec.UNSET else self.parent_uuid or ""
+
+    @property
+    def content(self) -> str | list[Block]:
+        if self.attachment and self.attachment.type == "queued_command":
+            return self.attachment.prompt
+        return self.message.content if self.message else ""
+
+    @property
     def blocks(self) -> list[Block]:
-        return self.message.content if self.message and isinstance(self.message.content, list) else []
+        content = self.content
+        return [] if isinstance(content, str) else content
 
     @property
     def text(self) -> str:
-        if self.message and isinstance(self.message.content, str):
-            return self.message.content
-        return "\n".join(block.text for block in self.blocks if block.type == "text")
+        content = self.content
+        if isinstance(content, str):
+            return content
+        return "\n".join(block.text for block in content if block.type == "text")
 
     @property
     def is_compaction(self) -> bool:
@@ -133,18 +184,32 @@ class TranscriptLine(Struct, rename="camel", gc=False):
 
     def prompt(self) -> str:
         """What the user said, with a command as "/name arguments"; empty for rows that only look like it."""
-        if self.type != "user" or self.is_sidechain or self.is_meta or self.is_compact_summary:
+        queued = self.attachment if self.attachment and self.attachment.type == "queued_command" else None
+        is_typed = queued.command_mode == "prompt" and not queued.is_meta if queued else self.type == "user"
+        if not is_typed or self.is_sidechain or self.is_meta or self.is_compact_summary:
             return ""
-        if (self.origin and self.origin.kind != "human") or any(b.type == "tool_result" for b in self.blocks):
+        origin = queued.origin if queued else self.origin
+        if (origin and origin.kind != "human") or any(b.type == "tool_result" for b in self.blocks):
             return ""
         text = self.text
         if text.lstrip().startswith("<command-") and (command := _COMMAND.search(text)):
             arguments = _ARGUMENTS.search(text)
             return f"/{command[1]} {arguments[1] if arguments else ''}".strip()
-        if _NOT_TYPED.match(text) or (self.row_source and not (self.origin or self.prompt_source)):
+        if _NOT_TYPED.match(text) or (self.row_source and not (origin or queued or self.prompt_source)):
             return ""
         text = without_colours(_ASIDES.sub("", text)).strip()
         return text or ("[image]" if any(block.type == "image" for block in self.blocks) else "")
+
+    def answers(self) -> list[tuple[str, str]]:
+        """What the user chose or typed in a dialog, each after the question; a refusal has none."""
+        found: list[tuple[str, str]] = []
+        with contextlib.suppress(msgspec.MsgspecError, UnicodeDecodeError):
+            for block in (block for block in self.blocks if block.is_error):
+                if said := _REFUSAL.match(msgspec.json.decode(block.content, type=str)):
+                    found.append(("", said[1]))
+            chosen = msgspec.json.decode(self.tool_use_result, type=_Answers).answers
+            found += [(q, a if isinstance(a, str) else ", ".join(a)) for q, a in chosen.items()]
+        return [] if self.is_sidechain else [(q, answer.strip()) for q, answer in found if answer.strip()]
 
     @property
     def is_command(self) -> bool:

@@ -2,52 +2,22 @@
 
 import contextlib
 import itertools
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude.rows import TranscriptLine, decode
 from cockpit.agents.claude.tools import EDIT_TOOLS
+from cockpit.agents.transcript import Head, Tail
 from cockpit.base.files.jsonl import lines_backward
 from cockpit.base.files.phrases import shorten, without_colours
 
 _SAMPLES = 30
 _PAUSE = 300
+_TOOL_TEXT = 300
+_LONGEST_BRANCH = 2000
 _CONVERSATION = ("user", "assistant", "system")
-
-
-@dataclass(slots=True)
-class Tail:
-    tokens: int | None = None
-    compacted: bool = False
-    model: str = ""
-    effort: str = ""
-    version: str = ""
-    last_active: float = 0
-    turn: str = ""
-    """How the conversation stands: "open" mid-turn, "answered", "stopped", or empty before any turn."""
-    turn_at: float = 0
-    """When it came to stand so. Bookkeeping rows can be later."""
-    error: str = ""
-    words: str = ""
-    """Claude's last words, if the last reply ends in words."""
-    doing: str = ""
-    """The last reply's tool call, in a few words, if it ends in one."""
-
-
-@dataclass(frozen=True, slots=True)
-class Head:
-    cwd: str = ""
-    started: float = 0
-    title: str = ""
-    scripted: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Said:
-    who: str
-    ts: float
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,9 +61,23 @@ def _doing(row: TranscriptLine) -> str:
     return shorten(f"{call.name}: {given.description}" if given.description else f"Using {call.name}", 200)
 
 
+def _current_branch(rows: Iterator[TranscriptLine]) -> Iterator[TranscriptLine]:
+    """Without what the last prompt went back on. Only a prompt can have gone back."""
+    while row := next(rows, None):
+        yield row
+        if row.parent and row.type == "user" and row.prompt():
+            passed = []
+            for earlier in itertools.islice(rows, _LONGEST_BRANCH):
+                passed.append(earlier)
+                if earlier.uuid == row.parent:
+                    del passed[:-1]
+                    break
+            rows = itertools.chain(passed, rows)
+
+
 def read_tail(path: Path) -> Tail:
     tail = Tail()
-    for row in rows_backward(path):
+    for row in _current_branch(rows_backward(path)):
         if row.type not in _CONVERSATION:
             continue
         tail.last_active = max(tail.last_active, row.ts)
@@ -129,6 +113,13 @@ def token_rate(path: Path) -> float | None:
     spent = sum(min(max(later[0] - earlier[0], 0), _PAUSE) for later, earlier in itertools.pairwise(samples))
     gained = samples[0][1] - samples[-1][1] if samples else 0
     return gained / spent if len(samples) > 2 and spent >= 60 and gained > 0 else None
+
+
+def first_folder(path: str) -> str:
+    """Where the thread began."""
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return next((row.cwd for row in map(decode, itertools.islice(file, 200)) if row and row.cwd), "")
+    return ""
 
 
 def read_head(path: Path) -> Head:
@@ -169,20 +160,24 @@ def first_reply(path: Path) -> FirstReply | None:
     return None
 
 
-def conversation(path: Path, *, since: float = 0, prompts: int = 1) -> list[Said]:
-    """The last `prompts` prompts after `since`, each with the final words of its answer; oldest first."""
-    said: list[Said] = []
-    for row in rows_backward(path):
-        if row.is_sidechain or row.type not in ("user", "assistant"):
-            continue
-        if 0 < row.ts <= since:
-            break
-        if row.type == "assistant":
-            if row.text.strip() and not (said and said[-1].who == "Claude"):
-                said.append(Said("Claude", row.ts, without_colours(row.text).strip()))
-        elif (prompt := row.prompt()) and (not row.is_command or (said and said[-1].who == "Claude")):
-            said.append(Said("You", row.ts, prompt))
-            prompts -= 1
-            if not prompts:
-                break
-    return said[::-1]
+def tool_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each tool call and result in a few words, with its line. The index holds no tool's output."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            row = decode(line)
+            if row and not row.is_sidechain and any(block.type.startswith("tool_") for block in row.blocks):
+                yield from ((number, text) for text in _tool_texts(line))
+
+
+def _tool_texts(line: bytes) -> Iterator[str]:
+    try:
+        for block in json.loads(line.decode("utf-8-sig", "replace"))["message"]["content"]:
+            if block.get("type") == "tool_use":
+                given = json.dumps(block.get("input"), ensure_ascii=False)
+                yield f"[tool {block.get('name')}] {shorten(given, _TOOL_TEXT)}"
+            elif block.get("type") == "tool_result":
+                got = block.get("content") or ""
+                text = got if isinstance(got, str) else " ".join(part.get("text", "") for part in got)
+                yield f"[{'error' if block.get('is_error') else 'result'}] {shorten(text, _TOOL_TEXT)}"
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        yield "[a tool call that cannot be read]"

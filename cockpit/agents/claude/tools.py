@@ -2,6 +2,7 @@
 
 DISPATCH_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
+QUESTION_TOOL = "AskUserQuestion"
 TODO_TOOL = "TaskCreate"
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 

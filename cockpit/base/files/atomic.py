@@ -35,10 +35,18 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes | None:
 
 
 def write_bytes(
-    path: str | os.PathLike[str], data: bytes, *, durable: bool = True, locked: bool = False
+    path: str | os.PathLike[str],
+    data: bytes,
+    *,
+    durable: bool = True,
+    locked: bool = False,
+    mode: int | None = None,
 ) -> None:
-    """Replace the file, through any symlink and keeping its mode. `locked` says that its lock is held."""
-    _write(path, data, _replace, durable=durable, locked=locked)
+    """Replace the file, through any symlink and keeping its mode. `locked` says that its lock is held.
+
+    `mode` is for a new file.
+    """
+    _write(path, data, _replace, durable=durable, locked=locked, mode=mode)
 
 
 def rewrite(path: str | os.PathLike[str], change: Callable[[bytes | None], bytes | None]) -> bool:
@@ -69,6 +77,7 @@ def _write(
     *,
     durable: bool = True,
     locked: bool = True,
+    mode: int | None = None,
 ) -> bool:
     """Write a hidden file beside the target, and let `put` move it into place."""
     target = os.path.realpath(path)
@@ -80,7 +89,7 @@ def _write(
     remove(temporary)
     try:
         os.makedirs(folder, exist_ok=True)
-        mode = os.stat(target).st_mode & 0o7777 if os.path.exists(target) else None
+        mode = os.stat(target).st_mode & 0o7777 if os.path.exists(target) else mode
         if mode is not None and not mode & 0o200:
             raise FileError(path, "the file is read-only")
         with open(temporary, "xb") as file:

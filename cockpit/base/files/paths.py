@@ -1,7 +1,7 @@
 """Naming paths relative to the root, and noticing that a file changed."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -57,3 +57,22 @@ class Memo(Generic[T]):
         if known is None or known[0] != now:
             known = self._known[path] = now, self._read(path)
         return known[1]
+
+
+class FolderListings:
+    """The names in each folder of some roots. A folder is listed again only once it has changed."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, list[str]] = {}
+        self._stamps: dict[str, Stamp | None] = {}
+
+    def refresh(self, roots: Iterable[str | os.PathLike[str]]) -> bool:
+        """Whether anything changed. A link to a folder counts as that folder."""
+        folders = [os.path.join(root, name) for root in roots for name in listing(root)]
+        before, known = self._stamps, self.names
+        self._stamps = {folder: stamp(folder) for folder in folders}
+        self.names = {
+            folder: known[folder] if now and before.get(folder) == now else listing(folder)
+            for folder, now in self._stamps.items()
+        }
+        return self.names != known

@@ -1,6 +1,5 @@
 """Passages of many files in one SQLite cache, searched by word and kept in step file by file."""
 
-import itertools
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
@@ -11,9 +10,10 @@ from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import stamp
 from cockpit.base.search.database import connect, error_code, version_of
-from cockpit.base.search.ranking import TITLE_WEIGHT, create_word_table
+from cockpit.base.search.matching import best_rows, query_phrases
+from cockpit.base.search.ranking import create_word_table
 from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
-from cockpit.base.search.words import phrase, query_words, searchable, storable
+from cockpit.base.search.words import searchable, storable
 
 T = TypeVar("T")
 _SCHEMA = 2
@@ -24,9 +24,6 @@ _NO_FAULT_OF_THE_FILE = (
     sqlite3.SQLITE_IOERR,
 )
 _BATCH = 500
-_SCORED = 3000
-_WHOLE_WORD = 200
-"""A word that this many passages hold is taken to be finished."""
 # Paths are bytes because a file name need not be valid Unicode. Ids are never reused, so that a
 # vector which another process still holds in memory cannot come to stand for other words.
 _TABLES = (
@@ -116,51 +113,12 @@ class Index:
 
     def search(self, query: str, limit: int, *, typing: bool = False) -> dict[int, float]:
         """BM25 scores of the best passages, by id. While `typing`, the last word may be half done."""
-        words = query_words(query)
-        if not words:
-            return {}
-        phrases = [phrase(word) for word in words]
-        if typing and query[-1:].isalnum() and len(words[-1]) > 2 and query.lower().endswith(words[-1]):
-            phrases[-1] = self.run(lambda database: _completion(database, words[-1]))
-        return self.run(lambda database: _best(database, phrases, limit))
+        return self.run(lambda database: best_rows(database, query_phrases(database, query, typing), limit))
 
     def passages(self, ids: Iterable[int]) -> dict[int, Stored]:
         sql = f"SELECT * FROM passages WHERE id IN ({','.join(map(str, ids))})"
         rows = self.run(lambda database: list(map(verified, database.execute(sql).fetchall())))
         return {row[0]: Stored(os.fsdecode(row[1]), Passage(*row[2:-1])) for row in rows}
-
-
-def _count(database: sqlite3.Connection, match: str, most: int) -> int:
-    sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-    return int(database.execute(sql, (match, most)).fetchone()[0])
-
-
-def _best(database: sqlite3.Connection, phrases: list[str], limit: int) -> dict[int, float]:
-    """Scoring is the slow part, so in a large index only the passages likeliest to win are scored.
-
-    Those have one of the rarer words. If no word is rare, they have it in the title, or have all the words.
-    """
-    sizes = sorted((size, word) for word in phrases if (size := _count(database, word, _SCORED + 1)))
-    words = [word for _, word in sizes]
-    if not words:
-        return {}
-    rare = sum(total <= _SCORED for total in itertools.accumulate(size for size, _ in sizes))
-    every = " OR ".join(words)
-    pools = [" OR ".join(words[:rare])] if rare else [f"title: ({every})", " AND ".join(words), every]
-    newest = "SELECT * FROM (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?)"
-    sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ?
-        AND +rowid IN ({" UNION ALL ".join([newest] * len(pools))}) ORDER BY 2 DESC LIMIT ?"""
-    shares = [value for pool in pools for value in (pool, _SCORED // len(pools))]
-    return dict(database.execute(sql, (TITLE_WEIGHT, every, *shares, limit)))
-
-
-def _completion(database: sqlite3.Connection, word: str) -> str:
-    """The index holds stems, and "migrati" is already longer than "migrat", so step back until it fits."""
-    if _count(database, phrase(word), _WHOLE_WORD) < _WHOLE_WORD:
-        for size in range(len(word), max(len(word) - 4, min(len(word) - 1, 4)), -1):
-            if _count(database, prefix := f'"{word[:size]}"*', 1):
-                return prefix
-    return phrase(word)
 
 
 def _create(database: sqlite3.Connection) -> None:

@@ -26,9 +26,10 @@ class Match(Generic[K]):
     """The share of the query's words that matched, from 0 to 1."""
 
 
-def create_word_table(database: sqlite3.Connection, name: str) -> None:
+def create_word_table(database: sqlite3.Connection, name: str, *, contentless: bool = False) -> None:
+    options = f"tokenize='{TOKENIZER}'" + ", content=''" * contentless
     try:
-        database.execute(f"CREATE VIRTUAL TABLE {name} USING fts5(title, body, tokenize='{TOKENIZER}')")
+        database.execute(f"CREATE VIRTUAL TABLE {name} USING fts5(title, body, {options})")
     except sqlite3.OperationalError as error:
         if "fts5" in str(error):
             raise CockpitError("Search needs FTS5, and this Python's SQLite was built without it.") from None

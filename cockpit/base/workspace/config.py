@@ -116,6 +116,11 @@ class Config:
     )
     briefing_model: str = _key("resume.briefing_model", "sonnet", "That subagent's model.", guard="always")
 
+    keep: bool = _key(
+        "threads.keep",
+        True,
+        "Whether token counts, and what was said in filed threads, outlive the transcripts.",
+    )
     recall_model: str = _key(
         "recall.model", "", "A folder with the embedding model, in place of the download.", guard="always"
     )

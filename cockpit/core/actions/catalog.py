@@ -127,7 +127,7 @@ ACTIONS = (
     Action("source", "", "source", "Show the file at the selected line", _FIND),
     Action("diff", "D", "unbanked", "Show what happened since the last bank", _FIND, _session),
     Action("evidence", "i", "evidence", "Say what the row rests on", _FIND, _any_row),
-    Action("recall", "ctrl+f", "recall", "Search the memory, bank entries and digests", _FIND),
+    Action("recall", "ctrl+f", "recall", "Search notes, bank entries and conversations", _FIND),
     Action("filter", "/", "filter", "Filter the list", _FIND),
     Action("ended", ".", "ended", "Show or hide ended sessions", _FIND),
     *map(_opening, _PARTS),
@@ -168,6 +168,7 @@ ACTIONS = (
     *_on_page(
         "memory",
         ("back", "backspace", "back", "Go back along the links you followed"),
+        ("thread", "", "thread", "Go to the thread in which this was said, or reopen it"),
         ("accept", "a", "accept", "Accept the always-on size as the baseline"),
     ),
     *_on_page(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from cockpit.agents.claude.tail import conversation
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process_tree import end_process
@@ -60,7 +59,7 @@ def closable(survey: Survey, bank: Launch) -> Process | None:
     process, path = survey.threads.live.get(bank.parent or ""), survey.threads.path(bank.parent or "")
     if not (process and path and process.activity is Activity.IDLE):
         return None
-    return None if conversation(path, since=bank.covers or 0) else process
+    return None if survey.threads.conversation(process.thread, since=bank.covers or 0) else process
 
 
 def close_banked(survey: Survey, bank: Launch) -> None:

@@ -4,7 +4,6 @@ import contextlib
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from cockpit.agents.claude.replies import Replies
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.state_records import Count, Time
@@ -57,11 +56,8 @@ def record_cycle(survey: Survey, session: str, old: str | None, new: str | None)
 
 
 def _after(survey: Survey, cycle: Cycle) -> int | None:
-    path = survey.threads.path(cycle.thread)
-    replies = sorted(Replies.of(path).by_id.values(), key=lambda reply: reply.ts) if path else []
-    sizes = [
-        reply.context for reply in replies if reply.context and (reply.ts > cycle.ts or not cycle.compacted)
-    ]
+    contexts = survey.threads.contexts([cycle.thread])
+    sizes = [size for ts, size in contexts if ts > cycle.ts or not cycle.compacted]
     if cycle.compacted:
         # Only the very next reply: a later, automatic compaction is not the cycle's doing.
         return sizes[0] if sizes and sizes[0] < (cycle.before or 0) else None

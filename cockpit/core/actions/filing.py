@@ -13,11 +13,15 @@ from cockpit.core.sessions.survey import Survey
 def find_thread(survey: Survey, text: str) -> str:
     """A thread by its UUID, or by the start of one in this workspace."""
     text = text.lower()
-    if survey.threads.path(text):
+    if survey.threads.has_records(text):
         return text
     matches = {
         t
-        for t in (*survey.threads.transcripts.nearby, *survey.threads.live)
+        for t in (
+            *survey.threads.known(near=True),
+            *filter(survey.owner_of, survey.threads.known()),
+            *survey.threads.live,
+        )
         if len(text) >= 4 and t.startswith(text)
     }
     if len(matches) != 1:
@@ -39,4 +43,5 @@ def file_under(survey: Survey, thread: str, target: Session | str) -> Session:
     register_thread(session, thread, "adopt", survey.now)
     bind(workspace, thread, session.id, "adopt", survey.now)
     prepare_lines(survey, session.id)
+    survey.threads.read([thread], whole=True)
     return session

@@ -4,10 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cockpit.agents.claude.tail import Tail
 from cockpit.agents.questions import closing_question
+from cockpit.agents.transcript import Tail
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.markdown import first_line
 from cockpit.base.files.problems import Problem
@@ -70,20 +71,24 @@ class BoardBuilder:
 
         return Inbox(self.workspace)
 
-    def build(self, *, complete: bool = True) -> Board:
+    def build(self, *, complete: bool = True, progress: Callable[[int, int], None] | None = None) -> Board:
+        """`progress` hears of a long reading, and may raise to stop it."""
         survey, config = self.survey, self.workspace.config
         if not self._fresh or (complete and survey.partial):
             survey.refresh(self.clock())
         self._fresh = False
-        unfiled = [] if survey.partial else self._unfiled()
         if complete:
             self.status_log.refresh()
         # Before the rest is read, which can then use the memory that the status log's past took.
         banks = () if survey.partial else self._banks.read()
-        calls = []
+        pending = self.backlog.pending(survey.sessions, survey.now) if complete else ()
         if complete:
             self.fanout_log.refresh()
-            calls = calls_since(survey, self.fanout_log.records, day_start(local_day(survey.now)), unfiled)
+            # Last, since at a first start a helper is reading the transcripts meanwhile.
+            survey.own_threads(progress)
+        unfiled = [] if survey.partial else self._unfiled()
+        today = day_start(local_day(survey.now))
+        calls = calls_since(survey, self.fanout_log.records, today, unfiled) if complete else []
         self._ledger = UnbankedCounter(survey) if complete else None
         self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
         self._marks = read_marks(self.workspace)
@@ -95,11 +100,12 @@ class BoardBuilder:
             for session in survey.sessions
         ]
         rows += [self._row(None, thread, []) for thread in unfiled]
-        pending = self.backlog.pending(survey.sessions, survey.now) if complete else ()
         problems = [*self.workspace.problems, *(problem for row in rows for problem in row.problems)]
         proposals = self.inbox.proposals() if complete else []
         for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
             problems += reader.problems
+        for error in survey.threads.index.updater.problems.values() if complete else ():
+            problems.append(Problem(Path(error.path), None, error.cause))
         return Board(
             root=self.workspace.root,
             now=survey.now,
@@ -120,7 +126,7 @@ class BoardBuilder:
         threads = survey.unfiled(survey.now - self.workspace.config.unfiled_days * DAY)
         closed = sorted(
             (t for t in threads if t not in survey.threads.live),
-            key=lambda t: survey.threads.tail(t).last_active,
+            key=survey.threads.last_active,
         )
         shown = [thread for thread in threads if thread in survey.threads.live] + closed[-_UNFILED:]
         return sorted(shown, key=lambda thread: (survey.threads.head(thread).started or float("inf"), thread))
@@ -128,7 +134,7 @@ class BoardBuilder:
     def _line(self, thread: str, current: bool) -> ThreadLine:
         survey = self.survey
         exact = current or self._ledger is not None
-        active = survey.threads.tail(thread).last_active if exact else survey.threads.modified(thread)
+        active = survey.threads.last_active(thread) if exact else survey.threads.modified(thread)
         return ThreadLine(thread, survey.threads.path(thread), active, thread in survey.threads.live)
 
     def _row(self, session: Session | None, thread: str | None, clashing: list[Problem]) -> BoardRow:

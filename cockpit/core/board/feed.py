@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cockpit.base.files.paths import stamp
@@ -21,6 +22,10 @@ _ADDED = 1
 def _matters(change: int, path: str) -> bool:
     """A new folder may be the first for session files, and has to be watched in turn."""
     return path.lower().endswith((".md", ".json", ".jsonl")) or (change == _ADDED and Path(path).is_dir())
+
+
+class _Pause(Exception):
+    pass
 
 
 class Feed:
@@ -43,7 +48,7 @@ class Feed:
         folders = [workspace.root, workspace.state, workspace.state / "threads", *session_folders(workspace)]
         folders += [
             *survey.threads.registry.folders,
-            *survey.threads.transcripts.folders,
+            *map(Path, survey.threads.near_folders),
             *(file.parent for file in files),
         ]
         folders += [builder.inbox.folder, *builder.inbox.folders, workspace.state / "outbox"]
@@ -100,10 +105,26 @@ class Feed:
             while not self._stop.wait(1):
                 yield []
 
+    def _build(self, publish: Callable[[Board], None]) -> Board:
+        """A long reading pauses each second for a quick board, so that no request waits for it."""
+        while True:
+            pause_at = time.monotonic() + 1
+
+            def progress(done: int, total: int, pause_at: float = pause_at) -> None:
+                if done < total and (time.monotonic() > pause_at or self._stop.is_set()):
+                    raise _Pause(total - done)
+
+            try:
+                board = self._builder.build(progress=progress)
+            except _Pause as pause:
+                board = replace(self._builder.build(complete=False), unread=pause.args[0])
+            publish(board)
+            if board.complete or self._stop.is_set():
+                return board
+
     def run(self, publish: Callable[[Board], None]) -> None:
         """Publish a complete board now and after every change, until stopped."""
-        board = self._builder.build()
-        publish(board)
+        board = self._build(publish)
         signs: object = None
         # The first sweep comes at once, for what changed before the watch began.
         pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry.folders), 0.0
@@ -117,8 +138,7 @@ class Feed:
                     before, signs, sweep_at = signs, self._signs(board), now + self._sweep
                     wanted = signs != before
                 if wanted:
-                    board = self._builder.build()
-                    publish(board)
+                    board = self._build(publish)
                     pace.built(now, time.thread_time() - spent)
                     sweep_at = now + self._sweep
                     if self._folders() != folders:

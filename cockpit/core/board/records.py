@@ -140,6 +140,8 @@ class Board:
     """False for the first, quick reading, which looks only at the ends of transcripts."""
     partial: bool = False
     """True while it holds only the sessions that fill the first screen, and no unfiled thread or bank."""
+    unread: int = 0
+    """During a long first reading, the bytes of transcripts that are left."""
 
     @property
     def sessions(self) -> list[BoardRow]:

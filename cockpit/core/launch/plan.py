@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +116,13 @@ def plan_unfiled(survey: Survey, thread: str, name: str) -> Launch:
         raise CockpitError(f"The transcript of “{name}” has expired.")
     argv, env = command.reopen_argv(workspace, thread), _environment(workspace, None, claude_folder_of(path))
     return Launch("original", None, thread, _title(name), tuple(argv), env, _ran_in(survey, thread))
+
+
+def plan_reopening(survey: Survey, thread: str) -> Launch:
+    """Any one thread, which stays filed as it is."""
+    owners = survey.filing.owners(thread)
+    launch = plan_unfiled(survey, thread, owners[0].label if owners else survey.threads.head(thread).title)
+    return replace(launch, env=launch.env | {"COCKPIT_SESSION": owners[0].id}) if owners else launch
 
 
 def plan(survey: Survey, kind: str, session: Session) -> Launch:

@@ -86,7 +86,7 @@ def _from_transcript(survey: Survey, process: Process) -> Iterator[WaitingReques
         return
     theirs = sorted(subagent_files(path), key=lambda file: stamp(file) or (0,), reverse=True)
     fresh = [file for file in theirs[:5] if (stamp(file) or (0,))[0] / 1e9 > (process.since or 0) - 60]
-    for file in (path, *fresh):
+    for file in (str(path), *fresh):
         if (call := waiting_call(file)) and isinstance(call.given, dict):
             asked, since = describe(call.tool, call.given), process.since or call.ts
             key, session = visible(call.id[-8:]), session_of(survey, thread)

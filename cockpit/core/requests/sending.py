@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 from cockpit.agents.claude.input_box import as_prompt, box_text, shows
-from cockpit.agents.claude.tail import conversation
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
@@ -39,8 +38,8 @@ def idle_process(survey: Survey, thread: str) -> Process | None:
 def has_arrived(survey: Survey, thread: str, prompt: str, since: float, patience: float) -> bool:
     def seen() -> bool:
         survey.threads.refresh()
-        path, wanted = survey.threads.path(thread), "".join(prompt.split())
-        said = conversation(path, since=since - 0.01, prompts=3) if path else []
+        wanted = "".join(prompt.split())
+        said = survey.threads.conversation(thread, since=since - 0.01, prompts=3)
         return any(turn.who == "You" and wanted in "".join(turn.text.split()) for turn in said)
 
     return _soon(seen, patience)

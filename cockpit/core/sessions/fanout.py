@@ -17,6 +17,7 @@ def _from_transcripts(survey: Survey, since: float, unfiled: Sequence[str]) -> d
     periods = [(session.id, *period) for session in sessions for period in survey.filing.periods(session)]
     periods += [(thread, thread, 0, float("inf")) for thread in unfiled]
     calls: dict[str, FanoutCall] = {}
+    survey.threads.read(period[1] for period in periods if survey.threads.modified(period[1]) > since)
     for owner, thread, start, end in periods:
         if survey.threads.active_since(thread, since):
             for history in survey.threads.histories(thread):

@@ -1,12 +1,12 @@
 """A workspace at one moment: its sessions, its threads, and which thread is filed under which session."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from cockpit.agents.claude.context import Context
 from cockpit.agents.claude.live import is_alive
-from cockpit.agents.claude.threads import Threads
 from cockpit.agents.records import Activity, Process
+from cockpit.agents.threads import Threads
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import Binding, Bindings
 from cockpit.core.sessions.filing import Filing
@@ -23,7 +23,7 @@ class Survey:
         """With `first`, it knows only that many active sessions until the next refresh, and is `partial`."""
         self.workspace = workspace
         self.files = SessionFiles(workspace)
-        self.threads = Threads(workspace)
+        self.threads = Threads(workspace, self.owner_of)
         self._bindings = Bindings(workspace)
         self.refresh(now, first=first)
 
@@ -35,7 +35,7 @@ class Survey:
         bindings, threads = self._bindings.read(), self.threads
         threads.refresh()
         threads.expect(self._starting(bindings))
-        self.filing = Filing(self.sessions, bindings, lambda t: t in threads.live or bool(threads.path(t)))
+        self.filing = Filing(self.sessions, bindings, lambda t: t in threads.live or threads.has_records(t))
 
     def _starting(self, bindings: dict[str, Binding]) -> Iterator[Process]:
         """Launches that the agent has not reported yet, as while it asks whether to trust the folder."""
@@ -54,6 +54,24 @@ class Survey:
     def session(self, number: str) -> Session:
         return pick(self.sessions, number)
 
+    def owner_of(self, thread: str) -> str | None:
+        """The number of the session that it is filed under, be that an archived one."""
+        owners = self.filing.owners(thread)
+        return owners[0].id if owners else self.files.archived_owner(thread)
+
+    def payer_of(self, thread: str) -> str | None:
+        """A fork is filed under no session, but works for one."""
+        binding = self.filing.binding(thread)
+        return binding.session if binding.role else self.owner_of(thread)
+
+    def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
+        """Every thread that works for one of the sessions or began in the workspace, read up to date."""
+        threads = self.threads
+        filed = set(filter(self.payer_of, threads.known()))
+        candidates = sorted({*filed, *threads.known(near=True)})
+        threads.read(candidates, progress, whole=True)
+        return [thread for thread in candidates if thread in filed or threads.began_here(thread)]
+
     def fork_of(self, session: Session) -> str | None:
         """A bank or wrap-up fork of the session that is running now."""
         bindings = ((thread, self.filing.binding(thread)) for thread in self.threads.live)
@@ -66,8 +84,8 @@ class Survey:
             return max(live, key=lambda t: (threads.live[t].needs_user, self._last_heard(t)))
         best, latest = (members[-1] if members else None), 0.0
         for thread in sorted(members, key=threads.modified, reverse=True):
-            if threads.active_since(thread, latest) and threads.tail(thread).last_active > latest:
-                best, latest = thread, threads.tail(thread).last_active
+            if threads.modified(thread) > max(0, latest - 3600) and threads.last_active(thread) > latest:
+                best, latest = thread, threads.last_active(thread)
         return best
 
     def _last_heard(self, thread: str) -> float:
@@ -86,7 +104,7 @@ class Survey:
 
         return [
             thread
-            for thread in dict.fromkeys([*threads.transcripts.nearby, *threads.live])
+            for thread in dict.fromkeys([*threads.nearby, *threads.live])
             if self.filing.is_unclaimed(thread)
             and (thread in threads.live or is_recent(thread))
             and threads.is_ours(thread)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypedDict
 
-from cockpit.agents.claude.history import Event
+from cockpit.agents.transcript import Event
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.folders import drafts_folder
@@ -111,11 +111,11 @@ class UnbankedCounter:
     ) -> Unbanked:
         workspace = self._survey.workspace
         prompts: set[str | float] = set()
+        periods = [period for period in periods if self._survey.threads.active_since(*period[:2])]
+        self._survey.threads.read(thread for thread, _, _ in periods)
         names: dict[str, None] = {}
         files: dict[str, str] = {}
         for thread, start, end in periods:
-            if not self._survey.threads.active_since(thread, start):
-                continue
             for history in self._survey.threads.histories(thread):
                 prompts.update(event.id or event.ts for event in self._work(history.prompts, start, end))
                 names.update((event.text, None) for event in self._work(history.edits, start, end))

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from cockpit.agents.claude.turns import TalkSize, Turn, read_turns
 from cockpit.agents.llm.caller import Caller, structured
 from cockpit.agents.llm.records import ModelError, Request, malformed
 from cockpit.base.files import phrases
@@ -28,6 +27,7 @@ from cockpit.features.calibration.findings import (
 )
 from cockpit.features.calibration.records import ENVELOPE_EVENT, Delivery, Preference, ProfileChange, Progress
 from cockpit.features.calibration.store import Store, reading, writing
+from cockpit.features.calibration.turns import Turn, read_turns, summary_of
 from cockpit.features.memory.insights import add_insights
 
 T = TypeVar("T")
@@ -118,9 +118,9 @@ def _analyse(
         progress = _progress(store, thread)
         if not turns:
             raise NotDue(f"{path.name} is not due: nothing was said in it.")
-        if not force and (reason := gates.why_not(path, progress)):
+        if not force and (reason := gates.why_not(thread, summary_of(path), progress)):
             raise NotDue(f"{path.name} is not due: {reason}. --force overrides that.")
-        new = turns if force else turns[max(0, progress.turns - _OVERLAP) :]
+        new = turns if force else [turn for turn in turns if turn.number > progress.turns - _OVERLAP] or turns
         sent, was_cut = fitting(new, len(question([], *_earlier(store, thread, new))))
         known, delivered = _earlier(store, thread, sent)
     request = Request(SYSTEM, (question(sent, known, delivered),))
@@ -144,7 +144,7 @@ def _analyse(
         if was_cut or len(reply.text) > ENVELOPE:
             store.count(ENVELOPE_EVENT, thread, "the thread" if was_cut else "the reply")
         store.count("analyser_session_processed", thread, len(harvest.rows))
-        store.insert(Progress(thread, len(turns), store.now))
+        store.insert(Progress(thread, turns[-1].number, store.now))
         changes, _ = selfmod.apply_rules(store)
         if keep:
             # Before the commit: if that fails the thread is analysed again, and these count as duplicates.
@@ -159,7 +159,7 @@ def _note_failure(path: Path, error: CockpitError) -> None:
         with writing() as store:
             before, turns = (
                 _progress(store, path.stem.lower()),
-                0 if kind in _MAY_PASS else TalkSize.of(path).turns,
+                0 if kind in _MAY_PASS else summary_of(path).turns,
             )
             store.insert(replace(before, failures=before.failures + 1, failed_turns=turns))
             store.count("analyser_session_failed", before.thread, phrases.shorten(str(error), 200))

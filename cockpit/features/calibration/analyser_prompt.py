@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from cockpit.agents.claude.turns import USER, Turn
 from cockpit.agents.llm.records import QUOTATION
 from cockpit.base.files import phrases
 from cockpit.base.files.phrases import shorten
 from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery, Preference
+from cockpit.features.calibration.turns import USER, Turn
 
 ENVELOPE = 60_000
 """In characters, for what is sent and for what comes back."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from cockpit.agents.claude.turns import USER, Turn
 from cockpit.base.search.model import Model
 from cockpit.base.search.words import all_words
 from cockpit.features.calibration import deliveries, rows, selfmod
 from cockpit.features.calibration.duplicates import SAME, alike, may_contradict
 from cockpit.features.calibration.records import OUTCOMES, SOURCES, Delivery, Preference
 from cockpit.features.calibration.store import Store
+from cockpit.features.calibration.turns import USER, Turn
 from cockpit.features.memory.insights import Insight, known_insights
 
 ROW_DIMENSIONS = {

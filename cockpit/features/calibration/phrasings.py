@@ -50,3 +50,12 @@ def learn(store: Store, row: Preference, prompt: str) -> None:
     old = "SELECT id FROM phrasings WHERE row = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
     store.run(f"DELETE FROM phrasings WHERE id IN ({old})", row.id, LEARNED, _MOST_LEARNED)
     index(store, row)
+
+
+def unlearn(store: Store, row: int, prompt: str) -> None:
+    store.run(
+        "DELETE FROM phrasings WHERE row = ? AND kind = ? AND text = ?",
+        row,
+        LEARNED,
+        shorten(prompt, _LONGEST),
+    )

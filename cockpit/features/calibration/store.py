@@ -196,6 +196,13 @@ def _keep_copy(database: sqlite3.Connection) -> None:
     os.replace(f"{copy_path()}.tmp", copy_path())
 
 
+def wipe_traces() -> None:
+    """What was deleted may still be in the write-ahead log, and in the copy."""
+    with _explained(mend=False), Lock(places.store_path()), _connected(places.store_path(), 10) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        _keep_copy(database)
+
+
 def _set_aside() -> str:
     """Returns what was done, in words."""
     path = places.store_path()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cockpit.agents.claude.tail import Said, conversation
+from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso, minute
 from cockpit.core.sessions.bindings import bind
@@ -46,9 +46,10 @@ class SinceBank:
     ) -> "SinceBank":
         said: list[Said] = []
         for thread, start, end in survey.filing.periods(session):
-            path, since = survey.threads.path(thread), max(start, unbanked.since)
-            if path and thread != skip and survey.threads.active_since(thread, since):
-                said += [turn for turn in conversation(path, since=since, prompts=_PROMPTS) if turn.ts <= end]
+            since = max(start, unbanked.since)
+            if thread != skip and survey.threads.active_since(thread, since):
+                turns = survey.threads.conversation(thread, since=since, prompts=_PROMPTS)
+                said += [turn for turn in turns if turn.ts <= end]
         return cls(unbanked, sorted(said, key=lambda turn: turn.ts)[-2 * _PROMPTS :] if unbanked else [])
 
     def markdown(self) -> str:
@@ -74,7 +75,7 @@ class CatchUp:
     pending: list[Item]
     since_bank: SinceBank
     earlier: list[str]
-    """Earlier threads whose transcripts still exist, newest first."""
+    """Earlier threads whose words can still be read, newest first."""
     expired: int
     briefing_model: str | None
     related: "list[RecallResult]"
@@ -152,7 +153,14 @@ def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Back
 
     config = survey.workspace.config
     others = [thread for thread in survey.filing.members(session) if thread != caller]
-    earlier = sorted(filter(survey.threads.path, others), key=lambda t: -survey.threads.tail(t).last_active)
+    survey.threads.read(others, whole=True)
+    heard = {
+        source.thread: source.summary.last_active
+        for thread in others
+        for source in survey.threads.sources(thread).values()
+        if source.is_main and (source.session or not source.is_kept)
+    }
+    earlier = sorted(heard, key=lambda thread: -heard[thread])
     since_bank = SinceBank.read(survey, session, UnbankedCounter(survey).of_session(session), caller)
     needed = config.briefing == "always" or bool(since_bank.unbanked) or not session.banks
     items = (backlog or Backlog(survey.workspace)).items(survey.sessions, survey.now)
@@ -162,7 +170,7 @@ def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Back
         [item for item in items if item.open and item.session == session.id],
         since_bank,
         earlier,
-        sum(not survey.threads.path(thread) and thread not in survey.threads.live for thread in others),
+        sum(thread not in heard and thread not in survey.threads.live for thread in others),
         config.briefing_model if needed and earlier else None,
         related_to(survey.workspace, session),
     )

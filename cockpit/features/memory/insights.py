@@ -43,3 +43,20 @@ def add_insights(root: str | Path, insights: Sequence[Insight], thread: str, now
 
     if insights:
         edit_document(insights_path(root), append, create=True)
+
+
+def remove_insights(root: str | Path, thread: str) -> bool:
+    """Whether there were any from that thread."""
+
+    def remove(document: Document) -> None:
+        lines = document.lines
+        starts = [index for index, line in enumerate(lines) if line.startswith("## ")]
+        for start, end in reversed([*zip(starts, [*starts[1:], len(lines)], strict=False)]):
+            if any(line.endswith(f", thread {thread}") for line in lines[start:end]):
+                document.splice(start, end, [])
+
+    path = insights_path(root)
+    found = path.exists() and f", thread {thread}" in read_document(path).text
+    if found:
+        edit_document(path, remove)
+    return found

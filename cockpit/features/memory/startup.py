@@ -1,13 +1,12 @@
 """How large threads really are at their first reply, which includes what no file accounts for."""
 
+import itertools
 import statistics
 from dataclasses import dataclass
-from pathlib import Path
 
-from cockpit.agents.claude.locate import Transcripts
-from cockpit.agents.claude.tail import first_reply, read_head
-from cockpit.base.files.paths import is_inside, stamp
+from cockpit.agents.claude.tail import first_reply
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.notes import estimate_tokens
 
 SAMPLE = 10
@@ -21,18 +20,13 @@ class Startup:
     threads: int
 
 
-def workspace_transcripts(workspace: Workspace) -> list[Path]:
-    """The transcripts of threads that began in the workspace, the last changed first."""
-    transcripts = Transcripts(workspace.claude_folders, workspace.root)
-    transcripts.refresh()
-    paths = filter(None, map(transcripts.find, transcripts.nearby))
-    ours = [path for path in paths if is_inside(read_head(path).cwd or "/", workspace.root)]
-    return sorted(ours, key=lambda path: stamp(path) or (0, 0, 0), reverse=True)
-
-
 def measure_startup(workspace: Workspace) -> Startup | None:
+    threads = Survey(workspace).threads
+    ours = filter(threads.is_ours, sorted(threads.nearby, key=threads.modified, reverse=True))
     # A fork copies its parent's first reply, id and all.
-    found = filter(None, map(first_reply, workspace_transcripts(workspace)[: SAMPLE * 5]))
+    found = filter(
+        None, map(first_reply, filter(None, map(threads.path, itertools.islice(ours, SAMPLE * 5))))
+    )
     firsts = {first for first in found if estimate_tokens(first.prompt) <= _LONG_PROMPT}
     sizes = [first.tokens for first in sorted(firsts, key=lambda first: -first.ts)[:SAMPLE]]
     return Startup(round(statistics.median(sizes)), len(sizes)) if sizes else None

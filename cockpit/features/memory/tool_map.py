@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cockpit.agents.claude.tool_use import uses_in
+from cockpit.agents.index.catalog import Sources
+from cockpit.agents.index.database import Database
+from cockpit.agents.index.sources import pieces
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.notes import Note, read_note
-from cockpit.features.memory.startup import workspace_transcripts
 from cockpit.features.memory.tools import InstalledTool, Setup
 
 _SECTIONS = {"server": r"mcps?|servers?", "hook": r"hooks?", "command": r"commands?", "skill": r"skills?"}
@@ -42,10 +44,22 @@ def _key(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
+def _uses(database: Database, sources: Sources) -> dict[tuple[str, str], list[float]]:
+    """The times of use, by kind and name. A fork's copy of a use has its id."""
+    every = (
+        use for source in sources.values() for piece in pieces(database, source, "uses") for use in piece.uses
+    )
+    found: dict[tuple[str, str], list[float]] = {}
+    for (kind, name, _), ts in {(use.kind, use.name, use.id): use.ts for use in every}.items():
+        found.setdefault((kind, name), []).append(ts)
+    return found
+
+
 class ToolMap:
     def __init__(self, workspace: Workspace) -> None:
-        setup, transcripts = Setup(workspace), workspace_transcripts(workspace)
-        uses = uses_in(transcripts)
+        setup, survey = Setup(workspace), Survey(workspace)
+        transcripts = list(filter(survey.threads.path, survey.own_threads()))
+        uses = survey.threads.index.ask(transcripts, _uses)
         self.threads, self.problems = len(transcripts), setup.problems
         known = {_key(tool.name) for tool in setup.tools if tool.kind == "server"}
         # Connectors of a claude.ai account and servers given on the command line are in no file.

@@ -42,6 +42,7 @@ def _from_transcripts(survey: Survey) -> Iterator[TimelineEntry]:
     ]
     periods += [("", thread, 0, float("inf")) for thread in survey.unfiled(0)]
     seen: set[object] = set()
+    survey.threads.read(period[1] for period in periods)
     for owner, thread, start, end in periods:
         history = survey.threads.history(thread)
         events: list[tuple[object, TimelineEntry]] = [

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from cockpit.agents.claude.replies import Tokens
+from cockpit.agents.transcript import Tokens
 from cockpit.base.files.dates import UnclearDate, day_start, find_date, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.git import commit_times
@@ -119,7 +119,7 @@ def read_retro(survey: Survey, chronicle: Chronicle, monday: date) -> Retro:
         call for call in calls_since(survey, log.records, since, survey.unfiled(since)) if call.is_dispatch
     ]
     usage = read_usage(survey, everywhere=False)
-    spent = {owner: usage.by_day(owner) for owner in usage.quarters}
+    spent = {owner: usage.by_day(owner) for owner in usage.files}
     items = Backlog(workspace).items(survey.sessions, survey.now)
     commits = commit_times(workspace.root, since)
 

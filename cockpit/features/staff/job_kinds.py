@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from cockpit.agents.claude.markers import without_markers
-from cockpit.agents.claude.tail import Said, conversation
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, Request
+from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.errors import CockpitError
@@ -87,9 +87,11 @@ def _brief(caller: Caller, save: Save) -> None:
 def _said_since(survey: Survey, session: Session, since: float) -> list[Said]:
     said: list[Said] = []
     for thread, start, end in survey.filing.periods(session):
-        if (path := survey.threads.path(thread)) and survey.threads.active_since(thread, since):
+        if survey.threads.active_since(thread, since):
             said += [
-                t for t in conversation(path, since=max(start, since), prompts=_EXCHANGES) if t.ts <= end
+                t
+                for t in survey.threads.conversation(thread, since=max(start, since), prompts=_EXCHANGES)
+                if t.ts <= end
             ]
     return sorted(said, key=lambda turn: turn.ts)[-2 * _EXCHANGES :]
 

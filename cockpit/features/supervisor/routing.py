@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cockpit.agents.claude.tail import conversation
 from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.ranking import rank_each
@@ -87,9 +86,9 @@ def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
         e.summary: f"Bank of {short(e.when.ts)}" for e in session.banks[-5:] if e.when and e.when.ts > since
     }
     thread = survey.current(session) or ""
-    if (path := survey.threads.path(thread)) and survey.threads.active_since(thread, since):
+    if survey.threads.active_since(thread, since):
         begun = survey.filing.binding(thread).at if survey.filing.binding(thread).before else 0
-        turns = conversation(path, since=max(since, begun), prompts=10)
+        turns = survey.threads.conversation(thread, since=max(since, begun), prompts=10)
         work |= {shorten(t.text, 300): f"Prompt of {short(t.ts)}" for t in turns if t.who == "You"}
     return work
 

@@ -3,8 +3,8 @@
 import os
 
 from cockpit.base.files import state_file
+from cockpit.base.files.folders import key_for, state_folder
 from cockpit.base.files.state_records import LeanDict, Number, Time
-from cockpit.core.sessions.status_file import status_folder
 
 
 class LimitWindow(LeanDict):
@@ -13,18 +13,24 @@ class LimitWindow(LeanDict):
     """When, and the percentage that was used then."""
 
 
-def _path(state: str | os.PathLike[str]) -> str:
-    return os.path.join(status_folder(state), "limits.json")
+def _path(account: str | os.PathLike[str]) -> str:
+    """Limits belong to an account, which is a config folder of Claude Code, whatever the workspace."""
+    return os.path.join(state_folder(), "accounts", key_for(account), "limits.json")
 
 
-def read_windows(state: str | os.PathLike[str]) -> dict[str, LimitWindow]:
-    return state_file.load(_path(state), dict[str, LimitWindow], lean=True)
+def read_windows(account: str | os.PathLike[str]) -> dict[str, LimitWindow]:
+    return state_file.load(_path(account), dict[str, LimitWindow], lean=True)
 
 
-def record_limits(state: str | os.PathLike[str], limits: dict[str, object], now: float) -> None:
+def read_workspace_windows(status_folder: str) -> dict[str, LimitWindow]:
+    """What the first release recorded, for each workspace."""
+    return state_file.load(os.path.join(status_folder, "limits.json"), dict[str, LimitWindow], lean=True)
+
+
+def record_limits(account: str, limits: dict[str, object], now: float) -> None:
     """`limits` is what Claude Code gives the status line. The lock is taken only if there is news."""
-    if limits and _add_samples(read_windows(state), limits, now):
-        with state_file.edit(_path(state), dict[str, LimitWindow], lean=True, hurried=True) as windows:
+    if limits and _add_samples(read_windows(account), limits, now):
+        with state_file.edit(_path(account), dict[str, LimitWindow], lean=True, hurried=True) as windows:
             _add_samples(windows, limits, now)
 
 

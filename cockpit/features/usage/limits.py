@@ -1,12 +1,15 @@
 """Claude Code's rate limits, as the status line recorded them, and when they will run out."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 
-from cockpit.agents.claude.replies import Tokens
+from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, short
+from cockpit.base.files.paths import from_home
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.usage.limit_samples import read_windows
+from cockpit.core.sessions.status_file import status_folder
+from cockpit.features.usage.limit_samples import LimitWindow, read_windows, read_workspace_windows
 from cockpit.features.usage.tokens import UNFILED, Usage
 
 _WINDOWS = {"five_hour": ("5-hour", 5 * 3600), "seven_day": ("7-day", 7 * DAY)}
@@ -21,6 +24,8 @@ class RateLimit:
     runs_out: float | None
     """None when, at the recent pace, it resets first."""
     top_session: str | None
+    account: str
+    """Claude Code's config folder."""
 
     def words(self, now: float) -> str:
         end = f"runs out in ~{phrases.span(self.runs_out - now)}" if self.runs_out else "will last"
@@ -34,7 +39,18 @@ def _burn(tokens: Tokens) -> float:
 
 
 def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimit]:
-    recorded = read_windows(workspace.state)
+    recorded = {str(folder): read_windows(folder) for folder in workspace.claude_folders}
+    if not any(recorded.values()):
+        recorded = {str(workspace.claude_folders[0]): read_workspace_windows(status_folder(workspace.state))}
+    several = sum(map(bool, recorded.values())) > 1
+    return [
+        replace(limit, label=f"{from_home(account)}: {limit.label}") if several else limit
+        for account, windows in recorded.items()
+        for limit in _limits(account, windows, usage, now)
+    ]
+
+
+def _limits(account: str, recorded: dict[str, LimitWindow], usage: Usage, now: float) -> list[RateLimit]:
     limits = []
     for name, (label, length) in _WINDOWS.items():
         window = recorded.get(name, {"resets": 0, "samples": []})
@@ -48,8 +64,12 @@ def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimi
         pace = (percent - before) / max(1, now - then)
         runs_out = now + max(0, 100 - percent) / pace if pace > 0 else resets
         burns = {
-            k: _burn(v) for k, v in usage.by_session(resets - length).items() if k != UNFILED and v.total
+            k: _burn(v)
+            for k, v in usage.by_session(resets - length, account + os.sep).items()
+            if k != UNFILED and v.total
         }
         top = max(burns, key=burns.__getitem__, default=None)
-        limits.append(RateLimit(name, label, percent, resets, runs_out if runs_out < resets else None, top))
+        limits.append(
+            RateLimit(name, label, percent, resets, runs_out if runs_out < resets else None, top, account)
+        )
     return limits

@@ -19,12 +19,13 @@ from cockpit.core.actions.restore import restore, restore_steps
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.launch.jump import jump
-from cockpit.core.launch.plan import Launch
+from cockpit.core.launch.plan import Launch, plan_reopening
 from cockpit.core.launch.start import (
     AlreadyOpen,
 )
 from cockpit.tui.actions.prompter import DialogPrompter, copy
 from cockpit.tui.host import Host
+from cockpit.tui.views.detail import exchange_lines
 from cockpit.widgets.dialogs import Notice
 
 
@@ -75,6 +76,20 @@ async def go(app: Host, row: BoardRow) -> None:
         await reopen(app, row, kind="resume")
     else:
         app.perform("file", row)
+
+
+async def go_to_thread(app: Host, thread: str) -> None:
+    """Its terminal, or a new one that reopens it. Once its transcript is gone, what was kept of it."""
+    launcher = launcher_for(app)
+    survey = await launcher.survey()
+    if process := survey.threads.live.get(thread):
+        await _visit(app, process.name or "That thread", process)
+    elif survey.threads.path(thread):
+        await launcher.carry_out(survey, await asyncio.to_thread(plan_reopening, survey, thread))
+    else:
+        said = await asyncio.to_thread(survey.threads.conversation, thread, prompts=200)
+        title = "This thread has expired. Cockpit kept what was said"
+        await app.push_screen_wait(Notice(title, lambda width: exchange_lines(said, width), wide=True))
 
 
 async def reopen(app: Host, row: BoardRow, *, kind: str) -> None:

@@ -1,6 +1,7 @@
 """Recall from any screen: a query, its results as they come, and the best passage of each."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, cast
 from weakref import WeakKeyDictionary
@@ -11,34 +12,49 @@ from textual.widgets import Input
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.features.memory.places import shown
-from cockpit.features.memory.recall.engine import Hit, Recall
+from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.hits import Hit, typed_filters
 from cockpit.tui.actions import inspect
+from cockpit.tui.actions.launch import go_to_thread
 from cockpit.tui.host import Host, Source
-from cockpit.tui.views.memory import hit_node, node_line
+from cockpit.tui.views.detail import exchange_lines
+from cockpit.tui.views.memory import hit_node, node_line, place_of
 from cockpit.tui.views.note import note_text
 from cockpit.widgets.dialog import Dialog
-from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, cell, prose
 
 _HITS = 20
-_HINT = "Searches facts, rules, pitfalls, vault pages, bank entries and digests."
-_engines: WeakKeyDictionary[Host, dict[bool, Recall]] = WeakKeyDictionary()
+FILTERS = "session:32, speaker:you, since:2026-03-01 or until:2026-03-31."
+_HINT = "Searches your notes, bank entries and conversations. Narrow it with " + FILTERS
+_engines: WeakKeyDictionary[Host, Recall] = WeakKeyDictionary()
 
 
-def engine_of(app: Host, transcripts: bool = False) -> Recall:
+def engine_of(app: Host) -> Recall:
     """One for the app's lifetime, so that the model and the vectors are loaded once."""
-    engines = _engines.setdefault(app, {})
-    return engines.setdefault(transcripts, Recall(app.workspace, transcripts=transcripts))
+    return _engines.setdefault(app, Recall(app.workspace))
+
+
+def search(app: Host, typed: str, limit: int, *, talk: bool = True) -> list[Hit]:
+    query, only = typed_filters(typed, app.board.now)
+    return engine_of(app).search(query, limit, typing=typed.endswith(query), talk=talk, only=only)
+
+
+def refresh_talk(app: Host) -> None:
+    def progress(*_: int) -> None:
+        if app.stopping.is_set():
+            raise CockpitError("Stopped.")
+
+    engine_of(app).refresh_talk(progress)
 
 
 class RecallDialog(Dialog[Hit]):
     def __init__(self, app: Host) -> None:
         super().__init__(
-            "Recall", [("enter", "open"), ("ctrl+t", "transcripts"), ("escape", "close")], "-wide"
+            "Recall", [("enter", "open"), ("ctrl+t", "notes only"), ("escape", "close")], "-wide"
         )
-        self._cockpit, self._transcripts = app, False
+        self._cockpit, self._transcripts = app, True
         self._input = Input(placeholder="What do we know about…", compact=True, select_on_focus=False)
         self._list: LineList[Hit] = LineList(
             lambda hit, width: node_line(hit_node(hit), width),
@@ -48,7 +64,7 @@ class RecallDialog(Dialog[Hit]):
         self._passage = Reader(classes="pane")
         self._list.can_focus = self._passage.can_focus = False
         self._shown_for: tuple[str, bool] | None = None
-        self._indexed = asyncio.Event()
+        self._indexed, self._is_reading = asyncio.Event(), True
 
     def body(self) -> ComposeResult:
         room = max(6, min(22, self.app.size.height - 7))
@@ -62,10 +78,17 @@ class RecallDialog(Dialog[Hit]):
 
     def on_mount(self) -> None:
         self._start(self._refresh)
+        self._start(self._refresh_talk)
+
+    async def _refresh_talk(self) -> None:
+        with contextlib.suppress(CockpitError):
+            await asyncio.to_thread(refresh_talk, self._cockpit)
+        self._is_reading = False
+        self.on_input_changed()
 
     async def _refresh(self) -> None:
         """First the words, which is quick; then the vectors, a little at a time while this is open."""
-        engine, patience = engine_of(self._cockpit, self._transcripts), 0
+        engine, patience = engine_of(self._cockpit), 0
         try:
             while not patience or engine.unembedded:
                 await asyncio.to_thread(engine.refresh, patience)
@@ -82,9 +105,9 @@ class RecallDialog(Dialog[Hit]):
         if not self._indexed.is_set():
             self._list.show([], "Indexing…")
             await self._indexed.wait()
-        query, engine = self._input.value, engine_of(self._cockpit, self._transcripts)
+        query, engine = self._input.value, engine_of(self._cockpit)
         try:
-            hits = await asyncio.to_thread(engine.search, query, _HITS, typing=True)
+            hits = await asyncio.to_thread(search, self._cockpit, query, _HITS, talk=self._transcripts)
             empty = "Nothing found." if query.strip() else engine.warning or _HINT
         except CockpitError as error:
             hits, empty = [], str(error)
@@ -93,19 +116,24 @@ class RecallDialog(Dialog[Hit]):
         self.on_line_list_moved()
 
     def on_line_list_moved(self) -> None:
-        hit, engine = self._list.item, engine_of(self._cockpit, self._transcripts)
+        hit, engine = self._list.item, engine_of(self._cockpit)
 
         def write(width: int) -> Iterator[Line]:
-            if hit and hit.passage.line == 1 and hit.passage.kind != "transcript":
+            if hit and hit.thread:
+                yield from exchange_lines(hit.exchange, width, hit.passage.text)
+            elif hit and hit.passage.line == 1:
                 yield from note_text(engine.brain.note(hit.path), [], None, width)
             elif hit:
                 yield from [[cell(hit.passage.heading, width, "bold")]] if hit.passage.heading else []
                 yield from prose(hit.passage.text, width)
 
-        place = f"{shown(engine.workspace, hit.path)}:{hit.passage.line}" if hit else ""
-        how = (
-            "words and meaning" if engine.by_meaning else "words"
-        ) + ", with transcripts" * self._transcripts
+        place = (
+            (place_of(hit) if hit.thread else f"{shown(engine.workspace, hit.path)}:{hit.passage.line}")
+            if hit
+            else ""
+        )
+        talk = ", reading conversations…" if self._is_reading else ", with conversations"
+        how = ("words and meaning" if engine.by_meaning else "words") + talk * self._transcripts
         self._passage.caption(place if len(place) < self.inner_width - 6 else place.rpartition("/")[2], how)
         self._passage.show(hit, write)
 
@@ -117,8 +145,6 @@ class RecallDialog(Dialog[Hit]):
     def pressed(self, key: str) -> None:
         if key == "ctrl+t":
             self._transcripts = not self._transcripts
-            self._indexed.clear()
-            self._start(self._refresh)
             self.on_input_changed()
         else:
             self._start(self._choose)
@@ -136,7 +162,7 @@ class RecallDialog(Dialog[Hit]):
 
 async def recall(app: Host) -> None:
     hit = await app.push_screen_wait(RecallDialog(app))
-    if hit and hit.passage.kind == "transcript":
-        await app.push_screen_wait(Notice(hit.passage.title, lambda w: prose(hit.passage.text, w), wide=True))
+    if hit and hit.thread:
+        await go_to_thread(app, hit.thread)
     elif hit:
         await inspect.source(app, Source(hit.path, hit.passage.line))

@@ -1,16 +1,14 @@
 """The home page: the sessions, the selected one in detail, and three small live panes."""
 
-from pathlib import Path
-
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
-from cockpit.agents.claude.tail import Said, conversation
+from cockpit.agents.transcript import Said
 from cockpit.core.board.records import Bank, BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.triage.records import AgedItem
 from cockpit.tui.host import Source
-from cockpit.tui.loader import Loader
+from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.answering import WithAnswers
 from cockpit.tui.views import detail, lists, sessions
 from cockpit.widgets.line_list import LineList
@@ -38,8 +36,8 @@ class Home(WithAnswers):
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
         self._tab = 0
-        self._said: Loader[tuple[Path, float], list[Said]] = Loader(
-            lambda: self.cockpit, lambda wanted: conversation(wanted[0]), self._show_detail
+        self._said: SurveyLoader[tuple[str, float], list[Said]] = SurveyLoader(
+            lambda: self.cockpit, lambda survey, key: survey.threads.conversation(key[0]), self._show_detail
         )
         self._arranged: object = None
         self.table: LineList[BoardRow] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
@@ -185,6 +183,7 @@ class Home(WithAnswers):
             return
         ended, live = sum(row.ended for row in board.rows), sum(bool(row.process) for row in board.rows)
         title = f"Sessions · {len(board.sessions) - ended} active, {live} live"
+        title += f" · reading transcripts, {1 + (board.unread >> 20)} MB left" if board.unread else ""
         hidden = f"{self.cockpit.keys['ended']} {'hides' if self.show_ended else 'shows'} {ended} ended"
         self.table.caption(
             self.titled(title), " · ".join(filter(None, (self.table.position, hidden * bool(ended))))
@@ -207,10 +206,10 @@ class Home(WithAnswers):
         )
 
     def _last_said(self, row: BoardRow) -> list[Said] | None:
-        if not (row.thread and row.thread.path):
+        if row.thread is None:
             return []
-        self._said.want((row.thread.path, row.thread.last_active))
-        return self._said.value if self._said.key and self._said.key[0] == row.thread.path else None
+        self._said.want((row.thread.id, row.thread.last_active))
+        return self._said.value if self._said.key and self._said.key[0] == row.thread.id else None
 
     def _arrange(self) -> None:
         """The sessions get their rows first; the detail and the panes that hold anything share the rest."""

@@ -8,17 +8,20 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import Overview
 from cockpit.features.memory.places import shown
-from cockpit.features.memory.recall.engine import Hit
-from cockpit.tui.actions.recall import engine_of
+from cockpit.features.memory.recall.hits import Hit
+from cockpit.tui.actions.launch import go_to_thread
+from cockpit.tui.actions.recall import FILTERS, engine_of, refresh_talk, search
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
 from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views import memory as views
+from cockpit.tui.views.detail import exchange_lines
 from cockpit.tui.views.memory import Node
 from cockpit.tui.views.note import note_text
 from cockpit.widgets.canvas import Drawing
@@ -56,8 +59,11 @@ class MemoryPage(ReportPage[Overview]):
         self._searched = ""
         self._hits: Loader[tuple[str, float], list[Hit]] = Loader(
             lambda: self.cockpit,
-            lambda wanted: engine_of(self.cockpit).search(wanted[0], _HITS, typing=True),
+            lambda wanted: search(self.cockpit, wanted[0], _HITS),
             self._found,
+        )
+        self._talk: Loader[int, None] = Loader(
+            lambda: self.cockpit, lambda _: refresh_talk(self.cockpit), self._search_again, rest=10
         )
         self._search_bar = Drawing(self._draw_search_bar, classes="bar")
 
@@ -66,9 +72,12 @@ class MemoryPage(ReportPage[Overview]):
 
     def _draw_search_bar(self, *_: int) -> list[Line]:
         words = (
-            Span(self.filter, "bold", "filter") if self.filter else Span("Search the memory", "dim", "filter")
+            Span(self.filter, "bold", "filter")
+            if self.filter
+            else Span("Search notes and conversations", "dim", "filter")
         )
-        return [[Span(f" {self.cockpit.keys['filter']} ", "key", "filter"), words]]
+        busy = "  reading conversations…" if self.filter and self._talk.key is None else ""
+        return [[Span(f" {self.cockpit.keys['filter']} ", "key", "filter"), words, Span(busy, "dim")]]
 
     def filter_place(self) -> Widget:
         return self._search_bar
@@ -121,13 +130,19 @@ class MemoryPage(ReportPage[Overview]):
         elif self._listed != (listed := (overview, self.filter, frozenset(self._toggled))):
             self._listed = listed
             if self.filter:
-                self._hits.want((self.filter, time.monotonic()))
+                self._talk.want(self.cockpit.edition)
+                self._search_again()
             else:
                 empty = _EMPTY.format(remember=key_name(self.cockpit.keys["remember"]))
                 self.list.show(views.tree(overview, self._toggled), empty, rewind=bool(self._searched))
                 self._searched = ""
         self._search_bar.redraw()
         self._draw_note()
+
+    def _search_again(self) -> None:
+        if self.filter:
+            self._hits.want((self.filter, time.monotonic()))
+        self._search_bar.redraw()
 
     def _found(self) -> None:
         query, hits = self._hits.key[0] if self._hits.key else "", self._hits.value or []
@@ -136,14 +151,21 @@ class MemoryPage(ReportPage[Overview]):
         elif query == self.filter:
             fresh, self._searched = query != self._searched, query
             self._trail = [] if fresh else self._trail
-            self.list.show([views.hit_node(hit) for hit in hits], self.or_no_match(""), rewind=fresh)
+            self.list.show(
+                [views.hit_node(hit) for hit in hits],
+                f"{self.or_no_match('')} A search can be narrowed with {FILTERS}",
+                rewind=fresh,
+            )
             self._draw_note()
 
     def _draw_note(self) -> None:
         overview, source = self.data, self.source
         self.list.caption(self.titled("Notes"), views.budget_words(overview) if overview else "")
         nodes: list[Node] = []
-        if overview and source:
+        if self.list.item and (hit := self.list.item.said):
+            self.reader.caption(views.place_of(hit), "enter goes to the thread")
+            self.reader.show(hit, lambda width: exchange_lines(hit.exchange, width, hit.passage.text))
+        elif overview and source:
             brain, (path, line) = overview.brain, source
             note, entry = brain.note(path), brain.entries.get(path)
             links = self._outgoing = brain.outgoing(path)
@@ -184,6 +206,8 @@ class MemoryPage(ReportPage[Overview]):
         node = self.list.item
         if self.links.has_focus and self.links.item:
             self._follow(self.links.item.path, self.links.item.line)
+        elif node and node.said:
+            self.cockpit.perform("memory-thread")
         elif node and node.path is None:
             self._toggled ^= {node.key}
             self.draw()
@@ -211,6 +235,12 @@ class MemoryPage(ReportPage[Overview]):
     async def do_back(self) -> None:
         self._trail = self._trail[:-1]
         self._draw_note()
+
+    async def do_thread(self) -> None:
+        said = self.list.item.said if self.list.item else None
+        if not (said and said.thread):
+            raise CockpitError("Search first, and select something that was said.")
+        await go_to_thread(self.cockpit, said.thread)
 
     async def do_accept(self) -> None:
         budget = await asyncio.to_thread(Budget, self.cockpit.workspace)

@@ -6,7 +6,7 @@ from datetime import date
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.agents.claude.replies import Tokens
+from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError

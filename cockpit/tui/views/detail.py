@@ -1,9 +1,9 @@
 """Everything about one row. Written lazily, so that a long bank log costs only what is on screen."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from cockpit.agents.claude.tail import Said
+from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
@@ -101,11 +101,20 @@ def _threads(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
         yield from prose("Not started yet. Enter starts its first thread.", width, "dim")
 
 
-def _last_said(board: Board, said: list[Said] | None, width: int) -> Iterator[Line]:
-    for turn in said or ():
-        yield [Span(turn.who, "key"), Span(f"  {short(turn.ts, board.now) if turn.ts else ''}", "dim")]
-        yield from prose(turn.text, width)
+def exchange_lines(said: Sequence[Said], width: int, found: str = "") -> Iterator[Line]:
+    """Around words that were `found`, the others are cut short so that these are in sight."""
+    for turn in said:
+        yield [Span(turn.who, "key"), Span(f"  {short(turn.ts) if turn.ts else ''}", "dim")]
+        if found and found not in turn.text:
+            yield from prose(phrases.shorten(turn.text, 400), width, "dim")
+        else:
+            start = turn.text.index(found)
+            yield from prose(f"… {turn.text[start:]}" if start else turn.text, width)
         yield []
+
+
+def _last_said(said: list[Said] | None, width: int) -> Iterator[Line]:
+    yield from exchange_lines(said or (), width)
     if not said:
         yield from prose(
             "Reading…" if said is None else "Nothing, or its transcript has expired.", width, "dim"
@@ -135,4 +144,4 @@ def detail(
     elif tab == 2:
         yield from _threads(board, row, width)
     else:
-        yield from _last_said(board, said, width)
+        yield from _last_said(said, width)

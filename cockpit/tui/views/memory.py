@@ -9,7 +9,7 @@ from cockpit.features.memory.files import ALWAYS, LAYERS, ON_DEMAND, SCOPED, Mem
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import INVARIANT, OPEN_ITEM, Overview
 from cockpit.features.memory.places import shown
-from cockpit.features.memory.recall.engine import Hit
+from cockpit.features.memory.recall.hits import Hit
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, width_of, wrap
 
 _TIERS = {ALWAYS: ("●", "warn"), SCOPED: ("◐", "info"), ON_DEMAND: ("○", "dim")}
@@ -28,6 +28,7 @@ class Node:
     path: Path | None = None
     line: int | None = None
     is_finding: bool = False
+    said: Hit | None = None
 
 
 def node_line(node: Node, width: int) -> Line:
@@ -96,7 +97,20 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
     return nodes
 
 
+def place_of(hit: Hit) -> str:
+    return (
+        f"Session {hit.session}, thread " * bool(hit.session)
+        + "Thread " * (not hit.session)
+        + (hit.thread or "")[:8]
+    )
+
+
 def hit_node(hit: Hit) -> Node:
+    if hit.thread:
+        who, _, when = hit.passage.title.partition(", ")
+        note = (Span(f" {hit.session or ''} {when[5:10]}", "dim"),)
+        key, text = f"said:{hit.thread}:{hit.passage.line}", phrases.shorten(hit.passage.text, 200)
+        return Node(key, cell(who.lower(), 11, "info"), text, "", note, note, said=hit)
     passage = hit.passage
     line = passage.line if passage.line > 1 else None
     kind = (Span(f" {passage.kind}", "dim"),)

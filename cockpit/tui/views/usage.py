@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 from datetime import date
 
-from cockpit.agents.claude.replies import Tokens
+from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, short
 from cockpit.features.usage.tokens import ContextTrail

@@ -1,13 +1,12 @@
 """Transcripts: tokens, context and history."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from cockpit.agents.claude.history import History
 from cockpit.agents.claude.locate import encode_folder
-from cockpit.agents.claude.tail import conversation, read_head, read_tail
+from cockpit.agents.claude.tail import read_head, read_tail
+from cockpit.agents.index.catalog import ask_file
 from support.project import ago
 from support.shared import DATA, needs_data
 
@@ -22,6 +21,10 @@ def usage(total, output=1):
 
 def reply(thread, used, id="msg", **fields):
     thread.row("assistant", ago(1), message={"id": id, "model": "claude-opus-5-6", "usage": used}, **fields)
+
+
+def said(project, which):
+    return [turn["text"] for turn in project.json("thread", which, "--conversation")["said"]]
 
 
 def context(project, thread):
@@ -45,13 +48,13 @@ def test_public_transcripts_give_the_expected_figures(project, name):
 @needs_data
 def test_real_output_of_the_current_cli(project):
     path = REAL / "interactive-skills-error-two-compactions.jsonl"
-    history = History.of(path)
+    history = ask_file(path, lambda _, sources: sources[0].history)
     assert [event.text for event in history.skills] == ["resume", "inj", "bank", "bank", "bank"]
     assert (len([event for event in history.prompts if not event.command]), len(history.compactions)) == (
         13,
         2,
     )
-    assert [turn.text for turn in conversation(path)] == ["next", "Done."]
+    assert said(project, path)[-2:] == ["next", "Done."]
     tools = project.json("thread", REAL / "tools-and-subagent.jsonl")
     assert (tools["dispatches"], tools["todos"], tools["subagents"]["files"]) == (1, 1, 1)
     assert read_head(REAL / "tools-and-subagent.jsonl").scripted
@@ -70,6 +73,45 @@ def test_real_output_of_the_current_cli(project):
         ("claude-opus-4-6", 340_000, {}, (1_000_000, 34, "ok", True)),
         ("claude-novel-9", 340_000, {}, (400_000, 85, "critical", True)),
         ("claude-opus-5-6", 500_000, {"autoCompactWindow": 1_000_000}, (1_000_000, 50, "warn", False)),
+        # Each of these was seen with Claude Code 2.1.358: it compacts 33,000 tokens short of the window.
+        (
+            "claude-opus-5-6",
+            160_000,
+            {"env": {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}},
+            (200_000, 80, "critical", False),
+        ),
+        (
+            "claude-opus-5-6",
+            90_000,
+            {"env": {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000"}},
+            (400_000, 23, "ok", False),
+        ),
+        (
+            "glm-5",
+            90_000,
+            {"env": {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000"}},
+            (128_000, 70, "critical", False),
+        ),
+        ("glm-5", 370_000, {}, (1_000_000, 37, "ok", True)),
+        (
+            "claude-opus-5-6",
+            261_500,
+            {"env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}},
+            (523_000, 50, "ok", False),
+        ),
+        (
+            "claude-opus-4-6",
+            80_000,
+            {"env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": 50}},
+            (123_000, 65, "critical", False),
+        ),
+        (
+            "claude-opus-5-6",
+            17_300,
+            {"autoCompactWindow": 300_000, "env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}},
+            (173_000, 10, "ok", False),
+        ),
+        ("claude-opus-5-6", 400_000, {"autoCompactEnabled": False}, (1_000_000, 40, "ok", False)),
         ("claude-opus-5-6", 1_200_000, {}, (1_200_000, 100, "critical", True)),
     ],
 )
@@ -132,25 +174,7 @@ def test_half_an_emoji_or_a_changed_field_loses_no_row(project):
     thread.prompt(ago(2), "cut \ud83d\u2028here")
     reply(thread, usage(7000) | {"cache_read_input_tokens": None}, effort={"level": "high"})
     assert context(project, thread)["tokens"] == 7000
-    assert conversation(thread.path)[0].text == "cut \ufffd\u2028here"
-
-
-def test_a_scan_goes_on_from_its_offset_and_starts_over_on_another_file(project, monkeypatch):
-    thread = project.thread()
-    thread.prompt(ago(3), "x" * 100_000)
-    thread.prompt(ago(2), "second")
-    whole = thread.path.read_bytes()
-    thread.path.write_bytes(whole[:-40])
-    assert len(History.of(thread.path).prompts) == 1
-
-    taken, take = [], History.take
-    monkeypatch.setattr(History, "take", lambda self, line: taken.append(line) or take(self, line))
-    thread.path.write_bytes(whole)
-    assert (len(History.of(thread.path).prompts), len(taken)) == (2, 1)
-    Path(History.cache_of(thread.path)).write_bytes(b"damaged")
-    assert len(History.of(thread.path).prompts) == 2
-    thread.path.write_bytes(b"\n" * len(whole))
-    assert History.of(thread.path).prompts == []
+    assert said(project, thread.path)[0] == "cut \ufffd\u2028here"
 
 
 def test_folder_names_are_encoded_as_claude_code_does():

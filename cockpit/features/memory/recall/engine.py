@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,13 +14,20 @@ from cockpit.base.search import model
 from cockpit.base.search.index import Index, Passage, Read
 from cockpit.base.search.words import query_words
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.folder import pick, session_paths
+from cockpit.core.sessions.reader import read_session
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.notes import read_note
+from cockpit.features.memory.recall.conversations import Conversations, blended
+from cockpit.features.memory.recall.hits import Hit, Only
 from cockpit.features.memory.recall.sources import FORMAT, SOURCES
 
 if TYPE_CHECKING:
     from cockpit.base.search.vectors import Vectors
 
+_ALL = Only()
 _CANDIDATES = 150
 _MEANING = 0.6
 """The share of a score that comes from meaning."""
@@ -31,23 +38,20 @@ _INDEX_WEIGHT = 0.8
 """An index line repeats the words of the note it points to, which is the better answer."""
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    path: Path
-    passage: Passage
-    """The best of the note or entry."""
-    score: float
+def notes_index(root: str | Path) -> Index:
+    return Index(Path(cache_folder(), "recall", f"{key_for(root)}-{FORMAT}.sqlite"))
 
 
 class Recall:
-    """Call `refresh` to catch up with the files. `search` touches only the index, from any thread."""
+    """Call `refresh` to catch up with the files, and `refresh_talk` to search conversations too.
 
-    def __init__(self, workspace: Workspace, *, transcripts: bool = False, meaning: bool = True) -> None:
+    `search` may be called from any thread.
+    """
+
+    def __init__(self, workspace: Workspace, *, meaning: bool = True) -> None:
         self.workspace = workspace
-        self._sources = [source for source in SOURCES if transcripts or not source.on_request]
-        # Transcripts get an index apart: their bulk would slow every other search and shift its ranking.
-        name = f"{key_for(workspace.root)}-{FORMAT}{'-transcripts' * transcripts}.sqlite"
-        self.index = Index(Path(cache_folder(), "recall", name))
+        self.index = notes_index(workspace.root)
+        self._talk: Conversations | None = None
         self._notes = Memo(read_note)
         self._brain: MemoryFiles | None = None
         self._vectors: Vectors | None = None
@@ -73,7 +77,7 @@ class Recall:
         with self._busy:
             brain = self._brain = MemoryFiles(self.workspace, self._notes)
             files: dict[Path, Read] = {}
-            for source in self._sources:
+            for source in SOURCES:
                 files |= dict.fromkeys(source.find(brain), partial(_read, source.read, source.kind))
             changed = self.index.update(files)
             if self._model_wanted:
@@ -82,6 +86,10 @@ class Recall:
             if self._vectors:
                 self.unembedded = self._vectors.fill(patience, progress)
             return changed
+
+    def refresh_talk(self, progress: Callable[[int, int], None] | None = None) -> None:
+        self._talk = self._talk or Conversations(Survey(self.workspace))
+        self._talk.refresh(progress)
 
     def _load_model(self) -> None:
         if folder := model.model_folder(self.workspace):
@@ -94,7 +102,29 @@ class Recall:
 
             self._vectors = Vectors(self.index, loaded)
 
-    def search(self, query: str, limit: int, *, typing: bool = False) -> list[Hit]:
+    def search(
+        self, query: str, limit: int, *, typing: bool = False, talk: bool = False, only: Only = _ALL
+    ) -> list[Hit]:
+        if not query_words(query):
+            return []
+        session = only.session and pick(self._sessions(), only.session)
+        only = replace(only, session=session.id if session else None)
+        notes = []
+        if replace(only, session=None) == _ALL:
+            found = self._notes_for(query, _CANDIDATES if session else limit, typing)
+            notes = [hit for hit in found if not session or hit.path == session.path]
+        said = (
+            self._talk.search(query, limit, only, typing)
+            if talk and self._talk and self._talk.is_ready
+            else []
+        )
+        return blended(query, notes, said, limit)
+
+    def _sessions(self) -> list[Session]:
+        paths = (*session_paths(self.workspace), *session_paths(self.workspace, archived=True))
+        return list(map(read_session, paths))
+
+    def _notes_for(self, query: str, limit: int, typing: bool) -> list[Hit]:
         builds = self.index.builds
         hits = self._search(query, limit, typing)
         if builds == self.index.builds:
@@ -104,8 +134,6 @@ class Recall:
         return self._search(query, limit, typing)
 
     def _search(self, query: str, limit: int, typing: bool) -> list[Hit]:
-        if not query_words(query):
-            return []
         wanted = max(_CANDIDATES, limit * 5)
         scores = _scaled(self.index.search(query, wanted, typing=typing))
         if self._vectors:
@@ -113,17 +141,15 @@ class Recall:
         best = sorted(scores, key=lambda key: -scores[key])[:wanted]
         stored = self.index.passages(best)
         groups: dict[tuple[str, int], list[tuple[float, Passage]]] = {}
-        said: set[tuple[str, str]] = set()
         for key in filter(stored.__contains__, best):
             path, passage = stored[key]
-            if passage.kind == "transcript":
-                # A fork repeats all that its parent said.
-                if (passage.title, passage.text) in said:
-                    continue
-                said.add((passage.title, passage.text))
             groups.setdefault((path, passage.anchor), []).append((scores[key], passage))
         ranked = sorted(groups, key=lambda key: (-_whole(groups[key]), key))[:limit]
-        return [Hit(Path(key[0]), groups[key][0][1], _whole(groups[key])) for key in ranked]
+        hits = [Hit(Path(key[0]), groups[key][0][1], _whole(groups[key])) for key in ranked]
+        # A bank entry's title opens with its session's number.
+        return [
+            replace(h, session=h.passage.title.split()[0]) if h.passage.kind == "bank" else h for h in hits
+        ]
 
 
 def _read(read: Callable[[Path, str], Iterable[Passage]], kind: str, path: Path) -> Iterable[Passage]:

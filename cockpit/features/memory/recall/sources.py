@@ -1,4 +1,4 @@
-"""Everything that recall searches. To search something more, add a `Source` to `SOURCES`."""
+"""The files that recall searches. To search something more, add a `Source` to `SOURCES`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,8 +16,6 @@ from cockpit.features.memory.notes import read_note
 from cockpit.features.memory.places import walk
 from cockpit.features.memory.recall import project_records as records
 from cockpit.features.memory.recall.passages import note_passages, pieces
-from cockpit.features.memory.recall.spoken import spoken_passages
-from cockpit.features.memory.startup import workspace_transcripts
 
 FORMAT = 1
 """Raise this when a source cuts its files differently, so that the index is built again."""
@@ -32,7 +30,6 @@ class RecallSource:
     """Gets a file and `kind`. It is called only when the file has changed, and must not raise."""
     is_note: bool = False
     """Whether a result stands for the whole file, whose headline, Current View and links are shown."""
-    on_request: bool = False
 
 
 def read_markdown(path: Path, kind: str, split_at: int = 0) -> Iterable[Passage]:
@@ -83,7 +80,4 @@ SOURCES = [
     RecallSource("insight", lambda brain: insight_files(brain.workspace), partial(read_markdown, split_at=2)),
     RecallSource("bank", _session_files, _bank_entries),
     RecallSource("digest", _digests, partial(read_markdown, split_at=2)),
-    RecallSource(
-        "transcript", lambda brain: workspace_transcripts(brain.workspace), spoken_passages, on_request=True
-    ),
 ]

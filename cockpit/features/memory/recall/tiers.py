@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.files import markdown, phrases
+from cockpit.base.files.dates import iso
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.notes import Note, estimate_tokens
-from cockpit.features.memory.recall.engine import Hit
+from cockpit.features.memory.recall.hits import Hit
 from cockpit.features.memory.recall.sources import SOURCES
 
 DEFAULT_BUDGET = 1500
@@ -16,6 +17,7 @@ _DEEP = 3
 """Only the best few hits earn their linked pages."""
 _WORTH_CUTTING = 60
 _LINKS = 3
+_AROUND = 300
 
 
 @dataclass
@@ -25,6 +27,9 @@ class RecallResult:
     headline: str
     view: str = ""
     depth: str = ""
+    before: str = ""
+    after: str = ""
+    """The rest of an exchange."""
     linked: list[tuple[str, str, str]] = field(default_factory=list)
     """Each linked page's path, title and Current View or headline."""
 
@@ -36,10 +41,15 @@ class RecallResult:
         """Everything that comes from a file is on one line of a heading, or marked as quotation."""
         passage = self.hit.passage
         title = phrases.shorten(passage.title, 140)
-        parts = [self.text, *(f"Links to {name} ({path}): {text}" for path, name, text in self.linked)]
+        own = f"{passage.title.partition(',')[0]}: {self.text}" if self.before or self.after else self.text
+        parts = [self.before, own, self.after]
+        parts += [f"Links to {name} ({path}): {text}" for path, name, text in self.linked]
         text = "\n\n".join(filter(None, parts))
         place = phrases.shorten(f"{self.place}:{passage.line}", 500)
-        return "\n".join([f"{rank}. {title} ({passage.kind}, {place})", phrases.quotation(text, len(text))])
+        where = f"{passage.kind}, {place}"
+        if hit_thread := self.hit.thread:
+            where = f"session {self.hit.session}, " * bool(self.hit.session) + f"thread {hit_thread}"
+        return "\n".join([f"{rank}. {title} ({where})", phrases.quotation(text, len(text))])
 
     def as_json(self) -> dict[str, Any]:
         passage = self.hit.passage
@@ -51,6 +61,12 @@ class RecallResult:
             "text": self.text,
             "kind": passage.kind,
             "linked": [{"path": path, "title": title, "text": text} for path, title, text in self.linked],
+            "session": self.hit.session,
+            "thread": self.hit.thread,
+            "exchange": [
+                {"who": said.who, "ts": iso(said.ts or None), "text": phrases.shorten(said.text, _AROUND)}
+                for said in self.hit.exchange
+            ],
         }
 
 
@@ -105,6 +121,13 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
         )
         if text not in result.text:
             _deepen(spender, result, "depth", text)
+    for result in results:
+        exchange = result.hit.exchange
+        own = next((place for place, said in enumerate(exchange) if result.hit.passage.text in said.text), 0)
+        for part, others in (("before", exchange[:own]), ("after", exchange[own + 1 :])):
+            spender.give(
+                result, part, "\n\n".join(f"{s.who}: {phrases.shorten(s.text, _AROUND)}" for s in others)
+            )
     shown = {hit.path for hit in hits[: len(results)]}
     for result, note in pairs[:_DEEP]:
         for path in _linked(brain, note, shown) if note else ():

@@ -1,0 +1,223 @@
+"""The one pass over a Claude Code transcript."""
+
+import re
+
+from cockpit.agents.claude.rows import Block, LineUsage, Message, TranscriptLine, decode
+from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, TODO_TOOL
+from cockpit.agents.reader import Reader, spoken
+from cockpit.agents.transcript import Event, Head, Reply, Use, digest
+from cockpit.base.files.dates import stamp_seconds
+from cockpit.base.files.phrases import shorten
+
+CLAUDE = "Claude"
+_AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
+_RESULT = (b'type":"tool_result"', b'tool_use_id":"')
+_LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
+
+
+def _is_named(row: TranscriptLine, message: Message) -> bool:
+    """Whether it has Anthropic's own ids, which no other reply has. A gateway may use one for all."""
+    return row.request_id[:4] == "req_" and message.id[:4] == "msg_"
+
+
+class ClaudeReader(Reader):
+    stamp: str = ""
+    """The time of the last row of the conversation."""
+    awaited: list[str] = []
+    command: str = ""
+    unanswered: Event | None = None
+
+    places: dict[str, int] = {}
+    """The rows that stood just before something the user said, each with the turn that it ended."""
+    since_reply: dict[str, int] = {}
+    is_chained: bool = False
+
+    reply: Reply | None = None
+    reply_id: str = ""
+    request_id: str = ""
+    first_size: int = 0
+    is_open: bool = False
+    """Whether the reply's last row had no stop reason."""
+    heard: int = 0
+    """What came since that row: 1 for a tool's result, 2 for the user's words."""
+
+    def take(self, lines: list[bytes]) -> None:
+        """Most bytes are tools' output and thinking, which are decoded only where they may add something."""
+        skipped = thought = b""
+        for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
+            # Inside a string, these quotes would be escaped.
+            at = line.find(b'"content":[{"', 0, 600) + 13
+            if line.startswith(_RESULT, at):
+                if not (self.awaited or thought) and line.find(b"user said:", at, at + 330) < 0:
+                    skipped, self.heard = line, self.heard or 1
+                    continue
+            elif line.startswith(b'type":"thinking"', at) and not thought and line.find(b"},{", at) < 0:
+                thought = line
+                continue
+            if line.startswith(_LOGS) or (row := decode(line)) is None:
+                continue
+            if thought and not (
+                row.message and _is_named(row, row.message) and row.message.id.encode() in thought
+            ):
+                self._take_row(decode(thought))
+            thought = b""
+            self._take_row(row)
+        if thought:
+            self._take_row(decode(thought))
+        if skipped and (row := decode(skipped)):
+            self._note_head(row)
+            self.stamp = max(self.stamp, row.timestamp)
+
+    def _take_row(self, row: TranscriptLine | None) -> None:
+        if row and row.type == "assistant" and row.message:
+            self.stamp = row.timestamp
+            self._reply(row, row.message)
+        elif row:
+            self._other(row)
+
+    def finish(self) -> None:
+        super().finish()
+        self.summary.last_active = stamp_seconds(self.stamp)
+
+    def _note_head(self, row: TranscriptLine) -> None:
+        if not self.summary.head.cwd and row.cwd:
+            self.summary.head = Head(row.cwd, row.ts, "", row.is_scripted)
+
+    def _reply(self, row: TranscriptLine, message: Message) -> None:
+        if message.usage:
+            self._count(row, message, message.usage)
+        is_own = not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>")
+        if self.unanswered and not row.is_sidechain:
+            # Built-in commands are echoed like skills. Only a skill gets a reply.
+            self.history.prompts.append(self.unanswered)
+            self.history.skills.append(Event(self.unanswered.id, self.unanswered.ts, self.command))
+            self.unanswered = None
+        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
+        text = ""
+        for block in blocks:
+            if block.type == "text":
+                text = f"{text}\n{block.text}" if text else block.text
+            elif block.type == "tool_use" and block.name != "Bash":
+                self._call(row, block)
+        if text and is_own:
+            self.say(CLAUDE, text, stamp_seconds(row.timestamp), row.uuid)
+
+    def _count(self, row: TranscriptLine, message: Message, usage: LineUsage) -> None:
+        """A reply is written as a row for each block, and only the last is sure to have the final counts."""
+        size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+        reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
+        if reply and repeated and (_is_named(row, message) or (message.id and self._continues(row, size))):
+            if not self.piece.replies:
+                self.piece.replies.append(reply)
+        else:
+            reply = self._begin_reply(row, message, size, repeated)
+        self.heard, self.is_open = 0, not message.stop_reason
+        if usage.iterations:
+            size, usage = usage.context, usage.billed()
+        reply.input, reply.output = usage.input_tokens, usage.output_tokens
+        reply.cache_creation = usage.cache_creation_input_tokens
+        reply.cache_read = usage.cache_read_input_tokens
+        reply.context = 0 if row.is_sidechain else size
+        if reply.copied:
+            self.summary.copied_until = self.line
+
+    def _continues(self, row: TranscriptLine, size: int) -> bool:
+        if self.heard:
+            # A tool that ran while the reply was still being written puts its result among the reply's rows.
+            return self.heard == 1 and (row.api_block_index > 0 or 0 < size == self.first_size)
+        return self.is_open or size == self.first_size or row.api_block_index > 0
+
+    def _begin_reply(self, row: TranscriptLine, message: Message, size: int, repeated: bool) -> Reply:
+        self.reply_id, self.request_id, self.first_size = message.id, row.request_id, size
+        key = message.id or row.uuid
+        if not _is_named(row, message):
+            key += f" {size} {row.timestamp if repeated or not size or key[:4] != 'msg_' else ''}"
+        copied = row.request_session_id not in ("", row.session_id)
+        self.reply = Reply(digest(key), stamp_seconds(row.timestamp), copied=copied)
+        self.piece.replies.append(self.reply)
+        self.is_chained = self.is_chained or bool(row.parent_uuid)
+        if self.since_reply and not row.is_sidechain:
+            self.since_reply = {}
+        self._note_head(row)
+        return self.reply
+
+    def _call(self, row: TranscriptLine, block: Block) -> None:
+        given, history = block.input, self.history
+        if block.name in _AWAITED and block.id not in self.awaited:
+            self.awaited = [*self.awaited[-50:], block.id]
+        if block.name in EDIT_TOOLS and given and (path := given.file_path or given.notebook_path):
+            history.edits.append(Event(block.id, row.ts, str(path), self.command))
+        elif block.name in DISPATCH_TOOLS or block.name == TODO_TOOL:
+            if any(call.id == block.id for call in history.calls[-50:]):
+                return
+            subject = shorten(str((given and (given.subject or given.description)) or ""), 200)
+            history.calls.append(Event(block.id, row.ts, subject, self.command, block.name))
+            if block.name != TODO_TOOL:
+                history.running.append(block.id)
+        elif block.name == "Skill" and given and given.skill:
+            self.command = str(given.skill)
+            history.skills.append(Event(block.id, row.ts, self.command))
+            self.piece.uses.append(Use("skill", self.command.lstrip("/"), block.id, row.ts))
+        elif block.name.startswith("mcp__"):
+            self.piece.uses.append(Use("server", block.name.split("__")[1], block.id, row.ts))
+
+    def _other(self, row: TranscriptLine) -> None:
+        self._note_head(row)
+        if row.type in ("user", "system"):
+            self.stamp = row.timestamp
+        if row.is_compaction:
+            self.history.compactions.append(row.ts)
+        for run in (row.attachment, row.data, *row.hook_infos):
+            if run and run.command:
+                key = run.tool_use_id or row.tool_use_id or row.timestamp
+                self.piece.uses.append(Use("hook", f"{run.hook_event} {run.command}", key, row.ts))
+        if results := [block for block in row.blocks if block.type == "tool_result" and row.type == "user"]:
+            self._results(row, results)
+            return
+        self.heard = self.heard or int(row.type == "user")
+        if self.history.running and "<task-notification>" in row.text:
+            done = re.findall(r"<tool-use-id>(.*?)</tool-use-id>", row.text)
+            self.history.running = [call for call in self.history.running if call not in done]
+        if prompt := row.prompt():
+            self._prompt(row, prompt)
+        elif row.uuid and not row.is_sidechain:
+            self.since_reply[row.uuid] = self._place(row)
+
+    def _results(self, row: TranscriptLine, results: list[Block]) -> None:
+        self.heard, history = self.heard or 1, self.history
+        for block in results:
+            if block.tool_use_id in self.awaited:
+                self.awaited.remove(block.tool_use_id)
+            if block.is_error:
+                for event in history.edits[-50:] + history.calls[-50:]:
+                    event.failed |= event.id == block.tool_use_id
+            if block.tool_use_id in history.running and b'"async_launched"' not in bytes(row.tool_use_result):
+                history.running.remove(block.tool_use_id)
+        answers = row.answers()
+        for number, (question, answer) in enumerate(answers):
+            self.say(CLAUDE, question, row.ts, f"{row.uuid}?{number}")
+            self.hear(answer, row.ts, f"{row.uuid}!{number}", self.turn)
+        if answers and not row.is_scripted:
+            history.prompts.append(Event(row.uuid, row.ts, command=self.command, turn=self.turn))
+
+    def _place(self, row: TranscriptLine) -> int:
+        """The turn that the row follows. Going back hangs it where something that the user said hung."""
+        parent = row.parent
+        if parent is None or not (parent or self.is_chained):
+            return self.turn
+        self.is_chained = True
+        return self.since_reply.setdefault(parent, self.places.get(parent, self.turn) if parent else 0)
+
+    def _prompt(self, row: TranscriptLine, prompt: str) -> None:
+        after, is_command = self._place(row), row.is_command
+        self.places |= self.since_reply
+        self.since_reply, self.heard = {}, 2
+        self.hear(spoken(prompt) or prompt, row.ts, row.uuid, after, is_command=is_command)
+        self.unanswered = None
+        self.command = prompt.split()[0][1:] if is_command else ""
+        event = Event(row.uuid, row.ts, command=self.command, turn=self.turn)
+        if is_command:
+            self.piece.uses.append(Use("skill", self.command, row.uuid, row.ts))
+            self.unanswered = event if row.origin or row.row_source != "local" else None
+        elif not row.is_scripted:
+            self.history.prompts.append(event)

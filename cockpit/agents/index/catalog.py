@@ -1,0 +1,75 @@
+"""The index by thread: each thread's transcripts, and the kept files that stand for those that are gone."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from cockpit.agents.claude.locate import files_of
+from cockpit.agents.index.database import Database, run
+from cockpit.agents.index.kept import kept_name
+from cockpit.agents.index.place import KeptFiles
+from cockpit.agents.index.sources import Source
+from cockpit.agents.index.update import Progress, Updater
+from cockpit.agents.transcript import TranscriptFile
+from cockpit.base.files.errors import FileError
+
+T = TypeVar("T")
+Sources = dict[str, Source]
+"""By path."""
+
+
+class Catalog:
+    def __init__(
+        self, files: Callable[[str], list[TranscriptFile]], kept: KeptFiles, updater: Updater
+    ) -> None:
+        self._files, self._kept, self.updater = files, kept, updater
+
+    def ask(
+        self,
+        threads: Iterable[str],
+        question: Callable[[Database, Sources], T],
+        progress: Progress | None = None,
+        *,
+        tidy: bool = False,
+    ) -> T:
+        """Read what is new in these threads, and then ask. `tidy` first takes out whatever has expired."""
+        wanted = list(threads)
+        files = [file for thread in wanted for file in self._files(thread)]
+
+        def work(database: Database) -> T:
+            if tidy:
+                self.updater.drop_gone(database, {file.path for file in files})
+            sources = self.updater.read(database, files, progress)
+            return question(database, sources | self._stand_ins(database, wanted, sources))
+
+        return run(work)
+
+    def _stand_ins(self, database: Database, threads: Sequence[str], sources: Sources) -> Sources:
+        self._kept.refresh()
+        kept = {
+            file.path.rpartition(os.sep)[2]: file for t in threads for file in self._kept.by_thread.get(t, ())
+        }
+        due = []
+        for path, source in sources.items():
+            was_deleted = kept.pop(kept_name(path, source), None) is None and source.kept_until
+            if self.updater.is_due(path, source) or (was_deleted and self.updater.keeps):
+                due.append(path)
+        if due:
+            sources |= self.updater.keep(database, due)
+        return self.updater.read(database, list(kept.values())) if kept else {}
+
+
+def ask_file(path: Path, question: Callable[[Database, list[Source]], T], *, subagents: bool = False) -> T:
+    """For a transcript that is named by its path. Nothing of it is kept."""
+    whole = Path(os.path.abspath(path))
+    files = files_of(whole) if subagents else [TranscriptFile(str(whole), whole.stem, whole.parent.name)]
+
+    def work(database: Database) -> T:
+        updater = Updater()
+        sources = updater.read(database, files)
+        if str(whole) not in sources:
+            raise updater.problems.get(str(whole), FileError(path, "there is no such file"))
+        return question(database, list(sources.values()))
+
+    return run(work)

@@ -1,0 +1,36 @@
+"""What was said in a thread: the one answer that every report gives."""
+
+from collections.abc import Iterator, Sequence
+
+from cockpit.agents.index.database import Database
+from cockpit.agents.index.sources import Source, pieces
+from cockpit.agents.transcript import USER, Said
+
+
+def said_backward(database: Database, sources: Sequence[Source], *, rewound: bool = False) -> Iterator[Said]:
+    """Last first. A thread has several files after its folder was copied, and each repeats the one before."""
+    seen: set[str] = set()
+    for source in sorted(
+        (s for s in sources if s.is_main), key=lambda s: (-s.summary.last_active, s.is_kept)
+    ):
+        earlier, left_out = seen.copy(), source.history.rewound
+        for number in reversed(range(source.pieces)):
+            for said in reversed(next(pieces(database, source, "said", number, number + 1)).said):
+                seen.add(said.id)
+                if said.id not in earlier and (rewound or said.turn not in left_out):
+                    yield said
+
+
+def exchanges(backward: Iterator[Said], since: float, prompts: int) -> list[Said]:
+    """The last `prompts` prompts after `since`, each with the final words of its answer; oldest first."""
+    found: list[Said] = []
+    for said in backward:
+        if 0 < said.ts <= since or not prompts:
+            break
+        is_answered = bool(found) and found[-1].who != USER
+        if said.who != USER and not is_answered:
+            found.append(said)
+        elif said.who == USER and (is_answered or not said.is_command):
+            found.append(said)
+            prompts -= 1
+    return found[::-1]

@@ -1,0 +1,52 @@
+"""The words that the user had Cockpit forget. Digests of their ids keep them out of every reading."""
+
+import os
+from typing import TypedDict
+
+from cockpit.agents.transcript import History, Said, digest
+from cockpit.base.files import state_file
+from cockpit.base.files.folders import state_folder
+from cockpit.base.files.paths import stamp
+from cockpit.base.files.state_records import Time
+
+
+class _Thread(TypedDict):
+    until: Time
+    words: list[int]
+
+
+def _path() -> str:
+    return os.path.join(state_folder(), "forgotten.json")
+
+
+def add_forgotten(thread: str, until: float, said: list[Said]) -> None:
+    with state_file.edit(_path(), dict[str, _Thread]) as threads:
+        earlier = threads[thread]["words"] if thread in threads else []
+        threads[thread] = {"until": until, "words": sorted({*earlier, *(digest(one.id) for one in said)})}
+
+
+class Forgotten:
+    def __init__(self) -> None:
+        self._stamp = stamp(_path())
+        self._threads = state_file.load(_path(), dict[str, _Thread])
+        self._words = {key for thread in self._threads.values() for key in thread["words"]}
+
+    @property
+    def is_current(self) -> bool:
+        return stamp(_path()) == self._stamp
+
+    def _until(self, thread: str) -> float:
+        return self._threads[thread]["until"] if thread in self._threads else -1
+
+    def without(self, thread: str, said: list[Said]) -> list[Said]:
+        """A fork's copies go too. What a thread says after it was forgotten is new."""
+        if not self._threads:
+            return said
+        until = self._until(thread)
+        return [one for one in said if one.ts > until and digest(one.id) not in self._words]
+
+    def blank(self, thread: str, history: History) -> None:
+        """That a subagent was started still counts, but not what it was told."""
+        until = self._until(thread)
+        for call in history.calls if until >= 0 else ():
+            call.text = call.text if call.ts > until else ""

@@ -1,0 +1,102 @@
+"""The kept files, in which a thread's token counts, and a filed thread's words, outlive its transcript.
+
+They are the user's data, not a cache. docs/files.md describes the format.
+"""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import zstandard
+
+from cockpit.agents.index.packing import UNREADABLE, pack
+from cockpit.agents.index.place import ENDING, kept_folder
+from cockpit.agents.index.sources import Source
+from cockpit.agents.transcript import History, Piece, Summary
+from cockpit.base.files.atomic import read_bytes, write_bytes
+from cockpit.base.files.errors import FileError
+
+VERSION = 1
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class Header(msgspec.Struct):
+    version: int
+    thread: str
+    agent: str
+    is_main: bool
+    session: str | None
+    summary: Summary
+    history: History
+
+
+def kept_name(path: str, source: Source) -> str:
+    """With the time of the first row, since a thread that runs on after a clean-up begins its file again."""
+    return f"{source.thread}.{zlib.crc32(os.fsencode(path)):08x}-{int(source.summary.head.started)}{ENDING}"
+
+
+def kept_path(path: str, source: Source) -> str:
+    return os.path.join(kept_folder(), source.folder, kept_name(path, source))
+
+
+def _lines(path: str) -> Iterator[bytes]:
+    data = read_bytes(path) or b""
+    # A decompressor is given little at a time, since it copies whatever follows its own frame.
+    frame, text, begun = zstandard.ZstdDecompressor().decompressobj(), b"", False
+    for start in range(0, len(data), 1 << 14):
+        rest = data[start : start + (1 << 14)]
+        while rest:
+            text, rest, begun = text + frame.decompress(rest), b"", True
+            if frame.eof:
+                yield from text.splitlines()
+                rest, text, begun = frame.unused_data, b"", False
+                frame = zstandard.ZstdDecompressor().decompressobj()
+    if begun:
+        raise zstandard.ZstdError("it ends too early")
+
+
+def read_kept(path: str) -> tuple[Header, Iterator[Piece]]:
+    """The pieces end in a FileError where the file is damaged."""
+
+    def decoded() -> Iterator[Header | Piece]:
+        lines = _lines(path)
+        try:
+            first = next(lines, b"")
+            if msgspec.json.decode(first, type=_Version).version > VERSION:
+                raise NewerFormat(path, "it was written by a newer Cockpit; upgrade this one")
+            yield msgspec.json.decode(first, type=Header)
+            yield from (msgspec.json.decode(line, type=Piece) for line in lines)
+        except UNREADABLE as error:
+            raise FileError(path, f"it is damaged, and was read only in part: {error}") from error
+
+    records = decoded()
+    header = next(records)
+    assert isinstance(header, Header)
+    return header, (piece for piece in records if isinstance(piece, Piece))
+
+
+class NewerFormat(FileError):
+    pass
+
+
+def session_kept_at(path: str) -> str | None:
+    """Words that one workspace kept must survive a reading from another, which does not know the session."""
+    try:
+        return read_kept(path)[0].session if os.path.exists(path) else None
+    except NewerFormat:
+        raise
+    except FileError:
+        return None
+
+
+def write_kept(path: str, header: Header, packed: Iterable[bytes], *, durable: bool) -> None:
+    try:
+        for folder in (kept_folder(), os.path.dirname(path)):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise FileError(path, error) from error
+    write_bytes(path, b"".join([pack(header), *packed]), durable=durable, mode=0o600)

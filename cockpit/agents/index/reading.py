@@ -1,0 +1,113 @@
+"""Reading what is new in one file, outside any transaction."""
+
+import zlib
+from dataclasses import dataclass, field
+
+import msgspec
+
+from cockpit.agents.claude.reader import ClaudeReader
+from cockpit.agents.index.database import Damaged, Database
+from cockpit.agents.index.forgotten import Forgotten
+from cockpit.agents.index.kept import read_kept
+from cockpit.agents.index.place import ENDING
+from cockpit.agents.index.sources import PackedPiece, Source, sealed, unsealed
+from cockpit.agents.reader import Reader
+from cockpit.agents.transcript import History, Piece, TranscriptFile
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.jsonl import fingerprint
+from cockpit.base.files.paths import stamp
+
+_READERS: dict[str, type[Reader]] = {"claude": ClaudeReader}
+_AT_ONCE = 1 << 18
+_RECORDS_IN_A_PIECE = 600
+
+
+@dataclass
+class Reading:
+    path: str
+    before: Source | None
+    """What the index held when this began."""
+    source: Source
+    pieces: list[PackedPiece] = field(default_factory=list)
+    reader: bytes = b""
+    problem: FileError | None = None
+
+    def add(self, piece: Piece, forgotten: Forgotten) -> None:
+        piece.said = forgotten.without(self.source.thread, piece.said)
+        if piece.said or piece.replies or piece.uses:
+            self.pieces.append(PackedPiece.of(piece))
+
+    def end(self, history: History, forgotten: Forgotten) -> None:
+        forgotten.blank(self.source.thread, history)
+        self.source.packed_history = msgspec.msgpack.encode(history)
+
+
+def read_file(
+    database: Database, file: TranscriptFile, before: Source | None, forgotten: Forgotten
+) -> Reading:
+    # Stamped before it is read: a file that changes in between is then read again next time.
+    source = Source(file.thread, file.folder, file.agent, file.is_main, stamp=stamp(file.path))
+    reading = Reading(file.path, before, source)
+    try:
+        if file.path.endswith(ENDING):
+            _read_kept(reading, forgotten)
+        else:
+            _read_transcript(database, reading, forgotten)
+    except (OSError, FileError) as error:
+        reading.problem = error if isinstance(error, FileError) else FileError(file.path, error)
+        reading.source.stamp = None
+    return reading
+
+
+def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
+    source = reading.source
+    source.is_kept = True
+    header, pieces = read_kept(reading.path)
+    source.agent, source.is_main, source.session = header.agent, header.is_main, header.session
+    source.summary = header.summary
+    reading.end(header.history, forgotten)
+    for piece in pieces:
+        reading.add(piece, forgotten)
+
+
+def _stored_reader(database: Database, source: Source) -> Reader:
+    row = database.execute("SELECT reader FROM readers WHERE source = ?", (source.id,)).fetchone()
+    if row is None:
+        raise Damaged("a reader is missing")
+    return msgspec.msgpack.decode(unsealed(row[0]), type=_READERS[source.agent])
+
+
+def _is_whole(line: bytes) -> bool:
+    """A last line may be half written, or may only lack its end."""
+    try:
+        return line.endswith(b"\n") or bool(msgspec.json.decode(line, type=msgspec.Raw))
+    except (msgspec.MsgspecError, RecursionError):
+        return False
+
+
+def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten) -> None:
+    before = reading.before
+    with open(reading.path, "rb", buffering=_AT_ONCE) as file:
+        if before and before.offset and zlib.crc32(fingerprint(file, before.offset)) == before.fingerprint:
+            reading.source = msgspec.structs.replace(before, stamp=reading.source.stamp)
+            reader = _stored_reader(database, before)
+            file.seek(before.offset - 1)
+            seam = file.read(2)
+            file.seek(before.offset)
+            # The rest of a line that lacked its end is no new line.
+            reader.line -= len(seam) == 2 and not seam.startswith(b"\n")
+        else:
+            reader = _READERS[reading.source.agent]()
+            file.seek(0)
+        source, unfinished = reading.source, 0
+        while not unfinished and (lines := file.readlines(_AT_ONCE)):
+            unfinished = 0 if _is_whole(lines[-1]) else len(lines.pop())
+            reader.take(lines)
+            if len(reader.piece.said) + len(reader.piece.replies) > _RECORDS_IN_A_PIECE:
+                reading.add(reader.cut(), forgotten)
+        source.offset = file.tell() - unfinished
+        source.fingerprint = zlib.crc32(fingerprint(file, source.offset))
+    reader.finish()
+    reading.add(reader.cut(), forgotten)
+    reading.end(reader.history, forgotten)
+    source.summary, reading.reader = reader.summary, sealed(msgspec.msgpack.encode(reader))

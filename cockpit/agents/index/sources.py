@@ -1,0 +1,120 @@
+"""What the index holds of each file: a record, and the pieces in which its words and replies lie."""
+
+import functools
+import os
+import zlib
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from cockpit.agents.index.database import Damaged, Database
+from cockpit.agents.index.packing import UNREADABLE, pack, unpack
+from cockpit.agents.transcript import History, Piece, Reply, Summary
+from cockpit.base.files.paths import Stamp
+
+T = TypeVar("T")
+_ONE_BY_ONE = 50
+
+
+class Source(msgspec.Struct, dict=True):
+    """A transcript, or the kept file that stands for one that is gone, as far as it has been read."""
+
+    thread: str
+    folder: str
+    agent: str
+    is_main: bool
+    is_kept: bool = False
+    id: int = 0
+    stamp: Stamp | None = None
+    offset: int = 0
+    fingerprint: int = 0
+    pieces: int = 0
+    summary: Summary = msgspec.field(default_factory=Summary)
+    packed_history: bytes = b""
+    session: str | None = None
+    """The session under which its words were kept."""
+    kept_until: int = 0
+    """The offset that its kept file has reached."""
+
+    @functools.cached_property
+    def history(self) -> History:
+        return msgspec.msgpack.decode(self.packed_history, type=History) if self.packed_history else History()
+
+
+class PackedPiece(NamedTuple):
+    keys: bytes
+    """Its replies' keys, which tell quickly whether two files share any."""
+    replies: bytes
+    uses: bytes
+    said: bytes
+
+    @classmethod
+    def of(cls, piece: Piece) -> "PackedPiece":
+        return cls(
+            sealed(array("q", [reply.key for reply in piece.replies]).tobytes()),
+            pack(Piece(replies=piece.replies)) if piece.replies else b"",
+            pack(Piece(uses=piece.uses)) if piece.uses else b"",
+            pack(Piece(said=piece.said)) if piece.said else b"",
+        )
+
+
+def sealed(data: bytes, name: bytes = b"") -> bytes:
+    return data + zlib.crc32(data, zlib.crc32(name)).to_bytes(4)
+
+
+def unsealed(data: object, name: bytes = b"") -> bytes:
+    if not (isinstance(data, bytes) and isinstance(name, bytes) and sealed(data[:-4], name) == data):
+        raise Damaged("a checksum is wrong")
+    return data[:-4]
+
+
+def unpacked(data: bytes, kind: type[T]) -> T:
+    try:
+        return unpack(data, kind)
+    except UNREADABLE as error:
+        raise Damaged(str(error)) from error
+
+
+_decode = msgspec.msgpack.Decoder(Source).decode
+
+
+def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict[str, Source]:
+    """Those of `paths` that it has, and perhaps more; with no `paths`, all."""
+    some = [*map(os.fsencode, paths)] if paths is not None and len(paths) <= _ONE_BY_ONE else None
+    where = "" if some is None else f" WHERE path IN ({','.join('?' * len(some))})"
+    rows = database.execute(f"SELECT path, record FROM sources{where}", some or ())
+    return {os.fsdecode(path): source for path, row in rows if (source := _decode(unsealed(row, path)))}
+
+
+def save_source(database: Database, path: str, source: Source) -> None:
+    name = os.fsencode(path)
+    source.id = source.id or database.execute("INSERT INTO sources(path) VALUES (?)", (name,)).lastrowid or 0
+    record = sealed(msgspec.msgpack.encode(source), name)
+    database.execute("UPDATE sources SET record = ? WHERE id = ?", (record, source.id))
+
+
+def blobs(
+    database: Database, source: Source, column: str, first: int = 0, end: int | None = None
+) -> list[bytes]:
+    """One field of `PackedPiece`, from each piece in turn."""
+    end = source.pieces if end is None else end
+    sql = f"SELECT {column} FROM pieces WHERE source = ? AND number >= ? AND number < ? ORDER BY number"
+    found = [blob for (blob,) in database.execute(sql, (source.id, first, end))]
+    if len(found) != end - first or not all(isinstance(blob, bytes) for blob in found):
+        raise Damaged("a piece is missing")
+    return found
+
+
+def pieces(
+    database: Database, source: Source, column: str, first: int = 0, end: int | None = None
+) -> Iterator[Piece]:
+    return (
+        unpacked(blob, Piece) if blob else Piece() for blob in blobs(database, source, column, first, end)
+    )
+
+
+def replies_of(database: Database, source: Source) -> dict[int, Reply]:
+    """A reply that was still being written comes again in the next piece."""
+    return {reply.key: reply for piece in pieces(database, source, "replies") for reply in piece.replies}

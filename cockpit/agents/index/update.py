@@ -1,0 +1,203 @@
+"""Bringing the index up to date with some files, and keeping what must outlive them."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from cockpit.agents.index import kept, words
+from cockpit.agents.index.database import Database, run, transaction
+from cockpit.agents.index.forgotten import Forgotten
+from cockpit.agents.index.place import index_path
+from cockpit.agents.index.reading import Reading, read_file
+from cockpit.agents.index.sources import Source, blobs, load_sources, save_source
+from cockpit.agents.transcript import History, TranscriptFile
+from cockpit.base.files.atomic import remove
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.lock import Lock
+from cockpit.base.files.paths import stamp
+
+Progress = Callable[[int, int], None]
+"""Hears the bytes read so far and the bytes to read."""
+
+_BATCH = 8 << 20
+_WORTH_CLAIMING = 1 << 19
+_WORTH_HELPERS = 50_000_000
+_KEEP_EVERY = 60
+
+
+def unread_bytes(files: Sequence[TranscriptFile], known: dict[str, Source]) -> dict[TranscriptFile, int]:
+    """The files that changed since they were read, the one with the most to read first."""
+    stamps = ((file, stamp(file.path), known.get(file.path)) for file in files)
+    behind = {
+        f: abs(now[1] - (old.offset if old else 0))
+        for f, now, old in stamps
+        if now and not (old and old.stamp == now)
+    }
+    return dict(sorted(behind.items(), key=lambda pair: -pair[1]))
+
+
+class Updater:
+    def __init__(self, keeps: bool = False, session_of: Callable[[str], str | None] = lambda _: None) -> None:
+        self.keeps, self.session_of = keeps, session_of
+        self.problems: dict[str, FileError] = {}
+        self._kept_at: dict[str, float] = {}
+
+    def read(
+        self, database: Database, files: Sequence[TranscriptFile], progress: Progress | None = None
+    ) -> dict[str, Source]:
+        """The sources of those files that exist. Processes that read at the same time share the work."""
+        paths = [file.path for file in files]
+        known = load_sources(database, paths)
+        if behind := unread_bytes(files, known):
+            total, done = sum(behind.values()), 0
+            with self._helpers(behind) if total > _WORTH_HELPERS else contextlib.nullcontext():
+                for size in self._read_all(database, behind):
+                    done += size
+                    if progress:
+                        progress(done, total)
+            known = load_sources(database, paths)
+        return {path: known[path] for path in paths if path in known}
+
+    def _helpers(self, behind: dict[TranscriptFile, int]) -> contextlib.AbstractContextManager[None]:
+        from cockpit.base.system.helpers import helped_by
+
+        sessions = {file.thread: self.session_of(file.thread) for file in behind}
+        return helped_by(3, Updater(self.keeps, sessions.get).help_with, behind)
+
+    def help_with(self, behind: dict[TranscriptFile, int]) -> None:
+        run(lambda database: sum(self._read_all(database, behind)))
+
+    def _read_all(self, database: Database, behind: dict[TranscriptFile, int]) -> Iterator[int]:
+        """First what nobody else is reading. Then the rest, which by then is mostly there."""
+        waiting = list(behind)[::-1]
+        for patience in (0, 20):
+            later = []
+            while waiting:
+                readings, size, forgotten = [], 0, Forgotten()
+                with contextlib.ExitStack() as claims:
+                    while waiting and size < _BATCH:
+                        file = waiting.pop()
+                        if (
+                            behind[file] > _WORTH_CLAIMING
+                            and not _claim(claims, file, patience)
+                            and not patience
+                        ):
+                            later.append(file)
+                            continue
+                        before = load_sources(database, [file.path]).get(file.path)
+                        if not before or before.stamp != stamp(file.path):
+                            readings.append((file, read_file(database, file, before, forgotten)))
+                        size += behind[file]
+                        if patience:
+                            # Two processes that each wait with a claim in hand could wait for each other.
+                            break
+                    if readings:
+                        with transaction(database):
+                            for file, reading in readings:
+                                self._store(database, file, reading, forgotten)
+                yield size
+            waiting = later
+
+    def _store(
+        self, database: Database, file: TranscriptFile, reading: Reading, forgotten: Forgotten
+    ) -> None:
+        path, now = file.path, load_sources(database, [file.path]).get(file.path)
+        if now != reading.before or not forgotten.is_current:
+            # Another process got here first. In the transaction, nobody can do so again.
+            reading = read_file(database, file, now, Forgotten())
+        source = reading.source
+        self.problems.pop(path, None)
+        if reading.problem and os.path.exists(path):
+            self.problems[path] = reading.problem
+        if reading.problem and not source.is_kept:
+            return
+        if now and now.id != source.id:
+            was_rewritten = 0 < source.summary.head.started <= now.summary.last_active
+            self._drop(database, path, load_sources(database), keep=not was_rewritten)
+            words.compact(database)
+            if was_rewritten and self.keeps and kept.kept_name(path, now) != kept.kept_name(path, source):
+                remove(kept.kept_path(path, now))
+        first, source.pieces = source.pieces, source.pieces + len(reading.pieces)
+        if not source.id:
+            save_source(database, path, source)
+        rows = ((source.id, first + place, *piece) for place, piece in enumerate(reading.pieces))
+        database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", rows)
+        database.execute("REPLACE INTO readers VALUES (?, ?)", (source.id, reading.reader))
+        if self.is_due(path, source):
+            self._keep(database, path, source)
+        save_source(database, path, source)
+
+    def _is_behind(self, source: Source) -> bool:
+        session = self.session_of(source.thread)
+        is_worth_it = self.keeps and not source.is_kept and source.pieces > 0
+        return is_worth_it and (source.kept_until != source.offset or session not in (None, source.session))
+
+    def is_due(self, path: str, source: Source) -> bool:
+        """The app follows a busy thread every second, and need not write its kept file as often."""
+        return (
+            self._is_behind(source)
+            and time.monotonic() - self._kept_at.get(path, -_KEEP_EVERY) >= _KEEP_EVERY
+        )
+
+    def keep(self, database: Database, paths: list[str]) -> dict[str, Source]:
+        """For files that did not change, as when their thread was filed after it was read."""
+        with transaction(database):
+            known = load_sources(database, paths)
+            for path in filter(known.__contains__, paths):
+                self._keep(database, path, known[path])
+                save_source(database, path, known[path])
+        return {path: known[path] for path in paths if path in known}
+
+    def _keep(self, database: Database, path: str, source: Source, *, last: bool = False) -> None:
+        """Only the `last` write waits for the disk. Until then the transcript is there to read again."""
+        target = kept.kept_path(path, source)
+        if source.kept_until:
+            self._kept_at[path] = time.monotonic()
+        try:
+            earlier = kept.session_kept_at(target)
+            session = self.session_of(source.thread) or source.session or earlier
+            packed = blobs(database, source, "replies") + (blobs(database, source, "said") if session else [])
+            history = source.history if session else History()
+            header = kept.Header(
+                kept.VERSION, source.thread, source.agent, source.is_main, session, source.summary, history
+            )
+            kept.write_kept(target, header, packed, durable=last)
+        except FileError as error:
+            self.problems[target], self._kept_at[path] = error, time.monotonic()
+        else:
+            self.problems.pop(target, None)
+            source.session, source.kept_until = session, source.offset
+
+    def _drop(self, database: Database, path: str, known: dict[str, Source], *, keep: bool = True) -> None:
+        source = known[path]
+        if keep and self._is_behind(source):
+            self._keep(database, path, source, last=True)
+        words.remove_source(database, source, known.values())
+        for table, column in (("sources", "id"), ("readers", "source"), ("pieces", "source")):
+            database.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.id,))
+
+    def drop_gone(self, database: Database, listed: set[str]) -> None:
+        """Take out the files that no longer exist. Those that are `listed` are known to."""
+        indexed = (
+            os.fsdecode(path)
+            for (path,) in database.execute("SELECT CAST(path AS BLOB) FROM sources").fetchall()
+        )
+        gone = [path for path in indexed if path not in listed and not os.path.exists(path)]
+        if gone:
+            with transaction(database):
+                known = load_sources(database)
+                for path in filter(known.__contains__, gone):
+                    self._drop(database, path, known)
+                words.compact(database)
+
+
+def _claim(claims: contextlib.ExitStack, file: TranscriptFile, patience: float) -> bool:
+    """Only spares work: `_store` is right without it."""
+    lock = Lock(f"{index_path()}{file.path}", patience)
+    try:
+        claims.enter_context(lock)
+    except FileError:
+        return False
+    claims.callback(lock.discard)
+    return True

@@ -1,0 +1,77 @@
+"""What every agent's reader does alike: counting turns, and knowing which of them were rewound."""
+
+import re
+
+import msgspec
+
+from cockpit.agents.transcript import USER, History, Piece, Said, Summary, digest
+from cockpit.base.files.phrases import without_colours
+
+_INJECTED = re.compile(r"<(cairn_context|calibration_profile|system-reminder)\b.*?(?:</\1>|\Z)", re.DOTALL)
+_HIDDEN_NOTE = re.compile(r"^ {0,3}\[cm\]:.*\n?", re.MULTILINE)
+
+
+def spoken(text: str) -> str:
+    """Without what programs put among a person's or an agent's words."""
+    if "\x1b" in text:
+        text = without_colours(text)
+    if "<" in text or "[" in text:
+        text = _HIDDEN_NOTE.sub("", _INJECTED.sub("", text))
+    return text.strip()
+
+
+class Reader(msgspec.Struct):
+    """Turns a transcript's lines into records. It is stored between readings, and then goes on."""
+
+    summary: Summary = msgspec.field(default_factory=Summary)
+    history: History = msgspec.field(default_factory=History)
+    piece: Piece = msgspec.field(default_factory=Piece)
+    line: int = 0
+    turn: int = 0
+    follows: dict[int, int] = {}
+    """For each turn, the one before it. They form a tree."""
+    has_branched: bool = False
+    answering: bool = False
+
+    def take(self, lines: list[bytes]) -> None:
+        """Read on. Each line is whole."""
+        raise NotImplementedError
+
+    def cut(self) -> Piece:
+        piece, self.piece = self.piece, Piece()
+        return piece
+
+    def finish(self) -> None:
+        """Bring the summary and the history up to the last line that was taken."""
+        if not self.has_branched:
+            return
+        rewound, turn = set(self.follows), self.turn
+        while turn in rewound:
+            rewound.remove(turn)
+            turn = self.follows[turn]
+        self.history.rewound = rewound
+        for prompt in self.history.prompts:
+            prompt.failed = prompt.turn in rewound
+
+    def hear(self, text: str, ts: float, key: str, after: int, *, is_command: bool = False) -> None:
+        """The user's words, which open a turn `after` another."""
+        if self.turn != self.line:
+            self.has_branched |= after != self.turn
+            self.follows[self.line], self.turn = after, self.line
+        self.piece.said.append(Said(USER, ts, text, key or _key(ts, text), self.line, self.turn, is_command))
+        if not is_command:
+            self.summary.turns += 1
+            self.summary.characters += len(text)
+            self.answering = False
+
+    def say(self, who: str, text: str, ts: float, key: str) -> None:
+        if text := spoken(text):
+            self.piece.said.append(Said(who, ts, text, key or _key(ts, text), self.line, self.turn))
+            self.summary.characters += len(text)
+            if not self.answering:
+                self.summary.turns += 1
+                self.answering = True
+
+
+def _key(ts: float, text: str) -> str:
+    return f"{digest(f'{ts} {text}'):x}"

@@ -1,0 +1,252 @@
+"""The agents' threads, whatever session they work for. What is read is kept until its file changes."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cockpit.agents.belonging import Homes
+from cockpit.agents.claude.context import Context, Gauge
+from cockpit.agents.claude.live import Registry
+from cockpit.agents.claude.locate import Transcripts, claude_folder_of
+from cockpit.agents.claude.tail import first_folder, read_head, read_tail, token_rate
+from cockpit.agents.claude.user_setup import merged_settings
+from cockpit.agents.index.place import KeptFiles
+from cockpit.agents.records import Activity, Process
+from cockpit.agents.transcript import Head, History, Said, Tail
+from cockpit.base.files.dates import DAY
+from cockpit.base.files.paths import Stamp, stamp
+from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cockpit.agents.index.catalog import Catalog, Sources
+    from cockpit.agents.index.database import Database
+    from cockpit.agents.index.update import Progress
+
+T = TypeVar("T")
+# The earliest version that is known to keep a registry.
+_REGISTERS_SINCE = (2, 1, 358)
+
+
+class Threads:
+    """Not thread-safe: each worker or command makes its own.
+
+    How a thread stands now comes from the end of its transcript, so that it never waits for the index.
+    """
+
+    def __init__(self, workspace: Workspace, session_of: Callable[[str], str | None]) -> None:
+        self._workspace, self._session_of = workspace, session_of
+        self.transcripts = Transcripts(workspace.claude_folders)
+        self.registry = Registry(workspace.claude_folders)
+        settings = merged_settings(workspace)
+        self.gauge = Gauge(workspace.config, settings)
+        days = settings.get("cleanupPeriodDays")
+        self.retention = (days if isinstance(days, int) and days > 0 else 30) * DAY
+        """How long a transcript lasts after its thread was last used."""
+        self.live: dict[str, Process] = {}
+        self._homes, self._sampled = Homes([workspace.root]), set[str]()
+        self._stamps: dict[str, Stamp | None] = {}
+        self._ends: dict[tuple[str, object], tuple[Stamp, Any]] = {}
+        self._indexed: dict[str, tuple[Stamp | None, Sources]] = {}
+        self._nearby: list[str] | None = None
+        self._kept, self._has_listed_kept = KeptFiles(), False
+        self._may_have_expired = True
+
+    def refresh(self) -> None:
+        self._may_have_expired |= self.transcripts.refresh()
+        self.registry.refresh()
+        self._stamps, self._nearby, self._has_listed_kept = {}, None, False
+        ranked = sorted(self.registry.running, key=lambda process: process.activity)
+        self.live = {process.thread: process for process in ranked}
+
+    def expect(self, starting: Iterable[Process]) -> None:
+        """Count these as live until the next refresh, unless the registry knows better."""
+        self.live = {process.thread: process for process in starting} | self.live
+
+    # The ends of a transcript.
+
+    def path(self, thread: str) -> Path | None:
+        return self.transcripts.find(thread)
+
+    def has_records(self, thread: str) -> bool:
+        return bool(self.transcripts.name_of(thread)) or thread in self.kept.by_thread
+
+    def _stamp(self, thread: str) -> Stamp | None:
+        """A running thread's file is looked at each time, and any other once for each refresh."""
+        if thread not in self._stamps or thread in self.live:
+            path = self.transcripts.name_of(thread)
+            self._stamps[thread] = stamp(path) if path else None
+        return self._stamps[thread]
+
+    def _end(self, thread: str, read: Callable[[Path], T]) -> T | None:
+        now, known = self._stamp(thread), self._ends.get((thread, read))
+        if now and (known is None or known[0] != now) and (path := self.path(thread)):
+            known = self._ends[thread, read] = now, read(path)
+        return known[1] if known and now else None
+
+    def modified(self, thread: str) -> float:
+        """The transcript's file time, which is never earlier than its last row; 0 if there is none."""
+        now = self._stamps.get(thread) or self._stamp(thread)
+        return now[0] / 1e9 if now else 0
+
+    def tail(self, thread: str) -> Tail:
+        return self._end(thread, read_tail) or Tail()
+
+    def head(self, thread: str) -> Head:
+        return self._end(thread, read_head) or Head()
+
+    def last_active(self, thread: str) -> float:
+        """0 once its transcript is gone."""
+        now, known = self._stamp(thread), self._indexed.get(thread)
+        source = known[1].get(self.transcripts.name_of(thread)) if known else None
+        return source.summary.last_active if source and source.stamp == now else self.tail(thread).last_active
+
+    def active_since(self, thread: str, ts: float) -> bool:
+        # The hour allows for clocks that differ, as on a shared folder.
+        earliest = max(0, ts - 3600)
+        if modified := self.modified(thread):
+            return modified > earliest and (thread in self.live or self.last_active(thread) >= ts)
+        times = (stamp(file.path) or (0,) for file in self.kept.by_thread.get(thread, ()))
+        return any(time[0] / 1e9 > earliest for time in times) and any(
+            source.summary.last_active >= ts for source in self.sources(thread).values()
+        )
+
+    def context(self, thread: str, reported: int | None, *, paced: bool = False) -> Context | None:
+        tail = self.tail(thread)
+        context = self.gauge.read(tail, reported)
+        if paced and context and context.level != "ok":
+            return self.gauge.read(tail, reported, self._end(thread, token_rate))
+        return context
+
+    def may_run_unseen(self, thread: str) -> bool:
+        """Whether its Claude Code is so old that it may be running without an entry in the registry."""
+        version = tuple(map(int, re.findall(r"\d+", self.tail(thread).version)[:3]))
+        return version < _REGISTERS_SINCE and all(entry.thread != thread for entry in self.registry.dead)
+
+    def has_registry(self, transcript: Path) -> bool:
+        return (claude_folder_of(transcript) / "sessions").is_dir()
+
+    # Which threads are the workspace's.
+
+    @property
+    def homes(self) -> Homes:
+        for folder, files in self.transcripts.by_folder.items():
+            if folder not in self._sampled and files and not self._homes.is_near(files[0].folder):
+                self._sampled.add(folder)
+                cwd = next(filter(None, (first_folder(file.path) for file in files[:5])), "")
+                self._homes.learn(cwd, lambda: any(self._session_of(file.thread) for file in files))  # noqa: B023
+        return self._homes
+
+    @property
+    def near_folders(self) -> list[str]:
+        """The project folders that may belong to the workspace."""
+        homes = self.homes
+        return [folder for folder in self.transcripts.by_folder if homes.is_near(os.path.basename(folder))]
+
+    @property
+    def nearby(self) -> list[str]:
+        """The threads in those folders."""
+        if self._nearby is None:
+            files = (file for folder in self.near_folders for file in self.transcripts.by_folder[folder])
+            self._nearby = sorted(filter(is_thread_id, {file.thread for file in files if file.is_main}))
+        return self._nearby
+
+    def is_ours(self, thread: str) -> bool:
+        """Whether a person started the thread inside this workspace."""
+        process, head, path = self.live.get(thread), self.head(thread), self.path(thread)
+        cwd = head.cwd or (process.cwd if process else "")
+        return not (process or head).scripted and self.homes.hold(cwd, path.parent.name if path else "")
+
+    def known(self, *, near: bool = False) -> list[str]:
+        """Every thread that has a transcript or a kept file, or only those that may be the workspace's."""
+        lists = (*self.transcripts.by_folder.values(), *self.kept.by_folder.values())
+        is_near = self.homes.is_near if near else lambda _: True
+        return sorted(
+            {file.thread for files in lists if files and is_near(files[0].folder) for file in files}
+        )
+
+    def began_here(self, thread: str) -> bool:
+        """Scripts' threads too."""
+        sources = list(self.sources(thread).values())
+        own = [source for source in sources if source.is_main] or sources
+        return any(self._homes.hold(source.summary.head.cwd, source.folder) for source in own)
+
+    # The index. It is imported only when asked, since the first screen does without it.
+
+    @property
+    def kept(self) -> KeptFiles:
+        if not self._has_listed_kept:
+            self._kept.refresh()
+            self._has_listed_kept = True
+        return self._kept
+
+    @cached_property
+    def index(self) -> "Catalog":
+        from cockpit.agents.index.catalog import Catalog
+        from cockpit.agents.index.update import Updater
+
+        return Catalog(
+            self.transcripts.files, self._kept, Updater(self._workspace.config.keep, self._session_of)
+        )
+
+    def _is_read(self, thread: str) -> bool:
+        """Only in a busy thread do the subagents' files change while its own does not."""
+        known, process = self._indexed.get(thread), self.live.get(thread)
+        if known is None or known[0] != self._stamp(thread):
+            return False
+        files = self.transcripts.files(thread) if process and process.activity is not Activity.IDLE else []
+        return all(f.path in known[1] and known[1][f.path].stamp == stamp(f.path) for f in files)
+
+    def read(
+        self, threads: Iterable[str], progress: "Progress | None" = None, *, whole: bool = False
+    ) -> None:
+        """Have these at hand, which is quicker than one by one. `whole` also keeps them, and tidies up."""
+
+        def is_due(thread: str) -> bool:
+            return any(self.index.updater.is_due(*pair) for pair in self._indexed[thread][1].items())
+
+        behind = {t: self._stamp(t) for t in threads if not self._is_read(t) or (whole and is_due(t))}
+        tidy = whole and self._may_have_expired
+        if behind or tidy:
+            found = self.index.ask(behind, lambda _, sources: sources, progress, tidy=tidy)
+            self._may_have_expired &= not tidy
+            self._indexed |= {thread: (now, {}) for thread, now in behind.items()}
+            for path, source in found.items():
+                self._indexed[source.thread][1][path] = source
+
+    def sources(self, thread: str) -> "Sources":
+        if not self._is_read(thread):
+            self.read([thread])
+        return self._indexed[thread][1]
+
+    def history(self, thread: str) -> History:
+        """The thread's own."""
+        own = [source for source in self.sources(thread).values() if source.is_main]
+        return max(own, key=lambda s: (s.summary.last_active, not s.is_kept)).history if own else History()
+
+    def histories(self, thread: str) -> list[History]:
+        """With those of its subagents. An event may be in two of them, under one id."""
+        return [source.history for source in self.sources(thread).values()]
+
+    def conversation(self, thread: str, *, since: float = 0, prompts: int = 1) -> list[Said]:
+        """The last `prompts` prompts after `since`, each with the final words of its answer; oldest first."""
+        from cockpit.agents.index.conversation import exchanges, said_backward
+
+        return self.index.ask(
+            [thread],
+            lambda database, sources: exchanges(said_backward(database, [*sources.values()]), since, prompts),
+            tidy=not self.path(thread),
+        )
+
+    def contexts(self, threads: Iterable[str]) -> list[tuple[float, int]]:
+        """The time and the size of each of their replies, oldest first."""
+        from cockpit.agents.index.sources import replies_of
+
+        def sizes(database: "Database", sources: "Sources") -> set[tuple[float, int]]:
+            replies = (r for s in sources.values() if s.is_main for r in replies_of(database, s).values())
+            return {(reply.ts, reply.context) for reply in replies if reply.context and reply.ts}
+
+        return sorted(self.index.ask(threads, sizes))

@@ -1,0 +1,166 @@
+"""What a transcript says, in records that are not any one agent's. `Said`, `Reply` and `History` are also
+the format of the kept files, so a new field goes last and has a default."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec import Struct
+
+USER = "You"
+
+
+class TranscriptFile(NamedTuple):
+    path: str
+    thread: str
+    """For a subagent's file, the thread that started it."""
+    folder: str
+    """The name under which its agent files the threads of one working folder."""
+    is_main: bool = True
+    agent: str = "claude"
+
+
+@dataclass(slots=True)
+class Tail:
+    """How a thread stands, by the end of its transcript."""
+
+    tokens: int | None = None
+    compacted: bool = False
+    model: str = ""
+    effort: str = ""
+    version: str = ""
+    last_active: float = 0
+    turn: str = ""
+    """How the conversation stands: "open" mid-turn, "answered", "stopped", or empty before any turn."""
+    turn_at: float = 0
+    """When it came to stand so. Bookkeeping rows can be later."""
+    error: str = ""
+    words: str = ""
+    """The agent's last words, if the last reply ends in words."""
+    doing: str = ""
+    """The last reply's tool call, in a few words, if it ends in one."""
+
+
+class Head(Struct, frozen=True, gc=False):
+    cwd: str = ""
+    started: float = 0
+    title: str = ""
+    scripted: bool = False
+
+
+class Said(Struct, array_like=True, gc=False):
+    who: str
+    """`USER`, or the agent's name."""
+    ts: float
+    text: str
+    id: str = ""
+    """A fork's copy has the same."""
+    line: int = 0
+    turn: int = 0
+    """The line of the user's words that this is, or answers."""
+    is_command: bool = False
+
+
+class Reply(Struct, array_like=True, gc=False):
+    """One call of the model."""
+
+    key: int
+    """The same in every copy of the reply, and in no other."""
+    ts: float
+    input: int = 0
+    output: int = 0
+    cache_creation: int = 0
+    cache_read: int = 0
+    context: int = 0
+    """The main conversation's size; 0 for a subagent's reply."""
+    copied: bool = False
+    """A fork's copy of its parent's reply."""
+
+
+class Tokens(Struct, array_like=True, gc=False):
+    input: int = 0
+    output: int = 0
+    cache_creation: int = 0
+    cache_read: int = 0
+
+    def add(self, part: "Reply | Tokens") -> None:
+        self.input += part.input
+        self.output += part.output
+        self.cache_creation += part.cache_creation
+        self.cache_read += part.cache_read
+
+    @classmethod
+    def sum(cls, parts: "Iterable[Reply | Tokens]") -> "Tokens":
+        total = cls()
+        for part in parts:
+            total.add(part)
+        return total
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_creation + self.cache_read
+
+    def as_json(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in self.__struct_fields__}
+
+
+class Use(Struct, array_like=True, gc=False):
+    kind: str
+    """ "server", "skill" (commands too) or "hook"."""
+    name: str
+    """For a hook, its event and its command line with a space between."""
+    id: str
+    ts: float
+
+
+class Event(Struct, array_like=True, gc=False):
+    id: str
+    """The row's or the tool call's id, which a fork's copy shares."""
+    ts: float
+    text: str = ""
+    command: str = ""
+    """The slash command during whose turn this happened."""
+    tool: str = ""
+    failed: bool = False
+    """A call that failed, or a prompt that was rewound."""
+    turn: int = 0
+
+
+class History(Struct, omit_defaults=True):
+    """What was done in a thread."""
+
+    prompts: list[Event] = []
+    edits: list[Event] = []
+    calls: list[Event] = []
+    """Subagent starts and to-do items."""
+    skills: list[Event] = []
+    compactions: list[float] = []
+    running: list[str] = []
+    """The subagents that have not reported yet."""
+    rewound: set[int] = set()
+    """The turns that the user went back on. The thread no longer knows them."""
+
+
+class Piece(Struct, omit_defaults=True):
+    """What a stretch of a transcript holds that is too bulky for its `History`."""
+
+    said: list[Said] = []
+    replies: list[Reply] = []
+    uses: list[Use] = []
+
+
+class Summary(Struct):
+    head: Head = Head()
+    last_active: float = 0
+    turns: int = 0
+    """How often the speaker changed, or the user spoke again. Commands do not count."""
+    characters: int = 0
+    copied_until: int = 0
+    """In a fork, the last line that is known to be its parent's."""
+
+
+def digest(text: str) -> int:
+    """63 bits that are the same in every process. Importing hashlib would cost a hook more than this."""
+    data = text.encode("utf-8", "replace")
+    return zlib.crc32(data) << 31 ^ zlib.crc32(data[::-1])

@@ -1,0 +1,58 @@
+"""Asking a stored table of words, named `words`, for its best rows."""
+
+import itertools
+import sqlite3
+
+from cockpit.base.search.ranking import TITLE_WEIGHT
+from cockpit.base.search.words import phrase, query_words
+
+_SCORED = 3000
+_WHOLE_WORD = 200
+"""A word that this many rows hold is taken to be finished."""
+
+
+def query_phrases(database: sqlite3.Connection, query: str, typing: bool) -> list[str]:
+    """While `typing`, the last word may be half done."""
+    words = query_words(query)
+    phrases = [phrase(word) for word in words]
+    if words and typing and query[-1:].isalnum() and len(words[-1]) > 2 and query.lower().endswith(words[-1]):
+        phrases[-1] = _completion(database, words[-1])
+    return phrases
+
+
+def _count(database: sqlite3.Connection, match: str, most: int) -> int:
+    sql = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+    return int(database.execute(sql, (match, most)).fetchone()[0])
+
+
+def best_rows(
+    database: sqlite3.Connection, phrases: list[str], limit: int, where: str = "1"
+) -> dict[int, float]:
+    """Scoring is the slow part, so in a large index only the passages likeliest to win are scored.
+
+    Those have one of the rarer words. If no word is rare, they have it in the title, or have all the words.
+    """
+    sizes = sorted((size, word) for word in phrases if (size := _count(database, word, _SCORED + 1)))
+    words = [word for _, word in sizes]
+    if not words:
+        return {}
+    rare = sum(total <= _SCORED for total in itertools.accumulate(size for size, _ in sizes))
+    every = " OR ".join(words)
+    pools = [" OR ".join(words[:rare])] if rare else [f"title: ({every})", " AND ".join(words), every]
+    sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {where} ORDER BY rowid DESC LIMIT ?"
+    rows = {row for pool in pools for (row,) in database.execute(sql, (pool, _SCORED // len(pools)))}
+    if not rows and rare:
+        # The rare words are only in rows that `where` leaves out.
+        rows.update(row for (row,) in database.execute(sql, (every, _SCORED // 3)))
+    sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ? AND rowid >= ?
+        AND +rowid IN ({",".join(map(str, rows))}) ORDER BY 2 DESC, 1 DESC LIMIT ?"""
+    return dict(database.execute(sql, (TITLE_WEIGHT, every, min(rows), limit))) if rows else {}
+
+
+def _completion(database: sqlite3.Connection, word: str) -> str:
+    """The index holds stems, and "migrati" is already longer than "migrat", so step back until it fits."""
+    if _count(database, phrase(word), _WHOLE_WORD) < _WHOLE_WORD:
+        for size in range(len(word), max(len(word) - 4, min(len(word) - 1, 4)), -1):
+            if _count(database, prefix := f'"{word[:size]}"*', 1):
+                return prefix
+    return phrase(word)

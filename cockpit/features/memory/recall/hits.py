@@ -1,0 +1,58 @@
+"""A result of recall, and what narrows a search."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+from cockpit.agents.transcript import Said
+from cockpit.base.files.dates import day_start, find_date, local_day
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.search.index import Passage
+
+SPEAKERS = {"you": True, "me": True, "user": True, "agent": False, "claude": False, "codex": False}
+_TYPED = re.compile(r"(?<!\S)(session|speaker|since|until):(\S*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    path: Path
+    passage: Passage
+    """The best of the note or entry."""
+    score: float
+    session: str | None = None
+    thread: str | None = None
+    exchange: tuple[Said, ...] = ()
+    """For something that was said: it, with the question before it and the answer after it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Only:
+    """With a speaker or a date, only conversations are searched. A session adds its bank entries."""
+
+    session: str | None = None
+    by_user: bool | None = None
+    since: float = 0
+    until: float = 4e9
+
+    def with_value(self, name: str, value: str, now: float) -> "Only":
+        if name == "session":
+            return replace(self, session=value)
+        if name == "speaker":
+            if value.lower() not in SPEAKERS:
+                raise CockpitError(f"The speaker is “you” or “agent”, not “{value}”.")
+            return replace(self, by_user=SPEAKERS[value.lower()])
+        when = find_date(value, now) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
+        if when is None:
+            raise CockpitError(f"Give {name} as a day such as 2026-03-01, not as “{value}”.")
+        if name == "since":
+            return replace(self, since=when.ts)
+        return replace(self, until=day_start(local_day(when.ts) + timedelta(1)))
+
+
+def typed_filters(text: str, now: float) -> tuple[str, Only]:
+    """A search box's words apart from its `session:32 speaker:you since:2026-03-01`."""
+    only = Only()
+    for name, value in _TYPED.findall(text):
+        only = only.with_value(name, value, now) if value else only
+    return _TYPED.sub("", text).strip(), only

@@ -1,0 +1,188 @@
+"""What outlives a transcript, and forgetting it."""
+
+import io
+import shutil
+import sys
+
+import pytest
+import zstandard
+
+from cockpit.agents.index.packing import pack
+from cockpit.features.calibration import deliveries
+from cockpit.features.calibration.records import Delivery, Preference
+from cockpit.features.calibration.store import writing
+from cockpit.features.memory.insights import Insight, add_insights
+from support.project import ago
+from support.rows import Chain, filed, found, said
+
+WORDS = ["What is the zebrawood postage?", "It is 3.20 for zebrawood."]
+
+
+@pytest.fixture
+def chain(project):
+    chain = filed(project)
+    chain.prompt(WORDS[0])
+    chain.call("Bash", "quokka in the output")
+    chain.reply(WORDS[1])
+    return chain
+
+
+def kept_files(project):
+    return sorted((project.home / "cockpit/state/kept").glob("*/*"))
+
+
+def expire(project, *chains):
+    for chain in chains:
+        chain.path.unlink()
+    shutil.rmtree(project.home / "cockpit/cache", ignore_errors=True)
+
+
+def holders(project, word):
+    """Every file of Cockpit's that has the word, compressed or not."""
+
+    def has(data):
+        starts = [at for at in range(len(data)) if data.startswith(b"\x28\xb5\x2f\xfd", at)]
+        frames = (zstandard.ZstdDecompressor().stream_reader(io.BytesIO(data[at:])) for at in starts)
+        return word.encode() in data or any(word.encode() in frame.read(1 << 20) for frame in frames)
+
+    return [
+        path.name
+        for path in (project.home / "cockpit").rglob("*")
+        if path.is_file() and has(path.read_bytes())
+    ]
+
+
+@pytest.mark.parametrize("reader", ["status", "usage", "recall postage", "catch-up 32", "the Stop hook"])
+def test_words_and_tokens_outlive_the_transcript_and_the_cache(project, chain, reader):
+    project.hook("Stop", chain) if "hook" in reader else project.run(*reader.split())
+    expire(project, chain)
+    assert said(project, chain) == said(project, chain.id[:8]) == WORDS
+    assert [turn["text"] for turn in project.json("catch-up", "32")["said"]] == WORDS
+    assert [(hit["session"], hit["thread"]) for hit in found(project, "postage")] == [("32", chain.id)]
+    assert [(row["id"], row["input"]) for row in project.json("usage")["sessions"]] == [("32", 2000)]
+    assert not holders(project, "quokka")
+
+
+def test_of_an_unfiled_thread_only_the_tokens_are_kept_until_it_is_filed(project):
+    project.session()
+    loose, later = Chain(project.thread()), Chain(project.thread())
+    loose.exchange("About the quokka", "Yes.")
+    later.exchange(*WORDS)
+    assert found(project, "quokka")
+    project.run("adopt", later.id, "32")
+    loose.path.unlink(), later.path.unlink()
+    assert (said(project, loose), said(project, later)) == ([], WORDS)
+    assert not holders(project, "quokka")
+    expire(project)
+    assert [project.json("usage", *more)["totals"]["input"] for more in ((), ("--all",))] == [2000, 2000]
+
+
+def test_a_kept_reply_is_not_counted_again_in_its_fork(project, chain):
+    fork = chain.fork(project)
+    fork.exchange("Bank", "Banked.", 5)
+    before = project.json("usage")
+    for gone in (chain, fork):
+        expire(project, gone)
+        assert project.json("usage") == before
+
+
+def test_a_reading_from_another_workspace_keeps_the_words(project, chain):
+    project.run("status")
+    expire(project)
+    project.run("usage", "--all", "--root", project.home)
+    expire(project, chain)
+    assert said(project, chain) == WORDS
+
+
+@pytest.mark.parametrize("cache", ["stays", "goes"])
+def test_a_thread_that_runs_on_after_a_clean_up_loses_nothing(project, chain, cache):
+    project.run("status")
+    expire(project, chain) if cache == "goes" else chain.path.unlink()
+    chain.exchange("And abroad?", "It is 9.")
+    assert said(project, chain) == [*WORDS, "And abroad?", "It is 9."]
+    assert project.json("usage")["totals"]["input"] == 3000
+
+
+def test_one_setting_turns_keeping_off(project, chain):
+    project.configure("[threads]\nkeep = false")
+    assert found(project, "zebrawood")
+    chain.path.unlink()
+    assert project.json("usage")["totals"]["input"] == 0
+    assert (kept_files(project), holders(project, "zebrawood")) == ([], [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there the profile folder is private")
+def test_what_is_kept_is_private_to_the_account(project, chain):
+    project.run("status")
+    (path,) = kept_files(project)
+    index = next((project.home / "cockpit/cache").glob("transcripts-*"))
+    assert [one.stat().st_mode & 0o077 for one in (path, path.parent, path.parents[1], index)] == [0] * 4
+
+
+@pytest.mark.parametrize("fault", ["cut", "newer"])
+def test_a_kept_file_that_cannot_be_read_is_named_and_left_alone(project, chain, fault):
+    project.run("status")
+    (path,) = kept_files(project)
+    data = path.read_bytes()[:-9] if fault == "cut" else pack({"version": 2})
+    path.write_bytes(data)
+    expire(project, chain)
+    (problem,) = project.json("status")["problems"]
+    assert (
+        path.name in problem["path"]
+        and ("damaged" if fault == "cut" else "newer Cockpit") in problem["message"]
+    )
+    assert (project.json("usage")["totals"]["input"], path.read_bytes()) == (2000 * (fault == "cut"), data)
+
+
+def test_version_1_of_the_kept_file_opens(project):
+    thread = "11111111-0000-4000-8000-000000000000"
+    project.session(threads=[thread])
+    summary = {"head": {"cwd": "/shop", "started": 1.7e9}, "last_active": 1.7e9 + 9}
+    history = {"prompts": [["a", 1.7e9, "", "", "", False, 1]]}
+    header = {"version": 1, "thread": thread, "agent": "claude", "is_main": True, "session": "32"}
+    lines = [
+        header | {"summary": summary, "history": history},
+        {"replies": [[7, 1.7e9, 1, 2, 3, 4, 8, False]]},
+        {"said": [["You", 1.7e9, "Hello", "a", 1, 1, False]]},
+    ]
+    folder = project.home / "cockpit/state/kept/-shop"
+    folder.mkdir(parents=True)
+    (folder / f"{thread}.00000000-1700000000.jsonl.zst").write_bytes(b"".join(map(pack, lines)))
+    assert (said(project, thread), project.status()["unbanked"]["prompts"]) == (["Hello"], 1)
+    assert list(project.json("usage")["totals"].values()) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("transcript", ["stays", "is gone"])
+def test_forget_leaves_no_word_anywhere_for_good(project, chain, transcript):
+    fork = chain.fork(project)
+    fork.exchange("Carry on with the mugs", "Carrying on.")
+    project.session("40", threads=[fork])
+    add_insights(project.root, [Insight("fact", "Zebrawood: zebrawood ships at 3.20")], chain.id, ago(1))
+    with writing() as store:
+        row = store.insert(
+            Preference("Give prices", "explicit", 0.9, uid="u", quote=WORDS[0], origin=chain.id)
+        )
+        deliveries.log(store, Delivery(row, chain.id, ago(1), "d", prompt=WORDS[0]))
+    old = project.home / "cockpit/cache/spoken-1/thread"
+    assert found(project, "zebrawood")
+    old.parent.mkdir()
+    old.write_text(WORDS[0])
+    assert len(holders(project, "zebrawood")) >= 6
+    if transcript == "is gone":
+        chain.path.unlink()
+    assert "--yes" in project.run("forget", chain.id, code=1).stderr
+    project.run("forget", chain.id, "--yes")
+    for _ in range(2):
+        assert holders(project, "zebrawood") == []
+        assert (said(project, chain), project.json("recall", "zebrawood")["results"]) == ([], [])
+        assert said(project, fork) == ["Carry on with the mugs", "Carrying on."]
+        assert project.json("usage")["totals"]["input"] == 3000
+        assert holders(project, "zebrawood") == []
+        expire(project)
+
+
+def test_forgetting_a_fork_leaves_its_parents_words(project, chain):
+    fork = chain.fork(project)
+    fork.exchange("About the quokka", "Yes.")
+    project.run("forget", fork.id, "--yes")
+    assert (said(project, chain), said(project, fork)) == (WORDS, [])
