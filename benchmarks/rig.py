@@ -99,7 +99,9 @@ class Rig:
         (self.home / "cockpit/config.toml").write_text(text)
 
     def forget(self) -> None:
-        shutil.rmtree(self.home / "cockpit/cache", ignore_errors=True)
+        """As on a first run: no cache, and nothing kept."""
+        for folder in ("cache", "state/kept"):
+            shutil.rmtree(self.home / "cockpit" / folder, ignore_errors=True)
 
     def timed(self, *command: str, data: bytes = b"", may_fail: bool = False) -> tuple[float, bytes]:
         start = time.perf_counter()

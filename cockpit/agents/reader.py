@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from cockpit.agents.transcript import USER, History, Piece, Said, Summary, digest
+from cockpit.agents.transcript import USER, History, Piece, Said, ThreadSummary, digest
 from cockpit.base.files.phrases import without_colours
 
 _INJECTED = re.compile(r"<(cairn_context|calibration_profile|system-reminder)\b.*?(?:</\1>|\Z)", re.DOTALL)
@@ -20,10 +20,10 @@ def spoken(text: str) -> str:
     return text.strip()
 
 
-class Reader(msgspec.Struct):
+class TranscriptReader(msgspec.Struct):
     """Turns a transcript's lines into records. It is stored between readings, and then goes on."""
 
-    summary: Summary = msgspec.field(default_factory=Summary)
+    summary: ThreadSummary = msgspec.field(default_factory=ThreadSummary)
     history: History = msgspec.field(default_factory=History)
     piece: Piece = msgspec.field(default_factory=Piece)
     line: int = 0

@@ -150,7 +150,7 @@ class Piece(Struct, omit_defaults=True):
     uses: list[Use] = []
 
 
-class Summary(Struct):
+class ThreadSummary(Struct):
     head: Head = Head()
     last_active: float = 0
     turns: int = 0

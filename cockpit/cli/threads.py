@@ -9,7 +9,7 @@ from cockpit.agents.claude.tools import TODO_TOOL
 from cockpit.agents.index.catalog import ask_file
 from cockpit.agents.index.conversation import exchanges, said_backward
 from cockpit.agents.index.database import Database
-from cockpit.agents.index.sources import Source, replies_of
+from cockpit.agents.index.sources import IndexedFile, replies_of
 from cockpit.agents.transcript import History, Said, Tail, Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
@@ -40,7 +40,7 @@ def named_transcript(survey: Survey, text: str) -> Path:
     return path
 
 
-def _read(database: Database, sources: list[Source]) -> tuple[list[Said], History, Tokens, Tokens, int]:
+def _read(database: Database, sources: list[IndexedFile]) -> tuple[list[Said], History, Tokens, Tokens, int]:
     """Its last exchanges and its history, its own tokens, and its subagents' tokens and number."""
     ranked = sorted(sources, key=lambda source: (source.summary.last_active, not source.is_kept))
     own, theirs = ([source for source in ranked if source.is_main == side] for side in (True, False))

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from cockpit.agents.claude.turns import TalkSize
+from cockpit.features.calibration.turns import summary_of
 from support.calibration import CAUSE, QUOTE, RELATED, UNRELATED, all_ignored, profile, use_model
 from support.memory import needs_model
 from support.mock_api import say, use
@@ -19,7 +19,7 @@ def transcript(project, thread):
 def analyse(project, lab, thread, turns):
     """In a process of its own, through `claude -p` and the mock."""
     lab.until(
-        lambda: (path := transcript(project, thread)) and TalkSize.of(path).turns >= turns, "the transcript"
+        lambda: (path := transcript(project, thread)) and summary_of(path).turns >= turns, "the transcript"
     )
     command = ["cockpit", "calibration", "analyse", thread, "--model", "claude:sonnet", "--json"]
     done = subprocess.run(command, env=lab.env, cwd=project.root, capture_output=True, text=True, timeout=120)
@@ -50,7 +50,7 @@ def test_a_correction_reaches_a_later_thread_until_it_is_ignored_ten_times(proje
         lab.type(pane, "/compact")
         lab.sees(pane, "Compacted")
         assert CAUSE["content"] in lab.exchange(pane, RELATED).partition("The story so far.")[2]
-        lab.until(lambda: TalkSize.of(transcript(project, threads[-1])).turns >= 6, "the last answer")
+        lab.until(lambda: summary_of(transcript(project, threads[-1])).turns >= 6, "the last answer")
         os.kill(lab.thread(pane)["pid"], 15)
     assert profile(project)[0]["delivered"] == 10
 

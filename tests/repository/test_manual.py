@@ -28,6 +28,7 @@ CANNOT_RUN = {
     "demo": "it opens the app, which needs a terminal; .ci/packaging runs it",
     "inbox serve": "it serves until it is stopped; test_inbox.py runs the server",
     "calibration import-cairn": "it needs Cairn's database; test_calibration_imports.py runs it with one",
+    "forget": "it needs a thread's id; test_kept.py runs it with one",
     "jobs decide": "it needs an upstream repository; test_jobs.py runs it with one",
 }
 # What a command is given as well, so that it starts no thread and asks no question.

@@ -3,24 +3,24 @@
 import json
 import os
 import random
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
-from cockpit.agents.claude.history import History
-from cockpit.agents.claude.reply_index import Rollup
+from cockpit.agents.index import update
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.folders import cache_folder
 from cockpit.base.files.jsonl import Log
 from cockpit.base.files.recent_records import recent
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.throttle import RefreshThrottle
-from cockpit.core.sessions import warm
 from cockpit.core.sessions.status_log import status_log
-from cockpit.features.usage.tokens import _tangled
 from support.pilot import driving
 from support.project import ago
+from support.rows import Chain
 
 NOW = time.time()
 LOG = ".claude/multi-session-status.jsonl"
@@ -121,34 +121,33 @@ def test_a_partial_board_has_the_first_active_sessions_and_claims_nothing_of_the
         assert (len(whole.rows), whole.partial, len(whole.banks)) == (5, False, 4)
 
 
-@pytest.mark.parametrize("at_once", [2, 1000])
-def test_files_that_share_a_reply_are_told_from_those_that_do_not(monkeypatch, at_once):
-    monkeypatch.setattr("cockpit.features.usage.tokens._AT_ONCE", at_once)
-    chance = random.Random(1)
-    for _ in range(200):
-        files = {name: chance.sample("abcdefghijklmnop", chance.randint(0, 4)) for name in "wxyz"}
-        own, copied = ({name: set(ids[part::2]) for name, ids in files.items()} for part in (0, 1))
-        rollups = {name: Rollup(None, " ".join(own[name]), " ".join(copied[name]), {}) for name in files}
-        elsewhere = {name: set().union(*(own[other] for other in files if other != name)) for name in files}
-        expected = {name for name in files if own[name] & elsewhere[name] or copied[name] - elsewhere[name]}
-        tangled, settled = _tangled(rollups)
-        assert tangled == expected
-        for name in tangled:
-            counted = set().union(*(own[other] for other in files.keys() - tangled))
-            assert settled & set(files[name]) == counted & set(files[name])
+def test_totals_that_are_kept_up_equal_a_count_of_every_reply(project):
+    chance, paid = random.Random(1), 0
+    chains = [Chain(project.thread())]
+    for _ in range(60):
+        chain = chance.choice(chains)
+        if chance.random() < 0.2 and chains[0].path.exists():
+            chains.append(chains[0].fork(project))
+        else:
+            paid += (size := chance.randint(1, 999))
+            chain.exchange("Go on", "Done.", size)
+        if chance.random() < 0.4:
+            assert project.json("usage")["totals"]["input"] == paid
+    assert len(chains) > 3
 
 
-def test_the_helper_leaves_histories_in_the_cache(project, monkeypatch):
-    thread = project.thread(50_000)
-    thread.prompt(ago(5), "A long one. " * 10_000)
-    project.session(threads=[thread])
-    monkeypatch.setattr(warm, "_is_worth_it", lambda _: True)
-    with warm.warming(project.survey()):
-        deadline = time.monotonic() + 60
-        while not History.stored(thread.path).offset:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-    assert len(History.stored(thread.path).prompts) == 2
+def test_helpers_share_a_long_reading(project):
+    chains = [Chain(project.thread()) for _ in range(12)]
+    for chain in chains:
+        chain.exchange("A long one. " * 50_000, "Done.")
+    project.session(threads=chains)
+    # In a process of its own, since one that has threads starts no helper.
+    program = (
+        f"import {update.__name__} as u, cockpit.cli.entry as e; u._WORTH_HELPERS = u._BATCH = 1; e.main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program, "usage", "--json"], capture_output=True, check=True)
+    assert (json.loads(done.stdout)["totals"]["input"], done.stderr) == (12_000, b"")
+    assert project.status()["unbanked"]["prompts"] == 12
 
 
 async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
@@ -160,15 +159,3 @@ async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
         await driver.sees("xxfinish")
         await driver.press("home")
         await driver.sees("startxx")
-
-
-def test_surveys_share_a_history_and_neither_changes_the_others(project):
-    thread = project.thread(50_000)
-    first, second = project.survey(), project.survey()
-    shared = first.threads.history(thread.id)
-    assert second.threads.history(thread.id) is shared
-    thread.prompt(ago(1), "More")
-    second.refresh()
-    assert (len(second.threads.history(thread.id).prompts), len(shared.prompts)) == (2, 1)
-    first.refresh()
-    assert first.threads.history(thread.id) is second.threads.history(thread.id)

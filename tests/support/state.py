@@ -3,6 +3,7 @@
 from typing import Any
 
 from cockpit.agents.claude import edit_queue
+from cockpit.agents.index import forgotten
 from cockpit.base.files.state_records import Time, fits, fits_lean
 from cockpit.base.workspace import trust
 from cockpit.core.actions import alerts, cycle_savings
@@ -35,6 +36,7 @@ LEAN = {
     "trust.json": (trust, trust._Accepted),
 }
 FILES = LEAN | {
+    "forgotten.json": (forgotten, dict[str, forgotten._Thread]),
     "requests": (held, held.Held),
     "queue.json": (queue, dict[str, queue._Stored]),
     "tickets": (tickets, tickets.Ticket),

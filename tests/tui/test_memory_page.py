@@ -80,9 +80,30 @@ async def test_recall_opens_from_any_screen(shop):
         await app.sees("### Bank entry")
         await app.press("escape", "ctrl+f")
         await app.type("porcelain")
-        await app.sees("Nothing found")
-        await app.press("ctrl+t")
         await app.sees("The porcelain cracked. a[/bold]b")
+        await app.press("ctrl+t")
+        await app.sees("Nothing found")
+
+
+async def test_a_search_finds_what_was_said_and_enter_opens_its_thread(project):
+    threads = [project.thread(30_000) for _ in range(2)]
+    for number, thread in zip(("32", "40"), threads, strict=True):
+        thread.reply(ago(1), f"The porcelain of {number} cracked.")
+        project.session(number, threads=[thread])
+    project.run("status")
+    threads[1].path.unlink()
+    async with driving(project.workspace, demo=True) as app:
+        await app.press("M", "/")
+        await app.type("porcelain session:32")
+        await app.sees(f"Session 32, thread {threads[0].id[:8]}")
+        await app.until(lambda: "of 40" not in app.text and "Please start" in app.text)
+        await app.press("enter", "enter")
+        await app.sees("--resume")
+        await app.press("escape", "escape", "ctrl+f")
+        await app.type("porcelain session:40")
+        await app.sees(f"Session 40, thread {threads[1].id[:8]}")
+        await app.press("enter")
+        await app.sees("This thread has expired")
 
 
 async def test_an_empty_memory_says_where_to_start(project):

@@ -27,6 +27,7 @@ def looks_right(snap_compare):
         async def prepare(pilot):
             driver = Driver(app, pilot)
             await driver.until(lambda: app.board.complete and app.title != "Cockpit")
+            await driver.until(lambda: app._risks.value is not None)
             await driver.press(*keys.split())
             await driver.sees(shown)
             await driver.until(lambda: "reading…" not in driver.text.lower())
@@ -47,6 +48,8 @@ def test_home(looks_right, shop, width, theme):
 
 def test_home_without_colour(looks_right, shop, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
+    # The request names its folder.
+    monkeypatch.setenv("HOME", str(shop.root.parent))
     assert looks_right(shop, 80, "n")
 
 

@@ -4,7 +4,7 @@ import re
 
 from cockpit.agents.claude.rows import Block, LineUsage, Message, TranscriptLine, decode
 from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, TODO_TOOL
-from cockpit.agents.reader import Reader, spoken
+from cockpit.agents.reader import TranscriptReader, spoken
 from cockpit.agents.transcript import Event, Head, Reply, Use, digest
 from cockpit.base.files.dates import stamp_seconds
 from cockpit.base.files.phrases import shorten
@@ -20,7 +20,7 @@ def _is_named(row: TranscriptLine, message: Message) -> bool:
     return row.request_id[:4] == "req_" and message.id[:4] == "msg_"
 
 
-class ClaudeReader(Reader):
+class ClaudeReader(TranscriptReader):
     stamp: str = ""
     """The time of the last row of the conversation."""
     awaited: list[str] = []

@@ -9,13 +9,13 @@ from cockpit.agents.claude.locate import files_of
 from cockpit.agents.index.database import Database, run
 from cockpit.agents.index.kept import kept_name
 from cockpit.agents.index.place import KeptFiles
-from cockpit.agents.index.sources import Source
+from cockpit.agents.index.sources import IndexedFile
 from cockpit.agents.index.update import Progress, Updater
 from cockpit.agents.transcript import TranscriptFile
 from cockpit.base.files.errors import FileError
 
 T = TypeVar("T")
-Sources = dict[str, Source]
+Sources = dict[str, IndexedFile]
 """By path."""
 
 
@@ -60,7 +60,9 @@ class Catalog:
         return self.updater.read(database, list(kept.values())) if kept else {}
 
 
-def ask_file(path: Path, question: Callable[[Database, list[Source]], T], *, subagents: bool = False) -> T:
+def ask_file(
+    path: Path, question: Callable[[Database, list[IndexedFile]], T], *, subagents: bool = False
+) -> T:
     """For a transcript that is named by its path. Nothing of it is kept."""
     whole = Path(os.path.abspath(path))
     files = files_of(whole) if subagents else [TranscriptFile(str(whole), whole.stem, whole.parent.name)]

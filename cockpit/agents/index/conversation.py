@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from cockpit.agents.index.database import Database
-from cockpit.agents.index.sources import Source, pieces
+from cockpit.agents.index.sources import IndexedFile, pieces
 from cockpit.agents.transcript import USER, Said
 
 
-def said_backward(database: Database, sources: Sequence[Source], *, rewound: bool = False) -> Iterator[Said]:
+def said_backward(
+    database: Database, sources: Sequence[IndexedFile], *, rewound: bool = False
+) -> Iterator[Said]:
     """Last first. A thread has several files after its folder was copied, and each repeats the one before."""
     seen: set[str] = set()
     for source in sorted(

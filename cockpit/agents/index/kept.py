@@ -12,8 +12,8 @@ import zstandard
 
 from cockpit.agents.index.packing import UNREADABLE, pack
 from cockpit.agents.index.place import ENDING, kept_folder
-from cockpit.agents.index.sources import Source
-from cockpit.agents.transcript import History, Piece, Summary
+from cockpit.agents.index.sources import IndexedFile
+from cockpit.agents.transcript import History, Piece, ThreadSummary
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.errors import FileError
 
@@ -24,22 +24,22 @@ class _Version(msgspec.Struct):
     version: int
 
 
-class Header(msgspec.Struct):
+class KeptHeader(msgspec.Struct):
     version: int
     thread: str
     agent: str
     is_main: bool
     session: str | None
-    summary: Summary
+    summary: ThreadSummary
     history: History
 
 
-def kept_name(path: str, source: Source) -> str:
+def kept_name(path: str, source: IndexedFile) -> str:
     """With the time of the first row, since a thread that runs on after a clean-up begins its file again."""
     return f"{source.thread}.{zlib.crc32(os.fsencode(path)):08x}-{int(source.summary.head.started)}{ENDING}"
 
 
-def kept_path(path: str, source: Source) -> str:
+def kept_path(path: str, source: IndexedFile) -> str:
     return os.path.join(kept_folder(), source.folder, kept_name(path, source))
 
 
@@ -59,23 +59,23 @@ def _lines(path: str) -> Iterator[bytes]:
         raise zstandard.ZstdError("it ends too early")
 
 
-def read_kept(path: str) -> tuple[Header, Iterator[Piece]]:
+def read_kept(path: str) -> tuple[KeptHeader, Iterator[Piece]]:
     """The pieces end in a FileError where the file is damaged."""
 
-    def decoded() -> Iterator[Header | Piece]:
+    def decoded() -> Iterator[KeptHeader | Piece]:
         lines = _lines(path)
         try:
             first = next(lines, b"")
             if msgspec.json.decode(first, type=_Version).version > VERSION:
                 raise NewerFormat(path, "it was written by a newer Cockpit; upgrade this one")
-            yield msgspec.json.decode(first, type=Header)
+            yield msgspec.json.decode(first, type=KeptHeader)
             yield from (msgspec.json.decode(line, type=Piece) for line in lines)
         except UNREADABLE as error:
             raise FileError(path, f"it is damaged, and was read only in part: {error}") from error
 
     records = decoded()
     header = next(records)
-    assert isinstance(header, Header)
+    assert isinstance(header, KeptHeader)
     return header, (piece for piece in records if isinstance(piece, Piece))
 
 
@@ -93,7 +93,7 @@ def session_kept_at(path: str) -> str | None:
         return None
 
 
-def write_kept(path: str, header: Header, packed: Iterable[bytes], *, durable: bool) -> None:
+def write_kept(path: str, header: KeptHeader, packed: Iterable[bytes], *, durable: bool) -> None:
     try:
         for folder in (kept_folder(), os.path.dirname(path)):
             os.makedirs(folder, mode=0o700, exist_ok=True)

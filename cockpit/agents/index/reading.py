@@ -10,14 +10,14 @@ from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.kept import read_kept
 from cockpit.agents.index.place import ENDING
-from cockpit.agents.index.sources import PackedPiece, Source, sealed, unsealed
-from cockpit.agents.reader import Reader
+from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
+from cockpit.agents.reader import TranscriptReader
 from cockpit.agents.transcript import History, Piece, TranscriptFile
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.jsonl import fingerprint
 from cockpit.base.files.paths import stamp
 
-_READERS: dict[str, type[Reader]] = {"claude": ClaudeReader}
+_READERS: dict[str, type[TranscriptReader]] = {"claude": ClaudeReader}
 _AT_ONCE = 1 << 18
 _RECORDS_IN_A_PIECE = 600
 
@@ -25,9 +25,9 @@ _RECORDS_IN_A_PIECE = 600
 @dataclass
 class Reading:
     path: str
-    before: Source | None
+    before: IndexedFile | None
     """What the index held when this began."""
-    source: Source
+    source: IndexedFile
     pieces: list[PackedPiece] = field(default_factory=list)
     reader: bytes = b""
     problem: FileError | None = None
@@ -43,10 +43,10 @@ class Reading:
 
 
 def read_file(
-    database: Database, file: TranscriptFile, before: Source | None, forgotten: Forgotten
+    database: Database, file: TranscriptFile, before: IndexedFile | None, forgotten: Forgotten
 ) -> Reading:
     # Stamped before it is read: a file that changes in between is then read again next time.
-    source = Source(file.thread, file.folder, file.agent, file.is_main, stamp=stamp(file.path))
+    source = IndexedFile(file.thread, file.folder, file.agent, file.is_main, stamp=stamp(file.path))
     reading = Reading(file.path, before, source)
     try:
         if file.path.endswith(ENDING):
@@ -70,7 +70,7 @@ def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
         reading.add(piece, forgotten)
 
 
-def _stored_reader(database: Database, source: Source) -> Reader:
+def _stored_reader(database: Database, source: IndexedFile) -> TranscriptReader:
     row = database.execute("SELECT reader FROM readers WHERE source = ?", (source.id,)).fetchone()
     if row is None:
         raise Damaged("a reader is missing")

@@ -11,14 +11,14 @@ import msgspec
 
 from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.packing import UNREADABLE, pack, unpack
-from cockpit.agents.transcript import History, Piece, Reply, Summary
+from cockpit.agents.transcript import History, Piece, Reply, ThreadSummary
 from cockpit.base.files.paths import Stamp
 
 T = TypeVar("T")
 _ONE_BY_ONE = 50
 
 
-class Source(msgspec.Struct, dict=True):
+class IndexedFile(msgspec.Struct, dict=True):
     """A transcript, or the kept file that stands for one that is gone, as far as it has been read."""
 
     thread: str
@@ -31,7 +31,7 @@ class Source(msgspec.Struct, dict=True):
     offset: int = 0
     fingerprint: int = 0
     pieces: int = 0
-    summary: Summary = msgspec.field(default_factory=Summary)
+    summary: ThreadSummary = msgspec.field(default_factory=ThreadSummary)
     packed_history: bytes = b""
     session: str | None = None
     """The session under which its words were kept."""
@@ -77,10 +77,10 @@ def unpacked(data: bytes, kind: type[T]) -> T:
         raise Damaged(str(error)) from error
 
 
-_decode = msgspec.msgpack.Decoder(Source).decode
+_decode = msgspec.msgpack.Decoder(IndexedFile).decode
 
 
-def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict[str, Source]:
+def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict[str, IndexedFile]:
     """Those of `paths` that it has, and perhaps more; with no `paths`, all."""
     some = [*map(os.fsencode, paths)] if paths is not None and len(paths) <= _ONE_BY_ONE else None
     where = "" if some is None else f" WHERE path IN ({','.join('?' * len(some))})"
@@ -88,7 +88,7 @@ def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict
     return {os.fsdecode(path): source for path, row in rows if (source := _decode(unsealed(row, path)))}
 
 
-def save_source(database: Database, path: str, source: Source) -> None:
+def save_source(database: Database, path: str, source: IndexedFile) -> None:
     name = os.fsencode(path)
     source.id = source.id or database.execute("INSERT INTO sources(path) VALUES (?)", (name,)).lastrowid or 0
     record = sealed(msgspec.msgpack.encode(source), name)
@@ -96,7 +96,7 @@ def save_source(database: Database, path: str, source: Source) -> None:
 
 
 def blobs(
-    database: Database, source: Source, column: str, first: int = 0, end: int | None = None
+    database: Database, source: IndexedFile, column: str, first: int = 0, end: int | None = None
 ) -> list[bytes]:
     """One field of `PackedPiece`, from each piece in turn."""
     end = source.pieces if end is None else end
@@ -108,13 +108,13 @@ def blobs(
 
 
 def pieces(
-    database: Database, source: Source, column: str, first: int = 0, end: int | None = None
+    database: Database, source: IndexedFile, column: str, first: int = 0, end: int | None = None
 ) -> Iterator[Piece]:
     return (
         unpacked(blob, Piece) if blob else Piece() for blob in blobs(database, source, column, first, end)
     )
 
 
-def replies_of(database: Database, source: Source) -> dict[int, Reply]:
+def replies_of(database: Database, source: IndexedFile) -> dict[int, Reply]:
     """A reply that was still being written comes again in the next piece."""
     return {reply.key: reply for piece in pieces(database, source, "replies") for reply in piece.replies}

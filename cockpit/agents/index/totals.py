@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from cockpit.agents.index.database import Database
-from cockpit.agents.index.sources import Source, blobs, replies_of, sealed, unsealed
+from cockpit.agents.index.sources import IndexedFile, blobs, replies_of, sealed, unsealed
 from cockpit.agents.transcript import Reply, Tokens
 
 QUARTER_HOUR = 900
@@ -28,7 +28,7 @@ def _by_quarter(replies: Iterable[Reply]) -> dict[int, Tokens]:
 
 
 def count_tokens(
-    database: Database, scope: str, sources: Sequence[Source], filed: set[str]
+    database: Database, scope: str, sources: Sequence[IndexedFile], filed: set[str]
 ) -> list[dict[int, Tokens]]:
     """For each source in turn. The last count for the `scope` is stored, and only what changed is redone."""
     name = os.fsencode(scope)
@@ -45,11 +45,11 @@ def count_tokens(
 
 
 def _count_again(
-    database: Database, sources: Sequence[Source], stale: Sequence[Source], filed: set[str]
-) -> Iterable[tuple[Source, dict[int, Tokens]]]:
+    database: Database, sources: Sequence[IndexedFile], stale: Sequence[IndexedFile], filed: set[str]
+) -> Iterable[tuple[IndexedFile, dict[int, Tokens]]]:
     keys = {s.id: array("q", b"".join(map(unsealed, blobs(database, s, "keys")))) for s in sources}
 
-    def with_relatives(some: Sequence[Source]) -> Sequence[Source]:
+    def with_relatives(some: Sequence[IndexedFile]) -> Sequence[IndexedFile]:
         if len(some) == len(sources):
             return some
         own, theirs = {source.id for source in some}, {key for source in some for key in keys[source.id]}

@@ -10,7 +10,7 @@ from cockpit.agents.index.database import Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import index_path
 from cockpit.agents.index.reading import Reading, read_file
-from cockpit.agents.index.sources import Source, blobs, load_sources, save_source
+from cockpit.agents.index.sources import IndexedFile, blobs, load_sources, save_source
 from cockpit.agents.transcript import History, TranscriptFile
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
@@ -26,7 +26,7 @@ _WORTH_HELPERS = 50_000_000
 _KEEP_EVERY = 60
 
 
-def unread_bytes(files: Sequence[TranscriptFile], known: dict[str, Source]) -> dict[TranscriptFile, int]:
+def unread_bytes(files: Sequence[TranscriptFile], known: dict[str, IndexedFile]) -> dict[TranscriptFile, int]:
     """The files that changed since they were read, the one with the most to read first."""
     stamps = ((file, stamp(file.path), known.get(file.path)) for file in files)
     behind = {
@@ -45,7 +45,7 @@ class Updater:
 
     def read(
         self, database: Database, files: Sequence[TranscriptFile], progress: Progress | None = None
-    ) -> dict[str, Source]:
+    ) -> dict[str, IndexedFile]:
         """The sources of those files that exist. Processes that read at the same time share the work."""
         paths = [file.path for file in files]
         known = load_sources(database, paths)
@@ -128,19 +128,19 @@ class Updater:
             self._keep(database, path, source)
         save_source(database, path, source)
 
-    def _is_behind(self, source: Source) -> bool:
+    def _is_behind(self, source: IndexedFile) -> bool:
         session = self.session_of(source.thread)
         is_worth_it = self.keeps and not source.is_kept and source.pieces > 0
         return is_worth_it and (source.kept_until != source.offset or session not in (None, source.session))
 
-    def is_due(self, path: str, source: Source) -> bool:
+    def is_due(self, path: str, source: IndexedFile) -> bool:
         """The app follows a busy thread every second, and need not write its kept file as often."""
         return (
             self._is_behind(source)
             and time.monotonic() - self._kept_at.get(path, -_KEEP_EVERY) >= _KEEP_EVERY
         )
 
-    def keep(self, database: Database, paths: list[str]) -> dict[str, Source]:
+    def keep(self, database: Database, paths: list[str]) -> dict[str, IndexedFile]:
         """For files that did not change, as when their thread was filed after it was read."""
         with transaction(database):
             known = load_sources(database, paths)
@@ -149,7 +149,7 @@ class Updater:
                 save_source(database, path, known[path])
         return {path: known[path] for path in paths if path in known}
 
-    def _keep(self, database: Database, path: str, source: Source, *, last: bool = False) -> None:
+    def _keep(self, database: Database, path: str, source: IndexedFile, *, last: bool = False) -> None:
         """Only the `last` write waits for the disk. Until then the transcript is there to read again."""
         target = kept.kept_path(path, source)
         if source.kept_until:
@@ -159,7 +159,7 @@ class Updater:
             session = self.session_of(source.thread) or source.session or earlier
             packed = blobs(database, source, "replies") + (blobs(database, source, "said") if session else [])
             history = source.history if session else History()
-            header = kept.Header(
+            header = kept.KeptHeader(
                 kept.VERSION, source.thread, source.agent, source.is_main, session, source.summary, history
             )
             kept.write_kept(target, header, packed, durable=last)
@@ -169,7 +169,9 @@ class Updater:
             self.problems.pop(target, None)
             source.session, source.kept_until = session, source.offset
 
-    def _drop(self, database: Database, path: str, known: dict[str, Source], *, keep: bool = True) -> None:
+    def _drop(
+        self, database: Database, path: str, known: dict[str, IndexedFile], *, keep: bool = True
+    ) -> None:
         source = known[path]
         if keep and self._is_behind(source):
             self._keep(database, path, source, last=True)

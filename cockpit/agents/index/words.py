@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cockpit.agents.index.database import Damaged, Database, transaction
-from cockpit.agents.index.sources import Source, pieces
+from cockpit.agents.index.sources import IndexedFile, pieces
 from cockpit.agents.transcript import USER, Said, digest
 from cockpit.base.search.matching import best_rows, query_phrases
 from cockpit.base.search.ranking import create_word_table
@@ -22,8 +22,8 @@ class Wanted:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
-    source: Source
+class FoundWords:
+    source: IndexedFile
     said: Said
     piece: int
     place: int
@@ -45,14 +45,14 @@ def _has_table(database: Database) -> bool:
 
 
 def _entries(
-    database: Database, source: Source, first: int, end: int
+    database: Database, source: IndexedFile, first: int, end: int
 ) -> Iterator[tuple[int, int, int, Said]]:
     for number, piece in enumerate(pieces(database, source, "said", first, end), first):
         yield from ((_row_id(said), number, place, said) for place, said in enumerate(piece.said))
 
 
 def add_words(
-    database: Database, sources: Sequence[Source], progress: Callable[[int, int], None] | None = None
+    database: Database, sources: Sequence[IndexedFile], progress: Callable[[int, int], None] | None = None
 ) -> None:
     done = _searched(database)
     behind = [source for source in sources if source.is_main and done.get(source.id, 0) < source.pieces]
@@ -75,7 +75,7 @@ def add_words(
             progress(total - sum(source.offset for source in behind), total)
 
 
-def _add(database: Database, source: Source, first: int, end: int) -> None:
+def _add(database: Database, source: IndexedFile, first: int, end: int) -> None:
     entries = {entry[0]: entry for entry in _entries(database, source, first, end)}
     span = min(entries, default=0), max(entries, default=0)
     held = dict(database.execute("SELECT id, copied FROM said WHERE id BETWEEN ? AND ?", span))
@@ -90,7 +90,7 @@ def _add(database: Database, source: Source, first: int, end: int) -> None:
     database.execute("UPDATE sources SET searchable = max(searchable, ?) WHERE id = ?", (end, source.id))
 
 
-def remove_source(database: Database, source: Source, others: Iterable[Source]) -> None:
+def remove_source(database: Database, source: IndexedFile, others: Iterable[IndexedFile]) -> None:
     """A table that holds no text must be given a text to take out."""
     if not (source.is_main and _has_table(database)):
         return
@@ -114,8 +114,8 @@ def compact(database: Database) -> None:
 
 
 def search(
-    database: Database, sources: Sequence[Source], query: str, wanted: Wanted, limit: int, typing: bool
-) -> list[Found]:
+    database: Database, sources: Sequence[IndexedFile], query: str, wanted: Wanted, limit: int, typing: bool
+) -> list[FoundWords]:
     """Best first, and the later of two that are as good."""
     by_id = {source.id: source for source in sources}
     if not _has_table(database):
@@ -125,7 +125,9 @@ def search(
     where += "" if wanted.by_user is None else f" AND words.rowid & 1 = {int(wanted.by_user)}"
     where += f" AND (SELECT source FROM said WHERE id = words.rowid) IN ({','.join(map(str, by_id))})"
     found, read = [], dict[tuple[int, int], list[Said]]()
-    for key, score in best_rows(database, query_phrases(database, query, typing), limit, where).items():
+    for key, score in best_rows(
+        database, query_phrases(database, query, typing), limit, where, "DESC"
+    ).items():
         owner, piece, place = database.execute(
             "SELECT source, piece, place FROM said WHERE id = ?", (key,)
         ).fetchone()
@@ -138,11 +140,11 @@ def search(
         if not said or _row_id(said[0]) != key:
             raise Damaged("a word points to other words")
         if said[0].turn not in source.history.rewound:
-            found.append(Found(source, said[0], piece, place, score))
+            found.append(FoundWords(source, said[0], piece, place, score))
     return found
 
 
-def exchange_around(database: Database, found: Found) -> list[Said]:
+def exchange_around(database: Database, found: FoundWords) -> list[Said]:
     """The user's words that opened its turn, the words themselves, and the turn's last."""
 
     def in_turn(numbers: range) -> Iterator[Said]:

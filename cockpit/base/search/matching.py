@@ -26,7 +26,7 @@ def _count(database: sqlite3.Connection, match: str, most: int) -> int:
 
 
 def best_rows(
-    database: sqlite3.Connection, phrases: list[str], limit: int, where: str = "1"
+    database: sqlite3.Connection, phrases: list[str], limit: int, where: str = "1", ties: str = "ASC"
 ) -> dict[int, float]:
     """Scoring is the slow part, so in a large index only the passages likeliest to win are scored.
 
@@ -45,7 +45,7 @@ def best_rows(
         # The rare words are only in rows that `where` leaves out.
         rows.update(row for (row,) in database.execute(sql, (every, _SCORED // 3)))
     sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ? AND rowid >= ?
-        AND +rowid IN ({",".join(map(str, rows))}) ORDER BY 2 DESC, 1 DESC LIMIT ?"""
+        AND +rowid IN ({",".join(map(str, rows))}) ORDER BY 2 DESC, 1 {ties} LIMIT ?"""
     return dict(database.execute(sql, (TITLE_WEIGHT, every, min(rows), limit))) if rows else {}
 
 

@@ -91,7 +91,7 @@ def _from_transcript(survey: Survey, process: Process) -> Iterator[WaitingReques
             asked, since = describe(call.tool, call.given), process.since or call.ts
             key, session = visible(call.id[-8:]), session_of(survey, thread)
             yield WaitingRequest(
-                key, session, thread, asked, visible(process.cwd), since, False, file != path
+                key, session, thread, asked, visible(process.cwd), since, False, file in fresh
             )
             return
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude.tail import read_head
-from cockpit.agents.transcript import Summary
+from cockpit.agents.transcript import ThreadSummary
 from cockpit.base.workspace.root import is_thread_id, root_around, state_of
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.binding_file import binding_path, load_binding
@@ -30,7 +30,7 @@ def root_of(path: Path) -> str:
     return root_around(cwd) if cwd else ""
 
 
-def why_not(thread: str, tally: Summary, progress: Progress) -> str:
+def why_not(thread: str, tally: ThreadSummary, progress: Progress) -> str:
     """The gate that the thread does not pass; empty if there is none."""
     if tally.turns < _TURNS or tally.characters < _CHARACTERS:
         return f"it has {tally.turns} turns and {tally.characters} characters, of {_TURNS} and {_CHARACTERS}"

@@ -9,7 +9,7 @@ from cockpit.agents import transcript
 from cockpit.agents.claude.tail import tool_lines
 from cockpit.agents.index.catalog import ask_file
 from cockpit.agents.index.conversation import said_backward
-from cockpit.agents.transcript import Said, Summary
+from cockpit.agents.transcript import Said, ThreadSummary
 
 USER, ASSISTANT = "user", "assistant"
 _CORRECTION = re.compile(
@@ -35,7 +35,7 @@ class Turn:
         return self.who == USER and self.number > 1 and bool(_CORRECTION.search(self.text.replace("’", "'")))
 
 
-def summary_of(path: Path) -> Summary:
+def summary_of(path: Path) -> ThreadSummary:
     return ask_file(path, lambda _, sources: sources[0].summary)
 
 

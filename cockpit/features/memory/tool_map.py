@@ -58,7 +58,7 @@ def _uses(database: Database, sources: Sources) -> dict[tuple[str, str], list[fl
 class ToolMap:
     def __init__(self, workspace: Workspace) -> None:
         setup, survey = Setup(workspace), Survey(workspace)
-        transcripts = list(filter(survey.threads.path, survey.own_threads()))
+        transcripts = list(filter(survey.threads.last_active, survey.own_threads()))
         uses = survey.threads.index.ask(transcripts, _uses)
         self.threads, self.problems = len(transcripts), setup.problems
         known = {_key(tool.name) for tool in setup.tools if tool.kind == "server"}

@@ -40,8 +40,12 @@ def _burn(tokens: Tokens) -> float:
 
 def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimit]:
     recorded = {str(folder): read_windows(folder) for folder in workspace.claude_folders}
-    if not any(recorded.values()):
-        recorded = {str(workspace.claude_folders[0]): read_workspace_windows(status_folder(workspace.state))}
+    first = recorded[str(workspace.claude_folders[0])]
+    # What the first release recorded serves until the account has figures of its own for a later window.
+    for name, old in read_workspace_windows(status_folder(workspace.state)).items():
+        new = first.setdefault(name, {"resets": old["resets"], "samples": []})
+        if abs(new["resets"] - old["resets"]) < 600:
+            first[name] = {"resets": old["resets"], "samples": old["samples"] + new["samples"]}
     several = sum(map(bool, recorded.values())) > 1
     return [
         replace(limit, label=f"{from_home(account)}: {limit.label}") if several else limit

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from cockpit.agents.claude.turns import TalkSize, read_turns
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery
+from cockpit.features.calibration.turns import read_turns, summary_of
 from support import model_api
 from support.calibration import (
     CAUSE,
@@ -76,7 +76,9 @@ def test_the_tally_agrees_with_the_turns_of_real_transcripts():
     turns = {path: read_turns(path) for path in paths}
     assert sum(map(len, turns.values())) > 20
     for path in paths:
-        assert TalkSize.of(path).turns == len(turns[path]) == len(read_turns(path, tools=True))
+        numbers = [turn.number for turn in turns[path]]
+        assert numbers == [turn.number for turn in read_turns(path, tools=True)]
+        assert summary_of(path).turns == max(numbers, default=0)
         assert not any("<system-reminder>" in turn.text for turn in turns[path])
 
 
@@ -153,7 +155,7 @@ def test_a_dry_run_stores_nothing(project, model):
         assert (len(done["rows"]), len(done["memories"])) == (1, 1)
         assert ([row["id"] for row in profile(project)], due(project)) == (before, [thread.id])
         add(project, "Be brief.")
-    assert project.json("recall", "login")["results"] == []
+    assert project.json("recall", "login", "--no-transcripts")["results"] == []
 
 
 @needs_model

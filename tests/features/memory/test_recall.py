@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cockpit.base.search import index, model
+from cockpit.base.search import matching, model
 from cockpit.features.memory.notes import estimate_tokens
 from cockpit.features.memory.recall.engine import Recall
 from support.memory import MODEL, fact, needs_model, own
@@ -37,7 +37,7 @@ def test_every_source_is_searched_and_each_result_points_at_its_line(project):
         assert "kiln" in result["text"].lower()
 
 
-def test_transcripts_are_searched_only_on_request_and_a_fork_counts_once(project):
+def test_a_copy_of_a_transcript_counts_once(project):
     thread = project.thread(30_000)
     thread.call(ago(5), "Bash", {"command": "echo kiln"})
     thread.reply(ago(4), "The kiln needs a new fuse.")
@@ -45,7 +45,7 @@ def test_transcripts_are_searched_only_on_request_and_a_fork_counts_once(project
     project.thread(cwd=project.root.with_name("shop-other")).prompt(ago(3), "kiln elsewhere")
     (result,) = recall(project, "kiln", "--transcripts")
     assert (result["line"], result["text"]) == (5, "The kiln needs a new fuse.")
-    assert recall(project, "kiln") == []
+    assert recall(project, "kiln", "--no-transcripts") == []
     thread.prompt(ago(1), "Order the fuse")
     assert len(recall(project, "fuse", "--transcripts")) == 2
 
@@ -117,7 +117,7 @@ def test_any_text_is_a_query(project):
 
 
 def test_common_words_still_count_in_a_large_index(project, monkeypatch):
-    monkeypatch.setattr(index, "_SCORED", 3)
+    monkeypatch.setattr(matching, "_SCORED", 3)
     for number in range(12):
         project.write(
             f"memory/{number}.md", f"{'clay' if number < 5 else 'sand'} {'kiln' * (number in (4, 9))}"

@@ -36,7 +36,7 @@ class Conversations:
             )
             self.is_ready = True
 
-    def _session_at(self, found: words.Found) -> str | None:
+    def _session_at(self, found: words.FoundWords) -> str | None:
         thread = found.source.thread
         binding = self._survey.filing.binding(thread)
         was_elsewhere = binding.before and found.said.ts < binding.at
