@@ -1,5 +1,6 @@
 """The app at the usual size: starting, moving, following a change, resting, and triage."""
 
+import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ def start_up(options: Namespace) -> Iterator[Figure]:
                 first.append(app.wait_for(*ALL_GAUGES))
                 counted.append(app.wait_for(COUNTED))
     baseline = "s", median(empty), "An empty Textual app"
-    yield Figure("First screen, with all rows and gauges", median(first), *baseline, within=2)
+    yield Figure("First screen, with all rows and gauges", median(first), *baseline, within=1.5)
     yield Figure("Unbanked and fan-out counts, no cache", median(counted), *baseline, within=4)
 
 
@@ -62,8 +63,25 @@ def in_use(options: Namespace) -> Iterator[Figure]:
         app.rest(3)
         before = app.cpu()
         app.rest(_IDLE)
-        yield Figure("Idle for a minute", 100 * (app.cpu() - before) / _IDLE, "% of a core", at_most=1)
+        yield Figure("Idle for a minute", 100 * (app.cpu() - before) / _IDLE, "% of a core", at_most=0.3)
         yield Figure("Memory", psutil.Process(app.process.pid).memory_info().rss / 1e6, "MB", at_most=120)
+
+
+def memory_screen(options: Namespace) -> Iterator[Figure]:
+    times: dict[int, list[float]] = {100: [], 10_000: []}
+    with rigged(options.corpus) as rig:
+        for notes, taken in times.items():
+            for number in range(notes):
+                text = f"---\nname: Note {number}\ndescription: About case {number}\ntype: project\n---\n"
+                (rig.root / f"memory/project_{number}.md").write_text(text + "A fact of the shop. " * 25)
+            for _ in range(min(options.runs, 3)):
+                shutil.rmtree(rig.home / "cockpit/cache/recall", ignore_errors=True)
+                with Terminal(rig, "cockpit") as app:
+                    app.wait_for(COUNTED)
+                    app.rest(1.5)
+                    taken.append(app.press("M", f"Facts · {notes}"))
+    few, many = map(median, times.values())
+    yield Figure("The Memory screen's first paint, with 10,000 notes", many, "s", few, "With 100", within=2)
 
 
 def triage(options: Namespace) -> Iterator[Figure]:
@@ -87,4 +105,6 @@ def triage(options: Namespace) -> Iterator[Figure]:
                 decisions[items].append(app.press("K", "Kept"))
     yield Figure("Open 5,000 items", median(opens), "s", median(starts), "The home screen's start", within=1)
     yield Figure("Scroll a line", median(moves), "s", median(home), "A move on the home screen", within=1)
-    yield Figure("Write one decision", median(decisions[5000]), "s", median(decisions[110]), "With 110 items")
+    yield Figure(
+        "Write one decision", median(decisions[5000]), "s", median(decisions[110]), "With 110 items", within=2
+    )

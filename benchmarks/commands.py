@@ -26,8 +26,8 @@ _HOOKS: dict[str, tuple[dict[str, Any], float | None]] = {
     "At a skill's start": ({"hook_event_name": "UserPromptExpansion", "command_name": "tidy"}, 2),
     "The status line": (STATUS_LINE, 2.5),
     "Before a subagent starts": (DISPATCH, None),
-    "At a thread's start (SessionStart)": (START, None),
-    "At a turn's end (Stop), in the background": (STOP, None),
+    "At a thread's start (SessionStart)": (START, 4),
+    "At a turn's end (Stop), in the background": (STOP, 5),
 }
 
 
@@ -50,7 +50,7 @@ def hooks(options: Namespace) -> Iterator[Figure]:
         for name, (fields, within) in _HOOKS.items():
             pairs = [
                 (hook(rig, fields, run), rig.timed(sys.executable, "-c", "import json")[0])
-                for run in range(options.runs * (4 if within else 1))
+                for run in range(options.runs * (4 if within and within < 4 else 1))
             ]
             ours, bare = map(median, zip(*pairs, strict=True))
             yield Figure(name, ours, "s", bare, '`python -c "import json"`', within)
@@ -70,5 +70,5 @@ def usage(options: Namespace) -> Iterator[Figure]:
                 rig.check_totals(json.loads(output)["totals"], _THEIR_TOTALS)
                 theirs.append(seconds)
     baseline = "s", median(theirs) if theirs else None, "ccusage"
-    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=1.2)
-    yield Figure("`usage --all`, cached", median(warm), *baseline, within=1 / 6)
+    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=0.6)
+    yield Figure("`usage --all`, cached", median(warm), *baseline, within=0.1)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 import subprocess
 import threading
 import time
@@ -19,7 +20,8 @@ from benchmarks.figures import Figure, Invalid
 from benchmarks.rig import COUNTED, SESSIONS, Rig, rigged
 from benchmarks.terminal import Terminal
 
-_MEMORY = 200
+_MEMORY = 150
+_AT_MOST_TWICE = ("Counts, cached", "The Usage page, cached", "The Fan-out page, cached", "`status`, cached")
 # The Usage page reads again after a change, but not more often than every ten seconds.
 _READINGS, _BETWEEN_READINGS = 2, 11
 _ROWS_IN_SIGHT = 32
@@ -125,9 +127,30 @@ def ten_times(options: Namespace) -> Iterator[Figure]:
         for measure in (_tour, _commands):
             baselines = [value for _, value, _ in measure(usual)]
             for (what, value, unit), baseline in zip(measure(large), baselines, strict=True):
-                yield Figure(what, value, unit, baseline, _USUAL, at_most=_MEMORY if unit == "MB" else None)
+                within = 2 if what in _AT_MOST_TWICE else None
+                yield Figure(
+                    what, value, unit, baseline, _USUAL, within, at_most=_MEMORY if unit == "MB" else None
+                )
         hooks = {"Stop hook": STOP, "SessionStart hook": START, "Hook before a subagent": DISPATCH}
         for name, fields in (hooks | {"Status line, on the 700 MB transcript": STATUS_LINE}).items():
             pairs = [(hook(large, fields, run), hook(usual, fields, run)) for run in range(5)]
             ours, baseline = map(median, zip(*pairs, strict=True))
-            yield Figure(name, ours, "s", baseline, _USUAL)
+            yield Figure(name, ours, "s", baseline, _USUAL, 1.5)
+
+
+def conversations(options: Namespace) -> Iterator[Figure]:
+    """One word is in nearly everything that was said, and the other in nothing."""
+    if not (options.large and shutil.which("rg")):
+        return
+    enlarge(options.corpus, options.large)
+    with rigged(options.large, 10) as rig:
+        yield Figure("The first `recall`, with no cache", rig.timed("cockpit", "recall", "budget")[0])
+        for kind, word in (("common", "budget"), ("missing", "zebrawood")):
+            ours, theirs = [], []
+            for _ in range(min(options.runs, 3)):
+                seconds, output = rig.timed("cockpit", "recall", word, "--json")
+                if any(hit["thread"] for hit in json.loads(output)["results"]) != (kind == "common"):
+                    raise Invalid(f"the results for {word} are wrong")
+                ours.append(seconds)
+                theirs.append(rig.timed("rg", "-c", "--stats", word, str(options.large), may_fail=True)[0])
+            yield Figure(f"`recall` of a {kind} word", median(ours), "s", median(theirs), "`rg -c`", 0.25)

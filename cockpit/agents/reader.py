@@ -1,6 +1,7 @@
 """What every agent's reader does alike: counting turns, and knowing which of them were rewound."""
 
 import re
+from collections.abc import Iterable
 
 import msgspec
 
@@ -13,11 +14,9 @@ _HIDDEN_NOTE = re.compile(r"^ {0,3}\[cm\]:.*\n?", re.MULTILINE)
 
 def spoken(text: str) -> str:
     """Without what programs put among a person's or an agent's words."""
-    if "\x1b" in text:
-        text = without_colours(text)
-    if "<" in text or "[" in text:
-        text = _HIDDEN_NOTE.sub("", _INJECTED.sub("", text))
-    return text.strip()
+    text = without_colours(text) if "\x1b" in text else text
+    text = _INJECTED.sub("", text) if "<" in text else text
+    return (_HIDDEN_NOTE.sub("", text) if "[cm]" in text else text).strip()
 
 
 class TranscriptReader(msgspec.Struct):
@@ -33,7 +32,7 @@ class TranscriptReader(msgspec.Struct):
     has_branched: bool = False
     answering: bool = False
 
-    def take(self, lines: list[bytes]) -> None:
+    def take(self, lines: Iterable[bytes]) -> None:
         """Read on. Each line is whole."""
         raise NotImplementedError
 

@@ -3,7 +3,6 @@ the format of the kept files, so a new field goes last and has a default."""
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -21,8 +20,7 @@ class TranscriptFile(NamedTuple):
     agent: str = "claude"
 
 
-@dataclass(slots=True)
-class Tail:
+class Tail(Struct):
     """How a thread stands, by the end of its transcript."""
 
     tokens: int | None = None

@@ -20,9 +20,10 @@ from cockpit.core.actions.end_of_day import NOTHING_TODAY, day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, doubt, planned
 from cockpit.core.actions.prompter import insist
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.launch.plan import FORKS, Launch
+from cockpit.core.launch.plan import Launch
 from cockpit.core.launch.runner import run_ticket
 from cockpit.core.launch.start import issue_ticket
+from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.survey import Survey
 
 _print_option = click.option("--print", "only_print", is_flag=True, help="Only show argv, env and cwd.")

@@ -7,7 +7,6 @@ from cockpit.cli.common import command, json_option, reading_progress, report, t
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.report import status_json
 from cockpit.core.board.wording import percent_words, state_words, unbanked_words
-from cockpit.features.brief.daily import brief_json, brief_markdown, read_brief
 
 
 @command("status")
@@ -45,6 +44,8 @@ def status(ended: bool, as_json: bool) -> None:
 @json_option
 def brief(ranked: bool, as_json: bool) -> None:
     """Print the daily brief as markdown. It costs no tokens unless ranked."""
+    from cockpit.features.brief.daily import brief_json, brief_markdown, read_brief
+
     board, since, parts = read_brief(workspace(quiet=True), sitting=True)
     data, text = brief_json(board, since, parts), brief_markdown(board, parts)
     if ranked:
@@ -63,6 +64,7 @@ def brief(ranked: bool, as_json: bool) -> None:
 @json_option
 def board(as_json: bool) -> None:
     """Print the board and the brief in 40 columns, for a phone."""
+    from cockpit.features.brief.daily import read_brief
     from cockpit.features.brief.narrow import narrow_board
 
     read = read_brief(workspace(quiet=True), sitting=True)

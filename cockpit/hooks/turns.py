@@ -5,16 +5,14 @@ import os
 import time
 from typing import Any
 
+from cockpit.agents.claude.context import Context
 from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import utf16_length
 from cockpit.base.workspace.workspace import open_workspace
-from cockpit.core.board.wording import context_words
-from cockpit.core.launch.plan import FORKS, typed_command
 from cockpit.core.sessions import outbox
-from cockpit.core.sessions.bindings import bind
+from cockpit.core.sessions.bindings import FORKS, bind
 from cockpit.core.sessions.caller import launched_for, sessions_of, sole_session
-from cockpit.core.sessions.header_edits import register_thread
 from cockpit.core.sessions.records import Session, session_id
 from cockpit.core.sessions.status_file import (
     edit_status,
@@ -26,7 +24,6 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.record import Recorder
 from cockpit.core.triage.backlog import Backlog
-from cockpit.features.handoff.catch_up import join_session
 from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
 from cockpit.features.handoff.instructions import new_orders, publish_figures
 from cockpit.features.handoff.recovery import recovery
@@ -114,6 +111,8 @@ def _first_to_speak(event: HookEvent, survey: Survey, source: str) -> bool:
 
 def on_own_resume(event: HookEvent, number: str) -> None:
     """The user's own /resume N knows nothing of Cockpit, but it does say where the thread belongs."""
+    from cockpit.features.handoff.catch_up import join_session
+
     survey = Survey(open_workspace(event.root))
     for session in survey.sessions:
         if session.id == session_id(number):
@@ -135,6 +134,8 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
         if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
             update_status(event.state, event.thread, {"notices": orders})
     if session and event.thread not in session.threads and not session.conflicted:
+        from cockpit.core.sessions.header_edits import register_thread
+
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
     return None
 
@@ -151,16 +152,22 @@ def send_queued_reply(event: HookEvent) -> None:
             time.sleep(0.3)
 
 
+def _warning(event: HookEvent, survey: Survey, session: Session | None, context: Context) -> str:
+    from cockpit.core.board.wording import context_words
+    from cockpit.core.launch.plan import typed_command
+
+    opening = f"Cockpit: context is at {context.percent}% ({context_words(context)})."
+    if session is None:
+        return f"{opening} This thread is in no session. Type /bank N to save it to one, then /compact."
+    bank = typed_command(survey, "bank", session.id, event.thread)
+    return f"{opening} Type {bank} and then /compact to stay here, or /clear to start fresh."
+
+
 def _prepare_warning(event: HookEvent, survey: Survey, session: Session | None) -> None:
     context = survey.context(event.thread, paced=True)
     if context is None:
         return
-    opening = f"Cockpit: context is at {context.percent}% ({context_words(context)})."
-    if session:
-        bank = typed_command(survey, "bank", session.id, event.thread)
-        text = f"{opening} Type {bank} and then /compact to stay here, or /clear to start fresh."
-    else:
-        text = f"{opening} This thread is in no session. Type /bank N to save it to one, then /compact."
+    text = "" if context.level == "ok" else _warning(event, survey, session, context)
     with edit_status(event.state, event.thread) as status:
         if _LEVELS[context.level] > _LEVELS.get(status.get("warned", "ok"), 0):
             status["warning"] = text

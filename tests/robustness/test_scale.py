@@ -1,5 +1,6 @@
 """The shortcuts that a large workspace needs must give the results of the long way."""
 
+import dataclasses
 import json
 import os
 import random
@@ -17,6 +18,7 @@ from cockpit.base.files.jsonl import Log
 from cockpit.base.files.recent_records import recent
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.throttle import RefreshThrottle
+from cockpit.core.sessions import reader
 from cockpit.core.sessions.status_log import status_log
 from support.pilot import driving
 from support.project import ago
@@ -159,3 +161,40 @@ async def test_a_question_wider_than_its_box_keeps_its_end_in_sight(project):
         await driver.sees("xxfinish")
         await driver.press("home")
         await driver.sees("startxx")
+
+
+def test_a_board_that_starts_from_a_bookmark_has_every_bank_and_every_bad_line(project):
+    project.session()
+    for bad in ("", "not JSON\n"):
+        project.write(LOG, log_text(*range(2000, 1500, -1)) + bad + log_text(*range(1500, 9, -1)))
+        first, second = project.board(), project.board()
+        assert (first.banks, first.problems) == (second.banks, second.problems)
+        assert (len(second.banks), [problem.line for problem in second.problems]) == (300, [501] * bool(bad))
+
+
+def test_sessions_from_the_cache_are_those_of_the_files(project, monkeypatch, zone):
+    def read():
+        return [dataclasses.astuple(session) for session in project.survey().sessions]
+
+    path = project.session(
+        threads=[project.thread()], banks=[(ago(n + 60), "Done. " * 200) for n in range(100)]
+    )
+    os.utime(path, (ago(1), ago(1)))
+    right, parsed, parse = read(), [], reader.read_session
+    monkeypatch.setattr(reader, "read_session", lambda path: parsed.append(path) or parse(path))
+    assert (read(), parsed) == (right, [])
+    zone("JST-9")
+    assert read() != right
+    path.write_text(path.read_text("utf-8").replace("Targeting", "Marketing"), "utf-8")
+    assert project.survey().sessions[0].name == "Marketing"
+
+
+@pytest.mark.parametrize("task", ["- [ ] Chore {}\n", "### Chore {}\n**Status:** READY\n\n"])
+@pytest.mark.parametrize("verb", ["close", "keep"])
+def test_a_decision_in_a_long_registry_changes_its_item_alone(project, task, verb):
+    project.write("pending-tasks-registry.md", "".join(map(task.format, range(1500))))
+    before, items = project.read("pending-tasks-registry.md"), project.json("triage")["items"]
+    project.run("triage", verb, next(item["id"] for item in items if item["title"] == "Chore 700"))
+    pairs = zip(before.split("\n"), project.read("pending-tasks-registry.md").split("\n"), strict=True)
+    assert len([old for old, new in pairs if old != new]) == 1
+    assert len(project.json("triage")["items"]) == 1500 - (verb == "close")

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from cockpit.agents.transcript import Tail
 from cockpit.base.workspace.config import Config
@@ -19,8 +20,7 @@ _OLDER = re.compile(r"claude-(?:[23]|(?:opus|sonnet|haiku)-4(?:-[0-6])?(?:$|\[|@
 _CURRENT = re.compile(r"claude-(?:opus-4-7|(?:opus|sonnet|haiku|fable)-5)")
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     tokens: int | None
     window: int
     percent: int | None

@@ -1,8 +1,9 @@
 """The one pass over a Claude Code transcript."""
 
 import re
+from collections.abc import Iterable
 
-from cockpit.agents.claude.rows import Block, LineUsage, Message, TranscriptLine, decode
+from cockpit.agents.claude.rows import Block, Message, TranscriptLine, decode
 from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, TODO_TOOL
 from cockpit.agents.reader import TranscriptReader, spoken
 from cockpit.agents.transcript import Event, Head, Reply, Use, digest
@@ -13,11 +14,6 @@ CLAUDE = "Claude"
 _AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
 _RESULT = (b'type":"tool_result"', b'tool_use_id":"')
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
-
-
-def _is_named(row: TranscriptLine, message: Message) -> bool:
-    """Whether it has Anthropic's own ids, which no other reply has. A gateway may use one for all."""
-    return row.request_id[:4] == "req_" and message.id[:4] == "msg_"
 
 
 class ClaudeReader(TranscriptReader):
@@ -35,13 +31,15 @@ class ClaudeReader(TranscriptReader):
     reply: Reply | None = None
     reply_id: str = ""
     request_id: str = ""
+    is_named: bool = False
+    """Whether it has Anthropic's own ids, which no other reply has. A gateway may use one for all."""
     first_size: int = 0
     is_open: bool = False
     """Whether the reply's last row had no stop reason."""
     heard: int = 0
     """What came since that row: 1 for a tool's result, 2 for the user's words."""
 
-    def take(self, lines: list[bytes]) -> None:
+    def take(self, lines: Iterable[bytes]) -> None:
         """Most bytes are tools' output and thinking, which are decoded only where they may add something."""
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
@@ -54,26 +52,28 @@ class ClaudeReader(TranscriptReader):
             elif line.startswith(b'type":"thinking"', at) and not thought and line.find(b"},{", at) < 0:
                 thought = line
                 continue
-            if line.startswith(_LOGS) or (row := decode(line)) is None:
+            if line.startswith(_LOGS):
                 continue
-            if thought and not (
-                row.message and _is_named(row, row.message) and row.message.id.encode() in thought
-            ):
-                self._take_row(decode(thought))
-            thought = b""
-            self._take_row(row)
+            row = decode(line)
+            message = row.message if row and row.type == "assistant" else None
+            if thought and row:
+                # The reply's next row repeats all that its thinking says of it.
+                if not (message and row.request_id[:4] == "req_" and message.id.encode() in thought):
+                    self._think(thought)
+                thought = b""
+            if row and message:
+                self._reply(row, message)
+            elif row:
+                self._other(row)
         if thought:
-            self._take_row(decode(thought))
+            self._think(thought)
         if skipped and (row := decode(skipped)):
             self._note_head(row)
             self.stamp = max(self.stamp, row.timestamp)
 
-    def _take_row(self, row: TranscriptLine | None) -> None:
-        if row and row.type == "assistant" and row.message:
-            self.stamp = row.timestamp
+    def _think(self, line: bytes) -> None:
+        if (row := decode(line)) and row.type == "assistant" and row.message:
             self._reply(row, row.message)
-        elif row:
-            self._other(row)
 
     def finish(self) -> None:
         super().finish()
@@ -84,42 +84,40 @@ class ClaudeReader(TranscriptReader):
             self.summary.head = Head(row.cwd, row.ts, "", row.is_scripted)
 
     def _reply(self, row: TranscriptLine, message: Message) -> None:
-        if message.usage:
-            self._count(row, message, message.usage)
-        is_own = not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>")
+        """A reply is written as a row for each block, and only the last is sure to have the final counts."""
+        self.stamp, ts = row.timestamp, 0.0
+        if usage := message.usage:
+            size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+            reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
+            if not (reply and repeated and (self.is_named or (message.id and self._continues(row, size)))):
+                reply = self._begin_reply(row, message, size, repeated)
+                ts = reply.ts
+            elif not self.piece.replies:
+                self.piece.replies.append(reply)
+            self.heard, self.is_open = 0, not message.stop_reason
+            if usage.iterations:
+                size, usage = usage.context, usage.billed()
+            reply.input, reply.output = usage.input_tokens, usage.output_tokens
+            reply.cache_creation = usage.cache_creation_input_tokens
+            reply.cache_read = usage.cache_read_input_tokens
+            reply.context = 0 if row.is_sidechain else size
+            if reply.copied:
+                self.summary.copied_until = self.line
         if self.unanswered and not row.is_sidechain:
             # Built-in commands are echoed like skills. Only a skill gets a reply.
             self.history.prompts.append(self.unanswered)
             self.history.skills.append(Event(self.unanswered.id, self.unanswered.ts, self.command))
             self.unanswered = None
-        blocks = [Block("text", message.content)] if isinstance(message.content, str) else message.content
         text = ""
-        for block in blocks:
+        for block in (
+            [Block("text", message.content)] if isinstance(message.content, str) else message.content
+        ):
             if block.type == "text":
                 text = f"{text}\n{block.text}" if text else block.text
             elif block.type == "tool_use" and block.name != "Bash":
                 self._call(row, block)
-        if text and is_own:
-            self.say(CLAUDE, text, stamp_seconds(row.timestamp), row.uuid)
-
-    def _count(self, row: TranscriptLine, message: Message, usage: LineUsage) -> None:
-        """A reply is written as a row for each block, and only the last is sure to have the final counts."""
-        size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
-        reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
-        if reply and repeated and (_is_named(row, message) or (message.id and self._continues(row, size))):
-            if not self.piece.replies:
-                self.piece.replies.append(reply)
-        else:
-            reply = self._begin_reply(row, message, size, repeated)
-        self.heard, self.is_open = 0, not message.stop_reason
-        if usage.iterations:
-            size, usage = usage.context, usage.billed()
-        reply.input, reply.output = usage.input_tokens, usage.output_tokens
-        reply.cache_creation = usage.cache_creation_input_tokens
-        reply.cache_read = usage.cache_read_input_tokens
-        reply.context = 0 if row.is_sidechain else size
-        if reply.copied:
-            self.summary.copied_until = self.line
+        if text and not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>"):
+            self.say(CLAUDE, text, ts or row.ts, row.uuid)
 
     def _continues(self, row: TranscriptLine, size: int) -> bool:
         if self.heard:
@@ -130,16 +128,19 @@ class ClaudeReader(TranscriptReader):
     def _begin_reply(self, row: TranscriptLine, message: Message, size: int, repeated: bool) -> Reply:
         self.reply_id, self.request_id, self.first_size = message.id, row.request_id, size
         key = message.id or row.uuid
-        if not _is_named(row, message):
+        self.is_named = row.request_id[:4] == "req_" and key[:4] == "msg_"
+        if not self.is_named:
             key += f" {size} {row.timestamp if repeated or not size or key[:4] != 'msg_' else ''}"
-        copied = row.request_session_id not in ("", row.session_id)
-        self.reply = Reply(digest(key), stamp_seconds(row.timestamp), copied=copied)
-        self.piece.replies.append(self.reply)
-        self.is_chained = self.is_chained or bool(row.parent_uuid)
+        reply = self.reply = Reply(digest(key), stamp_seconds(row.timestamp))
+        if row.request_session_id:
+            reply.copied = row.request_session_id != row.session_id
+        self.piece.replies.append(reply)
         if self.since_reply and not row.is_sidechain:
             self.since_reply = {}
-        self._note_head(row)
-        return self.reply
+        if not self.is_chained:
+            self.is_chained = bool(row.parent_uuid)
+            self._note_head(row)
+        return reply
 
     def _call(self, row: TranscriptLine, block: Block) -> None:
         given, history = block.input, self.history

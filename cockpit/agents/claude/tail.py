@@ -4,8 +4,9 @@ import contextlib
 import itertools
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.agents.claude.rows import TranscriptLine, decode
 from cockpit.agents.claude.tools import EDIT_TOOLS
@@ -20,8 +21,7 @@ _LONGEST_BRANCH = 2000
 _CONVERSATION = ("user", "assistant", "system")
 
 
-@dataclass(frozen=True, slots=True)
-class FirstReply:
+class FirstReply(Struct, frozen=True):
     id: str
     ts: float
     tokens: int

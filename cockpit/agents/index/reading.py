@@ -1,5 +1,6 @@
 """Reading what is new in one file, outside any transaction."""
 
+import itertools
 import zlib
 from dataclasses import dataclass, field
 
@@ -19,7 +20,8 @@ from cockpit.base.files.paths import stamp
 
 _READERS: dict[str, type[TranscriptReader]] = {"claude": ClaudeReader}
 _AT_ONCE = 1 << 18
-_RECORDS_IN_A_PIECE = 600
+_LINES_IN_A_PIECE = 2000
+_NEWLINE = ord("\n")
 
 
 @dataclass
@@ -77,10 +79,10 @@ def _stored_reader(database: Database, source: IndexedFile) -> TranscriptReader:
     return msgspec.msgpack.decode(unsealed(row[0]), type=_READERS[source.agent])
 
 
-def _is_whole(line: bytes) -> bool:
+def _is_json(line: bytes) -> bool:
     """A last line may be half written, or may only lack its end."""
     try:
-        return line.endswith(b"\n") or bool(msgspec.json.decode(line, type=msgspec.Raw))
+        return bool(msgspec.json.decode(line, type=msgspec.Raw))
     except (msgspec.MsgspecError, RecursionError):
         return False
 
@@ -99,13 +101,21 @@ def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten)
         else:
             reader = _READERS[reading.source.agent]()
             file.seek(0)
-        source, unfinished = reading.source, 0
-        while not unfinished and (lines := file.readlines(_AT_ONCE)):
-            unfinished = 0 if _is_whole(lines[-1]) else len(lines.pop())
-            reader.take(lines)
-            if len(reader.piece.said) + len(reader.piece.replies) > _RECORDS_IN_A_PIECE:
-                reading.add(reader.cut(), forgotten)
-        source.offset = file.tell() - unfinished
+        source, unfinished = reading.source, list[bytes]()
+
+        def is_whole(line: bytes) -> bool:
+            if line[-1] != _NEWLINE:
+                unfinished.append(line)
+            return not unfinished
+
+        lines, counted = itertools.takewhile(is_whole, file), -1
+        while counted != reader.line:
+            counted = reader.line
+            reader.take(itertools.islice(lines, _LINES_IN_A_PIECE))
+            reading.add(reader.cut(), forgotten)
+        if unfinished and _is_json(unfinished[0]):
+            reader.take([unfinished.pop()])
+        source.offset = file.tell() - sum(map(len, unfinished))
         source.fingerprint = zlib.crc32(fingerprint(file, source.offset))
     reader.finish()
     reading.add(reader.cut(), forgotten)

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from cockpit.agents.index import kept, words
+from cockpit.agents.index import kept
 from cockpit.agents.index.database import Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import index_path
@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]
 """Hears the bytes read so far and the bytes to read."""
 
 _BATCH = 8 << 20
-_WORTH_CLAIMING = 1 << 19
+_WORTH_CLAIMING = 1 << 18
 _WORTH_HELPERS = 50_000_000
 _KEEP_EVERY = 60
 
@@ -114,8 +114,7 @@ class Updater:
             return
         if now and now.id != source.id:
             was_rewritten = 0 < source.summary.head.started <= now.summary.last_active
-            self._drop(database, path, load_sources(database), keep=not was_rewritten)
-            words.compact(database)
+            self._drop(database, [path], keep=not was_rewritten)
             if was_rewritten and self.keeps and kept.kept_name(path, now) != kept.kept_name(path, source):
                 remove(kept.kept_path(path, now))
         first, source.pieces = source.pieces, source.pieces + len(reading.pieces)
@@ -169,15 +168,17 @@ class Updater:
             self.problems.pop(target, None)
             source.session, source.kept_until = session, source.offset
 
-    def _drop(
-        self, database: Database, path: str, known: dict[str, IndexedFile], *, keep: bool = True
-    ) -> None:
-        source = known[path]
-        if keep and self._is_behind(source):
-            self._keep(database, path, source, last=True)
-        words.remove_source(database, source, known.values())
-        for table, column in (("sources", "id"), ("readers", "source"), ("pieces", "source")):
-            database.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.id,))
+    def _drop(self, database: Database, paths: list[str], *, keep: bool = True) -> None:
+        from cockpit.agents.index import words
+
+        known = load_sources(database)
+        for path, source in ((path, known[path]) for path in paths if path in known):
+            if keep and self._is_behind(source):
+                self._keep(database, path, source, last=True)
+            words.remove_source(database, source, known.values())
+            for table, column in (("sources", "id"), ("readers", "source"), ("pieces", "source")):
+                database.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.id,))
+        words.compact(database)
 
     def drop_gone(self, database: Database, listed: set[str]) -> None:
         """Take out the files that no longer exist. Those that are `listed` are known to."""
@@ -188,10 +189,7 @@ class Updater:
         gone = [path for path in indexed if path not in listed and not os.path.exists(path)]
         if gone:
             with transaction(database):
-                known = load_sources(database)
-                for path in filter(known.__contains__, gone):
-                    self._drop(database, path, known)
-                words.compact(database)
+                self._drop(database, gone)
 
 
 def _claim(claims: contextlib.ExitStack, file: TranscriptFile, patience: float) -> bool:

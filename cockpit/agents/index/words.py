@@ -1,7 +1,8 @@
 """Finding what was said. The table of words is filled when a search first needs it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cockpit.agents.index.database import Damaged, Database, transaction
 from cockpit.agents.index.sources import IndexedFile, pieces
@@ -14,15 +15,13 @@ _PIECES_AT_ONCE = 40
 _LOW_BITS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     by_user: bool | None = None
     since: float = 0
     until: float = 4e9
 
 
-@dataclass(frozen=True, slots=True)
-class FoundWords:
+class FoundWords(Struct, frozen=True):
     source: IndexedFile
     said: Said
     piece: int

@@ -117,7 +117,7 @@ def _written_time(text: str) -> float | None:
 def timestamp(value: object) -> float | None:
     """A log's time: ISO or other date text, or epoch seconds or milliseconds."""
     if isinstance(value, str):
-        if not re.fullmatch(r"\d{9,}(?:\.\d+)?", value.strip()):
+        if value[4:5] == "-" or not re.fullmatch(r"\d{9,}(?:\.\d+)?", value.strip()):
             return _written_time(value)
         value = float(value)
     if isinstance(value, int | float) and 1e8 < value < 4e12:

@@ -1,6 +1,7 @@
 """The one way to parse the JSON in a user's file."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from cockpit.base.files.limits import MAX_NESTING, TOO_DEEP, is_too_deep
@@ -17,6 +18,11 @@ def parse_json(text: str) -> Any:
     return value
 
 
+@lru_cache(maxsize=256)
+def _plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
 def plain_keys(record: dict[str, Any]) -> dict[str, Any]:
     """Keys in lower case without `_` or `-`, so that `filesTouched` is `files_touched`."""
-    return {key.lower().replace("_", "").replace("-", ""): value for key, value in record.items()}
+    return dict(zip(map(_plain, record), record.values(), strict=True))

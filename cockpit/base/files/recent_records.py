@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+from collections import deque
 from typing import Generic, Protocol, TypeVar
 
 from cockpit.base.files.cache import read_cache, write_cache
@@ -22,15 +23,19 @@ class _Timed(Protocol):
 T = TypeVar("T", bound=_Timed)
 
 
-class _FromBookmark(Log[T], Generic[T]):
-    """Nothing before the bookmark is later than `newest`, so lines may be in any order."""
+class RecentLog(Log[T], Generic[T]):
+    """The records from `since` on. Nothing before the bookmark is later, so lines may be in any order.
 
-    def __init__(self, log: Log[T], since: float, now: float) -> None:
+    With `last`, it is at least that many of the last records, and every bad line is reported.
+    """
+
+    def __init__(self, log: Log[T], since: float, now: float, *, last: int | None = None) -> None:
+        self._last = last
         super().__init__(log.path, log._parse)
         # A bookmark for each reach, so that a hook does not take away the one that a report needs.
         days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
         self._since, self._horizon = since, now - days * DAY
-        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}d")
+        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}d-{last}")
         with contextlib.suppress(IndexError, ValueError, OSError):
             *numbers, sign = bytes(read_cache(self._place)).split(b" ", 3)
             offset, newest = int(numbers[0]), float(numbers[1])
@@ -40,32 +45,41 @@ class _FromBookmark(Log[T], Generic[T]):
 
     def _reset(self) -> None:
         super()._reset()
-        self._saved = self._mark = self._mark_line = 0
+        self._saved = 0
+        self._marks = deque([(0, 0)], 1 + (self._last or 0))
         self._newest, self._in_the_past = 0.0, True
 
     def _record(self, line: str) -> T:
-        if self.records and self.records[-1].ts < self._since:
+        if self.records and self.records[-1].ts < self._since and not self._last:
             self.records.pop()
         record = super()._record(line)
         if self._in_the_past:
-            self._mark, self._mark_line = self._offset, self._line
+            self._marks.append((self._offset, self._line))
             self._in_the_past = record.ts < self._horizon
             self._newest = max(self._newest, record.ts) if self._in_the_past else self._newest
         return record
 
-    def save(self) -> None:
-        if self._mark - self._saved < _WORTH_SAVING:
+    def _reject(self, cause: str) -> None:
+        super()._reject(cause)
+        self._in_the_past &= self._last is None
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._save()
+
+    def _save(self) -> None:
+        mark, line = self._marks[0]
+        if mark - self._saved < _WORTH_SAVING:
             return
+        self._saved = mark
         with contextlib.suppress(OSError), self.path.open("rb") as file:
             if fingerprint(file, self._offset) == self._fingerprint:
-                numbers = f"{self._mark} {self._newest} {self._mark_line} "
-                write_cache(self._place, numbers.encode() + fingerprint(file, self._mark))
+                write_cache(self._place, f"{mark} {self._newest} {line} ".encode() + fingerprint(file, mark))
 
 
 def recent(log: Log[T], since: float, now: float) -> list[T]:
     """The records from `since` on, in the file's order. Bad lines among them go to `log.problems`."""
-    reader = _FromBookmark(log, since, now)
+    reader = RecentLog(log, since, now)
     reader.refresh()
-    reader.save()
     log.problems = reader.problems
     return [record for record in reader.records if record.ts >= since]

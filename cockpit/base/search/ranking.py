@@ -4,9 +4,10 @@ import math
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.search.words import TOKENIZER, phrase, query_words, searchable
@@ -15,8 +16,7 @@ K = TypeVar("K")
 TITLE_WEIGHT = 3.0
 
 
-@dataclass(frozen=True, slots=True)
-class Match(Generic[K]):
+class Match(Struct, Generic[K], frozen=True):
     key: K
     score: float
     """BM25: above zero, and comparable within one ranking."""

@@ -1,7 +1,8 @@
 """Everything a key can do, declared once. The key bar, Ask box, palette, help and docs derive from this."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cockpit.core.board.records import BoardRow
 
@@ -33,8 +34,7 @@ def _unfiled(row: BoardRow) -> str | None:
     return f"This is session {row.id} already. Select an unfiled thread." if row.session else None
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(Struct, frozen=True):
     id: str
     key: str
     label: str
@@ -46,8 +46,7 @@ class Action:
     """The one page on which its key works; empty for all."""
 
 
-@dataclass(frozen=True, slots=True)
-class ScreenPart:
+class ScreenPart(Struct, frozen=True):
     """One part of one of the six screens. `tui/pages/ID.py` draws it, and the action ID opens it."""
 
     screen: str

@@ -12,8 +12,9 @@ from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.board.records import BoardRow
 from cockpit.core.launch import start
-from cockpit.core.launch.plan import FORKS, Launch, plan, typed_command
+from cockpit.core.launch.plan import Launch, plan, typed_command
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.thread_state import thread_state
 from cockpit.core.sessions.unbanked import UnbankedCounter

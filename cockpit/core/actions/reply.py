@@ -2,7 +2,9 @@
 
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from cockpit.agents.claude.command import with_prompt
 from cockpit.agents.claude.input_box import as_prompt

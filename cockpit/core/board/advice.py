@@ -1,7 +1,8 @@
 """What to do next, most urgent first. The alert strip, the Ask box and the brief all draw on this."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cockpit.base.files import phrases
 from cockpit.core.board.records import Board, BoardRow
@@ -11,8 +12,7 @@ URGENT = ("needs-you", "critical", "error", "undelivered", "expiring", "warn", "
 KINDS = (*URGENT, "finished", "asks", "stranded", "unfiled")
 
 
-@dataclass(frozen=True, slots=True)
-class Advice:
+class Advice(Struct, frozen=True):
     kind: str
     row: BoardRow
     action: str

@@ -8,7 +8,7 @@ from cockpit.core.board.records import Bank
 from cockpit.core.sessions.status_log import StatusLine
 from cockpit.core.sessions.survey import Survey
 
-_BANKS = 300
+BANKS = 300
 _SAME_BANK = 300
 
 
@@ -22,7 +22,7 @@ class LatestBanks:
 
     def read(self) -> tuple[Bank, ...]:
         # The board shows no more than these, and a long log's past would fill the memory.
-        del self._log.records[:-_BANKS]
+        del self._log.records[:-BANKS]
         survey, lines = self._survey, self._log.records.copy()
         owners = {name: survey.filing.owners(name) for name in {line.owner for line in lines}}
         if self._basis != (basis := (survey.sessions, lines, owners)):
@@ -30,14 +30,14 @@ class LatestBanks:
         return self._banks
 
     def _entries(self) -> list[Bank]:
-        entries = [(e.when, e, s) for s in self._survey.sessions for e in s.banks[-_BANKS:] if e.when]
+        entries = [(e.when, e, s) for s in self._survey.sessions for e in s.banks[-BANKS:] if e.when]
         return [
             Bank(session.id, when.ts, when.timed, entry.summary, session.path, entry.line)
-            for when, entry, session in heapq.nlargest(_BANKS, reversed(entries), key=lambda e: e[0].ts)
+            for when, entry, session in heapq.nlargest(BANKS, reversed(entries), key=lambda e: e[0].ts)
         ]
 
     def _with_lines(self, banks: list[Bank], lines: list[StatusLine]) -> tuple[Bank, ...]:
-        oldest = banks[-1].ts if len(banks) == _BANKS else 0
+        oldest = banks[-1].ts if len(banks) == BANKS else 0
         by_session: dict[str, list[Bank]] = {}
         for bank in banks:
             by_session.setdefault(bank.session, []).append(bank)
@@ -49,7 +49,7 @@ class LatestBanks:
                 banks.append(
                     Bank(owner if len(owner) < 9 else "", line.ts, True, summary, self._log.path, None)
                 )
-        return tuple(sorted(banks, key=lambda bank: -bank.ts)[:_BANKS])
+        return tuple(sorted(banks, key=lambda bank: -bank.ts)[:BANKS])
 
 
 def _stands_for(ts: float, bank: Bank) -> bool:

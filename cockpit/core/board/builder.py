@@ -12,8 +12,9 @@ from cockpit.agents.transcript import Tail
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.markdown import first_line
 from cockpit.base.files.problems import Problem
+from cockpit.base.files.recent_records import RecentLog
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.board.banks import LatestBanks
+from cockpit.core.board.banks import BANKS, LatestBanks
 from cockpit.core.board.marks import read_marks
 from cockpit.core.board.records import Board, BoardRow, ThreadLine
 from cockpit.core.requests.listing import waiting_requests
@@ -53,8 +54,9 @@ class BoardBuilder:
         self.workspace = workspace
         self.clock = clock
         self.survey = Survey(workspace, clock(), first=first)
-        self.fanout_log = fanout_log(workspace)
-        self.status_log = status_log(workspace)
+        now = self.survey.now
+        self.fanout_log = RecentLog(fanout_log(workspace), now - 2 * DAY, now, last=0)
+        self.status_log = RecentLog(status_log(workspace), now, now, last=BANKS)
         self._banks = LatestBanks(self.survey, self.status_log)
         self._fresh = True
 

@@ -1,9 +1,10 @@
 """One immutable summary of the workspace: everything that a screen or a report draws from."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from cockpit.agents.claude.context import Context
 from cockpit.agents.records import Process
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 _EXPIRY_NOTICE = 5 * DAY
 
 
-@dataclass(frozen=True, slots=True)
-class ThreadLine:
+class ThreadLine(Struct, frozen=True):
     id: str
     path: Path | None
     """None when the transcript has expired, or is not written yet."""
@@ -32,8 +32,7 @@ class ThreadLine:
     live: bool
 
 
-@dataclass(frozen=True, slots=True)
-class BoardRow:
+class BoardRow(Struct, frozen=True):
     """A session, or a thread that belongs to none."""
 
     key: str
@@ -108,8 +107,7 @@ class BoardRow:
         return self.thread.last_active if self.thread else 0
 
 
-@dataclass(frozen=True, slots=True)
-class Bank:
+class Bank(Struct, frozen=True):
     """A line of the live bank log."""
 
     session: str
@@ -120,8 +118,7 @@ class Bank:
     line: int | None
 
 
-@dataclass(frozen=True)
-class Board:
+class Board(Struct, dict=True):
     root: Path
     now: float
     rows: tuple[BoardRow, ...]

@@ -3,9 +3,11 @@
 import os
 import re
 import uuid
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.agents.claude import command
 from cockpit.agents.claude.locate import claude_folder_of
@@ -14,14 +16,12 @@ from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.phrases import as_typed, shorten
 from cockpit.base.system.programs import shell_line
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 
-FORKS = ("bank", "wrap-up")
 
-
-@dataclass(frozen=True, slots=True)
-class Launch:
+class Launch(Struct, frozen=True):
     kind: str
     """ "resume", "original", "bank" or "wrap-up"."""
     session: Session | None

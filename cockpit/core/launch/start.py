@@ -14,11 +14,11 @@ from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import stamp
 from cockpit.base.system.programs import cockpit_argv, find_program
 from cockpit.core.launch.fork import turn_is_over
-from cockpit.core.launch.plan import FORKS, Launch
+from cockpit.core.launch.plan import Launch
 from cockpit.core.launch.terminals import open_terminal
 from cockpit.core.launch.tickets import Ticket, save_ticket
 from cockpit.core.sessions.binding_file import binding_path
-from cockpit.core.sessions.bindings import bind, set_binding
+from cockpit.core.sessions.bindings import FORKS, bind, set_binding
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey

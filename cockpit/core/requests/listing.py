@@ -1,8 +1,9 @@
 """The requests that wait for the user: those that a hook holds, and failing that, what a transcript shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from cockpit.agents.records import Process
 from cockpit.agents.requests import Asked
@@ -14,8 +15,7 @@ from cockpit.core.sessions.survey import Survey
 _SETTLING = 2
 
 
-@dataclass(frozen=True, slots=True)
-class WaitingRequest:
+class WaitingRequest(Struct, frozen=True):
     id: str
     session: str | None
     thread: str

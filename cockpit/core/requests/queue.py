@@ -1,9 +1,10 @@
 """The user's replies that have not reached their threads. One stays here until it has been seen to arrive."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
+
+from msgspec import Struct
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import iso
@@ -24,8 +25,7 @@ class _Stored(TypedDict):
     why: str
 
 
-@dataclass(frozen=True, slots=True)
-class KeptReply:
+class KeptReply(Struct, frozen=True):
     id: str
     session: str | None
     thread: str

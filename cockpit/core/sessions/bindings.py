@@ -1,8 +1,9 @@
 """What Cockpit privately knows of a thread: the session it works for, or the thread it is a fork of."""
 
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Unpack
+
+from msgspec import Struct
 
 from cockpit.base.files.paths import Memo, listing
 from cockpit.base.workspace.workspace import Workspace
@@ -15,9 +16,10 @@ from cockpit.core.sessions.binding_file import (
     update_binding,
 )
 
+FORKS = ("bank", "wrap-up")
 
-@dataclass(frozen=True, slots=True)
-class Binding:
+
+class Binding(Struct, frozen=True):
     session: str | None = None
     how: str = ""
     """ "launch", "resume", "clear", "edit", "bank" or "adopt"."""
@@ -48,7 +50,7 @@ class Binding:
     dismissed: bool = False
 
 
-_FIELDS = frozenset(field.name for field in fields(Binding))
+_FIELDS = frozenset(Binding.__struct_fields__)
 
 
 def _read(path: str | Path) -> Binding:

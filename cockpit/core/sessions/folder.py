@@ -1,15 +1,13 @@
 """The workspace's session files as a whole."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.files.paths import Memo, listing
+from cockpit.base.files.paths import listing
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.reader import read_session
 from cockpit.core.sessions.records import Session, id_order, session_id
 
 ARCHIVE = "archive"
@@ -26,8 +24,11 @@ def session_paths(workspace: Workspace, *, archived: bool = False) -> list[Path]
     return [folder / name for folder in folders for name in listing(folder) if is_session_file(name)]
 
 
-def read_sessions(workspace: Workspace, read: Callable[[Path], Session] = read_session) -> list[Session]:
-    return sorted(map(read, session_paths(workspace)), key=lambda session: id_order(session.id))
+def read_sessions(workspace: Workspace) -> list[Session]:
+    """With the standard library alone, for the quick hooks."""
+    from cockpit.core.sessions.reader import read_session
+
+    return sorted(map(read_session, session_paths(workspace)), key=lambda session: id_order(session.id))
 
 
 def clashes(sessions: Sequence[Session]) -> list[Problem]:
@@ -53,33 +54,3 @@ def pick(sessions: Sequence[Session], wanted: str) -> Session:
         names = ", ".join(session.path.name for session in matches)
         raise CockpitError(f"Several files claim session {matches[0].id}: {names}. Renumber all but one.")
     return matches[0]
-
-
-class SessionFiles:
-    """A workspace's sessions, each kept until its file changes."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._read = Memo(read_session)
-        self._archived: dict[str, str] | None = None
-
-    def read(self) -> list[Session]:
-        self._archived = None
-        return read_sessions(self._workspace, self._read)
-
-    def first(self, wanted: int) -> list[Session] | None:
-        """That many active sessions with the lowest numbers, going by file names; None if that is all."""
-        sessions: list[Session] = []
-        paths = session_paths(self._workspace)
-        for path in sorted(paths, key=lambda path: [*map(int, re.findall(r"\d{1,9}", path.name))]):
-            if not wanted:
-                return sorted(sessions, key=lambda session: id_order(session.id))
-            sessions.append(self._read(path))
-            wanted -= not sessions[-1].ended
-        return None
-
-    def archived_owner(self, thread: str) -> str | None:
-        if self._archived is None:
-            sessions = map(self._read, session_paths(self._workspace, archived=True))
-            self._archived = {listed: session.id for session in sessions for listed in session.threads}
-        return self._archived.get(thread)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from cockpit.base.files import jsonl
@@ -26,9 +27,15 @@ def owner_and_time(record: dict[str, Any]) -> tuple[str, float]:
     ts = timestamp(written)
     if ts is None:
         raise ValueError(f"its ts, {written!r}, is not a clear time; use ISO text or epoch seconds")
-    names = [record.get(key) for key in ("session", "parentsession", "thread")]
-    owners = (str(name).lower() if is_thread_id(name) else session_id(name) for name in names)
-    return next(filter(None, owners), ""), ts
+    for key in ("session", "parentsession", "thread"):
+        if owner := _owner(str(record.get(key))):
+            return owner, ts
+    return "", ts
+
+
+@lru_cache(maxsize=1024)
+def _owner(name: str) -> str | None:
+    return name.lower() if is_thread_id(name) else session_id(name)
 
 
 def _parse(record: dict[str, Any]) -> StatusLine:

@@ -10,8 +10,9 @@ from cockpit.agents.threads import Threads
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import Binding, Bindings
 from cockpit.core.sessions.filing import Filing
-from cockpit.core.sessions.folder import SessionFiles, pick
+from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.session_files import SessionFiles
 
 _LAUNCH_GRACE = 20
 

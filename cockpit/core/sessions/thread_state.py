@@ -1,6 +1,6 @@
 """Whether a thread needs the user, and on what evidence."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cockpit.agents.records import Activity
 from cockpit.core.sessions.survey import Survey
@@ -15,8 +15,7 @@ _LIVE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class ThreadState:
+class ThreadState(Struct, frozen=True):
     live: str
     """ "needs-you", "working", "idle", "closed" or "unknown"."""
     evidence: str

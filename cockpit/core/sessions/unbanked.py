@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypedDict
+
+from msgspec import Struct
 
 from cockpit.agents.transcript import Event
 from cockpit.base.files import state_file
@@ -21,8 +22,7 @@ from cockpit.core.sessions.survey import Survey
 _HOUSEKEEPING = ("bank", "bank-full", "resume", "catch-up", "wrap-up", "meta-wrap-up", "board")
 
 
-@dataclass(frozen=True, slots=True)
-class Unbanked:
+class Unbanked(Struct, frozen=True):
     prompts: int
     files: tuple[str, ...]
     since: float

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.files import markdown
 from cockpit.base.files.atomic import create
@@ -34,8 +35,7 @@ _BOX = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]")
 _TICKED = re.compile(r"\[[xX]\]|~~|✅|✓")
 
 
-@dataclass(frozen=True, slots=True)
-class Artifact:
+class Artifact(Struct, frozen=True):
     kind: str
     """ "checkpoint", "plan" or "review"."""
     path: Path

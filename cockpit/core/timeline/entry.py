@@ -1,7 +1,6 @@
 """One line of the timeline, whichever file it comes from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -46,8 +45,7 @@ def skill_name(written: str) -> str:
     return name if name == "gstack-upgrade" else name.removeprefix("gstack-")
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """What to keep of a timeline. An empty field keeps everything."""
 
     session: str = ""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from cockpit.base.files import jsonl
 from cockpit.base.files.dates import DAY, timestamp
@@ -21,8 +22,7 @@ _DECAYING = ("observed", "inferred")
 _DAYS_A_POINT = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Learning:
+class Learning(Struct, frozen=True):
     key: str
     type: str
     insight: str

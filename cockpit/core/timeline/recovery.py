@@ -1,6 +1,6 @@
 """Where work on the branch stood: what a thread needs at its start, and loses in a compaction."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cockpit.base.files import phrases
 from cockpit.core.timeline.artifacts import Artifact, Artifacts
@@ -17,8 +17,7 @@ _LEARNINGS = 3
 _HOUSEKEEPING = ("bank", "board", "catch-up", "resume", "wrap-up", "save-checkpoint", "restore-checkpoint")
 
 
-@dataclass(frozen=True, slots=True)
-class Recovery:
+class Recovery(Struct, frozen=True):
     last_session: str
     """Such as "cart rounding, 3/5 tasks done"; empty if nothing is known."""
     artifacts: list[TimelineEntry]

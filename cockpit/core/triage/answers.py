@@ -2,11 +2,11 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 import msgspec
+from msgspec import Struct
 
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
@@ -16,8 +16,7 @@ from cockpit.core.sessions import outbox
 from cockpit.core.triage.records import Item
 
 
-@dataclass(frozen=True, slots=True)
-class CardAnswer:
+class CardAnswer(Struct, frozen=True):
     choice: str = ""
     state: Literal["selected", "confirmed", "cleared"] = "cleared"
     note: str = ""

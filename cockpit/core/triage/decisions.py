@@ -2,10 +2,13 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TypedDict
+
+from msgspec import Struct
+from msgspec.structs import replace as replace_fields
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import UnclearDate, day_start, find_date, local_day
@@ -13,6 +16,7 @@ from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.state_records import Count
 from cockpit.base.files.text import Document, edit_document, read_document
+from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.backlog import items_in, user_gate
 from cockpit.core.triage.marking import marked
@@ -25,12 +29,12 @@ VERBS = {
     "defer": "Deferred",
     "assign": "Assigned",
 }
+_NEARBY = 100
 _UNDO_STEPS = 200
 _UNITS = {"d": 1, "w": 7, "m": 30}
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(Struct, frozen=True):
     item: Item
     """As the user saw it."""
     verb: str
@@ -92,12 +96,40 @@ def _keep_steps(workspace: Workspace, steps: list[list[_Change]]) -> None:
             journal["steps"] = steps
 
 
+def _shows_nearby(
+    before: Document,
+    after: Document,
+    read: Callable[[Document], list[Item]],
+    decision: Decision,
+    current: dict[str, Item],
+    now: float,
+) -> bool:
+    """In a long registry, check the effect on the lines around the item. Failing that, all is read."""
+    item = current[decision.item.id]
+    if len(before.lines) < 10 * _NEARBY or is_session_file(before.path.name):
+        return False
+    start, end = max(0, item.line - _NEARBY), item.line + len(item.lines) + _NEARBY
+    old, new = (
+        {
+            one.line + start: one
+            for one in read(replace(whole, path=Path("nearby"), lines=whole.lines[start:end]))
+        }
+        for whole in (before, after)
+    )
+    is_faithful = (
+        item.line in old
+        and replace_fields(old[item.line], id=item.id, path=item.path, line=item.line) == item
+    )
+    same = [one.id for one in old.values()] == [one.id for one in new.values()]
+    return is_faithful and same and _took_effect(decision, new.get(item.line), now)
+
+
 def _edit(
     document: Document, read: Callable[[Document], list[Item]], decisions: list[Decision], now: float
 ) -> list[_Change]:
     document.refuse_conflict()
     current = {item.id: item for item in read(document)}
-    changes = []
+    changes, before = [], replace(document, lines=document.lines.copy())
     for decision in decisions:
         item = current.get(decision.item.id)
         if item is None or item.lines != decision.item.lines:
@@ -110,6 +142,8 @@ def _edit(
             old = document.lines[index]
             changes.append(_Change(path=str(document.path), id=item.id, offset=offset, old=old, new=text))
             document.lines[index] = text
+    if not decisions[1:] and _shows_nearby(before, document, read, decisions[0], current, now):
+        return changes
     after = {item.id: item for item in read(document)}
     for decision in decisions:
         if after.keys() != current.keys() or not _took_effect(decision, after.get(decision.item.id), now):

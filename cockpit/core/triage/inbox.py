@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError, FileError
@@ -29,8 +30,7 @@ _VERBS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     id: str
     path: Path
     subject: str

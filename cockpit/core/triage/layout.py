@@ -3,8 +3,9 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from cockpit.base.files import markdown
 from cockpit.core.triage.boxes import BULLET, CHECKBOX, TASK_LIKE
@@ -31,8 +32,7 @@ _LABELLED = re.compile(r"\W*P\d:")
 _NOTHING = re.compile(r"none(?: yet)?|nothing(?: pending| yet| open)?|n a|tbd|empty|")
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(Struct, frozen=True):
     start: int
     end: int
     style: str

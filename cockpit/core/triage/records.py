@@ -1,11 +1,11 @@
 """A pending item, from the registry or a session's own list."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class Item:
+
+class Item(Struct, frozen=True):
     id: str
     title: str
     path: Path
@@ -38,8 +38,7 @@ class Item:
     depends_on: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class AgedItem:
+class AgedItem(Struct, frozen=True):
     """An item as it stands today."""
 
     item: Item

@@ -3,9 +3,10 @@
 import contextlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import TypedDict
+
+from msgspec import Struct
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import days_back, local_day
@@ -19,8 +20,7 @@ FLAGS = ("stale", "gated", "escalate", "no-acceptance")
 _DAYS = 28
 
 
-@dataclass(frozen=True, slots=True)
-class Day:
+class Day(Struct, frozen=True):
     day: date
     added: int
     closed: int

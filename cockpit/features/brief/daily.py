@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, iso, local_day, short
@@ -24,8 +26,7 @@ _SITTING = 3600
 SHOWN = 5
 
 
-@dataclass(frozen=True, slots=True)
-class BriefLine:
+class BriefLine(Struct, frozen=True):
     session: str
     text: str
     note: str
@@ -37,8 +38,7 @@ class BriefLine:
     finding: Finding | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class BriefPart:
+class BriefPart(Struct, frozen=True):
     id: str
     title: str
     lines: tuple[BriefLine, ...]

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.files.atomic import read_bytes, rewrite
-from cockpit.base.files.dates import iso
+from cockpit.base.files.dates import DAY, iso
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json
+from cockpit.base.files.recent_records import recent
 from cockpit.base.files.text import Document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.report import status_json
+from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.triage.packet import build_packet
 from cockpit.core.triage.report import item_json, packet_json, trend_json
 from cockpit.core.triage.trend import read_trend
@@ -38,7 +40,9 @@ def export(workspace: Workspace, folder: Path) -> list[Path]:
         "pending-triage-report.json": triage
         | {"trend": trend_json(read_trend(workspace, board.pending, board.now))},
         "decision-packet.json": packet_json(build_packet(workspace, board.pending), board.root),
-        "fanout-summary.json": fanout_json(builder.survey, builder.fanout_log.records, 7),
+        "fanout-summary.json": fanout_json(
+            builder.survey, recent(fanout_log(workspace), board.now - 8 * DAY, board.now), 7
+        ),
     }
     for name in reports:
         _check_ours(folder / name, read_bytes(folder / name))

@@ -1,7 +1,8 @@
 """The risks that no single row of the board shows: the supervisor's findings, and a memory that has grown."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
@@ -10,8 +11,7 @@ from cockpit.features.supervisor.records import Finding
 from cockpit.features.supervisor.review import risky_findings
 
 
-@dataclass(frozen=True, slots=True)
-class Risk:
+class Risk(Struct, frozen=True):
     text: str
     note: str = ""
     path: Path | None = None

@@ -1,7 +1,8 @@
 """The two views a thread needs: what the session file says, and what happened after its last bank."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
@@ -33,8 +34,7 @@ def said_markdown(said: list[Said], limit: int = 700) -> str:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class SinceBank:
+class SinceBank(Struct, frozen=True):
     """What the session's threads did after its last bank entry."""
 
     unbanked: Unbanked
@@ -68,8 +68,7 @@ class SinceBank:
         }
 
 
-@dataclass(frozen=True, slots=True)
-class CatchUp:
+class CatchUp(Struct, frozen=True):
     session: Session
     path: str
     pending: list[Item]

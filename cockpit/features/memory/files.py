@@ -4,9 +4,10 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.files.paths import Memo, is_inside
 from cockpit.base.workspace.workspace import Workspace
@@ -28,8 +29,7 @@ LAYERS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class MemoryFile:
+class MemoryFile(Struct, frozen=True):
     path: Path
     layer: str
     loaded: Loaded | None = None

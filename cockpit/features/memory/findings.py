@@ -1,7 +1,8 @@
 """Something wrong with the memory, at a line of a file. The kinds are public."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 ERRORS = (
     "broken-import",
@@ -15,8 +16,7 @@ ERRORS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class LintFinding:
+class LintFinding(Struct, frozen=True):
     kind: str
     path: Path
     line: int

@@ -3,8 +3,9 @@
 import itertools
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.files.limits import MAX_CONFIG_BYTES, MAX_LINE, MAX_NESTING, TOO_DEEP, too_large
 from cockpit.base.files.phrases import utf16_length
@@ -25,8 +26,7 @@ TEXT_SUFFIXES = frozenset(f".{suffix}" for suffix in _TEXT_SUFFIXES.split())
 _NEAR_MISSES = ("applyTo", "globs", "glob", "path", "files", "include", "scope", "fileMatchPattern")
 
 
-@dataclass(frozen=True, slots=True)
-class Import:
+class Import(Struct, frozen=True):
     line: int
     written: str
     target: Path
@@ -93,8 +93,7 @@ def index_cut(lines: list[tuple[int, str]]) -> int:
     return len(lines)
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(Struct, frozen=True):
     globs: tuple[str, ...] = ()
     """Empty for a rule that is always on."""
     fault: str = ""

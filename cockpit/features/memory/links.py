@@ -1,8 +1,9 @@
 """The ways in which one note points at another: wikilinks, markdown links, and `→ file.md`."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from cockpit.base.files.limits import MAX_LINE
 from cockpit.features.memory.notes import Note
@@ -22,8 +23,7 @@ _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z\d+.-]+:|//|#|www\.")
 _PLACEHOLDER = re.compile(r"[{}<>$*…]|\.\.\.|YYYY|^(?:url|link|path)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     line: int
     start: int
     end: int

@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.agents.claude import user_setup
 from cockpit.base.files.paths import is_inside
@@ -19,8 +20,7 @@ MAX_HOPS = 4
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
+class Loaded(Struct, frozen=True):
     path: Path
     kind: str
     """ "instructions", "import", "rule" or "index"."""

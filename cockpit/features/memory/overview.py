@@ -29,6 +29,13 @@ class Overview:
     marks: dict[str, list[Mark]]
     tokens: dict[Path, int]
     backlinks: dict[Path, dict[Path, int]]
+    is_whole: bool = True
+
+    @classmethod
+    def of_names(cls, brain: MemoryFiles) -> "Overview":
+        """For a large memory, until its notes have been read."""
+        budget = Budget(brain.workspace, brain.loading)
+        return cls(brain, budget, [], None, [], {INVARIANT: [], OPEN_ITEM: []}, {}, {}, is_whole=False)
 
     @classmethod
     def of(cls, brain: MemoryFiles) -> "Overview":

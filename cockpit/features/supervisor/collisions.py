@@ -1,7 +1,8 @@
 """Two sessions that changed one file within a day."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.path_names import anchored, comparable
@@ -13,8 +14,7 @@ from cockpit.features.supervisor.shared_files import is_shared
 LOOKS_BACK = 2 * DAY
 
 
-@dataclass(frozen=True, slots=True)
-class Touch:
+class Touch(Struct, frozen=True):
     session: str
     path: str
     ts: float

@@ -1,7 +1,8 @@
 """What the supervisor found. It only recommends."""
 
 import hashlib
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 KIND_WORDS = {
     "collision": "collision",
@@ -14,8 +15,7 @@ KIND_WORDS = {
 """What each kind of finding is called, most urgent first."""
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     kind: str
     """ "collision", "drift", "absorption", "blocked" or "fanout"; "domain" for a suggested domain."""
     sessions: tuple[str, ...]

@@ -1,7 +1,9 @@
 """Claude Code's rate limits, as the status line recorded them, and when they will run out."""
 
 import os
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
@@ -15,8 +17,7 @@ from cockpit.features.usage.tokens import UNFILED, Usage
 _WINDOWS = {"five_hour": ("5-hour", 5 * 3600), "seven_day": ("7-day", 7 * DAY)}
 
 
-@dataclass(frozen=True, slots=True)
-class RateLimit:
+class RateLimit(Struct, frozen=True):
     name: str
     label: str
     percent: float

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 
+from msgspec import Struct
+
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.totals import QUARTER_HOUR, count_tokens
@@ -83,8 +85,7 @@ def read_costs(survey: Survey) -> dict[str, float]:
     return costs
 
 
-@dataclass(frozen=True, slots=True)
-class ContextTrail:
+class ContextTrail(Struct, frozen=True):
     points: list[tuple[float, int]]
     banks: list[float]
     compactions: list[float]

@@ -3,9 +3,9 @@
 import asyncio
 import os
 import subprocess
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from textual.app import SuspendNotSupported
 
 from cockpit.agents.claude.command import reopen_by_hand

@@ -1,7 +1,8 @@
 """The half of Triage that shows the selected item's decision card, and takes its answer."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions.catalog import CARDS

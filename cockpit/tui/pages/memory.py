@@ -37,6 +37,7 @@ _EMPTY = (
     "Cockpit reads CLAUDE.md, .claude/rules, Claude Code's memory folder, memory/ and vaults."
 )
 _HITS = 40
+_MANY = 500
 
 
 class MemoryPage(ReportPage[Overview]):
@@ -104,8 +105,11 @@ class MemoryPage(ReportPage[Overview]):
 
     def read(self, survey: Survey) -> Overview:
         engine = engine_of(self.cockpit)
+        if self.data is None and len(engine.brain.entries) > _MANY:
+            self.cockpit.call_later(self.call_after_refresh, self.read_again)
+            return Overview.of_names(engine.brain)
         # Embedding waits until there is something on the screen.
-        engine.refresh(patience=1 if self.data else 0)
+        engine.refresh(patience=1 if self.data and self.data.is_whole else 0)
         return Overview.of(engine.brain)
 
     def hints(self) -> tuple[str, ...]:
@@ -168,7 +172,7 @@ class MemoryPage(ReportPage[Overview]):
         elif overview and source:
             brain, (path, line) = overview.brain, source
             note, entry = brain.note(path), brain.entries.get(path)
-            links = self._outgoing = brain.outgoing(path)
+            links = self._outgoing = brain.outgoing(path) if overview.is_whole else []
             globs = entry.loaded.globs if entry and entry.loaded else ()
             name = shown(brain.workspace, path)
             self.reader.caption(

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import astuple, replace
 
+from msgspec.structs import astuple, replace
 from textual.app import ComposeResult
 
 from cockpit.base.files.dates import local_day

@@ -1,6 +1,6 @@
 """The memory as a tree of lines, and its budget."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def node_line(node: Node, width: int) -> Line:
 
 
 def _cost(tiers: Collection[str], tokens: int) -> dict[str, tuple[Span, ...]]:
-    size = cell(phrases.tokens(tokens), 6, "dim", right=True)
+    size = cell(phrases.tokens(tokens) if tokens else "", 6, "dim", right=True)
     marks = [Span(*_TIERS[tier]) for tier in _TIERS if tier in tiers]
     name = Span(
         f" {next(iter(tiers)) if len(tiers) == 1 else 'mixed':<11}",
@@ -49,7 +49,7 @@ def _cost(tiers: Collection[str], tokens: int) -> dict[str, tuple[Span, ...]]:
 def _file(overview: Overview, entry: MemoryFile) -> Node:
     path, workspace = entry.path, overview.brain.workspace
     name = path.relative_to(entry.folder).as_posix() if entry.folder else shown(workspace, path)
-    cost = _cost([entry.tier], overview.tokens[path])
+    cost = _cost([entry.tier], overview.tokens.get(path, 0))
     return Node(
         f"file:{path}",
         Span("  "),
@@ -69,10 +69,12 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
     """Groups start open unless they are long; those in `toggled` are the other way."""
     nodes: list[Node] = []
 
-    def group(key: str, title: str, children: list[Node], cost: dict[str, tuple[Span, ...]]) -> None:
-        is_open = (len(children) <= _LONG_LAYER) != (key in toggled)
-        if children:
-            lead, text = Span("− " if is_open else "+ ", "dim"), f"{title} · {len(children)}"
+    def group(
+        key: str, title: str, children: Iterable[Node], count: int, cost: dict[str, tuple[Span, ...]]
+    ) -> None:
+        is_open = (count <= _LONG_LAYER) != (key in toggled)
+        if count:
+            lead, text = Span("− " if is_open else "+ ", "dim"), f"{title} · {count}"
             nodes.append(Node(key, lead, text, "key", cost.get("note", ()), cost.get("brief_note", ())))
             nodes.extend(children if is_open else ())
 
@@ -81,19 +83,22 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
         lead = Span("  ✗ ", "alarm") if found.level == "error" else Span("  ! ", "warn")
         place = found.path, found.line
         findings.append(Node(f"finding:{found}", lead, found.message, "", _where(*place), (), *place, True))
-    group("findings", "Lint", findings, {})
+    group("findings", "Lint", findings, len(findings), {})
     for sign, title in ((INVARIANT, "Invariants"), (OPEN_ITEM, "Open items")):
         marks = [
             Node(f"{sign}{m.path}:{m.line}", Span(f"  {sign} ", "warn"), m.text, path=m.path, line=m.line)
             for m in overview.marks[sign]
         ]
-        group(sign, title, marks, {})
+        group(sign, title, marks, len(marks), {})
     for layer, title in LAYERS.items():
         entries = [entry for entry in overview.brain.entries.values() if entry.layer == layer]
-        entries.sort(key=lambda entry: list(_TIERS).index(entry.tier))
+        entries.sort(key=lambda entry: (entry.loaded is None, entry.tier))
         if entries:
-            cost = _cost({entry.tier for entry in entries}, sum(overview.tokens[e.path] for e in entries))
-            group(layer, title, [_file(overview, entry) for entry in entries], cost)
+            cost = _cost(
+                {entry.tier for entry in entries},
+                sum(overview.tokens.get(e.path, 0) for e in entries) if overview.tokens else 0,
+            )
+            group(layer, title, (_file(overview, entry) for entry in entries), len(entries), cost)
     return nodes
 
 
@@ -134,6 +139,8 @@ def link_nodes(overview: Overview, path: Path, links: Sequence[tuple[Link, Path 
 
 def budget_words(overview: Overview) -> str:
     budget = overview.budget
+    if not overview.is_whole:
+        return "reading the notes…"
     return f"{phrases.tokens(budget.tokens)} always on" + (f", {budget.over:,} over" if budget.over else "")
 
 

@@ -20,7 +20,9 @@ from support.rows import Chain, filed, found, said
 
 def test_every_report_shares_one_reading_of_each_line(project, monkeypatch):
     taken, take = [], ClaudeReader.take
-    monkeypatch.setattr(ClaudeReader, "take", lambda self, lines: taken.extend(lines) or take(self, lines))
+    monkeypatch.setattr(
+        ClaudeReader, "take", lambda self, lines: take(self, (taken.append(one) or one for one in lines))
+    )
     chain = filed(project)
     for turn in range(2):
         chain.exchange(f"Step {turn}", "Done.")

@@ -1,8 +1,9 @@
 """Searching what was said in the workspace's threads."""
 
 import threading
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from cockpit.agents.index import words
 from cockpit.agents.index.catalog import Sources

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.folders import cache_folder, key_for
@@ -14,9 +15,8 @@ from cockpit.base.search import model
 from cockpit.base.search.index import Index, Passage, Read
 from cockpit.base.search.words import query_words
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.folder import pick, session_paths
-from cockpit.core.sessions.reader import read_session
-from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.folder import pick
+from cockpit.core.sessions.session_files import SessionFiles
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.notes import read_note
@@ -107,7 +107,8 @@ class Recall:
     ) -> list[Hit]:
         if not query_words(query):
             return []
-        session = only.session and pick(self._sessions(), only.session)
+        files = SessionFiles(self.workspace)
+        session = only.session and pick([*files.read(), *files.archived()], only.session)
         only = replace(only, session=session.id if session else None)
         notes = []
         if replace(only, session=None) == _ALL:
@@ -119,10 +120,6 @@ class Recall:
             else []
         )
         return blended(query, notes, said, limit)
-
-    def _sessions(self) -> list[Session]:
-        paths = (*session_paths(self.workspace), *session_paths(self.workspace, archived=True))
-        return list(map(read_session, paths))
 
     def _notes_for(self, query: str, limit: int, typing: bool) -> list[Hit]:
         builds = self.index.builds

@@ -1,9 +1,11 @@
 """A result of recall, and what narrows a search."""
 
 import re
-from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.agents.transcript import Said
 from cockpit.base.files.dates import day_start, find_date, local_day
@@ -14,8 +16,7 @@ SPEAKERS = {"you": True, "me": True, "user": True, "agent": False, "claude": Fal
 _TYPED = re.compile(r"(?<!\S)(session|speaker|since|until):(\S*)")
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Struct, frozen=True):
     path: Path
     passage: Passage
     """The best of the note or entry."""
@@ -26,8 +27,7 @@ class Hit:
     """For something that was said: it, with the question before it and the answer after it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Only:
+class Only(Struct, frozen=True):
     """With a speaker or a date, only conversations are searched. A session adds its bank entries."""
 
     session: str | None = None

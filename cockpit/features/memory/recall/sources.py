@@ -1,9 +1,10 @@
 """The files that recall searches. To search something more, add a `Source` to `SOURCES`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import minute
@@ -21,8 +22,7 @@ FORMAT = 1
 """Raise this when a source cuts its files differently, so that the index is built again."""
 
 
-@dataclass(frozen=True, slots=True)
-class RecallSource:
+class RecallSource(Struct, frozen=True):
     kind: str
     """Public, as a result's `kind`."""
     find: Callable[[MemoryFiles], Iterable[Path]]

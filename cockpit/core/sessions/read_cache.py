@@ -1,0 +1,59 @@
+"""Session files as they were last read, so that a command or a hook need not take them all apart again."""
+
+import os
+import time
+from pathlib import Path
+
+import msgspec
+
+from cockpit.base.files.cache import read_cache, write_cache
+from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.paths import Stamp, stamp
+from cockpit.core.sessions.records import Session
+
+_WORTH_SAVING = 100_000
+_SETTLED = 2
+"""A file that changed this few seconds ago could change again without its stamp showing it."""
+_Stored = tuple[str, dict[str, tuple[Stamp, msgspec.Raw]]]
+_decode = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, name: Path(name)).decode
+
+
+def _circumstances() -> str:
+    """What a reading depends on besides the file: the time zone, and this release."""
+    return f"{time.tzname} {time.timezone} {time.altzone} {stamp(Path(__file__).with_name('reader.py'))}"
+
+
+class ReadCache:
+    def __init__(self, root: Path) -> None:
+        self._path = os.path.join(cache_folder(), "sessions", key_for(root))
+        self._stored: dict[str, tuple[Stamp, msgspec.Raw]] | None = None
+        self._fresh: dict[str, tuple[Stamp, Session]] = {}
+
+    def _load(self) -> dict[str, tuple[Stamp, msgspec.Raw]]:
+        try:
+            circumstances, stored = msgspec.msgpack.decode(read_cache(self._path), type=_Stored)
+        except msgspec.MsgspecError:
+            return {}
+        return stored if circumstances == _circumstances() else {}
+
+    def read(self, path: Path) -> Session:
+        self._stored = self._load() if self._stored is None else self._stored
+        name, now = str(path), stamp(path)
+        if name in self._stored and self._stored[name][0] == now:
+            return _decode(self._stored[name][1])
+        from cockpit.core.sessions.reader import read_session
+
+        session = read_session(path)
+        # A problem, such as a date in the future, can pass while the file stays as it is.
+        if now and not session.problems and time.time() - session.modified > _SETTLED and name.isprintable():
+            self._fresh[name] = now, session
+        return session
+
+    def save(self) -> None:
+        """After reading all that is wanted."""
+        if sum(now[1] for now, _ in self._fresh.values()) > _WORTH_SAVING:
+            kept = {name: entry for name, entry in (self._stored or {}).items() if os.path.exists(name)}
+            write_cache(
+                self._path, msgspec.msgpack.encode((_circumstances(), kept | self._fresh), enc_hook=str)
+            )
+            self._fresh, self._stored = {}, None
