@@ -144,7 +144,7 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
                 catching.register(survey, session, caller)
         except FileError as error:
             warn(f"The thread was not registered: {error}")
-        told = list(standing_orders(survey, session, backlog).values())
+        told = list(standing_orders(survey, session).values())
         told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
         report(as_json, view.as_json() | {"notices": told}, "\n\n".join([view.markdown(), *told]))
 

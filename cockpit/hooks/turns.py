@@ -23,7 +23,6 @@ from cockpit.core.sessions.status_line import prepare_line
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.record import Recorder
-from cockpit.core.triage.backlog import Backlog
 from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
 from cockpit.features.handoff.instructions import new_orders, publish_figures
 from cockpit.features.handoff.recovery import recovery
@@ -83,15 +82,14 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
             Recorder(shelf, session.id if session else None, event.thread).compaction(survey.now)
     elif event.scripted and not session:
         return None
-    backlog = Backlog(survey.workspace)
     if source == "compact" or "heartbeat" in user_hooks(survey.workspace):
         parts = pointer(survey, session) if session and source == "compact" else []
         text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
     else:
-        text = heartbeat(survey, session, backlog)
+        text = heartbeat(survey, session)
     if session:
         publish_figures(survey, session)
-        text = "\n".join([text, *new_orders(survey, session, event.thread, backlog, again=True)]).strip()
+        text = "\n".join([text, *new_orders(survey, session, event.thread, again=True)]).strip()
     if session and not event.scripted:
         room = LIMIT - utf16_length(text)
         text = "\n".join([text, *outbox.take(event.state, session.id, room)]).strip()
@@ -131,7 +129,7 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
         _prepare_warning(event, survey, session)
     if session:
         publish_figures(survey, session)
-        if orders := new_orders(survey, session, event.thread, Backlog(survey.workspace)):
+        if orders := new_orders(survey, session, event.thread):
             update_status(event.state, event.thread, {"notices": orders})
     if session and event.thread not in session.threads and not session.conflicted:
         from cockpit.core.sessions.header_edits import register_thread

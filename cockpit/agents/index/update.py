@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from cockpit.agents.index import kept
 from cockpit.agents.index.database import Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
-from cockpit.agents.index.place import index_path
 from cockpit.agents.index.reading import Reading, read_file
 from cockpit.agents.index.sources import IndexedFile, blobs, load_sources, save_source
-from cockpit.agents.transcript import History, TranscriptFile
+from cockpit.agents.transcript import History, TranscriptFile, digest
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
@@ -194,7 +193,7 @@ class Updater:
 
 def _claim(claims: contextlib.ExitStack, file: TranscriptFile, patience: float) -> bool:
     """Only spares work: `_store` is right without it."""
-    lock = Lock(f"{index_path()}{file.path}", patience)
+    lock = Lock(f"/reading-{digest(file.path):x}", patience)
     try:
         claims.enter_context(lock)
     except FileError:

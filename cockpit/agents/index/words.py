@@ -50,28 +50,31 @@ def _entries(
         yield from ((_row_id(said), number, place, said) for place, said in enumerate(piece.said))
 
 
+def behind(database: Database, sources: Sequence[IndexedFile]) -> list[IndexedFile]:
+    done = _searched(database)
+    return [source for source in sources if source.is_main and done.get(source.id, 0) < source.pieces]
+
+
 def add_words(
     database: Database, sources: Sequence[IndexedFile], progress: Callable[[int, int], None] | None = None
 ) -> None:
-    done = _searched(database)
-    behind = [source for source in sources if source.is_main and done.get(source.id, 0) < source.pieces]
-    behind.sort(key=lambda source: -source.summary.head.started)
-    total = sum(source.offset for source in behind)
-    while behind:
+    waiting = sorted(behind(database, sources), key=lambda source: -source.summary.head.started)
+    total = sum(source.offset for source in waiting)
+    while waiting:
         with transaction(database):
             if not _has_table(database):
                 create_word_table(database, "words", contentless=True)
             done, room = _searched(database), _PIECES_AT_ONCE
-            while behind and room:
-                source = behind[-1]
+            while waiting and room:
+                source = waiting[-1]
                 first = min(done.get(source.id, source.pieces), source.pieces)
                 end = min(source.pieces, first + room)
                 _add(database, source, first, end)
                 room -= end - first
                 if end == source.pieces:
-                    behind.pop()
+                    waiting.pop()
         if progress:
-            progress(total - sum(source.offset for source in behind), total)
+            progress(total - sum(source.offset for source in waiting), total)
 
 
 def _add(database: Database, source: IndexedFile, first: int, end: int) -> None:

@@ -13,10 +13,13 @@ from cockpit.core.board.records import Board
 from cockpit.core.board.throttle import RefreshThrottle
 from cockpit.core.requests.listing import waiting_requests
 from cockpit.core.sessions.folder import session_folders
-from cockpit.core.triage.backlog import registry_paths
+from cockpit.core.triage.places import registry_paths
 
 _SWEEP = 3.0
 _NAP = 0.1
+_DOZE_AFTER = 5.0
+_STEPS = {False: 20, True: 80}
+"""How often the watcher looks for events, in milliseconds. That is most of what an idle app costs."""
 _ADDED = 1
 
 
@@ -56,12 +59,12 @@ class Feed:
         folders += [workspace.state / "requests", workspace.state / "replies"]
         return sorted(folder for folder in set(folders) if folder.is_dir())
 
-    def _signs(self, board: Board) -> object:
+    def _signs(self, board: Board, folders: list[Path]) -> object:
         """Whatever a build would notice, at a fraction of its cost."""
         builder = self._builder
         survey = builder.survey
         survey.threads.registry.refresh()
-        paths = [*self._folders(), builder.fanout_log.path, builder.status_log.path]
+        paths = [*folders, builder.fanout_log.path, builder.status_log.path]
         paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
         paths += survey.threads.transcripts.roots
@@ -79,7 +82,7 @@ class Feed:
         )
         return list(map(stamp, paths)), survey.threads.registry.running, held, tick
 
-    def _wakeups(self, folders: list[Path]) -> Iterator[list[str]]:
+    def _wakeups(self, folders: list[Path], dozing: bool) -> Iterator[list[str]]:
         """The files that changed; none after a quiet spell."""
         try:
             import watchfiles
@@ -87,9 +90,9 @@ class Feed:
             changes = watchfiles.watch(
                 *folders,
                 watch_filter=_matters,
-                step=20,
+                step=_STEPS[dozing],
                 debounce=60,
-                rust_timeout=int(_NAP * 1000),
+                rust_timeout=int(_NAP * 1000) * (10 if dozing else 1),
                 yield_on_timeout=True,
                 stop_event=self._stop,
                 recursive=False,
@@ -129,18 +132,22 @@ class Feed:
         signs: object = None
         # The first sweep comes at once, for what changed before the watch began.
         pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry.folders), 0.0
+        stirred = time.monotonic()
         while not self._stop.is_set():
-            folders = self._folders()
-            for changed in self._wakeups(folders):
+            folders, dozing = self._folders(), time.monotonic() - stirred > _DOZE_AFTER
+            for changed in self._wakeups(folders, dozing):
                 now, spent = time.monotonic(), time.thread_time()
                 pace.note(changed)
                 wanted = pace.is_due(now)
                 if not pace.waiting and now >= sweep_at:
-                    before, signs, sweep_at = signs, self._signs(board), now + self._sweep
+                    before, signs, sweep_at = signs, self._signs(board, folders), now + self._sweep
                     wanted = signs != before
                 if wanted:
                     board = self._build(publish)
                     pace.built(now, time.thread_time() - spent)
                     sweep_at = now + self._sweep
-                    if self._folders() != folders:
-                        break
+                stirred = now if changed or pace.waiting else stirred
+                if (wanted and self._folders() != folders) or dozing != (now - stirred > _DOZE_AFTER):
+                    # What changes between two watches is found by a sweep.
+                    sweep_at = 0.0
+                    break

@@ -12,7 +12,8 @@ from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bank_log import insert_block
 from cockpit.core.sessions.reader import BANK_LOG, PENDING, Outline
 from cockpit.core.sessions.records import Session
-from cockpit.core.triage.backlog import items_in, registry_paths, user_gate
+from cockpit.core.triage.backlog import items_in, user_gate
+from cockpit.core.triage.places import registry_paths
 from cockpit.core.triage.records import Item
 from cockpit.core.triage.remarks import verbatim
 

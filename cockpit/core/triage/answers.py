@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 import msgspec
@@ -13,6 +12,7 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.phrases import clean, shorten
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions import outbox
+from cockpit.core.triage.places import answers_path
 from cockpit.core.triage.records import Item
 
 
@@ -41,10 +41,6 @@ class _StoredAnswer(TypedDict, total=False):
 class _Stored(TypedDict):
     question: list[Any]
     answer: _StoredAnswer
-
-
-def answers_path(workspace: Workspace) -> Path:
-    return workspace.state / "answers.json"
 
 
 def _question(item: Item) -> list[object]:

@@ -10,7 +10,7 @@ from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.header import find_header
-from cockpit.base.files.paths import Memo, listing, stamp
+from cockpit.base.files.paths import Memo, stamp
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.state_records import Time
 from cockpit.base.files.text import Document, read_document
@@ -19,35 +19,25 @@ from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.reader import parse_session
 from cockpit.core.sessions.records import Excerpt, Session
-from cockpit.core.triage.answers import answers_path, forget_answers, read_answers
+from cockpit.core.triage.answers import forget_answers, read_answers
 from cockpit.core.triage.items import ItemReader
+from cockpit.core.triage.places import RATED_EVERY, answers_path, registry_paths, user_files
 from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import record_trend
 from cockpit.core.triage.vocabulary import UNSTARTED, UserMatcher
 
-_FOLDERS = ("", "memory", "context", "reference")
-_NAME = re.compile(r"pending[-_]tasks[-_]registry\.md", re.IGNORECASE)
 _USER_NAME = re.compile(r"^[-* \t]*(?:preferred |first |full )?name[*\s]*:[* \t]*(\w[\w .'’-]*)", re.I | re.M)
 
-_RATED_EVERY = 900
 
 Parsed = tuple[list[Item], list[Problem]]
-
-
-def registry_paths(workspace: Workspace) -> list[Path]:
-    if workspace.config.registry:
-        return [workspace.path(workspace.config.registry)]
-    folders = (workspace.root / name for name in _FOLDERS)
-    paths = [folder / name for folder in folders for name in listing(folder) if _NAME.fullmatch(name)]
-    return list({path.resolve(): path for path in paths}.values())
 
 
 def _user_name(workspace: Workspace) -> str:
     if workspace.config.user_name:
         return workspace.config.user_name
-    for folder in _FOLDERS:
+    for path in user_files(workspace):
         with contextlib.suppress(FileError):
-            if match := _USER_NAME.search(read_document(workspace.root / folder / "USER.md").text):
+            if match := _USER_NAME.search(read_document(path).text):
                 return match[1].strip()
     return ""
 
@@ -118,7 +108,7 @@ class Backlog:
     def pending(self, sessions: Sequence[Session], now: float) -> tuple[AgedItem, ...]:
         """Those that wait on the user first, then the oldest. The same object while nothing changes."""
         items, workspace = self.items(sessions, now), self._workspace
-        basis = items, stamp(answers_path(workspace)), now // _RATED_EVERY
+        basis = items, stamp(answers_path(workspace)), now // RATED_EVERY
         if basis != self._basis:
             undated = [item for item in items if item.open and item.added is None]
             self._remember(undated, {path: self._line_dates(path) for path in {i.path for i in undated}}, now)

@@ -5,7 +5,7 @@ from cockpit.base.files.dates import DAY
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.triage.backlog import Backlog
+from cockpit.core.triage.late import late_items
 from cockpit.features.handoff.recovery import recovery
 
 LIMIT = 9_500
@@ -37,24 +37,24 @@ def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
         if session.ended or not (bank and bank.when):
             continue
         age = survey.now - bank.when.ts
-        worked_on = survey.threads.tail(survey.current(session) or "").last_active > bank.when.ts + DAY
+        since, threads = bank.when.ts + DAY, survey.threads
+        members = survey.filing.members(session)[::-1]
+        worked_on = any(threads.modified(t) > since and threads.last_active(t) > since for t in members)
         if worked_on or age > survey.workspace.config.quiet_days * DAY:
             lines.append(f"{session.label}: banked {phrases.span(age)} ago" + ", and used since" * worked_on)
     return lines
 
 
-def heartbeat(survey: Survey, session: Session | None, backlog: Backlog | None = None) -> str:
+def heartbeat(survey: Survey, session: Session | None) -> str:
     """Empty when there is nothing to say."""
     workspace = survey.workspace
-    pending = (backlog or Backlog(workspace)).pending(survey.sessions, survey.now)
-    overdue = [p for p in pending if {"stale", "escalate"} & set(p.flags)]
-    overdue = [p for p in overdue if not session or p.item.session in (None, session.id)]
+    late = [item for item in late_items(survey) if not session or item.session in (None, session.id)]
     parts = pointer(survey, session) if session else []
     parts += recovery(TimelineFolders(workspace), session.id if session else None, survey.now)
     parts += _listing("Stale banks:", _stale_banks(survey, session))
     parts += _listing(
         "Overdue or stale pending items:",
-        [f"{p.item.title} ({p.age_days}d{', waits on the user' * p.item.waits_on_user})" for p in overdue],
+        [f"{item.title} ({item.age_days}d{', waits on the user' * item.waits_on_user})" for item in late],
     )
     places = [f"{folder}{name}" for name in ("SOUL.md", "USER.md") for folder in ("", "context/", "memory/")]
     if found := [place for place in places if (workspace.root / place).is_file()]:

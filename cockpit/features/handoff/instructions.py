@@ -9,7 +9,7 @@ from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.status_file import edit_status
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.triage.backlog import Backlog
+from cockpit.core.triage.late import late_items
 from cockpit.features.supervisor.budget import record_count
 from cockpit.features.supervisor.collisions import touches
 from cockpit.features.supervisor.touched_files import replace_touches
@@ -17,11 +17,10 @@ from cockpit.features.supervisor.touched_files import replace_touches
 _LISTED = 5
 
 
-def standing_orders(survey: Survey, session: Session, backlog: Backlog | None = None) -> dict[str, str]:
+def standing_orders(survey: Survey, session: Session) -> dict[str, str]:
     """Each order under a key that stays the same for as long as the order does."""
     orders = {}
-    pending = (backlog or Backlog(survey.workspace)).pending(survey.sessions, survey.now)
-    if blocked := [p.item for p in pending if "escalate" in p.flags and p.item.session == session.id][
+    if blocked := [item for item in late_items(survey) if item.is_overdue and item.session == session.id][
         :_LISTED
     ]:
         listed = phrases.quotation("\n".join(f"- {phrases.shorten(item.title, 160)}" for item in blocked))
@@ -36,11 +35,9 @@ def standing_orders(survey: Survey, session: Session, backlog: Backlog | None = 
     return orders
 
 
-def new_orders(
-    survey: Survey, session: Session, thread: str, backlog: Backlog, *, again: bool = False
-) -> list[str]:
+def new_orders(survey: Survey, session: Session, thread: str, *, again: bool = False) -> list[str]:
     """The orders that this thread has not had yet; all of them `again` after it has lost its memory."""
-    orders = standing_orders(survey, session, backlog)
+    orders = standing_orders(survey, session)
     with edit_status(survey.workspace.state, thread) as status:
         had, status["orders"] = status.get("orders", []), list(orders)
     return [text for key, text in orders.items() if again or key not in had]

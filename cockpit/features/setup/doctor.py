@@ -21,7 +21,7 @@ from cockpit.core.actions.catalog import keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.triage.backlog import registry_paths
+from cockpit.core.triage.places import registry_paths
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.overview import Summary
 from cockpit.features.memory.files import MemoryFiles

@@ -7,7 +7,7 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.workspace.root import CONFIG_FILE
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import session_folders
-from cockpit.core.triage.backlog import registry_paths
+from cockpit.core.triage.places import registry_paths
 
 _TEMPLATES = {
     CONFIG_FILE: """\

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cockpit.agents.index import words
 from cockpit.agents.index.catalog import Sources
-from cockpit.agents.index.database import Database
+from cockpit.agents.index.database import Database, run
 from cockpit.agents.index.update import Progress
 from cockpit.base.files.dates import minute
 from cockpit.base.search.index import Passage
@@ -32,9 +32,13 @@ class Conversations:
             if self.is_ready:
                 self._survey.refresh()
             self._threads = self._survey.own_threads(progress)
-            self._survey.threads.index.ask(
-                self._threads, lambda db, sources: words.add_words(db, [*sources.values()], progress)
-            )
+            sources = [
+                one for thread in self._threads for one in self._survey.threads.sources(thread).values()
+            ]
+            if run(lambda database: words.behind(database, sources)):
+                self._survey.threads.index.ask(
+                    self._threads, lambda db, found: words.add_words(db, [*found.values()], progress)
+                )
             self.is_ready = True
 
     def _session_at(self, found: words.FoundWords) -> str | None:
