@@ -68,7 +68,7 @@ def test_it_compacts_where_the_gauge_says(project, lab, model, env):
                 rows.append(json.loads(claude.stdout.readline()))
             return any(row.get("subtype") == "compact_boundary" for row in rows), rows[-1]["session_id"]
 
-        thread = [compacts_before(20_000) for _ in range(3)][0][1]
+        (thread,) = {compacts_before(20_000)[1] for _ in range(3)}
         lab.until(
             lambda: any(b'"assistant"' in p.read_bytes() for p in project.claude.glob("projects/*/*.jsonl")),
             "a reply",

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 import msgspec
@@ -12,7 +13,6 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.phrases import clean, shorten
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions import outbox
-from cockpit.core.triage.places import answers_path
 from cockpit.core.triage.records import Item
 
 
@@ -46,6 +46,10 @@ class _Stored(TypedDict):
 def _question(item: Item) -> list[object]:
     """An item that is added again, or escalated, under the same title asks something new."""
     return [item.added, "ESCALATED" in item.status]
+
+
+def answers_path(workspace: Workspace) -> Path:
+    return workspace.state / "answers.json"
 
 
 def read_answers(workspace: Workspace, items: Sequence[Item]) -> dict[str, CardAnswer]:

@@ -19,9 +19,9 @@ from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.reader import parse_session
 from cockpit.core.sessions.records import Excerpt, Session
-from cockpit.core.triage.answers import forget_answers, read_answers
+from cockpit.core.triage.answers import answers_path, forget_answers, read_answers
 from cockpit.core.triage.items import ItemReader
-from cockpit.core.triage.places import RATED_EVERY, answers_path, registry_paths, user_files
+from cockpit.core.triage.places import RATED_EVERY, registry_paths, user_files
 from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import record_trend
 from cockpit.core.triage.vocabulary import UNSTARTED, UserMatcher

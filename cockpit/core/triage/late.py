@@ -8,7 +8,8 @@ from cockpit.base.files.cache import read_cache, write_cache
 from cockpit.base.files.folders import cache_folder, key_for
 from cockpit.base.files.paths import stamp
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.triage.places import RATED_EVERY, answers_path, registry_paths, user_files
+from cockpit.core.triage.answers import answers_path
+from cockpit.core.triage.places import RATED_EVERY, registry_paths, user_files
 
 _SETTLED = 2
 

@@ -22,7 +22,3 @@ def registry_paths(workspace: Workspace) -> list[Path]:
 
 def user_files(workspace: Workspace) -> list[Path]:
     return [workspace.root / folder / "USER.md" for folder in _FOLDERS]
-
-
-def answers_path(workspace: Workspace) -> Path:
-    return workspace.state / "answers.json"
