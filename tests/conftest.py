@@ -25,9 +25,9 @@ def isolated(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.upper() not in ALLOWED and not name.startswith(ALLOWED_PREFIXES):
             monkeypatch.delenv(name)
-    # No test may find the developer's own Claude Code.
-    folders = [folder for folder in os.get_exec_path() if not glob.glob("claude.*", root_dir=folder)]
-    folders = [folder for folder in folders if not os.path.exists(os.path.join(folder, "claude"))]
+    # No test may find the developer's own coding agents.
+    names = ("claude", "claude.*", "codex", "codex.*")
+    folders = [f for f in os.get_exec_path() if not any(glob.glob(name, root_dir=f) for name in names)]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
     # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
     monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
@@ -41,6 +41,7 @@ def isolated(tmp_path, monkeypatch):
         "APPDATA": home / "AppData/Roaming",
         "LOCALAPPDATA": home / "AppData/Local",
         "CLAUDE_CONFIG_DIR": home / ".claude",
+        "CODEX_HOME": home / ".codex",
         "COCKPIT_HOME": home / "cockpit",
     }.items():
         monkeypatch.setenv(name, str(path))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from cockpit.agents.transcript import USER, History, Piece, Said, ThreadSummary, digest
+from cockpit.agents.transcript import USER, History, Piece, Said, ThreadSummary, Use, digest
 from cockpit.base.files.phrases import without_colours
 
 _INJECTED = re.compile(r"<(cairn_context|calibration_profile|system-reminder)\b.*?(?:</\1>|\Z)", re.DOTALL)
@@ -62,6 +62,11 @@ class TranscriptReader(msgspec.Struct):
             self.summary.turns += 1
             self.summary.characters += len(text)
             self.answering = False
+
+    def run(self, line: str, ts: float, command: str) -> None:
+        """Only its two ends, where a long one names its files."""
+        line = line if len(line) < 600 else f"{line[:400]} {line[-200:]}"
+        self.piece.uses.append(Use("shell", line, command, ts))
 
     def say(self, who: str, text: str, ts: float, key: str) -> None:
         if text := spoken(text):

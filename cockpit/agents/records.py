@@ -38,6 +38,9 @@ class Process:
     """Whether a program started it, and no person is at it."""
     in_own_menu: bool = False
     """It needs the user only because the user opened a menu in it."""
+    agent: str = "claude"
+    is_shared: bool = False
+    """Other threads may depend on the process too, so it is never ended."""
 
     @property
     def needs_user(self) -> bool:

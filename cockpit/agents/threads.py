@@ -7,15 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cockpit.agents.belonging import Homes
+from cockpit.agents.belonging import Homes, known_worktrees
 from cockpit.agents.claude.context import Context, Gauge
 from cockpit.agents.claude.live import Registry
-from cockpit.agents.claude.locate import Transcripts, claude_folder_of
-from cockpit.agents.claude.tail import first_folder, read_head, read_tail, token_rate
+from cockpit.agents.claude.locate import claude_folder_of
+from cockpit.agents.claude.tail import token_rate
 from cockpit.agents.claude.user_setup import merged_settings
+from cockpit.agents.codex.live import Writers
+from cockpit.agents.codex.markers import is_rollout
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.records import Activity, Process
-from cockpit.agents.transcript import Head, History, Said, Tail
+from cockpit.agents.transcript import CLAUDE, Head, History, Said, Tail, Use
+from cockpit.agents.transcripts import Transcripts, first_folder, read_head, read_tail
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import Stamp, stamp
 from cockpit.base.workspace.root import is_thread_id
@@ -41,6 +44,7 @@ class Threads:
         self._workspace, self._session_of = workspace, session_of
         self.transcripts = Transcripts(workspace.claude_folders)
         self.registry = Registry(workspace.claude_folders)
+        self._writers = Writers()
         settings = merged_settings(workspace)
         self.gauge = Gauge(workspace.config, settings)
         days = settings.get("cleanupPeriodDays")
@@ -51,16 +55,31 @@ class Threads:
         self._stamps: dict[str, Stamp | None] = {}
         self._ends: dict[tuple[str, object], tuple[Stamp, Any]] = {}
         self._indexed: dict[str, tuple[Stamp | None, Sources]] = {}
+        self._commands: dict[str, tuple[object, list[Use]]] = {}
         self._nearby: list[str] | None = None
         self._kept, self._has_listed_kept = KeptFiles(), False
-        self._may_have_expired = True
+        self._may_have_expired, self._knows_worktrees = True, False
 
     def refresh(self) -> None:
         self._may_have_expired |= self.transcripts.refresh()
-        self.registry.refresh()
+        self._knows_worktrees = False
         self._stamps, self._nearby, self._has_listed_kept = {}, None, False
-        ranked = sorted(self.registry.running, key=lambda process: process.activity)
+        ranked = sorted(self.running(), key=lambda process: process.activity)
         self.live = {process.thread: process for process in ranked}
+
+    def running(self) -> list[Process]:
+        """As of this moment, and not of the last refresh."""
+        self.registry.refresh()
+        return self.registry.running + self._writers.running(self.tail)
+
+    @property
+    def registry_folders(self) -> list[Path]:
+        """Those that change when a thread opens or closes."""
+        return [*self.registry.folders, self._writers.folder]
+
+    def agent(self, thread: str) -> str:
+        found = self.transcripts.own(thread) or self.live.get(thread)
+        return found.agent if found else CLAUDE
 
     def expect(self, starting: Iterable[Process]) -> None:
         """Count these as live until the next refresh, unless the registry knows better."""
@@ -117,22 +136,27 @@ class Threads:
     def context(self, thread: str, reported: int | None, *, paced: bool = False) -> Context | None:
         tail = self.tail(thread)
         context = self.gauge.read(tail, reported)
-        if paced and context and context.level != "ok":
+        if paced and context and context.level != "ok" and not tail.window:
             return self.gauge.read(tail, reported, self._end(thread, token_rate))
         return context
 
     def may_run_unseen(self, thread: str) -> bool:
-        """Whether its Claude Code is so old that it may be running without an entry in the registry."""
+        """Whether its agent is so old that it may be running without an entry in the registry."""
+        if self.agent(thread) != CLAUDE:
+            return not self._writers.folder.is_dir()
         version = tuple(map(int, re.findall(r"\d+", self.tail(thread).version)[:3]))
         return version < _REGISTERS_SINCE and all(entry.thread != thread for entry in self.registry.dead)
 
     def has_registry(self, transcript: Path) -> bool:
-        return (claude_folder_of(transcript) / "sessions").is_dir()
+        return not is_rollout(transcript) and (claude_folder_of(transcript) / "sessions").is_dir()
 
     # Which threads are the workspace's.
 
     @property
     def homes(self) -> Homes:
+        if not self._knows_worktrees:
+            self._homes.add(known_worktrees(self._workspace))
+            self._knows_worktrees = True
         for folder, files in self.transcripts.by_folder.items():
             if folder not in self._sampled and files and not self._homes.is_near(files[0].folder):
                 self._sampled.add(folder)
@@ -156,9 +180,9 @@ class Threads:
 
     def is_ours(self, thread: str) -> bool:
         """Whether a person started the thread inside this workspace."""
-        process, head, path = self.live.get(thread), self.head(thread), self.path(thread)
+        process, head, file = self.live.get(thread), self.head(thread), self.transcripts.own(thread)
         cwd = head.cwd or (process.cwd if process else "")
-        return not (process or head).scripted and self.homes.hold(cwd, path.parent.name if path else "")
+        return not (process or head).scripted and self.homes.hold(cwd, file.folder if file else "")
 
     def known(self, *, near: bool = False) -> list[str]:
         """Every thread that has a transcript or a kept file, or only those that may be the workspace's."""
@@ -250,3 +274,12 @@ class Threads:
             return {(reply.ts, reply.context) for reply in replies if reply.context and reply.ts}
 
         return sorted(self.index.ask(threads, sizes))
+
+    def commands(self, thread: str, since: float) -> list[Use]:
+        from cockpit.agents.index.conversation import commands_since
+
+        basis = since, [source.stamp for source in self.sources(thread).values()]
+        if self._commands.get(thread, (None,))[0] != basis:
+            found = self.index.ask([thread], lambda db, sources: commands_since(db, sources.values(), since))
+            self._commands[thread] = basis, found
+        return self._commands[thread][1]

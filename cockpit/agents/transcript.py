@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 USER = "You"
+CLAUDE, CODEX = AGENTS = ("claude", "codex")
 
 
 class TranscriptFile(NamedTuple):
@@ -17,7 +18,7 @@ class TranscriptFile(NamedTuple):
     folder: str
     """The name under which its agent files the threads of one working folder."""
     is_main: bool = True
-    agent: str = "claude"
+    agent: str = CLAUDE
 
 
 class Tail(Struct):
@@ -38,6 +39,11 @@ class Tail(Struct):
     """The agent's last words, if the last reply ends in words."""
     doing: str = ""
     """The last reply's tool call, in a few words, if it ends in one."""
+    cwd: str = ""
+    window: int = 0
+    """Its size, where the transcript says."""
+    may_wait: bool = False
+    """Its last call may be waiting for the user, and its agent would not say so."""
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -45,6 +51,8 @@ class Head(Struct, frozen=True, gc=False):
     started: float = 0
     title: str = ""
     scripted: bool = False
+    launch: str = ""
+    """The launch that started it, if Cockpit could not choose the thread's id."""
 
 
 class Said(Struct, array_like=True, gc=False):
@@ -105,10 +113,11 @@ class Tokens(Struct, array_like=True, gc=False):
 
 class Use(Struct, array_like=True, gc=False):
     kind: str
-    """ "server", "skill" (commands too) or "hook"."""
+    """ "server", "skill" (commands too), "hook" or "shell"."""
     name: str
-    """For a hook, its event and its command line with a space between."""
+    """For a hook, its event and its command line with a space between. For the shell, the command."""
     id: str
+    """For the shell, the slash command during whose turn it ran."""
     ts: float
 
 

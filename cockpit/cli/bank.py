@@ -145,7 +145,9 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
         except FileError as error:
             warn(f"The thread was not registered: {error}")
         told = list(standing_orders(survey, session).values())
-        told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
+        # A thread in a sandbox can write nothing of Cockpit's. Its messages then wait.
+        with contextlib.suppress(FileError):
+            told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
         report(as_json, view.as_json() | {"notices": told}, "\n\n".join([view.markdown(), *told]))
 
 

@@ -3,7 +3,7 @@
 import click
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.cli.common import command, confirm, json_option, report, workspace, yes_option
+from cockpit.cli.common import command, confirm, json_option, report, say, workspace, yes_option
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.features.calibration import deliveries, edits, embedder, overview, rows, selfmod
 from cockpit.features.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Preference
@@ -67,6 +67,8 @@ def add(
         row = edits.add(store, draft, when)
     embedder.backfill(found, 3)
     _done(row, "Stored", as_json)
+    if not (here or thread or as_json):
+        say("Threads in every project will be told this. --here would keep it to this one.")
 
 
 @command("edit")

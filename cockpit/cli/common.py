@@ -156,7 +156,8 @@ def use_utf8() -> None:
 
 
 def workspace(*, quiet: bool = False) -> Workspace:
-    found = open_workspace(click.get_current_context().meta.get("root"))
+    meta = click.get_current_context().meta
+    found = open_workspace(meta.get("named root") or meta.get("root"))
     for problem in () if quiet else found.problems:
         warn(found.describe(problem))
     return found

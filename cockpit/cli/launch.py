@@ -4,20 +4,23 @@ import sys
 
 import click
 
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     command,
     json_option,
     number_argument,
     report,
     session_argument,
+    warn,
     workspace,
     yes_option,
 )
 from cockpit.cli.prompter import TerminalPrompter, listed
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.core.actions import cycle as cycling
 from cockpit.core.actions import restore as restoring
 from cockpit.core.actions.end_of_day import NOTHING_TODAY, day_steps, end_of_day
-from cockpit.core.actions.launch import Launcher, doubt, planned
+from cockpit.core.actions.launch import Launcher, accept_place, doubt, planned
 from cockpit.core.actions.prompter import insist
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.launch.plan import Launch
@@ -31,6 +34,19 @@ _original_option = click.option("--original", is_flag=True, help="Reopen the las
 _force_option = click.option("--force", is_flag=True, help="Start it even if the session is live.")
 
 
+_agent_option = click.option(
+    "--agent",
+    type=click.Choice(("claude", "codex")),
+    help="Resume in this agent. By default, in its last thread's.",
+)
+
+
+def _shown(launch: Launch) -> Launch:
+    if launch.gone:
+        warn(launch.gone_words)
+    return launch
+
+
 def _json(as_json: bool, data: object) -> None:
     """The words have been printed as things happened."""
     if as_json:
@@ -40,17 +56,21 @@ def _json(as_json: bool, data: object) -> None:
 @command("resume")
 @number_argument
 @_original_option
+@_agent_option
 @_force_option
 @_print_option
 @json_option
-def resume(number: str, original: bool, force: bool, only_print: bool, as_json: bool) -> None:
+def resume(
+    number: str, agent: str | None, original: bool, force: bool, only_print: bool, as_json: bool
+) -> None:
     """Resume session N in this terminal."""
     survey = Survey(workspace())
-    launch = planned(survey, "original" if original else "resume", number, force=force)
+    launch = planned(survey, "original" if original else "resume", number, force=force, agent=agent)
     if only_print:
-        report(as_json, launch.as_json(), launch.as_shell_line())
+        report(as_json, _shown(launch).as_json(), launch.as_shell_line())
         return
     prompter = TerminalPrompter(force, as_json)
+    prompter.run(accept_place(prompter, survey, launch))
     if prompter.asks and (question := doubt(survey, launch, number)):
         prompter.run(insist(prompter, question))
     sys.exit(run_ticket(issue_ticket(survey, launch, force=force), hold=False))
@@ -80,6 +100,7 @@ def _end_of_day(only_print: bool, yes: bool, as_json: bool) -> None:
 @click.argument("kind", type=click.Choice(("resume", *FORKS, "end-of-day")))
 @session_argument
 @_original_option
+@_agent_option
 @_force_option
 @click.option("--wait", is_flag=True, help="Wait until it has opened, or stored its entry or digest.")
 @_print_option
@@ -89,6 +110,7 @@ def launch(
     kind: str,
     number: str | None,
     original: bool,
+    agent: str | None,
     force: bool,
     wait: bool,
     only_print: bool,
@@ -99,19 +121,21 @@ def launch(
 
     end-of-day takes no N. It wraps up, in turn, every session that was touched today.
     """
-    if original and kind != "resume":
-        raise click.UsageError("--original goes with resume.")
+    if (original or agent) and kind != "resume":
+        raise click.UsageError("--original and --agent go with resume.")
     if (kind == "end-of-day") != (number is None):
         raise click.UsageError("Missing argument 'N'." if number is None else "end-of-day takes no N.")
     kind = "original" if original else kind
     if number is None:
         _end_of_day(only_print, yes, as_json)
     elif only_print:
-        made = planned(Survey(workspace()), kind, number, force=force)
+        made = _shown(planned(Survey(workspace()), kind, number, force=force, agent=agent))
         report(as_json, made.as_json(), made.as_shell_line())
     else:
         prompter = TerminalPrompter(yes, as_json)
-        made = prompter.run(Launcher(workspace(), prompter).launch(kind, number, force=force, wait=wait))
+        made = prompter.run(
+            Launcher(workspace(), prompter).launch(kind, number, force=force, wait=wait, agent=agent)
+        )
         _json(as_json, {"session": made.number, "thread": made.thread, "message": prompter.said[-1]})
 
 
@@ -127,6 +151,7 @@ def cycle(number: str, keep_thread: bool, close: bool, only_print: bool, yes: bo
     survey, prompter = Survey(workspace()), TerminalPrompter(yes, as_json)
     if only_print:
         steps = cycling.cycle_plan(survey, number, keep_thread=keep_thread)
+        _shown(steps[-1])
         lines = "\n".join(step.as_shell_line() for step in steps)
         report(as_json, {**steps[0].as_json(), "launches": [step.as_json() for step in steps]}, lines)
         return
@@ -145,6 +170,7 @@ def _restored(launches: list[Launch]) -> dict[str, object]:
 @click.argument("numbers", metavar="[N]...", nargs=-1)
 @_original_option
 @click.option("--dismiss", is_flag=True, help="Forget that they were open.")
+@all_workspaces_option
 @_print_option
 @yes_option
 @json_option
@@ -152,17 +178,27 @@ def restore(
     numbers: tuple[str, ...], original: bool, dismiss: bool, only_print: bool, yes: bool, as_json: bool
 ) -> None:
     """Bring back the sessions and unfiled threads that a crash or restart cut off."""
-    builder, prompter = BoardBuilder(workspace()), TerminalPrompter(yes, as_json)
-    survey, steps = builder.survey, restoring.restore_steps(builder.build(), original=original)
-    wanted = [survey.session(number) for number in numbers]
-    steps = [step for step in steps if not wanted or step.value.session in wanted]
-    if dismiss:
-        restoring.dismiss(survey.workspace, steps)
-        steps = []
-    if only_print and steps:
-        launches = [restoring.restore_plan(survey, step) for step in steps]
-        report(as_json, _restored(launches), "\n".join([listed(steps), *map(Launch.as_shell_line, launches)]))
-    else:
-        _json(
-            as_json, _restored(prompter.run(restoring.restore(Launcher(survey.workspace, prompter), steps)))
-        )
+    if numbers and wants_all():
+        raise click.UsageError("Name sessions as shop/32, or give -A, but not both.")
+    prompter = TerminalPrompter(yes, as_json)
+
+    def restore_one(found: Workspace) -> Report:
+        builder = BoardBuilder(found)
+        survey, steps = builder.survey, restoring.restore_steps(builder.build(), original=original)
+        wanted = [survey.session(number) for number in numbers]
+        steps = [step for step in steps if not wanted or step.value.session in wanted]
+        if dismiss:
+            restoring.dismiss(found, steps)
+            steps = []
+        if only_print and steps:
+            launches = [_shown(restoring.restore_plan(survey, step)) for step in steps]
+            return _restored(launches), "\n".join([listed(steps), *map(Launch.as_shell_line, launches)])
+        if only_print:
+            return _restored([]), "Nothing is left to restore."
+        return _restored(prompter.run(restoring.restore(Launcher(found, prompter), steps))), ""
+
+    data, text = for_each(restore_one)
+    for problem in data.get("problems", ()):
+        warn(f"{problem['workspace']}: {problem['message']}")
+    if as_json or only_print:
+        report(as_json, data, text)

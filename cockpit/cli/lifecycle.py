@@ -1,10 +1,15 @@
 """Commands that make and retire sessions."""
 
+import sys
+from pathlib import Path
+
 import click
 
+from cockpit.base.workspace.private import make_private
 from cockpit.cli.common import command, json_option, number_argument, report, workspace, yes_option
 from cockpit.cli.prompter import TerminalPrompter
 from cockpit.core.actions import filing
+from cockpit.core.actions.new_session import has_no_home_for_notes, new_session
 from cockpit.core.actions.retire import left_behind, retire
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions import lifecycle
@@ -12,26 +17,36 @@ from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 
+_remove_option = click.option(
+    "--remove-worktree", "remove", is_flag=True, help="Remove its worktree, if all the work in it is merged."
+)
 
-def _done(survey: Survey, session: Session, verb: str, as_json: bool) -> None:
+
+def _done(survey: Survey, session: Session, verb: str, as_json: bool, cwd: Path | None = None) -> None:
     path = survey.workspace.relative(session.path)
     data = {"id": session.id, "name": session.name, "status": session.status, "path": path}
-    report(as_json, data, f"{verb} session {session.label}: {path}")
+    where = f"\nIt works in {cwd}" if cwd and cwd != survey.workspace.root else ""
+    report(
+        as_json, data | ({"cwd": str(cwd)} if cwd else {}), f"{verb} session {session.label}: {path}{where}"
+    )
 
 
 @command("new")
 @click.argument("name", nargs=-1, required=True)
 @click.option("--objective", default="", metavar="TEXT", help="What the session is for.")
 @click.option("--from", "parent", metavar="N", help="Inherit the pointer and objective of session N.")
+@click.option("--worktree", is_flag=True, help="Give it a git worktree and a branch of its own.")
 @json_option
-def new(name: tuple[str, ...], objective: str, parent: str | None, as_json: bool) -> None:
+def new(name: tuple[str, ...], objective: str, parent: str | None, worktree: bool, as_json: bool) -> None:
     """Make a session with the next free number."""
-    survey = Survey(workspace())
+    found = workspace()
+    question = "Keep your notes outside this repository, where no commit can take them along?"
+    if has_no_home_for_notes(found) and sys.stdin.isatty() and click.confirm(question, err=True):
+        make_private(found.root)
+    survey = Survey(workspace(quiet=True))
     source = survey.session(parent) if parent else None
-    made = lifecycle.create_session(
-        survey.workspace, " ".join(name), survey.now, objective=objective, parent=source
-    )
-    _done(survey, made, "Made", as_json)
+    made, cwd = new_session(survey, " ".join(name), objective=objective, parent=source, worktree=worktree)
+    _done(survey, made, "Made", as_json, cwd)
 
 
 @command("adopt")
@@ -56,22 +71,23 @@ def rename(number: str, name: tuple[str, ...], as_json: bool) -> None:
     _done(survey, lifecycle.rename_session(survey.session(number), " ".join(name)), "Renamed", as_json)
 
 
-def _retire(number: str, verb: str, yes: bool, as_json: bool) -> None:
+def _retire(number: str, verb: str, remove: bool, yes: bool, as_json: bool) -> None:
     """A command is not typed by accident, as a key can be, so it asks only if something is left behind."""
     builder, prompter = BoardBuilder(workspace()), TerminalPrompter(yes, as_json)
     session = builder.survey.session(number)
     warning = left_behind(builder.build(), session) if prompter.asks else ""
-    session = prompter.run(retire(prompter, session, verb, warning or None))
+    session = prompter.run(retire(prompter, builder.survey, session, verb, warning or None, remove=remove))
     _done(builder.survey, session, "Ended" if verb == "end" else "Archived", as_json)
 
 
 @command("end")
 @number_argument
+@_remove_option
 @yes_option
 @json_option
-def end(number: str, yes: bool, as_json: bool) -> None:
+def end(number: str, remove: bool, yes: bool, as_json: bool) -> None:
     """Mark a session as ENDED."""
-    _retire(number, "end", yes, as_json)
+    _retire(number, "end", remove, yes, as_json)
 
 
 @command("reopen")
@@ -86,8 +102,9 @@ def reopen(number: str, as_json: bool) -> None:
 
 @command("archive")
 @number_argument
+@_remove_option
 @yes_option
 @json_option
-def archive(number: str, yes: bool, as_json: bool) -> None:
+def archive(number: str, remove: bool, yes: bool, as_json: bool) -> None:
     """End a session and move its file into the archive folder beside it."""
-    _retire(number, "archive", yes, as_json)
+    _retire(number, "archive", remove, yes, as_json)

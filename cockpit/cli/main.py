@@ -13,6 +13,7 @@ _EVERYDAY = {
         "brief": "reports",
         "triage": "triage",
         "recall": "recall",
+        "diff": "changes",
     },
     "Answer": dict.fromkeys(("requests", "answer", "reply"), "requests"),
     "Work": {"new": "lifecycle", **dict.fromkeys(("resume", "launch", "cycle"), "launch")},
@@ -39,7 +40,10 @@ _OTHERS = {
         "tool-map": "tool_map",
     },
     "Models": {name: name for name in ("ask", "review", "jobs")},
-    "Settings": dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),
+    "Settings": {
+        "workspaces": "workspaces",
+        **dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),
+    },
     "Other programs": dict.fromkeys(("export", "inbox", "mcp"), "other_programs"),
     "Called by skills": {
         **dict.fromkeys(("bank", "bank-diff", "catch-up", "wrap-up", "commit", "heartbeat"), "bank"),

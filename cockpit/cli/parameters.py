@@ -8,13 +8,31 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import open_workspace
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 
+def in_its_workspace(text: str, context: click.Context) -> str:
+    """`shop/32` is 32, and makes shop the command's workspace."""
+    from cockpit.base.workspace.known import find_workspace
+
+    name, _, rest = text.rpartition("/")
+    try:
+        root = str(find_workspace(name)[1])
+    except CockpitError as error:
+        raise click.ClickException(phrases.clean(str(error))) from error
+    if context.meta.setdefault("named root", root) != root:
+        raise click.UsageError("These belong to different workspaces.")
+    return rest
+
+
 class _SessionNumber(click.types.StringParamType):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return in_its_workspace(value, ctx) if ctx and "/" in value and not ctx.resilient_parsing else value
+
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:

@@ -10,6 +10,7 @@ from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.search import model
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     command,
     confirm,
@@ -20,6 +21,7 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hits import Only
 from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
@@ -48,6 +50,7 @@ from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, 
 @click.option("--since", metavar="DAY", help="Only what was said on or after this day, such as 2026-03-01.")
 @click.option("--until", metavar="DAY", help="Only what was said on or before this day.")
 @click.option("--words", is_flag=True, help="Search by words alone, even if there is a model.")
+@all_workspaces_option
 @json_option
 def recall(
     query: tuple[str, ...],
@@ -64,19 +67,25 @@ def recall(
         only = only.with_value(name, value, time.time()) if value else only
     # What a model asks for stays as narrow as it has always been.
     talk = (only != Only() or not agent_variable()) if transcripts is None else transcripts
-    engine = Recall(workspace(), meaning=not words)
-    engine.refresh()
-    if talk:
-        engine.refresh_talk(reading_progress)
-    results = tiered(engine.brain, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
-    data = {"results": [result.as_json() for result in results], "semantic": engine.by_meaning}
-    nothing = "Nothing found." + ("" if talk else " --transcripts also searches what was said in threads.")
-    report(as_json, data, results_markdown(results) or nothing)
-    if engine.warning:
-        warn(engine.warning)
-    if engine.unembedded:
-        left = phrases.count(engine.unembedded, "passage")
-        warn(f"Searched {left} by words alone; `cockpit memory index` embeds the rest.")
+    if wants_all() and agent_variable():
+        raise CockpitError("A thread may search only its own workspace.")
+
+    def search(found: Workspace) -> Report:
+        engine = Recall(found, meaning=not words)
+        engine.refresh()
+        if talk:
+            engine.refresh_talk(reading_progress)
+        results = tiered(engine.brain, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
+        if engine.warning:
+            warn(engine.warning)
+        if engine.unembedded:
+            left = phrases.count(engine.unembedded, "passage")
+            warn(f"Searched {left} by words alone; `cockpit memory index` embeds the rest.")
+        nothing = "Nothing found." + " --transcripts also searches what was said in threads." * (not talk)
+        data = {"results": [result.as_json() for result in results], "semantic": engine.by_meaning}
+        return data, results_markdown(results) or nothing
+
+    report(as_json, *for_each(search))
 
 
 # "git push --force" is a query too.

@@ -3,18 +3,15 @@
 import click
 
 from cockpit.base.files import phrases
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.report import status_json
 from cockpit.core.board.wording import percent_words, state_words, unbanked_words
 
 
-@command("status")
-@click.option("--all", "ended", is_flag=True, help="List ended sessions too. JSON always does.")
-@json_option
-def status(ended: bool, as_json: bool) -> None:
-    """List the sessions with their state, context and unbanked work."""
-    found = workspace(quiet=True)
+def _status(found: Workspace, ended: bool, as_json: bool) -> Report:
     board = BoardBuilder(found).build(progress=reading_progress)
     rows: list[list[object]] = [["#", "Name", "State", "Context", "Unbanked", "Fan-out", "Latest"]]
     for row in board.rows:
@@ -34,30 +31,45 @@ def status(ended: bool, as_json: bool) -> None:
                 ]
             )
     empty = f"No sessions or threads in {found.root}. Start with `cockpit new NAME`."
-    report(as_json, status_json(board), table(rows, right=(0, 3, 5)) if board.rows else empty)
     for problem in () if as_json else board.problems:
-        warn(found.describe(problem))
+        warn(f"{found.name}: " * bool(found.name) + found.describe(problem))
+    return status_json(board), table(rows, right=(0, 3, 5)) if board.rows else empty
 
 
-@command("brief")
-@click.option("--ranked", is_flag=True, help="Have a model rank it, and save that. Spends tokens.")
+@command("status")
+@click.option("--all", "ended", is_flag=True, help="List ended sessions too. JSON always does.")
+@all_workspaces_option
 @json_option
-def brief(ranked: bool, as_json: bool) -> None:
-    """Print the daily brief as markdown. It costs no tokens unless ranked."""
+def status(ended: bool, as_json: bool) -> None:
+    """List the sessions with their state, context and unbanked work."""
+    report(as_json, *for_each(lambda found: _status(found, ended, as_json), quiet=True))
+
+
+def _brief(found: Workspace, ranked: bool) -> Report:
     from cockpit.features.brief.daily import brief_json, brief_markdown, read_brief
 
-    board, since, parts = read_brief(workspace(quiet=True), sitting=True)
+    board, since, parts = read_brief(found, sitting=True)
     data, text = brief_json(board, since, parts), brief_markdown(board, parts)
     if ranked:
         from cockpit.agents.llm.caller import Caller
         from cockpit.features.staff.ranking import ranked_brief
 
-        found = workspace()
         result = ranked_brief(Caller(found, "brief"), board, parts)
         data, text = data | result.as_json(found), result.text
         if result.warning:
             warn(result.warning)
-    report(as_json, data, text)
+    return data, text
+
+
+@command("brief")
+@click.option("--ranked", is_flag=True, help="Have a model rank it, and save that. Spends tokens.")
+@all_workspaces_option
+@json_option
+def brief(ranked: bool, as_json: bool) -> None:
+    """Print the daily brief as markdown. It costs no tokens unless ranked."""
+    if ranked and wants_all():
+        raise click.UsageError("--ranked covers one workspace at a time.")
+    report(as_json, *for_each(lambda found: _brief(found, ranked), quiet=not ranked))
 
 
 @command("board")

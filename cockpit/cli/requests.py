@@ -5,7 +5,10 @@ import click
 from cockpit.agents.requests import Answer
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.known import listed_workspaces
+from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.common import command, json_option, report, table, workspace
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each
 from cockpit.core.requests.listing import WaitingRequest, waiting_requests
 from cockpit.core.requests.queue import KeptReply, read_queue
 from cockpit.core.sessions.survey import Survey
@@ -36,15 +39,32 @@ def _replies_text(replies: list[KeptReply]) -> str:
     )
 
 
-@command("requests")
-@json_option
-def requests(as_json: bool) -> None:
-    """List what threads are waiting for you to answer, oldest first."""
-    survey = Survey(workspace())
+def _listing(found: Workspace) -> Report:
+    survey = Survey(found)
     waiting, replies = waiting_requests(survey), read_queue(survey.workspace)
     texts = [_request_text(request, survey.now) for request in waiting] or ["No thread is asking anything."]
     data = {"requests": [one.as_json() for one in waiting], "replies": [one.as_json() for one in replies]}
-    report(as_json, data, "\n\n".join([*texts, *([_replies_text(replies)] if replies else [])]))
+    return data, "\n\n".join([*texts, *([_replies_text(replies)] if replies else [])])
+
+
+@command("requests")
+@all_workspaces_option
+@json_option
+def requests(as_json: bool) -> None:
+    """List what threads are waiting for you to answer, oldest first."""
+    data, text = for_each(_listing)
+    data.setdefault("requests", []).sort(key=lambda request: request["since"] or "")
+    report(as_json, data, text)
+
+
+def _holder(request: str) -> Workspace:
+    """`requests -A` lists those of every workspace, so any of them can be answered from anywhere."""
+    here = workspace()
+    for root in (here.root, *listed_workspaces().values()):
+        found = open_workspace(root) if root.is_dir() else here
+        if any(one.id == request for one in waiting_requests(Survey(found))):
+            return found
+    return here
 
 
 @command("answer")
@@ -69,7 +89,7 @@ def answer(
         raise click.UsageError(
             "Give one of --allow, --always, --deny and --choice. --message goes with --deny."
         )
-    found = workspace()
+    found = _holder(request) if listed_workspaces() else workspace()
     answering.insist_on_a_person(found)
     asked = answering.waiting_for(found, request)
     given = Answer(verbs[0], message, answering.shared_out(asked, texts) if texts else ())

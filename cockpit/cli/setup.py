@@ -10,6 +10,7 @@ from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace import trust as trusting
 from cockpit.base.workspace.config_file import SETTINGS
+from cockpit.base.workspace.private import make_private
 from cockpit.base.workspace.root import CONFIG_FILE
 from cockpit.base.workspace.workspace import user_config
 from cockpit.cli.common import (
@@ -31,9 +32,12 @@ _dry_option = click.option("--dry-run", is_flag=True, help="Only show the change
 
 
 @command("init")
+@click.option("--private", is_flag=True, help="Keep the notes outside the repository.")
 @json_option
-def init(as_json: bool) -> None:
+def init(private: bool, as_json: bool) -> None:
     """Lay out a workspace: folders, a registry, SOUL.md and USER.md."""
+    if private:
+        make_private(workspace(quiet=True).root)
     found = workspace()
     made = [found.relative(path) for path in init_workspace(found)]
     lines = [f"Made {name}" for name in made] or ["Everything is there already."]

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from cockpit.agents.claude.tail import read_tail
 from cockpit.agents.claude.tools import TODO_TOOL
 from cockpit.agents.index.catalog import ask_file
 from cockpit.agents.index.conversation import exchanges, said_backward
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, replies_of
-from cockpit.agents.transcript import History, Said, Tail, Tokens
+from cockpit.agents.transcript import CLAUDE, History, Said, Tail, Tokens
+from cockpit.agents.transcripts import read_tail
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import FileError
@@ -26,7 +26,7 @@ _EXCHANGES = 25
 
 
 def _is_path(text: str) -> bool:
-    return Path(text).exists() or text.endswith(".jsonl")
+    return Path(text).exists() or text.endswith((".jsonl", ".jsonl.zst"))
 
 
 def named_transcript(survey: Survey, text: str) -> Path:
@@ -40,14 +40,23 @@ def named_transcript(survey: Survey, text: str) -> Path:
     return path
 
 
-def _read(database: Database, sources: list[IndexedFile]) -> tuple[list[Said], History, Tokens, Tokens, int]:
-    """Its last exchanges and its history, its own tokens, and its subagents' tokens and number."""
+def _read(
+    database: Database, sources: list[IndexedFile]
+) -> tuple[list[Said], History, Tokens, Tokens, int, str]:
+    """Its last exchanges, history and tokens; its subagents' tokens and number; and its agent."""
     ranked = sorted(sources, key=lambda source: (source.summary.last_active, not source.is_kept))
     own, theirs = ([source for source in ranked if source.is_main == side] for side in (True, False))
     replies = ({key: r for s in side for key, r in replies_of(database, s).items()} for side in (own, theirs))
     mine, others = (Tokens.sum(side.values()) for side in replies)
     said = exchanges(said_backward(database, own), 0, _EXCHANGES)
-    return said, own[-1].history if own else History(), mine, others, len(theirs)
+    return (
+        said,
+        own[-1].history if own else History(),
+        mine,
+        others,
+        len(theirs),
+        ranked[-1].agent if ranked else CLAUDE,
+    )
 
 
 @command("thread")
@@ -71,7 +80,7 @@ def thread(which: str, said: bool, as_json: bool) -> None:
             warn(str(problem))
     else:
         raise FileError(which, "the thread has no transcript yet")
-    turns, history, tokens, theirs, files = found
+    turns, history, tokens, theirs, files, agent = found
     if said:
         listed = [{"who": turn.who, "ts": iso(turn.ts), "text": turn.text} for turn in turns]
         report(as_json, {"said": listed}, said_markdown(turns, 550) or "Cockpit has none of its words.")
@@ -79,6 +88,7 @@ def thread(which: str, said: bool, as_json: bool) -> None:
     context = threads.gauge.read(tail, survey.filing.binding(name).window_size)
     todos = sum(call.tool == TODO_TOOL for call in history.calls)
     data = {
+        "agent": agent,
         "context": context_json(context),
         "tokens": tokens.as_json(),
         "dispatches": len(history.calls) - todos,

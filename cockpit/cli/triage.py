@@ -21,6 +21,8 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
+from cockpit.cli.parameters import in_its_workspace
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each
 from cockpit.core.board.wording import FLAG_WORDS
 from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.triage import decisions
@@ -49,13 +51,16 @@ def _pending(found: Workspace) -> tuple[AgedItem, ...]:
     type=click.Choice(FLAGS),
     help="Only these items. `gated` means waiting on you, and `escalate` overdue.",
 )
+@all_workspaces_option
 @json_option
 @click.pass_context
 def triage(context: click.Context, closed: bool, flag: str | None, as_json: bool) -> None:
     """List pending items: those waiting on you first, then the oldest."""
-    if context.invoked_subcommand:
-        return
-    found = workspace()
+    if not context.invoked_subcommand:
+        report(as_json, *for_each(lambda found: _listing(found, closed, flag)))
+
+
+def _listing(found: Workspace, closed: bool, flag: str | None) -> Report:
     pending = _pending(found)
     listed = [p for p in pending if (closed or p.item.open) and (not flag or flag in p.flags)]
     rows: list[list[object]] = [["Id", "Age", "#", "Item", "State"]]
@@ -70,10 +75,11 @@ def triage(context: click.Context, closed: bool, flag: str | None, as_json: bool
         "items": [item_json(p, found.root) for p in listed],
         "trend": trend_json(read_trend(found, pending, time.time())),
     }
-    report(as_json, data, table(rows, right=(1, 2)) if listed else "Nothing is pending.")
+    return data, table(rows, right=(1, 2)) if listed else "Nothing is pending."
 
 
 def _decide(verb: str, ids: tuple[str, ...], as_json: bool, until: str = "", to: str = "") -> None:
+    ids = tuple(in_its_workspace(one, click.get_current_context()) if "/" in one else one for one in ids)
     found, now = workspace(), time.time()
     items = {entry.item.id: entry.item for entry in _pending(found)}
     if unknown := [key for key in ids if key not in items]:

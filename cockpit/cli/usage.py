@@ -10,13 +10,33 @@ from cockpit.base.files.dates import days_back, iso
 from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.limits import read_limits
-from cockpit.features.usage.tokens import read_costs, read_usage
+from cockpit.features.usage.tokens import Usage, read_costs, read_usage
 
 COLUMNS = ["Input", "Output", "Cache write", "Cache read"]
 
 
 def cells(tokens: Tokens) -> list[str]:
     return [f"{number:,}" for number in tokens.as_json().values()]
+
+
+def _figures(used: Usage, names: dict[str, str], costs: dict[str, float]) -> tuple[dict[str, Any], str]:
+    days, sessions = used.by_day(), sorted(used.by_session().items(), key=lambda pair: -pair[1].total)
+    totals = Tokens.sum(tokens for _, tokens in sessions)
+    data = {
+        "totals": totals.as_json(),
+        "days": [{"day": str(day), **tokens.as_json()} for day, tokens in days.items()],
+        "sessions": [
+            {"id": key or None, "name": names.get(key), **tokens.as_json(), "cost_usd": costs.get(key)}
+            for key, tokens in sessions
+        ],
+    }
+    rows = [["Day", *COLUMNS], *([str(day), *cells(tokens)] for day, tokens in list(days.items())[-14:])]
+    rows += [[""] * 5, ["Session", *COLUMNS]]
+    rows += [
+        [phrases.shorten(f"{key} {names.get(key, '')}", 30) or "No session", *cells(t)] for key, t in sessions
+    ]
+    rows += [[""] * 5, ["Total", *cells(totals)]]
+    return data, table(rows, right=range(1, 5)) if days else ""
 
 
 @command("usage")
@@ -26,18 +46,12 @@ def usage(everywhere: bool, as_json: bool) -> None:
     """Add up tokens by day and by session."""
     survey = Survey(workspace())
     used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
-    days, costs = used.by_day(), read_costs(survey)
-    sessions = sorted(used.by_session().items(), key=lambda pair: -pair[1].total)
-    totals = Tokens.sum(tokens for _, tokens in sessions)
     names = {session.id: session.name for session in survey.sessions}
     limits = read_limits(survey.workspace, used, survey.now)
-    data: dict[str, Any] = {
-        "totals": totals.as_json(),
-        "days": [{"day": str(day), **tokens.as_json()} for day, tokens in days.items()],
-        "sessions": [
-            {"id": key or None, "name": names.get(key), **tokens.as_json(), "cost_usd": costs.get(key)}
-            for key, tokens in sessions
-        ],
+    data, text = _figures(used, names, read_costs(survey))
+    codex, theirs = _figures(used.codex or Usage(), names, {})
+    data |= {
+        "codex": codex,
         "limits": [
             {
                 "name": limit.name,
@@ -50,15 +64,9 @@ def usage(everywhere: bool, as_json: bool) -> None:
             for limit in limits
         ],
     }
-    rows = [["Day", *COLUMNS], *([str(day), *cells(tokens)] for day, tokens in list(days.items())[-14:])]
-    rows += [[""] * 5, ["Session", *COLUMNS]]
-    rows += [
-        [phrases.shorten(f"{key} {names.get(key, '')}", 30) or "No session", *cells(t)] for key, t in sessions
-    ]
-    rows += [[""] * 5, ["Total", *cells(totals)]]
     nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
-    text = table(rows, right=range(1, 5)) if days else nothing
-    report(as_json, data, "\n".join([text, *(limit.words(survey.now) for limit in limits)]))
+    lines = [text, *(limit.words(survey.now) for limit in limits), theirs and f"\nCodex\n{theirs}"]
+    report(as_json, data, "\n".join(filter(None, lines)).strip() or nothing)
 
 
 @command("fanout")

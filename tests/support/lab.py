@@ -54,7 +54,9 @@ class Lab:
         programs.mkdir()
         (programs / "claude").symlink_to(os.path.abspath(claude))
         (programs / "tmux").symlink_to(shutil.which("tmux"))
-        self.env = {name: os.environ[name] for name in ("HOME", "CLAUDE_CONFIG_DIR", "COCKPIT_HOME")} | {
+        self.env = {
+            name: os.environ[name] for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COCKPIT_HOME")
+        } | {
             "PATH": os.pathsep.join([str(programs), os.path.dirname(sys.executable), "/usr/bin", "/bin"]),
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from cockpit.agents import belonging
 from cockpit.agents.claude import edit_queue
 from cockpit.agents.index import forgotten
 from cockpit.base.files.state_records import Time, fits, fits_lean
-from cockpit.base.workspace import trust
+from cockpit.base.workspace import known, trust
 from cockpit.core.actions import alerts, cycle_savings
 from cockpit.core.board import marks
 from cockpit.core.launch import tickets
 from cockpit.core.requests import held, queue
-from cockpit.core.sessions import binding_file, outbox, status_file, unbanked
+from cockpit.core.sessions import binding_file, leftovers, outbox, places, status_file, unbanked
 from cockpit.core.triage import answers, backlog, decisions, inbox, trend
 from cockpit.features.brief import daily
 from cockpit.features.calibration import deliveries, told
@@ -56,6 +57,10 @@ FILES = LEAN | {
     "reflected.json": (job_kinds, job_kinds._Reflected),
     "reviews.json": (jury, dict[str, jury._Review]),
     "triage-trend.json": (trend, trend.StoredTrend),
+    "worktrees.json": (belonging, belonging._Seen),
+    "places.json": (places, dict[str, places._Remembered]),
+    "gathered.json": (leftovers, leftovers._Settled),
+    "workspaces.json": (known, known._Stored),
     "undo.json": (decisions, decisions._Journal),
 }
 

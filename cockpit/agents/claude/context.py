@@ -101,15 +101,20 @@ class Gauge:
         return window, guess, basis
 
     def read(self, tail: Tail, reported: int | None = None, pace: float | None = None) -> Context | None:
-        """`reported` is the model's size as a hook or the status line saw it; it only picks the row."""
+        """`reported` is the model's size as a hook or the status line saw it; it only picks the row.
+
+        Codex writes its window down, and compacts a nineteenth short of it.
+        """
         tokens = tail.tokens
         if tokens is None and not tail.compacted:
             return None
-        window, guess, basis = self._window(tail.model, tokens or 0, reported)
+        window, guess, basis, reserve = tail.window, False, "its transcript", tail.window // 19
+        if not window:
+            (window, guess, basis), reserve = self._window(tail.model, tokens or 0, reported), RESERVE
         percent = None if tokens is None else min(100, int(100 * tokens / window + 0.5))
         if tokens is None or tail.compacted:
             return Context(tokens, window, percent, "ok", True, guess, basis)
-        config, room = self._config, window - RESERVE - tokens
+        config, room = self._config, window - reserve - tokens
         if tokens * 100 >= window * config.critical_percent or room <= config.critical_margin:
             level = "critical"
         elif tokens * 100 >= window * config.warn_percent or tokens >= config.warn_tokens:

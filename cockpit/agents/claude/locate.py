@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cockpit.agents.claude.tail import rows_backward
 from cockpit.agents.transcript import TranscriptFile
-from cockpit.base.files.paths import FolderListings, stamp
+from cockpit.base.files.paths import FolderListings
 from cockpit.base.workspace.root import is_thread_id
 
 LONGEST_NAME = 200
@@ -40,9 +40,6 @@ def claude_folder_of(transcript: Path) -> Path:
     return transcript.parents[2]
 
 
-_as_path = functools.lru_cache(maxsize=1 << 13)(Path)
-
-
 @functools.lru_cache(maxsize=1 << 14)
 def _parent_of(subagent: str) -> str:
     """The thread of a subagent file that lies beside it, as Claude Code 2.0 wrote them."""
@@ -60,24 +57,20 @@ def files_of(transcript: Path) -> list[TranscriptFile]:
     ]
 
 
-class Transcripts:
-    """Every thread's files, by its id."""
+class ProjectFolders:
+    """The files in Claude Code's folder for each project."""
 
     def __init__(self, claude_folders: Sequence[Path]) -> None:
         self.roots = [folder / "projects" for folder in claude_folders]
-        """The folders that hold a folder of transcripts for each project."""
-        self._listings = FolderListings()
-        self.by_thread: dict[str, list[TranscriptFile]] = {}
-        """Those that lie in a project's folder itself. A moved project leaves an older copy behind."""
         self.by_folder: dict[str, list[TranscriptFile]] = {}
+        self._listings = FolderListings()
         self._with_subagents: dict[str, list[str]] = {}
-        self._newest: dict[str, str] = {}
 
     def refresh(self) -> bool:
         """Whether a file came or went."""
         if not self._listings.refresh(self.roots):
             return False
-        self.by_thread, self.by_folder, self._with_subagents, self._newest = {}, {}, {}, {}
+        self.by_folder, self._with_subagents = {}, {}
         for folder, names in self._listings.names.items():
             place, files = os.path.basename(folder), self.by_folder.setdefault(folder, [])
             for name in names:
@@ -85,27 +78,14 @@ class Transcripts:
                     path, is_main = f"{folder}{os.sep}{name}", not name.startswith("agent-")
                     thread = name.partition(".")[0] if is_main else _parent_of(path)
                     files.append(TranscriptFile(path, thread, place, is_main))
-                    self.by_thread.setdefault(thread, []).append(files[-1])
                 elif len(name) == 36:
                     self._with_subagents.setdefault(name, []).append(f"{folder}{os.sep}{name}.jsonl")
         return True
 
-    def files(self, thread: str) -> list[TranscriptFile]:
-        """With those of its subagents."""
-        return self.by_thread.get(thread, []) + [
+    def subagents(self, thread: str) -> list[TranscriptFile]:
+        """Those in the thread's own folder."""
+        return [
             TranscriptFile(path, thread, os.path.basename(os.path.dirname(main)), False)
             for main in self._with_subagents.get(thread, ())
             for path in subagent_files(main)
         ]
-
-    def name_of(self, thread: str) -> str:
-        """The path of its own transcript; empty if it has none."""
-        if thread not in self._newest:
-            copies = [file.path for file in self.by_thread.get(thread, ()) if file.is_main] or [""]
-            self._newest[thread] = (
-                max(copies, key=lambda path: stamp(path) or (0,)) if copies[1:] else copies[0]
-            )
-        return self._newest[thread]
-
-    def find(self, thread: str) -> Path | None:
-        return _as_path(name) if (name := self.name_of(thread)) else None

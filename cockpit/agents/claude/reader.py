@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 from cockpit.agents.claude.rows import Block, Message, TranscriptLine, decode
-from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, TODO_TOOL
+from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, SHELL_TOOLS, TODO_TOOL
 from cockpit.agents.reader import TranscriptReader, spoken
 from cockpit.agents.transcript import Event, Head, Reply, Use, digest
 from cockpit.base.files.dates import stamp_seconds
 from cockpit.base.files.phrases import shorten
 
-CLAUDE = "Claude"
+_NAME = "Claude"
 _AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
 _RESULT = (b'type":"tool_result"', b'tool_use_id":"')
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
@@ -114,10 +114,12 @@ class ClaudeReader(TranscriptReader):
         ):
             if block.type == "text":
                 text = f"{text}\n{block.text}" if text else block.text
-            elif block.type == "tool_use" and block.name != "Bash":
+            elif block.name in SHELL_TOOLS and block.input:
+                self.run(str(block.input.command), ts or row.ts, self.command)
+            elif block.type == "tool_use":
                 self._call(row, block)
         if text and not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>"):
-            self.say(CLAUDE, text, ts or row.ts, row.uuid)
+            self.say(_NAME, text, ts or row.ts, row.uuid)
 
     def _continues(self, row: TranscriptLine, size: int) -> bool:
         if self.heard:
@@ -196,7 +198,7 @@ class ClaudeReader(TranscriptReader):
                 history.running.remove(block.tool_use_id)
         answers = row.answers()
         for number, (question, answer) in enumerate(answers):
-            self.say(CLAUDE, question, row.ts, f"{row.uuid}?{number}")
+            self.say(_NAME, question, row.ts, f"{row.uuid}?{number}")
             self.hear(answer, row.ts, f"{row.uuid}!{number}", self.turn)
         if answers and not row.is_scripted:
             history.prompts.append(Event(row.uuid, row.ts, command=self.command, turn=self.turn))

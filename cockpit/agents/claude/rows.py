@@ -1,7 +1,6 @@
 """One line of a Claude Code transcript, decoded only as far as Cockpit needs."""
 
 import contextlib
-import json
 import re
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from cockpit.agents.claude.markers import SCRIPTED
+from cockpit.agents.lenient import lenient_decoder
 from cockpit.base.files.dates import stamp_seconds
 from cockpit.base.files.phrases import without_colours
 
@@ -216,32 +216,4 @@ class TranscriptLine(Struct, rename="camel", gc=False):
         return self.text.lstrip().startswith("<command-")
 
 
-_decode = msgspec.json.Decoder(TranscriptLine).decode
-
-
-def decode(line: bytes) -> TranscriptLine | None:
-    """The row, or None when the line is not a JSON object, as a half-written one is not."""
-    try:
-        return _decode(line)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
-        return _salvage(line)
-
-
-def _salvage(line: bytes) -> TranscriptLine | None:
-    """Read what msgspec refuses: half an emoji, stray bytes, or a field that has changed its type."""
-    try:
-        data = json.loads(line.decode("utf-8-sig", "replace"))
-        for _ in range(20):
-            text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(data, ensure_ascii=False))
-            try:
-                return _decode(text.encode())
-            except msgspec.ValidationError as error:
-                steps = re.findall(r"\w+", str(error).partition("at `$")[2])
-                *parents, last = (int(step) if step.isdigit() else step for step in steps)
-                holder = data
-                for step in parents:
-                    holder = holder[step]
-                del holder[last]
-    except (ValueError, LookupError, RecursionError, msgspec.MsgspecError):
-        pass
-    return None
+decode = lenient_decoder(TranscriptLine)

@@ -84,6 +84,7 @@ def read_tail(path: Path) -> Tail:
         tail.version = tail.version or row.version
         if row.is_sidechain:
             continue
+        tail.cwd = tail.cwd or row.cwd
         if not tail.turn:
             tail.turn, tail.turn_at = _turn(row), row.ts
             if row.is_api_error_message:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from cockpit.agents.claude.locate import files_of
 from cockpit.agents.index.database import Database, run
 from cockpit.agents.index.kept import kept_name
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.index.sources import IndexedFile
 from cockpit.agents.index.update import Progress, Updater
 from cockpit.agents.transcript import TranscriptFile
+from cockpit.agents.transcripts import files_at
 from cockpit.base.files.errors import FileError
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ def ask_file(
 ) -> T:
     """For a transcript that is named by its path. Nothing of it is kept."""
     whole = Path(os.path.abspath(path))
-    files = files_of(whole) if subagents else [TranscriptFile(str(whole), whole.stem, whole.parent.name)]
+    files = files_at(whole, subagents=subagents)
 
     def work(database: Database) -> T:
         updater = Updater()

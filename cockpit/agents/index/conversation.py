@@ -1,10 +1,10 @@
 """What was said in a thread: the one answer that every report gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, pieces
-from cockpit.agents.transcript import USER, Said
+from cockpit.agents.transcript import USER, Said, Use
 
 
 def said_backward(
@@ -36,3 +36,15 @@ def exchanges(backward: Iterator[Said], since: float, prompts: int) -> list[Said
             found.append(said)
             prompts -= 1
     return found[::-1]
+
+
+def commands_since(database: Database, sources: Iterable[IndexedFile], since: float) -> list[Use]:
+    """What was run in a shell, subagents included; oldest first."""
+    found: list[Use] = []
+    for source in (source for source in sources if source.summary.last_active > since):
+        for number in reversed(range(source.pieces)):
+            uses = next(pieces(database, source, "uses", number, number + 1)).uses
+            found += [use for use in uses if use.kind == "shell" and use.ts > since]
+            if uses and uses[0].ts <= since:
+                break
+    return sorted(found, key=lambda use: use.ts)

@@ -45,6 +45,9 @@ class Forgotten:
         until = self._until(thread)
         return [one for one in said if one.ts > until and digest(one.id) not in self._words]
 
+    def holds(self, thread: str, ts: float) -> bool:
+        return ts <= self._until(thread)
+
     def blank(self, thread: str, history: History) -> None:
         """That a subagent was started still counts, but not what it was told."""
         until = self._until(thread)

@@ -7,6 +7,8 @@ from cockpit.base.files.folders import cache_folder, state_folder
 from cockpit.base.files.paths import FolderListings
 
 ENDING = ".jsonl.zst"
+KEPT = "kept"
+"""In place of a kept file's agent, which only its content names."""
 _FORMAT = 1
 """Raise this when a table or a reader changes, so that the index is built again."""
 
@@ -33,6 +35,8 @@ class KeptFiles:
             for folder, names in self._listings.names.items():
                 place = os.path.basename(folder)
                 for name in (name for name in names if name.endswith(ENDING)):
-                    file = TranscriptFile(f"{folder}{os.sep}{name}", name.partition(".")[0], place)
+                    file = TranscriptFile(
+                        f"{folder}{os.sep}{name}", name.partition(".")[0], place, agent=KEPT
+                    )
                     self.by_thread.setdefault(file.thread, []).append(file)
                     self.by_folder.setdefault(folder, []).append(file)

@@ -10,16 +10,14 @@ from cockpit.agents.claude.reader import ClaudeReader
 from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.kept import read_kept
-from cockpit.agents.index.place import ENDING
+from cockpit.agents.index.place import KEPT
 from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
 from cockpit.agents.reader import TranscriptReader
-from cockpit.agents.transcript import History, Piece, TranscriptFile
+from cockpit.agents.transcript import CODEX, History, Piece, TranscriptFile
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.jsonl import fingerprint
+from cockpit.base.files.jsonl import fingerprint, opened
 from cockpit.base.files.paths import stamp
 
-_READERS: dict[str, type[TranscriptReader]] = {"claude": ClaudeReader}
-_AT_ONCE = 1 << 18
 _LINES_IN_A_PIECE = 2000
 _NEWLINE = ord("\n")
 
@@ -36,6 +34,10 @@ class Reading:
 
     def add(self, piece: Piece, forgotten: Forgotten) -> None:
         piece.said = forgotten.without(self.source.thread, piece.said)
+        if forgotten.holds(self.source.thread, 0):
+            piece.uses = [
+                u for u in piece.uses if u.kind != "shell" or not forgotten.holds(self.source.thread, u.ts)
+            ]
         if piece.said or piece.replies or piece.uses:
             self.pieces.append(PackedPiece.of(piece))
 
@@ -51,7 +53,7 @@ def read_file(
     source = IndexedFile(file.thread, file.folder, file.agent, file.is_main, stamp=stamp(file.path))
     reading = Reading(file.path, before, source)
     try:
-        if file.path.endswith(ENDING):
+        if file.agent == KEPT:
             _read_kept(reading, forgotten)
         else:
             _read_transcript(database, reading, forgotten)
@@ -72,11 +74,19 @@ def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
         reading.add(piece, forgotten)
 
 
+def _reader_of(agent: str) -> type[TranscriptReader]:
+    if agent != CODEX:
+        return ClaudeReader
+    from cockpit.agents.codex.reader import CodexReader
+
+    return CodexReader
+
+
 def _stored_reader(database: Database, source: IndexedFile) -> TranscriptReader:
     row = database.execute("SELECT reader FROM readers WHERE source = ?", (source.id,)).fetchone()
     if row is None:
         raise Damaged("a reader is missing")
-    return msgspec.msgpack.decode(unsealed(row[0]), type=_READERS[source.agent])
+    return msgspec.msgpack.decode(unsealed(row[0]), type=_reader_of(source.agent))
 
 
 def _is_json(line: bytes) -> bool:
@@ -89,7 +99,7 @@ def _is_json(line: bytes) -> bool:
 
 def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten) -> None:
     before = reading.before
-    with open(reading.path, "rb", buffering=_AT_ONCE) as file:
+    with opened(reading.path) as file:
         if before and before.offset and zlib.crc32(fingerprint(file, before.offset)) == before.fingerprint:
             reading.source = msgspec.structs.replace(before, stamp=reading.source.stamp)
             reader = _stored_reader(database, before)
@@ -99,7 +109,7 @@ def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten)
             # The rest of a line that lacked its end is no new line.
             reader.line -= len(seam) == 2 and not seam.startswith(b"\n")
         else:
-            reader = _READERS[reading.source.agent]()
+            reader = _reader_of(reading.source.agent)()
             file.seek(0)
         source, unfinished = reading.source, list[bytes]()
 

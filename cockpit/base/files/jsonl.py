@@ -18,6 +18,19 @@ T = TypeVar("T")
 _SEAM = 64
 
 
+def opened(path: str | Path, most: int = -1) -> BinaryIO:
+    """Of a log that has been compressed, at `most` that many bytes."""
+    if not str(path).endswith(".zst"):
+        return open(path, "rb", buffering=1 << 18)
+    import zstandard
+
+    try:
+        with zstandard.open(path, "rb") as packed:
+            return io.BytesIO(packed.read(most))
+    except zstandard.ZstdError as error:
+        raise OSError(f"it cannot be decompressed: {error}") from error
+
+
 def lines_backward(file: BinaryIO) -> Iterator[bytes]:
     """Lines from the last to the first, reading no more than the caller consumes."""
     position, size, rest = file.seek(0, os.SEEK_END), 1 << 14, b""

@@ -76,8 +76,8 @@ def fit(text: str, width: int) -> str:
     return text + " " * (width - cells(text))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
 def at_most(lines: list[str], most: int, prefix: str = "") -> list[str]:

@@ -94,6 +94,7 @@ class Config:
     unfiled_days: int = _key("board.unfiled_days", 7, "Closed unfiled threads show for this many days.")
 
     claude: tuple[str, ...] = _key("launch.claude", ("claude",), "The Claude Code command.", guard="always")
+    codex: tuple[str, ...] = _key("launch.codex", ("codex",), "The Codex command.", guard="always")
     model: str = _key("launch.model", "", "`--model` for resumed threads.", guard="always")
     effort: str = _key("launch.effort", "", "`--effort` for resumed threads.", guard="always")
     args: tuple[str, ...] = _key("launch.args", _NONE, "More arguments for every launch.", guard="always")
@@ -188,6 +189,12 @@ class Config:
 
     editor: tuple[str, ...] = _key(
         "app.editor", _NONE, "The editor. Empty means: VISUAL, EDITOR or the system's.", guard="always"
+    )
+    git_tool: tuple[str, ...] = _key(
+        "app.git_tool",
+        _NONE,
+        "Your git tool. Empty means: lazygit, gitui, tig or `git diff`.",
+        guard="always",
     )
     theme: str = _key("app.theme", "cockpit-dark", "`cockpit-dark`, `cockpit-light` or any Textual theme.")
     keys: dict[str, Any] = field(

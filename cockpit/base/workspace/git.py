@@ -1,6 +1,5 @@
-"""All that Cockpit asks of git. Outside a repository, or without git, a question gets an empty answer."""
+"""Running git. Outside a repository, or without git, a question gets an empty answer."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
@@ -9,30 +8,56 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.system.process import Deadline, Finished, Unfinished, run
 from cockpit.base.system.programs import find_program
+from cockpit.base.workspace import checkouts
+
+_FILTER = re.compile(r"filter\.(.+)\.\w+")
 
 
-def _run(folder: Path, *arguments: str, limit: Deadline | None = None, interactive: bool = False) -> Finished:
+def _reading(folder: Path, arguments: tuple[str, ...]) -> dict[str, str]:
+    """The variables that keep git from running any program that a repository names."""
+    settings = {"core.hooksPath": os.devnull, "protocol.allow": "never", "log.showSignature": "false"}
+    if {"status", "diff-index"} & set(arguments[:3]):
+        listed = _run(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").text.split("\0")
+        for name in {found[1] for key in listed if (found := _FILTER.fullmatch(key))}:
+            settings |= {f"filter.{name}.{key}": "" for key in ("clean", "smudge", "process")}
+            settings[f"filter.{name}.required"] = "false"
+    first = int(count) if (count := os.environ.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
+    env = {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_NO_LAZY_FETCH": "1"}
+    for number, (key, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env
+
+
+def _run(
+    folder: Path,
+    *arguments: str,
+    limit: Deadline | None = None,
+    interactive: bool = False,
+    reads: bool = False,
+) -> Finished:
     """Only an `interactive` command may ask for a password, as a signed commit does."""
     if not find_program("git"):
         raise CockpitError("git is not installed.")
     argv = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
     env = os.environ | {"GIT_OPTIONAL_LOCKS": "0"} | ({} if interactive else {"GIT_TERMINAL_PROMPT": "0"})
+    env |= _reading(folder, arguments) if reads else {}
     try:
         return run(argv, limit or Deadline(20), cwd=folder, env=env, keep_terminal=interactive)
     except Unfinished as error:
         raise Unfinished(error.kind, f"git {arguments[0]} did not finish: {error}") from error
 
 
-def _ask(folder: Path, *arguments: str) -> str:
+def ask(folder: Path, *arguments: str) -> str:
+    """Reading takes no lock and runs no program of the repository's. A failure is an empty answer."""
     try:
-        done = _run(folder, *arguments) if in_repository(folder) else None
+        done = _run(folder, *arguments, reads=True) if in_repository(folder) else None
     except CockpitError:
         return ""
-    return done.text if done and not done.code else ""
+    return done.output.decode("utf-8", "surrogateescape") if done and not done.code else ""
 
 
-def _demand(folder: Path, limit: Deadline, *arguments: str) -> str:
-    done = _run(folder, *arguments, limit=limit)
+def demand(folder: Path, limit: Deadline, *arguments: str, reads: bool = False) -> str:
+    done = _run(folder, *arguments, limit=limit, reads=reads)
     if done.code:
         raise CockpitError(f"git {arguments[0]} failed: {shorten(done.last_words, 300)}")
     return done.text
@@ -44,19 +69,12 @@ def in_repository(path: Path) -> bool:
 
 def top_folder(path: Path) -> Path | None:
     """The top of the checkout that holds `path`."""
-    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
+    return Path(top) if (top := checkouts.top_of(str(path))) else None
 
 
 def common_folder(path: Path) -> Path | None:
     """The `.git` folder that a repository's worktrees share. Finding it starts no process."""
-    top = top_folder(path)
-    if top is None:
-        return None
-    folder = top / ".git"
-    with contextlib.suppress(OSError, ValueError):
-        folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-        folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
-    return Path(os.path.realpath(folder))
+    return Path(checkouts.shared_folder(top)) if (top := checkouts.top_of(str(path))) else None
 
 
 def exclude_file(folder: Path) -> Path | None:
@@ -66,32 +84,33 @@ def exclude_file(folder: Path) -> Path | None:
 
 
 def is_ignored(folder: Path, path: Path) -> bool:
-    return bool(_ask(folder, "--no-literal-pathspecs", "check-ignore", "--no-index", "--", str(path)))
+    return bool(ask(folder, "--no-literal-pathspecs", "check-ignore", "--no-index", "--", str(path)))
 
 
 def origin(folder: Path) -> str:
-    return _ask(folder, "remote", "get-url", "origin").strip()
+    return ask(folder, "remote", "get-url", "origin").strip()
 
 
 def current_branch(folder: Path) -> str:
     """From HEAD itself where that is a plain file, which spares a hook a process."""
-    top = top_folder(folder) or folder
-    with contextlib.suppress(OSError, ValueError):
-        head = re.fullmatch(r"ref: refs/heads/([^.]\S*)\s*", (top / ".git/HEAD").read_text("utf-8"))
-        if head:
-            return head[1]
-    return _ask(folder, "branch", "--show-current").strip()
+    top = checkouts.top_of(str(folder))
+    own = checkouts.git_folder(top) if top else ""
+    if os.path.isdir(os.path.join(own, "reftable")):
+        return ask(folder, "branch", "--show-current").strip()
+    return own and checkouts.branch_of(own)
 
 
 def changed_files(folder: Path) -> list[str]:
     """Staged, changed and untracked files, from the top of the repository."""
-    rows = _ask(folder, "status", "--porcelain", "-z", "--no-renames", "-uall").split("\0")
+    rows = ask(
+        folder, "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"
+    ).split("\0")
     return sorted({row[3:] for row in rows if row})
 
 
 def commit_times(folder: Path, since: float) -> list[float]:
     """When each commit on a local branch was authored, merges aside. It may reach back before `since`."""
-    found = _ask(
+    found = ask(
         folder,
         "log",
         "--branches",
@@ -106,7 +125,7 @@ def commit_times(folder: Path, since: float) -> list[float]:
 def line_dates(path: Path) -> dict[str, float]:
     """When each committed line of the file was written, by its stripped text; empty outside git."""
     # Naming HEAD keeps git away from the work tree, and so from the repository's filters.
-    blame = _ask(path.parent, "blame", "--line-porcelain", "--no-textconv", "-w", "HEAD", "--", path.name)
+    blame = ask(path.parent, "blame", "--line-porcelain", "--no-textconv", "-w", "HEAD", "--", path.name)
     dates: dict[str, float] = {}
     written = 0.0
     for line in blame.split("\n"):
@@ -121,7 +140,7 @@ def uncommitted(root: Path, paths: list[Path]) -> list[Path]:
     """Those of `paths` that git would commit: changed or new, and not ignored."""
     if not in_repository(root):
         return []
-    return [path for path in paths if _run(root, "status", "--porcelain", "-uall", "--", str(path)).output]
+    return [path for path in paths if ask(root, "status", "--porcelain", "-uall", "--", str(path))]
 
 
 def commit(root: Path, paths: list[Path], message: str) -> str:
@@ -131,21 +150,21 @@ def commit(root: Path, paths: list[Path], message: str) -> str:
         done = _run(root, *step, "--", *names, limit=Deadline(600), interactive=True)
         if done.code:
             raise CockpitError(f"git {step[0]} failed: {(done.errors or done.text).strip()}")
-    return _ask(root, "rev-parse", "--short", "HEAD").strip()
+    return ask(root, "rev-parse", "--short", "HEAD").strip()
 
 
 def fetch_into(root: Path, remote: str, branch: str, ref: str, limit: Deadline) -> None:
     """Change no other ref, and not the work tree."""
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-    _demand(root, limit, "fetch", *options, "--", remote, f"+{branch}:{ref}")
+    demand(root, limit, "fetch", *options, "--", remote, f"+{branch}:{ref}")
 
 
 def has_ref(root: Path, ref: str, limit: Deadline) -> bool:
-    return bool(_demand(root, limit, "for-each-ref", ref))
+    return bool(demand(root, limit, "for-each-ref", ref))
 
 
 def commits_to_take(root: Path, ref: str, limit: Deadline) -> list[list[str]]:
     """Hash, day and subject of what `ref` has and HEAD lacks, oldest first. A cherry-pick counts as taken."""
     options = ("--right-only", "--cherry-pick", "--no-merges", "--reverse", "--no-show-signature")
-    log = _demand(root, limit, "log", *options, "--format=%H %as %s", f"HEAD...{ref}", "--")
+    log = demand(root, limit, "log", *options, "--format=%H %as %s", f"HEAD...{ref}", "--")
     return [line.split(" ", 2) for line in log.split("\n") if line]

@@ -3,6 +3,7 @@
 import os
 
 from cockpit.base.files.folders import key_for, state_folder
+from cockpit.base.workspace.checkouts import in_main_checkout
 
 SESSION_FOLDERS = ("memory/working-context", "context/sessions")
 CONFIG_FILE = ".claude/cockpit.toml"
@@ -20,18 +21,24 @@ def is_workspace(folder: str) -> bool:
                 return True
         except OSError:
             continue
-    return os.path.isfile(os.path.join(folder, CONFIG_FILE))
+    return os.path.isfile(os.path.join(folder, CONFIG_FILE)) or os.path.isdir(private_notes(folder))
 
 
 def find_root(start: str) -> str:
     """COCKPIT_ROOT, else the root around `start`."""
     chosen = os.environ.get("COCKPIT_ROOT")
-    return os.path.realpath(chosen) if chosen else root_around(start)
+    return root_named(chosen) if chosen else root_around(start)
+
+
+def root_named(folder: str | os.PathLike[str]) -> str:
+    """A repository and its worktrees are one workspace, whose files are in the main checkout."""
+    real = os.path.realpath(folder)
+    return main if os.path.isdir(real) and os.path.isdir(main := in_main_checkout(real)) else real
 
 
 def root_around(start: str) -> str:
     """The nearest workspace from `start` upward, else the git root, else `start`."""
-    folder = start = os.path.realpath(start)
+    folder = start = in_main_checkout(os.path.realpath(start))
     git_root = ""
     while not is_workspace(folder):
         if not git_root and os.path.exists(os.path.join(folder, ".git")):
@@ -44,6 +51,11 @@ def root_around(start: str) -> str:
 
 def state_of(root: str | os.PathLike[str]) -> str:
     return os.path.join(state_folder(), "workspaces", key_for(root))
+
+
+def private_notes(root: str | os.PathLike[str]) -> str:
+    """Where a workspace's notes are, if they are kept outside it."""
+    return os.path.join(state_of(root), "notes")
 
 
 def is_thread_id(text: object) -> bool:

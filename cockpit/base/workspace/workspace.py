@@ -1,7 +1,7 @@
 """One project folder with its settings: what every other layer is handed."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,11 @@ from cockpit.base.files.folders import config_folder
 from cockpit.base.files.paths import relative
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace import trust
+from cockpit.base.workspace.checkouts import linked_worktrees, top_of
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import SETTINGS, read_config
-from cockpit.base.workspace.root import CONFIG_FILE, find_root, state_of
+from cockpit.base.workspace.private import notes_of, private_paths
+from cockpit.base.workspace.root import CONFIG_FILE, find_root, root_named, state_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,21 @@ class Workspace:
     problems: tuple[Problem, ...] = ()
     untrusted: dict[str, Any] = field(default_factory=dict)
     """The workspace's own settings that wait for `cockpit trust`."""
+    private: Path | None = None
+    """The folder of its notes, if they are kept outside it."""
+    name: str = ""
+    """Its short name, when it is shown among others."""
+
+    @property
+    def notes(self) -> Path:
+        return self.private or self.root
+
+    @property
+    def checkouts(self) -> list[Path]:
+        """The root, and its place in each of the repository's worktrees."""
+        root, top = str(self.root), top_of(str(self.root))
+        others = [tree + root[len(top) :] for tree in linked_worktrees(top)] if top else []
+        return [self.root, *(Path(other) for other in others if other != root)]
 
     @cached_property
     def state(self) -> Path:
@@ -45,9 +62,9 @@ def user_config() -> Path:
     return Path(config_folder(), "config.toml")
 
 
-def open_workspace(root: str | Path | None = None) -> Workspace:
+def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
     """The workspace at `root`, or the one around the current folder."""
-    folder = Path(os.path.realpath(root or find_root(os.getcwd())))
+    folder = Path(root_named(root) if root else find_root(os.getcwd()))
     if not folder.is_dir():
         raise FileError(folder, "there is no such folder")
     mine, problems = read_config(user_config())
@@ -61,6 +78,8 @@ def open_workspace(root: str | Path | None = None) -> Workspace:
         problems.append(Problem(folder / CONFIG_FILE, None, message))
     values = mine | {key: value for key, value in theirs.items() if key not in untrusted}
     config = Config(**{SETTINGS[key].name: value for key, value in values.items()})
+    if private := notes_of(folder):
+        config = replace(config, **private_paths(private, config))
     names = (os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", *config.claude_folders)
-    folders = dict.fromkeys(Path(os.path.abspath(os.path.expanduser(name))) for name in names)
-    return Workspace(folder, config, tuple(folders), tuple(problems), untrusted)
+    folders = dict.fromkeys(Path(os.path.abspath(os.path.expanduser(one))) for one in names)
+    return Workspace(folder, config, tuple(folders), tuple(problems), untrusted, private, name)

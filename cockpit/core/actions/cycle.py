@@ -57,7 +57,7 @@ def closable(survey: Survey, bank: Launch) -> Process | None:
     """The banked thread's process, if it is idle and nothing was said in it since the bank's fork began."""
     survey.refresh()
     process, path = survey.threads.live.get(bank.parent or ""), survey.threads.path(bank.parent or "")
-    if not (process and path and process.activity is Activity.IDLE):
+    if not (process and path and process.activity is Activity.IDLE) or process.is_shared:
         return None
     return None if survey.threads.conversation(process.thread, since=bank.covers or 0) else process
 

@@ -5,6 +5,8 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError, Declined
@@ -15,6 +17,7 @@ from cockpit.core.launch import start
 from cockpit.core.launch.plan import Launch, plan, typed_command
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
 from cockpit.core.sessions.bindings import FORKS
+from cockpit.core.sessions.places import remember_place
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.thread_state import thread_state
 from cockpit.core.sessions.unbanked import UnbankedCounter
@@ -23,11 +26,23 @@ _DOING = {"resume": "Resuming", "original": "Reopening", "bank": "Banking", "wra
 _NO_TERMINAL = "No terminal was found to open. Use tmux or set launch.terminal; --print shows the command."
 
 
-def planned(survey: Survey, kind: str, number: str, *, force: bool = False) -> Launch:
+def planned(
+    survey: Survey, kind: str, number: str, *, force: bool = False, agent: str | None = None
+) -> Launch:
     session = survey.session(number)
     if not force:
         start.refuse_if_open(survey, kind, session)
-    return plan(survey, kind, session)
+    return plan(survey, kind, session, agent)
+
+
+async def accept_place(prompter: Prompter, survey: Survey, launch: Launch) -> None:
+    """Work never moves to another branch in silence. A fork changes no files, so it moves nothing."""
+    if not launch.gone:
+        return
+    prompter.report(launch.gone_words, "warning")
+    await insist(prompter, Confirmation("Start it there?", launch.gone_words, "start it", unasked=True))
+    if launch.session and launch.kind not in FORKS:
+        remember_place(survey.workspace, launch.number, launch.cwd, survey.now)
 
 
 def destination(row: BoardRow) -> Process | None:
@@ -93,15 +108,16 @@ class Launcher:
         wait: bool = True,
         ask: bool = True,
         verb: str = "",
+        agent: str | None = None,
     ) -> Launch:
         survey, work = await self.survey(), self.prompter.work
-        launch = await work(lambda: planned(survey, kind, number, force=force))
+        launch = await work(lambda: planned(survey, kind, number, force=force, agent=agent))
         self._terminal()
         asking = ask and (kind in FORKS or not force)
         if asking and (question := await work(lambda: doubt(survey, launch, number, verb))):
             await insist(self.prompter, question)
         await self.carry_out(survey, launch, force=force, wait=wait)
-        return launch
+        return replace(launch, thread=survey.filing.binding(launch.thread).became or launch.thread)
 
     async def carry_out(
         self, survey: Survey, launch: Launch, *, force: bool = False, wait: bool = True
@@ -112,6 +128,7 @@ class Launcher:
             await self.pretend(doing, launch)
             raise Declined
         terminal = self._terminal()
+        await accept_place(prompter, survey, launch)
         if terminal == IN_PLACE and self.in_place:
             self.in_place(start.runner_command(start.issue_ticket(survey, launch, force=force)))
             (stop := threading.Event()).set()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from cockpit.agents.claude.command import with_prompt
 from cockpit.agents.claude.input_box import as_prompt
 from cockpit.agents.records import Process
+from cockpit.agents.transcript import CLAUDE
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.clipboard import copy_text
 from cockpit.base.workspace.root import is_thread_id
@@ -71,7 +72,7 @@ def _undelivered(workspace: Workspace, kept: KeptReply, why: str, process: Proce
 
 def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> Replied:
     workspace = survey.workspace
-    if pane_of(process) is None:
+    if process.agent != CLAUDE or pane_of(process) is None:
         return _undelivered(workspace, kept, f"Cockpit has no safe way to type into {process.place}", process)
     with sending.sending_lock(survey, kept.thread):
         ahead = [r for r in queue.read_queue(workspace) if r.thread == kept.thread and r.is_queued]
@@ -107,9 +108,9 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
             if kept.session
             else plan_unfiled(survey, kept.thread, "Reply")
         )
-        await launcher.carry_out(
-            survey, replace(launch, argv=tuple(with_prompt(workspace, launch.argv, prompt)))
-        )
+        is_claude = launch.agent == CLAUDE
+        argv = with_prompt(workspace, launch.argv, prompt) if is_claude else [*launch.argv, "--", prompt]
+        await launcher.carry_out(survey, replace(launch, argv=tuple(argv)))
         if not await work(lambda: sending.has_arrived(survey, launch.thread, prompt, began, 30)):
             raise CockpitError("the thread was reopened with it, but it was not seen to arrive")
     except CockpitError as error:

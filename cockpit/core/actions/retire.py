@@ -1,11 +1,17 @@
 """Ending or archiving a session, once the user knows what that leaves behind."""
 
+from pathlib import Path
+
 from cockpit.base.files import phrases
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace import git, worktrees
 from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.board.records import Board
 from cockpit.core.board.wording import unbanked_words
 from cockpit.core.sessions import lifecycle
+from cockpit.core.sessions.places import Places, remember_place
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
 
 
 def left_behind(board: Board, session: Session) -> str:
@@ -15,7 +21,51 @@ def left_behind(board: Board, session: Session) -> str:
     return text + f" Its {phrases.count(items, 'pending item')} will leave triage." * bool(items)
 
 
-async def retire(prompter: Prompter, session: Session, verb: str, warning: str | None) -> Session:
+def _spare_worktree(survey: Survey, session: Session) -> tuple[Path | None, str]:
+    """Its worktree if it has one, and why that has to stay."""
+    places = Places(survey)
+    place = places.of(session)
+    tree = git.top_folder(place.cwd) if place.is_worktree and not place.is_gone else None
+    if tree is None:
+        return None, ""
+    if others := [
+        s.id for s in survey.sessions if s.id != session.id and not s.ended and places.of(s) == place
+    ]:
+        return tree, f"session {others[0]} works in it"
+    if any(places.of_thread(thread) == place for thread in survey.threads.live):
+        return tree, "a thread is open in it"
+    work = worktrees.work_only_in(tree)
+    return tree, work and f"it has {work}"
+
+
+async def _offer_removal(prompter: Prompter, survey: Survey, session: Session, remove: bool) -> None:
+    tree, reason = await prompter.work(lambda: _spare_worktree(survey, session))
+    if tree is None:
+        return
+    text = f"All the work in {tree} is merged. Files that git ignores go with it."
+    if reason:
+        prompter.report(f"Its worktree {tree} stays, since {reason}.", "warning")
+    elif remove or await prompter.confirm(
+        Confirmation("Remove its worktree?", text, "remove it", unasked=False)
+    ):
+        await prompter.work(lambda: worktrees.remove_worktree(tree))
+        remember_place(survey.workspace, session.id, survey.workspace.root, survey.now)
+        prompter.report(f"Removed {tree}.")
+    else:
+        prompter.report(
+            f"Its worktree {tree} stays. `cockpit end {session.id} --remove-worktree` removes it."
+        )
+
+
+async def retire(
+    prompter: Prompter,
+    survey: Survey,
+    session: Session,
+    verb: str,
+    warning: str | None,
+    *,
+    remove: bool = False,
+) -> Session:
     """`verb` is "end" or "archive". With None for a warning, nothing is asked."""
     change, text = lifecycle.end_session, "Its status becomes ENDED. You can reopen it."
     if verb == "archive":
@@ -25,4 +75,9 @@ async def retire(prompter: Prompter, session: Session, verb: str, warning: str |
         await insist(
             prompter, Confirmation(f"{verb.title()} {session.label}?", text + warning, verb, unasked=True)
         )
-    return await prompter.work(lambda: change(session))
+    changed = await prompter.work(lambda: change(session))
+    try:
+        await _offer_removal(prompter, survey, session, remove)
+    except CockpitError as error:
+        prompter.report(f"Its worktree stays: {error}", "warning")
+    return changed

@@ -24,6 +24,8 @@ from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.filing import Period
 from cockpit.core.sessions.folder import clashes
 from cockpit.core.sessions.interrupted import interrupted_threads
+from cockpit.core.sessions.leftovers import leftover_problems
+from cockpit.core.sessions.places import Places
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
@@ -92,6 +94,7 @@ class BoardBuilder:
         today = day_start(local_day(survey.now))
         calls = calls_since(survey, self.fanout_log.records, today, unfiled) if complete else []
         self._ledger = UnbankedCounter(survey) if complete else None
+        self._places = self._ledger.shell.places if self._ledger else Places(survey)
         self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
         self._marks = read_marks(self.workspace)
         self._interrupted = interrupted_threads(survey)
@@ -103,6 +106,7 @@ class BoardBuilder:
         ]
         rows += [self._row(None, thread, []) for thread in unfiled]
         problems = [*self.workspace.problems, *(problem for row in rows for problem in row.problems)]
+        problems += leftover_problems(survey) if complete else []
         proposals = self.inbox.proposals() if complete else []
         for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
             problems += reader.problems
@@ -188,4 +192,7 @@ class BoardBuilder:
             question=question,
             line=requests[0].asked.line if requests else question or _latest(state, tail),
             replies=tuple(r for r in self._replies if (r.session or r.thread) == owner),
+            place=self._places.of(session, thread) if session else self._places.of_thread(key),
+            agent=survey.threads.agent(key) if thread else None,
+            workspace=self.workspace.name,
         )

@@ -51,7 +51,8 @@ class Feed:
         files += filter(None, map(survey.threads.path, filter(survey.filing.owners, survey.threads.live)))
         folders = [workspace.root, workspace.state, workspace.state / "threads", *session_folders(workspace)]
         folders += [
-            *survey.threads.registry.folders,
+            *survey.threads.registry_folders,
+            *survey.threads.transcripts.roots,
             *map(Path, survey.threads.near_folders),
             *(file.parent for file in files),
         ]
@@ -63,7 +64,6 @@ class Feed:
         """Whatever a build would notice, at a fraction of its cost."""
         builder = self._builder
         survey = builder.survey
-        survey.threads.registry.refresh()
         paths = [*folders, builder.fanout_log.path, builder.status_log.path]
         paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
@@ -80,7 +80,7 @@ class Feed:
             if any(r.requests for r in board.rows)
             else []
         )
-        return list(map(stamp, paths)), survey.threads.registry.running, held, tick
+        return list(map(stamp, paths)), survey.threads.running(), held, tick
 
     def _wakeups(self, folders: list[Path], dozing: bool) -> Iterator[list[str]]:
         """The files that changed; none after a quiet spell."""
@@ -131,7 +131,7 @@ class Feed:
         board = self._build(publish)
         signs: object = None
         # The first sweep comes at once, for what changed before the watch began.
-        pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry.folders), 0.0
+        pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry_folders), 0.0
         stirred = time.monotonic()
         while not self._stop.is_set():
             folders, dozing = self._folders(), time.monotonic() - stirred > _DOZE_AFTER

@@ -13,6 +13,7 @@ from cockpit.base.files.problems import Problem
 from cockpit.core.requests.listing import WaitingRequest
 from cockpit.core.requests.queue import KeptReply
 from cockpit.core.sessions.fanout_log import FanoutCall
+from cockpit.core.sessions.places import Place
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.thread_state import ThreadState
 from cockpit.core.sessions.unbanked import Unbanked
@@ -63,6 +64,11 @@ class BoardRow(Struct, frozen=True):
     line: str = ""
     """What it asks, is doing or last said."""
     replies: tuple[KeptReply, ...] = ()
+    place: Place | None = None
+    agent: str | None = None
+    """That of its current thread."""
+    workspace: str = ""
+    """Its workspace's short name, on a board of several."""
 
     @property
     def request(self) -> WaitingRequest | None:
@@ -83,7 +89,8 @@ class BoardRow(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return self.session.label if self.session else self.name
+        label = self.session.label if self.session else self.name
+        return f"{self.workspace}/{label}" if self.workspace else label
 
     @property
     def owner(self) -> str:

@@ -23,6 +23,9 @@ def unbanked_json(unbanked: Unbanked | None) -> dict[str, int] | None:
 def _row(board: Board, row: BoardRow) -> dict[str, Any]:
     activity = {
         "thread": row.thread.id if row.thread else None,
+        "agent": row.agent,
+        "cwd": str(row.place.cwd) if row.place else None,
+        "branch": (row.place and row.place.branch) or None,
         "live": row.state.live,
         "unread": row.unread,
         "asks": bool(row.question),

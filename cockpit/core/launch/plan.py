@@ -1,4 +1,4 @@
-"""The `claude` command line for each kind of launch. Planning starts nothing."""
+"""The command line for each kind of launch. Planning starts nothing."""
 
 import os
 import re
@@ -12,11 +12,16 @@ from msgspec.structs import replace
 from cockpit.agents.claude import command
 from cockpit.agents.claude.locate import claude_folder_of
 from cockpit.agents.claude.user_setup import command_files, user_command
+from cockpit.agents.codex import command as codex
+from cockpit.agents.codex.markers import opening
+from cockpit.agents.transcript import CLAUDE, CODEX
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.phrases import as_typed, shorten
-from cockpit.base.system.programs import shell_line
+from cockpit.base.files.folders import drafts_folder
+from cockpit.base.files.phrases import as_typed, quotation, shorten
+from cockpit.base.system.programs import cockpit_argv, shell_line
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import FORKS
+from cockpit.core.sessions.places import Place, Places
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 
@@ -36,6 +41,15 @@ class Launch(Struct, frozen=True):
     parent: str | None = None
     covers: float | None = None
     own_prompt: bool = False
+    agent: str = CLAUDE
+    then: tuple[str, ...] = ()
+    """The command that stores a fork's answer, where the fork cannot."""
+    gone: Path | None = None
+    """The folder in which it should have started."""
+
+    @property
+    def gone_words(self) -> str:
+        return f"{self.label} worked in {self.gone}, which is gone. It would start in {self.cwd} instead."
 
     @property
     def number(self) -> str:
@@ -46,10 +60,14 @@ class Launch(Struct, frozen=True):
         return self.session.label if self.session else self.title
 
     def as_json(self) -> dict[str, Any]:
-        return {"argv": list(self.argv), "env": self.env, "cwd": str(self.cwd)}
+        more = {"then": list(self.then)} if self.then else {}
+        return {"argv": list(self.argv), "env": self.env, "cwd": str(self.cwd)} | more
 
     def as_shell_line(self) -> str:
-        return shell_line(self.argv, self.env, str(self.cwd), powershell=os.name == "nt")
+        lines = (argv for argv in (self.argv, self.then) if argv)
+        return "\n".join(
+            shell_line(argv, self.env, str(self.cwd), powershell=os.name == "nt") for argv in lines
+        )
 
 
 def own_prompt(workspace: Workspace, skill: str, number: str) -> str | None:
@@ -64,12 +82,13 @@ def own_prompt(workspace: Workspace, skill: str, number: str) -> str | None:
 
 def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
     """What the user can type into the running thread itself to bank or wrap up."""
-    if prompt := own_prompt(survey.workspace, skill, number):
-        return prompt
-    if command_files(survey.workspace, skill):
-        return f"/{skill} {number}"
-    if survey.filing.binding(thread).has_plugin:
-        return f"/cockpit:{skill} {number}"
+    if survey.threads.agent(thread) == CLAUDE:
+        if prompt := own_prompt(survey.workspace, skill, number):
+            return prompt
+        if command_files(survey.workspace, skill):
+            return f"/{skill} {number}"
+        if survey.filing.binding(thread).has_plugin:
+            return f"/cockpit:{skill} {number}"
     return f"Summarise this thread in a file, then run `cockpit {skill} {number} --entry FILE`"
 
 
@@ -78,15 +97,19 @@ def _title(text: str) -> str:
     return shorten(re.sub(r'["%!^;#`$\\{}]', "", as_typed(text)), 60)
 
 
-def _environment(workspace: Workspace, session: Session | None, claude_folder: Path) -> dict[str, str]:
+def _environment(survey: Survey, session: Session | None, agent: str, earlier: str | None) -> dict[str, str]:
+    """A thread goes on in the account of the `earlier` one."""
+    workspace, threads = survey.workspace, survey.threads
     env = ({"COCKPIT_SESSION": session.id} if session else {}) | {"COCKPIT_ROOT": str(workspace.root)}
     if home := os.environ.get("COCKPIT_HOME"):
         env["COCKPIT_HOME"] = os.path.abspath(home)
-    return env | command.folder_variables(claude_folder)
+    if agent == CODEX:
+        return env | codex.folder_variables()
+    path = threads.path(earlier) if earlier and threads.agent(earlier) == CLAUDE else None
+    return env | command.folder_variables(claude_folder_of(path) if path else workspace.claude_folders[0])
 
 
-def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
-    """The current thread, its Claude Code folder, and the folder it ran in."""
+def _previous(survey: Survey, session: Session) -> str:
     thread = survey.current(session)
     if thread is None:
         raise CockpitError(
@@ -101,21 +124,32 @@ def _previous(survey: Survey, session: Session) -> tuple[str, Path, Path]:
             f"The transcript of {session.label} ({thread}) has expired, or is not under {folders}. "
             "Resume it fresh from its bank log."
         )
-    return thread, claude_folder_of(path), _ran_in(survey, thread)
+    return thread
 
 
-def _ran_in(survey: Survey, thread: str) -> Path:
-    cwd = survey.threads.head(thread).cwd
-    return Path(cwd) if os.path.isdir(cwd) else survey.workspace.root
+def _start_in(survey: Survey, place: Place, thread: str = "") -> tuple[Path, Path | None]:
+    """The folder, and the one that is gone if it stands in for that. A thread goes on where it began."""
+    root, began = survey.workspace.root, survey.threads.head(thread).cwd
+    if place.is_gone:
+        return root, place.cwd
+    is_there = os.path.isdir(began) and Places(survey).checkout_of(began) in (place.cwd, None)
+    return Path(began) if is_there else place.cwd, None
+
+
+def _reopening(survey: Survey, session: Session | None, thread: str, name: str, place: Place) -> Launch:
+    agent, (cwd, gone) = survey.threads.agent(thread), _start_in(survey, place, thread)
+    argv = (codex if agent == CODEX else command).reopen_argv(survey.workspace, thread)
+    env, tokens = _environment(survey, session, agent, thread), survey.threads.tail(thread).tokens or 0
+    return Launch(
+        "original", session, thread, _title(name), tuple(argv), env, cwd, tokens, agent=agent, gone=gone
+    )
 
 
 def plan_unfiled(survey: Survey, thread: str, name: str) -> Launch:
     """Reopen a thread that belongs to no session. It stays unfiled."""
-    workspace, path = survey.workspace, survey.threads.path(thread)
-    if path is None:
+    if survey.threads.path(thread) is None:
         raise CockpitError(f"The transcript of “{name}” has expired.")
-    argv, env = command.reopen_argv(workspace, thread), _environment(workspace, None, claude_folder_of(path))
-    return Launch("original", None, thread, _title(name), tuple(argv), env, _ran_in(survey, thread))
+    return _reopening(survey, None, thread, name, Places(survey).of_thread(thread))
 
 
 def plan_reopening(survey: Survey, thread: str) -> Launch:
@@ -125,40 +159,55 @@ def plan_reopening(survey: Survey, thread: str) -> Launch:
     return replace(launch, env=launch.env | {"COCKPIT_SESSION": owners[0].id}) if owners else launch
 
 
-def plan(survey: Survey, kind: str, session: Session) -> Launch:
+def _record(session: Session) -> str:
+    last = session.last_bank
+    parts = {"Its resume pointer:": session.pointer, "Its last bank entry:": last.body if last else ""}
+    return "\n\n".join(f"{title}\n{quotation(text, 2500)}" for title, text in parts.items() if text)
+
+
+def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) -> Launch:
+    """Only a fresh thread can be another `agent`'s than the last."""
     if session.unreadable:
         raise FileError(session.path, session.problems[0].message)
     survey.session(session.id)
+    workspace, earlier, place = survey.workspace, survey.current(session), Places(survey).of(session)
+    last = survey.threads.agent(earlier or "")
+    if kind != "resume" and agent not in (None, last):
+        raise CockpitError(f"Its last thread is {last}'s, so only a fresh thread can be {agent}'s.")
     if kind in FORKS:
-        return _fork(survey, kind, session)
-    workspace = survey.workspace
-    title, tokens = _title(session.label), 0
+        return _fork(survey, kind, session, place)
     if kind == "original":
-        thread, claude_folder, cwd = _previous(survey, session)
-        argv, tokens = command.reopen_argv(workspace, thread), survey.threads.tail(thread).tokens or 0
+        return _reopening(survey, session, _previous(survey, session), session.label, place)
+    thread, title, agent = str(uuid.uuid4()), _title(session.label), agent or last
+    if agent == CODEX:
+        text = codex.RESUME.format(number=session.id, record=_record(session)).strip()
+        argv = codex.start_argv(workspace, f"{opening(kind, session.id, thread)}\n{text}")
     else:
-        thread, cwd = str(uuid.uuid4()), workspace.root
-        earlier = survey.threads.path(survey.current(session) or "")
-        claude_folder = claude_folder_of(earlier) if earlier else workspace.claude_folders[0]
         prompt = own_prompt(workspace, "resume", session.id) or f"/cockpit:resume {session.id}"
         argv = command.start_argv(workspace, thread, title, prompt)
-    env = _environment(workspace, session, claude_folder)
-    return Launch(kind, session, thread, title, tuple(argv), env, cwd, tokens)
+    env, (cwd, gone) = _environment(survey, session, agent, earlier), _start_in(survey, place)
+    return Launch(kind, session, thread, title, tuple(argv), env, cwd, agent=agent, gone=gone)
 
 
-def _fork(survey: Survey, kind: str, session: Session) -> Launch:
-    workspace = survey.workspace
-    parent, claude_folder, cwd = _previous(survey, session)
+def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
+    workspace, parent = survey.workspace, _previous(survey, session)
     tail, thread, title = survey.threads.tail(parent), str(uuid.uuid4()), f"{kind}-{session.id}"
     if not tail.turn:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
-    own = own_prompt(workspace, kind, session.id)
-    bank_only = kind == "bank" and not own
-    prompt = own or f"/cockpit:{kind} {session.id}"
-    argv = command.fork_argv(
-        workspace, thread, title, prompt, parent=parent, effort=tail.effort, bank_only=bank_only
-    )
-    env = _environment(workspace, session, claude_folder) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
+    agent, own, then = survey.threads.agent(parent), None, []
+    if agent == CODEX:
+        os.makedirs(drafts_folder(), mode=0o700, exist_ok=True)
+        draft = os.path.join(drafts_folder(), f"bank-{thread}.md")
+        argv = codex.fork_argv(workspace, parent, f"{opening(kind, session.id, thread)}\n{codex.BANK}", draft)
+        then = [*cockpit_argv(), kind, session.id, "--entry", draft]
+    else:
+        own = own_prompt(workspace, kind, session.id)
+        prompt, bank_only = own or f"/cockpit:{kind} {session.id}", kind == "bank" and not own
+        argv = command.fork_argv(
+            workspace, thread, title, prompt, parent=parent, effort=tail.effort, bank_only=bank_only
+        )
+    env = _environment(survey, session, agent, parent) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
+    cwd, gone = _start_in(survey, place, parent)
     return Launch(
         kind,
         session,
@@ -171,4 +220,7 @@ def _fork(survey: Survey, kind: str, session: Session) -> Launch:
         parent=parent,
         covers=tail.last_active,
         own_prompt=bool(own),
+        agent=agent,
+        then=tuple(then),
+        gone=gone,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from cockpit.agents.claude.command import thread_variables
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, carried_variables
 from cockpit.agents.records import Activity, Process
+from cockpit.agents.transcript import CODEX
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
@@ -50,7 +51,10 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     """Record the thread before it exists, so that it is never unfiled and never opened twice."""
     workspace = survey.workspace
     if not find_program(launch.argv[0]):
-        raise CockpitError(f"{launch.argv[0]} was not found. Install Claude Code, or set launch.claude.")
+        product = "Codex" if launch.agent == CODEX else "Claude Code"
+        raise CockpitError(
+            f"{launch.argv[0]} was not found. Install {product}, or set launch.{launch.agent}."
+        )
     with Lock(workspace.state / "launch"):
         survey.refresh()
         session = launch.session and survey.session(launch.number)
@@ -73,7 +77,7 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     carried = carried_variables()
     ticket: Ticket = {
         "argv": list(launch.argv),
-        "env": carried | thread_variables(launch.argv) | launch.env,
+        "env": carried | ({} if launch.agent == CODEX else thread_variables(launch.argv)) | launch.env,
         "carried": [*carried, *(name for name in launch.env if name == FOLDER_VARIABLE)],
         "cwd": str(launch.cwd),
         "root": str(workspace.root),
@@ -81,6 +85,8 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
         "fork": launch.thread if launch.kind in FORKS else None,
         "own_prompt": launch.own_prompt,
     }
+    if launch.agent == CODEX and launch.kind != "original":
+        ticket |= {"find": launch.thread, "then": list(launch.then)}
     return save_ticket(workspace.state, launch.thread, ticket)
 
 
@@ -106,11 +112,8 @@ def start_in_terminal(survey: Survey, launch: Launch, terminal: str, *, force: b
 
 
 def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
-    binding, process, session = (
-        survey.filing.binding(launch.thread),
-        survey.threads.live.get(launch.thread),
-        launch.session,
-    )
+    binding, session = survey.filing.binding(launch.thread), launch.session
+    process = survey.threads.live.get(binding.became or launch.thread)
     name = f"Session {launch.label}" if session else f"“{launch.label}”"
     what = f"The {launch.kind} of session {launch.label}" if session else name
     if session and binding.banked and launch.kind == "bank":
@@ -128,7 +131,9 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
     if launch.kind not in FORKS:
         if process and process.activity is not Activity.STARTING:
             return Outcome(True, f"{name} is open in {process.place}.")
-        if not process and survey.threads.modified(launch.thread) > (binding.launched or binding.at):
+        if not process and survey.threads.modified(binding.became or launch.thread) > (
+            binding.launched or binding.at
+        ):
             return Outcome(True, f"{name} was started.")
     # The fork's own runner needs a moment to see what the user's command wrote.
     settled = survey.now - survey.threads.tail(launch.thread).last_active > 3

@@ -1,7 +1,7 @@
 """The file that tells a new terminal what to run. It can be used once."""
 
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
@@ -18,6 +18,9 @@ class Ticket(TypedDict):
     """The path of the thread's binding."""
     fork: str | None
     own_prompt: Any
+    find: NotRequired[str]
+    """The launch, if its thread will get another id and has to be found."""
+    then: NotRequired[list[str]]
 
 
 def save_ticket(state: Path, thread: str, ticket: Ticket) -> str:

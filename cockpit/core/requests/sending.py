@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from cockpit.agents.claude.input_box import as_prompt, box_text, shows
 from cockpit.agents.records import Activity, Process
+from cockpit.agents.transcript import CLAUDE
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.core.launch.tmux import Pane, pane_of
@@ -87,7 +88,7 @@ def send(survey: Survey, reply: KeptReply, process: Process, origin: str) -> Non
     reply = queue.change(survey.workspace, reply.id, why=queue.UNDER_WAY)
     try:
         pane = pane_of(process)
-        if pane is None:
+        if pane is None or process.agent != CLAUDE:
             raise NotDelivered(f"Cockpit has no safe way to type into {process.place}")
         _paste(survey, pane, process, as_prompt(reply.text))
     except NotDelivered as error:

@@ -60,20 +60,29 @@ def _set_pointer(document: Document, text: str) -> str:
     return "" if recorded else old
 
 
+def append_entry(document: Document, block: list[str]) -> None:
+    earlier = _bodies(Outline(document))
+    if logs := Outline(document).sections(BANK_LOG):
+        insert_block(document, markdown.body_span(document.lines, logs[-1].heading, logs[-1].end)[1], block)
+    else:
+        insert_block(document, len(document.lines), ["## Bank log", "", *block])
+    _check(document, [*earlier, markdown.body_text(block, 1, len(block))])
+
+
+def _check(document: Document, bodies: list[str]) -> None:
+    if _bodies(Outline(document)) != bodies:
+        raise FileError(
+            document.path, "a code fence or comment in it is never closed, and would hide the entry"
+        )
+
+
 def add_entry(document: Document, session: Session, draft: Draft, thread: str | None, now: float) -> None:
     """Append the entry, and bring the pointer and the header in line with it."""
     earlier = _bodies(Outline(document))
     displaced = _set_pointer(document, draft.next_action) if draft.next_action else ""
     block = [f"### Bank entry — {minute(now)}", *draft.body(displaced)]
-    if logs := Outline(document).sections(BANK_LOG):
-        insert_block(document, markdown.body_span(document.lines, logs[-1].heading, logs[-1].end)[1], block)
-    else:
-        insert_block(document, len(document.lines), ["## Bank log", "", *block])
+    append_entry(document, block)
     set_fields(document, session, last_updated=minute(now), last_touch=shorten(draft.summary, 200))
     if thread:
         add_thread(document, session, thread, "bank", now)
-
-    if _bodies(Outline(document)) != [*earlier, markdown.body_text(block, 1, len(block))]:
-        raise FileError(
-            document.path, "a code fence or comment in it is never closed, and would hide the entry"
-        )
+    _check(document, [*earlier, markdown.body_text(block, 1, len(block))])

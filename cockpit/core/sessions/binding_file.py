@@ -33,6 +33,7 @@ class StoredBinding(LeanDict, total=False):
     vanished: Time | None
     boot: str
     dismissed: bool
+    became: str
 
 
 def bindings_folder(state: str | os.PathLike[str]) -> str:

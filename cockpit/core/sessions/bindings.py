@@ -48,6 +48,8 @@ class Binding(Struct, frozen=True):
     boot: str = ""
     """The run of the system in which it vanished."""
     dismissed: bool = False
+    became: str = ""
+    """For a launch in an agent that chooses its own ids, the thread that came of it."""
 
 
 _FIELDS = frozenset(Binding.__struct_fields__)

@@ -3,6 +3,7 @@
 import os
 
 from cockpit.agents.claude.markers import started_by_script, started_by_thread
+from cockpit.agents.codex.markers import THREAD_VARIABLE
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.core.sessions.records import Session
@@ -10,7 +11,7 @@ from cockpit.core.sessions.survey import Survey
 
 
 def calling_thread() -> str | None:
-    thread = started_by_thread()
+    thread = started_by_thread() or os.environ.get(THREAD_VARIABLE, "")
     return thread.lower() if is_thread_id(thread) else None
 
 

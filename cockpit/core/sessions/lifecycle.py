@@ -19,14 +19,14 @@ from cockpit.core.sessions.reader import read_session
 from cockpit.core.sessions.records import Session, id_order
 
 
-def _name(text: str) -> str:
+def checked_name(text: str) -> str:
     name = as_typed(text)
     if not name:
         raise CockpitError("A session needs a name.")
     return name
 
 
-def _slug(name: str) -> str:
+def slug_of(name: str) -> str:
     letters = "".join(c for c in unicodedata.normalize("NFKD", name.lower()) if not unicodedata.combining(c))
     return "-".join(re.findall(r"[a-z0-9]+", letters))[:48].strip("-") or "untitled"
 
@@ -35,18 +35,24 @@ def archived_sessions(workspace: Workspace) -> list[Session]:
     return [read_session(path) for path in session_paths(workspace, archived=True)]
 
 
+def folder_for_new(workspace: Workspace, sessions: list[Session]) -> Path:
+    folders = session_folders(workspace)
+    if not folders:
+        raise CockpitError("paths.sessions names no folder to put the session in.")
+    if workspace.private:
+        return folders[0]
+    return sessions[-1].path.parent if sessions else next(filter(Path.is_dir, folders), folders[0])
+
+
 def create_session(
     workspace: Workspace, name: str, now: float, *, objective: str = "", parent: Session | None = None
 ) -> Session:
     """A new file with the next number that no session, archived ones included, has had."""
-    name = _name(name)
-    folders = session_folders(workspace)
-    if not folders:
-        raise CockpitError("paths.sessions names no folder to put the session in.")
+    name = checked_name(name)
     with Lock(workspace.state / "numbers"):
         sessions = read_sessions(workspace)
         number = 1 + max((id_order(s.id)[0] for s in sessions + archived_sessions(workspace)), default=0)
-        folder = sessions[-1].path.parent if sessions else next(filter(Path.is_dir, folders), folders[0])
+        folder = folder_for_new(workspace, sessions)
         fields = {"session": str(number), "name": name, "status": "ACTIVE", "started": str(local_day(now))}
         fields |= {"last_updated": minute(now), "inherited_from": parent.id if parent else ""}
         lines = [*header.header_lines(fields), ""]
@@ -57,7 +63,7 @@ def create_session(
             ("Bank log", ""),
         ):
             lines += [f"## {title}", "", *([*contained(split_lines(text), 2), ""] if text else [])]
-        path = folder / f"session-{number}-{_slug(name)}.md"
+        path = folder / f"session-{number}-{slug_of(name)}.md"
         if not create(path, "\n".join(lines).encode(errors="replace")):
             raise FileError(path, "it already exists")
     return read_session(path)
@@ -65,7 +71,7 @@ def create_session(
 
 def rename_session(session: Session, name: str) -> Session:
     """Only the header changes: notes and scripts may point at the file by name."""
-    edit_document(session.path, lambda document: set_fields(document, session, name=_name(name)))
+    edit_document(session.path, lambda document: set_fields(document, session, name=checked_name(name)))
     return read_session(session.path)
 
 

@@ -1,6 +1,7 @@
 """A workspace's sessions, read no more often than they change."""
 
 import re
+from pathlib import Path
 
 from cockpit.base.files.paths import Memo
 from cockpit.base.workspace.workspace import Workspace
@@ -23,7 +24,10 @@ class SessionFiles:
         return sessions
 
     def archived(self) -> list[Session]:
-        sessions = list(map(self._read, session_paths(self._workspace, archived=True)))
+        return self.others(session_paths(self._workspace, archived=True))
+
+    def others(self, paths: list[Path]) -> list[Session]:
+        sessions = list(map(self._read, paths))
         self._cache.save()
         return sessions
 

@@ -48,7 +48,7 @@ class Survey:
                 continue
             waiting = binding.pid is None and self.now - binding.launched < _LAUNCH_GRACE
             if waiting or (binding.pid and is_alive(binding.pid, binding.pid_at)):
-                evidence = "Cockpit launched it, and Claude Code has not registered it yet."
+                evidence = "Cockpit launched it, and its agent has not registered it yet."
                 pid = binding.pid or 0
                 yield Process(pid, thread, Activity.STARTING, binding.launched, "starting", evidence)
 

@@ -27,7 +27,7 @@ def thread_state(survey: Survey, thread: str | None) -> ThreadState:
     if thread is None:
         return ThreadState("closed", "The session has no thread yet.")
     tail = survey.threads.tail(thread)
-    mid_turn = tail.turn == "open" and survey.now - tail.last_active < _FRESH
+    mid_turn = tail.turn == "open" and survey.now - tail.last_active < _FRESH and not tail.may_wait
     if process := survey.threads.live.get(thread):
         if process.activity in _LIVE:
             return ThreadState(_LIVE[process.activity], process.evidence, process.reason, process.since)
@@ -44,5 +44,5 @@ def thread_state(survey: Survey, thread: str | None) -> ThreadState:
         if mid_turn:
             return ThreadState("working", "Its transcript is growing in mid-turn.", since=tail.last_active)
         if not survey.threads.has_registry(path):
-            return ThreadState("unknown", "This Claude Code keeps no registry of running threads.")
-    return ThreadState("closed", "No running process in Claude Code's registry has the thread.")
+            return ThreadState("unknown", "Its agent is too old to keep a registry of running threads.")
+    return ThreadState("closed", "No running process in its agent's registry has the thread.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -17,6 +17,7 @@ from cockpit.base.files.paths import is_inside, relative
 from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.records import BankEntry, Session
+from cockpit.core.sessions.shell_edits import ShellEdits
 from cockpit.core.sessions.survey import Survey
 
 _HOUSEKEEPING = ("bank", "bank-full", "resume", "catch-up", "wrap-up", "meta-wrap-up", "board")
@@ -68,6 +69,7 @@ class UnbankedCounter:
         self._survey = survey
         self._coverage = state_file.load(survey.workspace.state / "coverage.json", dict[str, _Coverage])
         self._housekeeping = housekeeping_commands(survey.workspace)
+        self.shell = ShellEdits(survey, cache(self.banked_until), self._housekeeping)
 
     def banked_until(self, session: Session) -> float:
         entry = session.last_bank
@@ -104,16 +106,27 @@ class UnbankedCounter:
         periods = [
             (t, max(start, since), min(end, until)) for t, start, end in self._survey.filing.periods(session)
         ]
-        return self.of_periods(periods, since, session)
+        by_shell = [edit.path for edit in self.shell.of(session) if edit.ts <= until]
+        return self.of_periods(periods, since, session, by_shell)
+
+    def edited(self, session: Session) -> set[str]:
+        """The comparable paths of the unbanked files that its threads changed with their edit tools."""
+        since, root = self.banked_until(session), self._survey.workspace.root
+        periods = [(t, max(start, since), end) for t, start, end in self._survey.filing.periods(session)]
+        return {comparable(anchored(name, root)) for name in self.of_periods(periods).files}
 
     def of_periods(
-        self, periods: Iterable[tuple[str, float, float]], since: float = 0, session: Session | None = None
+        self,
+        periods: Iterable[tuple[str, float, float]],
+        since: float = 0,
+        session: Session | None = None,
+        more: Iterable[str] = (),
     ) -> Unbanked:
         workspace = self._survey.workspace
         prompts: set[str | float] = set()
         periods = [period for period in periods if self._survey.threads.active_since(*period[:2])]
         self._survey.threads.read(thread for thread, _, _ in periods)
-        names: dict[str, None] = {}
+        names = dict.fromkeys(more)
         files: dict[str, str] = {}
         for thread, start, end in periods:
             for history in self._survey.threads.histories(thread):

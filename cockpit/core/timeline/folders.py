@@ -6,7 +6,8 @@ from pathlib import Path
 
 from cockpit.agents.claude.user_setup import merged_settings
 from cockpit.base.files.folders import key_for
-from cockpit.base.files.paths import is_inside
+from cockpit.base.files.paths import is_inside, listing
+from cockpit.base.workspace.checkouts import in_main_checkout
 from cockpit.base.workspace.git import current_branch
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.slug import as_slug, gstack_roots, slugs
@@ -18,8 +19,8 @@ class TimelineFolders:
     def __init__(self, workspace: Workspace, cwd: str | None = None) -> None:
         self.workspace = workspace
         here = Path(os.path.realpath(cwd or os.getcwd()))
-        self.here = here if is_inside(here, workspace.root) else workspace.root
-        """A worktree below the root has a branch of its own."""
+        self.here = here if is_inside(in_main_checkout(str(here)), workspace.root) else workspace.root
+        """A worktree has a branch of its own."""
 
     @cached_property
     def branch(self) -> str:
@@ -46,7 +47,15 @@ class TimelineFolders:
     def home(self) -> Path:
         if not self.slugs:
             return self.workspace.path(self.workspace.config.timeline_folder)
-        return self.roots[0] / "projects" / self.slugs[0]
+        root = self.roots[0]
+        # A ~/.gstack with nothing but projects in it was made by Cockpit's first release.
+        has_gstack = root != Path.home() / ".gstack" or (root.is_dir() and listing(root) != ["projects"])
+        has_gstack |= any((folder / "skills/gstack").exists() for folder in self.workspace.claude_folders)
+        return root / "projects" / self.slugs[0] if has_gstack or self._existing(self.slugs) else self._own
+
+    @property
+    def _own(self) -> Path:
+        return (self.workspace.private or self.workspace.state) / "timeline"
 
     def _existing(self, names: list[str]) -> list[Path]:
         return list(
@@ -61,7 +70,12 @@ class TimelineFolders:
     @property
     def folders(self) -> list[Path]:
         found: dict[str, Path] = {}
-        for folder in (self.home, *self._existing(self.slugs), *self.misnamed):
+        for folder in (
+            self.home,
+            *self._existing(self.slugs),
+            *self.misnamed,
+            *filter(os.path.isdir, [self._own]),
+        ):
             found.setdefault(key_for(folder), folder)
         return list(found.values())
 

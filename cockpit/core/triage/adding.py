@@ -19,7 +19,12 @@ from cockpit.core.triage.remarks import verbatim
 
 
 def registry_to_write(workspace: Workspace) -> Path:
-    return next(iter(registry_paths(workspace)), workspace.root / "pending-tasks-registry.md")
+    own = (
+        path
+        for path in registry_paths(workspace)
+        if not workspace.private or path.parent == workspace.private
+    )
+    return next(own, workspace.notes / "pending-tasks-registry.md")
 
 
 def _add_line(document: Document, text: str, in_session: bool) -> int:

@@ -15,10 +15,12 @@ _NAME = re.compile(r"pending[-_]tasks[-_]registry\.md", re.IGNORECASE)
 def registry_paths(workspace: Workspace) -> list[Path]:
     if workspace.config.registry:
         return [workspace.path(workspace.config.registry)]
-    folders = (workspace.root / name for name in _FOLDERS)
+    folders = dict.fromkeys([workspace.notes, *(workspace.root / name for name in _FOLDERS)])
     paths = [folder / name for folder in folders for name in listing(folder) if _NAME.fullmatch(name)]
     return list({path.resolve(): path for path in paths}.values())
 
 
 def user_files(workspace: Workspace) -> list[Path]:
-    return [workspace.root / folder / "USER.md" for folder in _FOLDERS]
+    return list(
+        dict.fromkeys([workspace.notes / "USER.md", *(workspace.root / one / "USER.md" for one in _FOLDERS)])
+    )

@@ -9,6 +9,7 @@ import msgspec
 
 from cockpit.base.search.model import Model
 from cockpit.base.search.words import all_words
+from cockpit.base.workspace.known import listed_workspaces
 from cockpit.features.calibration import deliveries, rows, selfmod
 from cockpit.features.calibration.duplicates import SAME, alike, may_contradict
 from cockpit.features.calibration.records import OUTCOMES, SOURCES, Delivery, Preference
@@ -127,7 +128,9 @@ class Sieve:
         same += [row for row in near if row.state == "proposed"]
         if same:
             return self._duplicate(store, finding, f"row {same[0].id}")
-        source, root = ROW_DIMENSIONS[dimension][0], self._root if finding.only_here else ""
+        # Whoever works for several clients must not have one's words told to another's threads.
+        stays_here = finding.only_here or len(listed_workspaces()) > 1
+        source, root = ROW_DIMENSIONS[dimension][0], self._root if stays_here else ""
         # A model's reading replaces a model's reading. Against anything else, the user decides.
         is_guess = old and old.state == "live" and not old.pinned and old.source != "explicit"
         against = [row for row in dict.fromkeys([*near, old]) if row and not (row == old and is_guess)]

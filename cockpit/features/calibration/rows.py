@@ -9,6 +9,7 @@ from typing import Any
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import is_inside
+from cockpit.base.workspace.checkouts import in_main_checkout
 from cockpit.features.calibration import phrasings
 from cockpit.features.calibration.records import PINNED_CONFIDENCE, Preference, ProfileChange
 from cockpit.features.calibration.store import Store, copy_path
@@ -30,7 +31,9 @@ def get(store: Store, number: int) -> Preference:
 
 def applies(root: str, thread: str, here: str, caller: str) -> bool:
     """Whether a row with this root and thread holds for a thread in the folder `here`."""
-    return thread in ("", caller) and (not root or is_inside(here, root))
+    return thread in ("", caller) and (
+        not root or is_inside(here, root) or is_inside(in_main_checkout(here), root)
+    )
 
 
 def checked(content: str) -> str:

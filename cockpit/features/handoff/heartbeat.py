@@ -57,6 +57,11 @@ def heartbeat(survey: Survey, session: Session | None) -> str:
         [f"{item.title} ({item.age_days}d{', waits on the user' * item.waits_on_user})" for item in late],
     )
     places = [f"{folder}{name}" for name in ("SOUL.md", "USER.md") for folder in ("", "context/", "memory/")]
+    places += (
+        [(workspace.private / name).as_posix() for name in ("SOUL.md", "USER.md")]
+        if workspace.private
+        else []
+    )
     if found := [place for place in places if (workspace.root / place).is_file()]:
         parts.append(f"How to work here, and for whom: read {' and '.join(found)}.")
     return within_budget(parts)

@@ -9,6 +9,7 @@ from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.status_file import edit_status
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.late import late_items
 from cockpit.features.supervisor.budget import record_count
 from cockpit.features.supervisor.collisions import touches
@@ -52,6 +53,6 @@ def publish_figures(survey: Survey, session: Session) -> None:
     )
     files = {
         key: {number: touch.ts for number, touch in by_session.items()}
-        for key, by_session in touches(survey, banked, yesterday).items()
+        for key, by_session in touches(survey, banked, yesterday, UnbankedCounter(survey)).items()
     }
     replace_touches(workspace.state, files)

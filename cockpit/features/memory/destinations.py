@@ -132,7 +132,7 @@ def _narrative(brain: MemoryFiles, learning: NewMemory) -> list[Edit]:
     """A page of that name gets a new Current View, and keeps the old one as history."""
     names = (link_key(learning.title), _file_stem(learning.title))
     pages = (path for path, entry in brain.entries.items() if entry.layer == "page")
-    vault = brain.vaults[0] if brain.vaults else brain.workspace.root / places.DEFAULT_VAULT
+    vault = brain.vaults[0] if brain.vaults else brain.workspace.notes / places.DEFAULT_VAULT
     path = next((page for page in pages if link_key(page.name) in names and slug(learning.title)), None)
     view = markdown.contained(learning.text.split("\n"), 2)
 

@@ -85,7 +85,11 @@ def vaults(workspace: Workspace) -> list[Path]:
     for depth in range(3):
         found += [folder for folder in level if os.path.isdir(folder / ".obsidian")]
         level = [below for folder in level for below in _subfolders(folder)] if depth < 2 else []
-    return [folder for folder in distinct([*found, workspace.root / DEFAULT_VAULT]) if os.path.isdir(folder)]
+    return [
+        folder
+        for folder in distinct([*found, workspace.notes / DEFAULT_VAULT, workspace.root / DEFAULT_VAULT])
+        if os.path.isdir(folder)
+    ]
 
 
 def _subfolders(folder: Path) -> list[Path]:

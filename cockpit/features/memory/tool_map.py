@@ -50,7 +50,9 @@ def _uses(database: Database, sources: Sources) -> dict[tuple[str, str], list[fl
         use for source in sources.values() for piece in pieces(database, source, "uses") for use in piece.uses
     )
     found: dict[tuple[str, str], list[float]] = {}
-    for (kind, name, _), ts in {(use.kind, use.name, use.id): use.ts for use in every}.items():
+    for (kind, name, _), ts in {
+        (use.kind, use.name, use.id): use.ts for use in every if use.kind != "shell"
+    }.items():
         found.setdefault((kind, name), []).append(ts)
     return found
 

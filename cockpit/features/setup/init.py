@@ -58,11 +58,13 @@ Tasks that belong to no one session. Lists, checkboxes, tables and headings all 
 
 def init_workspace(workspace: Workspace) -> list[Path]:
     """Returns what it made."""
-    files = {workspace.root / name: text for name, text in _TEMPLATES.items()}
+    files = {workspace.notes / name: text for name, text in _TEMPLATES.items()}
+    if workspace.private:
+        del files[workspace.notes / CONFIG_FILE]
     if not registry_paths(workspace):
-        files[workspace.root / "pending-tasks-registry.md"] = _REGISTRY
+        files[workspace.notes / "pending-tasks-registry.md"] = _REGISTRY
     folders = [workspace.path(workspace.config.daily_folder)]
-    if not any(map(Path.is_dir, session_folders(workspace))):
+    if workspace.private or not any(map(Path.is_dir, session_folders(workspace))):
         folders += session_folders(workspace)[:1]
     made = [path for path in (*files, *folders) if not path.exists() and not path.is_symlink()]
     for path in made:

@@ -12,16 +12,22 @@ from cockpit.agents.claude.settings_edit import same_settings, with_cockpit, wit
 from cockpit.agents.claude.skills import SKILLS, hook_groups, skill_text
 from cockpit.base.files.atomic import read_bytes, rewrite, write_bytes
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.folders import key_for, state_folder
+from cockpit.base.files.folders import cache_folder, key_for, state_folder
 from cockpit.base.files.paths import listing
 from cockpit.base.files.text import Document
 from cockpit.base.system.programs import cockpit_argv, find_program, own_script, program_line
 from cockpit.base.workspace import git
-from cockpit.base.workspace.workspace import Workspace
+from cockpit.base.workspace.root import CONFIG_FILE
+from cockpit.base.workspace.workspace import Workspace, user_config
+from cockpit.core.sessions.folder import session_folders
+from cockpit.core.timeline.folders import TimelineFolders
 
 # Each short name with its skill. /resume would hide Claude Code's own, so it is added only on request.
 _NAMES = {**{skill: skill for skill in SKILLS}, "catch-up": "resume"}
 _IGNORED = b"# cockpit install: this file holds paths of this machine\n**/.claude/settings.local.json\n"
+_PRIVATE = b"# cockpit install: its skills, in a repository whose notes are private\n" + b"".join(
+    f"**/.claude/skills/{name}/SKILL.md\n".encode() for name in _NAMES
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,17 +90,6 @@ def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPl
     text = with_cockpit(path, without_cockpit(path, document.raw), groups)
     if not same_settings(text, document.raw):
         plan.change(path, old, document.to_bytes(text))
-    # Claude Code keeps this file out of git only when it makes the file itself.
-    if (
-        not user
-        and (exclude := git.exclude_file(workspace.root))
-        and not git.is_ignored(workspace.root, path)
-    ):
-        lines = read_bytes(exclude)
-        if _IGNORED not in (lines or b""):
-            gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
-            plan.change(exclude, lines, (lines or b"") + gap + _IGNORED)
-
     for name, skill in _NAMES.items():
         file = path.parent / "skills" / name / "SKILL.md"
         if own := user_setup.user_command(workspace, name):
@@ -105,7 +100,35 @@ def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPl
                 read_bytes(file),
                 skill_text(skill, name, _cockpit_word(), user_setup.SKILL_MARK).encode(),
             )
+    if not user and (exclude := git.exclude_file(workspace.root)):
+        # Claude Code keeps its local settings out of git only when it makes the file itself.
+        wanted = [_IGNORED] * (not git.is_ignored(workspace.root, path)) + [_PRIVATE] * bool(
+            workspace.private
+        )
+        lines = read_bytes(exclude)
+        if missing := b"".join(block for block in wanted if block not in (lines or b"")):
+            gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
+            plan.change(exclude, lines, (lines or b"") + gap + missing)
     return plan
+
+
+def _left_behind(workspace: Workspace) -> list[str]:
+    config = workspace.config
+    kinds = {
+        "Your session files": session_folders(workspace),
+        "Your digests": [workspace.path(config.daily_folder)],
+        "The logs": [workspace.path(config.status_log), workspace.path(config.fanout_log)],
+        "Your private notes": [workspace.private] if workspace.private else [],
+        "The timeline": TimelineFolders(workspace).folders,
+        "Worktrees": workspace.checkouts[1:],
+        "Your config": [user_config(), workspace.root / CONFIG_FILE],
+        "Cockpit's state, with kept conversations and preferences": [Path(state_folder())],
+        "Its cache": [Path(cache_folder())],
+    }
+    there = {
+        kind: [workspace.relative(path) for path in paths if path.exists()] for kind, paths in kinds.items()
+    }
+    return [f"Left as it is. {kind}: {', '.join(paths)}" for kind, paths in there.items() if paths]
 
 
 def plan_uninstall(workspace: Workspace, *, user: bool) -> InstallPlan:
@@ -117,13 +140,11 @@ def plan_uninstall(workspace: Workspace, *, user: bool) -> InstallPlan:
     if text != document.raw:
         plan.change(path, old, _as_before(path, text, document.to_bytes(text)))
     is_gone = any(change.new is None for change in plan.changes)
-    if (
-        is_gone
-        and not user
-        and (exclude := git.exclude_file(workspace.root))
-        and (lines := read_bytes(exclude))
-    ):
-        plan.change(exclude, lines, lines.replace(_IGNORED, b""))
+    if not user and (exclude := git.exclude_file(workspace.root)) and (lines := read_bytes(exclude)):
+        plan.change(
+            exclude, lines, lines.replace(_PRIVATE, b"").replace(_IGNORED, b"" if is_gone else _IGNORED)
+        )
+    plan.notes += _left_behind(workspace)
     for name in _NAMES:
         file = path.parent / "skills" / name / "SKILL.md"
         if user_setup.is_our_skill(file):

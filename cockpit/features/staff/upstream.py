@@ -17,7 +17,7 @@ _LISTED = 200
 
 
 def decisions_path(workspace: Workspace) -> Path:
-    return workspace.root / ".claude/upstream-decisions.jsonl"
+    return workspace.notes / ".claude/upstream-decisions.jsonl"
 
 
 def _undecided(workspace: Workspace, limit: Deadline) -> list[list[str]]:

@@ -8,6 +8,7 @@ from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.path_names import anchored, comparable
 from cockpit.core.sessions.status_log import StatusLine
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.features.supervisor.records import Finding
 from cockpit.features.supervisor.shared_files import is_shared
 
@@ -21,7 +22,9 @@ class Touch(Struct, frozen=True):
     source: str
 
 
-def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[str, dict[str, Touch]]:
+def touches(
+    survey: Survey, logged: Sequence[StatusLine], since: float, counter: UnbankedCounter
+) -> dict[str, dict[str, Touch]]:
     """For each file, by its comparable path, each session's latest change after `since`."""
     root, found = survey.workspace.root, []
     for line in (line for line in logged if line.ts >= since):
@@ -31,6 +34,9 @@ def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[
                 Touch(owner, anchored(name, root), line.ts, "the status log") for name in line.files if name
             ]
     for session in survey.sessions:
+        # A mere coincidence in time is no ground for an alarm.
+        named = (edit for edit in counter.shell.of(session) if edit.is_named and edit.ts >= since)
+        found += [Touch(session.id, edit.path, edit.ts, "a guess from its shell commands") for edit in named]
         for thread, start, end in survey.filing.periods(session):
             # A thread that two headers list would collide with itself.
             if survey.threads.active_since(thread, since) and (
@@ -48,9 +54,9 @@ def touches(survey: Survey, logged: Sequence[StatusLine], since: float) -> dict[
     return by_file
 
 
-def collisions(survey: Survey, logged: Sequence[StatusLine]) -> Iterator[Finding]:
+def collisions(survey: Survey, logged: Sequence[StatusLine], counter: UnbankedCounter) -> Iterator[Finding]:
     workspace = survey.workspace
-    for key, by_session in touches(survey, logged, survey.now - LOOKS_BACK).items():
+    for key, by_session in touches(survey, logged, survey.now - LOOKS_BACK, counter).items():
         last = max(by_session.values(), key=lambda touch: touch.ts)
         near = sorted((t for t in by_session.values() if last.ts - t.ts <= DAY), key=lambda t: t.session)
         if len(near) > 1 and survey.now - last.ts <= DAY and not is_shared(workspace, last.path):

@@ -13,9 +13,11 @@ from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import FanoutCall, fanout_log
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.records import AgedItem
 from cockpit.features.supervisor.budget import allowance
 from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions
+from cockpit.features.supervisor.merge_conflicts import merge_conflicts
 from cockpit.features.supervisor.records import KIND_WORDS, Finding
 from cockpit.features.supervisor.routing import drift, suggested_domains
 
@@ -85,7 +87,14 @@ def undismissed(workspace: Workspace, findings: Iterable[Finding], now: float) -
 
 def _risks(survey: Survey) -> list[Finding]:
     logged = recent(status_log(survey.workspace), survey.now - LOOKS_BACK, survey.now)
-    return [*collisions(survey, logged), *_over_budget(survey), *drift(survey), *_absorptions(survey)]
+    counter = UnbankedCounter(survey)
+    return [
+        *collisions(survey, logged, counter),
+        *merge_conflicts(survey, counter),
+        *_over_budget(survey),
+        *drift(survey),
+        *_absorptions(survey),
+    ]
 
 
 def unread_lines(survey: Survey) -> list[Problem]:

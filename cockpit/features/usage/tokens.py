@@ -11,7 +11,7 @@ from msgspec import Struct
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.totals import QUARTER_HOUR, count_tokens
-from cockpit.agents.transcript import Tokens
+from cockpit.agents.transcript import CODEX, Tokens
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.paths import listing
 from cockpit.core.sessions.status_file import (
@@ -29,6 +29,8 @@ class Usage:
     """For each session id, the tokens of each of its files in each quarter of an hour since the epoch."""
     paths: dict[str, list[str]] = field(default_factory=dict)
     """Those files."""
+    codex: "Usage | None" = None
+    """Codex's, if it has any. They are another company's tokens, so they are never added to Claude's."""
 
     def by_session(self, since: float = 0, under: str = "") -> dict[str, Tokens]:
         """Only the files `under` a folder count."""
@@ -66,8 +68,11 @@ def read_usage(
         usage, counted = Usage(), count_tokens(database, scope, list(sources.values()), filed)
         for (path, source), quarters in zip(sources.items(), counted, strict=True):
             if quarters:
-                usage.files.setdefault(owners[source.thread], []).append(quarters)
-                usage.paths.setdefault(owners[source.thread], []).append(path)
+                if source.agent == CODEX:
+                    usage.codex = usage.codex or Usage()
+                part = usage.codex if usage.codex and source.agent == CODEX else usage
+                part.files.setdefault(owners[source.thread], []).append(quarters)
+                part.paths.setdefault(owners[source.thread], []).append(path)
         return usage
 
     return survey.threads.index.ask(threads, count, progress, tidy=everywhere)

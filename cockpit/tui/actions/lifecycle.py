@@ -3,9 +3,12 @@
 import asyncio
 
 from cockpit.base.files.dates import short
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.workspace.private import make_private
+from cockpit.core.actions import new_session as making
 from cockpit.core.actions.command_box import matching_rows
 from cockpit.core.actions.filing import file_under
+from cockpit.core.actions.gather import gather
 from cockpit.core.actions.retire import left_behind, retire
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions import lifecycle
@@ -26,6 +29,26 @@ def session_options(app: Host, typed: str) -> list[Option[Session | str]]:
     return [Option(row.session, row.label, row.session.last_touch) for row in rows if row.session]
 
 
+async def _settle_where_notes_live(app: Host) -> None:
+    if not making.has_no_home_for_notes(app.workspace):
+        return
+    options = [
+        Option("outside", "Outside the repository", "Only you see them, and git status stays clean."),
+        Option(
+            "inside",
+            "In the repository",
+            f"In {app.workspace.config.session_folders[0]}, where a commit shares them.",
+        ),
+    ]
+    picker = Picker("Where should your notes live?", "", lambda _: options, classes="-notes-below")
+    choice = await app.push_screen_wait(picker)
+    if choice is None:
+        raise Declined
+    if choice == "outside":
+        await asyncio.to_thread(make_private, app.workspace.root)
+        app.reopen_workspace()
+
+
 async def file_thread(app: Host, row: BoardRow) -> None:
     def options(typed: str) -> list[Option[Session | str]]:
         name = typed.strip() or row.name
@@ -37,19 +60,33 @@ async def file_thread(app: Host, row: BoardRow) -> None:
     )
 
     if choice:
+        await _settle_where_notes_live(app)
         session = await asyncio.to_thread(lambda: file_under(app.survey(), row.key, choice))
         app.home.pick_when_listed(str(session.path))
         app.report(f"Filed under session {session.label}.")
 
 
-async def new_session(app: Host, row: BoardRow | None = None) -> None:
+async def new_session(app: Host, row: BoardRow | None = None, *, worktree: bool = False) -> None:
     parent = row.session if row else None
-    title = f"Name the successor of {parent.label}" if parent else "Name the new session"
+    title = (
+        f"Name the successor of {parent.label}"
+        if parent
+        else "Name the new session" + " and its worktree" * worktree
+    )
     if name := await app.push_screen_wait(Ask(title)):
-        now = app.builder.clock()
-        session = await asyncio.to_thread(lifecycle.create_session, app.workspace, name, now, parent=parent)
+        await _settle_where_notes_live(app)
+        session, cwd = await app.in_own_thread(
+            lambda: making.new_session(app.survey(), name, parent=parent, worktree=worktree)
+        )
         app.home.pick_when_listed(str(session.path))
-        app.report(f"Made session {session.label}. Press {app.keys['resume']} to start its first thread.")
+        where = f" in {app.workspace.relative(cwd)}" * worktree
+        app.report(
+            f"Made session {session.label}{where}. Press {app.keys['resume']} to start its first thread."
+        )
+
+
+async def gather_leftovers(app: Host) -> None:
+    await gather(await asyncio.to_thread(app.survey), DialogPrompter(app))
 
 
 async def rename(app: Host, row: BoardRow) -> None:
@@ -60,7 +97,13 @@ async def rename(app: Host, row: BoardRow) -> None:
 
 async def end(app: Host, row: BoardRow, *, verb: str) -> None:
     session = _session(row)
-    session = await retire(DialogPrompter(app), session, verb, left_behind(app.board, session))
+    session = await retire(
+        DialogPrompter(app),
+        await asyncio.to_thread(app.survey),
+        session,
+        verb,
+        left_behind(app.board, session),
+    )
     moved = f"Moved to {app.workspace.relative(session.path)}."
     app.report(moved if verb == "archive" else f"Ended session {row.label}.")
 

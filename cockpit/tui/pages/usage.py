@@ -13,7 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.limits import RateLimit, read_limits
-from cockpit.features.usage.tokens import ContextTrail, context_trail, read_costs, read_usage
+from cockpit.features.usage.tokens import ContextTrail, Usage, context_trail, read_costs, read_usage
 from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.usage import context_chart, days_chart
@@ -31,6 +31,7 @@ class Spend:
     """None for all sessions together."""
     days: dict[date, Tokens]
     cost: float
+    is_codex: bool = False
 
 
 class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
@@ -41,7 +42,9 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
     def __init__(self) -> None:
         super().__init__()
         self._progress = "Reading…"
-        self.list: LineList[Spend] = LineList(self._line, lambda spend: (spend.session,), header=self._header)
+        self.list: LineList[Spend] = LineList(
+            self._line, lambda spend: (spend.session, spend.is_codex), header=self._header
+        )
         self.limits = Drawing(self._draw_limits, classes="bar")
         self.chart = Drawing(self._draw_context, classes="pane")
         self.days = Drawing(self._draw_days, classes="pane")
@@ -82,11 +85,14 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         ranked = sorted(usage.by_session().items(), key=lambda pair: -pair[1].total)
         spends = [Spend(session, usage.by_day(session), costs.get(session, 0)) for session, _ in ranked]
         everything = [Spend(None, usage.by_day(), sum(costs.values()))] if spends else []
+        codex = usage.codex or Usage()
+        spends += [Spend(session, codex.by_day(session), 0, is_codex=True) for session in codex.files]
         return everything + spends, read_limits(survey.workspace, usage, survey.now)
 
     def _label(self, spend: Spend) -> str:
         row = self.board.row(spend.session)
-        return row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
+        name = row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
+        return f"Codex: {name}" if spend.is_codex else name
 
     def _figures(self, width: int) -> int:
         """How many columns of figures there are. Only the status line knows of cost."""
@@ -131,7 +137,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         empty = self._progress if self.data is None else "No thread of this workspace has used tokens yet."
         self.list.show(spends, self.reading.failure or self.or_no_match(empty))
         if first and (home := self.cockpit.home.row):
-            self.list.select((home.id,))
+            self.list.select((home.id, False))
         self.lay_out(self.list, self._charts, self.limits, most=self.share(0.4))
         self.limits.styles.height = len(self._draw_limits(self.app.size.width, 0))
         self.limits.redraw()

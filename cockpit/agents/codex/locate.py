@@ -1,0 +1,73 @@
+"""Finding rollouts. They are filed by day, so each one's first line has to say where its thread ran."""
+
+import os
+
+import msgspec
+
+from cockpit.agents.claude.locate import encode_folder
+from cockpit.agents.codex.markers import codex_home, is_rollout
+from cockpit.agents.transcript import CODEX, TranscriptFile
+from cockpit.base.files.cache import read_cache, write_cache
+from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.paths import FolderListings, listing
+from cockpit.base.workspace.root import is_thread_id
+
+_WORTH_SAVING = 20
+
+
+def rollout_at(path: str) -> TranscriptFile | None:
+    from cockpit.agents.codex.rows import first_line
+
+    line = first_line(path)
+    thread = line and (line.payload.parent or line.payload.id)
+    if not (line and thread and is_thread_id(thread)):
+        return None
+    return TranscriptFile(
+        path, thread.lower(), encode_folder(line.payload.cwd), not line.payload.parent, CODEX
+    )
+
+
+class Rollouts:
+    def __init__(self) -> None:
+        self.home = codex_home()
+        self.files: list[TranscriptFile] = []
+        self._days, self._archived = FolderListings(), list[str]()
+        self._cache = os.path.join(cache_folder(), "rollouts", key_for(self.home))
+        self._is_whole = True
+
+    @property
+    def newest_folders(self) -> list[str]:
+        """Those that change when a thread begins, today or on a new day."""
+        day = max(self._days.names, default="")
+        return [day, os.path.dirname(day)] if day else [os.path.join(self.home, "sessions")]
+
+    def _cached(self) -> list[TranscriptFile]:
+        try:
+            return msgspec.msgpack.decode(read_cache(self._cache), type=list[TranscriptFile])
+        except msgspec.MsgspecError:
+            return []
+
+    def refresh(self) -> bool:
+        """Whether a file came or went."""
+        top, archive = os.path.join(self.home, "sessions"), os.path.join(self.home, "archived_sessions")
+        months = [
+            os.path.join(top, y, month) for y in listing(top) for month in listing(os.path.join(top, y))
+        ]
+        before, self._archived = self._archived, listing(archive)
+        if not self._days.refresh(months) and before == self._archived and self._is_whole:
+            return False
+        folders = {**self._days.names, archive: self._archived}
+        found = {
+            os.path.join(folder, name) for folder in folders for name in folders[folder] if is_rollout(name)
+        }
+        # A plain file is newer than its compressed twin.
+        paths = [
+            p for p in found if p.endswith(".jsonl") or (p.endswith(".jsonl.zst") and p[:-4] not in found)
+        ]
+        known = {file.path: file for file in self.files or self._cached()}
+        files = [file for path in sorted(paths) if (file := known.get(path) or rollout_at(path))]
+        if sum(file.path not in known and file.path.isprintable() for file in files) > _WORTH_SAVING:
+            write_cache(self._cache, msgspec.msgpack.encode([f for f in files if f.path.isprintable()]))
+        # A file's first line may be still to come.
+        self._is_whole, changed, self.files = len(files) == len(paths), files != self.files, files
+        return changed

@@ -1,0 +1,123 @@
+"""What differs in a checkout. Git's plumbing runs no diff program, and leaves the index alone."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cockpit.base.files.decoding import decode
+from cockpit.base.workspace import checkouts, git
+
+LARGEST = 8 << 20
+"""A larger file is named, but not shown."""
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_DIFF = ("diff-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_AT_ONCE = 100
+
+
+class FileCounts(NamedTuple):
+    path: str
+    """From the top of the checkout."""
+    added: int | None
+    removed: int | None
+    """Both are None for a file that is binary or huge."""
+    is_untracked: bool = False
+
+
+class DiffLine(NamedTuple):
+    path: str
+    mark: str
+    """ "+", "-" or " "; "@" between two stretches; "" for the file's name."""
+    number: int
+    """In the new file, or for a removed line in the old one."""
+    text: str
+
+
+class Commit(NamedTuple):
+    id: str
+    ts: float
+    files: list[str]
+
+
+def branch_point(top: Path) -> str:
+    """Where a worktree's branch left the main checkout's, or the remote's default branch if that is later."""
+    main = Path(checkouts.main_checkout(str(top)))
+    refs = (git.ask(main, "rev-parse", "-q", "--verify", ref).strip() for ref in ("HEAD", "origin/HEAD"))
+    return git.ask(top, "merge-base", "HEAD", *filter(None, refs)).strip() or "HEAD"
+
+
+def commits_since(top: Path, since: float) -> list[Commit]:
+    """The newest first, merges aside."""
+    options = ("--no-merges", "--no-renames", "--name-only", "-z", "--format=%x01%H %ct", "--max-count=200")
+    log = git.ask(top, "log", *options, f"--since=@{max(since, 1e8):.0f}")
+    entries = (entry.split("\0") for entry in log.split("\1")[1:])
+    return [
+        Commit(title.split()[0], float(title.split()[1]), [name.removeprefix("\n") for name in names if name])
+        for title, *names in entries
+    ]
+
+
+def existing(top: Path, base: str) -> str:
+    """The empty tree stands for the parent of a first commit, and for HEAD before there is one."""
+    found = git.ask(top, "rev-parse", "-q", "--verify", f"{base}^{{tree}}")
+    return (found or git.ask(top, "hash-object", "-t", "tree", "--no-filters", os.devnull)).strip()
+
+
+def _is_huge(path: Path) -> bool:
+    return os.path.isfile(path) and not path.is_symlink() and path.stat().st_size > LARGEST
+
+
+def _new_lines(path: Path) -> list[str] | None:
+    try:
+        if path.is_symlink():
+            return [os.readlink(path)]
+        data = b"\0" if _is_huge(path) or not path.is_file() else path.read_bytes()
+    except OSError:
+        return None
+    return None if b"\0" in data[:8000] else decode(data)[0].removesuffix("\n").split("\n") if data else []
+
+
+def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> list[FileCounts]:
+    """Against the files as they are now, untracked ones included."""
+    wanted, found = None if only is None else sorted(only), dict[str, FileCounts]()
+    groups = (
+        [[]] if wanted is None else [wanted[at : at + _AT_ONCE] for at in range(0, len(wanted), _AT_ONCE)]
+    )
+    for names in groups:
+        rows = git.ask(
+            top, "-c", f"core.bigFileThreshold={LARGEST}", *_DIFF, "--numstat", "-z", base, "--", *names
+        )
+        for added, removed, name in (row.split("\t", 2) for row in rows.split("\0") if row):
+            found[name] = FileCounts(name, *((None, None) if added == "-" else (int(added), int(removed))))
+        for name in git.ask(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *names).split(
+            "\0"
+        ):
+            if name and not name.endswith("/"):
+                lines = _new_lines(top / name)
+                new, lost = (None, None) if lines is None else (len(lines), 0)
+                found[name] = FileCounts(name, new, lost, is_untracked=True)
+    return [found[name] for name in sorted(found)]
+
+
+def diff_lines(top: Path, base: str, file: FileCounts) -> Iterator[DiffLine]:
+    name = file.path
+    yield DiffLine(name, "", 0, name)
+    if file.added is None:
+        yield DiffLine(
+            name, "@", 0, "too large to show" if _is_huge(top / name) else "not text, or too large"
+        )
+    elif file.is_untracked:
+        yield from (DiffLine(name, "+", n, text) for n, text in enumerate(_new_lines(top / name) or (), 1))
+    else:
+        old = new = -1
+        patch = git.ask(top, *_DIFF, "-p", base, "--", name).encode("utf-8", "surrogateescape")
+        for line in decode(patch)[0].split("\n"):
+            if hunk := _HUNK.match(line):
+                old, new = int(hunk[1]), int(hunk[2])
+                yield DiffLine(name, "@", new, line)
+            elif line.startswith("diff --git"):
+                old = -1
+            elif old >= 0 and line[:1] in ("+", "-", " "):
+                yield DiffLine(name, line[0], old if line[0] == "-" else new, line[1:])
+                old, new = old + (line[0] != "+"), new + (line[0] != "-")

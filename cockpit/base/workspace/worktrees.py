@@ -1,0 +1,87 @@
+"""Making and removing a worktree, laid out as `claude --worktree` does it."""
+
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+from cockpit.base.files.atomic import rewrite
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.phrases import count
+from cockpit.base.system.process import Deadline
+from cockpit.base.workspace import checkouts, git
+
+FOLDER = ".claude/worktrees"
+_BRANCH = "worktree-"
+_INCLUDE = ".worktreeinclude"
+
+
+def keep_out_of_git(top: Path, pattern: str) -> None:
+    """In the list of ignored files that is never committed."""
+
+    def add(old: bytes | None) -> bytes | None:
+        lines = old or b""
+        gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
+        return None if pattern.encode() in lines.splitlines() else lines + gap + pattern.encode() + b"\n"
+
+    if exclude := git.exclude_file(top):
+        rewrite(exclude, add)
+
+
+def start_for(root: Path, *, from_head: bool) -> str:
+    """The commit that a new worktree starts at: the remote's default branch as last fetched, or else HEAD."""
+    for ref in ("HEAD",) if from_head else ("refs/remotes/origin/HEAD", "HEAD"):
+        if commit := git.ask(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}").strip():
+            return commit
+    raise CockpitError(f"A worktree needs a git repository with a commit, and {root} is not in one.")
+
+
+def _ignored(top: Path, *sources: str) -> set[str]:
+    return set(git.ask(top, "ls-files", "-z", "--others", "--ignored", *sources).split("\0")) - {""}
+
+
+def add_worktree(top: Path, name: str, start: str) -> Path:
+    """It gets a copy of each ignored file that `.worktreeinclude` names."""
+    taken = git.ask(top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+    names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
+    name = next(
+        one for one in names if _BRANCH + one not in taken and not os.path.lexists(top / FOLDER / one)
+    )
+    tree = top / FOLDER / name
+    if not git.is_ignored(top, tree):
+        keep_out_of_git(top, f"/{FOLDER}/")
+    git.demand(top, Deadline(600), "worktree", "add", "--no-track", "-b", _BRANCH + name, str(tree), start)
+    wanted = _ignored(top, f"--exclude-from={_INCLUDE}") if (top / _INCLUDE).is_file() else set()
+    for file in sorted(wanted and wanted & _ignored(top, "--exclude-standard")):
+        source, copy = top / file, tree / file
+        try:
+            if source.is_file() and not source.is_symlink() and copy.resolve().is_relative_to(tree.resolve()):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(source, copy)
+        except OSError as error:
+            raise FileError(copy, error) from error
+    return tree
+
+
+def work_only_in(tree: Path) -> str:
+    """What removing the worktree would lose, in words; empty if nothing. A failure of git is raised."""
+    main, limit = Path(checkouts.main_checkout(str(tree))), Deadline(60)
+    status = ("status", "--porcelain", "-uall", "--ignore-submodules=dirty")
+    if changed := git.demand(tree, limit, *status, reads=True).splitlines():
+        return count(len(changed), "uncommitted change")
+    merged = [
+        git.demand(main, limit, "rev-parse", "HEAD", reads=True).strip(),
+        start_for(main, from_head=False),
+    ]
+    ahead = int(git.demand(tree, limit, "rev-list", "--count", "HEAD", "--not", *merged, reads=True))
+    return count(ahead, "unmerged commit") if ahead else ""
+
+
+def remove_worktree(tree: Path) -> None:
+    """Never by force, so git too refuses one that is locked or has changes. Ignored files go with it."""
+    if work := work_only_in(tree):
+        raise CockpitError(f"{tree} stays, since it has {work}.")
+    main, branch = Path(checkouts.main_checkout(str(tree))), git.current_branch(tree)
+    git.demand(main, Deadline(600), "worktree", "remove", str(tree))
+    if branch.startswith(_BRANCH):
+        git.ask(main, "branch", "--delete", branch)

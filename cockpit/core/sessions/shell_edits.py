@@ -1,0 +1,139 @@
+"""Files that shell commands changed. No transcript says which, so git is asked and the owner inferred."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from cockpit.agents.transcript import Use
+from cockpit.base.files.path_names import comparable, slashed
+from cockpit.base.files.paths import is_inside
+from cockpit.base.workspace import git
+from cockpit.base.workspace.diffs import Commit, commits_since
+from cockpit.base.workspace.root import is_session_file
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.places import Places
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.survey import Survey
+
+_MAY_RUN = 900
+"""A file is put down to a command that began at most this long before it changed."""
+_SLACK = 5
+_MOST_FILES = 5000
+
+
+class ShellEdit(NamedTuple):
+    path: str
+    ts: float
+    is_named: bool
+    """One of the session's commands names the file."""
+
+
+class _Asked(NamedTuple):
+    until: float
+    files: list[str]
+
+
+_asked: WeakKeyDictionary[Survey, dict[Path, _Asked]] = WeakKeyDictionary()
+
+
+def is_bookkeeping(workspace: Workspace, path: str) -> bool:
+    """What Cockpit writes for every session."""
+    config = workspace.config
+    own = (
+        config.fanout_log,
+        config.status_log,
+        config.daily_folder,
+        config.drafts_folder,
+        config.inbox_folder,
+    )
+    return is_session_file(path.rpartition("/")[2]) or any(
+        is_inside(path, workspace.path(one)) for one in own
+    )
+
+
+def _changed_at(path: Path) -> float:
+    """For a file that was deleted, when its folder changed."""
+    for place in (path, *path.parents):
+        with contextlib.suppress(OSError):
+            return place.lstat().st_mtime
+    return 0
+
+
+class ShellEdits:
+    """As of one refresh of the survey. It looks no further back than each session's last bank."""
+
+    def __init__(
+        self, survey: Survey, banked_until: Callable[[Session], float], housekeeping: set[str]
+    ) -> None:
+        self._survey, self._since, self._housekeeping = survey, banked_until, housekeeping
+        self.places = Places(survey)
+        self._by_checkout: dict[Path, dict[Session, list[ShellEdit]]] = {}
+        self._in_git = git.in_repository(survey.workspace.root)
+
+    def _commands(self, session: Session) -> list[Use]:
+        threads, since, found = self._survey.threads, self._since(session), list[Use]()
+        for thread, start, end in self._survey.filing.periods(session):
+            if threads.active_since(thread, since):
+                uses = threads.commands(thread, max(start, since))
+                found += [use for use in uses if use.ts <= end and use.id not in self._housekeeping]
+        return found
+
+    def _uncommitted(self, top: Path) -> list[str]:
+        """A board is built every second, so git gets at most a twentieth of the time."""
+        asked, began = _asked.setdefault(self._survey, {}), time.monotonic()
+        if top not in asked or began > asked[top].until:
+            files = git.changed_files(top)[:_MOST_FILES]
+            asked[top] = _Asked(began + 20 * (time.monotonic() - began), files)
+        return asked[top].files
+
+    def own_commits(self, session: Session, top: Path) -> list[Commit]:
+        """Those made since its last bank, just after one of its commands said to."""
+        times = [use.ts for use in self._commands(session) if "commit" in use.name and "git" in use.name]
+        commits = commits_since(top, min(times) - _SLACK) if times else []
+        return [commit for commit in commits if any(-_SLACK <= commit.ts - ts <= _MAY_RUN for ts in times)]
+
+    def of(self, session: Session) -> list[ShellEdit]:
+        if not (self._in_git and self._commands(session)):
+            return []
+        place = self.places.of(session)
+        if place.cwd not in self._by_checkout:
+            top = None if place.is_gone else git.top_folder(place.cwd)
+            self._by_checkout[place.cwd] = self._share_out(place.cwd, top) if top else {}
+        return self._by_checkout[place.cwd].get(session, [])
+
+    def _share_out(self, cwd: Path, top: Path) -> dict[Session, list[ShellEdit]]:
+        survey = self._survey
+        ran = {
+            s: uses for s in survey.sessions if (uses := self._commands(s)) and self.places.of(s).cwd == cwd
+        }
+        edited = {
+            comparable(edit.text)
+            for session in survey.sessions
+            for thread in survey.filing.members(session)
+            if survey.threads.active_since(thread, self._since(session))
+            for history in survey.threads.histories(thread)
+            for edit in history.edits
+            if edit.ts > self._since(session) and not edit.failed
+        }
+        committed = {name: s for s in ran for commit in self.own_commits(s, top) for name in commit.files}
+        found: dict[Session, list[ShellEdit]] = {}
+        for name in dict.fromkeys([*self._uncommitted(top), *committed]):
+            path, ts, word = slashed(top / name), _changed_at(top / name), name.rpartition("/")[2]
+            if name.endswith("/") or is_bookkeeping(survey.workspace, path):
+                continue
+            last = {
+                session: max(uses, key=lambda use: (word in use.name, use.ts))
+                for session in ran
+                if ts > self._since(session)
+                and (uses := [use for use in ran[session] if -_SLACK <= ts - use.ts <= _MAY_RUN])
+            }
+            owner = max(
+                last, key=lambda one: (word in last[one].name, last[one].ts), default=committed.get(name)
+            )
+            is_named = owner in last and word in last[owner].name
+            if owner and (is_named or comparable(path) not in edited):
+                found.setdefault(owner, []).append(ShellEdit(path, ts, is_named))
+        return found

@@ -1,0 +1,52 @@
+"""Two checkouts of one repository that change the same file, which will meet when their branches do."""
+
+import filecmp
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.unbanked import UnbankedCounter
+from cockpit.features.changes.changes import Changes, read_changes
+from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor.shared_files import is_shared
+
+
+def _agree(ours: Path, theirs: Path) -> bool:
+    if os.path.isfile(ours) and os.path.isfile(theirs):
+        return filecmp.cmp(ours, theirs, shallow=False)
+    return not (os.path.lexists(ours) or os.path.lexists(theirs))
+
+
+def merge_conflicts(survey: Survey, counter: UnbankedCounter) -> Iterator[Finding]:
+    active = [session for session in survey.sessions if not session.ended]
+    if not (survey.workspace.checkouts[1:] and any(counter.shell.places.of(s).is_worktree for s in active)):
+        return
+    changed: dict[str, Changes] = {}
+    for session in active:
+        try:
+            changed[session.id] = read_changes(survey, session, counter=counter)
+        except CockpitError:
+            continue
+    for (one, ours), (other, theirs) in itertools.combinations(changed.items(), 2):
+        both = {file.path for file in ours.files} & {file.path for file in theirs.files}
+        names = [
+            n
+            for n in sorted(both)
+            if not is_shared(survey.workspace, n) and not _agree(ours.top / n, theirs.top / n)
+        ]
+        if names and ours.top != theirs.top:
+            more = f" and {len(names) - 1} more" * (len(names) > 1)
+            branches = " and ".join(side.place.branch or side.top.name for side in (ours, theirs))
+            yield Finding(
+                "collision",
+                (one, other),
+                f"A merge conflict is coming: sessions {one} and {other} both change "
+                f"{names[0]}{more}, on {branches}.",
+                tuple(f"{name} differs between {ours.top} and {theirs.top}." for name in names[:8]),
+                "Merge one branch into the other now, or let one session own the file.",
+                subject=f"merge {names[0]}",
+                value=f"{names[0].rpartition('/')[2]} on two branches",
+            )

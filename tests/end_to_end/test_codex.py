@@ -1,0 +1,145 @@
+"""The real `codex` against a mock: on the board, banked, resumed, and handing over to `claude`."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from support.lab import ENTRY
+from support.mock_responses import MockResponses, runs, says
+
+PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b.txt\n+x\n*** End Patch\nEOF"
+
+
+@pytest.fixture
+def codex(project, lab):
+    program = os.environ.get("COCKPIT_TEST_CODEX")
+    if not program:
+        reason = "needs COCKPIT_TEST_CODEX naming a `codex` installed from npm for tests"
+        pytest.fail(reason) if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(reason)
+    api, home = MockResponses(), project.home / ".codex"
+    (project.home / "bin/codex").symlink_to(os.path.abspath(program))
+    (project.home / "bin/node").symlink_to(shutil.which("node"))
+    home.mkdir()
+    (home / "config.toml").write_text(f"""
+model = "mock"
+model_provider = "mock"
+check_for_update_on_startup = false
+[model_providers.mock]
+name = "mock"
+base_url = "{api.url}"
+wire_api = "responses"
+request_max_retries = 0
+[analytics]
+enabled = false
+[features]
+plugins = false
+[projects."{project.root}"]
+trust_level = "trusted"
+""")
+    project.git("init", "-q")
+    project.configure('codex = ["codex", "--no-daemon"]')
+    yield api
+    api.close()
+
+
+def cockpit(lab, *arguments):
+    """In a pane, where it can open others."""
+    out = lab.project.home / "out.json"
+    out.unlink(missing_ok=True)
+    lab.open("sh", "-c", f'cockpit "$@" --json > {out}.part 2>&1; mv {out}.part {out}', "-", *arguments)
+    lab.until(out.exists, f"the end of {arguments}")
+    assert out.read_text().startswith("{"), out.read_text()
+    return json.loads(out.read_text())
+
+
+def unfiled(project, lab, live):
+    def row():
+        return next((row for row in project.json("status")["unfiled"] if row["live"] == live), None)
+
+    return lab.until(row, f"a Codex thread that is {live}")
+
+
+def leave(lab, pane):
+    lab.press(pane, "-l", "/quit")
+    time.sleep(1)
+    lab.press(pane, "Enter")
+    lab.until(lambda: pane not in lab.panes(), "the end of Codex")
+
+
+def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab, codex):
+    asking = runs("touch c.txt", sandbox_permissions="require_escalated", justification="Need it")
+    codex.scenes["@@work"] = lambda _: [
+        runs("echo hi > a.txt"),
+        runs(PATCH),
+        asking,
+        says("Postage is capped."),
+    ]
+    codex.scenes["Answer with a bank entry"] = lambda _: [says(ENTRY)]
+    codex.scenes["Cockpit: resume"] = lambda _: [runs("cockpit catch-up 32"), says("Caught up.")]
+    project.session()
+    pane = lab.open("codex", "--no-daemon", "@@work on the postage")
+    lab.sees(pane, "Would you like to run")
+    assert unfiled(project, lab, "unknown")["line"] == "May be asking to run touch c.txt"
+    time.sleep(1)
+    lab.press(pane, "Enter")
+    row = unfiled(project, lab, "idle")
+    assert (row["agent"], row["context"]["tokens"], row["context"]["window"]) == ("codex", 30_020, 258_400)
+
+    project.run("adopt", row["thread"], "32")
+    assert project.status()["unbanked"] == {"prompts": 1, "files": 3}
+    assert project.json("thread", row["thread"])["agent"] == "codex"
+    assert "Postage is capped." in project.run("recall", "postage capped", "--transcripts").output
+    usage = project.json("usage")
+    assert usage["codex"]["totals"] == {
+        "input": 400,
+        "output": 80,
+        "cache_creation": 0,
+        "cache_read": 119_600,
+    }
+    assert usage["totals"]["output"] == 0
+    assert "Not delivered" in project.run("reply", "32", "Go on", code=1).output
+
+    assert "Banked to session 32" in cockpit(lab, "launch", "bank", "32", "--wait")["message"]
+    assert "@@work on the postage" in json.dumps(codex.requests[-1])
+    assert "- `b.txt`" in project.survey().session("32").last_bank.body
+    assert project.status()["unbanked"] == {"prompts": 0, "files": 0}
+    assert [row["id"] for row in project.json("usage")["codex"]["sessions"]] == ["32"]
+    leave(lab, pane)
+    assert project.status()["live"] == "closed"
+
+    before = set(lab.panes())
+    fresh = cockpit(lab, "launch", "resume", "32", "--wait")["thread"]
+    lab.until(lambda: project.status()["line"] == "Caught up.", "the catch-up")
+    assert (project.status()["thread"], project.status()["unbanked"]["prompts"]) == (fresh, 0)
+    assert "Rotate the key" in codex.requests[-1]["input"][-1]["output"]
+    leave(lab, (set(lab.panes()) - before).pop())
+
+    assert cockpit(lab, "reply", "32", "And the returns?")["state"] == "sent"
+    lab.until(lambda: project.status()["live"] == "idle", "the reopened thread")
+    leave(lab, (set(lab.panes()) - before).pop())
+
+    cockpit(lab, "launch", "resume", "32", "--agent", "claude", "--wait")
+    lab.until(lambda: "Bids capped at 40p" in json.dumps(lab.api.conversations()), "Claude's catch-up")
+    lab.until(lambda: project.status()["agent"] == "claude", "Claude's thread on the board")
+
+
+def test_a_thread_of_the_shared_server_closes_with_its_terminal(project, lab, codex):
+    try:
+        pane = lab.open("codex", "Hello")
+        thread = unfiled(project, lab, "idle")["thread"]
+        assert project.survey().threads.live[thread].is_shared
+        leave(lab, pane)
+        assert unfiled(project, lab, "closed")["thread"] == thread
+    finally:
+        subprocess.run(
+            ["codex", "app-server", "daemon", "stop"], env=lab.env, capture_output=True, timeout=60
+        )
+        for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
+            with contextlib.suppress(psutil.Error, ValueError, KeyError):
+                psutil.Process(json.loads(record.read_text())["pid"]).kill()
