@@ -134,7 +134,7 @@ async def capture(
         app, svgs = make_app(BoardBuilder(workspace, lambda: NOW), demo=True), []
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
-            while not app.board.complete:
+            while not app.desk.board.complete:
                 await pilot.pause(0.05)
             for name, keys in screens.items():
                 await pilot.press(*keys.split())

@@ -96,13 +96,15 @@ def _help_all(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     callback=_help_all,
     help="List every command.",
 )
+@click.option("-A", "--all-workspaces", "everything", is_flag=True, help="Show every listed workspace.")
 @click.pass_context
-def cockpit(context: click.Context) -> None:
+def cockpit(context: click.Context, everything: bool) -> None:
     """Watch, bank and resume numbered Claude Code sessions. With no command, opens the app."""
+    context.meta["all"] = everything
     if context.invoked_subcommand is None:
         from cockpit.tui.start import run_app
 
-        run_app(workspace(quiet=True))
+        run_app(workspace(quiet=True), everything=everything)
 
 
 def claude_resume() -> None:

@@ -1,4 +1,4 @@
-"""The app: it holds the board, shows one page of it, and hands each action to the table that it was given."""
+"""The app: it holds the boards, shows one page of them, and hands each action to its table."""
 
 import asyncio
 import contextlib
@@ -14,12 +14,12 @@ from textual import events
 from textual.message import Message
 
 from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.workspace.known import listed_workspaces
 from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.board.records import Board, BoardRow
-from cockpit.core.sessions.survey import Survey
+from cockpit.core.board.records import Board, BoardRow, joined
+from cockpit.tui.desk import Desk
 from cockpit.tui.host import ActionTable
-from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
@@ -27,23 +27,16 @@ from cockpit.tui.themes import DARK, LIGHT
 from cockpit.widgets.dialog import Dialog
 
 if TYPE_CHECKING:
-    from cockpit.core.actions.alerts import Alerts
-    from cockpit.features.brief.risks import Risk
+    from cockpit.tui.watch import Watch
 
 T = TypeVar("T")
 _OPENS = {name: name for name in PAGES} | {CARDS: "triage", "supervisor": "brief"}
-_RISKS_REST = 10
 
 
-def _read_risks(survey: Survey, _: int) -> "list[Risk]":
-    from cockpit.features.brief.risks import read_risks
-
-    return read_risks(survey)
-
-
-def _page(name: str) -> Callable[[], Page]:
+def _page(name: str, desk: Desk) -> Callable[[], Page]:
     def make() -> Page:
         page: Page = importlib.import_module(f"cockpit.tui.pages.{name}").PAGE()
+        page.desk = desk
         return page
 
     return make
@@ -58,24 +51,22 @@ class Cockpit(ResilientApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-broad")]  # noqa: RUF012
 
     class BoardChanged(Message):
-        def __init__(self, board: Board) -> None:
+        def __init__(self, builder: BoardBuilder, board: Board | None, failure: str = "") -> None:
             super().__init__()
-            self.board = board
+            self.builder, self.board, self.failure = builder, board, failure
 
-    def __init__(
-        self, builder: BoardBuilder, actions: Callable[[], ActionTable], *, demo: bool = False
-    ) -> None:
-        """`actions` is first called once the screen is whole, since loading them takes time."""
+    def __init__(self, desks: list[Desk], actions: Callable[[], ActionTable], *, demo: bool = False) -> None:
+        """One of the desks is open. `actions` is slow, and first called once the screen is whole."""
         super().__init__()
-        self._actions = actions
-        self.builder = builder
-        self.workspace = builder.workspace
-        self.demo = demo
-        self.board = builder.build(complete=False)
-        self.edition = 0
-        self._risks = SurveyLoader(lambda: self, _read_risks, lambda: self.page.refresh_board(), _RISKS_REST)
-        self.keys, self._key_faults = keymap(self.workspace.config.keys)
-        self.snoozed: dict[str, float] = {}
+        self._actions, self.demo, self.desks = actions, demo, desks
+        for desk in desks:
+            desk.app = self
+        self._whole: tuple[list[Board], Board] | None = None
+        self._watcher: Watch | None = None
+        self._pages: set[str] = set()
+        self.home = Home()
+        config = self.desk.workspace.config
+        self.keys, self._key_faults = keymap(config.keys)
         self.stopping = threading.Event()
         self._started = asyncio.Event()
         self._started.set()
@@ -83,11 +74,8 @@ class Cockpit(ResilientApp):
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        wanted = self.workspace.config.theme
-        self.theme = wanted if wanted in self.available_themes else DARK.name
-        self.home = Home()
-        for name in PAGES:
-            self.add_mode(name, (lambda: self.home) if name == "sessions" else _page(name))
+        self.theme = config.theme if config.theme in self.available_themes else DARK.name
+        self.add_mode("sessions", lambda: self.home)
 
     def on_mount(self) -> None:
         for fault in self._key_faults:
@@ -99,51 +87,90 @@ class Cockpit(ResilientApp):
 
     def _read_all_sessions(self) -> None:
         """In this thread, so that no key can act on a table that lacks rows."""
-        if self.board.partial:
-            self.board = self.builder.build(complete=False)
+        partial = [desk for desk in self.desks if desk.board.partial]
+        for desk in partial:
+            desk.use(desk.builder) if desk.is_open else desk.open(self.desk.builder.clock)
+        if partial:
             self.page.refresh_board()
 
     def _start_watching(self) -> None:
+        self._read_all_sessions()
+        gc.set_threshold(20_000)
+        self.watch_again()
+        self.set_interval(self.JOBS_EVERY, self._look_around)
+
+    def watch_again(self) -> None:
         # Everything beyond the first screen is imported here, after that screen is painted.
         from cockpit.tui.watch import Watch
 
-        self._read_all_sessions()
-        gc.set_threshold(20_000)
-        self.watcher = Watch(self, self.builder, self.stopping, self.BoardChanged)
-        self.snoozed = self.alerts.snoozed
-        self.watcher.start()
-        self.set_interval(self.JOBS_EVERY, lambda: self._actions().look_for_jobs(self))
+        if self._watcher:
+            self._watcher.stop()
+        followed = [(desk.builder, desk.alerts) for desk in self.desks if desk.is_open]
+        self._watcher = Watch(self, followed, self.BoardChanged)
+        self._watcher.start()
+
+    def _look_around(self) -> None:
+        if [desk for desk in self.desks if not desk.is_open and desk.open()]:
+            self.watch_again()
+        for desk in (desk for desk in self.desks if desk.is_open):
+            self._actions().look_for_jobs(desk)
+
+    def show_listed_workspaces(self) -> None:
+        desks = [Desk(root, name) for name, root in listed_workspaces().items()]
+        for desk in desks:
+            desk.app = self
+        if any([desk.open() for desk in desks]):  # noqa: C419
+            self.desks = desks
+            self.watch_again()
+            self.page.refresh_board()
 
     def on_unmount(self) -> None:
         self.stopping.set()
-        if hasattr(self, "watcher"):
-            self.watcher.stop()
+        if self._watcher:
+            self._watcher.stop(leaving=True)
 
     @property
     def page(self) -> Page:
         return next((screen for screen in self.screen_stack if isinstance(screen, Page)), self.home)
 
     @property
-    def alerts(self) -> "Alerts":
-        return self.watcher.alerts
+    def desk(self) -> Desk:
+        """That of the row which is selected at home."""
+        item = self.home.table.item
+        return self._named(item.workspace if item else "")
+
+    def _named(self, name: str) -> Desk:
+        there = [desk for desk in self.desks if desk.is_open]
+        return next((desk for desk in there if desk.name == name), there[0])
+
+    def desk_of(self, row: BoardRow) -> Desk:
+        return self._named(row.workspace)
+
+    def is_snoozed(self, row: BoardRow) -> bool:
+        desk = self.desk_of(row)
+        return desk.snoozed.get(row.owner, 0) > desk.board.now
 
     @property
-    def risks(self) -> "list[Risk]":
-        return self._risks.value or []
-
-    def read_risks_again(self) -> None:
-        self._risks.want(self.edition, at_once=True)
+    def whole(self) -> Board:
+        boards = [desk.board for desk in self.desks]
+        if self._whole is None or list(map(id, self._whole[0])) != list(map(id, boards)):
+            self._whole = boards, joined(boards)
+        return self._whole[1]
 
     def toggle_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def on_cockpit_board_changed(self, event: BoardChanged) -> None:
-        if not self.board.complete:
+        desk = next((one for one in self.desks if one.is_open and one.builder is event.builder), None)
+        if desk is None:
+            return
+        if not desk.board.complete:
             # Now that the screen is whole, so that the first key press does not wait for it.
             self.set_timer(0.3, self._actions)
-        self.board, self.edition = event.board, self.edition + 1
+        desk.board, desk.failure, desk.edition = event.board or desk.board, event.failure, desk.edition + 1
         self.page.refresh_board()
-        self.call_after_refresh(self._risks.want, self.edition)
+        if desk is self.desk:
+            self.call_after_refresh(desk.read_risks_again, at_once=False)
 
     async def on_event(self, event: events.Event) -> None:
         """Keys typed ahead must reach what the keys before them opened: in a box, `r` is only a letter."""
@@ -173,16 +200,19 @@ class Cockpit(ResilientApp):
         return None
 
     async def turn_to(self, name: str) -> None:
-        turning = self._turning = self.switch_mode(name)
+        """Every screen but the first shows the workspace that is selected on the first."""
+        mode = name if name == "sessions" else f"{name} {self.desk.name} {id(self.desk)}"
+        if name != "sessions" and mode not in self._pages:
+            self._pages.add(mode)
+            self.add_mode(mode, _page(name, self.desk))
+        if self.desk.edition:
+            self.desk.read_risks_again(at_once=False)
+        turning = self._turning = self.switch_mode(mode)
         try:
             await turning
         finally:
             # Each wait for a mount, even a finished one, lays out and repaints the whole screen.
             self._turning = None if self._turning is turning else self._turning
-
-    def survey(self) -> Survey:
-        """A fresh reading for a worker; actions never rely on what the screen last showed."""
-        return Survey(self.workspace, self.builder.clock())
 
     async def in_own_thread(self, wait: Callable[[], T]) -> T:
         """For long waits, which would use up asyncio's small pool of threads."""
@@ -192,18 +222,20 @@ class Cockpit(ResilientApp):
         finally:
             pool.shutdown(wait=False)
 
-    def perform(self, name: str, row: BoardRow | None = None) -> None:
+    def perform(self, name: str, row: BoardRow | None = None, desk: Desk | None = None) -> None:
         """Run an action, on `row` or else on the page's selected row."""
         row = row or self.page.row
         self._started.clear()
-        self.run_worker(self._perform(name, row), group="actions")
+        self.run_worker(
+            self._perform(name, row, self.desk_of(row) if row else desk or self.desk), group="actions"
+        )
 
-    async def _perform(self, name: str, row: BoardRow | None) -> None:
+    async def _perform(self, name: str, row: BoardRow | None, desk: Desk) -> None:
         # Whoever waits for this wakes only when the action first pauses, which is after it opens its dialog.
         self._started.set()
         with self.surviving(), contextlib.suppress(Declined):
             actions = self._actions()
-            actions.note_use(self, name)
+            actions.note_use(desk, name)
             why_not = BY_ID[name].why_not
             if name in _OPENS:
                 await self.turn_to(_OPENS[name])
@@ -211,10 +243,10 @@ class Cockpit(ResilientApp):
             elif BY_ID[name].page:
                 await self.page.carry_out(name)
             elif why_not is None:
-                await actions.on_app[name](self)
+                await actions.on_app[name](desk)
             elif row is None:
                 raise CockpitError("No session is selected.")
             elif reason := why_not(row):
                 raise CockpitError(reason)
             else:
-                await actions.on_row[name](self, row)
+                await actions.on_row[name](desk, row)

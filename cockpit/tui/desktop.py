@@ -1,4 +1,4 @@
-"""The user's editor."""
+"""The user's editor and git tool."""
 
 import os
 import sys
@@ -27,3 +27,10 @@ def editor_command(config: Config, path: Path, line: int | None) -> list[str]:
     if line and name in _GOTO_LINE:
         return [*editor, "--goto", f"{path}:{line}"]
     return [*editor, *([f"+{line}"] if line and name in _PLUS_LINE else []), str(path)]
+
+
+def git_tool_command(config: Config) -> list[str]:
+    found = next(([name] for name in ("lazygit", "gitui", "tig") if find_program(name)), None)
+    return list(
+        config.git_tool or found or ("git", "-c", "core.pager=less -R -+F", "--paginate", "diff", "HEAD")
+    )

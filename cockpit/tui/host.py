@@ -1,7 +1,7 @@
 """What pages and actions may ask of the app, and what the app is handed to carry out actions."""
 
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
@@ -52,6 +52,12 @@ class HomePage(ShownPage, Protocol):
 
 
 class Host(Protocol):
+    """The app, as seen from one of its workspaces."""
+
+    root: Path
+    name: str
+    """Empty unless the app shows several workspaces."""
+    failure: str
     workspace: Workspace
     builder: BoardBuilder
     board: Board
@@ -59,10 +65,18 @@ class Host(Protocol):
     """Goes up with each new board, and whenever else the pages should read again."""
     demo: bool
     keys: dict[str, str]
-    snoozed: dict[str, float]
     reports: list[tuple[bool, str]]
     stopping: threading.Event
 
+    @property
+    def desks(self) -> "Sequence[Host]": ...
+    @property
+    def whole(self) -> Board:
+        """The rows of every workspace."""
+
+    def desk_of(self, row: BoardRow) -> "Host": ...
+    def show_listed_workspaces(self) -> None: ...
+    def is_snoozed(self, row: BoardRow) -> bool: ...
     @property
     def page(self) -> ShownPage: ...
     @property
@@ -71,7 +85,7 @@ class Host(Protocol):
     def alerts(self) -> "Alerts": ...
     @property
     def risks(self) -> "list[Risk]": ...
-    def read_risks_again(self) -> None: ...
+    def read_risks_again(self, *, at_once: bool = True) -> None: ...
     def reopen_workspace(self) -> None: ...
     def survey(self) -> Survey: ...
     def perform(self, name: str, row: BoardRow | None = None) -> None: ...

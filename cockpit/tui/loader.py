@@ -79,8 +79,9 @@ class SurveyLoader(Loader[K, T]):
         super().__init__(app, lambda key: read(self._fresh_survey(), key), done, rest)
 
     def _fresh_survey(self) -> Survey:
-        if self._survey is None:
-            self._survey = self._app().survey()
+        app = self._app()
+        if self._survey is None or self._survey.workspace is not app.workspace:
+            self._survey = app.survey()
         else:
-            self._survey.refresh(self._app().builder.clock())
+            self._survey.refresh(app.builder.clock())
         return self._survey

@@ -6,12 +6,14 @@ import sys
 from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.known import listed_workspaces
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.warm import warming
 
 if TYPE_CHECKING:
     from cockpit.tui.app import Cockpit
+    from cockpit.tui.desk import Desk
     from cockpit.tui.host import ActionTable
 
 
@@ -21,23 +23,46 @@ def _actions() -> "ActionTable":
     return TABLE
 
 
-def make_app(builder: BoardBuilder, *, demo: bool = False) -> "Cockpit":
+def _listed_desks(rows: int) -> "list[Desk]":
+    """Only those that fill the first screen are opened yet. None, if none can be."""
+    from cockpit.tui.desk import Desk
+
+    desks = [Desk(root, name) for name, root in listed_workspaces().items()]
+    for desk in desks:
+        desk.open(first=rows)
+        rows -= 1 + sum(not row.ended for row in desk.board.rows)
+        if rows <= 0 and any(one.is_open for one in desks):
+            break
+    return desks if any(desk.is_open for desk in desks) else []
+
+
+def make_app(
+    builder: BoardBuilder | None, *, demo: bool = False, rows: int = 0, here: Workspace | None = None
+) -> "Cockpit":
+    """With no builder, or an empty workspace, it shows the listed workspaces, or failing that `here`."""
     from cockpit.tui.app import Cockpit
+    from cockpit.tui.desk import Desk
 
-    return Cockpit(builder, _actions, demo=demo)
+    own = [Desk(builder.workspace.root).use(builder)] if builder else []
+    desks = own if own and (own[0].board.rows or demo) else _listed_desks(rows) or own
+    if here and not desks:
+        desks = [Desk(here.root).use(BoardBuilder(here))]
+    return Cockpit(desks, _actions, demo=demo)
 
 
-def run_app(workspace: Workspace, *, demo: bool = False) -> None:
+def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = False) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CockpitError("The app needs a terminal. `cockpit status` and `cockpit brief` print instead.")
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
     # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.
     rows = max(0, os.get_terminal_size().lines - 5)
-    with warming(workspace.root):
-        builder = BoardBuilder(workspace, first=rows)
+    with warming(next(iter(listed_workspaces().values()), workspace.root) if everything else workspace.root):
+        builder = None if everything else BoardBuilder(workspace, first=rows)
         # Only now, so that the helper has the time that importing Textual takes.
-        app = make_app(builder, demo=demo)
+        app = make_app(builder, demo=demo, rows=rows, here=workspace)
+        if everything and not app.desk.name:
+            app.call_after_refresh(app.perform, "workspaces")
         # The modules stay for good, and looking through them would make each collection a felt pause.
         gc.freeze()
         app.run()

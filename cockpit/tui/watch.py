@@ -30,104 +30,119 @@ class Watch:
     def __init__(
         self,
         app: App[None],
-        builder: BoardBuilder,
-        stopping: threading.Event,
-        changed: Callable[[Board], Message],
+        followed: list[tuple[BoardBuilder, Alerts]],
+        changed: Callable[[BoardBuilder, Board | None, str], Message],
     ) -> None:
-        self._app, self._stopping, self._changed = app, stopping, changed
-        self._feed = Feed(builder)
-        self._lookout = InterruptionTracker(builder.survey)
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._channels = builder.workspace.config.alert_channels
+        self._app, self._changed, self._alerts = app, changed, dict(followed)
+        self._feed = Feed(self._alerts)
+        self._lookouts = {builder: InterruptionTracker(builder.survey) for builder in self._alerts}
+        self._boards: dict[BoardBuilder, Board] = {}
+        self._thread, self._stopped = threading.Thread(target=self._run, daemon=True), threading.Event()
         self._title = ""
         self._heap = Heap()
-        self._workspace, self._presence, self._present = builder.workspace, contextlib.ExitStack(), False
-        self._sender: threading.Thread | None = None
-        self.alerts = Alerts(builder.workspace)
+        self._presence, self._present = contextlib.ExitStack(), set[BoardBuilder]()
+        self._senders: dict[BoardBuilder, threading.Thread] = {}
 
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    def stop(self, *, leaving: bool = False) -> None:
+        self._stopped.set()
         self._feed.stop()
-        self._thread.join(2)
+        # Another watch will use the same builders, so this one has to be done with them.
+        self._thread.join(2 if leaving else None)
         self._presence.close()
-        with contextlib.suppress(CockpitError):
-            self._lookout.leave()
+        for lookout in self._lookouts.values() if leaving else ():
+            with contextlib.suppress(CockpitError):
+                lookout.leave()
         if self._title:
             write_to_terminal(self._app, _POP_TITLE)
 
     def _run(self) -> None:
-        with contextlib.suppress(CockpitError):
-            # So that the feed watches this folder from the start.
-            prepare_folder(self._workspace.state, time.time())
-        while not self._stopping.is_set():
+        for builder in self._alerts:
+            with contextlib.suppress(CockpitError):
+                # So that the feed watches this folder from the start.
+                prepare_folder(builder.workspace.state, time.time())
+        while not self._stopped.is_set():
             try:
-                self._feed.run(self._publish)
+                self._feed.run(self._publish, self._fail)
             except Exception as error:
-                # A screen that has silently stopped would be worse than any message.
-                self._complain(error)
-                self._complain(CockpitError("The board is out of date, and will be tried again."))
-                self._stopping.wait(5)
+                for builder in self._alerts:
+                    self._fail(builder, error)
+                self._stopped.wait(5)
 
     def _complain(self, error: Exception) -> None:
         self._app.post_message(Failed(error))
 
-    def _publish(self, board: Board) -> None:
-        app = self._app
-        app.post_message(self._changed(board))
+    def _fail(self, builder: BoardBuilder, error: Exception) -> None:
+        """A screen that has silently stopped would be worse than any message."""
+        self._complain(error)
+        if builder.workspace.name:
+            self._app.post_message(self._changed(builder, None, f"out of date: {error}"))
+        else:
+            self._complain(CockpitError("The board is out of date, and will be tried again."))
+
+    def _publish(self, builder: BoardBuilder, board: Board) -> None:
+        app, alerts, self._boards[builder] = self._app, self._alerts[builder], board
+        app.post_message(self._changed(builder, board, "" if board.root.is_dir() else "its folder is gone"))
         try:
-            self._lookout.look()
-            self._stay_present()
-            self._send_queued(board)
-            news = self.alerts.news(board)
-            app.call_later(self._announce, board, news)
+            self._lookouts[builder].look()
+            self._stay_present(builder)
+            self._send_queued(builder, board)
+            news = alerts.news(board)
+            app.call_later(self._announce, builder, news)
             for piece in news:
-                self.alerts.send(piece)
+                alerts.send(piece)
         except CockpitError as error:
             self._complain(error)
         self._heap.tidy()
 
-    def _stay_present(self) -> None:
+    def _stay_present(self, builder: BoardBuilder) -> None:
         """Hooks hold a subagent's request only while an app is open. Of two apps, one says so for both."""
-        if not self._present:
+        if builder not in self._present:
             with contextlib.suppress(CockpitError):
-                self._presence.enter_context(open_app_lock(self._workspace.state))
-                self._present = True
+                self._presence.enter_context(open_app_lock(builder.workspace.state))
+                self._present.add(builder)
 
-    def _send_queued(self, board: Board) -> None:
+    def _send_queued(self, builder: BoardBuilder, board: Board) -> None:
         """For threads that have no Stop hook to do it."""
         due = {r.thread for row in board.rows if row.state.live == "idle" for r in row.replies if r.is_queued}
-        if due and not (self._sender and self._sender.is_alive()):
-            self._sender = threading.Thread(target=self._send, args=(due,), daemon=True)
-            self._sender.start()
+        if due and not (builder in self._senders and self._senders[builder].is_alive()):
+            self._senders[builder] = threading.Thread(target=self._send, args=(builder, due), daemon=True)
+            self._senders[builder].start()
 
-    def _send(self, threads: set[str]) -> None:
+    def _send(self, builder: BoardBuilder, threads: set[str]) -> None:
         from cockpit.core.requests.sending import send_next
 
         try:
             for thread in threads:
-                send_next(Survey(self._workspace), thread)
+                send_next(Survey(builder.workspace), thread)
         except Exception as error:
             self._complain(error)
 
-    def _announce(self, board: Board, news: list[Advice]) -> None:
-        app = self._app
-        for piece in news if "toast" in self._channels else ():
+    def _announce(self, builder: BoardBuilder, news: list[Advice]) -> None:
+        app, channels, boards = self._app, builder.workspace.config.alert_channels, self._boards.copy()
+        for piece in news if "toast" in channels else ():
             app.notify(
                 clean(piece.text),
                 severity="information" if piece.kind == "finished" else "warning",
                 markup=False,
             )
-        if news and "bell" in self._channels:
+        if news and "bell" in channels:
             app.bell()
-        awake = [row for row in board.rows if not self.alerts.is_snoozed(row, board.now)]
+        awake = [
+            row
+            for one, board in boards.items()
+            for row in board.rows
+            if not self._alerts[one].is_snoozed(row, board.now)
+        ]
+        place = "all workspaces" if builder.workspace.name else builder.workspace.root.name
         marks = [f"▲ {row.label} {row.state.reason}" for row in awake if row.state.live == "needs-you"]
         marks += [f"! {row.label} is nearly full" for row in awake if row.process and row.level == "critical"]
         marks += [f"◆ {row.label} finished" for row in awake if row.unread]
         more = f" +{len(marks) - 1}" if marks[1:] else ""
-        title = one_line(f"{marks[0]}{more} · Cockpit" if marks else f"Cockpit · {board.root.name}")
+        title = one_line(f"{marks[0]}{more} · Cockpit" if marks else f"Cockpit · {place}")
         app.title = title
-        if "title" in self._channels and title != self._title:
+        if "title" in channels and title != self._title:
             write_to_terminal(self._app, f"{'' if self._title else _PUSH_TITLE}\x1b]2;{title}\x07")
             self._title = title

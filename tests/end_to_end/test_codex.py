@@ -81,7 +81,7 @@ def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab,
         says("Postage is capped."),
     ]
     codex.scenes["Answer with a bank entry"] = lambda _: [says(ENTRY)]
-    codex.scenes["Cockpit: resume"] = lambda _: [runs("cockpit catch-up 32"), says("Caught up.")]
+    codex.scenes["Cockpit: resume"] = lambda typed: [runs(typed.split("`")[1]), says("Caught up.")]
     project.session()
     pane = lab.open("codex", "--no-daemon", "@@work on the postage")
     lab.sees(pane, "Would you like to run")

@@ -50,8 +50,11 @@ class Driver:
 
 @contextlib.asynccontextmanager
 async def driving(workspace, size=(120, 36), *, clock=time.time, demo=False):
-    app = make_app(BoardBuilder(workspace, clock), demo=demo)
+    """With no workspace, it shows those that are listed."""
+    app = make_app(workspace and BoardBuilder(workspace, clock), demo=demo)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
-        await driver.until(lambda: app.board.complete, "a complete board")
+        await driver.until(
+            lambda: all(desk.board.complete or desk.failure for desk in app.desks), "a complete board"
+        )
         yield driver

@@ -53,7 +53,7 @@ def test_every_action_has_a_flow_and_no_key_means_two_things():
 
 async def test_fifteen_sessions_fit_80_by_24(shop):
     async with driving(shop.workspace, (80, 24)) as driver:
-        active = [row.label for row in driver.app.board.sessions if not row.ended]
+        active = [row.label for row in driver.app.desk.board.sessions if not row.ended]
         assert len(active) == 15
         assert [label for label in active if label not in driver.text] == []
         assert "Move the nightly backup" in driver.text
@@ -143,7 +143,7 @@ async def test_an_unavailable_action_says_why_and_a_live_session_is_gone_to(demo
     await demo.hears("has expired")
     await demo.press("4", "7", "enter")
     await demo.hears("would take you to 47 Finance")
-    await demo.until(lambda: not demo.app.board.row("47").unread)
+    await demo.until(lambda: not demo.app.desk.board.row("47").unread)
 
 
 async def test_the_palette_help_and_remapped_keys(project):
@@ -190,11 +190,11 @@ async def test_a_newcomer_files_a_thread_under_a_new_session_and_another_beside_
     async with driving(project.workspace) as driver:
         await driver.sees("No sessions or threads here yet")
         first, second = project.thread(9000, at=ago(9)), project.thread(9000, at=ago(5))
-        await driver.until(lambda: len(driver.app.board.unfiled) == 2)
+        await driver.until(lambda: len(driver.app.desk.board.unfiled) == 2)
         await driver.press("g", "f", "enter")
-        await driver.until(lambda: selected(driver) == "1" and len(driver.app.board.unfiled) == 1)
+        await driver.until(lambda: selected(driver) == "1" and len(driver.app.desk.board.unfiled) == 1)
         await driver.press("j", "f", "1", "enter")
-        await driver.until(lambda: not driver.app.board.unfiled)
+        await driver.until(lambda: not driver.app.desk.board.unfiled)
     assert project.status("1")["threads"] == [first.id, second.id]
 
 
@@ -206,11 +206,11 @@ async def test_the_lifecycle_keys(project):
         await driver.press("E", "y")
         await driver.sees("shows 1 ended")
         await driver.press("3", "3", "O")
-        await driver.until(lambda: not driver.app.board.row("33").ended)
+        await driver.until(lambda: not driver.app.desk.board.row("33").ended)
         await driver.press("z")
         await driver.sees("33 z Legal")
         await driver.press("A", "y")
-        await driver.until(lambda: not driver.app.board.row("33"))
+        await driver.until(lambda: not driver.app.desk.board.row("33"))
     assert (project.root / "memory/working-context/archive/session-33-legal.md").exists()
 
 
@@ -249,7 +249,7 @@ async def test_the_fan_out_and_usage_pages(demo, shop):
     assert re.search(f"32 Targeting.* {tokens(used.by_session()['32'].total)}", demo.app.page.list.text)
     await demo.press("F")
     await demo.sees("site/checkout/form.js")
-    busiest = max(demo.app.board.sessions, key=lambda row: row.fanout)
+    busiest = max(demo.app.desk.board.sessions, key=lambda row: row.fanout)
     assert re.search(f"▸{busiest.label}.* {busiest.fanout}/20", demo.app.page.list.text)
 
 

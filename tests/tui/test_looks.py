@@ -30,7 +30,7 @@ def test_the_six_screens_all_have_a_place_and_their_names_at_80(project, width):
     names = ["Sessions", "Brief", "Triage", "Memory", "Usage", "History"]
     assert list(SCREENS) == names
     for page, part in PAGES.items():
-        line = bars.tab_bar(project.board(), page, False, keymap({})[0], width)
+        line = bars.tab_bar("shop", page, False, keymap({})[0], width)
         tabs = [span for span in line if span.link]
         assert width_of(line) <= width
         assert [PAGES[span.link].screen for span in tabs] == names
@@ -188,7 +188,7 @@ async def test_an_answer_that_was_read_stays_read_when_its_thread_is_filed(proje
     async with driving(project.workspace) as driver:
         await driver.sees("◆ done")
         await driver.press("j", "v")
-        await driver.until(lambda: not driver.app.board.unfiled[0].unread)
+        await driver.until(lambda: not driver.app.desk.board.unfiled[0].unread)
         await driver.press("f", "3", "2", "enter")
-        await driver.until(lambda: not driver.app.board.unfiled)
-        assert not driver.app.board.row("32").unread
+        await driver.until(lambda: not driver.app.desk.board.unfiled)
+        assert not driver.app.desk.board.row("32").unread

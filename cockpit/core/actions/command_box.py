@@ -28,17 +28,23 @@ class Offer:
 
     @property
     def command(self) -> str:
-        return f"{_verb(self.action)} {self.row.id or self.row.name if self.row else ''}"
+        row = self.row
+        return (
+            f"{_verb(self.action)} {f'{row.workspace}/{row.id or row.name}'.removeprefix('/') if row else ''}"
+        )
 
     @property
     def text(self) -> str:
         return f"{_verb(self.action)} {self.row.label}" if self.row else _verb(self.action)
 
 
-def matching_rows(board: Board, text: str) -> list[BoardRow]:
-    """A whole number names one session. Anything else may start a number or a word of a name."""
-    if exact := [row for row in board.sessions if row.id == session_id(text)]:
-        return exact
+def matching_rows(board: Board, text: str, selected: BoardRow | None = None) -> list[BoardRow]:
+    """A whole number, or shop/32, names a session. Anything else may start a number or a word of a name."""
+    place, _, number = text.lower().rpartition("/")
+    if exact := [
+        r for r in board.sessions if r.id == session_id(number) and place in ("", r.workspace.lower())
+    ]:
+        return sorted(exact, key=lambda row: not selected or row.workspace != selected.workspace)
     wanted = words(text).split()
     found = [
         row
@@ -65,14 +71,14 @@ def offers(board: Board, typed: str, selected: BoardRow | None) -> list[Offer]:
     actions = [a for a in ACTIONS if not a.page and (a.id.startswith(verb) or _verb(a).startswith(verb))]
     actions.sort(key=lambda action: verb not in (action.id, _verb(action)))
     if not actions:
-        rows = matching_rows(board, text)
+        rows = matching_rows(board, text, selected)
         return [_on(BY_ID[name], row) for row in rows for name in _ON_A_NUMBER[: 6 if len(rows) == 1 else 1]]
     if not space:
         return [Offer(action, None, action.help, complete=action.why_not is None) for action in actions]
     action = actions[0]
     if action.why_not is None:
         return [Offer(action, None, action.help)]
-    rows = matching_rows(board, rest.strip())
+    rows = matching_rows(board, rest.strip(), selected)
     if not rest.strip():
         rows.sort(key=lambda row: not selected or row.key != selected.key)
     return [_on(action, row) for row in rows]

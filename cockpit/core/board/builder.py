@@ -43,7 +43,7 @@ def _latest(state: ThreadState, tail: Tail) -> str:
     if state.live == "needs-you":
         return state.reason
     words = first_line(tail.words)[:300]
-    return tail.error or (tail.doing or words if state.live == "working" else words)
+    return tail.error or (tail.doing or words if state.live == "working" or tail.may_wait else words)
 
 
 class BoardBuilder:

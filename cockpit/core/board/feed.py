@@ -1,8 +1,9 @@
 """A stream of boards that follows the files."""
 
+import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -32,20 +33,23 @@ class _Pause(Exception):
     pass
 
 
-class Feed:
-    """File events make a change show at once. A slow sweep catches what they miss, and dead processes."""
+Publish = Callable[[BoardBuilder, Board], None]
+Fail = Callable[[BoardBuilder, Exception], None]
 
-    def __init__(self, builder: BoardBuilder) -> None:
-        self._builder = builder
-        self._stop = threading.Event()
-        self._sweep = _SWEEP
 
-    def stop(self) -> None:
-        self._stop.set()
+class _Followed:
+    """One workspace: what to watch for it, and when its board is due again."""
 
-    def _folders(self) -> list[Path]:
+    def __init__(self, builder: BoardBuilder, stop: threading.Event) -> None:
+        self.builder, self._stop = builder, stop
+        self.pace = RefreshThrottle(builder.survey.threads.registry_folders)
+        self.folders: set[str] = set()
+        self._board: Board | None = None
+        self._signs_before: object = None
+
+    def _folders(self) -> set[str]:
         """Folders rather than files, since a watch on a file ends when it is replaced."""
-        builder = self._builder
+        builder = self.builder
         workspace, survey = builder.workspace, builder.survey
         files = [builder.fanout_log.path, builder.status_log.path, *registry_paths(workspace)]
         files += filter(None, map(survey.threads.path, filter(survey.filing.owners, survey.threads.live)))
@@ -58,13 +62,13 @@ class Feed:
         ]
         folders += [builder.inbox.folder, *builder.inbox.folders, workspace.state / "outbox"]
         folders += [workspace.state / "requests", workspace.state / "replies"]
-        return sorted(folder for folder in set(folders) if folder.is_dir())
+        return {str(folder) for folder in set(folders) if folder.is_dir()}
 
-    def _signs(self, board: Board, folders: list[Path]) -> object:
+    def _signs(self, board: Board, running: dict[object, object]) -> object:
         """Whatever a build would notice, at a fraction of its cost."""
-        builder = self._builder
+        builder = self.builder
         survey = builder.survey
-        paths = [*folders, builder.fanout_log.path, builder.status_log.path]
+        paths: list[str | Path] = [*sorted(self.folders), builder.fanout_log.path, builder.status_log.path]
         paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
         paths += survey.threads.transcripts.roots
@@ -80,9 +84,61 @@ class Feed:
             if any(r.requests for r in board.rows)
             else []
         )
-        return list(map(stamp, paths)), survey.threads.running(), held, tick
+        registries = tuple(survey.threads.registry_folders)
+        if registries not in running:
+            running[registries] = survey.threads.running()
+        return list(map(stamp, paths)), running[registries], held, tick
 
-    def _wakeups(self, folders: list[Path], dozing: bool) -> Iterator[list[str]]:
+    def has_changed(self, running: dict[object, object]) -> bool:
+        """`running` holds what one sweep has learnt of processes, which workspaces share."""
+        before = self._signs_before
+        self._signs_before = self._board and self._signs(self._board, running)
+        return self._board is None or self._signs_before != before
+
+    def build(self, publish: Publish, fail: Fail) -> None:
+        """After a failure, the next sweep tries again."""
+        began, spent = time.monotonic(), time.thread_time()
+        try:
+            self._board = self._build(lambda board: publish(self.builder, board))
+            self.folders = self._folders()
+        except Exception as error:
+            self._board = None
+            fail(self.builder, error)
+        self.pace.built(began, time.thread_time() - spent)
+
+    def _build(self, publish: Callable[[Board], None]) -> Board:
+        """A long reading pauses each second for a quick board, so that no request waits for it."""
+        while True:
+            pause_at = time.monotonic() + 1
+
+            def progress(done: int, total: int, pause_at: float = pause_at) -> None:
+                if done < total and (time.monotonic() > pause_at or self._stop.is_set()):
+                    raise _Pause(total - done)
+
+            try:
+                board = self.builder.build(progress=progress)
+            except _Pause as pause:
+                board = replace(self.builder.build(complete=False), unread=pause.args[0])
+            publish(board)
+            if board.complete or self._stop.is_set():
+                return board
+
+
+class Feed:
+    """File events make a change show at once. A slow sweep catches what they miss, and dead processes."""
+
+    def __init__(self, builders: Iterable[BoardBuilder]) -> None:
+        self._stop = threading.Event()
+        self._followed = [_Followed(builder, self._stop) for builder in builders]
+        self._sweep = _SWEEP
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _folders(self) -> list[str]:
+        return sorted({folder for one in self._followed for folder in one.folders})
+
+    def _wakeups(self, folders: list[str], dozing: bool) -> Iterator[list[str]]:
         """The files that changed; none after a quiet spell."""
         try:
             import watchfiles
@@ -103,51 +159,36 @@ class Feed:
                 yield [path for _, path in changed]
         except FileNotFoundError:
             self._stop.wait(0.1)
+            for one in self._followed:
+                one.folders = set(filter(os.path.isdir, one.folders))
         except (OSError, RuntimeError, ImportError):
             # Out of watches, or a file system without events: the sweep alone has to do.
             self._sweep = 0
             while not self._stop.wait(1):
                 yield []
 
-    def _build(self, publish: Callable[[Board], None]) -> Board:
-        """A long reading pauses each second for a quick board, so that no request waits for it."""
-        while True:
-            pause_at = time.monotonic() + 1
-
-            def progress(done: int, total: int, pause_at: float = pause_at) -> None:
-                if done < total and (time.monotonic() > pause_at or self._stop.is_set()):
-                    raise _Pause(total - done)
-
-            try:
-                board = self._builder.build(progress=progress)
-            except _Pause as pause:
-                board = replace(self._builder.build(complete=False), unread=pause.args[0])
-            publish(board)
-            if board.complete or self._stop.is_set():
-                return board
-
-    def run(self, publish: Callable[[Board], None]) -> None:
-        """Publish a complete board now and after every change, until stopped."""
-        board = self._build(publish)
-        signs: object = None
+    def run(self, publish: Publish, fail: Fail) -> None:
+        """Publish each workspace's complete board now and after every change, until stopped."""
+        for one in self._followed:
+            if not self._stop.is_set():
+                one.build(publish, fail)
         # The first sweep comes at once, for what changed before the watch began.
-        pace, sweep_at = RefreshThrottle(self._builder.survey.threads.registry_folders), 0.0
-        stirred = time.monotonic()
+        sweep_at, stirred = 0.0, time.monotonic()
         while not self._stop.is_set():
             folders, dozing = self._folders(), time.monotonic() - stirred > _DOZE_AFTER
             for changed in self._wakeups(folders, dozing):
-                now, spent = time.monotonic(), time.thread_time()
-                pace.note(changed)
-                wanted = pace.is_due(now)
-                if not pace.waiting and now >= sweep_at:
-                    before, signs, sweep_at = signs, self._signs(board, folders), now + self._sweep
-                    wanted = signs != before
-                if wanted:
-                    board = self._build(publish)
-                    pace.built(now, time.thread_time() - spent)
-                    sweep_at = now + self._sweep
-                stirred = now if changed or pace.waiting else stirred
-                if (wanted and self._folders() != folders) or dozing != (now - stirred > _DOZE_AFTER):
+                now, running = time.monotonic(), dict[object, object]()
+                is_sweep, built = now >= sweep_at, False
+                for one in self._followed:
+                    one.pace.note(p for p in changed if p in one.folders or os.path.dirname(p) in one.folders)
+                    if one.pace.is_due(now) or (
+                        is_sweep and not one.pace.waiting and one.has_changed(running)
+                    ):
+                        one.build(publish, fail)
+                        built = True
+                sweep_at = now + self._sweep if is_sweep else sweep_at
+                stirred = now if changed or any(one.pace.waiting for one in self._followed) else stirred
+                if (built and self._folders() != folders) or dozing != (now - stirred > _DOZE_AFTER):
                     # What changes between two watches is found by a sweep.
                     sweep_at = 0.0
                     break

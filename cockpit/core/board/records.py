@@ -1,10 +1,12 @@
 """One immutable summary of the workspace: everything that a screen or a report draws from."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.agents.claude.context import Context
 from cockpit.agents.records import Process
@@ -169,3 +171,19 @@ class Board(Struct, dict=True):
 
     def expires_soon(self, row: BoardRow) -> bool:
         return row.last_active + self.retention - self.now < _EXPIRY_NOTICE
+
+
+def joined(boards: Sequence[Board]) -> Board:
+    """The rows of several workspaces. A session's number is then not enough to find its row."""
+    return (
+        boards[0]
+        if len(boards) == 1
+        else replace(
+            max(boards, key=lambda board: (bool(board.rows), board.now)),
+            rows=tuple(row for board in boards for row in board.rows),
+            pending=tuple(item for board in boards for item in board.pending),
+            problems=tuple(problem for board in boards for problem in board.problems),
+            partial=any(board.partial for board in boards),
+            unread=sum(board.unread for board in boards),
+        )
+    )

@@ -18,7 +18,7 @@ from cockpit.agents.transcript import CLAUDE, CODEX
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import drafts_folder
 from cockpit.base.files.phrases import as_typed, quotation, shorten
-from cockpit.base.system.programs import cockpit_argv, shell_line
+from cockpit.base.system.programs import cockpit_argv, program_line, shell_line
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.places import Place, Places
@@ -180,7 +180,9 @@ def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) 
         return _reopening(survey, session, _previous(survey, session), session.label, place)
     thread, title, agent = str(uuid.uuid4()), _title(session.label), agent or last
     if agent == CODEX:
-        text = codex.RESUME.format(number=session.id, record=_record(session)).strip()
+        # Codex runs commands in a login shell, which may have another PATH.
+        cockpit = program_line([Path(word).as_posix() for word in cockpit_argv()])
+        text = codex.RESUME.format(cockpit=cockpit, number=session.id, record=_record(session)).strip()
         argv = codex.start_argv(workspace, f"{opening(kind, session.id, thread)}\n{text}")
     else:
         prompt = own_prompt(workspace, "resume", session.id) or f"/cockpit:resume {session.id}"

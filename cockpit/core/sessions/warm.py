@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cockpit.agents.index.place import index_path
 from cockpit.base.files.dates import DAY
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import stamp
 from cockpit.base.system.helpers import helped_by
 from cockpit.base.workspace.workspace import open_workspace
@@ -16,7 +17,8 @@ from cockpit.core.sessions.survey import Survey
 def _read(root: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(5)
-    Survey(open_workspace(root)).own_threads()
+    with contextlib.suppress(CockpitError):
+        Survey(open_workspace(root)).own_threads()
 
 
 def warming(root: Path) -> contextlib.AbstractContextManager[None]:

@@ -68,7 +68,7 @@ async def evidence(app: Host, row: BoardRow) -> None:
 
 async def select_next(app: Host) -> None:
     kinds = ("needs-you", "asks", "error", "undelivered", "critical", "finished")
-    pieces = [piece for piece in advice(app.board) if piece.kind in kinds]
+    pieces = [piece for piece in advice(app.whole) if piece.kind in kinds]
     pieces.sort(key=lambda p: -p.weight if p.kind == "needs-you" or (p.row.asks and p.action == "go") else 1)
     rows = list({piece.row.key: piece.row for piece in pieces}.values())
     if not rows:

@@ -4,12 +4,15 @@ import asyncio
 import os
 import subprocess
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 from textual.app import SuspendNotSupported
 
 from cockpit.agents.claude.command import reopen_by_hand
+from cockpit.agents.codex.command import reopen_argv
 from cockpit.agents.records import Process
+from cockpit.agents.transcript import CLAUDE, CODEX
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
 from cockpit.core.actions.cycle import cycle
@@ -29,13 +32,13 @@ from cockpit.tui.views.detail import exchange_lines
 from cockpit.widgets.dialogs import Notice
 
 
-def run_in_place(app: Host, argv: list[str]) -> None:
+def run_in_place(app: Host, argv: list[str], cwd: Path | None = None) -> None:
     """Give the terminal to a program until it exits."""
     line, failure = runnable(argv), None
     try:
         with app.suspend():
             try:
-                subprocess.call(line)
+                subprocess.call(line, cwd=cwd)
             except (OSError, KeyboardInterrupt) as error:
                 # Textual takes the terminal back only if the block ends normally.
                 failure = error
@@ -92,9 +95,10 @@ async def go_to_thread(app: Host, thread: str) -> None:
         await app.push_screen_wait(Notice(title, lambda width: exchange_lines(said, width), wide=True))
 
 
-async def reopen(app: Host, row: BoardRow, *, kind: str) -> None:
+async def reopen(app: Host, row: BoardRow, *, kind: str, switch: bool = False) -> None:
+    agent = (CLAUDE if row.agent == CODEX else CODEX) if switch else None
     try:
-        await launcher_for(app).launch(kind, row.id)
+        await launcher_for(app).launch(kind, row.id, agent=agent)
     except AlreadyOpen as already:
         app.report(str(already))
         await _visit(app, row.label, already.process)
@@ -119,13 +123,19 @@ async def _counted(app: Host) -> Board:
 
 
 async def restore_all(app: Host) -> None:
-    await restore(launcher_for(app), restore_steps(await _counted(app)))
+    found = [(desk, restore_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
+    for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
+        await restore(launcher_for(desk), steps)
 
 
 async def close_the_day(app: Host) -> None:
-    await end_of_day(launcher_for(app), day_steps(await _counted(app)))
+    found = [(desk, day_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
+    for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
+        await end_of_day(launcher_for(desk), steps)
 
 
 async def copy_command(app: Host, row: BoardRow) -> None:
-    argv = ["cockpit", "resume", row.id] if row.session else reopen_by_hand(app.workspace, row.key)
-    await copy(app, shell_line(argv, {}, str(app.workspace.root), powershell=os.name == "nt"), "Copied")
+    by_hand = reopen_argv if row.agent == CODEX else reopen_by_hand
+    argv = ["cockpit", "resume", row.id] if row.session else by_hand(app.workspace, row.key)
+    cwd = row.place.cwd if row.place and not (row.session or row.place.is_gone) else app.workspace.root
+    await copy(app, shell_line(argv, {}, str(cwd), powershell=os.name == "nt"), "Copied")

@@ -118,6 +118,5 @@ async def reopen(app: Host, row: BoardRow) -> None:
 async def snooze(app: Host, row: BoardRow) -> None:
     alerts, now = app.alerts, app.builder.clock()
     until = await asyncio.to_thread(alerts.toggle_snooze, row, now)
-    app.snoozed = alerts.snoozed
     app.page.refresh_board()
     app.report(f"{row.label} is snoozed until {short(until, now)}." if until else f"{row.label} is awake.")

@@ -18,7 +18,7 @@ from cockpit.widgets.spans import Line, Span
 class AskBox(Picker[Offer]):
     def __init__(self, app: Host) -> None:
         def find(typed: str) -> list[Option[Offer]]:
-            found = offers(app.board, typed, app.page.row)
+            found = offers(app.whole, typed, app.page.row)
             options = [Option(one, one.text, one.reason, one.command, one.complete) for one in found]
             return staff.with_question(app, typed, options)
 
@@ -56,13 +56,17 @@ async def palette(app: Host) -> None:
                 why_not = action.why_not(selected) if action.why_not and selected else None
                 name = f"{key_name(app.keys[action.id]):<7}{action.label}"
                 options.append(Option(action.id, name, why_not or action.help))
-        rows = matching_rows(app.board, typed) if typed.strip() else []
+        rows = matching_rows(app.whole, typed) if typed.strip() else []
         return options + [Option(row, row.label, state_words(row)[1]) for row in rows]
 
     title = f"Actions on {selected.label}" if selected else "Actions"
     choice = await app.push_screen_wait(Picker(title, "An action or a session", find, classes="-wide"))
     if isinstance(choice, BoardRow):
-        app.page.pick(choice)
+        if choice.workspace == app.name:
+            app.page.pick(choice)
+        else:
+            await app.turn_to("sessions")
+            app.home.pick(choice)
     elif choice:
         app.page.act(choice)
 

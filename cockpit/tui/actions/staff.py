@@ -52,8 +52,9 @@ def note_use(app: Host, name: str) -> None:
 
 def look_for_jobs(app: Host) -> None:
     wanted = app.workspace.config.jobs or edit_queue.waiting(app.workspace.state)
-    if wanted and not app.demo and not any(worker.group == "due" for worker in app.workers):
-        app.run_worker(_run_due_jobs(app), group="due")
+    group = f"due {app.name}".strip()
+    if wanted and not app.demo and not any(worker.group == group for worker in app.workers):
+        app.run_worker(_run_due_jobs(app), group=group)
 
 
 async def _run_due_jobs(app: Host) -> None:

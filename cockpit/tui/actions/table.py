@@ -4,13 +4,25 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from cockpit.core.board.records import BoardRow
-from cockpit.tui.actions import inspect, launch, lifecycle, menus, notes, recall, staff, supervise
+from cockpit.tui.actions import (
+    changes,
+    inspect,
+    launch,
+    lifecycle,
+    menus,
+    notes,
+    recall,
+    staff,
+    supervise,
+    workspaces,
+)
 from cockpit.tui.host import ActionTable, Host
 
 _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "go": launch.go,
     "resume": partial(launch.reopen, kind="resume"),
     "original": partial(launch.reopen, kind="original"),
+    "switch": partial(launch.reopen, kind="resume", switch=True),
     "bank": partial(launch.fork, kind="bank"),
     "wrap-up": partial(launch.fork, kind="wrap-up"),
     "copy": launch.copy_command,
@@ -26,12 +38,17 @@ _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "allow": supervise.allow,
     "view": inspect.view,
     "diff": inspect.diff,
+    "changes": changes.review_changes,
+    "git": changes.open_git_tool,
     "evidence": inspect.evidence,
 }
 _ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
     "restore": launch.restore_all,
     "end-of-day": launch.close_the_day,
     "new": lifecycle.new_session,
+    "worktree": partial(lifecycle.new_session, worktree=True),
+    "gather": lifecycle.gather_leftovers,
+    "workspaces": workspaces.choose_workspaces,
     "route": supervise.route_task,
     "add": notes.add_pending,
     "remember": notes.remember,

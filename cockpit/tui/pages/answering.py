@@ -19,7 +19,7 @@ class WithAnswers(Page):
         self._answering: set[str] = set()
 
     def note_requests(self) -> None:
-        now, requests = time.monotonic(), (row.request for row in self.board.rows)
+        now, requests = time.monotonic(), (row.request for row in self.cockpit.whole.rows)
         self._in_front = {r.id: self._in_front.get(r.id, now) for r in requests if r}
 
     def answer_hints(self) -> tuple[str, ...]:

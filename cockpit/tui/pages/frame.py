@@ -30,6 +30,8 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
+        self.desk: Host | None = None
+        """The workspace that it shows. Home has none, and follows its selected row."""
         self.filter = ""
         self._blank = False
         self._filter_box: Input | None = None
@@ -41,7 +43,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     @property
     def cockpit(self) -> Host:
-        return cast("Host", self.app)
+        return self.desk or cast("Host", cast("Any", self.app).desk)
 
     @property
     def board(self) -> Board:
@@ -72,11 +74,13 @@ class Frame(SurvivesErrors, Screen[None]):
         yield self._keys
 
     def _draw_tabs(self, width: int, _: int) -> list[Line]:
-        return [bars.tab_bar(self.board, self.NAME, self.cockpit.demo, self.cockpit.keys, width)]
+        app = self.cockpit
+        name = "all workspaces" if app.name and not self.desk else app.name or app.root.name
+        return [bars.tab_bar(name, self.NAME, app.demo, app.keys, width)]
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:
         app = self.cockpit
-        return [bars.alert_strip(self.board, app.risks, app.snoozed, app.keys, width)]
+        return [bars.alert_strip(app.whole, app.risks, app.is_snoozed, app.keys, width)]
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []

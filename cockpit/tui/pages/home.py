@@ -1,19 +1,23 @@
 """The home page: the sessions, the selected one in detail, and three small live panes."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
 from cockpit.agents.transcript import Said
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import Bank, BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.triage.records import AgedItem
-from cockpit.tui.host import Source
-from cockpit.tui.loader import SurveyLoader
+from cockpit.tui.host import Host, Source
+from cockpit.tui.loader import Loader, SurveyLoader
 from cockpit.tui.pages.answering import WithAnswers
 from cockpit.tui.views import detail, lists, sessions
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
-from cockpit.widgets.spans import Line
+from cockpit.widgets.spans import Line, prose
 
 _WELCOME = """No sessions or threads here yet.
 
@@ -22,9 +26,24 @@ A session is a numbered workstream that lives in one markdown file. A thread is 
 Press {new} to make a session, then {resume} to start Claude Code on it. Or run claude in this folder \
 as usual: its thread shows up here, and {file} files it.
 
+Press {workspaces} to put your other projects on this board.
+
 To look around first, quit and run: cockpit demo"""
 _ALL_ENDED = "Every session has ended. Press {ended} to show them, or {new} to make one."
-_SAID = detail.TABS.index("Last said")
+_SAID, _CHANGES = detail.TABS.index("Last said"), detail.TABS.index("Changes")
+_LINES_IN_THE_TAB = 2000
+
+
+def _read_changes(wanted: tuple[Host, str, int]) -> Callable[[int], Iterable[Line]]:
+    from cockpit.tui.actions.changes import read_lines
+    from cockpit.tui.views.changes import changes_tab
+
+    desk, number, _ = wanted
+    try:
+        changes, lines = read_lines(desk, number, _LINES_IN_THE_TAB)
+    except CockpitError as error:
+        return partial(prose, str(error), role="dim")
+    return partial(changes_tab, changes, lines, desk.keys["changes"])
 
 
 class Home(WithAnswers):
@@ -36,20 +55,27 @@ class Home(WithAnswers):
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
         self._tab = 0
+        self._panes_of: Host | None = None
         self._said: SurveyLoader[tuple[str, float], list[Said]] = SurveyLoader(
             lambda: self.cockpit, lambda survey, key: survey.threads.conversation(key[0]), self._show_detail
         )
+        self._changes: Loader[tuple[Host, str, int], Callable[[int], Iterable[Line]]] = Loader(
+            lambda: self.cockpit, _read_changes, self._show_detail
+        )
         self._arranged: object = None
-        self.table: LineList[BoardRow] = LineList(self._draw_row, lambda row: row.key, header=sessions.header)
+        self.table: LineList[BoardRow | sessions.Heading] = LineList(
+            self._draw_row, lambda row: row.key, header=sessions.header
+        )
         self.pending: LineList[AgedItem] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
         self.fanout: LineList[lists.Density] = LineList(self._draw_density, lambda d: d.owner, quiet=True)
         self.banks: LineList[Bank] = LineList(self._draw_bank, lambda bank: bank, "Live bank log", quiet=True)
         self._bottom = Horizontal(self.pending, self.fanout, self.banks)
 
-    def _draw_row(self, row: BoardRow, width: int) -> Line:
-        board = self.board
-        snoozed = self.cockpit.snoozed.get(row.owner, 0) > board.now
-        return sessions.session_line(row, width, board.now, board.budget, snoozed)
+    def _draw_row(self, row: BoardRow | sessions.Heading, width: int) -> Line:
+        if isinstance(row, sessions.Heading):
+            return sessions.heading_line(row)
+        desk = self.cockpit.desk_of(row)
+        return sessions.session_line(row, width, desk.board.now, desk.board.budget, desk.is_snoozed(row))
 
     def _draw_density(self, density: lists.Density, width: int) -> Line:
         return lists.density_line(density, width, self.board.now, self.board.budget)
@@ -63,7 +89,7 @@ class Home(WithAnswers):
 
     @property
     def row(self) -> BoardRow | None:
-        return self.table.item
+        return self.table.item if isinstance(self.table.item, BoardRow) else None
 
     @property
     def source(self) -> Source | None:
@@ -145,6 +171,8 @@ class Home(WithAnswers):
         self._show_detail()
         self._caption()
         self.redraw_keys()
+        if self.cockpit is not self._panes_of:
+            self._show_panes()
 
     def on_resize(self) -> None:
         self._arrange()
@@ -156,17 +184,34 @@ class Home(WithAnswers):
             row.label, state_words(row)[1], "" if row.session else "unfiled"
         )
 
+    def _listed(self) -> list[BoardRow | sessions.Heading]:
+        listed: list[BoardRow | sessions.Heading] = []
+        for desk in self.cockpit.desks:
+            rows = [row for row in desk.board.rows if self._is_listed(row)]
+            is_empty = not (rows or desk.failure or desk.board.partial)
+            note = desk.failure or f"{desk.keys['new']} makes a session" * is_empty
+            if desk.name and (rows or not self.filter):
+                listed.append(
+                    sessions.Heading(desk.name, note, bool(desk.failure), desk.name if is_empty else None)
+                )
+            listed += rows
+        return listed
+
     def show(self) -> None:
-        board = self.board
+        board = self.cockpit.whole
         self.note_requests()
         empty = (_ALL_ENDED if board.rows else _WELCOME).format_map(self.cockpit.keys)
-        self.table.show([row for row in board.rows if self._is_listed(row)], self.or_no_match(empty))
+        self.table.show(self._listed(), self.or_no_match(empty))
         if board.row(self._awaited):
             self.table.select(self._awaited)
             self._awaited = ""
         self._caption()
         self._show_detail()
+        self._show_panes()
 
+    def _show_panes(self) -> None:
+        """They hold what is pending in the selected row's workspace."""
+        board, self._panes_of = self.board, self.cockpit
         items, densities = board.open_items, lists.densities(board.calls)
         gated, stale = (sum(flag in item.flags for item in items) for flag in ("gated", "stale"))
         self.pending.show(items)
@@ -177,7 +222,7 @@ class Home(WithAnswers):
         self._arrange()
 
     def _caption(self) -> None:
-        board = self.board
+        board = self.cockpit.whole
         if board.partial:
             self.table.caption("Sessions · reading…")
             return
@@ -196,13 +241,27 @@ class Home(WithAnswers):
             self.detail.show(None, lambda _: ())
             return
         tab = tab if row.session or tab == 2 else _SAID
-        said = self._last_said(row) if tab == _SAID else None
+        read = (
+            self._changes_of(row)
+            if tab == _CHANGES
+            else partial(detail.last_said, self._last_said(row) if tab == _SAID else None)
+        )
         self.detail.caption(
             row.label, "esc back · ← → tabs" if zoomed else f"{self.cockpit.keys['view']} view · ← → tabs"
         )
         self.detail.show(
             (row.key, tab, row.request and row.request.id),
-            lambda width: detail.detail(board, row, tab, said, width, full=zoomed),
+            lambda width: detail.detail(board, row, tab, read, width, full=zoomed),
+        )
+
+    def _changes_of(self, row: BoardRow) -> Callable[[int], Iterable[Line]]:
+        desk, loader = self.cockpit, self._changes
+        loader.want((desk, row.id, desk.edition))
+        is_read = loader.key and loader.key[:2] == (desk, row.id)
+        return (
+            loader.value
+            if loader.value and is_read
+            else partial(prose, loader.failure or "Reading…", role="dim")
         )
 
     def _last_said(self, row: BoardRow) -> list[Said] | None:
@@ -214,7 +273,8 @@ class Home(WithAnswers):
     def _arrange(self) -> None:
         """The sessions get their rows first; the detail and the panes that hold anything share the rest."""
         width, height = self.app.size
-        listed = sum(self.show_ended or not row.ended for row in self.board.rows)
+        listed = sum(self.show_ended or not row.ended for row in self.cockpit.whole.rows)
+        listed += sum(bool(desk.name) for desk in self.cockpit.desks)
         room, wanted = height - 3, listed + 3 if listed else 12
         panes = (self.pending, self.fanout, self.banks)
         held = [pane for pane in panes if pane.items and not self.zoomed][: 3 if width >= 76 else 1]

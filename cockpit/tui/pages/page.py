@@ -77,12 +77,17 @@ class Page(Frame):
         fresh = time.monotonic() - self._typed_at < _TYPING_PAUSE
         before = self._number if fresh else ""
         number = (before + key.upper()).lstrip("0")
-        rows = [row for row in self.board.sessions if row.id.startswith(number)]
+        rows = [
+            row
+            for row in (self.board if self.desk else self.cockpit.whole).sessions
+            if row.id.startswith(number)
+        ]
         if key.isdecimal() or (before and len(key) == 1 and rows):
             self._number, self._typed_at = number, time.monotonic()
             self.set_timer(_TYPING_PAUSE, self._forget_number)
             if rows and number:
-                self.pick(min(rows, key=lambda row: (row.id != number, row.ended)))
+                here = self.cockpit.name
+                self.pick(min(rows, key=lambda row: (row.id != number, row.workspace != here, row.ended)))
             self._keys.redraw()
             return True
         if not self._number:
@@ -127,8 +132,8 @@ class Page(Frame):
 
     def on_linked(self, event: Linked) -> None:
         kind, _, value = event.link.partition(":")
-        if kind == "row" and (row := self.board.row(value)):
-            self.pick(row)
+        if kind == "row" and (row := self.cockpit.whole.row(value)):
+            self.pick(row) if row.workspace == self.cockpit.name else Page.pick(self, row)
         elif not value:
             self.act(kind)
 

@@ -1,12 +1,12 @@
 """The names of the screens and of their parts, the alert strip and the key bar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
 from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, SCREENS
 from cockpit.core.board.advice import URGENT, Advice, advice
-from cockpit.core.board.records import Board
+from cockpit.core.board.records import Board, BoardRow
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 
@@ -30,8 +30,8 @@ def _tabs(current: str, gap: str, keys: Mapping[str, str] | None = None) -> list
     return spans
 
 
-def tab_bar(board: Board, current: str, demo: bool, keys: Mapping[str, str], width: int) -> Line:
-    name = Span(f" {phrases.shorten(board.root.name, 20)} ", "bold")
+def tab_bar(workspace: str, current: str, demo: bool, keys: Mapping[str, str], width: int) -> Line:
+    name = Span(f" {phrases.shorten(workspace, 20)} ", "bold")
     for line in ([name, *_tabs(current, "  ")], _tabs(current, " "), _tabs(current, "  ", keys)):
         if width_of(line) <= width:
             return spread(line, [Span("demo ", "warn")] if demo else [], width)
@@ -51,7 +51,8 @@ def _alert(piece: Advice, name_width: int, width: int) -> Span:
     mark, role = _MARKS.get(piece.kind, ("!", "warn"))
     name = phrases.shorten(row.name, name_width or 12) if name_width or not row.id else ""
     headline = phrases.shorten(piece.headline, max(34, width // 2 - 6))
-    return Span(f" {mark} {f'{row.id} {name}'.strip()} {headline}  ", role, f"row:{row.key}")
+    place = f"{row.workspace}/" if row.workspace else ""
+    return Span(f" {mark} {place}{f'{row.id} {name}'.strip()} {headline}  ", role, f"row:{row.key}")
 
 
 def _calm(board: Board, width: int) -> Line:
@@ -68,11 +69,15 @@ def _calm(board: Board, width: int) -> Line:
 
 
 def alert_strip(
-    board: Board, risks: "Sequence[Risk]", snoozed: Mapping[str, float], keys: Mapping[str, str], width: int
+    board: Board,
+    risks: "Sequence[Risk]",
+    snoozed: Callable[[BoardRow], bool],
+    keys: Mapping[str, str],
+    width: int,
 ) -> Line:
     if board.partial:
         return [Span(" Reading…", "dim")]
-    pieces = [p for p in advice(board) if p.kind in URGENT and snoozed.get(p.row.owner, 0) <= board.now]
+    pieces = [p for p in advice(board) if p.kind in URGENT and not snoozed(p.row)]
     alarms = sum(piece.kind in _MARKS for piece in pieces)
     # A collision goes before a mere warning, and the other risks after.
     collisions, others = (

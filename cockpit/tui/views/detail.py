@@ -1,9 +1,9 @@
 """Everything about one row. Written lazily, so that a long bank log costs only what is on screen."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from cockpit.agents.transcript import Said
+from cockpit.agents.transcript import CODEX, Said
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
@@ -14,7 +14,7 @@ from cockpit.tui.views.request import reply_lines, request_lines
 from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
 
-TABS = ("Bank log", "Pending", "Threads", "Last said")
+TABS = ("Bank log", "Pending", "Threads", "Last said", "Changes")
 _STARTING = "if this lasts, it is asking something in its terminal"
 _LABEL = 10
 _CLIPPED = 3
@@ -39,8 +39,8 @@ def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Li
         yield from wrap([Span("Seems to ask: ", "warn"), Span(row.question, "bold")], width)
     yield from reply_lines(row.replies, width)
     for problem in row.problems:
-        place = relative(problem.path, board.root) + (f":{problem.line}" if problem.line else "")
-        yield from wrap([Span(f"✗ {problem.message}", "alarm"), Span(f" ({place})", "dim")], width, 2)
+        spot = relative(problem.path, board.root) + (f":{problem.line}" if problem.line else "")
+        yield from wrap([Span(f"✗ {problem.message}", "alarm"), Span(f" ({spot})", "dim")], width, 2)
     if session is None:
         yield from wrap(
             [Span("This thread is in no session. Press "), Span("f", "key", "file"), Span(" to file it.")],
@@ -60,6 +60,15 @@ def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Li
         yield from _field(
             "State", wrap([state_span(row), Span(since + (f": {notes}" if notes else ""))], room)
         )
+    if (place := row.place) and (place.branch or place.is_worktree or row.agent == CODEX):
+        where = [
+            Span("Codex · " * (row.agent == CODEX)),
+            Span(f"⎇ {place.branch} " * bool(place.branch), "info"),
+        ]
+        folder = (
+            f"in {relative(place.cwd, board.root)}" * place.is_worktree + ", which is gone" * place.is_gone
+        )
+        yield from _field("Where", wrap([*where, Span(folder, "warn" if place.is_gone else "dim")], room))
     if row.context:
         role = LEVEL_ROLES[row.level] if row.level != "ok" else ""
         yield from _field("Context", wrap([Span(context_words(row.context), role)], room))
@@ -113,7 +122,7 @@ def exchange_lines(said: Sequence[Said], width: int, found: str = "") -> Iterato
         yield []
 
 
-def _last_said(said: list[Said] | None, width: int) -> Iterator[Line]:
+def last_said(said: list[Said] | None, width: int) -> Iterator[Line]:
     yield from exchange_lines(said or (), width)
     if not said:
         yield from prose(
@@ -122,20 +131,21 @@ def _last_said(said: list[Said] | None, width: int) -> Iterator[Line]:
 
 
 def detail(
-    board: Board, row: BoardRow, tab: int, said: list[Said] | None, width: int, *, full: bool
+    board: Board, row: BoardRow, tab: int, read: Callable[[int], Iterable[Line]], width: int, *, full: bool
 ) -> Iterator[Line]:
+    """`read` writes the tabs that need more than the board holds."""
     yield from _summary(board, row, width, full)
     if row.session and row.session.unreadable:
         yield from ([], [Span("e", "key", "edit"), Span(" opens it in your editor.", "dim")])
         return
     pending = [p for p in board.pending if p.item.open and row.id and p.item.session == row.id]
-    counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0)
-    names = TABS if width >= 50 else ("Banks", "Pending", "Threads", "Said")
+    counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0, 0)
+    names = TABS if width >= 58 else ("Banks", "Pending", "Threads", "Said", "Changes")
     tabs: list[Span] = []
     for index, (name, number) in enumerate(zip(names, counts, strict=True)):
         text = f"{name} {number}" if number else name
         tabs += [Span(text, "tab" if index == tab else "dim", f"tab:{index}"), Span("  ")]
-    yield from ([], tabs, [Span("─" * width, "faint")])
+    yield from ([], *wrap(tabs, width), [Span("─" * width, "faint")])
     if tab == 0:
         yield from _bank_log(row, width)
     elif tab == 1:
@@ -144,4 +154,4 @@ def detail(
     elif tab == 2:
         yield from _threads(board, row, width)
     else:
-        yield from _last_said(said, width)
+        yield from read(width)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cockpit.agents.transcript import CODEX
 from cockpit.base.files import phrases
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
@@ -43,6 +44,21 @@ class Columns(NamedTuple):
 def state_span(row: BoardRow) -> Span:
     symbol, word = state_words(row)
     return Span(f"{symbol} {word}", _STATE_ROLES.get(symbol, "dim"))
+
+
+class Heading(NamedTuple):
+    """The line above a workspace's rows."""
+
+    workspace: str
+    note: str
+    is_broken: bool = False
+    key: str | None = None
+    """Only one with no rows can be selected, to make its first session."""
+
+
+def heading_line(heading: Heading) -> Line:
+    note = Span(f"  ✗ {heading.note}", "alarm") if heading.is_broken else Span(f"  {heading.note}", "dim")
+    return [Span(heading.workspace, "bold"), note]
 
 
 def header(width: int) -> Line:
@@ -87,7 +103,12 @@ def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bo
     name = (
         row.name if not (row.session and row.session.unreadable) else f"{row.name}: {row.problems[0].message}"
     )
-    fanout = row.fanout or 0
+    fanout, place = row.fanout or 0, row.place
+    where = "  " + "Codex " * (row.agent == CODEX)
+    if place and place.is_worktree:
+        branch = "gone" if place.is_gone else place.branch.removeprefix("worktree-") or "detached"
+        where += f"⎇ {phrases.shorten(branch, max(8, columns.line // 2 - 4))} "
+    where = where[: columns.line]
     return [
         cell(f"{row.id or '–'} ", 5, "accent" if row.session and not row.ended else "dim", right=True),
         Span(marks, "warn"),
@@ -100,9 +121,10 @@ def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bo
         cell(
             phrases.span(now - row.last_active) if row.last_active else "", columns.active, "dim", right=True
         ),
+        Span(where, "info"),
         cell(
-            f"  {row.line}",
-            columns.line,
+            row.line,
+            columns.line - len(where),
             state.role if row.requests or row.asks else "" if row.process else "dim",
         ),
     ]

@@ -149,7 +149,7 @@ async def test_the_screen_shows_evidence_follows_advice_and_routes(shop):
         await driver.sees("Sessions 32 and 38 changed site/checkout/tracking.js")
         await driver.sees("says thread")
         await driver.press("x", "/", *"absorbed", "enter", "a", "y")
-        await driver.until(lambda: driver.app.board.row("29").session.absorbed_into == "32")
+        await driver.until(lambda: driver.app.desk.board.row("29").session.absorbed_into == "32")
         await driver.press("escape", ">")
         await driver.type("fix the checkout banner")
         await driver.press("enter")

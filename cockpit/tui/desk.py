@@ -1,0 +1,88 @@
+"""One workspace in the app. Pages and actions are handed a desk, so they never stray into another."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.workspace import Workspace, open_workspace
+from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.sessions.survey import Survey
+from cockpit.tui.loader import SurveyLoader
+
+if TYPE_CHECKING:
+    from cockpit.core.actions.alerts import Alerts
+    from cockpit.features.brief.risks import Risk
+
+_RISKS_REST = 10
+
+
+def _read_risks(survey: Survey, _: int) -> "list[Risk]":
+    from cockpit.features.brief.risks import read_risks
+
+    return read_risks(survey)
+
+
+class Desk:
+    """A `Host`. Whatever is not particular to a workspace is the app's."""
+
+    def __init__(self, root: Path, name: str = "") -> None:
+        """It has a name only among others."""
+        self.root, self.name = root, name
+        self.board = Board(root, time.time(), (), (), (), (), (), (), 0, 0, complete=False, partial=True)
+        self.edition = 0
+        self.failure = ""
+        """Why its rows are missing or out of date."""
+        self.is_open = False
+        self.app: Any = None
+        self._risks = SurveyLoader(lambda: self, _read_risks, lambda: self.page.refresh_board(), _RISKS_REST)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.app, name)
+
+    def use(self, builder: BoardBuilder) -> "Desk":
+        self.board = builder.build(complete=False)
+        self.builder: BoardBuilder = builder
+        self.workspace: Workspace = builder.workspace
+        self.is_open, self.failure = True, ""
+        return self
+
+    def open(self, clock: Callable[[], float] = time.time, first: int | None = None) -> bool:
+        try:
+            self.use(BoardBuilder(open_workspace(self.root, self.name), clock, first=first))
+        except (CockpitError, OSError) as error:
+            self.failure, self.board.partial = str(error), False
+        return self.is_open
+
+    @cached_property
+    def alerts(self) -> "Alerts":
+        from cockpit.core.actions.alerts import Alerts
+
+        return Alerts(self.workspace)
+
+    @property
+    def snoozed(self) -> dict[str, float]:
+        """None are known for the first screen, which does without the alerts."""
+        return self.alerts.snoozed if "alerts" in vars(self) else {}
+
+    @property
+    def risks(self) -> "list[Risk]":
+        return self._risks.value or []
+
+    def read_risks_again(self, *, at_once: bool = True) -> None:
+        self._risks.want(self.edition, at_once=at_once)
+
+    def survey(self) -> Survey:
+        """A fresh reading for a worker; actions never rely on what the screen last showed."""
+        return Survey(self.workspace, self.builder.clock())
+
+    def perform(self, name: str, row: BoardRow | None = None) -> None:
+        self.app.perform(name, row, self)
+
+    def reopen_workspace(self) -> None:
+        """After its settings have changed."""
+        self.open(self.builder.clock)
+        self.app.watch_again()

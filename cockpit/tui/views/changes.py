@@ -1,0 +1,65 @@
+"""A session's changed files, and their lines in syntax colours."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from cockpit.widgets.spans import Line, Span, cell, prose
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+    from cockpit.base.workspace.diffs import DiffLine
+    from cockpit.features.changes.changes import Changes
+
+_SYNTAX = {"Keyword": "accent", "Comment": "dim", "String": "warn", "Number": "info", "Function": "info"}
+_SYNTAX |= {"Class": "info", "Tag": "accent", "Heading": "bold", "Subheading": "bold"}
+_MARKS = {"+": "ok", "-": "alarm"}
+
+
+@lru_cache(512)
+def lexer_for(name: str) -> "Lexer | None":
+    """Slow the first time, so whoever reads the lines asks for it too."""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    kind = find_lexer_class_for_filename(name)
+    return kind(stripnl=False, ensurenl=True) if kind else None
+
+
+@lru_cache(1024)
+def _coloured(name: str, text: str) -> Line:
+    """Each line on its own, so that only what is on screen costs anything."""
+    lexer = lexer_for(name)
+    return [
+        Span(word.removesuffix("\n"), next((_SYNTAX[part] for part in kind if part in _SYNTAX), ""))
+        for kind, word in (lexer.get_tokens(text) if lexer else [((), text)])
+    ]
+
+
+def diff_line(line: "DiffLine", comment: str = "", start: int = 0) -> Line:
+    """From column `start` on."""
+    noted = Span("✎" if comment else " ", "warn")
+    if not line.mark:
+        return [noted, Span(line.text, "key")]
+    if line.mark == "@":
+        return [noted, Span(f"      {line.text[:300]}", "dim")]
+    text, role = line.text.removesuffix("\r")[start : start + 300], _MARKS.get(line.mark, "dim")
+    number = cell(f"{line.number} {line.mark}", 8, role, right=True)
+    return [noted, number, Span(" "), *_coloured(line.path.rpartition("/")[2], text)]
+
+
+def changes_tab(changes: "Changes", lines: "list[DiffLine]", key: str, width: int) -> Iterator[Line]:
+    if not changes.files:
+        yield from prose(f"It changed nothing {changes.scope}.", width, "dim")
+        return
+    yield [
+        Span(f"Changed {changes.scope}. ", "dim"),
+        Span(key, "key", "changes"),
+        Span(" to read and comment", "dim"),
+    ]
+    for file in changes.files:
+        counts = [Span(f" +{file.added}", "ok"), Span(f" −{file.removed}", "alarm")]
+        guess = Span("  a guess: others work here too" * (file.path in changes.guessed), "dim")
+        yield [Span(file.path), *([Span("  not shown", "dim")] if file.added is None else counts), guess]
+    for line in lines:
+        yield from [diff_line(line)] if line.mark else ([], diff_line(line))
