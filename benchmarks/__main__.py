@@ -23,6 +23,7 @@ from benchmarks import (
     soak,
     streaming,
     timeline,
+    workspaces,
 )
 from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
 
@@ -33,6 +34,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "use": app.in_use,
     "triage": app.triage,
     "memory": app.memory_screen,
+    "workspaces": workspaces.ten_at_once,
+    "diff": workspaces.long_diff,
     "hooks": commands.hooks,
     "requests": requests.answering,
     "usage": commands.usage,

@@ -13,13 +13,13 @@ _EVERYDAY = {
         "brief": "reports",
         "triage": "triage",
         "recall": "recall",
-        "diff": "changes",
     },
     "Answer": dict.fromkeys(("requests", "answer", "reply"), "requests"),
     "Work": {"new": "lifecycle", **dict.fromkeys(("resume", "launch", "cycle"), "launch")},
     "Set up": dict.fromkeys(("demo", "install", "doctor"), "setup"),
 }
 _OTHERS = {
+    "Git": {"diff": "changes"},
     "Sessions": {
         "restore": "launch",
         **dict.fromkeys(("adopt", "rename", "end", "reopen", "archive"), "lifecycle"),

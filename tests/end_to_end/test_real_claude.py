@@ -12,8 +12,10 @@ import pytest
 
 from cockpit.agents.claude.locate import encode_folder
 from cockpit.base.files.dates import local_day
+from cockpit.core.sessions.bindings import read_binding
 from support.mock_api import say, use
 from support.project import ago
+from support.repository import committed
 
 SESSION = "memory/working-context/session-32-work.md"
 OWN_HOOK = """\
@@ -340,3 +342,19 @@ def test_a_long_folder_name_is_cut_and_hashed_as_claude_does(lab, project):
         ["claude", "-p", "Hello"], cwd=deep, env=lab.env, input=b"", capture_output=True, check=True
     )
     assert [folder.name for folder in (project.claude / "projects").iterdir()] == [encode_folder(deep)]
+
+
+def test_a_thread_of_claudes_own_worktree_is_cycled_in_that_worktree_with_its_hooks(project, lab):
+    committed(project)
+    project.run("install", "--yes")
+    tree = project.root / ".claude/worktrees/cart"
+    pane = lab.by_hand("-w", "cart")
+    lab.exchange(pane, "Round the totals")
+    project.run("adopt", lab.thread(pane)["sessionId"], "32")
+    assert (project.status()["cwd"], project.status()["branch"]) == (str(tree), "worktree-cart")
+    lab.open("cockpit", "cycle", "32", "--yes")
+    fresh = lab.until(
+        lambda: [t for t in lab.threads() if t.get("name") == "32 Targeting"], "a fresh thread"
+    )[0]
+    assert (fresh["cwd"], project.status()["banks"]) == (str(tree), 1)
+    lab.until(lambda: read_binding(project.workspace, fresh["sessionId"]).seen_open == "hook", "its hooks")

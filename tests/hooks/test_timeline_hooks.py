@@ -138,7 +138,7 @@ def test_recovery_stays_within_the_budget(project, gstack, thread):
         assert "20260602-090000-long.md" in text
 
 
-def test_without_gstack_an_approved_plan_and_a_review_are_kept_and_named(project, gstack, thread):
+def test_an_approved_plan_and_a_review_are_kept_and_named(project, gstack, thread):
     for _ in ("from the plugin", "from the settings"):
         plan = {"plan": "# Round once\n- [ ] a\n"}
         project.hook("PostToolUse", thread, tool_name="ExitPlanMode", tool_response=plan, tool_use_id="t1")

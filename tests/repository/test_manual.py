@@ -143,6 +143,12 @@ class Demo:
             return {"ID": item}
         if path.startswith("calibration"):
             return self.prepare_calibration(path)
+        if path == "diff" or "--worktree" in words:
+            for step in (["init", "-q"], ["commit", "-qm", "Start", "--allow-empty"]):
+                project.git("-C", str(self.shop.root), *step)
+        if path.startswith("workspaces"):
+            project.run("workspaces", "add", ".", "--name", "shop")
+            return {"DIR": ".", "NAME": "shop"}
         if path == "thread":
             return dict.fromkeys(("FILE", "UUID"), str(self.shop.threads["32"].path))
         return {"UUID": self.shop.threads[""].id, **({"N": self.ended} if path == "reopen" else {})}

@@ -11,6 +11,7 @@ from cockpit.core.timeline.fields import utc
 class Gstack:
     def __init__(self, project, slug="shop"):
         self.folder = project.home / ".gstack/projects" / slug
+        (project.home / ".gstack/sessions").mkdir(parents=True, exist_ok=True)
 
     def write(self, name, text):
         path = self.folder / name

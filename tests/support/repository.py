@@ -13,8 +13,8 @@ def committed(project, **files):
     project.git("commit", "-qm", "Start")
 
 
-def worktree(project, name="wt", folder=None):
-    path = folder or project.root.parent / name
+def worktree(project, name="wt"):
+    path = project.root.parent / name
     project.git("worktree", "add", "-q", "-b", name, str(path))
     return path
 
@@ -26,5 +26,5 @@ def working(project, number, cwd=None):
     return thread
 
 
-def ran(thread, command, ago=0):
-    thread.tool(time.time() - ago, "Bash", {"command": command}, 2000)
+def ran(thread, command, ago=1):
+    thread.call(time.time() - ago, "Bash", {"command": command})

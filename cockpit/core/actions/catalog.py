@@ -130,7 +130,7 @@ ACTIONS = (
     Action("view", "v", "view", "Read the detail on the whole screen", _FIND, _any_row),
     Action("source", "", "source", "Show the file at the selected line", _FIND),
     Action("diff", "D", "unbanked", "Show what happened since the last bank", _FIND, _session),
-    Action("changes", "=", "changes", "Read what it changed, and comment on lines", _FIND, _session),
+    Action("changes", "ctrl+d", "changes", "Read what it changed, and comment on lines", _FIND, _session),
     Action("git", "ctrl+g", "git tool", "Open your git tool where it works", _FIND, _any_row),
     Action("evidence", "i", "evidence", "Say what the row rests on", _FIND, _any_row),
     Action("recall", "ctrl+f", "recall", "Search notes, bank entries and conversations", _FIND),

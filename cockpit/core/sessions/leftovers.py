@@ -92,9 +92,10 @@ def gather_state(survey: Survey, folder: str, *, copy: bool) -> str:
         for place, _, names in os.walk(folder) if copy else ():
             target = survey.workspace.state / os.path.relpath(place, folder)
             target.mkdir(parents=True, exist_ok=True)
-            # Trust is given to one folder's settings, and an undo step names that folder's files.
-            for name in set(names) - {"trust.json", "undo.json"} - set(listing(target)):
-                shutil.copy2(os.path.join(place, name), target / name)
+            for name in set(names) - set(listing(target)):
+                # Trust is given to one folder's settings, and an undo step names that folder's files.
+                if name.partition(".")[0] not in ("trust", "undo"):
+                    shutil.copy2(os.path.join(place, name), target / name)
         os.rename(folder, aside)
     except OSError as error:
         raise FileError(folder, error) from error

@@ -51,7 +51,7 @@ def _wrapped(text: str, width: int) -> Iterator[Line]:
     yield from prose("\n".join(block), width) if block else ()
 
 
-class Desk:
+class StaffDesk:
     """Outlives the dialog, so that an answer goes on arriving while it is hidden."""
 
     def __init__(self) -> None:
@@ -95,7 +95,7 @@ class Desk:
             yield from paragraphs(self.failures[index], width, "alarm")
 
 
-_desks: WeakKeyDictionary[Host, Desk] = WeakKeyDictionary()
+_desks: WeakKeyDictionary[Host, StaffDesk] = WeakKeyDictionary()
 
 
 class _Question(Input):
@@ -118,7 +118,7 @@ class Talk(Dialog[SuggestedAction]):
         self._typed_at = 0.0
 
     @property
-    def _desk(self) -> Desk:
+    def _desk(self) -> StaffDesk:
         return _desks[self._cockpit]
 
     def body(self) -> ComposeResult:
@@ -199,7 +199,7 @@ class Talk(Dialog[SuggestedAction]):
             self.answer(None)
         elif key == "ctrl+n":
             desk.cancel.set()
-            _desks[self._cockpit] = Desk()
+            _desks[self._cockpit] = StaffDesk()
             self.set_focus(self._input)
         elif key == "tab":
             self.set_focus(self._list if self.focused is self._input and self._list.items else self._input)
@@ -240,7 +240,7 @@ def _run(app: Host, proposal: SuggestedAction) -> None:
 
 
 async def converse(app: Host, question: str) -> None:
-    desk = _desks.setdefault(app, Desk())
+    desk = _desks.setdefault(app, StaffDesk())
     if question and desk.busy:
         app.report("The last question is still being answered.", ok=False)
     elif question:

@@ -63,7 +63,7 @@ class Home(WithAnswers):
             lambda: self.cockpit, _read_changes, self._show_detail
         )
         self._arranged: object = None
-        self.table: LineList[BoardRow | sessions.Heading] = LineList(
+        self.table: LineList[BoardRow | sessions.GroupLine] = LineList(
             self._draw_row, lambda row: row.key, header=sessions.header
         )
         self.pending: LineList[AgedItem] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
@@ -71,8 +71,8 @@ class Home(WithAnswers):
         self.banks: LineList[Bank] = LineList(self._draw_bank, lambda bank: bank, "Live bank log", quiet=True)
         self._bottom = Horizontal(self.pending, self.fanout, self.banks)
 
-    def _draw_row(self, row: BoardRow | sessions.Heading, width: int) -> Line:
-        if isinstance(row, sessions.Heading):
+    def _draw_row(self, row: BoardRow | sessions.GroupLine, width: int) -> Line:
+        if isinstance(row, sessions.GroupLine):
             return sessions.heading_line(row)
         desk = self.cockpit.desk_of(row)
         return sessions.session_line(row, width, desk.board.now, desk.board.budget, desk.is_snoozed(row))
@@ -184,15 +184,15 @@ class Home(WithAnswers):
             row.label, state_words(row)[1], "" if row.session else "unfiled"
         )
 
-    def _listed(self) -> list[BoardRow | sessions.Heading]:
-        listed: list[BoardRow | sessions.Heading] = []
+    def _listed(self) -> list[BoardRow | sessions.GroupLine]:
+        listed: list[BoardRow | sessions.GroupLine] = []
         for desk in self.cockpit.desks:
             rows = [row for row in desk.board.rows if self._is_listed(row)]
             is_empty = not (rows or desk.failure or desk.board.partial)
             note = desk.failure or f"{desk.keys['new']} makes a session" * is_empty
             if desk.name and (rows or not self.filter):
                 listed.append(
-                    sessions.Heading(desk.name, note, bool(desk.failure), desk.name if is_empty else None)
+                    sessions.GroupLine(desk.name, note, bool(desk.failure), desk.name if is_empty else None)
                 )
             listed += rows
         return listed

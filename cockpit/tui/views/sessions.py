@@ -46,7 +46,7 @@ def state_span(row: BoardRow) -> Span:
     return Span(f"{symbol} {word}", _STATE_ROLES.get(symbol, "dim"))
 
 
-class Heading(NamedTuple):
+class GroupLine(NamedTuple):
     """The line above a workspace's rows."""
 
     workspace: str
@@ -56,7 +56,7 @@ class Heading(NamedTuple):
     """Only one with no rows can be selected, to make its first session."""
 
 
-def heading_line(heading: Heading) -> Line:
+def heading_line(heading: GroupLine) -> Line:
     note = Span(f"  ✗ {heading.note}", "alarm") if heading.is_broken else Span(f"  {heading.note}", "dim")
     return [Span(heading.workspace, "bold"), note]
 

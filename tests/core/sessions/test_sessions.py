@@ -113,6 +113,9 @@ def test_status_has_the_documented_fields(project):
     assert row.pop("last_bank")[-6] in "+-"
     assert row.pop("last_active")
     assert row == {
+        "agent": "claude",
+        "branch": None,
+        "cwd": str(project.root),
         "asks": False,
         "line": "Started.",
         "id": "32",

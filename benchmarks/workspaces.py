@@ -1,0 +1,53 @@
+"""Ten workspaces on one board, and a very long diff."""
+
+import shutil
+import subprocess
+from argparse import Namespace
+from collections.abc import Iterator
+from statistics import median
+
+from benchmarks.app import moves_down
+from benchmarks.figures import Figure
+from benchmarks.rig import ALL_GAUGES, COUNTED, rigged
+from benchmarks.terminal import Terminal
+
+_WORKSPACES = 10
+_IDLE = 60
+
+
+def ten_at_once(options: Namespace) -> Iterator[Figure]:
+    one, ten = [], []
+    with rigged(options.corpus) as rig:
+        for number in range(_WORKSPACES):
+            rig.timed("cockpit", "workspaces", "add", str(shutil.copytree(rig.root, f"{rig.root}{number}")))
+        for _ in range(options.runs):
+            for times, arguments, last in ((one, (), "Stream14"), (ten, ("-A",), "work2.*Stream03[^\\n%]*%")):
+                rig.forget()
+                with Terminal(rig, "cockpit", *arguments) as app:
+                    times.append(app.wait_for(*ALL_GAUGES, last))
+        yield Figure("First screen", median(ten), "s", median(one), "One workspace", within=1.3)
+        with Terminal(rig, "cockpit", "-A") as app:
+            app.wait_for(COUNTED)
+            app.rest(15)
+            before = app.cpu()
+            app.rest(_IDLE)
+            yield Figure("Idle for a minute", 100 * (app.cpu() - before) / _IDLE, "% of a core", at_most=1)
+
+
+def long_diff(options: Namespace) -> Iterator[Figure]:
+    with rigged(options.corpus) as rig:
+        for step in (["init", "-q"], ["commit", "-qm", "Start", "--allow-empty"]):
+            git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"]
+            subprocess.run([*git, *step], cwd=rig.root, env=rig.env, check=True)
+        rig.timed("cockpit", "new", "Long", "--worktree")
+        lines = (f'price{number:05} = total("mug", {number})  # in pence\n' for number in range(50_000))
+        (rig.root / ".claude/worktrees/long/prices.py").write_text("".join(lines))
+        with Terminal(rig, "cockpit") as app:
+            app.wait_for(COUNTED)
+            app.rest(2)
+            home = median(moves_down(app))
+            app.press("G", "25 Long")
+            yield Figure("Open a diff of 50,000 lines", app.press("\x04", "price00000"))
+            app.press("G" + "k" * 60, "▸[^\n]*price49939")
+            moves = [app.press("k", f"▸[^\n]*price{49938 - step}") for step in range(14)]
+    yield Figure("Scroll a line", median(moves), "s", home, "A move on the home screen", within=1)
