@@ -23,6 +23,7 @@ from benchmarks import (
     soak,
     streaming,
     timeline,
+    web,
     workspaces,
 )
 from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
@@ -36,6 +37,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "memory": app.memory_screen,
     "workspaces": workspaces.ten_at_once,
     "diff": workspaces.long_diff,
+    "web": web.open_pages,
     "hooks": commands.hooks,
     "requests": requests.answering,
     "usage": commands.usage,

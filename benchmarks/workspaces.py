@@ -21,7 +21,7 @@ def ten_at_once(options: Namespace) -> Iterator[Figure]:
         for number in range(_WORKSPACES):
             rig.timed("cockpit", "workspaces", "add", str(shutil.copytree(rig.root, f"{rig.root}{number}")))
         for _ in range(options.runs):
-            for times, arguments, last in ((one, (), "Stream14"), (ten, ("-A",), "work2.*Stream03[^\\n%]*%")):
+            for times, arguments, last in ((one, (), "Stream14"), (ten, ("-A",), "work1.*Stream12[^\\n%]*%")):
                 rig.forget()
                 with Terminal(rig, "cockpit", *arguments) as app:
                     times.append(app.wait_for(*ALL_GAUGES, last))

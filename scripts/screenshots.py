@@ -21,12 +21,15 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
+from cockpit.base.workspace.known import add_workspace
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.actions.catalog import BY_ID, PAGES
 from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.sessions.lifecycle import create_session
 from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import Shop
 from cockpit.demo.jobs import with_jobs
+from cockpit.demo.worktree import with_worktree
 from cockpit.tui.start import make_app
 
 NOW = datetime(2026, 4, 24, 15, 10).timestamp()
@@ -39,6 +42,8 @@ SHOTS = {
     "file": ((100, 26), "G f"),
     "unbanked": ((100, 26), "3 2 D"),
     "cycle": ((100, 26), "3 2 c"),
+    "changes": ((100, 26), "3 8 ctrl+d j j j j j j j j j m L o g space t h i s enter"),
+    "workspaces": ((130, 34), "3 8 h"),
     "brief": ((110, 34), "d"),
     "findings": ((110, 34), "S"),
     "ask": ((110, 30), "3 2 ctrl+j"),
@@ -68,6 +73,7 @@ SCREENS = {name: BY_ID[name].key for name in PAGES} | {
     "findings": "S",
     "detail": "3 2 v",
     "reply": "3 2 m",
+    "changes": "3 8 ctrl+d",
     "add": "ctrl+n",
     "dock": "ctrl+j",
     "help": "?",
@@ -113,6 +119,15 @@ def to_png(svgs: list[str], target: Path, columns: int = 1) -> None:
     print(target)
 
 
+def add_clients(shop: Shop) -> None:
+    add_workspace(shop.root)
+    for name, sessions in {"bakery": ("Online orders", "Allergen labels"), "library": ("Catalogue",)}.items():
+        (root := shop.root.with_name(name)).mkdir()
+        for session in sessions:
+            create_session(open_workspace(root), session, NOW)
+        add_workspace(root)
+
+
 async def capture(
     size: tuple[int, int],
     screens: Mapping[str, str],
@@ -120,18 +135,25 @@ async def capture(
     light: bool = False,
     empty: bool = False,
     chained: bool = False,
+    clients: bool = False,
 ) -> list[str]:
     """An SVG of what each sequence of keys leads to, from the home page or from the one before."""
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
         os.environ.update(HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))
+        os.environ["CODEX_HOME"] = f"{folder}/codex"
         shop.root.mkdir()
-        workspace = open_workspace(shop.root) if empty else with_jobs(shop.generate(), NOW)
+        workspace = (
+            open_workspace(shop.root) if empty else with_worktree(with_jobs(shop.generate(), NOW), NOW)
+        )
         stop = threading.Event()
         asking = threading.Thread(target=keep_asking, args=(shop, workspace, stop), daemon=True)
         if not empty:
             asking.start()
-        app, svgs = make_app(BoardBuilder(workspace, lambda: NOW), demo=True), []
+        builder, svgs = None if clients else BoardBuilder(workspace, lambda: NOW), []
+        if clients:
+            add_clients(shop)
+        app = make_app(builder, demo=True, clock=lambda: NOW)
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
             while not app.desk.board.complete:
@@ -172,13 +194,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parents[1] / "screenshots")
     parser.add_argument("--sheets", nargs="+", default=[], metavar="WIDTH[-light][-empty]")
-    parser.add_argument("--only", nargs="+", default=[], choices=SCREENS, metavar="SCREEN")
+    parser.add_argument("--only", nargs="+", default=[], choices=[*SCREENS, *SHOTS], metavar="SCREEN")
     given = parser.parse_args()
     output = given.folder.resolve()
     output.mkdir(exist_ok=True)
     for look in given.sheets:
         sheets(output, look, given.only)
     for name, (size, keys) in {} if given.sheets else SHOTS.items():
-        to_png(asyncio.run(capture(size, {"Cockpit": keys})), output / f"{name}.png")
-    if not given.sheets:
+        if not given.only or name in given.only:
+            svgs = asyncio.run(capture(size, {"Cockpit": keys}, clients=name == "workspaces"))
+            to_png(svgs, output / f"{name}.png")
+    if not (given.sheets or given.only):
         record(output / "demo.gif")

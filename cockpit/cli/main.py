@@ -44,7 +44,10 @@ _OTHERS = {
         "workspaces": "workspaces",
         **dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),
     },
-    "Other programs": dict.fromkeys(("export", "inbox", "mcp"), "other_programs"),
+    "Other screens and programs": {
+        "web": "web",
+        **dict.fromkeys(("export", "inbox", "mcp"), "other_programs"),
+    },
     "Called by skills": {
         **dict.fromkeys(("bank", "bank-diff", "catch-up", "wrap-up", "commit", "heartbeat"), "bank"),
         "bank-full": "bank_full",

@@ -121,13 +121,20 @@ def config(as_json: bool) -> None:
 
 
 @command("demo")
-def demo() -> None:
+@click.option("--web", is_flag=True, help="Serve it as a web page instead.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="That page's port, instead of a free one."
+)
+def demo(web: bool, port: int) -> None:
     """Run the app on a generated workspace. It needs no Claude Code."""
+    from cockpit.cli.web import need_the_extra, serve
     from cockpit.demo.stage import staged
     from cockpit.tui.start import run_app
 
+    if web:
+        need_the_extra()
     with staged() as found:
-        run_app(found, demo=True)
+        serve([found], {}, port=port, demo=True) if web else run_app(found, demo=True)
 
 
 @command("completion")

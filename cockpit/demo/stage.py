@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.bank import bank
@@ -16,6 +17,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
 from cockpit.demo.jobs import with_jobs
+from cockpit.demo.worktree import with_worktree
 
 _BEAT = 2.5
 _NEWS = (
@@ -66,7 +68,11 @@ def staged() -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="cockpit-demo-", ignore_cleanup_errors=True) as name:
         shop = Shop(Path(name).resolve(), time.time())
         os.environ.update(COCKPIT_HOME=os.path.join(name, "cockpit"), CLAUDE_CONFIG_DIR=str(shop.claude))
-        workspace = with_jobs(shop.generate(), shop.now)
+        os.environ["CODEX_HOME"] = os.path.join(name, "codex")
+        # Nothing real can be answered here, so an agent may try the demo too.
+        while variable := agent_variable():
+            del os.environ[variable]
+        workspace = with_worktree(with_jobs(shop.generate(), shop.now), shop.now)
 
         def run() -> None:
             for beat in itertools.takewhile(lambda _: not stop.wait(_BEAT), itertools.count()):

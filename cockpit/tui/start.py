@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
@@ -23,13 +25,13 @@ def _actions() -> "ActionTable":
     return TABLE
 
 
-def _listed_desks(rows: int) -> "list[Desk]":
+def _listed_desks(rows: int, clock: Callable[[], float]) -> "list[Desk]":
     """Only those that fill the first screen are opened yet. None, if none can be."""
     from cockpit.tui.desk import Desk
 
     desks = [Desk(root, name) for name, root in listed_workspaces().items()]
     for desk in desks:
-        desk.open(first=rows)
+        desk.open(clock, rows)
         rows -= 1 + sum(not row.ended for row in desk.board.rows)
         if rows <= 0 and any(one.is_open for one in desks):
             break
@@ -37,14 +39,19 @@ def _listed_desks(rows: int) -> "list[Desk]":
 
 
 def make_app(
-    builder: BoardBuilder | None, *, demo: bool = False, rows: int = 0, here: Workspace | None = None
+    builder: BoardBuilder | None,
+    *,
+    demo: bool = False,
+    rows: int = 0,
+    here: Workspace | None = None,
+    clock: Callable[[], float] = time.time,
 ) -> "Cockpit":
     """With no builder, or an empty workspace, it shows the listed workspaces, or failing that `here`."""
     from cockpit.tui.app import Cockpit
     from cockpit.tui.desk import Desk
 
     own = [Desk(builder.workspace.root).use(builder)] if builder else []
-    desks = own if own and (own[0].board.rows or demo) else _listed_desks(rows) or own
+    desks = own if own and (own[0].board.rows or demo) else _listed_desks(rows, clock) or own
     if here and not desks:
         desks = [Desk(here.root).use(BoardBuilder(here))]
     return Cockpit(desks, _actions, demo=demo)

@@ -26,6 +26,9 @@ api, model = model_api.api, model_api.model
 CANNOT_RUN = {
     "": "it opens the app, which needs a terminal; test_in_a_terminal.py runs it",
     "demo": "it opens the app, which needs a terminal; .ci/packaging runs it",
+    "web": "it serves until it is stopped; tests/web runs the server",
+    "web link": "it needs a server; tests/web runs it with one",
+    "web sign-out": "it needs a device; tests/web runs it with one",
     "inbox serve": "it serves until it is stopped; test_inbox.py runs the server",
     "calibration import-cairn": "it needs Cairn's database; test_calibration_imports.py runs it with one",
     "forget": "it needs a thread's id; test_kept.py runs it with one",

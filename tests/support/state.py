@@ -20,6 +20,7 @@ from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs
 from cockpit.features.supervisor import budget, review, touched_files
 from cockpit.features.usage import limit_samples, tally
 from cockpit.hooks import ending
+from cockpit.web import devices
 
 # By the file's name, or else by its folder's.
 LEAN = {
@@ -61,6 +62,7 @@ FILES = LEAN | {
     "places.json": (places, dict[str, places._Remembered]),
     "gathered.json": (leftovers, leftovers._Settled),
     "workspaces.json": (known, known._Stored),
+    "web-devices.json": (devices, devices._Stored),
     "undo.json": (decisions, decisions._Journal),
 }
 

@@ -182,10 +182,14 @@ class Config:
     alert_command: tuple[str, ...] = _key(
         "alerts.command",
         _NONE,
-        "Runs for each alert, with `COCKPIT_ALERT_SESSION`, `_KIND` and `_TEXT` set.",
+        "Runs for each alert, with `COCKPIT_ALERT_SESSION`, `_KIND`, `_TEXT` and `_LINK` set.",
         guard="always",
     )
     snooze_minutes: int = _key("alerts.snooze_minutes", 60, "How long a snooze lasts.")
+
+    web_address: str = _key(
+        "web.address", "", "The HTTPS address at which your phone reaches `cockpit web`.", guard="always"
+    )
 
     editor: tuple[str, ...] = _key(
         "app.editor", _NONE, "The editor. Empty means: VISUAL, EDITOR or the system's.", guard="always"

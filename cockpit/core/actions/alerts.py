@@ -84,6 +84,10 @@ class Alerts:
         # Turns that finished while the app was closed are plain to see, and would arrive as a burst.
         return [piece for piece in fresh if not (first and piece.kind == "finished")]
 
+    def _link(self, row: BoardRow) -> str:
+        address = self._config.web_address.rstrip("/")
+        return address and address + (f"/#request-{row.request.id}" if row.request else "/")
+
     def send(self, piece: Advice) -> None:
         """To the desktop and the user's own command. The app does the rest."""
         text = phrases.clean(phrases.shorten(piece.text, 300))
@@ -91,6 +95,7 @@ class Alerts:
             "COCKPIT_ALERT_SESSION": piece.row.id,
             "COCKPIT_ALERT_KIND": piece.kind,
             "COCKPIT_ALERT_TEXT": text,
+            "COCKPIT_ALERT_LINK": self._link(piece.row),
         }
         if "desktop" in self._config.alert_channels:
             with contextlib.suppress(CockpitError):

@@ -71,8 +71,10 @@ def save_answer(workspace: Workspace, item: Item, answer: CardAnswer) -> None:
     """A confirmed answer goes to the item's session; any other state takes back one not yet delivered."""
     with state_file.edit(answers_path(workspace), dict[str, _Stored]) as stored:
         given = _StoredAnswer(choice=answer.choice, state=answer.state, note=answer.note)
-        stored[item.id] = {"question": _question(item), "answer": given}
-    if item.session:
+        entry: _Stored = {"question": _question(item), "answer": given}
+        # The same answer may arrive twice, and the session must hear it once.
+        is_repeated, stored[item.id] = stored.get(item.id) == entry, entry
+    if item.session and not is_repeated:
         text = ""
         if answer.state == "confirmed":
             said = [f"Item: {shorten(item.title, 300)}", f"Answer: {shorten(answer.choice, 300)}"]

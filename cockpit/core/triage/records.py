@@ -1,5 +1,6 @@
 """A pending item, from the registry or a session's own list."""
 
+import zlib
 from pathlib import Path
 
 from msgspec import Struct
@@ -36,6 +37,11 @@ class Item(Struct, frozen=True):
     options: str = ""
     blocks: str = ""
     depends_on: str = ""
+
+    @property
+    def edition(self) -> str:
+        """It changes with the item's text."""
+        return f"{zlib.crc32(repr(self.lines).encode()):08x}"
 
 
 class AgedItem(Struct, frozen=True):

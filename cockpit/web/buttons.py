@@ -1,0 +1,177 @@
+"""What each button does. Each runs in a thread of its own, and returns what to tell the user."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from starlette.datastructures import QueryParams
+
+from cockpit.agents.requests import Answer
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions import answer as answering
+from cockpit.core.actions.cycle import cycle
+from cockpit.core.actions.launch import Launcher
+from cockpit.core.actions.prompter import Confirmation, Step, Tone
+from cockpit.core.actions.reply import reply
+from cockpit.core.board.marks import mark_read
+from cockpit.core.board.records import BoardRow
+from cockpit.core.triage import decisions
+from cockpit.core.triage.answers import CardAnswer, save_answer
+from cockpit.core.triage.packet import build_packet
+from cockpit.core.triage.records import Item
+from cockpit.features.calibration import edits, embedder, rows
+from cockpit.features.calibration.store import writing
+from cockpit.web.boards import Boards
+
+T = TypeVar("T")
+_HERE = "the web page"
+_STALE = "That has changed since this page showed it, so nothing was done."
+
+
+class NeedsYes(Exception):
+    """The page asks, and then sends the same form again with the answer."""
+
+    def __init__(self, question: Confirmation) -> None:
+        self.question = question
+
+
+class _Prompter:
+    def __init__(self, agreed: Sequence[str]) -> None:
+        self._agreed, self.said = agreed, list[str]()
+
+    async def confirm(self, question: Confirmation) -> bool:
+        # A mere offer comes after the work, which must not be done again for it.
+        if question.unasked is False or question.title in self._agreed:
+            return question.unasked is not False
+        raise NeedsYes(question)
+
+    async def choose(self, title: str, steps: Sequence[Step[T]], verb: str) -> None:
+        raise CockpitError("That needs the app or the command line.")
+
+    def report(self, message: str, tone: Tone = "done") -> None:
+        self.said += [message] * (tone != "progress")
+
+    async def work(self, job: Callable[[], T]) -> T:
+        return job()
+
+
+class Press:
+    """One press of a button. A form names only what the board lists, and says how it looked there."""
+
+    def __init__(self, boards: Boards, form: QueryParams, *, demo: bool) -> None:
+        self._boards, self._form, self._demo = boards, form, demo
+        self._workspace, self._verb = boards.workspace(form.get("in", "")), form.get("do", "")
+        self._board = boards.boards[self._workspace.name]
+        self._prompter = _Prompter(form.getlist("yes"))
+
+    def _text(self, name: str) -> str:
+        return self._form.get(name, "").replace("\r\n", "\n").strip()
+
+    def _verb_among(self, *verbs: str) -> str:
+        if self._verb not in verbs:
+            raise CockpitError("There is no such action.")
+        return self._verb
+
+    def _row(self) -> BoardRow:
+        row = next((row for row in self._board.rows if row.owner == self._text("n")), None)
+        if row is None or (row.thread.id if row.thread else "") != self._text("thread"):
+            raise CockpitError(_STALE)
+        return row
+
+    def _item(self) -> Item:
+        item = next((one.item for one in self._board.pending if one.item.id == self._text("item")), None)
+        if item is None or item.edition != self._text("edition"):
+            raise CockpitError(_STALE)
+        return item
+
+    def _launcher(self) -> Launcher:
+        if self._demo:
+            raise CockpitError("In the demo nothing runs. In your own workspace this would reach the thread.")
+        return Launcher(self._workspace, self._prompter, stop=self._boards.stopping)
+
+    def answer(self) -> str:
+        verb, request = self._verb_among("allow", "always", "deny", "choose"), self._text("request")
+        choices = []
+        for number, question in enumerate(answering.waiting_for(self._workspace, request).questions):
+            picked = [
+                one
+                for at, one in enumerate(question.choices)
+                if str(at) in self._form.getlist(f"pick-{number}")
+            ]
+            own = [text] if (text := self._text(f"own-{number}")) else []
+            choices.append(tuple(picked + own if question.several else (own or picked)[:1]))
+        if verb == "choose" and not all(choices):
+            raise CockpitError("Answer each question first.")
+        given = Answer(verb, self._text("message") * (verb == "deny"), tuple(choices) * (verb == "choose"))
+        return answering.answer(self._workspace, request, given, _HERE)[0]
+
+    def reply(self) -> str:
+        replied = asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), _HERE))
+        if replied.state == "undelivered":
+            raise CockpitError(replied.message)
+        return replied.message
+
+    def session(self) -> str:
+        verb, row = self._verb_among("bank", "cycle", "resume", "read"), self._row()
+        if verb == "read":
+            mark_read(self._workspace, row.owner, row.answered_at)
+        elif verb == "cycle":
+            asyncio.run(cycle(self._launcher(), row.id))
+        else:
+            asyncio.run(self._launcher().launch(verb, row.id))
+        return " ".join(self._prompter.said)
+
+    def card(self) -> str:
+        item, choice = self._item(), self._text("choice")
+        card = next(
+            (c for c in build_packet(self._workspace, self._board.pending) if c.pending.item is item), None
+        )
+        if card is None or choice not in ("", *card.choices):
+            raise CockpitError(_STALE)
+        note, is_confirmed = self._text("note"), self._text("state") == "confirmed"
+        answer = (
+            CardAnswer(choice, "confirmed" if is_confirmed else "selected", note)
+            if choice
+            else CardAnswer(note=note)
+        )
+        save_answer(self._workspace, item, answer)
+        is_late = card.delivered and answer.state != "confirmed"
+        return f"Session {item.session} had already been told. Tell it that you changed your mind." * is_late
+
+    def item(self) -> str:
+        verb, item, now = self._verb_among("close", "keep", "defer"), self._item(), time.time()
+        until = decisions.future_day("2w", now) if verb == "defer" else ""
+        decisions.decide(self._workspace, [decisions.Decision(item, verb, until)], now)
+        return f"{decisions.VERBS[verb]} “{item.title}”."
+
+    def undo(self) -> str:
+        restored, changed = decisions.undo(self._workspace, time.time())
+        return "Undone." if restored and not changed else "It has been changed since, so it stays as it is."
+
+    def preference(self) -> str:
+        verb, number = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("id")
+        with writing() as store:
+            if verb == "undo":
+                return f"Undid: {edits.undo(store, None)[-1].action}."
+            row = rows.get(store, int(number) if number.isdecimal() and len(number) < 15 else 0)
+            if verb == "save":
+                rows.reword(store, row, self._text("text"))
+            else:
+                {"pin": rows.pin, "unpin": rows.unpin, "delete": rows.delete}[verb](store, row)
+        embedder.backfill(self._workspace, 3)
+        return {"pin": "Pinned.", "unpin": "Unpinned.", "save": "Saved.", "delete": "Deleted."}[verb]
+
+
+BUTTONS = {
+    one.__name__: one
+    for one in (
+        Press.answer,
+        Press.reply,
+        Press.session,
+        Press.card,
+        Press.item,
+        Press.undo,
+        Press.preference,
+    )
+}

@@ -1,0 +1,147 @@
+"""The routes of `cockpit web`, and running them."""
+
+import asyncio
+import contextlib
+import socket
+import time
+from collections.abc import AsyncIterator, Callable
+from types import FrameType
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.paths import stamp
+from cockpit.base.files.phrases import clean
+from cockpit.features.calibration.places import store_path
+from cockpit.web import devices
+from cockpit.web.boards import Boards
+from cockpit.web.buttons import BUTTONS, NeedsYes, Press
+from cockpit.web.guard import Door, Guard, cookie_of
+from cockpit.web.pages import Pages, waiting
+from cockpit.web.rendering import render
+
+LARGEST_BODY = 256 * 1024
+_PULSE = 3
+"""A page takes silence for a lost connection."""
+
+
+class _Routes:
+    def __init__(self, boards: Boards, door: Door, demo: bool) -> None:
+        self._boards, self._door, self._demo, self.pages = boards, door, demo, Pages(boards)
+        self._rendering: dict[tuple[int, str], asyncio.Future[Response]] = {}
+        self._run, self._preferences = f"{time.time_ns():x}", stamp(store_path())
+
+    def _render(self, path: str, query: QueryParams, edition: int) -> Response:
+        boards, read = self._boards, self.pages.by_path[path]
+        frame = {"path": path, "now": time.time(), "waiting": len(waiting(boards)), "demo": self._demo}
+        frame |= {"read_only": self._door.read_only, "failures": dict(boards.failures)}
+        frame |= {"place": "All workspaces" if any(boards.workspaces) else boards.whole.root.name}
+        frame |= {"edition": f"{self._run}-{edition}"}
+        try:
+            return Response(render(read.__name__, **frame, **read(query)), media_type="text/html")
+        except (CockpitError, OSError) as error:
+            return Response(render("missing", **frame, message=str(error)), 404, media_type="text/html")
+
+    async def page(self, request: Request) -> Response:
+        """Every open copy of a page asks for it at the same moment, and they share one rendering."""
+        path, edition = request.scope["path"], self._boards.edition
+        key = edition, f"{path}?{request.query_params}"
+        if key not in self._rendering:
+            work = run_in_threadpool(self._render, path, request.query_params, edition)
+            self._rendering[key] = asyncio.ensure_future(work)
+            self._rendering[key].add_done_callback(lambda _: self._rendering.pop(key))
+        shared = await asyncio.shield(self._rendering[key])
+        return Response(shared.body, shared.status_code, media_type="text/html")
+
+    async def events(self, request: Request) -> Response:
+        boards, cookie = self._boards, cookie_of(request)
+
+        async def editions() -> AsyncIterator[str]:
+            while not boards.stopping.is_set() and devices.is_signed_in(cookie):
+                # No board holds the preferences.
+                before, self._preferences = self._preferences, stamp(store_path())
+                if before != self._preferences:
+                    boards.note_change()
+                edition = boards.edition
+                yield f"data: {self._run}-{edition}\n\n"
+                await boards.change_after(edition, _PULSE)
+
+        return StreamingResponse(
+            editions(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+        )
+
+    async def press(self, request: Request) -> Response:
+        body, button = b"", BUTTONS[request.scope["path"].rpartition("/")[2]]
+        try:
+            async for chunk in request.stream():
+                if len(body := body + chunk) > LARGEST_BODY:
+                    return JSONResponse({"ok": False, "message": "That is too long to send."}, 413)
+            form = QueryParams(body)
+            message = await run_in_threadpool(lambda: button(Press(self._boards, form, demo=self._demo)))
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except NeedsYes as need:
+            question = {"title": need.question.title, "text": need.question.text, "verb": need.question.verb}
+            return JSONResponse({"ok": False, "question": question})
+        except (CockpitError, OSError) as error:
+            return JSONResponse({"ok": False, "message": clean(str(error))}, 409)
+        self._boards.note_change()
+        return JSONResponse({"ok": True, "message": clean(message)})
+
+
+class WebServer(uvicorn.Server):
+    def __init__(
+        self, boards: Boards, door: Door, tls: tuple[str, str] | None = None, demo: bool = False
+    ) -> None:
+        """`tls` names the certificate's file and the key's."""
+        own, self._boards = _Routes(boards, door, demo), boards
+        routes = [
+            *(Route(path, own.page) for path in own.pages.by_path),
+            *(Route(f"/do/{name}", own.press, methods=["POST"]) for name in BUTTONS),
+            Route("/events", own.events),
+            Mount("/static", StaticFiles(packages=[("cockpit.web", "static")])),
+        ]
+        certificate, key = tls or (None, None)
+        # No access log, since a sign-in link is in the address.
+        config = uvicorn.Config(
+            Guard(Starlette(routes=routes), door),
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+        )
+        try:
+            config.load()
+        except OSError as error:
+            raise CockpitError(f"The TLS files cannot be used: {error}") from error
+        super().__init__(config)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._boards.stopping.set()
+        super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._boards.stopping.set()
+        self._boards.note_change()
+        await super().shutdown(sockets)
+
+    def serve_on(self, listener: socket.socket, ready: Callable[[], object]) -> None:
+        async def run() -> None:
+            async with self._boards.following():
+                ready()
+                await self.serve([listener])
+
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(run())

@@ -1,0 +1,122 @@
+// Keeping the page current. The server says only that something changed, and the page is fetched again.
+const SILENCE = 7000;
+const SETTLES_IN = 1000;
+// What the user, or this script, has done to an element outlives an update.
+const OWN = new Set(["open", "aria-busy", "data-settling"]);
+export const connection = { isUp: false };
+let listeners, stream, watchdog, retry, fetching, again;
+
+function patch(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (OWN.has(name) || old.getAttribute(name) === fresh.getAttribute(name)) continue;
+    fresh.hasAttribute(name) ? old.setAttribute(name, fresh.getAttribute(name)) : old.removeAttribute(name);
+  }
+  const wanted = [...fresh.childNodes];
+  const ids = new Set(wanted.map((node) => node.id));
+  for (const node of [...old.children]) if (node.id && !ids.has(node.id)) node.remove();
+  let place = old.firstChild;
+  for (const node of wanted) {
+    let twin = place;
+    // An element with an id is never moved past others, since that would take the focus from it.
+    if (node.id) while (twin && twin.id !== node.id) twin = twin.nextSibling;
+    if (twin && twin.nodeName === node.nodeName && twin.id === node.id) {
+      while (place !== twin) [place] = [place.nextSibling, place.remove()];
+      patch(twin, node);
+      place = twin.nextSibling;
+    } else {
+      old.insertBefore(node, place);
+    }
+  }
+  while (place) [place] = [place.nextSibling, place.remove()];
+}
+
+function tops() {
+  const cards = [...document.querySelectorAll("[data-request]")];
+  return new Map(cards.map((card) => [card, card.getBoundingClientRect().top]));
+}
+
+// A tap that was already on its way must not land on a request that has just come or moved.
+function settle(before) {
+  for (const [card, top] of tops()) {
+    if (before.get(card) === top) continue;
+    card.dataset.settling = "";
+    clearTimeout(card.settling);
+    card.settling = setTimeout(() => delete card.dataset.settling, SETTLES_IN);
+  }
+}
+
+function show(isUp, why = "The connection is lost. What you see may be out of date.") {
+  const wasUp = connection.isUp;
+  const banner = document.getElementById("offline");
+  connection.isUp = isUp;
+  banner.hidden = isUp;
+  banner.textContent = isUp ? "" : why;
+  document.documentElement.dataset.connection = isUp ? "up" : "lost";
+  if (isUp && !wasUp) listeners.onReturn();
+  if (isUp !== wasUp) listeners.onPage();
+}
+
+export async function refresh() {
+  if (fetching) return void (again = true);
+  fetching = true;
+  try {
+    const response = await fetch(location.pathname + location.search);
+    if ([401, 429].includes(response.status)) return location.reload();
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const before = tops();
+    for (const id of ["top", "main"]) patch(document.getElementById(id), page.getElementById(id));
+    settle(before);
+    document.title = page.title;
+    document.body.dataset.edition = page.body.dataset.edition;
+    show(stream.readyState === EventSource.OPEN || connection.isUp);
+    listeners.onPage();
+  } catch {
+    lose();
+  } finally {
+    fetching = false;
+    if (again) [again] = [false, refresh()];
+  }
+}
+
+function hangUp() {
+  stream?.close();
+  clearTimeout(watchdog);
+  clearTimeout(retry);
+}
+
+function lose() {
+  hangUp();
+  show(false);
+  retry = setTimeout(connect, 1000);
+}
+
+function connect() {
+  hangUp();
+  // A browser allows few connections to one server, so a page that is out of sight gives up its own.
+  if (document.hidden) return void (connection.isUp = false);
+  stream = new EventSource("/events");
+  watchdog = setTimeout(lose, SILENCE);
+  stream.onerror = () => {
+    const wasRefused = stream.readyState === EventSource.CLOSED;
+    lose();
+    if (wasRefused) refresh();
+  };
+  stream.onmessage = ({ data }) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(lose, SILENCE);
+    data === document.body.dataset.edition ? show(true) : refresh();
+  };
+}
+
+export function follow(given) {
+  listeners = given;
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  addEventListener("offline", lose);
+  connect();
+  listeners.onPage();
+}

@@ -1,0 +1,17 @@
+// Sending a form, and saying what came of it.
+let fading;
+
+export async function post(address, fields) {
+  const response = await fetch(address, { method: "POST", body: fields });
+  if (response.status === 500) return { ok: false, message: "Cockpit failed at that. Its terminal says why." };
+  return { ...(await response.json()), status: response.status };
+}
+
+export function tell(message, ok = true) {
+  const toast = document.getElementById("toast");
+  toast.textContent = message;
+  toast.className = ok ? "" : "failed";
+  toast.hidden = false;
+  clearTimeout(fading);
+  fading = setTimeout(() => (toast.hidden = true), ok ? 4000 : 10000);
+}

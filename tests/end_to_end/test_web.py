@@ -1,0 +1,34 @@
+"""From a tap on the web page through to the real `claude`."""
+
+import asyncio
+
+from support.mock_api import say, use
+from support.web import Served, browsing, sees, tap, visit
+
+
+async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_cycled(project, lab):
+    project.session()
+    lab.api.scenes["@@make"] = lambda _: [use("Bash", command="touch made.txt"), say("Shall I sell it?")]
+    pane = lab.open("cockpit", "resume", "32")
+    lab.until(lab.api.conversations, "the catch-up")
+    inside = {"TMUX": lab.tmux("display-message", "-p", "#{socket_path},#{pid},0"), "TMUX_PANE": pane}
+    with Served("web", env=lab.env | inside) as served:
+        async with browsing(served) as page:
+            await asyncio.to_thread(lab.type, pane, "@@make")
+            await sees(page, "touch made.txt")
+            assert not (project.root / "made.txt").exists()
+            await tap(page, "Allow")
+            await sees(page, "Allowed: touch made.txt")
+            assert (project.root / "made.txt").exists()
+            await page.get_by_label("Your reply").fill("Yes, sell it")
+            await tap(page, "Send")
+            await sees(page, "Sent.")
+            await visit(page, "/session?n=32")
+            await tap(page, "Bank")
+            await sees(page, "Banked to session 32")
+            await sees(page, "Bids capped at 40p")
+            await tap(page, "Cycle")
+            await sees(page, "Nothing is unbanked")
+            await tap(page, "Fork it")
+            await sees(page, "The old thread is still open")
+    assert (project.status()["banks"], len(lab.threads())) == (2, 2)

@@ -1,0 +1,91 @@
+"""`cockpit web` on loopback, and a browser that has signed in to it."""
+
+import contextlib
+import http.client
+import os
+import re
+import shutil
+import subprocess
+import sys
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1440, "height": 900}
+
+
+def needed(found, what):
+    if not found:
+        pytest.fail(f"needs {what}") if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(
+            f"needs {what}"
+        )
+    return found
+
+
+class Served:
+    def __init__(self, *arguments, env=None):
+        command = [sys.executable, "-m", "cockpit", *arguments]
+        command += ["--port", "0"] * ("--port" not in arguments)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
+        self.link = next(line for line in self.process.stdout if line.startswith("http")).strip()
+        self.address, self.cookie = self.link.partition("/sign-in")[0], ""
+        self.port = urlsplit(self.link).port
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(30)
+        self.process.stdout.close()
+
+    def ask(self, path, form=None, **headers):
+        """The response, with its `text`. A form is posted."""
+        own = {"Cookie": self.cookie} | ({} if form is None else {"Origin": self.address})
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            given = {name: value for name, value in (own | headers).items() if value}
+            connection.request("GET" if form is None else "POST", path, form and urlencode(form), given)
+            response = connection.getresponse()
+            response.text = (response.readline() if path == "/events" else response.read()).decode()
+        return response
+
+    def sign_in(self):
+        self.cookie = self.ask(urlsplit(self.link).path).getheader("Set-Cookie").partition(";")[0]
+        return self
+
+
+@contextlib.asynccontextmanager
+async def browsing(served, size=PHONE, **options):
+    """The page fails the test if its script throws, or if it asks for anything from another host."""
+    program = needed(shutil.which("chromium"), "Chromium")
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as playwright:
+        only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = await playwright.chromium.launch(executable_path=program, args=[only_here])
+        context = await browser.new_context(viewport=size, has_touch=True, **options)
+        page, faults = await context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda told: "Content Security" in told.text and faults.append(told.text))
+        page.on("request", lambda asked: asked.url.startswith(served.address) or faults.append(asked.url))
+        await visit(page, served.link)
+        yield page
+        await browser.close()
+    assert not faults
+
+
+async def visit(page, address):
+    await page.goto(address if "://" in address else re.match(r"\w+://[^/]+", page.url)[0] + address)
+    await page.wait_for_selector("[data-connection=up]")
+
+
+async def tap(page, name):
+    """Once no request is still moving."""
+    button = page.get_by_role("button", name=name, exact=True).first
+    await button.wait_for()
+    await page.wait_for_selector("[data-settling]", state="detached")
+    await button.tap()
+
+
+async def sees(page, text):
+    await page.get_by_text(text).filter(visible=True).first.wait_for()

@@ -1,0 +1,134 @@
+"""Who gets in, and what they may do."""
+
+import json
+import shutil
+import ssl
+import subprocess
+import time
+import urllib.request
+from urllib.parse import urlsplit
+
+import pytest
+
+from cockpit.cli import web as command
+from cockpit.core.actions.alerts import Alerts
+from cockpit.web import devices
+from support.hooks import asking, held
+from support.web import Served
+
+PAGES = ("/", "/sessions", "/session?n=32", "/triage", "/brief", "/search?q=key", "/preferences", "/events")
+
+
+@pytest.fixture
+def served(project):
+    project.session()
+    with Served("web") as running:
+        yield running
+
+
+def test_a_link_works_once_and_every_route_needs_its_cookie(served):
+    assert {served.ask(path).status for path in (*PAGES, "/nowhere")} == {401}
+    assert (served.ask("/do/undo", {"a": 1}).status, served.ask("/static/cockpit.css").status) == (401, 200)
+    first, second = (served.ask(urlsplit(served.link).path) for _ in range(2))
+    cookie = first.getheader("Set-Cookie")
+    assert (first.status, second.status) == (303, 401) and "HttpOnly" in cookie and "SameSite" in cookie
+    served.cookie = cookie.partition(";")[0]
+    assert {served.ask(path).status for path in PAGES} == {200}
+    policy = served.ask("/").getheader("Content-Security-Policy")
+    assert "frame-ancestors 'none'" in policy and "unsafe" not in policy
+
+
+def test_a_link_expires_and_no_secret_is_stored(project, monkeypatch):
+    secret, late = (devices.new_link("http://127.0.0.1").rpartition("/")[2] for _ in range(2))
+    cookie = devices.sign_in(secret, "iPhone Safari")
+    assert not {cookie, late} & set((project.home / "cockpit/state/web-devices.json").read_text().split('"'))
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now + devices.LINK_LASTS + 1)
+    assert devices.sign_in(late, "") is None and devices.is_signed_in(cookie)
+
+
+def test_a_device_is_listed_and_signed_out_and_a_new_link_lets_it_back(project, served):
+    served.sign_in()
+    (device,) = project.json("web", "devices")["devices"]
+    project.run("web", "sign-out", device["id"])
+    assert served.ask("/").status == 401
+    served.link = project.run("web", "link").stdout.split()[-1]
+    assert served.sign_in().ask("/").status == 200
+
+
+def test_another_site_host_or_path_and_a_large_body_are_refused(served):
+    served.sign_in()
+    for origin in ("", "null", "https://elsewhere.example", "http://127.0.0.1:1"):
+        assert served.ask("/do/undo", {"a": 1}, Origin=origin).status == 403
+    assert served.ask("/", Host="elsewhere.example").status == 400
+    assert served.ask("/do/undo").status == 405
+    assert served.ask("/do/reply", {"text": "x" * 270_000}).status == 413
+    for path in ("/static/../guard.py", "/static/%2e%2e/guard.py", "/session?n=../../etc&in=..", "/session"):
+        assert served.ask(path).status == 404
+    for name in ("answer", "reply", "session", "card", "item", "undo", "preference"):
+        assert served.ask(f"/do/{name}", {"do": "allow", "request": "../x", "id": "²"}).status == 409
+
+
+def test_wrong_tries_are_slowed_but_a_signed_in_device_is_not(served):
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(20) as pool:
+        assert 429 in set(pool.map(lambda number: served.ask(f"/sign-in/{number}").status, range(40)))
+    assert served.sign_in().ask("/").status == 200
+
+
+def test_read_only_shows_a_request_and_answers_none(project):
+    thread = project.thread(1000)
+    project.session(threads=[thread])
+    with asking(project, thread, "Bash", {"command": "make release"}):
+        request = held(project)["id"]
+        with Served("web", "--read-only") as served:
+            assert "make release" in served.sign_in().ask("/").text
+            assert served.ask("/do/answer", {"request": request, "do": "allow"}).status == 403
+        assert held(project)["id"] == request
+
+
+def test_a_button_for_another_thread_or_text_does_nothing(project, served):
+    item = project.json("triage")["items"][0]["id"]
+    for name, form in (
+        ("session", {"do": "bank", "n": 32, "thread": "old"}),
+        ("item", {"do": "close", "item": item}),
+    ):
+        assert "has changed since" in json.loads(served.sign_in().ask(f"/do/{name}", form).text)["message"]
+        served.link = project.run("web", "link").stdout.split()[-1]
+
+
+def test_it_refuses_plain_http_beyond_loopback_an_agent_and_a_missing_extra(project, monkeypatch):
+    assert "ssh tunnel" in project.run("web", "--host", "192.0.2.1", code=1).output
+    for words in (["web"], ["web", "link"]):
+        assert "an agent is calling" in project.run(*words, thread=project.thread(), code=1).output
+    project.configure('[web]\naddress = "http://desk.example"')
+    assert "Plain HTTP" in project.run("web", code=1).output
+    monkeypatch.setattr(command, "find_spec", lambda _: None)
+    assert "'.[web]'" in project.run("web", code=1).output
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_with_tls_files_the_cookie_is_secure(project):
+    pem = str(project.home / "own.pem")
+    making = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", pem, "-out", pem]
+    subprocess.run(
+        [*making, "-subj", "/CN=own", "-addext", "subjectAltName=IP:127.0.0.1"], capture_output=True
+    )
+    jar = urllib.request.HTTPCookieProcessor()
+    secure = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=pem))
+    with (
+        Served("web", "--cert", pem) as served,
+        urllib.request.build_opener(jar, secure).open(served.link) as page,
+    ):
+        assert b"Nothing needs you" in page.read() and [cookie.secure for cookie in jar.cookiejar] == [True]
+
+
+def test_an_alert_links_to_its_request(project, monkeypatch):
+    project.configure('command = ["push"]\n[web]\naddress = "https://desk.example/"')
+    thread, sent = project.thread(1000), []
+    project.session(threads=[thread])
+    monkeypatch.setattr("cockpit.core.actions.alerts._start", lambda _, env: sent.append(env))
+    with asking(project, thread, "Bash", {"command": "make"}):
+        request, alerts = held(project)["id"], Alerts(project.workspace)
+        alerts.send(*alerts.news(project.board()))
+    assert sent[0]["COCKPIT_ALERT_LINK"] == f"https://desk.example/#request-{request}"

@@ -1,0 +1,189 @@
+"""The user's jobs, in a real browser."""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from cockpit.core.sessions import outbox
+from support.hooks import asking
+from support.project import HOSTILE, Project, ago
+from support.repository import committed, working, worktree
+from support.web import DESKTOP, PHONE, Served, browsing, needed, sees, tap, visit
+
+CARD = "- [ ] Approve the copy (waiting on you)\n- [ ] Sign the lease (waiting on you)\n- [ ] Rotate the key"
+QUESTION = {"question": "Which box?", "options": [{"label": "Red"}, {"label": "Blue"}]}
+SMALL = """[...document.querySelectorAll("a, button, summary, textarea, label, [type=search]")].filter((one) => {
+    const { width, height } = one.getBoundingClientRect();
+    return one.checkVisibility() && (width < 44 || height < 44);
+}).map((one) => one.outerHTML)"""
+
+
+async def until(holds):
+    async with asyncio.timeout(30):
+        while not holds():
+            await asyncio.sleep(0.05)
+
+
+@pytest.fixture
+def thread(project):
+    made = project.thread(1000)
+    project.session(threads=[made], pending=CARD)
+    return made
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+async def test_each_kind_of_request_comes_by_itself_and_is_answered(project, thread, size):
+    with Served("web") as served:
+        async with browsing(served, size) as page:
+            await sees(page, "Nothing needs you")
+            with asking(project, thread, "Bash", {"command": "make\nrm -r old"}) as decision:
+                await sees(page, "rm -r old")
+                await tap(page, "Allow")
+                assert (await asyncio.to_thread(decision))["behavior"] == "allow"
+                await sees(page, "Allowed")
+            with asking(project, thread, "ExitPlanMode", {"plan": "# Round once"}) as decision:
+                await page.get_by_text("Send it back with changes").click()
+                await page.get_by_label("What to do instead").fill("Round twice")
+                project.session("33", "Another")
+                await asyncio.sleep(0.5)
+                await tap(page, "Send back")
+                assert "Round twice" in (await asyncio.to_thread(decision))["message"]
+            with asking(project, thread, "AskUserQuestion", {"questions": [QUESTION]}) as decision:
+                await page.get_by_label("Blue").check()
+                await tap(page, "Answer")
+                assert (await asyncio.to_thread(decision))["updatedInput"]["answers"] == {
+                    "Which box?": "Blue"
+                }
+
+
+async def test_with_no_connection_decisions_wait_and_arrive_once_but_an_answer_does_not(project, thread):
+    state = project.workspace.state
+    with asking(project, thread, "Bash", {"command": "make"}), Served("web") as served:
+        async with browsing(served) as page:
+            other = await page.context.new_page()
+            await visit(other, f"{served.address}/triage")
+            await sees(page, "make")
+            served.process.terminate()
+            for one in (page, other):
+                await sees(one, "connection is lost")
+            await tap(page, "Allow")
+            await sees(page, "nothing was sent")
+            await tap(other, "Approved")
+            await other.get_by_label("A note on Approve").fill("With the new price")
+            await tap(other, "Send 1 decision")
+            await tap(other, "Done")
+            await sees(other, "Kept on this device")
+            served.process.wait(30)
+            with Served("web", "--port", str(served.port)):
+                await until(lambda: outbox.waiting(state, "32") and len(project.json("triage")["items"]) == 2)
+                (told,) = outbox.take(state, "32", 9999)
+                assert "Approved" in told and "With the new price" in told
+                await visit(other, "/triage")
+                await sees(other, "has been told")
+                assert (
+                    not outbox.waiting(state, "32") and project.json("requests")["requests"][0]["answerable"]
+                )
+
+
+async def test_cards_are_chosen_sent_cleared_and_undone(project, thread):
+    def states():
+        return sorted((card["state"], card["note"]) for card in project.json("triage", "packet")["items"])
+
+    with Served("web") as served:
+        async with browsing(served, DESKTOP) as page:
+            await visit(page, "/triage")
+            for button in await page.get_by_role("button", name="Rejected").all():
+                await button.press("Enter")
+            await page.get_by_label("A note on Sign").press_sequentially("Too dear", delay=30)
+            await until(lambda: states() == [("selected", ""), ("selected", "Too dear")])
+            await tap(page, "Send 2 decisions")
+            await until(lambda: len(outbox.waiting(project.workspace.state, "32")) == 2)
+            await tap(page, "Undo")
+            await until(lambda: not outbox.waiting(project.workspace.state, "32"))
+            await tap(page, "Confirm")
+            await until(lambda: states()[0][0] == "confirmed")
+            await tap(page, "Clear")
+            await until(lambda: states()[0][0] == "cleared")
+            await tap(page, "Done")
+            await sees(page, "Closed")
+            await tap(page, "Undo")
+            await sees(page, "Undone")
+    assert len(project.json("triage")["items"]) == 3
+
+
+async def test_text_stays_text_on_every_page_of_every_workspace(project):
+    text = f"<img src=x onerror=alert(1)> [a](javascript:alert(1)) {{{{7*7}}}} postage {HOSTILE}"
+    committed(project)
+    tree, ads = worktree(project), Project(project.root.parent / "ads", project.home)
+    thread = working(project, "32", tree)
+    thread.reply(time.time(), f"{text} Shall I go on?")
+    thread.register(time.time(), "idle")
+    project.session(
+        name=text, threads=[thread], banks=[(ago(9), text)], pending=f"- [ ] {text} (waiting on you)"
+    )
+    (tree / "app.py").write_text(text, "utf-8")
+    ads.session(name="Of ads")
+    project.run("calibration", "add", text)
+    for one in (project, ads):
+        one.run("workspaces", "add", one.root)
+    with Served("web", "-A") as served:
+        async with browsing(served) as page:
+            for path in (
+                "/",
+                "/session?n=32&in=shop",
+                "/triage",
+                "/brief",
+                "/search?q=postage",
+                "/preferences",
+            ):
+                await visit(page, path)
+                await sees(page, "<img src=x onerror=alert(1)>")
+                assert await page.locator("main img, a[href^=javascript]").count() == 0
+            await visit(page, "/sessions")
+            await sees(page, "ads/32 Of ads")
+
+
+async def test_preferences_are_pinned_changed_and_deleted(project):
+    project.run("calibration", "add", "Be brief.")
+    with Served("web") as served:
+        async with browsing(served) as page:
+            await visit(page, "/preferences")
+            await tap(page, "Pin")
+            await page.get_by_text("Change it").click()
+            await page.get_by_label("Its wording").fill("Be very brief.")
+            await tap(page, "Save")
+            await sees(page, "Saved.")
+            (row,) = project.json("calibration", "--show-profile")["rows"]
+            assert (row["content"], row["pinned"]) == ("Be very brief.", True)
+            await tap(page, "Delete")
+            await sees(page, "No preferences yet")
+            project.run("calibration", "add", "Use metres.")
+            await sees(page, "Use metres.")
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")], ids=["phone", "desktop"])
+async def test_every_page_of_the_demo_is_accessible_and_fits(size, scheme):
+    axe = Path(
+        needed(os.environ.get("COCKPIT_TEST_AXE"), "COCKPIT_TEST_AXE naming axe-core's script")
+    ).read_text()
+    with Served("demo", "--web", env=os.environ | {"CLAUDECODE": "1"}) as served:
+        async with browsing(served, size, color_scheme=scheme) as page:
+            await sees(page, "npm run migrate")
+            for path in (
+                "/",
+                "/sessions",
+                "/session?n=38",
+                "/triage",
+                "/brief",
+                "/search?q=bids",
+                "/preferences",
+            ):
+                await visit(page, path)
+                await page.evaluate(axe)
+                found = (await page.evaluate("axe.run()"))["violations"]
+                assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], path
+                assert await page.evaluate(SMALL) == [], path
+                assert await page.evaluate("document.documentElement.scrollWidth") == size["width"], path
