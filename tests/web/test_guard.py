@@ -6,6 +6,7 @@ import ssl
 import subprocess
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -42,7 +43,8 @@ def test_a_link_expires_and_no_secret_is_stored(project, monkeypatch):
     secret, late = (devices.new_link("http://127.0.0.1").rpartition("/")[2] for _ in range(2))
     cookie = devices.sign_in(secret, "iPhone Safari")
     assert not {cookie, late} & set((project.home / "cockpit/state/web-devices.json").read_text().split('"'))
-    monkeypatch.setattr(time, "time", lambda now=time.time(): now + devices.LINK_LASTS + 1)
+    later = time.time() + devices.LINK_LASTS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
     assert devices.sign_in(late, "") is None and devices.is_signed_in(cookie)
 
 
@@ -69,8 +71,6 @@ def test_another_site_host_or_path_and_a_large_body_are_refused(served):
 
 
 def test_wrong_tries_are_slowed_but_a_signed_in_device_is_not(served):
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(20) as pool:
         assert 429 in set(pool.map(lambda number: served.ask(f"/sign-in/{number}").status, range(40)))
     assert served.sign_in().ask("/").status == 200

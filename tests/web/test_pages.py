@@ -15,7 +15,7 @@ from support.web import DESKTOP, PHONE, Served, browsing, needed, sees, tap, vis
 
 CARD = "- [ ] Approve the copy (waiting on you)\n- [ ] Sign the lease (waiting on you)\n- [ ] Rotate the key"
 QUESTION = {"question": "Which box?", "options": [{"label": "Red"}, {"label": "Blue"}]}
-SMALL = """[...document.querySelectorAll("a, button, summary, textarea, label, [type=search]")].filter((one) => {
+SMALL = """[...document.querySelectorAll("a,button,summary,textarea,label,[type=search]")].filter((one) => {
     const { width, height } = one.getBoundingClientRect();
     return one.checkVisibility() && (width < 44 || height < 44);
 }).map((one) => one.outerHTML)"""
@@ -126,7 +126,7 @@ async def test_text_stays_text_on_every_page_of_every_workspace(project):
     )
     (tree / "app.py").write_text(text, "utf-8")
     ads.session(name="Of ads")
-    project.run("calibration", "add", text)
+    project.run("calibration", "add", "--content", text)
     for one in (project, ads):
         one.run("workspaces", "add", one.root)
     with Served("web", "-A") as served:
@@ -147,7 +147,7 @@ async def test_text_stays_text_on_every_page_of_every_workspace(project):
 
 
 async def test_preferences_are_pinned_changed_and_deleted(project):
-    project.run("calibration", "add", "Be brief.")
+    project.run("calibration", "add", "--content", "Be brief.")
     with Served("web") as served:
         async with browsing(served) as page:
             await visit(page, "/preferences")
@@ -160,7 +160,7 @@ async def test_preferences_are_pinned_changed_and_deleted(project):
             assert (row["content"], row["pinned"]) == ("Be very brief.", True)
             await tap(page, "Delete")
             await sees(page, "No preferences yet")
-            project.run("calibration", "add", "Use metres.")
+            project.run("calibration", "add", "--content", "Use metres.")
             await sees(page, "Use metres.")
 
 
