@@ -150,7 +150,7 @@ class Press:
         return "Undone." if restored and not changed else "It has been changed since, so it stays as it is."
 
     def preference(self) -> str:
-        verb, number = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("id")
+        verb, number = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("number")
         with writing() as store:
             if verb == "undo":
                 return f"Undid: {edits.undo(store, None)[-1].action}."

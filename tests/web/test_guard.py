@@ -67,7 +67,7 @@ def test_another_site_host_or_path_and_a_large_body_are_refused(served):
     for path in ("/static/../guard.py", "/static/%2e%2e/guard.py", "/session?n=../../etc&in=..", "/session"):
         assert served.ask(path).status == 404
     for name in ("answer", "reply", "session", "card", "item", "undo", "preference"):
-        assert served.ask(f"/do/{name}", {"do": "allow", "request": "../x", "id": "²"}).status == 409
+        assert served.ask(f"/do/{name}", {"do": "allow", "request": "../x", "number": "²"}).status == 409
 
 
 def test_wrong_tries_are_slowed_but_a_signed_in_device_is_not(served):

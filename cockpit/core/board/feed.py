@@ -130,7 +130,8 @@ class Feed:
     def __init__(self, builders: Iterable[BoardBuilder]) -> None:
         self._stop = threading.Event()
         self._followed = [_Followed(builder, self._stop) for builder in builders]
-        self._sweep = _SWEEP
+        # A sweep of many workspaces is most of what an idle app costs.
+        self._sweep = _SWEEP * min(3, (1 + len(self._followed)) / 2)
 
     def stop(self) -> None:
         self._stop.set()

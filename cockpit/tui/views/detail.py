@@ -143,7 +143,7 @@ def detail(
     names = TABS if width >= 58 else ("Banks", "Pending", "Threads", "Said", "Changes")
     tabs: list[Span] = []
     for index, (name, number) in enumerate(zip(names, counts, strict=True)):
-        text = f"{name} {number}" if number else name
+        text = f"{name} {number}" if number and width >= 46 else name
         tabs += [Span(text, "tab" if index == tab else "dim", f"tab:{index}"), Span("  ")]
     yield from ([], *wrap(tabs, width), [Span("─" * width, "faint")])
     if tab == 0:
