@@ -12,7 +12,7 @@ from cockpit.cli import calibration_changes, calibration_exchange, calibration_l
 from cockpit.cli.common import Group, json_option, report, table, workspace
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.features.calibration import deliveries, embedder, overview, phrasings, rows, selfmod
-from cockpit.features.calibration.matching import Candidates, scores_for
+from cockpit.features.calibration.matching import Candidates
 from cockpit.features.calibration.overview import Summary
 from cockpit.features.calibration.records import Delivery, Preference, ProfileChange
 from cockpit.features.calibration.store import Store
@@ -139,8 +139,9 @@ def match(prompt: tuple[str, ...], as_json: bool) -> None:
     model = embedder.load(found)
     embedder.backfill(found, loaded=model)
     with deliveries.current() as store:
-        scores = scores_for(store, " ".join(prompt), embedder.nearness(store, model))
-        chosen = Candidates(store, here).choose(scores, found.config.calibration_floor)
+        candidates = Candidates(store, here)
+        scores = embedder.scores(store, found, " ".join(prompt), candidates.subject)
+        chosen = candidates.choose(scores, found.config.calibration_floor)
     lines = [[m.row.id, "always" if m.score is None else f"{m.score:.2f}", m.row.content] for m in chosen]
     data = [overview.row_json(m.row) | {"score": m.score and round(m.score, 3)} for m in chosen]
     report(as_json, {"rows": data, "semantic": bool(model)}, table(lines, right=(0,)) or "Nothing.")

@@ -1,13 +1,15 @@
 """The verbs by which the user, or a skill on their word, changes the profile."""
 
+import sys
+
 import click
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.cli.common import command, confirm, json_option, report, say, workspace, yes_option
+from cockpit.cli.common import command, confirm, json_option, report, say, warn, workspace, yes_option
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.features.calibration import deliveries, edits, embedder, overview, rows, selfmod
 from cockpit.features.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Preference
-from cockpit.features.calibration.store import writing
+from cockpit.features.calibration.store import reading, writing
 
 _row = click.argument("number", metavar="ID", type=int)
 _session_only = click.option("--session-only", is_flag=True, help="Only in the thread that runs this.")
@@ -27,6 +29,25 @@ def _done(row: Preference, what: str, as_json: bool) -> None:
     report(as_json, overview.row_json(row), f"{what} preference {row.id}: {row.content}")
 
 
+def _expanded(row: Preference) -> Preference:
+    from cockpit.agents.llm.caller import Caller
+    from cockpit.features.calibration import expansion
+
+    return expansion.expand(Caller(workspace(quiet=True), "calibration"), row)
+
+
+@command("expand")
+@_row
+@json_option
+def expand(number: int, as_json: bool) -> None:
+    """Have a model write a preference's keywords and example prompts. Spends tokens."""
+    with reading() as store:
+        row = rows.get(store, number)
+    row = _expanded(row)
+    embedder.backfill(workspace(), 3)
+    _done(row, "Expanded", as_json)
+
+
 @command("add")
 @click.option("--content", required=True, metavar="TEXT", help="What to do, in one sentence.")
 @click.option("--source", type=click.Choice(list(SOURCES)), default="explicit", show_default=True)
@@ -38,6 +59,7 @@ def _done(row: Preference, what: str, as_json: bool) -> None:
 )
 @click.option("--pin", is_flag=True, help="Deliver it first, whatever the prompt.")
 @click.option("--here", is_flag=True, help="Only in this workspace.")
+@click.option("--expand", "expands", is_flag=True, help="Have a model write more keywords. Spends tokens.")
 @_session_only
 @json_option
 def add(
@@ -47,6 +69,7 @@ def add(
     when: tuple[str, ...],
     pin: bool,
     here: bool,
+    expands: bool,
     session_only: bool,
     as_json: bool,
 ) -> None:
@@ -65,6 +88,20 @@ def add(
     )
     with writing() as store:
         row = edits.add(store, draft, when)
+    offer = (
+        "Have a model write keywords and example prompts, so that it is found more often? That spends tokens."
+    )
+    if expands or (
+        not (row.is_standing or as_json) and sys.stdin.isatty() and click.confirm(offer, err=True)
+    ):
+        try:
+            row = _expanded(row)
+        except CockpitError as error:
+            warn(f"It is stored without them. {error}")
+    elif not (row.is_standing or as_json):
+        warn(
+            f"`cockpit calibration expand {row.id}` has a model write keywords, so that it is found more often."
+        )
     embedder.backfill(found, 3)
     _done(row, "Stored", as_json)
     if not (here or thread or as_json):
@@ -225,4 +262,4 @@ def undo(change: int | None, as_json: bool) -> None:
     )
 
 
-VERBS = (add, edit, mute, unmute, pin, unpin, delete, disable, enable, mode, resolve, undo)
+VERBS = (add, expand, edit, mute, unmute, pin, unpin, delete, disable, enable, mode, resolve, undo)

@@ -9,12 +9,14 @@ import click
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.dates import iso, local_day
 from cockpit.base.files.errors import CockpitError
+from cockpit.cli import memory_facts
 from cockpit.cli.bank import discard_draft, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.cli.recall import index
 from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.destinations import KINDS, NewMemory, rule_scope
 from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.notes import FACT_TYPES
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.startup import Startup, measure_startup
 
@@ -26,7 +28,8 @@ def memory() -> None:
     """Check, measure and add to what Claude Code remembers."""
 
 
-memory.add_command(index)
+for _command in (index, *memory_facts.COMMANDS):
+    memory.add_command(_command)
 
 
 @memory.command("lint")
@@ -159,6 +162,7 @@ def _titled(title: str, text: str) -> tuple[str, str]:
 @click.option("--topic", default="", help="For a pitfall: add it to pitfalls_TOPIC.md.")
 @click.option("--no-index", is_flag=True, help="Add no line to MEMORY.md.")
 @click.option("--duplicate", is_flag=True, help="Add it even if it repeats something.")
+@click.option("--supersedes", multiple=True, metavar="NOTE", help="For a fact: the note that it replaces.")
 @click.option("--skill", is_flag=True, hidden=True, is_eager=True, expose_value=False, callback=_name_draft)
 @json_option
 def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **options: Any) -> None:
@@ -173,6 +177,8 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     paths, always, topic = options["paths"], options["always"], options["topic"]
     if ((paths or always) and kind != "rule") or (paths and always) or (topic and kind != "pitfall"):
         raise click.UsageError("A rule takes either --paths or --always, and only a pitfall takes --topic.")
+    if options["supersedes"] and kind not in FACT_TYPES:
+        raise click.UsageError("Only a fact takes --supersedes.")
     drafted, source = read_draft(file) if file else ("", None)
     title, text = _titled(title, "\n\n".join(filter(None, (text.replace("\r\n", "\n"), drafted))))
     found, now = workspace(), time.time()
@@ -180,7 +186,14 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     session = owner.id if owner else ""
     text = text or ("" if kind == "task" else title)
     learning = NewMemory(kind, title, text, str(local_day(now)), paths, always, topic, session)
-    done = remember(found, learning, now, duplicate=options["duplicate"], index=not options["no_index"])
+    done = remember(
+        found,
+        learning,
+        now,
+        duplicate=options["duplicate"],
+        index=not options["no_index"],
+        supersedes=options["supersedes"],
+    )
     discard_draft(source)
     scope = rule_scope(found.root, learning) if kind == "rule" else ()
     data = {
@@ -191,7 +204,10 @@ def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **opt
     lines = [f"Wrote {shown(found, done.path)} ({', '.join((done.tier, *scope))})."]
     lines += [f"Listed it in {shown(found, done.index)}."] if done.index else []
     lines += [f"Every thread now loads {phrases.count(done.growth, 'token')} more."] if done.growth else []
-    report(as_json, data | {"tier": done.tier, "growth": done.growth}, "\n".join(lines))
+    more = {"tier": done.tier, "growth": done.growth, "similar": list(map(found.relative, done.similar))}
+    report(as_json, data | more, "\n".join(lines))
+    for old in () if as_json else done.similar:
+        memory_facts.offer_to_retire(found, old, done.path)
 
 
 @memory.command("remember")

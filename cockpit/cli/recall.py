@@ -23,6 +23,7 @@ from cockpit.cli.common import (
 )
 from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.hint import model_hint
 from cockpit.features.memory.recall.hits import Only
 from cockpit.features.memory.recall.tiers import DEFAULT_BUDGET, DEFAULT_LIMIT, results_markdown, tiered
 
@@ -76,8 +77,8 @@ def recall(
         if talk:
             engine.refresh_talk(reading_progress)
         results = tiered(engine.brain, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
-        if engine.warning:
-            warn(engine.warning)
+        if note := engine.warning or (not (words or agent_variable()) and model_hint(engine)):
+            warn(note)
         if engine.unembedded:
             left = phrases.count(engine.unembedded, "passage")
             warn(f"Searched {left} by words alone; `cockpit memory index` embeds the rest.")

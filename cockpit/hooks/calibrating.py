@@ -12,27 +12,31 @@ if TYPE_CHECKING:
     from typing import Any
 
 _EMBEDDING_SECONDS = 3
+_ROOM = 10_000
 
 
 def calibrate(event: HookEvent, answer: dict[str, Any] | None) -> dict[str, Any] | None:
     """`answer` with whatever the profile has to add to it."""
-    if event.name == "SessionStart":
-        if event.fields.get("source") == "compact":
-            from cockpit.features.calibration.told import forget_told
+    if event.name == "SessionStart" and event.fields.get("source") == "compact":
+        from cockpit.features.calibration.told import forget_told
 
-            forget_told(event.thread)
-    elif not os.path.exists(places.active_path()) or event.scripted:
-        pass
-    elif event.name == "Stop":
+        forget_told(event.thread)
+    if not os.path.exists(places.active_path()) or event.scripted:
+        return answer
+    before, text = answer["hookSpecificOutput"]["additionalContext"] if answer else "", ""
+    if event.name == "Stop":
         _catch_up(event)
-    elif event.typed and not event.is_command and not event.binding().get("role"):
-        from cockpit.features.calibration.injector import inject
+    elif not event.binding().get("role"):
+        from cockpit.features.calibration.injector import inject, inject_whole
 
         folder = os.path.realpath(event.folder)
-        if text := inject(event.root, folder, event.thread, event.typed, event.fields.get("prompt_id")):
-            before = answer["hookSpecificOutput"]["additionalContext"] if answer else ""
-            return {**(answer or {}), **event.inject(f"{text}\n{before}".strip())}
-    return answer
+        if event.name == "SessionStart":
+            text = inject_whole(
+                event.root, folder, event.thread, _ROOM - len(before.encode(errors="replace"))
+            )
+        elif event.typed and not event.is_command:
+            text = inject(event.root, folder, event.thread, event.typed, event.fields.get("prompt_id"))
+    return {**(answer or {}), **event.inject(f"{text}\n{before}".strip())} if text else answer
 
 
 def _catch_up(event: HookEvent) -> None:

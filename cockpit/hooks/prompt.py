@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.status_file import (
     edit_status,
 )
+from cockpit.features.memory.reminders import reminders_for, reminders_path
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
 
@@ -29,6 +32,8 @@ def on_prompt(event: HookEvent) -> dict[str, Any] | None:
         return None
     with edit_status(event.state, event.thread) as status:
         warning, told = status.pop("warning", ""), status.pop("notices", [])
+        if os.path.exists(reminders_path(event.state)) and not event.binding().get("role"):
+            told += filter(None, [reminders_for(event.state, prompt, status.setdefault("reminded", []))])
         mark = event.fields.get("prompt_id")
         if "prompts" in status and (mark is None or mark != status.get("prompt_id")):
             status["prompts"] += 1

@@ -7,6 +7,7 @@ from typing import Any
 
 from cockpit.agents.claude.context import Context
 from cockpit.agents.claude.user_setup import user_hooks
+from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import utf16_length
 from cockpit.base.workspace.workspace import open_workspace
@@ -26,6 +27,7 @@ from cockpit.core.timeline.record import Recorder
 from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
 from cockpit.features.handoff.instructions import new_orders, publish_figures
 from cockpit.features.handoff.recovery import recovery
+from cockpit.features.memory.reminders import reminders_path
 from cockpit.hooks.ending import take_cleared
 from cockpit.hooks.event import HookEvent
 
@@ -62,18 +64,29 @@ def _bind_at_start(event: HookEvent, survey: Survey) -> None:
         bind(survey.workspace, thread, number, how, survey.now)
 
 
+def _prepare_reminders(survey: Survey) -> None:
+    if not survey.workspace.config.before_answer:
+        remove(reminders_path(survey.workspace.state))
+        return
+    from cockpit.features.memory.reminder_index import prepare_reminders
+
+    with contextlib.suppress(CockpitError):
+        prepare_reminders(survey.workspace)
+
+
 def on_start(event: HookEvent) -> dict[str, Any] | None:
     survey = Survey(open_workspace(event.root))
     _bind_at_start(event, survey)
     survey.refresh()
     if survey.filing.binding(event.thread).role:
         return None
+    _prepare_reminders(survey)
     session = sole_session(survey, None, event.thread)
     if not event.scripted:
         event.set_binding(seen_open="hook", vanished=None, dismissed=False)
     source = event.fields.get("source")
     if source == "compact":
-        update_status(event.state, event.thread, {"warned": "ok", "warning": ""})
+        update_status(event.state, event.thread, {"warned": "ok", "warning": "", "reminded": []})
     if not _first_to_speak(event, survey, str(source)):
         return None
     shelf = TimelineFolders(survey.workspace, event.fields.get("cwd"))
@@ -120,6 +133,7 @@ def on_own_resume(event: HookEvent, number: str) -> None:
 def on_stop(event: HookEvent) -> dict[str, Any] | None:
     event.record_window()
     survey = Survey(open_workspace(event.root))
+    _prepare_reminders(survey)
     binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
     if binding.role or len(owners) > 1:
         return None

@@ -16,6 +16,7 @@ from cockpit.core.triage import answers, backlog, decisions, inbox, trend
 from cockpit.features.brief import daily
 from cockpit.features.calibration import deliveries, told
 from cockpit.features.memory import budget as memory_budget
+from cockpit.features.memory.recall import hint
 from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs
 from cockpit.features.supervisor import budget, review, touched_files
 from cockpit.features.usage import limit_samples, tally
@@ -63,6 +64,7 @@ FILES = LEAN | {
     "gathered.json": (leftovers, leftovers._Settled),
     "workspaces.json": (known, known._Stored),
     "web-devices.json": (devices, devices._Stored),
+    "model-hint.json": (hint, hint._Given),
     "undo.json": (decisions, decisions._Journal),
 }
 

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -10,13 +10,13 @@ from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import stamp
 from cockpit.base.search.database import connect, error_code, version_of
-from cockpit.base.search.matching import best_rows, query_phrases
+from cockpit.base.search.matching import best_rows, coverages, query_phrases, without_typos
 from cockpit.base.search.ranking import create_word_table
 from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
 from cockpit.base.search.words import searchable, storable
 
 T = TypeVar("T")
-_SCHEMA = 2
+_SCHEMA = 3
 _NO_FAULT_OF_THE_FILE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
@@ -29,8 +29,11 @@ _BATCH = 500
 _TABLES = (
     "CREATE TABLE files(path BLOB PRIMARY KEY, stamp TEXT)",
     """CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, kind TEXT, anchor INTEGER,
-        line INTEGER, title TEXT, heading TEXT, text TEXT, embeddable INTEGER, checksum INTEGER)""",
+        line INTEGER, title TEXT, heading TEXT, text TEXT, embeddable INTEGER, ts INTEGER, retires TEXT,
+        checksum INTEGER)""",
     "CREATE INDEX passages_by_path ON passages(path)",
+    "CREATE INDEX passages_by_time ON passages(ts)",
+    "CREATE INDEX retiring ON passages(path, retires) WHERE retires != ''",
     "CREATE TABLE vectors(id INTEGER PRIMARY KEY, vector BLOB)",
     "CREATE TABLE facts(name TEXT PRIMARY KEY, value TEXT)",
     "INSERT INTO facts VALUES ('model', ''), ('edition', hex(randomblob(8)))",
@@ -47,6 +50,9 @@ class Passage(NamedTuple):
     heading: str
     text: str
     embeddable: bool = True
+    ts: int = 0
+    retires: str = ""
+    """The names of the notes that its note replaces, each on a line."""
 
 
 class Stored(NamedTuple):
@@ -111,9 +117,40 @@ class Index:
         self._files = files
         return changed
 
-    def search(self, query: str, limit: int, *, typing: bool = False) -> dict[int, float]:
-        """BM25 scores of the best passages, by id. While `typing`, the last word may be half done."""
-        return self.run(lambda database: best_rows(database, query_phrases(database, query, typing), limit))
+    def search(
+        self, query: str, limit: int, *, typing: bool = False, among: Collection[int] | None = None
+    ) -> dict[int, tuple[float, float]]:
+        """The best passages' BM25 scores, each with the share of the query that it holds, by id.
+
+        While `typing`, the last word may be half done.
+        """
+
+        def work(database: sqlite3.Connection) -> dict[int, tuple[float, float]]:
+            phrases = query_phrases(database, query, typing)
+            where = "1" if among is None else f"+rowid IN ({','.join(map(str, among))})"
+            scores = best_rows(database, phrases, limit, where)
+            held = coverages(database, phrases, scores)
+            return {key: (score, held[key] / len(phrases)) for key, score in scores.items()}
+
+        return self.run(work)
+
+    def mend(self, query: str, *, typing: bool = False) -> str:
+        return self.run(lambda database: without_typos(database, query, typing))
+
+    def _ids(self, where: str, *values: object) -> list[int]:
+        sql = f"SELECT id FROM passages WHERE {where}"
+        return [key for (key,) in self.run(lambda database: database.execute(sql, values).fetchall())]
+
+    def between(self, since: float, until: float, most: int) -> list[int]:
+        """The newest first."""
+        return self._ids("ts >= ? AND ts < ? ORDER BY ts DESC, line LIMIT ?", since, until, most)
+
+    def first_of(self, path: Path) -> list[int]:
+        return self._ids("path = ? ORDER BY line LIMIT 1", os.fsencode(path))
+
+    def retiring(self) -> list[int]:
+        """One passage of each note that retires any."""
+        return self._ids("retires != '' GROUP BY path")
 
     def passages(self, ids: Iterable[int]) -> dict[int, Stored]:
         sql = f"SELECT * FROM passages WHERE id IN ({','.join(map(str, ids))})"
@@ -150,21 +187,23 @@ def _update(database: sqlite3.Connection, files: Mapping[Path, Read]) -> list[Pa
 def _store(database: sqlite3.Connection, path: bytes, now: str, passages: list[Passage]) -> None:
     """Passages whose words are unchanged keep their ids, and so their vectors."""
     old: dict[tuple[str, ...], list[tuple[int, ...]]] = {}
-    sql = "SELECT id, anchor, line, kind, title, heading, text FROM passages WHERE path = ? ORDER BY id DESC"
+    sql = "SELECT id, checksum, kind, title, heading, text FROM passages WHERE path = ? ORDER BY id DESC"
     for row in database.execute(sql, (path,)).fetchall():
-        old.setdefault(row[3:], []).append(row[:3])
+        old.setdefault(row[2:], []).append(row[:2])
     for passage in passages:
         title, heading, text = map(storable, (passage.title, passage.heading, passage.text))
         place = passage.anchor, passage.line
-        values = (path, passage.kind, *place, title, heading, text, int(passage.embeddable))
+        marks = int(passage.embeddable), passage.ts, storable(passage.retires)
+        values = (path, passage.kind, *place, title, heading, text, *marks)
         if same := old.get((passage.kind, title, heading, text)):
-            key, *before = same.pop()
-            if tuple(before) != place:
-                sql = "UPDATE passages SET anchor = ?, line = ?, embeddable = ?, checksum = ? WHERE id = ?"
-                database.execute(sql, (*place, values[-1], checksum(values), key))
+            key, before = same.pop()
+            if before != checksum(values):
+                changed = "anchor = ?, line = ?, embeddable = ?, ts = ?, retires = ?, checksum = ?"
+                sql = f"UPDATE passages SET {changed} WHERE id = ?"
+                database.execute(sql, (*place, *marks, checksum(values), key))
             continue
         added = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, checksum(values))
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, checksum(values))
         )
         database.execute(
             "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)",

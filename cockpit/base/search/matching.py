@@ -1,12 +1,17 @@
 """Asking a stored table of words, named `words`, for its best rows."""
 
 import itertools
+import re
 import sqlite3
+from collections import Counter
+from collections.abc import Collection
 
 from cockpit.base.search.ranking import TITLE_WEIGHT
+from cockpit.base.search.spelling import mended
 from cockpit.base.search.words import phrase, query_words
 
 _SCORED = 3000
+_MOST_MENDED = 12
 _WHOLE_WORD = 200
 """A word that this many rows hold is taken to be finished."""
 
@@ -47,6 +52,20 @@ def best_rows(
     sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ? AND rowid >= ?
         AND +rowid IN ({",".join(map(str, rows))}) ORDER BY 2 DESC, 1 {ties} LIMIT ?"""
     return dict(database.execute(sql, (TITLE_WEIGHT, every, min(rows), limit))) if rows else {}
+
+
+def coverages(database: sqlite3.Connection, phrases: list[str], rows: Collection[int]) -> Counter[int]:
+    """How many of the phrases each row holds."""
+    sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({','.join(map(str, rows))})"
+    return Counter(row for one in phrases for (row,) in database.execute(sql, (one,)))
+
+
+def without_typos(database: sqlite3.Connection, query: str, typing: bool) -> str:
+    words = query_words(query)
+    for word in words[: min(_MOST_MENDED, len(words) - (typing and query[-1:].isalnum()))]:
+        if (right := mended(word, lambda one: bool(_count(database, phrase(one), 1)))) != word:
+            query = re.sub(rf"\b{word}\b", right, query, flags=re.IGNORECASE)
+    return query
 
 
 def _completion(database: sqlite3.Connection, word: str) -> str:

@@ -46,6 +46,9 @@ class Config:
     )
     vaults: tuple[str, ...] = _key("paths.vaults", _NONE, "Vaults besides those in the root.", guard="path")
     tool_map: str = _key("paths.tool_map", "reference/tool-map.md", "Your map of tools.", guard="path")
+    fact_files: tuple[str, ...] = _key(
+        "paths.facts", _NONE, "JSON files, and folders of procedures, that are canonical.", guard="path"
+    )
     claude_folders: tuple[str, ...] = _key(
         "paths.claude", _NONE, "More Claude Code config folders to read threads from.", guard="always"
     )
@@ -125,7 +128,20 @@ class Config:
     recall_model: str = _key(
         "recall.model", "", "A folder with the embedding model, in place of the download.", guard="always"
     )
+    before_answer: bool = _key(
+        "recall.before_answer",
+        False,
+        "Whether a prompt brings the pitfalls and facts that it clearly matches.",
+    )
+    topics: tuple[str, ...] = _key(
+        "recall.topics", _NONE, "Subjects on which a prompt always brings the best few."
+    )
 
+    whole_profile: int = _key(
+        "calibration.whole_profile",
+        600,
+        "Preferences that fit in this many tokens are all told at the start.",
+    )
     calibration_floor: float = _key(
         "calibration.floor", 0.4, "The score, from 0 to 1, at which a prompt brings a preference up."
     )

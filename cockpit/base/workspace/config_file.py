@@ -44,7 +44,9 @@ def _checked(key: str, value: Any) -> Any:
         value = int(value)
     if isinstance(default, tuple):
         if isinstance(value, str):
-            value = [value] if key.startswith(("paths.", "alerts.channels")) else split_command(value)
+            value = (
+                [value] if key.startswith(("paths.", "alerts.channels", "recall.")) else split_command(value)
+            )
         if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
             raise ValueError("must be a list of strings")
         value = tuple(value)

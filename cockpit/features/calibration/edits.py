@@ -20,7 +20,7 @@ def _given(store: Store, row: Preference) -> str:
     return "\n".join(phrasings.of_row(store, row.id, phrasings.GIVEN))
 
 
-def _rephrase(store: Store, row: Preference, prompts: Sequence[str], action: str) -> None:
+def rephrase(store: Store, row: Preference, prompts: Sequence[str], action: str) -> None:
     before = _given(store, row)
     store.run("DELETE FROM phrasings WHERE row = ? AND kind = ?", row.id, phrasings.GIVEN)
     phrasings.attach(store, row.id, prompts)
@@ -35,7 +35,7 @@ def add(store: Store, draft: Preference, prompts: Sequence[str]) -> Preference:
     twin = rows.twin_of(store, draft)
     if twin is None:
         return rows.add(store, draft, prompts, USER)
-    _rephrase(store, twin, [*phrasings.of_row(store, twin.id, phrasings.GIVEN), *prompts], "add again")
+    rephrase(store, twin, [*phrasings.of_row(store, twin.id, phrasings.GIVEN), *prompts], "add again")
     wanted: dict[str, Any] = {"keywords": draft.keywords or twin.keywords, "layer": draft.layer}
     if SOURCES[draft.source].confidence > twin.confidence:
         wanted |= {"source": draft.source, "confidence": SOURCES[draft.source].confidence}
@@ -99,7 +99,7 @@ def _reverse(store: Store, entry: ProfileChange) -> None:
         for key, value in before.items():
             set_switch(store, key, value, entry.thread, action)
     elif "phrasings" in before:
-        _rephrase(store, row, str(before["phrasings"]).split("\n"), action)
+        rephrase(store, row, str(before["phrasings"]).split("\n"), action)
     else:
         rows.change(
             store, row, USER, action, entry.action, **{k: before[k] for k in before.keys() & rows.CHANGEABLE}

@@ -1,11 +1,12 @@
 """The embedding model, for code that must also work without it."""
 
 import math
+from collections.abc import Collection
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.search import model
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.calibration.matching import Nearness
+from cockpit.features.calibration.matching import Nearness, scores_for
 from cockpit.features.calibration.store import Store, reading
 
 
@@ -50,3 +51,10 @@ def backfill(workspace: Workspace, seconds: float = math.inf, loaded: model.Mode
     from cockpit.features.calibration import meaning
 
     return meaning.backfill(loaded, seconds)
+
+
+def scores(store: Store, workspace: Workspace, prompt: str, among: Collection[int]) -> dict[int, float]:
+    """The model adds a quarter of a second to a prompt, and earns that only on rows with example prompts."""
+    sql = "SELECT DISTINCT row FROM phrasings WHERE kind = 'given'"
+    is_worth_it = any(row in among for (row,) in store.run(sql))
+    return scores_for(store, prompt, nearness(store, load(workspace)) if is_worth_it else None)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from cockpit.base.files.phrases import clean, shorten, utf16_length
 from cockpit.base.workspace.workspace import open_workspace
-from cockpit.features.calibration import deliveries, embedder
+from cockpit.features.calibration import deliveries, embedder, phrasings, rows
 from cockpit.features.calibration.edits import MODES
-from cockpit.features.calibration.matching import Candidates, PreferenceMatch, scores_for
-from cockpit.features.calibration.store import reading
+from cockpit.features.calibration.matching import Candidates, PreferenceMatch
+from cockpit.features.calibration.records import Preference
+from cockpit.features.calibration.store import Store, reading
 from cockpit.features.calibration.told import already_given, edit_told
 
 _OPENING = (
@@ -20,10 +21,14 @@ _LONGEST = 500
 """In UTF-16 units, as Claude Code counts: five of these and the outbox stay under its limit of 10,000."""
 
 
-def _line(match: PreferenceMatch) -> str:
-    text = clean(shorten(match.row.content, _LONGEST))
+def _line(match: PreferenceMatch, subject: str = "") -> str:
+    text = clean(shorten(match.row.content + subject, _LONGEST))
     text = text if utf16_length(text) <= _LONGEST else shorten(text, _LONGEST // 2)
     return f"- [{match.row.id}] {text.replace('calibration_profile', 'calibration profile')}"
+
+
+def _wrapped(body: list[str]) -> str:
+    return "\n".join(["<calibration_profile>", _OPENING, *body, "</calibration_profile>"])
 
 
 def block(override: str, matches: Sequence[PreferenceMatch]) -> str:
@@ -33,7 +38,35 @@ def block(override: str, matches: Sequence[PreferenceMatch]) -> str:
         "subject": [_line(match) for match in matches if match.score is not None],
     }
     body = [line for name, lines in parts.items() if lines for line in (f"<{name}>", *lines, f"</{name}>")]
-    return "\n".join(["<calibration_profile>", _OPENING, *body, "</calibration_profile>"]) if body else ""
+    return _wrapped(body) if body else ""
+
+
+def _subject(store: Store, row: Preference) -> str:
+    """When a preference applies, for a thread that hears it ahead of any prompt."""
+    cues = phrasings.terms_of(row)[:4] or phrasings.of_row(store, row.id)[:1]
+    return f" (Only on: {', '.join(cues)}.)" if cues and not row.is_standing else ""
+
+
+def inject_whole(root: str, folder: str, thread: str, room: int) -> str:
+    """Every preference at a thread's start, if they are few enough. No prompt can then miss one."""
+    budget = open_workspace(root).config.whole_profile
+    with reading(hurried=True) as store:
+        candidates = Candidates(store, folder, thread)
+        numbers = [*candidates.standing, *candidates.subject]
+        if "disabled" in candidates.switches or len(numbers) > budget // 4:
+            return ""
+        every = [PreferenceMatch(rows.get(store, number), None) for number in numbers]
+        lines = {match.row.uid: _line(match, _subject(store, match.row)) for match in every}
+    size = len("\n".join(lines.values()).encode(errors="replace"))
+    if size > min(4 * budget, room - len(_OPENING) - 100):
+        return ""
+    with edit_told(thread) as told:
+        new = [match for match in every if match.row.uid not in told.get("given", [])]
+        if not new:
+            return ""
+        deliveries.spool(thread, told.get("turn", 0), time.time(), "", new)
+        told["given"] = [*told.get("given", []), *(match.row.uid for match in new)]
+    return _wrapped(["<general>", *(lines[match.row.uid] for match in new), "</general>"])
 
 
 def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) -> str:
@@ -44,7 +77,7 @@ def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) 
         candidates = Candidates(store, folder, thread, already_given(thread))
         if candidates.subject:
             workspace = open_workspace(root)
-            scores = scores_for(store, prompt, embedder.nearness(store, embedder.load(workspace)))
+            scores = embedder.scores(store, workspace, prompt, candidates.subject)
             matches = candidates.choose(scores, workspace.config.calibration_floor)
         else:
             matches = candidates.choose({}, 1)

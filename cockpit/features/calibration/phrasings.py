@@ -8,6 +8,8 @@ from cockpit.features.calibration.records import Preference
 from cockpit.features.calibration.store import Store
 
 GIVEN, LEARNED = "given", "learned"
+OTHER_SENSE = "not:"
+"""It marks a word that shows a keyword to be meant in another sense, as in "bug, not:stomach"."""
 _MOST_LEARNED = 8
 _LONGEST = 300
 _TELLING_WORDS = 3
@@ -20,11 +22,16 @@ def of_row(store: Store, row: int, kind: str | None = None) -> list[str]:
     return [text for its_kind, text in found if kind in (None, its_kind)]
 
 
+def terms_of(row: Preference) -> list[str]:
+    terms = (term.strip() for term in row.keywords.split(","))
+    return [term for term in terms if term and not term.startswith(OTHER_SENSE)]
+
+
 def index(store: Store, row: Preference) -> None:
     """After any change to what the row says or is found by. Its embeddings wait for the next backfill."""
     store.run("DELETE FROM vectors WHERE row = ?", row.id)
     store.run("DELETE FROM words WHERE rowid = ?", row.id)
-    terms = [words for keyword in row.keywords.split(",") if (words := all_words(keyword))]
+    terms = [words for keyword in terms_of(row) if (words := all_words(keyword))]
     store.run(
         "INSERT INTO words(rowid, keywords, terms, said) VALUES (?, ?, ?, ?)",
         row.id,

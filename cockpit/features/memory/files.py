@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base.files.paths import Memo, is_inside
+from cockpit.base.files.paths import Memo, is_inside, listing
+from cockpit.base.workspace.versions import Versions
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import session_folders
 from cockpit.features.memory import places
@@ -19,6 +20,7 @@ from cockpit.features.memory.loading import Loaded, Loading
 from cockpit.features.memory.notes import INDEX, Note, read_note
 
 ALWAYS, SCOPED, ON_DEMAND = "always-on", "path-scoped", "on-demand"
+_CANONICAL = re.compile(r"canonical[-_].*\.md", re.IGNORECASE)
 LAYERS = {
     "instructions": "Instructions",
     "index": "Index",
@@ -74,6 +76,23 @@ class MemoryFiles:
         for one in loaded.values():
             layer = _layer(one.path, "rule" if one.kind == "rule" else "instructions")
             self.entries[one.path] = MemoryFile(one.path, layer, one)
+
+    @cached_property
+    def canonical(self) -> list[Path]:
+        """The files that outrank a note: each `CANONICAL_*.md`, and those that `paths.facts` names."""
+        folders = [self.workspace.root / name for name in ("", "reference", "context", "docs")]
+        near = (folder / name for folder in folders for name in listing(folder))
+        found = [path for path in (*self.entries, *near) if _CANONICAL.fullmatch(path.name)]
+        for path in map(self.workspace.path, self.workspace.config.fact_files):
+            found += [*places.walk(path), *places.walk(path, suffix=".json")] if path.is_dir() else [path]
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def versions(self) -> Versions:
+        return Versions(self.workspace.root)
+
+    def date_of(self, path: Path) -> float:
+        return self.note(path).written or self.versions.changed_at(path)
 
     def tokens(self, entry: MemoryFile) -> int:
         return entry.loaded.tokens if entry.loaded else self.note(entry.path).tokens

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from cockpit.base.files import phrases
+from cockpit.features.memory.discipline import check_discipline
 from cockpit.features.memory.files import MemoryFile, MemoryFiles
 from cockpit.features.memory.findings import LintFinding
 from cockpit.features.memory.imports import INDEX_CHARACTERS, INDEX_LINES, index_cut, sent_lines
@@ -13,7 +14,7 @@ from cockpit.features.memory.pitfalls import is_detail, missing_parts, pitfalls_
 
 def lint(brain: MemoryFiles) -> list[LintFinding]:
     """Errors first, then by file and line."""
-    found = list(brain.loading.findings)
+    found = [*brain.loading.findings, *check_discipline(brain)]
     for entry in brain.entries.values():
         note = brain.note(entry.path)
         if note.unreadable:

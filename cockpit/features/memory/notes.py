@@ -1,17 +1,22 @@
 """One markdown file of the memory: its header, its body, and what it costs to load."""
 
+import contextlib
 import re
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from cockpit.base.files import markdown
+from cockpit.base.files.dates import UnclearDate, find_date
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.header import Header, find_header
 from cockpit.base.files.text import Document, read_document
 
 FACT_TYPES = ("user", "feedback", "project", "reference")
 INDEX = "MEMORY.md"
+ITSELF = "."
 
 
 def estimate_tokens(text: str) -> int:
@@ -21,6 +26,10 @@ def estimate_tokens(text: str) -> int:
 
 def slug(title: str, separator: str = "-") -> str:
     return markdown.words(title)[:60].strip().replace(" ", separator)
+
+
+def _as_header(lines: Sequence[str]) -> bytes:
+    return "\n".join(["---", textwrap.dedent("\n".join(lines)), "---"]).encode(errors="replace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +104,40 @@ class Note:
         text = "\n".join((nested.inline, *nested.below)) if nested else ""
         match = re.search(r"""(?:^|[{,])\s*type\s*:[ \t]*["']?([\w-]+)""", text, re.MULTILINE)
         return (match[1] if match else self.header.text("type") if self.header else "").lower()
+
+    @cached_property
+    def _metadata(self) -> Header | None:
+        nested = self.header.field("metadata") if self.header else None
+        return Note.of(Document.from_bytes(self.path, _as_header(nested.below))).header if nested else None
+
+    def _values(self, key: str) -> list[str]:
+        """One or a list, at the top of the header or under `metadata`."""
+        return [value for header in (self.header, self._metadata) if header for value in header.items(key)]
+
+    def _date(self, *keys: str) -> float | None:
+        for key in keys if self.header else ():
+            with contextlib.suppress(UnclearDate):
+                if when := find_date(", ".join(self._values(key))):
+                    return when.ts
+        return None
+
+    @cached_property
+    def written(self) -> float | None:
+        """Since when it holds, if its header says."""
+        return self._date(
+            "valid_from", "since", "effective", "date", "updated", "last_updated", "created", "created_at"
+        )
+
+    @cached_property
+    def retires(self) -> tuple[str, ...]:
+        """The names of the notes that it replaces, and `ITSELF` if the user has retired it."""
+        names = (*self._values("supersedes"), *self._values("_consolidates"))
+        is_retired = any(value.lower() not in ("false", "no") for value in self._values("retired"))
+        return (*(name.strip("[]`").partition("|")[0] for name in names), *[ITSELF] * is_retired)
+
+    @property
+    def retired_at(self) -> float:
+        return self._date("retired") or 0
 
     @cached_property
     def type(self) -> str:

@@ -1,7 +1,7 @@
 """Storing one thing that a thread learned: once, in its home, and within the One Law."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,10 +20,12 @@ from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.destinations import Edit, NewMemory, edits_for
 from cockpit.features.memory.files import ALWAYS, ON_DEMAND, SCOPED, MemoryFiles
 from cockpit.features.memory.imports import imports_of, index_cut, sent_lines
+from cockpit.features.memory.lineage import Lineage, find_note, retire
 from cockpit.features.memory.loading import sent_tokens
-from cockpit.features.memory.notes import Note
+from cockpit.features.memory.notes import FACT_TYPES, Note
 from cockpit.features.memory.pitfalls import pitfalls_of
 
+_NEAR = 0.35
 _SAME = 0.7
 """The share of its words that a learning must have in common with an older one to repeat it."""
 
@@ -35,18 +37,32 @@ class Remembered:
     tier: str
     growth: int
     """The tokens that it added to the always-on tier."""
+    similar: tuple[Path, ...] = ()
+    """The live notes that it may be meant to replace."""
 
 
 def remember(
-    workspace: Workspace, learning: NewMemory, now: float, *, duplicate: bool = False, index: bool = True
+    workspace: Workspace,
+    learning: NewMemory,
+    now: float,
+    *,
+    duplicate: bool = False,
+    index: bool = True,
+    supersedes: Sequence[str] = (),
 ) -> Remembered:
     # Two threads that wrap up at once must not both spend the same room, or miss each other's fact.
     with Lock(workspace.state / "memory-add"):
         brain = MemoryFiles(workspace)
         edits = [edit for edit in edits_for(brain, learning) if index or not edit.is_pointer]
-        if not duplicate and (twin := near_duplicate(brain, learning, now)):
+        replaced = [find_note(brain, name) for name in supersedes]
+        gone = {*replaced, *Lineage.of(brain).successors}
+        if not duplicate and (twin := near_duplicate(brain, learning, now)) and twin[0] not in gone:
             place = f"{places.shown(workspace, twin[0])}:{twin[1]}"
-            raise CockpitError(f"{place} says nearly the same. Edit that, or pass --duplicate to keep both.")
+            replace = f" --supersedes {twin[0].name} to replace it, or" * (learning.kind in FACT_TYPES)
+            raise CockpitError(
+                f"{place} says nearly the same. Edit that, or pass{replace} --duplicate to keep both."
+            )
+        similar = _similar(brain, learning, gone)
         # Trying the edits on copies finds what would fail before any file has changed.
         growths = [_growth(brain, learning, edit) for edit in edits]
         _obey_the_law(Budget(workspace, brain.loading), edits, growths)
@@ -58,9 +74,19 @@ def remember(
                 if edit.is_pointer and not existed:
                     remove(home)
                 raise
+        for old in replaced:
+            retire(brain, old, home, now)
     entry = brain.entries.get(home)
     tier = (ALWAYS if learning.always else SCOPED) if learning.kind == "rule" else ON_DEMAND
-    return Remembered(home, edits[1].path if edits[1:] else None, entry.tier if entry else tier, sum(growths))
+    pointer = edits[1].path if edits[1:] else None
+    return Remembered(home, pointer, entry.tier if entry else tier, sum(growths), similar)
+
+
+def _similar(brain: MemoryFiles, learning: NewMemory, gone: set[Path]) -> tuple[Path, ...]:
+    facts = (path for path, entry in brain.entries.items() if entry.layer == "fact" and path not in gone)
+    texts = {path: (brain.note(path).title, brain.note(path).body[:1500]) for path in facts}
+    matches = rank(f"{learning.title} {learning.hook}", texts) if learning.kind in FACT_TYPES else []
+    return tuple(match.key for match in matches if match.coverage >= _NEAR and match.words[1:])[:3]
 
 
 def _growth(brain: MemoryFiles, learning: NewMemory, edit: Edit) -> int:

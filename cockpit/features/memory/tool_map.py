@@ -9,16 +9,13 @@ from pathlib import Path
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import pieces
-from cockpit.base.files import markdown, phrases
+from cockpit.base.files import phrases
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.notes import Note, read_note
+from cockpit.features.memory.tool_listing import listed_tools, mentions
 from cockpit.features.memory.tools import InstalledTool, Setup
-
-_SECTIONS = {"server": r"mcps?|servers?", "hook": r"hooks?", "command": r"commands?", "skill": r"skills?"}
-_NOT_SET_UP = re.compile(r"\b(?:removed|retired|deprecated|planned|disabled|built[- ]in)\b|~~", re.IGNORECASE)
-_NAME = re.compile(r"/?([\w.:/-]*\w)(?: [\[<A-Z-].*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,40 +95,14 @@ class ToolMap:
         if note.unreadable:
             self.problems.append(Problem(note.path, None, note.unreadable))
             return
-        text = "\n".join(note.lines).replace("mcp__", " ").replace("__", " ")
         names: set[str] = set()
         ours = {one.tool.name for one in self.tools if one.tool.is_cockpits}
         for kind, name in dict.fromkeys((one.tool.kind, one.tool.name) for one in self.tools):
             spellings = {name, _key(name), name.rpartition(":")[2], *([Path(name).stem] * (kind == "hook"))}
             names |= {spelling.casefold() for spelling in spellings}
-            pattern = "|".join(map(re.escape, filter(None, spellings)))
-            if name not in ours and not re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", text, re.IGNORECASE):
+            if name not in ours and not mentions(note, spellings):
                 yield Drift("unlisted", name, note.path, None, f"{kind} {name} is not in the map")
         names |= {one.tool.event.casefold() for one in self.tools}
-        for kind, line, name in _listed(note):
+        for kind, line, name in listed_tools(note):
             if name.casefold() not in names and name.rpartition("/")[2].casefold() not in names:
                 yield Drift("gone", name, note.path, line, f"{kind} {name} is in the map but not set up")
-
-
-def _listed(note: Note) -> Iterator[tuple[str, int, str]]:
-    """The names that open a table row or a list item, under a heading that says what kind they are."""
-    above: dict[int, str] = {}
-    headings = {heading.line: heading for heading in note.headings}
-    for index in range(note.start, len(note.lines)):
-        line = note.lines[index].strip()
-        if heading := headings.get(index):
-            above = {level: kind for level, kind in above.items() if level < heading.level}
-            title = markdown.words(heading.title)
-            kinds = [kind for kind, words in _SECTIONS.items() if re.search(rf"\b(?:{words})\b", title)]
-            if _NOT_SET_UP.search(heading.title) or (kinds and heading.level > 1):
-                above[heading.level] = "" if _NOT_SET_UP.search(heading.title) else kinds[0]
-            continue
-        kind = above[max(above)] if above else ""
-        is_header = re.match(r"\s*+\|?\s*+:?-{2,}", "".join(note.lines[index + 1 : index + 2]))
-        if not kind or index in note.hidden or is_header or _NOT_SET_UP.search(line):
-            continue
-        item = re.match(r"\|([^|]+)\||[-*+] +(`[^`]+`|\*\*[^*]+\*\*|\S+(?=$| [—–-] |: ))", note.lines[index])
-        first = markdown.unformatted((item[1] or item[2]).strip()) if item else ""
-        name = _NAME.fullmatch(first) if first.startswith("/") or " " not in first else None
-        if name and not name[1].isdigit():
-            yield kind, index + 1, name[1].removeprefix("mcp__")

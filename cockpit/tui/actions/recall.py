@@ -13,6 +13,7 @@ from textual.widgets import Input
 from cockpit.base.files.errors import CockpitError
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.recall.engine import Recall
+from cockpit.features.memory.recall.hint import model_hint
 from cockpit.features.memory.recall.hits import Hit, typed_filters
 from cockpit.tui.actions import inspect
 from cockpit.tui.actions.launch import go_to_thread
@@ -33,7 +34,7 @@ _engines: WeakKeyDictionary[Host, Recall] = WeakKeyDictionary()
 
 def engine_of(app: Host) -> Recall:
     """One for the app's lifetime, so that the model and the vectors are loaded once."""
-    return _engines.setdefault(app, Recall(app.workspace))
+    return _engines.setdefault(app, Recall(app.workspace, clock=app.builder.clock))
 
 
 def search(app: Host, typed: str, limit: int, *, talk: bool = True) -> list[Hit]:
@@ -162,6 +163,8 @@ class RecallDialog(Dialog[Hit]):
 
 async def recall(app: Host) -> None:
     hit = await app.push_screen_wait(RecallDialog(app))
+    if not app.demo and (hint := await asyncio.to_thread(model_hint, engine_of(app))):
+        app.report(hint)
     if hit and hit.thread:
         await go_to_thread(app, hit.thread)
     elif hit:

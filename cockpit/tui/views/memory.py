@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files import phrases
+from cockpit.base.files.dates import local_day
 from cockpit.features.memory.files import ALWAYS, LAYERS, ON_DEMAND, SCOPED, MemoryFile
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import INVARIANT, OPEN_ITEM, Overview
@@ -118,8 +119,14 @@ def hit_node(hit: Hit) -> Node:
         return Node(key, cell(who.lower(), 11, "info"), text, "", note, note, said=hit)
     passage = hit.passage
     line = passage.line if passage.line > 1 else None
-    kind = (Span(f" {passage.kind}", "dim"),)
-    return Node(f"hit:{hit.path}:{passage.anchor}", Span(""), passage.title, "", kind, kind, hit.path, line)
+    kind = (
+        Span(" replaced" if hit.replaced_by else " retired", "warn")
+        if hit.is_retired
+        else Span(f" {passage.kind}", "dim")
+    )
+    day = Span(f" {local_day(passage.ts)}" * bool(passage.ts), "dim")
+    key, brief = f"hit:{hit.path}:{passage.anchor}", (kind if hit.is_retired else day,)
+    return Node(key, Span(""), passage.title, "", (kind, day), brief, hit.path, line)
 
 
 def link_nodes(overview: Overview, path: Path, links: Sequence[tuple[Link, Path | None]]) -> list[Node]:

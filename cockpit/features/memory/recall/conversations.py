@@ -1,14 +1,18 @@
 """Searching what was said in the workspace's threads."""
 
 import threading
+from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from cockpit.agents.index import words
 from cockpit.agents.index.catalog import Sources
+from cockpit.agents.index.conversation import said_backward
 from cockpit.agents.index.database import Database, run
 from cockpit.agents.index.update import Progress
+from cockpit.agents.transcript import USER
 from cockpit.base.files.dates import minute
 from cockpit.base.search.index import Passage
 from cockpit.base.search.ranking import rank
@@ -61,7 +65,13 @@ class Conversations:
                 if (thread, said.turn) not in hits and only.session in (None, session):
                     title = f"{said.who}, {minute(said.ts)}" if said.ts else said.who
                     passage = Passage(
-                        "transcript", said.line, said.line, title, "", _best_part(query, said.text)
+                        "transcript",
+                        said.line,
+                        said.line,
+                        title,
+                        "",
+                        _best_part(query, said.text),
+                        ts=int(said.ts),
                     )
                     around = words.exchange_around(database, found)
                     path = Path(paths[found.source.id])
@@ -73,6 +83,25 @@ class Conversations:
         with self._busy:
             survey = self._survey
             return survey.threads.index.ask(filter(is_wanted, self._threads), find)
+
+    def begun_between(self, since: float, until: float, limit: int) -> list[Hit]:
+        """The first thing that the user said then in each thread, the newest first."""
+
+        def find(database: Database, sources: Sources) -> Iterator[Hit]:
+            for path, source in sources.items():
+                earlier = takewhile(lambda said: said.ts >= since, said_backward(database, [source]))
+                for said in [s for s in earlier if s.ts < until and s.who == USER and not s.is_command][-1:]:
+                    title, session = f"{said.who}, {minute(said.ts)}", self._survey.payer_of(source.thread)
+                    passage = Passage(
+                        "transcript", said.line, said.line, title, "", said.text[:700], ts=int(said.ts)
+                    )
+                    yield Hit(Path(path), passage, 0.5, session, source.thread, (said,))
+
+        with self._busy:
+            threads = self._survey.threads
+            recent = [thread for thread in self._threads if threads.active_since(thread, since)]
+            hits = threads.index.ask(recent, lambda database, sources: list(find(database, sources)))
+        return sorted(hits, key=lambda hit: -hit.passage.ts)[:limit]
 
 
 def _best_part(query: str, text: str) -> str:

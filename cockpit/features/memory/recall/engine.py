@@ -1,6 +1,7 @@
 """One ranked search over every source, by words and, with a model, by meaning."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -13,16 +14,18 @@ from cockpit.base.files.folders import cache_folder, key_for
 from cockpit.base.files.paths import Memo
 from cockpit.base.search import model
 from cockpit.base.search.index import Index, Passage, Read
-from cockpit.base.search.words import query_words
+from cockpit.base.search.words import STOP_WORDS, all_words, query_words
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.session_files import SessionFiles
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.lineage import Lineage
 from cockpit.features.memory.notes import read_note
 from cockpit.features.memory.recall.conversations import Conversations, blended
 from cockpit.features.memory.recall.hits import Hit, Only
 from cockpit.features.memory.recall.sources import FORMAT, SOURCES
+from cockpit.features.memory.recall.times import time_in
 
 if TYPE_CHECKING:
     from cockpit.base.search.vectors import Vectors
@@ -33,6 +36,26 @@ _MEANING = 0.6
 """The share of a score that comes from meaning."""
 _UNRELATED = 0.25
 """Below this cosine, a passage that shares no word with the query is not a result."""
+_COVERAGE, _SURENESS = 0.5, 1.0
+"""How strongly the share of the query that was matched weighs on a passage, and on the words as a whole."""
+_RETIRED, _MOST_THEN = 0.5, 2000
+_VAGUE = {
+    "done",
+    "work",
+    "worked",
+    "working",
+    "happen",
+    "happened",
+    "changed",
+    "decide",
+    "decided",
+    "note",
+    "notes",
+    "noted",
+    "new",
+    "up",
+}
+"""They add nothing to a question about a time."""
 _SECOND_PASSAGE = 0.2
 _INDEX_WEIGHT = 0.8
 """An index line repeats the words of the note it points to, which is the better answer."""
@@ -48,8 +71,10 @@ class Recall:
     `search` may be called from any thread.
     """
 
-    def __init__(self, workspace: Workspace, *, meaning: bool = True) -> None:
-        self.workspace = workspace
+    def __init__(
+        self, workspace: Workspace, *, meaning: bool = True, clock: Callable[[], float] = time.time
+    ) -> None:
+        self.workspace, self.clock = workspace, clock
         self.index = notes_index(workspace.root)
         self._talk: Conversations | None = None
         self._notes = Memo(read_note)
@@ -60,6 +85,9 @@ class Recall:
         self.warning = ""
         """Why the model is not in use although there is one."""
         self.unembedded = 0
+        self.found_little = False
+        """Whether no note held even half the words of the last search."""
+        self._lineage = Lineage((), {})
 
     @property
     def brain(self) -> MemoryFiles:
@@ -78,8 +106,10 @@ class Recall:
             brain = self._brain = MemoryFiles(self.workspace, self._notes)
             files: dict[Path, Read] = {}
             for source in SOURCES:
-                files |= dict.fromkeys(source.find(brain), partial(_read, source.read, source.kind))
+                files |= dict.fromkeys(source.find(brain), partial(_read, brain, source.read, source.kind))
             changed = self.index.update(files)
+            retiring = self.index.passages(self.index.retiring()).values()
+            self._lineage = Lineage(files, {Path(path): one.retires.split("\n") for path, one in retiring})
             if self._model_wanted:
                 self._model_wanted = False
                 self._load_model()
@@ -103,54 +133,114 @@ class Recall:
             self._vectors = Vectors(self.index, loaded)
 
     def search(
-        self, query: str, limit: int, *, typing: bool = False, talk: bool = False, only: Only = _ALL
+        self,
+        query: str,
+        limit: int,
+        *,
+        typing: bool = False,
+        talk: bool = False,
+        only: Only = _ALL,
+        literal: bool = False,
     ) -> list[Hit]:
+        """Unless the query is `literal`, its typos are mended, and a time in it puts what is from then first."""
         if not query_words(query):
             return []
         files = SessionFiles(self.workspace)
         session = only.session and pick([*files.read(), *files.archived()], only.session)
         only = replace(only, session=session.id if session else None)
-        notes = []
-        if replace(only, session=None) == _ALL:
-            found = self._notes_for(query, _CANDIDATES if session else limit, typing)
-            notes = [hit for hit in found if not session or hit.path == session.path]
-        said = (
-            self._talk.search(query, limit, only, typing)
-            if talk and self._talk and self._talk.is_ready
-            else []
-        )
-        return blended(query, notes, said, limit)
+        talks = self._talk if talk and self._talk and self._talk.is_ready else None
 
-    def _notes_for(self, query: str, limit: int, typing: bool) -> list[Hit]:
+        def found(words: str, then: tuple[float, float] | None) -> list[Hit]:
+            notes, said = [], []
+            if replace(only, session=None) == _ALL:
+                meant = words if literal else self.index.mend(words, typing=typing)
+                hits = self._notes_for(meant, _CANDIDATES if session else limit, typing, then)
+                notes = [hit for hit in hits if not session or hit.path == session.path]
+            if talks and words:
+                narrow = (
+                    replace(only, since=max(only.since, then[0]), until=min(only.until, then[1]))
+                    if then
+                    else only
+                )
+                said = talks.search(words, limit, narrow, typing)
+            elif talks and then and only == _ALL:
+                said = talks.begun_between(*then, limit)
+            return blended(words, notes, said, limit)
+
+        if literal or not (timed := time_in(query, self.clock())):
+            return found(query, None)
+        rest = timed[0] if set(all_words(timed[0])) - STOP_WORDS - _VAGUE else ""
+        first = found(rest, timed[1:])
+        seen = {(hit.path, hit.passage.anchor) for hit in first}
+        floor = first[-1].score if first else 1
+        later = (
+            hit for hit in (found(query, None) if rest else ()) if (hit.path, hit.passage.anchor) not in seen
+        )
+        # A note that names the phrase itself, or has no date of its own, still gets a place.
+        return self._current_first(
+            [
+                *first[: max(2, limit - 2) if rest else limit],
+                *(replace(h, score=h.score * floor) for h in later),
+            ]
+        )[:limit]
+
+    def _notes_for(self, query: str, limit: int, typing: bool, then: tuple[float, float] | None) -> list[Hit]:
         builds = self.index.builds
-        hits = self._search(query, limit, typing)
+        hits = self._search(query, limit, typing, then)
         if builds == self.index.builds:
             return hits
         if self._vectors:
             self._vectors.fill(0)
-        return self._search(query, limit, typing)
+        return self._search(query, limit, typing, then)
 
-    def _search(self, query: str, limit: int, typing: bool) -> list[Hit]:
-        wanted = max(_CANDIDATES, limit * 5)
-        scores = _scaled(self.index.search(query, wanted, typing=typing))
-        if self._vectors:
-            scores = _fused(scores, self._vectors.search(query, wanted, scores))
-        best = sorted(scores, key=lambda key: -scores[key])[:wanted]
+    def _search(self, query: str, limit: int, typing: bool, then: tuple[float, float] | None) -> list[Hit]:
+        wanted, among = max(_CANDIDATES, limit * 5), then and self.index.between(*then, _MOST_THEN)
+        matched = self.index.search(query, wanted, typing=typing, among=among) if query else {}
+        self.found_little = all(share < 0.5 for _, share in matched.values())
+        scores = _scaled({key: score * share**_COVERAGE for key, (score, share) in matched.items()})
+        if self._vectors and query:
+            sure = max((share for _, share in matched.values()), default=0) ** _SURENESS
+            scores = _fused(scores, self._vectors.search(query, wanted, among or scores), sure)
+        if among is not None and not (query and scores.keys() & among):
+            # With nothing else to go by, the newest come first.
+            scores = {key: 0.5 / (1 + place / 100) for place, key in enumerate(among[: 2 if query else None])}
+        best = sorted(scores.keys() & among if among is not None else scores, key=lambda key: -scores[key])[
+            :wanted
+        ]
         stored = self.index.passages(best)
         groups: dict[tuple[str, int], list[tuple[float, Passage]]] = {}
         for key in filter(stored.__contains__, best):
             path, passage = stored[key]
             groups.setdefault((path, passage.anchor), []).append((scores[key], passage))
-        ranked = sorted(groups, key=lambda key: (-_whole(groups[key]), key))[:limit]
+        ranked = sorted(groups, key=lambda key: (-_whole(groups[key]), key))[: 2 * limit]
         hits = [Hit(Path(key[0]), groups[key][0][1], _whole(groups[key])) for key in ranked]
         # A bank entry's title opens with its session's number.
-        return [
+        hits = [
             replace(h, session=h.passage.title.split()[0]) if h.passage.kind == "bank" else h for h in hits
         ]
+        return self._current_first(hits)[:limit]
+
+    def _current_first(self, hits: list[Hit]) -> list[Hit]:
+        """What replaced a note takes that note's place, and the note itself falls back."""
+        retired, found = self._lineage.successors, dict[tuple[Path, int], Hit]()
+        for hit in hits:
+            if hit.path in retired and not hit.is_retired:
+                holder = self._lineage.chain(hit.path)[-1]
+                for _, passage in (
+                    self.index.passages(self.index.first_of(holder)).values() if holder not in retired else ()
+                ):
+                    found.setdefault((holder, passage.anchor), Hit(holder, passage, hit.score))
+                hit = replace(hit, score=hit.score * _RETIRED, is_retired=True, replaced_by=retired[hit.path])
+            found.setdefault((hit.path, hit.passage.anchor), hit)
+        return sorted(found.values(), key=lambda hit: -hit.score)
 
 
-def _read(read: Callable[[Path, str], Iterable[Passage]], kind: str, path: Path) -> Iterable[Passage]:
-    return read(path, kind)
+def _read(
+    brain: MemoryFiles, read: Callable[[Path, str], Iterable[Passage]], kind: str, path: Path
+) -> Iterable[Passage]:
+    return (
+        one if one.ts else one._replace(ts=int(brain.versions.changed_at(path))) for one in read(path, kind)
+    )
 
 
 def _scaled(scores: dict[int, float]) -> dict[int, float]:
@@ -158,11 +248,12 @@ def _scaled(scores: dict[int, float]) -> dict[int, float]:
     return {key: score / top for key, score in scores.items()} if top > 0 else scores
 
 
-def _fused(words: dict[int, float], cosines: dict[int, float]) -> dict[int, float]:
-    """A passage that has no vector is judged by its words alone, so that it is not held back for that."""
+def _fused(words: dict[int, float], cosines: dict[int, float], sure: float) -> dict[int, float]:
+    """The words count for less the less `sure` they are. A passage with no vector is judged by them alone."""
     near = _scaled({key: max(0, c) for key, c in cosines.items() if key in words or c >= _UNRELATED})
+    share = (1 - _MEANING) * sure
     return {
-        key: (1 - _MEANING) * words.get(key, 0) + _MEANING * near.get(key, words.get(key, 0))
+        key: share * words.get(key, 0) + (1 - share) * near.get(key, words.get(key, 0))
         for key in words.keys() | near.keys()
     }
 

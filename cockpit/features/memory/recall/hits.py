@@ -16,6 +16,14 @@ SPEAKERS = {"you": True, "me": True, "user": True, "agent": False, "claude": Fal
 _TYPED = re.compile(r"(?<!\S)(session|speaker|since|until):(\S*)")
 
 
+def day_named(name: str, value: str, now: float) -> tuple[float, float]:
+    """When it begins and ends."""
+    when = find_date(value, now) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
+    if when is None:
+        raise CockpitError(f"Give {name} as a day such as 2026-03-01, not as “{value}”.")
+    return when.ts, day_start(local_day(when.ts) + timedelta(1))
+
+
 class Hit(Struct, frozen=True):
     path: Path
     passage: Passage
@@ -25,6 +33,14 @@ class Hit(Struct, frozen=True):
     thread: str | None = None
     exchange: tuple[Said, ...] = ()
     """For something that was said: it, with the question before it and the answer after it."""
+    is_retired: bool = False
+    replaced_by: Path | None = None
+
+    @property
+    def standing(self) -> str:
+        """Its date, and whether it still holds."""
+        retired = f"replaced by {self.replaced_by.name}" if self.replaced_by else "retired" * self.is_retired
+        return ", ".join(filter(None, (self.passage.ts and str(local_day(self.passage.ts)), retired)))
 
 
 class Only(Struct, frozen=True):
@@ -42,12 +58,8 @@ class Only(Struct, frozen=True):
             if value.lower() not in SPEAKERS:
                 raise CockpitError(f"The speaker is “you” or “agent”, not “{value}”.")
             return replace(self, by_user=SPEAKERS[value.lower()])
-        when = find_date(value, now) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
-        if when is None:
-            raise CockpitError(f"Give {name} as a day such as 2026-03-01, not as “{value}”.")
-        if name == "since":
-            return replace(self, since=when.ts)
-        return replace(self, until=day_start(local_day(when.ts) + timedelta(1)))
+        since, until = day_named(name, value, now)
+        return replace(self, since=since) if name == "since" else replace(self, until=until)
 
 
 def typed_filters(text: str, now: float) -> tuple[str, Only]:

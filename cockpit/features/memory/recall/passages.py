@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cockpit.base.files import markdown
+from cockpit.base.files.dates import timestamp
 from cockpit.base.search.index import Passage
 from cockpit.features.memory.notes import Note
 
@@ -35,6 +36,12 @@ def note_passages(note: Note, kind: str, *, split_at: int = 0) -> Iterator[Passa
 
     With `split_at`, each heading of that level starts a result of its own, as the entries of a log do.
     """
+    day = re.match(r"\d{4}-\d\d-\d\d", note.path.name)
+    ts, retires = int(note.written or (day and timestamp(day[0])) or 0), "\n".join(note.retires)
+    return (passage._replace(ts=ts, retires=retires) for passage in _cut(note, kind, split_at))
+
+
+def _cut(note: Note, kind: str, split_at: int) -> Iterator[Passage]:
     if described := note.field("description"):
         yield Passage(kind, 1, 1, note.title, "", described)
     anchor, title = 1, note.title

@@ -20,7 +20,9 @@ def learning_files(brain: MemoryFiles) -> list[Path]:
 def learning_passages(path: Path, kind: str) -> Iterator[Passage]:
     for row in learnings.current_in(path):
         title = f"Learning: {row.key} ({row.type})"
-        yield Passage(kind, row.line, row.line, title, "", "\n".join((row.insight, *row.files)))
+        yield Passage(
+            kind, row.line, row.line, title, "", "\n".join((row.insight, *row.files)), ts=int(row.ts or 0)
+        )
 
 
 def artifact_files(kind: str) -> Callable[[MemoryFiles], list[Path]]:
@@ -34,4 +36,4 @@ def artifact_passages(path: Path, kind: str) -> Iterator[Passage]:
         return
     lines, title = artifact.body.split("\n"), f"{kind.capitalize()}: {artifact.title}"
     for line, text in pieces(lines, 0, len(lines)):
-        yield Passage(kind, 1, artifact.line + line - 1, title, "", text)
+        yield Passage(kind, 1, artifact.line + line - 1, title, "", text, ts=int(artifact.ts))

@@ -18,7 +18,7 @@ def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
     recall = Recall(workspace)
     try:
         recall.refresh(patience=1)
-        hits = recall.search(query[:1000], 30)
+        hits = recall.search(query[:1000], 30, literal=True)
     except CockpitError:
         # A resume must not fail for the sake of a cache.
         return []
@@ -28,6 +28,7 @@ def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
         hit
         for hit in hits
         if hit.path not in always
+        and not hit.is_retired
         and (hit.path, hit.passage.anchor) != last
         and not (hit.passage.kind == "digest" and query in hit.passage.text)
     ]

@@ -17,8 +17,9 @@ from cockpit.features.memory.notes import read_note
 from cockpit.features.memory.places import walk
 from cockpit.features.memory.recall import project_records as records
 from cockpit.features.memory.recall.passages import note_passages, pieces
+from cockpit.features.memory.statements import statements_of
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when a source cuts its files differently, so that the index is built again."""
 
 
@@ -59,7 +60,16 @@ def _bank_entries(path: Path, kind: str) -> Iterator[Passage]:
         body = entry.body.split("\n")
         top = next((i for i in range(entry.line, len(lines)) if lines[i].strip()), entry.line)
         for line, text in list(pieces(body, 0, len(body))) or [(0, entry.heading)]:
-            yield Passage(kind, entry.line, top + line if line > 1 else entry.line, title, "", text)
+            place, ts = top + line if line > 1 else entry.line, int(entry.when.ts) if entry.when else 0
+            yield Passage(kind, entry.line, place, title, "", text, ts=ts)
+
+
+def _canonical(path: Path, kind: str) -> Iterable[Passage]:
+    if path.suffix.lower() != ".json":
+        return read_markdown(path, kind)
+    return (
+        Passage(kind, one.line, one.line, one.about, "", one.text) for one in statements_of(read_note(path))
+    )
 
 
 def _digests(brain: MemoryFiles) -> Iterable[Path]:
@@ -68,6 +78,7 @@ def _digests(brain: MemoryFiles) -> Iterable[Path]:
 
 
 SOURCES = [
+    RecallSource("canonical", lambda brain: brain.canonical, _canonical),
     RecallSource("fact", _layer("fact"), read_markdown, is_note=True),
     RecallSource("rule", _layer("rule"), read_markdown, is_note=True),
     RecallSource("page", _layer("page"), read_markdown, is_note=True),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.files import markdown, phrases
-from cockpit.base.files.dates import iso
+from cockpit.base.files.dates import iso, local_day
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.notes import Note, estimate_tokens
 from cockpit.features.memory.recall.hits import Hit
@@ -25,6 +25,7 @@ class RecallResult:
     hit: Hit
     place: str
     headline: str
+    replaced_by: str | None = None
     view: str = ""
     depth: str = ""
     before: str = ""
@@ -46,7 +47,7 @@ class RecallResult:
         parts += [f"Links to {name} ({path}): {text}" for path, name, text in self.linked]
         text = "\n\n".join(filter(None, parts))
         place = phrases.shorten(f"{self.place}:{passage.line}", 500)
-        where = f"{passage.kind}, {place}"
+        where = ", ".join(filter(None, (passage.kind, place, self.hit.standing)))
         if hit_thread := self.hit.thread:
             where = f"session {self.hit.session}, " * bool(self.hit.session) + f"thread {hit_thread}"
         return "\n".join([f"{rank}. {title} ({where})", phrases.quotation(text, len(text))])
@@ -60,6 +61,9 @@ class RecallResult:
             "score": round(self.hit.score, 4),
             "text": self.text,
             "kind": passage.kind,
+            "date": str(local_day(passage.ts)) if passage.ts else None,
+            "retired": self.hit.is_retired,
+            "replaced_by": self.replaced_by,
             "linked": [{"path": path, "title": title, "text": text} for path, title, text in self.linked],
             "session": self.hit.session,
             "thread": self.hit.thread,
@@ -105,7 +109,11 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
     results = spender.results
     for hit, note in zip(hits, notes, strict=True):
         headline = (note.headline if note else "") or markdown.first_line(hit.passage.text)
-        results.append(RecallResult(hit, brain.workspace.relative(hit.path), phrases.shorten(headline, 200)))
+        place, successor = (
+            brain.workspace.relative(hit.path),
+            hit.replaced_by and brain.workspace.relative(hit.replaced_by),
+        )
+        results.append(RecallResult(hit, place, phrases.shorten(headline, 200), successor))
         if spender.left < 0 and len(results) > 1:
             results.pop()
             break

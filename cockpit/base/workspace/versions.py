@@ -1,0 +1,53 @@
+"""When files changed, and what they said before, as far as git knows."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.paths import stamp
+from cockpit.base.files.text import Document
+from cockpit.base.workspace import git
+
+
+class Versions:
+    """Of the markdown and JSON files in one checkout. Git is asked once, and only when it has to be."""
+
+    def __init__(self, folder: Path) -> None:
+        self._top = git.top_folder(folder)
+
+    @cached_property
+    def _commits(self) -> dict[Path, list[tuple[float, str]]]:
+        found: dict[Path, list[tuple[float, str]]] = {}
+        options = ("--no-renames", "--name-only", "-z", "--format=%x01%at %H", "--max-count=5000")
+        log = self._top and git.ask(
+            self._top, "--no-literal-pathspecs", "log", *options, "--", "*.md", "*.json"
+        )
+        for title, *names in (entry.split("\0") for entry in (log or "").split("\1")[1:]):
+            for name in filter(None, names):
+                when, commit = title.split()
+                found.setdefault(Path(self._top or "", name.removeprefix("\n")), []).append(
+                    (float(when), commit)
+                )
+        return found
+
+    @cached_property
+    def _uncommitted(self) -> set[Path]:
+        return {self._top / name for name in git.changed_files(self._top)} if self._top else set()
+
+    def commits(self, path: Path) -> list[tuple[float, str]]:
+        """The time and id of each that changed it, the newest first."""
+        return self._commits.get(path, []) if self._top and path.is_relative_to(self._top) else []
+
+    def changed_at(self, path: Path) -> float:
+        """A checkout gives every file the time of that checkout, so git's time comes first."""
+        commits = self.commits(path)
+        return commits[0][0] if commits and path not in self._uncommitted else (stamp(path) or (0,))[0] / 1e9
+
+    def at(self, path: Path, commit: str) -> Document:
+        name = os.path.relpath(path, self._top).replace(os.sep, "/")
+        text = git.ask(self._top or path, "cat-file", "blob", f"{commit}:{name}")
+        try:
+            return Document.from_bytes(path, text.encode("utf-8", "surrogateescape"))
+        except FileError:
+            return Document.from_bytes(path, b"")

@@ -1,0 +1,91 @@
+"""Whether each fact has one home: values that disagree, copies of a canonical file, and the list of connections."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from cockpit.base.files import markdown
+from cockpit.base.files.paths import listing
+from cockpit.base.files.phrases import shorten
+from cockpit.base.search.words import STOP_WORDS
+from cockpit.features.memory.facts import Facts
+from cockpit.features.memory.files import MemoryFiles, link_key
+from cockpit.features.memory.findings import LintFinding
+from cockpit.features.memory.statements import Statement, json_fault, statements_of
+from cockpit.features.memory.tool_listing import listed_tools, mentions
+from cockpit.features.memory.tools import Setup
+
+_VALUE = re.compile(r"(?<![\w.#-])([£$€]?)(\d[\d,]*(?:\.\d+)*)(%|[a-z]{1,3}\b)?(?![\w-])")
+_OF_THE_PAST = re.compile(r"\d{4}-\d\d|\b(?:was|were|had|until|before|previously|used to|e\.g)\b")
+_EMPTY = STOP_WORDS - {"not", "no"} | {"now", "currently", "set", "stay", "stays", "always", "per"}
+_COPIED = 160
+"""This many characters of whole lines are a copy, and no longer a quotation."""
+
+
+def _claim(statement: Statement) -> tuple[object, str] | None:
+    """What a sentence with one value is about, and that value."""
+    text = statement.text.lower()
+    values = _VALUE.findall(text)
+    subject = {
+        word.removesuffix("s") for word in re.findall(r"[^\W_]+", _VALUE.sub(" ", text)) if word not in _EMPTY
+    }
+    if len(values) != 1 or len(subject) < 2 or _OF_THE_PAST.search(text):
+        return None
+    sign, number, unit = values[0]
+    return (frozenset(subject), sign, unit), re.sub(r"\.0+$|,", "", number)
+
+
+def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterator[LintFinding]:
+    first: dict[object, tuple[Statement, str]] = {}
+    for whole in sorted(statements, key=lambda one: one.path not in canonical):
+        for one in (whole._replace(text=text) for text in re.split(r"(?<=[.;!]) +", whole.text)):
+            if claim := _claim(one):
+                other, value = first.setdefault(claim[0], (one, claim[1]))
+                if value != claim[1] and other.path != one.path:
+                    place = "the canonical " * (other.path in canonical) + f"{other.path.name}:{other.line}"
+                    message = f"“{shorten(one.text, 80)}” disagrees with {place}, “{shorten(other.text, 80)}”"
+                    yield LintFinding("disagreement", one.path, one.line, message)
+
+
+def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[LintFinding]:
+    live = [path for path in brain.canonical if path not in facts.lineage.successors]
+    homes = {markdown.words(one.text): path for path in live for one in statements_of(brain.note(path))}
+    for path in brain.entries.keys() - {*brain.canonical, *facts.lineage.successors} if homes else ():
+        sizes, lines = Counter[Path](), dict[Path, list[int]]()
+        for one in statements_of(brain.note(path)):
+            if len(one.text) >= 15 and (home := homes.get(markdown.words(one.text))):
+                sizes[home] += len(one.text)
+                lines.setdefault(home, []).append(one.line)
+        for home in (home for home in sizes if sizes[home] >= _COPIED or len(lines[home]) >= 3):
+            yield LintFinding(
+                "copied-canonical", path, lines[home][0], f"this copies {home.name}; point to it instead"
+            )
+
+
+def _connections(brain: MemoryFiles) -> Iterator[LintFinding]:
+    root = brain.workspace.root
+    folders = {root, root / "reference", root / "context", *brain.folders}
+    folders.add(brain.workspace.path(brain.workspace.config.tool_map).parent)
+    for path in (
+        f / name for f in folders for name in listing(f) if link_key(name) == "connections-registry"
+    ):
+        note = brain.note(path)
+        servers = {tool.name for tool in Setup(brain.workspace).tools if tool.kind == "server"}
+        for name in (name for name in servers if name != "cockpit" and not mentions(note, [name])):
+            yield LintFinding("connection-unlisted", path, 1, f"server {name} is set up but not listed")
+        for kind, line, name in listed_tools(note):
+            # An account's connectors are in no file.
+            is_connector = re.search(r"connector|claude\.ai", note.lines[line - 1], re.IGNORECASE)
+            if kind == "server" and not is_connector and name.casefold() not in map(str.casefold, servers):
+                yield LintFinding("connection-gone", path, line, f"server {name} is listed but not set up")
+
+
+def check_discipline(brain: MemoryFiles) -> Iterator[LintFinding]:
+    facts = Facts(brain)
+    for path in brain.canonical:
+        if fault := brain.note(path).unreadable or json_fault(brain.note(path)):
+            yield LintFinding("unreadable", path, 1, fault)
+    yield from _disagreements(list(facts.live()), set(brain.canonical))
+    yield from _copies(brain, facts)
+    yield from _connections(brain)

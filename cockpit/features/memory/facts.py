@@ -1,0 +1,148 @@
+"""The statement that holds on a subject, now or on an earlier day."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from cockpit.base.files.dates import iso, local_day
+from cockpit.base.files.phrases import quotation, shorten
+from cockpit.base.search.ranking import rank
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.lineage import Lineage
+from cockpit.features.memory.notes import ITSELF, Note
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.statements import Statement, statements_of
+
+_MOST, _LINKS, _VERSIONS = 3, 8, 30
+_ENOUGH = 0.5
+"""The share of the query that a statement must hold."""
+
+
+class Dated(Struct, frozen=True):
+    statement: Statement
+    since: float
+
+    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+        path, line, _, text = self.statement
+        return {
+            "text": text,
+            "path": workspace.relative(path),
+            "line": line,
+            "since": iso(self.since or None),
+        }
+
+    def source(self, workspace: Workspace) -> str:
+        return f"{shown(workspace, self.statement.path)}:{self.statement.line}, since {local_day(self.since)}"
+
+
+class Fact(Dated, frozen=True):
+    is_canonical: bool
+    replaced: list[Dated]
+    linked: list[Dated]
+
+    def as_json(self, workspace: Workspace) -> dict[str, Any]:
+        lists = {
+            name: [one.as_json(workspace) for one in getattr(self, name)] for name in ("replaced", "linked")
+        }
+        return Dated.as_json(self, workspace) | {"canonical": self.is_canonical} | lists
+
+    def words(self, workspace: Workspace) -> str:
+        lines = [quotation(self.statement.text), "Canonical: " * self.is_canonical + self.source(workspace)]
+        for label, others in (("It replaced", self.replaced), ("Linked", self.linked)):
+            lines += [
+                f"  {label}: {shorten(one.statement.text, 160)} ({one.source(workspace)})" for one in others
+            ]
+        return "\n".join(lines)
+
+
+class Facts:
+    """As they stood just before the moment `until`."""
+
+    def __init__(self, brain: MemoryFiles, until: float = math.inf) -> None:
+        self._brain, self._until, self._canonical = brain, until, set(brain.canonical)
+        notes = (path for path, entry in brain.entries.items() if entry.layer in ("fact", "page"))
+        self.notes = {path: note for path in (*notes, *brain.canonical) if (note := self._as_it_was(path))}
+        retires = {
+            path: [name for name in note.retires if name != ITSELF or note.retired_at < until]
+            for path, note in self.notes.items()
+        }
+        self.lineage = Lineage(self.notes, retires)
+
+    def _as_it_was(self, path: Path) -> Note | None:
+        note, versions = self._brain.note(path), self._brain.versions
+        if self._until == math.inf:
+            return note
+        if versions.changed_at(path) >= self._until:
+            commit = next((commit for ts, commit in versions.commits(path) if ts < self._until), None)
+            note = Note.of(versions.at(path, commit)) if commit else note
+            if not (commit or note.written):
+                return None
+        return note if (note.written or 0) < self._until else None
+
+    def live(self) -> Iterator[Statement]:
+        for path, note in self.notes.items():
+            yield from () if path in self.lineage.successors else statements_of(note)
+
+    def _best_of(self, note: Note, query: str) -> Statement:
+        own = list(statements_of(note)) or [Statement(note.path, 1, "", note.title)]
+        matches = rank(query, {number: one.text for number, one in enumerate(own)})
+        return own[max(matches, key=lambda match: match.coverage).key if matches else 0]
+
+    def _history(self, statement: Statement, query: str) -> tuple[float, list[Dated]]:
+        """Since when the file has said this, and what it said on the subject before."""
+        path, versions = statement.path, self._brain.versions
+        since, earlier = min(versions.changed_at(path), self._until), []
+        for ts, commit in [pair for pair in versions.commits(path) if pair[0] < self._until][:_VERSIONS]:
+            before = Note.of(versions.at(path, commit))
+            if all(one.text != statement.text for one in statements_of(before)):
+                old = self._best_of(before, f"{query} {statement.text}")
+                is_gone = all(one.text != old.text for one in statements_of(self.notes[path]))
+                earlier = [Dated(old, before.written or ts)] * is_gone
+                break
+            since = ts
+        written = self.notes[path].written
+        # A header's date that an edit has left behind is not that of the new words.
+        return written if written and not (earlier and earlier[0].since >= written) else since, earlier
+
+    def _dated(self, path: Path, query: str) -> Dated:
+        note = self.notes[path]
+        return Dated(self._best_of(note, query), note.written or min(self._brain.date_of(path), self._until))
+
+    def _fact(self, statement: Statement, query: str) -> Fact:
+        path, brain, retired = statement.path, self._brain, self.lineage.successors
+        since, earlier = self._history(statement, query)
+        replaced = [self._dated(old, query) for old in retired if path in self.lineage.chain(old)[1:]]
+        near = [*(target for _, target in brain.outgoing(path)), *brain.backlinks.get(path, ())]
+        holders = dict.fromkeys(
+            self.lineage.chain(other)[-1] for other in near if other and other in self.notes
+        )
+        linked = [self._dated(other, "") for other in holders if other != path and other not in retired]
+        replaced = sorted(earlier + replaced, key=lambda one: -one.since)
+        return Fact(statement, since, path in self._canonical, replaced, linked[:_LINKS])
+
+    def about(self, query: str) -> list[Fact]:
+        """A retired note that matches stands for the one that replaced it."""
+        every = [one for note in self.notes.values() for one in statements_of(note)]
+        best: dict[Path, tuple[float, float, Statement]] = {}
+        for match in rank(query, {number: (one.about, one.text) for number, one in enumerate(every)}):
+            one = every[match.key]
+            holder = self.lineage.chain(one.path)[-1]
+            if holder not in self.lineage.successors and match.coverage > best.get(holder, (0,))[0]:
+                best[holder] = match.coverage, match.score, one
+        most = max((coverage for coverage, _, _ in best.values()), default=0)
+        wanted = [
+            path
+            for path, (coverage, _, _) in best.items()
+            if coverage >= max(_ENOUGH, most * (0.6 if path in self._canonical else 1))
+        ]
+        wanted.sort(key=lambda path: (path not in self._canonical, -best[path][0], -best[path][1]))
+        return [
+            self._fact(
+                best[path][2] if best[path][2].path == path else self._best_of(self.notes[path], query), query
+            )
+            for path in wanted[:_MOST]
+        ]

@@ -1,0 +1,62 @@
+"""Preparing what prompts may bring from the memory. The slow hooks do it, so that a prompt only looks it up."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from cockpit.base.files.atomic import remove, write_bytes
+from cockpit.base.files.paths import stamp
+from cockpit.base.files.phrases import clean, shorten
+from cockpit.base.search.ranking import create_word_table
+from cockpit.base.search.words import query_words, searchable
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.memory.facts import Facts
+from cockpit.features.memory.files import ALWAYS, MemoryFiles
+from cockpit.features.memory.pitfalls import is_detail, pitfalls_of
+from cockpit.features.memory.places import shown
+from cockpit.features.memory.reminders import reminders_path
+from cockpit.features.memory.statements import statements_of
+
+
+def _candidates(brain: MemoryFiles) -> Iterator[tuple[Path, int, str, str]]:
+    """Each with its line, what a prompt has to match, and what the thread is told."""
+    facts, canonical = Facts(brain), set(brain.canonical)
+    always = {path for path, entry in brain.entries.items() if entry.tier == ALWAYS}
+    for path, note in facts.notes.items():
+        if path in always or path in facts.lineage.successors:
+            continue
+        if path in canonical:
+            yield from ((path, one.line, one.text, one.text) for one in statements_of(note))
+        else:
+            yield path, 1, f"{note.title} {note.headline}", f"{note.title}: {note.headline}"
+    for path, entry in brain.entries.items():
+        if entry.layer == "pitfall" and path not in always and not is_detail(brain.note(path)):
+            yield from ((path, one.line, one.title, one.text) for one in pitfalls_of(brain.note(path)))
+
+
+def prepare_reminders(workspace: Workspace) -> None:
+    path, brain = reminders_path(workspace.state), MemoryFiles(workspace)
+    files = [*brain.entries, *brain.canonical]
+    edition = zlib.crc32(ascii([workspace.config.topics, files, list(map(stamp, files))]).encode()) >> 1
+    try:
+        with closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as database:
+            if database.execute("PRAGMA user_version").fetchone() == (edition,):
+                return
+    except sqlite3.DatabaseError:
+        remove(path)
+    with closing(sqlite3.connect(":memory:")) as database:
+        create_word_table(database, "words", contentless=True)
+        database.executescript("CREATE TABLE said(key, size, place, text); CREATE TABLE topics(words)")
+        topics = filter(None, (" ".join(query_words(topic)) for topic in workspace.config.topics))
+        database.executemany("INSERT INTO topics VALUES (?)", ((topic,) for topic in topics))
+        for file, line, title, text in _candidates(brain):
+            told, place = clean(shorten(text, 400)), clean(shorten(f"{shown(workspace, file)}:{line}", 200))
+            values = f"{zlib.crc32(told.encode()):x}", len(query_words(title)), place, told
+            row = database.execute("INSERT INTO said VALUES (?, ?, ?, ?)", values).lastrowid
+            sql = "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)"
+            database.execute(sql, (row, searchable(title), searchable(text)))
+        database.commit()
+        database.execute(f"PRAGMA user_version = {edition}")
+        write_bytes(path, database.serialize(), durable=False, mode=0o600)
