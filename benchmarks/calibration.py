@@ -99,7 +99,12 @@ def retrieval(options: Namespace) -> Iterator[Figure]:
         return
     with own_home():
         measured = {name: rates[1] for name, rates in calibration_retrieval.measure(Model(options.model))}
+        by_hand = dict(calibration_retrieval.by_hand(Model(options.model)))
     for name, (found, alarms) in measured.items():
         ours = name == "**Cockpit**"
         yield Figure(f"{name}: found", 100 * found, "%", at_least=60 if ours else None)
         yield Figure("… false alarms", 100 * alarms, "%", at_most=10 if ours else None)
+    for name, (found, alarms) in by_hand.items():
+        least, most = (40, 14) if name == "As typed" else (80, 10)
+        yield Figure(f"Added by hand. {name}: found", 100 * found, "%", at_least=least)
+        yield Figure("… false alarms", 100 * alarms, "%", at_most=most)

@@ -4,7 +4,10 @@ import functools
 import tomllib
 from pathlib import Path
 
+import msgspec
+
 from cockpit.features.calibration import embedder, meaning, phrasings, rows
+from cockpit.features.calibration.expansion import Expansion, apply_expansion
 from cockpit.features.calibration.matching import MOST, scores_for
 from cockpit.features.calibration.records import Preference
 from cockpit.features.calibration.store import reading, writing
@@ -42,6 +45,28 @@ def rates(prompts, score):
         given = [key for key in sorted(scores, key=scores.get, reverse=True)[:MOST] if scores[key] >= FLOOR]
         found.append(prompt["rows"][0] in given) if prompt["rows"] else alarms.append(bool(given))
     return sum(found) / len(found), sum(alarms) / len(alarms)
+
+
+def by_hand(model, which="held_out"):
+    """Rates for rows that were typed by hand, before and after their expansion."""
+    specs, prompts = read("by_hand"), read(f"by_hand_{which}")
+    keys = fill(specs, ())
+
+    def measured(loaded):
+        with reading() as store:
+            nearness = embedder.nearness(store, loaded)
+            return rates(
+                prompts, lambda p: {keys[r]: s for r, s in scores_for(store, p["text"], nearness).items()}
+            )
+
+    yield "As typed", measured(None)
+    more = {spec["key"]: msgspec.convert(spec, Expansion) for spec in read("by_hand_expanded")}
+    with writing() as store:
+        for row, key in keys.items():
+            apply_expansion(store, rows.get(store, row), more[key])
+    yield "Expanded, by words", measured(None)
+    meaning.backfill(model)
+    yield "Expanded, with the model", measured(model)
 
 
 def measure(model):

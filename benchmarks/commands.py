@@ -19,6 +19,7 @@ START = {"hook_event_name": "SessionStart", "source": "resume"}
 STOP = {"hook_event_name": "Stop"}
 DISPATCH = {"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_input": {"description": "Look"}}
 STATUS_LINE = {"context_window": _WINDOW}
+_REMINDED = {"hook_event_name": "UserPromptSubmit", "prompt": "Why do the staging emails go missing?"}
 _HOOKS: dict[str, tuple[dict[str, Any], float | None]] = {
     "Before an edit": (_EDIT | {"hook_event_name": "PreToolUse"}, 2),
     "After an edit": (_EDIT | {"hook_event_name": "PostToolUse"}, 2),
@@ -41,19 +42,31 @@ def hook(rig: Rig, fields: dict[str, Any], run: int = 0) -> float:
         raise Invalid(f"a hook failed: {failures.read_text()}")
     if fields is START and b"Pointer00" not in said:
         raise Invalid(f"the thread was not told its resume pointer: {said!r}")
+    if fields is _REMINDED and not run and b"a trap" not in said:
+        raise Invalid(f"the thread was not reminded: {said!r}")
     return seconds
+
+
+def _beside_python(rig: Rig, name: str, fields: dict[str, Any], within: float | None, runs: int) -> Figure:
+    pairs = [
+        (hook(rig, fields, run), rig.timed(sys.executable, "-c", "import json")[0]) for run in range(runs)
+    ]
+    ours, bare = map(median, zip(*pairs, strict=True))
+    return Figure(name, ours, "s", bare, '`python -c "import json"`', within)
 
 
 def hooks(options: Namespace) -> Iterator[Figure]:
     with rigged(options.corpus) as rig:
         hook(rig, STOP)
         for name, (fields, within) in _HOOKS.items():
-            pairs = [
-                (hook(rig, fields, run), rig.timed(sys.executable, "-c", "import json")[0])
-                for run in range(options.runs * (4 if within and within < 4 else 1))
-            ]
-            ours, bare = map(median, zip(*pairs, strict=True))
-            yield Figure(name, ours, "s", bare, '`python -c "import json"`', within)
+            runs = options.runs * (4 if within and within < 4 else 1)
+            yield _beside_python(rig, name, fields, within, runs)
+        for number in range(500):
+            text = f"---\ndescription: Staging emails of shop {number} go to a trap\n---\n"
+            (rig.root / f"memory/project_{number}.md").write_text(text, "utf-8")
+        rig.configure("[recall]\nbefore_answer = true")
+        hook(rig, STOP)
+        yield _beside_python(rig, "On a prompt that matches 500 notes", _REMINDED, 2, 4 * options.runs)
 
 
 def usage(options: Namespace) -> Iterator[Figure]:

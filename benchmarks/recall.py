@@ -1,7 +1,9 @@
 """Recall's quality on public notes, and its speed on generated ones."""
 
 import itertools
+import json
 import math
+import os
 import random
 import shutil
 import statistics
@@ -9,7 +11,7 @@ import subprocess
 import time
 import tomllib
 from argparse import Namespace
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from cockpit.features.memory.recall.engine import Recall
 
 HERE = Path(__file__).resolve().parent
 _NOTES = 10_000
+_HEADER = ("name", "description", "supersedes")
 
 
 def workspace_in(folder: Path, model: Path | None) -> Workspace:
@@ -75,6 +78,31 @@ def quality(options: Namespace) -> Iterator[Figure]:
                 f"{name}: the right note is in the top 3", top, "%", grep_top, "grep", at_least=floor
             )
             yield Figure(f"{name}: it comes first", first, "%", grep_first, "grep")
+    yield from hard_questions(options.model)
+
+
+def hard_shares(model: Path | None, half: int) -> Iterator[tuple[str, dict[str, list[bool]]]]:
+    """For each kind of question, whether the right note was in the top 3. Half 0 was tuned on."""
+    labelled, now = tomllib.loads((HERE / "recall_hard.toml").read_text("utf-8")), time.time()
+    with own_home() as folder:
+        workspace = workspace_in(folder, model)
+        for note in labelled["note"]:
+            path, then = workspace.root / f"memory/{note['name']}.md", now - 86400 * note["days_ago"]
+            fields = (f"{key}: {json.dumps(note[key])}\n" for key in _HEADER if key in note)
+            path.write_text(f"---\n{''.join(fields)}---\n\n{note['text']}\n", "utf-8")
+            os.utime(path, (then, then))
+        for name, engine, _ in _engines(workspace, model):
+            kinds = defaultdict(list)
+            for asked in labelled["questions"][half::2]:
+                found = [hit.path.stem for hit in engine.search(asked["text"], 3)]
+                kinds[asked["kind"]].append(asked["note"] in found)
+            yield name, kinds
+
+
+def hard_questions(model: Path | None) -> Iterator[Figure]:
+    for name, kinds in hard_shares(model, 1):
+        share = 100 * statistics.mean(found for answers in kinds.values() for found in answers)
+        yield Figure(f"{name}: hard questions, top 3", share, "%", at_least=60 if name == "Words" else 88)
 
 
 def speed(options: Namespace) -> Iterator[Figure]:

@@ -99,9 +99,7 @@ def add(
         except CockpitError as error:
             warn(f"It is stored without them. {error}")
     elif not (row.is_standing or as_json):
-        warn(
-            f"`cockpit calibration expand {row.id}` has a model write keywords, so that it is found more often."
-        )
+        warn(f"To have it found more often, run `cockpit calibration expand {row.id}`.")
     embedder.backfill(found, 3)
     _done(row, "Stored", as_json)
     if not (here or thread or as_json):

@@ -98,7 +98,8 @@ def test_a_bank_and_a_compaction_each_show_once_with_their_branch(project, gstac
 
 
 def test_a_timeline_that_cannot_be_written_stops_neither_a_bank_nor_recovery(project, thread):
-    (project.home / ".gstack").write_text("not a folder")
+    project.write("history", "not a folder")
+    project.configure("[paths]\ntimeline = 'history/timeline'")
     assert "The entry is stored, but" in project.run("bank", "32", "--note", "Kept.").stderr
     assert "Its resume pointer" in told(project, thread, "compact")
 

@@ -49,6 +49,8 @@ ADDED = {
 REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply"), "CLAUDE_CODE_SESSION_ID")}
 SAMPLES = {
     "N": "32",
+    "DAY": "2099-01-01",
+    ("memory retire", "NOTE"): "tea",
     "M": "38",
     "FILE": "entry.md",
     "DIR": "out",
@@ -63,7 +65,7 @@ SAMPLES = {
 }
 ANSWER = {
     "items": [{"source": "S1", "title": "Check the bids"}],
-    "arc": [],
+    **{name: [] for name in ("arc", "claims", "keywords", "prompts")},
     "classes": ["follow-up"],
     "writes": [{"destination": "pending", "title": f"Audit campaign {name}"} for name in "ABCDE"],
 }
@@ -137,6 +139,8 @@ class Demo:
             self.shop.threads["32"].registry_path.unlink(missing_ok=True)
         if path == "checkpoint restore":
             project.run("checkpoint", "save", "--entry", "checkpoint.md")
+        if path == "memory retire":
+            project.write("memory/tea.md", "Green tea keeps for a year.")
         if path == "commit":
             project.git("init", "-q")
         if path.startswith("triage "):
@@ -177,7 +181,9 @@ class Demo:
             if word.isupper() and word.isalpha() and choices:
                 yield choices[0]
             else:
-                yield samples.get((path, word)) or samples.get(word, "Cart" if word.isupper() else word)
+                yield samples.get((path, word)) or samples.get(
+                    word, "Cart" if word.isupper() and word != "-A" else word
+                )
 
     def run(self, words, is_mention):
         path, command, _ = find(words)

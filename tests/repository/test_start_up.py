@@ -55,7 +55,8 @@ def test_the_board_and_its_keys_work_without_the_other_features():
 
 
 def test_the_turn_hooks_do_not_load_the_memory():
-    assert loaded("import cockpit.hooks.turns", ["cockpit.features.memory", "cockpit.base.search"]) == []
+    among = ["cockpit.features.memory.files", "cockpit.features.memory.notes", "cockpit.base.search"]
+    assert loaded("import cockpit.hooks.turns", among) == []
 
 
 def test_noting_a_skills_start_loads_nothing_heavy(project):

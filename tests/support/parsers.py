@@ -27,7 +27,7 @@ from cockpit.features.calibration.claude_md import preferences
 from cockpit.features.calibration.exchange import read_archive
 from cockpit.features.health.check import HealthCheck
 from cockpit.features.health.output import read_output
-from cockpit.features.memory import tool_map
+from cockpit.features.memory import tool_listing
 from cockpit.features.memory.imports import imports_of, scope_of, sent_lines
 from cockpit.features.memory.links import links_of
 from cockpit.features.memory.notes import Note
@@ -75,7 +75,11 @@ def _tasks(text):
 def _note(text):
     note = Note.of(_document(text, "pitfalls_a.md"))
     found = note.title, note.headline, note.type, scope_of(note), sent_lines(note), links_of(note)
-    return found, [missing_parts(one.text) for one in pitfalls_of(note)], list(tool_map._listed(note))
+    return (
+        found,
+        [missing_parts(one.text) for one in pitfalls_of(note)],
+        list(tool_listing.listed_tools(note)),
+    )
 
 
 def _date(text):

@@ -53,8 +53,13 @@ def backfill(workspace: Workspace, seconds: float = math.inf, loaded: model.Mode
     return meaning.backfill(loaded, seconds)
 
 
-def scores(store: Store, workspace: Workspace, prompt: str, among: Collection[int]) -> dict[int, float]:
+def is_worth_loading(store: Store, among: Collection[int]) -> bool:
     """The model adds a quarter of a second to a prompt, and earns that only on rows with example prompts."""
-    sql = "SELECT DISTINCT row FROM phrasings WHERE kind = 'given'"
-    is_worth_it = any(row in among for (row,) in store.run(sql))
-    return scores_for(store, prompt, nearness(store, load(workspace)) if is_worth_it else None)
+    return any(
+        row in among for (row,) in store.run("SELECT DISTINCT row FROM phrasings WHERE kind = 'given'")
+    )
+
+
+def scores(store: Store, workspace: Workspace, prompt: str, among: Collection[int]) -> dict[int, float]:
+    loaded = load(workspace) if is_worth_loading(store, among) else None
+    return scores_for(store, prompt, nearness(store, loaded))

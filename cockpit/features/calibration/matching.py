@@ -1,7 +1,7 @@
 """Which rows a prompt brings up. The weights were fitted to benchmarks/preferences/tuning.toml."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Container
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from cockpit.base.search.words import MAX_WORDS, STOP_WORDS, all_words, phrase
 from cockpit.features.calibration import rows
 from cockpit.features.calibration.edits import mute_key
 from cockpit.features.calibration.records import Preference
+from cockpit.features.calibration.senses import is_meant, is_ruled_out
 from cockpit.features.calibration.store import Store
 
 MOST = 5
@@ -30,26 +31,35 @@ class PreferenceMatch(NamedTuple):
 
 
 def word_scores(store: Store, prompt: str) -> tuple[dict[int, float], set[int]]:
-    """Each row's score by words alone, and the rows that have one of their keywords in the prompt."""
+    """Each row's score by words alone, and the rows that the prompt names by one of their keywords."""
 
     def holding(query: str) -> list[int]:
         return [row for (row,) in store.run("SELECT rowid FROM words WHERE words MATCH ?", query)]
 
     typed = all_words(prompt[:4000])
     words = list(dict.fromkeys(word for word in typed if word not in STOP_WORDS))[:MAX_WORDS]
-    keywords: Counter[int] = Counter()
-    shared: dict[int, float] = {}
+    keywords, shared = defaultdict[int, list[str]](list), defaultdict[int, list[float]](list)
     for word in words:
-        keywords.update(holding(f"keywords: {phrase(word)}"))
-        found = holding(phrase(word))
-        for row in found:
-            shared[row] = shared.get(row, 0) + len(found) ** -0.5
+        for row in holding(f"keywords: {phrase(word)}"):
+            keywords[row].append(word)
+        for row in (found := holding(phrase(word))):
+            shared[row].append(len(found) ** -0.5)
     for pair in list(dict.fromkeys(pairwise(typed)))[: 2 * MAX_WORDS]:
-        if not STOP_WORDS.issuperset(pair):
-            keywords.update(holding(f"terms: {phrase(' '.join(pair))}"))
+        for row in () if STOP_WORDS.issuperset(pair) else holding(f"terms: {phrase(' '.join(pair))}"):
+            keywords[row].append(" ".join(pair))
+    for row, hits in list(keywords.items()):
+        if hits[1:]:
+            continue
+        if is_ruled_out(rows.get(store, row), words) or not (shared[row][1:] or is_meant(hits[0], words)):
+            del keywords[row], shared[row][:]
     each = _SHARED_WORD / math.sqrt(max(len(words), 4))
-    scores = {row: min(1, _KEYWORD * min(keywords[row], 2) + each * share) for row, share in shared.items()}
-    return scores, set(keywords)
+    scores = {
+        row: min(1, _KEYWORD * min(len(keywords.get(row, ())), 2) + each * sum(shares))
+        for row, shares in shared.items()
+    }
+    # A row without phrasings has nothing but its keywords to be found by, so one of them can be enough.
+    sql = "SELECT 1 FROM phrasings WHERE row = ? AND kind = 'given'"
+    return scores, {row for row in keywords if not store.run(sql, row).fetchone()}
 
 
 def scores_for(store: Store, prompt: str, nearness: Nearness | None) -> dict[int, float]:
@@ -57,11 +67,7 @@ def scores_for(store: Store, prompt: str, nearness: Nearness | None) -> dict[int
     scores, named = word_scores(store, prompt)
     for row, near in (nearness(prompt) if nearness else {}).items():
         scores[row] = max((near + scores.get(row, 0)) / 2, near - _BY_MEANING_ALONE)
-    for row in named:
-        # It has nothing but its keywords to be found by, so one of them is enough.
-        if not store.run("SELECT 1 FROM phrasings WHERE row = ? AND kind = 'given'", row).fetchone():
-            scores[row] = max(scores.get(row, 0), _NAMED)
-    return scores
+    return scores | {row: max(scores.get(row, 0), _NAMED) for row in named}
 
 
 class Candidates:

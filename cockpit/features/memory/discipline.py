@@ -1,4 +1,4 @@
-"""Whether each fact has one home: values that disagree, copies of a canonical file, and the list of connections."""
+"""Whether each fact has one home: values that disagree, copied canonical files, and listed connections."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Preparing what prompts may bring from the memory. The slow hooks do it, so that a prompt only looks it up."""
+"""Preparing what prompts may bring from the memory. The slow hooks do it, so a prompt only looks it up."""
 
 import sqlite3
 import zlib

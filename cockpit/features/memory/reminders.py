@@ -20,7 +20,8 @@ def reminders_for(state: str, prompt: str, given: list[str]) -> str:
     from cockpit.base.search.words import STOP_WORDS, phrase, query_words
 
     words = [word for word in query_words(prompt[:4000]) if word not in STOP_WORDS]
-    database, shared, lines = _sqlite3.connect(reminders_path(state), timeout=0), dict[int, list[int]](), []
+    database = _sqlite3.connect(reminders_path(state), timeout=0)
+    shared, lines = dict[int, list[int]](), list[tuple[str, str]]()
     try:
         spaced = f" {' '.join(query_words(prompt[:4000]))} "
         topics = [

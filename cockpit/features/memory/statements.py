@@ -42,12 +42,12 @@ def json_fault(note: Note) -> str:
 
 def statements_of(note: Note) -> Iterator[Statement]:
     if note.path.suffix.lower() == ".json":
-        text, at, line = "\n".join(note.lines), 0, 1
+        text, at, number = "\n".join(note.lines), 0, 1
         for keys, value in () if json_fault(note) else _leaves(parse_json(text), ()):
             # The values come in the file's order, so the search for a key goes on from the last.
             found = max(at, text.find(f'"{keys[-1]}"', at, at + 20_000) if keys else 0)
-            at, line = found + 1, line + text.count("\n", max(0, at - 1), found)
-            yield Statement(note.path, line, note.title, f"{' › '.join(keys)}: {value}"[:_LONGEST])
+            at, number = found + 1, number + text.count("\n", max(0, at - 1), found)
+            yield Statement(note.path, number, note.title, f"{' › '.join(keys)}: {value}"[:_LONGEST])
         return
     if described := note.field("description"):
         yield Statement(note.path, 1, note.title, described)

@@ -65,7 +65,7 @@ def _mentions(workspace: Workspace) -> Iterator[Mention]:
 
 
 def recurring(workspaces: Sequence[Workspace]) -> dict[str, list[Mention]]:
-    """Pairs of words that three files share, or two workspaces, each with a mention from some of those files."""
+    """Pairs of words that three files or two workspaces share, each with a few of its mentions."""
     files: defaultdict[str, dict[tuple[str, str], Mention]] = defaultdict(dict)
     for mention in (mention for workspace in workspaces for mention in _mentions(workspace)):
         for pair in pairwise(markdown.words(mention.text).split()):

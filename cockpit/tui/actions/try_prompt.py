@@ -21,7 +21,8 @@ async def try_a_prompt(app: Host) -> int | None:
             model = embedder.load(workspace)
             embedder.backfill(workspace, 3, model)
             with reading() as store:
-                return embedder.nearness(store, model)
+                if embedder.is_worth_loading(store, Candidates(store, str(workspace.root)).subject):
+                    return embedder.nearness(store, model)
         return None
 
     async def add_meaning() -> None:

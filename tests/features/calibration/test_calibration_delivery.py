@@ -26,6 +26,7 @@ def prompt_of(project, thread, text="go on"):
 
 def test_standing_rows_come_once_and_again_after_a_compaction(project):
     project.session()
+    project.configure("[calibration]\nwhole_profile = 0")
     add(project, "Be brief.")
     add(project, "No emoji.", "--scope", "commit", "--pin")
     thread = project.thread()

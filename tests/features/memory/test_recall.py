@@ -167,10 +167,11 @@ def test_meaning_finds_what_shares_no_word_and_follows_changes(project):
 
 @needs_data
 @pytest.mark.skipif(not shutil.which("grep"), reason="the comparison needs grep")
-@pytest.mark.parametrize(("folder", "floor"), [(None, 80), pytest.param(MODEL, 90, marks=needs_model)])
+@pytest.mark.parametrize(("folder", "floor"), [(None, 86), pytest.param(MODEL, 93, marks=needs_model)])
 def test_the_right_note_is_in_the_top_three(monkeypatch, folder, floor):
     monkeypatch.syspath_prepend(REPOSITORY)
     from benchmarks.recall import quality
 
-    *_, in_the_top_three, _ = quality(Namespace(data=DATA, model=folder))
-    assert in_the_top_three.value >= floor
+    figures = list(quality(Namespace(data=DATA, model=folder)))
+    assert [figure.row for figure in figures if not figure.target[1]] == []
+    assert [figure.value for figure in figures if "right note" in figure.what][-1] >= floor

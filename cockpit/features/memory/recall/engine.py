@@ -36,25 +36,8 @@ _MEANING = 0.6
 """The share of a score that comes from meaning."""
 _UNRELATED = 0.25
 """Below this cosine, a passage that shares no word with the query is not a result."""
-_COVERAGE, _SURENESS = 0.5, 1.0
-"""How strongly the share of the query that was matched weighs on a passage, and on the words as a whole."""
 _RETIRED, _MOST_THEN = 0.5, 2000
-_VAGUE = {
-    "done",
-    "work",
-    "worked",
-    "working",
-    "happen",
-    "happened",
-    "changed",
-    "decide",
-    "decided",
-    "note",
-    "notes",
-    "noted",
-    "new",
-    "up",
-}
+_VAGUE = set(all_words("done work worked working happen happened changed decide decided note notes noted"))
 """They add nothing to a question about a time."""
 _SECOND_PASSAGE = 0.2
 _INDEX_WEIGHT = 0.8
@@ -142,7 +125,7 @@ class Recall:
         only: Only = _ALL,
         literal: bool = False,
     ) -> list[Hit]:
-        """Unless the query is `literal`, its typos are mended, and a time in it puts what is from then first."""
+        """Unless the query is `literal`, typos are mended, and a time puts what is from then first."""
         if not query_words(query):
             return []
         files = SessionFiles(self.workspace)
@@ -197,9 +180,9 @@ class Recall:
         wanted, among = max(_CANDIDATES, limit * 5), then and self.index.between(*then, _MOST_THEN)
         matched = self.index.search(query, wanted, typing=typing, among=among) if query else {}
         self.found_little = all(share < 0.5 for _, share in matched.values())
-        scores = _scaled({key: score * share**_COVERAGE for key, (score, share) in matched.items()})
+        scores = _scaled({key: score for key, (score, _) in matched.items()})
         if self._vectors and query:
-            sure = max((share for _, share in matched.values()), default=0) ** _SURENESS
+            sure = max((share for _, share in matched.values()), default=0)
             scores = _fused(scores, self._vectors.search(query, wanted, among or scores), sure)
         if among is not None and not (query and scores.keys() & among):
             # With nothing else to go by, the newest come first.
@@ -249,7 +232,7 @@ def _scaled(scores: dict[int, float]) -> dict[int, float]:
 
 
 def _fused(words: dict[int, float], cosines: dict[int, float], sure: float) -> dict[int, float]:
-    """The words count for less the less `sure` they are. A passage with no vector is judged by them alone."""
+    """Words count by `sure`, the share of the query they matched. A passage with no vector has only them."""
     near = _scaled({key: max(0, c) for key, c in cosines.items() if key in words or c >= _UNRELATED})
     share = (1 - _MEANING) * sure
     return {

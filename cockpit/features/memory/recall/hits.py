@@ -40,7 +40,7 @@ class Hit(Struct, frozen=True):
     def standing(self) -> str:
         """Its date, and whether it still holds."""
         retired = f"replaced by {self.replaced_by.name}" if self.replaced_by else "retired" * self.is_retired
-        return ", ".join(filter(None, (self.passage.ts and str(local_day(self.passage.ts)), retired)))
+        return ", ".join(filter(None, (str(local_day(self.passage.ts)) if self.passage.ts else "", retired)))
 
 
 class Only(Struct, frozen=True):

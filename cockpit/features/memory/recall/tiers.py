@@ -109,10 +109,8 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
     results = spender.results
     for hit, note in zip(hits, notes, strict=True):
         headline = (note.headline if note else "") or markdown.first_line(hit.passage.text)
-        place, successor = (
-            brain.workspace.relative(hit.path),
-            hit.replaced_by and brain.workspace.relative(hit.replaced_by),
-        )
+        place = brain.workspace.relative(hit.path)
+        successor = brain.workspace.relative(hit.replaced_by) if hit.replaced_by else None
         results.append(RecallResult(hit, place, phrases.shorten(headline, 200), successor))
         if spender.left < 0 and len(results) > 1:
             results.pop()

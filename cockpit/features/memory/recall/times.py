@@ -13,7 +13,8 @@ _COUNT = "|".join([r"\d{1,3}", *map(re.escape, _NUMBERS)])
 _UNITS = {"day": 1, "week": 7, "month": 30}
 _PHRASE = re.compile(
     rf"""\b(?:
-    (?P<day>(?:the\ )?day\ before\ yesterday|yesterday|last\ night|today|this\ (?:morning|afternoon|evening))(?:'s)?
+    (?P<day>(?:the\ )?day\ before\ yesterday|yesterday|last\ night
+        |today|this\ (?:morning|afternoon|evening))(?:'s)?
     |(?:a\ )?(?P<ago>{_COUNT})\ (?P<ago_unit>day|week|month)s?\ (?:ago|back)
     |(?:(?:in|over|during|within)\ )?(?:the\ (?:last|past)|past|last(?=\ \w+\ \w+s\b))
         (?:\ (?P<span>{_COUNT}))?\ (?P<span_unit>day|week|month)s?

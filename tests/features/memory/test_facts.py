@@ -1,0 +1,178 @@
+"""What holds now, what held earlier, and what replaced what."""
+
+import json
+import os
+import time
+
+import pytest
+
+from cockpit.base.files.dates import DAY, local_day
+from support import model_api
+from support.calibration import told
+from support.memory import fact, findings
+
+api, model = model_api.api, model_api.model
+
+
+def note(project, name, text, header="", days=0):
+    path = project.write(f"memory/{name}.md", fact(text).replace("metadata:", f"{header}metadata:"))
+    os.utime(path, (time.time() - days * DAY,) * 2)
+    return path
+
+
+def day(back):
+    return str(local_day(time.time() - back * DAY))
+
+
+def holding(project, *query):
+    return project.json("memory", "facts", *query)["facts"]
+
+
+def recalled(project, query):
+    return [hit["path"].removeprefix("memory/") for hit in project.json("recall", query)["results"]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["supersedes: old.md\n", "supersedes: [old, gone.md]\n", "_consolidates:\n  - memory/old.md\n"],
+)
+def test_a_replaced_note_brings_its_replacement_and_ranks_below_it(project, header):
+    note(project, "old", "Postage by the courier costs 4 pounds", days=30)
+    note(project, "new", "Delivery is now 6 pounds", header, days=2)
+    new, old = project.json("recall", "courier postage")["results"]
+    assert (new["path"], new["retired"], new["date"][:10]) == ("memory/new.md", False, day(2))
+    assert (old["retired"], old["replaced_by"]) == (True, "memory/new.md")
+    assert f"{day(30)}, replaced by new.md" in project.run("recall", "courier postage").stdout
+    (now,) = holding(project, "courier postage")
+    assert (now["text"], now["since"][:10]) == ("Delivery is now 6 pounds", day(2))
+    assert [one["path"] for one in now["replaced"]] == ["memory/old.md"]
+
+
+def test_being_similar_retires_nothing_and_only_the_user_links_them(project):
+    first = project.json(
+        "memory", "add", "project", "Postage", "--text", "Postage to Ireland is four pounds."
+    )
+    again = ("memory", "add", "project", "Irish postage", "--text", "Postage to Ireland is six pounds.")
+    assert "cockpit memory retire project_postage.md --by" in project.run(*again, "--duplicate").stdout
+    assert not any(hit["retired"] for hit in project.json("recall", "postage")["results"])
+    before = project.read(first["path"])
+    project.run("memory", "retire", "project_postage", "--by", "project_irish_postage.md")
+    assert project.read(first["path"]) == before
+    assert "six" in holding(project, "postage Ireland")[0]["text"]
+    back = ("memory", "retire", "project_irish_postage", "--by", "project_postage")
+    assert "cannot replace" in project.run(*back, code=1).stderr
+    project.run("memory", "retire", "project_irish_postage")
+    assert holding(project, "postage Ireland") == []
+
+
+def test_notes_that_retire_each_other_leave_one_standing(project):
+    note(project, "a", "The kiln takes 9 hours", "supersedes: b\n")
+    note(project, "b", "The kiln takes 8 hours", "supersedes: a\n")
+    assert len(holding(project, "kiln hours")) == 1
+
+
+def test_git_says_what_held_on_an_earlier_day(project):
+    project.git("init", "-q")
+    for back, price in ((40, 4), (10, 6)):
+        project.write(
+            "memory/CANONICAL_prices.md", f"# Prices\n\n- Postage costs {price} pounds\n- [[mugs]]\n"
+        )
+        project.git("add", ".")
+        project.git("commit", "-qm", "Prices", date=time.time() - back * DAY)
+    note(project, "mugs", "Mugs ship in pairs")
+    note(project, "rumour", "Postage costs 9 pounds")
+    now = holding(project, "what postage costs")[0]
+    assert (now["text"], now["canonical"], now["since"][:10]) == ("Postage costs 6 pounds", True, day(10))
+    assert [one["text"] for one in now["replaced"] + now["linked"]] == [
+        "Postage costs 4 pounds",
+        "Mugs ship in pairs",
+    ]
+    assert [one["text"] for one in holding(project, "postage", "--as-of", day(20))] == [
+        "Postage costs 4 pounds"
+    ]
+    assert holding(project, "postage", "--as-of", day(50)) == []
+    assert "such as 2026-03-01" in project.run("memory", "facts", "x", "--as-of", "soon", code=1).stderr
+
+
+def test_json_files_and_procedures_that_the_config_names_are_canonical(project):
+    project.write("data/ads.json", json.dumps({"bids": {"ceiling": "40p"}}, indent=1))
+    project.write("sops/refunds.md", "# Refunds\n\nRefund within 14 days.\n")
+    assert holding(project, "bids ceiling") == []
+    project.configure("[paths]\nfacts = ['data/ads.json', 'sops']")
+    assert [(f["text"], f["line"]) for f in holding(project, "bids ceiling")] == [("bids › ceiling: 40p", 3)]
+    assert holding(project, "refund days")[0]["canonical"]
+    project.write("data/ads.json", "{")
+    assert "data/ads.json: it is not JSON" in project.run("memory", "facts", "bids").stderr
+
+
+def test_lint_finds_disagreements_copies_and_drifted_connections(project):
+    lines = "- Postage to Ireland costs £6\n- Every order is packed by hand\n- Returns go to the workshop\n"
+    project.write("memory/CANONICAL_shop.md", f"# Shop\n\n{lines}")
+    project.write("memory/copy.md", fact("The shop", lines))
+    note(project, "stale", "Postage to Ireland costs £4")
+    note(project, "other", "Postage to France costs £9")
+    project.write(".mcp.json", '{"mcpServers": {"stripe": {"command": "x"}}}')
+    project.write(
+        "reference/connections-registry.md", "# Connections\n\n## MCP servers\n\n- `notion`: notes\n"
+    )
+
+    def kinds():
+        wanted = ("disagreement", "copied", "connection")
+        return [(kind, name) for kind, name, _ in findings(project, code=0) if kind.startswith(wanted)]
+
+    assert kinds() == [
+        ("connection-gone", "connections-registry.md"),
+        ("connection-unlisted", "connections-registry.md"),
+        ("copied-canonical", "copy.md"),
+        ("disagreement", "stale.md"),
+    ]
+    project.run("memory", "retire", "stale")
+    assert ("disagreement", "stale.md") not in kinds()
+
+
+def test_recall_reads_times_typos_and_codes(project):
+    note(project, "invoice", "Invoice INV-2041 is overdue", days=9)
+    note(project, "kiln", "The kiln needs a new thermostat", days=1)
+    note(project, "form", "The contact form is broken", days=5)
+    assert recalled(project, "what did I do yesterday") == ["kiln.md"]
+    assert recalled(project, "INV2041") == ["invoice.md"]
+    assert recalled(project, "thermsotat") == ["kiln.md"]
+    assert recalled(project, "farm") == []
+
+
+def test_the_model_is_suggested_once_when_words_find_little(project):
+    note(project, "kiln", "The kiln needs a new thermostat")
+    assert project.run("recall", "kiln").stderr == ""
+    assert "memory index --semantic" in project.run("recall", "oven repair").stderr
+    assert project.run("recall", "oven repair").stderr == ""
+
+
+def test_a_prompt_brings_a_clear_match_or_a_listed_topic_once(project):
+    thread = project.thread(1000)
+    project.session(threads=[thread])
+    note(project, "old", "Staging emails go to real customers")
+    note(project, "mail", "Staging emails go to a trap", "supersedes: old\n")
+    note(project, "vat", "Books carry no VAT in the shop")
+    project.hook("Stop", thread)
+    assert told(project, thread, "why do staging emails go missing") == ""
+    project.configure("[recall]\nbefore_answer = true\ntopics = ['VAT']")
+    project.hook("Stop", thread)
+    assert told(project, thread, "draw a logo for the shop") == ""
+    said = told(project, thread, "why do staging emails go missing")
+    assert ("a trap (memory/mail.md:1)" in said, "real customers" in said) == (True, False)
+    assert told(project, thread, "why do staging emails go missing") == ""
+    assert "Books carry no VAT" in told(project, thread, "work out the vat")
+
+
+def test_insights_keep_only_claims_whose_quotations_are_in_their_sources(project, model):
+    for name in "abc":
+        note(project, name, f"The payment gateway timed out on {name}")
+    claims = [
+        {"claim": "The gateway is slow.", "citations": [{"source": "S1", "quote": "gateway timed out"}]},
+        {"claim": "It was replaced.", "citations": [{"source": "S2", "quote": "we replaced it"}]},
+        {"claim": "Nobody knows.", "citations": []},
+    ]
+    assert project.json("memory", "insights", "--plain")["themes"] and not model.requests
+    model.answer = lambda _: json.dumps({"claims": claims})
+    found = project.json("memory", "insights")
+    assert ([one["claim"] for one in found["claims"]], found["dropped"]) == (["The gateway is slow."], 2)
