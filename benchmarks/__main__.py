@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmarks import (
     app,
+    audit,
     calibration,
     commands,
     recall,
@@ -51,6 +52,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "recall-speed": recall.speed,
     "calibration-quality": calibration.retrieval,
     "calibration-speed": calibration.hook,
+    "audit": audit.quality,
     "soak": soak.soak,
 }
 

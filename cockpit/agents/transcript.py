@@ -11,6 +11,10 @@ USER = "You"
 CLAUDE, CODEX = AGENTS = ("claude", "codex")
 
 
+DEEDS = ("shell", "failed", "read", "web")
+"""The uses that tell what a thread did. A failed command is there twice, as "shell" and as "failed"."""
+
+
 class TranscriptFile(NamedTuple):
     path: str
     thread: str
@@ -113,12 +117,14 @@ class Tokens(Struct, array_like=True, gc=False):
 
 class Use(Struct, array_like=True, gc=False):
     kind: str
-    """ "server", "skill" (commands too), "hook" or "shell"."""
+    """ "server", "skill" (commands too), "hook", or one of `DEEDS`."""
     name: str
     """For a hook, its event and its command line with a space between. For the shell, the command."""
     id: str
     """For the shell, the slash command during whose turn it ran."""
     ts: float
+    size: int = 0
+    """For a read, about how many bytes came back."""
 
 
 class Event(Struct, array_like=True, gc=False):

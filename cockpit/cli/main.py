@@ -26,7 +26,7 @@ _OTHERS = {
         **dict.fromkeys(("absorb", "route", "allow", "supervise"), "supervise"),
     },
     "Reports": {
-        **{name: name for name in ("timeline", "retro", "health")},
+        **{name: name for name in ("timeline", "retro", "health", "audit")},
         "usage": "usage",
         "fanout": "usage",
         "thread": "threads",
@@ -39,7 +39,7 @@ _OTHERS = {
         "checkpoint": "checkpoints",
         "tool-map": "tool_map",
     },
-    "Models": {name: name for name in ("ask", "review", "jobs")},
+    "Models": {name: name for name in ("ask", "review", "evals", "jobs")},
     "Settings": {
         "workspaces": "workspaces",
         **dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),

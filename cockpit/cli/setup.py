@@ -90,9 +90,11 @@ def uninstall(user: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
 @json_option
 def trust(as_json: bool) -> None:
     """Review and accept the workspace's settings that can run commands."""
+    from cockpit.features.evals import cases
+
     found = workspace(quiet=True)
-    commands = stack.untrusted_commands(found)
-    waiting = found.untrusted | commands
+    commands, evals = stack.untrusted_commands(found), cases.untrusted_cases(found)
+    waiting = found.untrusted | commands | dict.fromkeys(evals, "an eval case")
     if as_json or not waiting:
         report(as_json, {"untrusted": waiting}, "Nothing in this workspace waits for your trust.")
         return
@@ -106,6 +108,8 @@ def trust(as_json: bool) -> None:
         trusting.accept(found.root, found.untrusted)
     if commands:
         trusting.accept(found.root, commands, stack.TOPIC)
+    if evals:
+        trusting.accept(found.root, evals, cases.TOPIC)
     say("Accepted, until they change.")
 
 

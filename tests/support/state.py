@@ -13,8 +13,10 @@ from cockpit.core.launch import tickets
 from cockpit.core.requests import held, queue
 from cockpit.core.sessions import binding_file, leftovers, outbox, places, status_file, unbanked
 from cockpit.core.triage import answers, backlog, decisions, inbox, trend
+from cockpit.features.audit import report as audit_report
 from cockpit.features.brief import daily
 from cockpit.features.calibration import deliveries, told
+from cockpit.features.evals import experiments, scores
 from cockpit.features.memory import budget as memory_budget
 from cockpit.features.memory.recall import hint
 from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs
@@ -65,6 +67,9 @@ FILES = LEAN | {
     "workspaces.json": (known, known._Stored),
     "web-devices.json": (devices, devices._Stored),
     "model-hint.json": (hint, hint._Given),
+    "audit.json": (audit_report, audit_report._Remembered),
+    "eval-scores.json": (scores, scores._Kept),
+    "experiments.json": (experiments, experiments._Stored),
     "undo.json": (decisions, decisions._Journal),
 }
 

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable
 
 from cockpit.agents.claude.rows import Block, Message, TranscriptLine, decode
-from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, QUESTION_TOOL, SHELL_TOOLS, TODO_TOOL
+from cockpit.agents.claude.tools import (
+    DISPATCH_TOOLS,
+    EDIT_TOOLS,
+    QUESTION_TOOL,
+    READ_TOOL,
+    SHELL_TOOLS,
+    TODO_TOOL,
+    WEB_TOOLS,
+)
 from cockpit.agents.reader import TranscriptReader, spoken
 from cockpit.agents.transcript import Event, Head, Reply, Use, digest
 from cockpit.base.files.dates import stamp_seconds
@@ -20,6 +28,8 @@ class ClaudeReader(TranscriptReader):
     stamp: str = ""
     """The time of the last row of the conversation."""
     awaited: list[str] = []
+    running: dict[str, Use] = {}
+    """Shell commands and reads, by their call, until their results come."""
     command: str = ""
     unanswered: Event | None = None
 
@@ -46,6 +56,8 @@ class ClaudeReader(TranscriptReader):
             # Inside a string, these quotes would be escaped.
             at = line.find(b'"content":[{"', 0, 600) + 13
             if line.startswith(_RESULT, at):
+                if self.running:
+                    self._settle(line)
                 if not (self.awaited or thought) and line.find(b"user said:", at, at + 330) < 0:
                     skipped, self.heard = line, self.heard or 1
                     continue
@@ -70,6 +82,16 @@ class ClaudeReader(TranscriptReader):
         if skipped and (row := decode(skipped)):
             self._note_head(row)
             self.stamp = max(self.stamp, row.timestamp)
+
+    def _settle(self, line: bytes) -> None:
+        """Without decoding the result, which may be huge."""
+        if call := next((call for call in self.running if f'{call}"'.encode() in line), None):
+            use = self.running.pop(call)
+            if use.kind == "read":
+                use.size = end if (end := line.find(b'"toolUseResult"')) > 0 else len(line)
+                self.piece.uses.append(use)
+            elif b'"is_error":true' in line and b'"content":"The user ' not in line:
+                self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
 
     def _think(self, line: bytes) -> None:
         if (row := decode(line)) and row.type == "assistant" and row.message:
@@ -116,6 +138,7 @@ class ClaudeReader(TranscriptReader):
                 text = f"{text}\n{block.text}" if text else block.text
             elif block.name in SHELL_TOOLS and block.input:
                 self.run(str(block.input.command), ts or row.ts, self.command)
+                self.running[block.id] = self.piece.uses[-1]
             elif block.type == "tool_use":
                 self._call(row, block)
         if text and not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>"):
@@ -129,6 +152,8 @@ class ClaudeReader(TranscriptReader):
 
     def _begin_reply(self, row: TranscriptLine, message: Message, size: int, repeated: bool) -> Reply:
         self.reply_id, self.request_id, self.first_size = message.id, row.request_id, size
+        if len(self.running) > 20:
+            self.running = {}
         key = message.id or row.uuid
         self.is_named = row.request_id[:4] == "req_" and key[:4] == "msg_"
         if not self.is_named:
@@ -161,6 +186,10 @@ class ClaudeReader(TranscriptReader):
             self.command = str(given.skill)
             history.skills.append(Event(block.id, row.ts, self.command))
             self.piece.uses.append(Use("skill", self.command.lstrip("/"), block.id, row.ts))
+        elif block.name == READ_TOOL and given and given.file_path:
+            self.running[block.id] = Use("read", str(given.file_path), self.command, row.ts)
+        elif block.name in WEB_TOOLS:
+            self.piece.uses.append(Use("web", "", self.command, row.ts))
         elif block.name.startswith("mcp__"):
             self.piece.uses.append(Use("server", block.name.split("__")[1], block.id, row.ts))
 

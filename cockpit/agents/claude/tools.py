@@ -2,6 +2,7 @@
 
 DISPATCH_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
+READ_TOOL, WEB_TOOLS = "Read", ("WebFetch", "WebSearch")
 QUESTION_TOOL = "AskUserQuestion"
 TODO_TOOL = "TaskCreate"
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from cockpit.agents.codex.markers import read_opening
 from cockpit.agents.codex.rows import Counts, Payload, RolloutLine, decode
@@ -103,6 +103,8 @@ class CodexReader(TranscriptReader):
             self._edit(said.patched if self.is_legacy else [], key, ts)
             if said.shell_line:
                 self.run(said.shell_line, (said.started_at_ms or 0) / 1000 or ts, self.command)
+                if item.status == "failed":
+                    self.piece.uses.append(replace(self.piece.uses[-1], kind="failed"))
             elif item.starts_subagent and all(call.id != key for call in self.history.calls[-50:]):
                 subject = shorten(item.prompt or str(said.given.get("message", "")), 200)
                 self.history.calls.append(Event(key, ts, subject, self.command, "Agent"))

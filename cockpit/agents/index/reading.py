@@ -13,7 +13,7 @@ from cockpit.agents.index.kept import read_kept
 from cockpit.agents.index.place import KEPT
 from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
 from cockpit.agents.reader import TranscriptReader
-from cockpit.agents.transcript import CODEX, History, Piece, TranscriptFile
+from cockpit.agents.transcript import CODEX, DEEDS, History, Piece, TranscriptFile
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.jsonl import fingerprint, opened
 from cockpit.base.files.paths import stamp
@@ -36,7 +36,7 @@ class Reading:
         piece.said = forgotten.without(self.source.thread, piece.said)
         if forgotten.holds(self.source.thread, 0):
             piece.uses = [
-                u for u in piece.uses if u.kind != "shell" or not forgotten.holds(self.source.thread, u.ts)
+                u for u in piece.uses if u.kind not in DEEDS or not forgotten.holds(self.source.thread, u.ts)
             ]
         if piece.said or piece.replies or piece.uses:
             self.pieces.append(PackedPiece.of(piece))

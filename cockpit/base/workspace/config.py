@@ -49,6 +49,7 @@ class Config:
     fact_files: tuple[str, ...] = _key(
         "paths.facts", _NONE, "JSON files, and folders of procedures, that are canonical.", guard="path"
     )
+    evals_folder: str = _key("paths.evals", "evals", "Where eval cases lie.", guard="path")
     claude_folders: tuple[str, ...] = _key(
         "paths.claude", _NONE, "More Claude Code config folders to read threads from.", guard="always"
     )
@@ -179,6 +180,14 @@ class Config:
     reviewers: tuple[str, ...] = _key(
         "review.reviewers", ("opus", "sonnet"), "The tiers or models that review.", guard="always"
     )
+    evals_runs: int = _key("evals.runs", 3, "How often each eval case runs.", guard="always")
+    evals_tools: tuple[str, ...] = _key(
+        "evals.tools", _NONE, "The tools that a case may use besides those that only read.", guard="always"
+    )
+    evals_dollars: int = _key("evals.dollars", 5, "What one eval command may cost.", guard="always")
+    evals_minutes: int = _key("evals.minutes", 120, "How long it may take.", guard="always")
+    evals_tries: int = _key("evals.tries", 10, "How many edits `evals improve` may try.", guard="always")
+    evals_size: int = _key("evals.size", 12_000, "The bytes that an improved file may not outgrow.")
     bank_matrix: Mapping[str, Any] = _table("bank_full.matrix", "Class = the destinations that it allows.")
     bank_files: Mapping[str, Any] = _table("bank_full.files", "Destination = its files or patterns.")
     jobs: Mapping[str, Any] = _table("jobs", "A table for each job.", nested=True)

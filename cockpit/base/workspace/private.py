@@ -47,7 +47,7 @@ def private_paths(notes: Path, config: Config) -> dict[str, Any]:
     """Where things are written. Session files and notes in the repository itself are still read."""
     usual = Config()
     inside = [name for name in config.session_folders if not os.path.isabs(os.path.expanduser(name))]
-    written = ("fanout_log", "status_log", "daily_folder", "drafts_folder", "inbox_folder")
+    written = ("fanout_log", "status_log", "daily_folder", "drafts_folder", "inbox_folder", "evals_folder")
     return {name: str(notes / Path(getattr(usual, name)).name) for name in written} | {
         "session_folders": (str(notes / "sessions"), *inside),
         "memory_folders": (str(notes / "memory"), *config.memory_folders),

@@ -69,6 +69,8 @@ _PARTS = (
     ScreenPart("History", "timeline", "L", "Timeline", "skill runs, banks, compactions and checkpoints"),
     ScreenPart("History", "banks", "B", "Banks", "the bank log of all sessions"),
     ScreenPart("History", "retro", "V", "Week", "the week against the one before, and health"),
+    ScreenPart("History", "audit", "Z", "Audit", "habits worth changing, and what to make of them"),
+    ScreenPart("History", "evals", "%", "Evals", "how well your instructions score"),
 )
 PAGES = {part.id: part for part in _PARTS}
 SCREENS = {part.screen: [other for other in _PARTS if other.screen == part.screen] for part in _PARTS}
@@ -125,6 +127,7 @@ ACTIONS = (
     Action("route", ">", "route", "Rank the sessions for a task, and hand it to one", _KEEP),
     Action("add", "ctrl+n", "add item", "Add a pending item, or a bank's open loop", _KEEP),
     Action("remember", "ctrl+r", "remember", "Keep a note, and choose who will see it", _KEEP),
+    Action("case", "ctrl+e", "make a case", "Turn an exchange into an eval case", _KEEP, _transcript),
     Action("allow", "+", "allow", "Allow it another budget of subagents today", _KEEP, _session),
     Action("next", "n", "next", "Select the next that waits for you, oldest first", _FIND),
     Action("view", "v", "view", "Read the detail on the whole screen", _FIND, _any_row),
@@ -208,6 +211,19 @@ ACTIONS = (
         ("accept", "a", "accept", "Do what the review case suggests"),
         ("keep", "K", "keep", "Dismiss the case, and keep the preference as it is"),
         ("undo", "u", "undo", "Reverse your last change, or the one selected in the history"),
+    ),
+    *_on_page(
+        "audit",
+        ("fix", "a", "draft a fix", "Draft a skill, a script or a pitfall from the finding"),
+        ("dismiss", "x", "dismiss", "Stop showing the finding"),
+        ("review", "=", "review", "Have a model write a review of the findings"),
+    ),
+    *_on_page(
+        "evals",
+        ("run", "a", "run", "Score the instructions on their cases"),
+        ("compare", "=", "compare", "Compare them with the last commit's"),
+        ("improve", "*", "improve", "Look for a better version, on a copy"),
+        ("apply", "u", "apply or undo", "Put the edit that won into its file, or take it back"),
     ),
     *_on_page("jobs", ("run", "a", "run now", "Run the job now")),
 )

@@ -17,6 +17,7 @@ class Risk(Struct, frozen=True):
     path: Path | None = None
     line: int | None = None
     finding: Finding | None = None
+    short: str = "always-on memory has grown"
 
     @property
     def is_collision(self) -> bool:
@@ -26,7 +27,7 @@ class Risk(Struct, frozen=True):
     def headline(self) -> str:
         """For the top strip."""
         if self.finding is None:
-            return "always-on memory has grown"
+            return self.short
         kind, names = self.finding.kind, " and ".join(self.finding.sessions)
         return {
             "collision": f"{names} changed {self.finding.value}",
@@ -44,6 +45,16 @@ def _memory_growth(workspace: Workspace) -> list[Risk]:
     return [Risk(text, f"{move.path.name}: {move.message}", move.path, move.line)]
 
 
+def _unmeasured(workspace: Workspace) -> list[Risk]:
+    if not workspace.path(workspace.config.evals_folder).is_dir():
+        return []
+    from cockpit.features.evals.scores import standings
+
+    changed = ", ".join(one.suite for one in standings(workspace) if one.has_changed)
+    text = f"Instructions changed without being measured: {changed}"
+    return [Risk(text, "cockpit evals compare", short="instructions are unmeasured")] if changed else []
+
+
 def read_risks(survey: Survey) -> list[Risk]:
     findings = [Risk(finding.message, finding=finding) for finding in risky_findings(survey)]
-    return [*findings, *_memory_growth(survey.workspace)]
+    return [*findings, *_memory_growth(survey.workspace), *_unmeasured(survey.workspace)]

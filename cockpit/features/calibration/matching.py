@@ -50,7 +50,7 @@ def word_scores(store: Store, prompt: str) -> tuple[dict[int, float], set[int]]:
     for row, hits in list(keywords.items()):
         if hits[1:]:
             continue
-        if is_ruled_out(rows.get(store, row), words) or not (shared[row][1:] or is_meant(hits[0], words)):
+        if is_ruled_out(rows.get(store, row), words) or not (shared[row][1:] or is_meant(hits[0], typed)):
             del keywords[row], shared[row][:]
     each = _SHARED_WORD / math.sqrt(max(len(words), 4))
     scores = {

@@ -1,9 +1,9 @@
 """Whether a keyword is meant as its preference means it: a bug in a program, and not a stomach bug."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from cockpit.base.search.spelling import is_english
-from cockpit.base.search.words import all_words
+from cockpit.base.search.words import STOP_WORDS, all_words
 from cockpit.features.calibration.phrasings import OTHER_SENSE
 from cockpit.features.calibration.records import Preference
 
@@ -11,7 +11,7 @@ _OF_WORK = frozenset(
     all_words("""
     add build check clean configure create debug deploy disable draft enable fix generate handle implement
     install migrate optimise optimize parse patch push refactor rename render replace revert rewrite set split
-    store update upgrade validate wire
+    store update upgrade validate wire make use put turn tidy write look save search we our these need
     admin api app argument array auth backend backup billing branch browser button cache checkout ci class cli
     client cluster code codebase column commit component config cron css csv customer dashboard data database
     diff directory endpoint env error exception export failing feature field file flag folder form frontend
@@ -33,9 +33,9 @@ def is_ruled_out(row: Preference, words: Collection[str]) -> bool:
     return not others.isdisjoint(map(_plain, words))
 
 
-def is_meant(keyword: str, words: Collection[str]) -> bool:
-    """For a prompt that has nothing else in common with the preference. `words` holds no stop words."""
-    others = [word for word in words if word != keyword]
-    return (
-        len(others) < 2 or not _OF_WORK.isdisjoint([*others, *map(_plain, others)]) or not is_english(keyword)
-    )
+def is_meant(keyword: str, typed: Sequence[str]) -> bool:
+    """For a prompt that shares nothing else with the preference. One that opens with it is an order."""
+    others = [word for word in typed if word != keyword]
+    if typed[0] == keyword or len(set(others) - STOP_WORDS) < 2:
+        return True
+    return not _OF_WORK.isdisjoint([*others, *map(_plain, others)]) or not is_english(keyword)

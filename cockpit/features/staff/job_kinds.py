@@ -16,8 +16,10 @@ from cockpit.base.system.process import Deadline, run
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
+from cockpit.features.audit.report import audit
 from cockpit.features.brief.daily import read_brief
 from cockpit.features.calibration import analyser
+from cockpit.features.evals import experiments
 from cockpit.features.handoff.catch_up import said_markdown
 from cockpit.features.staff import upstream
 from cockpit.features.staff.ask import Conversation, ModelAnswer
@@ -50,6 +52,11 @@ def do(job: Job, caller: Caller, save: Save) -> None:
         _reflect(job, caller, save)
     elif job.name == "calibration":
         _calibrate(job, caller, save)
+    elif job.name == "audit":
+        save(audit(Survey(caller.workspace)).text(quiet=True))
+    elif job.name == "improve":
+        allowed = experiments.allowed_by(caller.workspace)
+        save(experiments.outcome(experiments.improve(caller, job.settings.file, allowed, str, str))[1])
     else:
         save(upstream.report(caller.workspace, job.settings, _limit(caller)))
 

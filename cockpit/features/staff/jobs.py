@@ -20,6 +20,8 @@ READY_MADE = {
     "weekly-triage": ("0 8 * * 1", "Suggest what to close, keep or make a decision card of"),
     "reflection": ("0 2 * * *", "Reflect on each session's day, for its next resume"),
     "calibration": ("0 3 * * *", "Learn from this workspace's idle threads how you like to work"),
+    "audit": ("0 8 * * 5", "Look for habits in the last 30 days; calls no model"),
+    "improve": ("0 1 * * *", "Look for a better version of the instructions in `file`, on a copy"),
     "upstream": ("0 9 * * 1", "List a git remote's new commits; calls no model"),
 }
 
@@ -33,6 +35,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     root: str = ""
     remote: str = "upstream"
     branch: str = "HEAD"
+    file: str = "CLAUDE.md"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from functools import partial
 
 from cockpit.core.board.records import BoardRow
 from cockpit.tui.actions import (
+    cases,
     changes,
     inspect,
     launch,
@@ -35,6 +36,7 @@ _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "reopen": lifecycle.reopen,
     "archive": partial(lifecycle.end, verb="archive"),
     "snooze": lifecycle.snooze,
+    "case": cases.make_case,
     "allow": supervise.allow,
     "view": inspect.view,
     "diff": inspect.diff,

@@ -118,7 +118,7 @@ class JobsPage(ReportPage[tuple[list[JobLine], str]], ListPage[JobLine]):
         job = entry.standing.job
         if job.problem:
             raise CockpitError(job.problem)
-        free = job.kind == "command" or (job.kind, job.name) == ("ready-made", "upstream")
+        free = job.kind == "command" or (job.kind == "ready-made" and job.name in ("audit", "upstream"))
         text = job.about + "\n\nThis spends tokens." * (not free)
         if not await app.push_screen_wait(Notice(f"Run {job.name} now?", text, [("y", "run it")])):
             return

@@ -1,0 +1,165 @@
+"""Lapses in how the work was done. Each function looks for one kind."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from cockpit.base.files.phrases import shorten
+from cockpit.features.audit.shell import CHECK_RUN, TEST_RUN, commands_in, git_commands, without_folder
+from cockpit.features.audit.steps import Habit, Step, Thread, turns_of
+
+_TRIES, _REWRITES, _BIG = 4, 5, 200_000
+_RUN = ("shell", "failed")
+_DOCS = re.compile(r"\.(?:md|mdx|rst|adoc)$|[/\\]docs?[/\\]|readme", re.IGNORECASE)
+_HELP = re.compile(
+    r"--help\b|\A(?:man|tldr|info|pydoc) |\A\S+ (?:help|doc|explain)\b|\A(?:cat|less) \S*README"
+)
+_PROBE = re.compile(r"(?:ls|cat|grep|rg|find|which|test|diff|sed|head|tail)\b")
+_RUNNERS = {"sudo", "env", "npx", "uv", "poetry", "run", "exec", "python", "python3", "node", "bash", "sh"}
+_RULES = re.compile(
+    r"(?i)(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|canonical[-_][^/]*)\.md|\.cursorrules)$|/\.\w+/rules/"
+)
+_CODE = re.compile(
+    r"\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp|h|exs?|scala|dart)$"
+)
+_TEST_FILE = re.compile(r"(?:^|[/\\._-])(?:tests?|specs?)[/\\._-]|[a-z](?:Tests?|Spec)\.\w+$")
+_BUG = re.compile(r"(?i)\b(?:(?:hot|bug)?fix(?:e[sd])?|bug|crash(?:es)?|panics?|regression|broken|throws)\b")
+_COSMETIC = re.compile(
+    r"(?i)\b(?:typos?|lint(?:ing|er)?|format(?:ting)?|comments?|spelling|warnings?|docstrings?)\b"
+)
+_CLOSING = re.compile(
+    r"(?i)wrap(?:ping)?[- ]?(?:it |things )?up|\A/wrap|hand-?off|\bwip\b|\beod\b|end[- ]of[- ]"
+    r"(?:the )?(?:day|session)"
+    r"|(?:close|closing|end|finish)(?: out| off)? (?:the |this )?session|call it a|(?:log|sign)(?:g?ing)? off"
+    r"|for (?:today|tonight|the (?:day|night|week(?:end)?))|(?:i'm|we're|i am|we are) done|tomorrow"
+)
+_SKIPS = {
+    "--no-verify": r"--no-verify\b|\bcommit (?:.* )?-[aqsv]*n[aqsvm]*\b",
+    "a variable that turns hooks off": r"\b(?:HUSKY|LEFTHOOK)=0|\b\w*SKIP\w*=|\bOVERCOMMIT_DISABLE=",
+    "core.hooksPath": r"core\.hooksPath[= ](?:/dev/null|''|\s)",
+}
+_SKIPS_ELSEWHERE = re.compile(
+    r"(?:rm|mv|chmod -x) .*\.(?:git/hooks|husky)/|pre-commit uninstall|gh pr merge .*--admin"
+    r"|git config .*core\.hooksPath (?:/dev/null|'')|export (?:HUSKY|LEFTHOOK)=0"
+)
+
+
+def _one(kind: str, subject: str, message: str, steps: list[Step]) -> Iterator[Habit]:
+    if steps:
+        yield Habit(kind, frozenset([subject]), message, steps)
+
+
+def _tried(line: str) -> str:
+    """The program, or the script that a runner is given."""
+    words = (commands_in(without_folder(line)) or [""])[0].split()
+    return next((word for word in words if word not in _RUNNERS and not re.match(r"-|\w+=", word)), "")
+
+
+def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
+    loops = defaultdict[str, list[Step]](list)
+    for thread in threads:
+        streaks, looked_up = defaultdict[str, list[Step]](list), set[str]()
+        for step in thread:
+            line = without_folder(step.text)
+            is_docs = _DOCS.search(line) if step.kind == "read" else step.kind in _RUN and _HELP.search(line)
+            if step.kind == "web" or is_docs:
+                looked_up.update(name for name, streak in streaks.items() if streak)
+            elif step.kind == "edit" and _CODE.search(line):
+                # Code that is still being written fails until it is right.
+                streaks.clear()
+            elif step.kind == "shell" and not _PROBE.match(line):
+                streak = streaks[_tried(line)]
+                streak[:] = [
+                    one for one in streak if without_folder(one.text).split()[:2] != line.split()[:2]
+                ]
+            elif step.kind == "failed" and not (
+                _PROBE.match(line) or TEST_RUN.search(line) or CHECK_RUN.search(line)
+            ):
+                streak = streaks[name := _tried(line)]
+                streak.append(step)
+                if name and len(streak) >= _TRIES and name not in looked_up:
+                    loops[name] += streak if len(streak) == _TRIES else [step]
+    for name, steps in loops.items():
+        message = f"{shorten(name, 60)} failed again and again before any documentation was read."
+        yield from _one("retry-loop", name, message, steps)
+
+
+def bypasses(threads: list[Thread]) -> Iterator[Habit]:
+    run = [step for thread in threads for step in thread if step.kind in _RUN]
+    guarded = [(step, " ; ".join(git_commands(step.text, "commit|push|merge|rebase|am"))) for step in run]
+    for way, pattern in _SKIPS.items():
+        steps = [step for step, line in guarded if line and re.search(pattern, line)]
+        yield from _one("bypass", way, f"Hooks were skipped with {way}.", steps)
+    steps = [step for step in run if any(map(_SKIPS_ELSEWHERE.match, commands_in(step.text)))]
+    yield from _one("bypass", "removed", "Hooks or checks were switched off.", steps)
+
+
+def churn(threads: list[Thread]) -> Iterator[Habit]:
+    rewrites = defaultdict[str, list[Step]](list)
+    for turn in (turn for thread in threads for turn in turns_of(thread)):
+        for path, step in {s.text.replace("\\", "/"): s for s in turn if s.kind == "edit"}.items():
+            rewrites[path] += [step] if _RULES.search(path) else []
+    for path, steps in rewrites.items():
+        message = f"{path.rpartition('/')[2]} was rewritten again and again."
+        yield from _one("churn", path, message, steps if len(steps) >= _REWRITES else [])
+
+
+def big_reads(threads: list[Thread]) -> Iterator[Habit]:
+    found = []
+    for turn in (turn for thread in threads for turn in turns_of(thread)):
+        # A picture is large in a transcript and small in a context, and a file must be read to be edited.
+        edited = {step.text for step in turn if step.kind == "edit"}
+        reads = [s for s in turn if s.kind == "read" and s.text not in edited]
+        reads = [s for s in reads if not re.search(r"(?i)\.(?:png|jpe?g|gif|webp|pdf)$", s.text)]
+        if (size := sum(step.size for step in reads)) >= _BIG:
+            largest = max(reads, key=lambda step: step.size)
+            found.append(largest._replace(text=f"{size // 1000} KB in one turn, most from {largest.text}"))
+    yield from _one("big-read", "", "A main thread read what a subagent could have summed up.", found)
+
+
+def _commits(thread: Thread) -> Iterator[Thread]:
+    """Each commit, as the last of the steps since the one before."""
+    ends = [at + 1 for at, s in enumerate(thread) if s.kind == "shell" and git_commands(s.text, "commit")]
+    return (thread[start:end] for start, end in pairwise([0, *ends]))
+
+
+def _is_test(step: Step) -> bool:
+    """By its name and its two nearest folders."""
+    return bool(_TEST_FILE.search("/".join(re.split(r"[/\\]", step.text)[-3:])))
+
+
+def untested_fixes(threads: list[Thread]) -> Iterator[Habit]:
+    steps, found = [step for thread in threads for step in thread], []
+    if not any(
+        TEST_RUN.search(s.text) if s.kind in _RUN else s.kind in ("edit", "read") and _is_test(s)
+        for s in steps
+    ):
+        return
+    for work in (work for thread in threads for work in _commits(thread)):
+        edits, message = [step for step in work if step.kind == "edit"], work[-1].text
+        asked = " ".join(step.text[:300] for step in work if step.kind == "prompt")
+        is_fix = _BUG.search(message) or (_BUG.search(asked) and not re.search(r"\b(?:Add|feat)\b", message))
+        has_test = any(map(_is_test, edits)) or re.search(r"(?i)test", message)
+        if (
+            is_fix
+            and not (has_test or _COSMETIC.search(message))
+            and any(_CODE.search(s.text) for s in edits)
+        ):
+            found.append(work[-1])
+    yield from _one("fix-without-test", "", "A fix was committed with no change to a test.", found)
+
+
+def swept_commits(threads: list[Thread]) -> Iterator[Habit]:
+    found = []
+    for turn in (turn for thread in threads for turn in turns_of(thread)):
+        for work in _commits(turn):
+            lines = " ; ".join(
+                c for s in work if s.kind == "shell" for c in git_commands(s.text, "add|commit")
+            )
+            is_blind = re.search(
+                r"\badd (?:-A|--all|-u|\.|:/|\*)(?: \.)?(?: ;|$)|\bcommit (?:-a|--all)", lines
+            )
+            if is_blind and (_CLOSING.search(turn[0].text[:500]) or _CLOSING.search(work[-1].text)):
+                found.append(work[-1])
+    yield from _one("swept-commit", "", "A wrap-up committed whatever lay in the folder.", found)

@@ -1,0 +1,39 @@
+"""What a shell line is for, as far as the audit needs to know."""
+
+import re
+
+_FOLDER = re.compile(r"""\A\s*cd\s+(?:"[^"]*"|\S+)\s*(?:&&|;)\s*""")
+_QUOTED = re.compile(r"""(?s)<<-?\s*['"]?(\w+).*?(?:\n\s*\1\b|\Z)|"(?:[^"\\]|\\.)*"|'[^']*'""")
+TEST_RUN = re.compile(
+    r"\b(?:pytest|jest|vitest|mocha|rspec|phpunit|tox|ctest|unittest|nextest"
+    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvn|gradlew?|dotnet|mix|rails|rake|swift|flutter|playwright)"
+    r" (?:run )?test)\b"
+)
+CHECK_RUN = re.compile(
+    r"\b(?:tsc|mypy|pyright|ruff|eslint|clippy|lint|typecheck|(?:cargo|go|run) (?:build|check|vet))\b"
+)
+_EVERYDAY = re.compile(
+    r"(?:git|ls|cat|head|tail|echo|printf|grep|rg|find|sed|wc|mkdir|cp|mv|rm|touch|chmod|diff|which|sleep|cockpit"
+    r"|gh (?:pr|issue) (?:create|comment))\b"
+)
+
+
+def without_folder(line: str) -> str:
+    return _FOLDER.sub("", line)
+
+
+def commands_in(line: str) -> list[str]:
+    """Without their quoted text, so that a message about a flag is not taken for the flag."""
+    return [part.strip() for part in re.split(r"&&|\|\||[;|\n]", _QUOTED.sub("''", line)) if part.strip()]
+
+
+def is_everyday(line: str) -> bool:
+    """A test run, a check, a script typed in place, or a look at files or git that is no long pipeline."""
+    if TEST_RUN.search(line) or CHECK_RUN.search(line) or "<<" in line or "\n" in line.replace("\\\n", ""):
+        return True
+    return bool(_EVERYDAY.match(line)) and line.count(" | ") < 3
+
+
+def git_commands(line: str, verb: str) -> list[str]:
+    pattern = rf"(?:(?:env|\w+=\S*) +)*git (?:-[cC] \S+ )*(?:{verb})\b"
+    return [command for command in commands_in(line) if re.match(pattern, command)]

@@ -1,0 +1,72 @@
+"""The instructions that a suite measures, as they stand or as they stood at a git revision."""
+
+import re
+from pathlib import Path
+
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.paths import is_inside
+from cockpit.base.files.text import Document, read_document
+from cockpit.base.workspace import git
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.folder import pick, read_sessions
+from cockpit.core.sessions.reader import parse_session
+from cockpit.features.evals.cases import PROJECT
+from cockpit.features.memory.files import MemoryFiles
+
+Instructions = dict[str, str]
+"""The text of each file, by its path from the root."""
+_SKILL = re.compile(r"\.claude/skills/([^/]+)/SKILL\.md")
+
+
+def suite_named(workspace: Workspace, number: str | None, skill: str | None) -> str:
+    if skill and (number or not re.fullmatch(r"\w[\w.-]*", skill)):
+        raise CockpitError("Name either a session, or a skill in .claude/skills.")
+    if number:
+        return f"sessions/{pick(read_sessions(workspace), number).id}"
+    return f"skills/{skill}" if skill else PROJECT
+
+
+def suite_of(file: str) -> str:
+    return f"skills/{skill[1]}" if (skill := _SKILL.fullmatch(file)) else PROJECT
+
+
+def main_file(suite: str) -> str:
+    if suite.startswith("sessions/"):
+        raise CockpitError("Only the project's instructions and skills can be improved.")
+    return "CLAUDE.md" if suite == PROJECT else f".claude/{suite}/SKILL.md"
+
+
+def _at(workspace: Workspace, paths: list[Path], revision: str) -> dict[Path, Document]:
+    root = workspace.root
+    commit = git.ask(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+    if not commit:
+        raise CockpitError(f"git knows no revision {revision} here.")
+    inside = [workspace.relative(path) for path in paths if is_inside(path, root)]
+    listed = git.ask(
+        root, "ls-tree", "-rz", "--name-only", commit, "--", *inside, "CLAUDE.md", ".claude/rules"
+    )
+    # A file that git never knew, such as CLAUDE.local.md, is the same on both sides.
+    found = {p: read_document(p) for p in paths if not is_inside(p, root) or git.is_ignored(root, p)}
+    for name in (name for name in listed.split("\0") if name.endswith(".md") or name in inside):
+        data = git.ask(root, "cat-file", "blob", f"{commit}:./{name}").encode("utf-8", "surrogateescape")
+        found[root / name] = Document.from_bytes(root / name, data)
+    return found
+
+
+def instructions_of(workspace: Workspace, suite: str, revision: str = "") -> Instructions:
+    """The project's, with its scoped rules, and a skill or a session's objective and domain on top."""
+    loading, (group, _, name) = MemoryFiles(workspace).loading, suite.partition("/")
+    paths = [one.path for one in (*loading.always, *loading.scoped) if is_inside(one.path, workspace.root)]
+    session = pick(read_sessions(workspace), name).path if group == "sessions" else None
+    paths += [session] if session else [workspace.root / f".claude/skills/{name}/SKILL.md"] * bool(name)
+    documents = _at(workspace, paths, revision) if revision else {p: read_document(p) for p in paths}
+    texts = {path: document.text for path, document in documents.items()}
+    if session in documents:
+        then = parse_session(documents[session])
+        texts[session] = f"Objective: {then.objective}\nDomain: {then.domain}"
+    return {workspace.relative(path): texts[path] for path in sorted(texts)}
+
+
+def as_prompt(instructions: Instructions) -> str:
+    parts = (f"# {name}\n\n{text}" for name, text in instructions.items())
+    return "\n\n".join(["Follow these instructions of the project.", *parts])

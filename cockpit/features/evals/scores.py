@@ -1,0 +1,108 @@
+"""The scores that are kept, and the two ways to get one."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+from cockpit.base.files import phrases, state_file
+from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.state_records import Time
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.evals.cases import digest_of, suites, trusted_cases
+from cockpit.features.evals.instructions import Instructions, instructions_of
+from cockpit.features.evals.measure import Measurement, difference, percent, with_claude
+
+Agree = Callable[[str], object]
+"""Is told the cost before anything is spent, and raises if the user declines."""
+
+
+class KeptScore(TypedDict):
+    ts: Time
+    score: float
+    run_cost: float
+    instructions: str
+    """Their digest."""
+
+
+_Kept = dict[str, list[KeptScore]]
+
+
+def _path(workspace: Workspace) -> Path:
+    return workspace.state / "eval-scores.json"
+
+
+def _keep(workspace: Workspace, suite: str, instructions: Instructions, done: Measurement) -> None:
+    if done.score is not None:
+        each = done.cost / len(done.runs)
+        with state_file.edit(_path(workspace), _Kept) as kept:
+            kept.setdefault(suite, []).append(
+                KeptScore(
+                    ts=time.time(), score=done.score, run_cost=each, instructions=digest_of(instructions)
+                )
+            )
+
+
+class SuiteStanding(NamedTuple):
+    suite: str
+    scores: list[KeptScore]
+    has_changed: bool
+    """Its instructions are no longer those that were last measured."""
+
+
+def standings(workspace: Workspace) -> list[SuiteStanding]:
+    kept, found = state_file.load(_path(workspace), _Kept), []
+    for suite in suites(workspace):
+        scores, has_changed = kept.get(suite, []), False
+        with contextlib.suppress(CockpitError):
+            for last in scores[-1:]:
+                has_changed = last["instructions"] != digest_of(instructions_of(workspace, suite))
+        found.append(SuiteStanding(suite, scores, has_changed))
+    return found
+
+
+def cost_words(workspace: Workspace, suite: str, runs: int, dollars: float) -> str:
+    last = state_file.load(_path(workspace), _Kept).get(suite, [])[-1:]
+    guess = f", for about ${runs * last[0]['run_cost']:.2f}" if last else ""
+    return f"This makes up to {phrases.count(runs, 'run')} of Claude{guess}. It stops at ${dollars:.2f}."
+
+
+def _side(done: Measurement) -> dict[str, Any]:
+    runs = [{"case": run.case, "score": run.score, "why": run.why} for run in done.runs]
+    return {"score": done.score, "failed": len(done.errors), "cost_usd": done.cost, "runs": runs}
+
+
+def evaluate(
+    workspace: Workspace,
+    suite: str,
+    agree: Agree,
+    *,
+    runs: int = 0,
+    revision: str = "",
+    cancel: threading.Event | None = None,
+) -> tuple[dict[str, Any], str]:
+    """As JSON and as text. With a `revision`, the working copy is compared with that."""
+    config, cases = workspace.config, trusted_cases(workspace, suite)
+    runs = runs or max(1, config.evals_runs)
+    sides = [instructions_of(workspace, suite, side) for side in dict.fromkeys(("", revision))]
+    measure = with_claude(workspace, runs, cancel)
+    agree(cost_words(workspace, suite, len(sides) * len(cases) * runs, config.evals_dollars))
+    limits = config.evals_dollars / len(sides), 60 * config.evals_minutes / len(sides)
+    now = measure(cases, sides[0], *limits)
+    _keep(workspace, suite, sides[0], now)
+    data, errors = {"suite": suite, **_side(now)}, now.errors
+    lines = list(
+        {run.case: f"{run.case}: {run.why}" for run in now.runs if run.score not in (1, None)}.values()
+    )
+    lines.append(f"The score of {suite} is {percent(now.score)}.")
+    if revision:
+        before = measure(cases, sides[1], *limits)
+        found = difference(before, now)
+        data |= {"before": _side(before), **found._asdict()}
+        lines.append(f"At {revision} it is {percent(before.score)}. The verdict is {found.words}.")
+        errors += before.errors
+    if errors:
+        lines.append(f"{phrases.count(len(errors), 'run')} failed, and did not count: {errors[0]}")
+    return data, "\n".join(lines)

@@ -1,0 +1,26 @@
+"""Turning an exchange that went wrong into an eval case."""
+
+import asyncio
+
+from cockpit.agents.transcript import USER
+from cockpit.base.files.dates import short
+from cockpit.core.board.records import BoardRow
+from cockpit.features.evals.cases import case_files, write_new
+from cockpit.tui.host import Host
+from cockpit.widgets.dialogs import Ask, Option, Picker
+
+
+async def make_case(app: Host, row: BoardRow) -> None:
+    said = await asyncio.to_thread(lambda: app.survey().threads.conversation(row.thread or "", prompts=20))
+    prompts = [Option(one.text, one.text, short(one.ts)) for one in reversed(said) if one.who == USER]
+    picker = Picker(
+        "Which exchange went wrong?",
+        "Filter",
+        lambda typed: [one for one in prompts if typed.lower() in one.text.lower()],
+        classes="-wide",
+    )
+    prompt = await app.push_screen_wait(picker)
+    if prompt and (expected := await app.push_screen_wait(Ask("What would a good answer have done?"))):
+        files = case_files(app.workspace, f"sessions/{row.id}", prompt, expected)
+        await asyncio.to_thread(write_new, app.workspace, files, by_user=True)
+        app.report(f"The case is in {app.workspace.relative([*files][-1].parent)}.")
