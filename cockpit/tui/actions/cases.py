@@ -4,6 +4,7 @@ import asyncio
 
 from cockpit.agents.transcript import USER
 from cockpit.base.files.dates import short
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.features.evals.cases import case_files, write_new
 from cockpit.tui.host import Host
@@ -11,7 +12,9 @@ from cockpit.widgets.dialogs import Ask, Option, Picker
 
 
 async def make_case(app: Host, row: BoardRow) -> None:
-    said = await asyncio.to_thread(lambda: app.survey().threads.conversation(row.thread or "", prompts=20))
+    if not (thread := row.thread):
+        raise CockpitError(f"Session {row.id} has no exchange yet.")
+    said = await asyncio.to_thread(lambda: app.survey().threads.conversation(thread.id, prompts=20))
     prompts = [Option(one.text, one.text, short(one.ts)) for one in reversed(said) if one.who == USER]
     picker = Picker(
         "Which exchange went wrong?",

@@ -80,7 +80,8 @@ class AuditPage(ReportPage[Audit], ListPage[AuditFinding]):
         if app.demo:
             raise CockpitError("The demo calls no model.")
         asked = Notice("Have a model review the findings?", "This spends tokens.", [("y", "review")])
-        if done and await app.push_screen_wait(asked):
+        is_wanted = await app.push_screen_wait(asked)
+        if done and is_wanted:
             text = await app.in_own_thread(
                 lambda: dream_review(Caller(app.workspace, "audit", app.stopping), done)
             )

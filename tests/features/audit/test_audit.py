@@ -1,0 +1,106 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.audit import outcomes, play, quality
+from cockpit.features.evals.cases import trusted_cases
+from support import model_api
+from support.pilot import driving
+from support.project import ago
+
+api, model = model_api.api, model_api.model
+RELEASE = "user: Bump the version, update the changelog from git, build the wheel and tag release {n}"
+QUERY = "shell: adreport --format csv --account shop-main --columns spend,clicks,orders --sort spend --day 2026-0{n}-01"
+RETRY = "\n".join(f"fails: terraform apply -var size={n}" for n in range(6))
+
+
+def habit(project, script, days_ago=1, times=3):
+    threads = [project.thread() for _ in range(times)]
+    for n, thread in enumerate(threads, 1):
+        play(thread, script.replace("{n}", str(n)), ago(days_ago * 1440 - 10 * n))
+    return threads
+
+
+def only(project):
+    (finding,) = project.json("audit")["findings"]
+    return finding
+
+
+def test_each_labelled_case_gives_its_finding_and_no_other():
+    for case, found in outcomes("tuning"):
+        assert found == [case["expect"]] * (case["expect"] != "none"), case
+
+
+def test_the_cases_set_aside_reach_the_targets():
+    assert [figure for figure in quality(None) if figure.value < figure.at_least] == []
+
+
+def test_ordinary_work_is_no_habit(project):
+    habit(
+        project, "user: yes\nshell: git status\nuser: continue\nshell: pytest -q tests/test_{n}.py", times=9
+    )
+    assert project.json("audit")["findings"] == []
+
+
+def test_a_finding_has_evidence_and_a_trend_and_stays_dismissed(project):
+    habit(project, RELEASE, days_ago=40, times=4)
+    project.session(threads=habit(project, RELEASE))
+    found = only(project)
+    assert (found["kind"], found["count"], found["before"]) == ("repeated-prompt", 3, 4)
+    assert found["sessions"] == ["32"] and "tag release 3" in found["evidence"][-1]
+    project.run("audit", "dismiss", found["id"])
+    habit(project, RELEASE + " please", times=2)
+    assert project.json("audit")["findings"] == []
+    assert len(project.json("audit", "--all")["findings"]) == 1
+
+
+def test_a_skill_is_shown_first_and_comes_with_cases(project):
+    habit(project, RELEASE + " !`date` for @notes.md")
+    command = ("audit", "skill", only(project)["id"], "--name", "release")
+    assert "Bump the version" in project.run(*command).output
+    assert not (project.root / ".claude").exists()
+    project.run(*command, "--yes")
+    body = project.read(".claude/skills/release/SKILL.md")
+    assert "!`" not in body and "@notes" not in body
+    assert len(trusted_cases(project.workspace, "skills/release")) == 3
+
+
+def test_a_skill_never_replaces_a_file(project):
+    habit(project, RELEASE)
+    project.write(".claude/skills/release/SKILL.md", "Mine")
+    said = project.run("audit", "skill", only(project)["id"], "--name", "release", "--yes", code=1).output
+    assert "exists already" in said and project.read(".claude/skills/release/SKILL.md") == "Mine"
+
+
+def test_a_wrapper_takes_what_varied_and_its_use_is_counted(project):
+    habit(project, QUERY, times=5)
+    project.run("audit", "wrapper", only(project)["id"], "--name", "spend", "--yes")
+    play(project.thread(), "shell: bash .claude/scripts/spend.sh 2026-07-01", ago(-0.1))
+    assert project.json("audit")["wrappers"] == [{"path": ".claude/scripts/spend.sh", "uses": 1}]
+    if sys.platform != "win32" and shutil.which("bash"):
+        script = 'adreport() { echo "${@: -1}"; }; source .claude/scripts/spend.sh "a; b"'
+        assert subprocess.run(["bash", "-c", script], capture_output=True).stdout == b"a; b\n"
+
+
+async def test_the_app_turns_a_retry_loop_into_a_pitfall(project):
+    habit(project, RETRY, times=1)
+    async with driving(project.workspace) as app:
+        await app.press("Z")
+        await app.sees("to draft a pitfall")
+        await app.press("enter")
+        await app.sees("Write this pitfall?")
+        await app.press("y")
+        await app.sees("No habit is worth changing.")
+    assert "terraform" in project.run("recall", "terraform").output
+
+
+@pytest.mark.parametrize("times", [0, 3])
+def test_a_review_is_asked_for_only_if_there_is_something_to_review(project, model, times):
+    habit(project, RELEASE, times=times)
+    project.run("audit")
+    assert not model.requests
+    model.answer = lambda request: "Keep going."
+    assert (project.json("audit", "--review")["review"] == "Keep going.") == bool(times)
+    assert not times or only(project)["id"] in model.sent()

@@ -1,0 +1,67 @@
+import pytest
+
+from cockpit.features.evals.cases import trusted_cases
+from support.evals import add_case, furnish_evals, trust_cases
+from support.pilot import driving
+
+
+def test_a_repositorys_cases_wait_for_trust_and_again_after_a_change(project):
+    add_case(project, "a")
+    assert "cockpit trust" in project.run("evals", "run", "--yes", code=1).output
+    assert "evals/a" in project.run("trust", code=1).output
+    trust_cases(project)
+    assert [case.prompt for case in trusted_cases(project.workspace, "project")] == ["Total of order a?"]
+    add_case(project, "a", "type: regex\npattern: EUR")
+    assert "cockpit trust" in project.run("evals", "run", "--yes", code=1).output
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("prompt.md", "---\nenv: {A: b}\n---\nGo", "sets env"),
+        ("prompt.md", "---\nmax_turns: 2\nGo", "not closed"),
+        ("prompt.md", "---\na: [\n---\nGo", "not valid YAML"),
+        ("prompt.md", "", "needs a prompt"),
+        ("graders/check.md", "---\ntype: shell\n---\n", "must be among"),
+        ("graders/check.md", "---\ntype: regex\nweight: 0\n---\n", "above 0"),
+        ("graders/check.md", "---\ntype: json_schema\n---\n{type: 3}", "not a JSON Schema"),
+        ("graders/check.md", "---\ntype: canonical\nfile: ../secret\n---\n", "lie in the workspace"),
+    ],
+)
+def test_a_bad_case_names_its_file_and_the_cause(project, name, text, cause):
+    add_case(project, "a")
+    path = project.write(f"evals/a/{name}", text)
+    said = project.run("evals", "run", "--yes", code=1).output
+    assert cause in said and path.name in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_case_saved_on_windows_is_the_same_case(project, encoding):
+    furnish_evals(project, 1)
+    clean = trusted_cases(project.workspace, "project")
+    for name in ("evals/n0/prompt.md", "evals/n0/graders/check.md"):
+        project.write(name, project.read(name).replace("\n", "\r\n").encode(encoding))
+    assert trusted_cases(project.workspace, "project") == clean
+
+
+def test_a_skill_that_is_gone_is_named(project):
+    add_case(project, "a", suite="skills/gone/")
+    trust_cases(project)
+    assert "SKILL.md" in project.run("evals", "run", "--skill", "gone", "--yes", code=1).output
+
+
+async def test_one_key_or_command_turns_an_exchange_into_a_case(project):
+    project.session(threads=[project.thread(1000)])
+    project.run("evals", "add", 32, "--expect", "It asks first.")
+    async with driving(project.workspace) as app:
+        await app.press("ctrl+e")
+        await app.sees("Which exchange went wrong?")
+        await app.press("enter")
+        await app.sees("What would a good answer")
+        await app.type("Wait")
+        await app.press("enter")
+        await app.hears("The case is in evals/sessions/32/")
+    cases = trusted_cases(project.workspace, "sessions/32")
+    assert {(c.prompt, c.graders[0]["criteria"]) for c in cases} == {
+        *(("Please start", "It asks first."), ("Please start", "Wait"))
+    }
