@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from cockpit.agents.transcript import USER, History, Piece, Said, ThreadSummary, Use, digest
+from cockpit.agents.transcript import QUARTER_HOUR, USER, History, Piece, Said, ThreadSummary, Use, digest
 from cockpit.base.files.phrases import without_colours
 
 _INJECTED = re.compile(r"<(cairn_context|calibration_profile|system-reminder)\b.*?(?:</\1>|\Z)", re.DOTALL)
@@ -38,7 +38,20 @@ class TranscriptReader(msgspec.Struct):
 
     def cut(self) -> Piece:
         piece, self.piece = self.piece, Piece()
+        self._clock(piece)
         return piece
+
+    def _clock(self, piece: Piece) -> None:
+        """The agent works from a prompt or a reply until its next reply, unless that is long in coming."""
+        summary = self.summary
+        typed = [s.ts for s in piece.said if s.who == USER and s.ts and s.line > summary.copied_until]
+        summary.typed += typed
+        replied = [(reply.ts, True) for reply in piece.replies if not reply.copied]
+        for ts, is_reply in sorted([*((ts, False) for ts in typed), *replied]):
+            if is_reply and 0 < (gap := ts - summary.heard_at) <= QUARTER_HOUR:
+                quarter = int(ts // QUARTER_HOUR)
+                summary.busy[quarter] = summary.busy.get(quarter, 0) + gap
+            summary.heard_at = max(summary.heard_at, ts)
 
     def finish(self) -> None:
         """Bring the summary and the history up to the last line that was taken."""

@@ -184,10 +184,10 @@ class Threads:
         cwd = head.cwd or (process.cwd if process else "")
         return not (process or head).scripted and self.homes.hold(cwd, file.folder if file else "")
 
-    def known(self, *, near: bool = False) -> list[str]:
-        """Every thread that has a transcript or a kept file, or only those that may be the workspace's."""
+    def known(self, *, near: Homes | None = None) -> list[str]:
+        """Every thread that has a transcript or a kept file, or only those that may have begun `near`."""
         lists = (*self.transcripts.by_folder.values(), *self.kept.by_folder.values())
-        is_near = self.homes.is_near if near else lambda _: True
+        is_near = near.is_near if near else lambda _: True
         return sorted(
             {file.thread for files in lists if files and is_near(files[0].folder) for file in files}
         )

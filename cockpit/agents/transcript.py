@@ -9,7 +9,8 @@ from msgspec import Struct
 
 USER = "You"
 CLAUDE, CODEX = AGENTS = ("claude", "codex")
-
+QUARTER_HOUR = 900
+"""Every time zone's day starts on one of these."""
 
 DEEDS = ("shell", "failed", "read", "web")
 """The uses that tell what a thread did. A failed command is there twice, as "shell" and as "failed"."""
@@ -171,6 +172,11 @@ class ThreadSummary(Struct):
     characters: int = 0
     copied_until: int = 0
     """In a fork, the last line that is known to be its parent's."""
+    typed: list[float] = []
+    """When the user spoke."""
+    busy: dict[int, float] = {}
+    """For each quarter of an hour since the epoch, the seconds that the agent worked."""
+    heard_at: float = 0
 
 
 def digest(text: str) -> int:

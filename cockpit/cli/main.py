@@ -23,7 +23,7 @@ _OTHERS = {
     "Sessions": {
         "restore": "launch",
         **dict.fromkeys(("adopt", "rename", "end", "reopen", "archive"), "lifecycle"),
-        **dict.fromkeys(("absorb", "route", "allow", "supervise"), "supervise"),
+        **dict.fromkeys(("absorb", "route", "allow", "cap", "supervise"), "supervise"),
     },
     "Reports": {
         **{name: name for name in ("timeline", "retro", "health", "audit")},

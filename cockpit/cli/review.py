@@ -7,14 +7,18 @@ from itertools import zip_longest
 from pathlib import Path
 
 import click
+import msgspec
 
 from cockpit.agents.claude import edit_queue
 from cockpit.agents.llm.caller import Caller
+from cockpit.agents.llm.routes import installed_reviewers
 from cockpit.base.files import phrases
 from cockpit.cli.bank import read_draft
 from cockpit.cli.common import Group, confirm, json_option, report, table, workspace, yes_option
-from cockpit.features.staff import jury
+from cockpit.features.staff import jury, scoring
 from cockpit.features.staff.edit_reviews import switch
+from cockpit.features.staff.funnel import funnel
+from cockpit.features.staff.funnel_input import read_patch, read_paths
 
 _NARROWEST = 38
 _reviewer_option = click.option(
@@ -23,6 +27,9 @@ _reviewer_option = click.option(
     multiple=True,
     metavar="NAME",
     help="A tier or model, in place of the config's.",
+)
+_domain_option = click.option(
+    "--domain", type=click.Choice(jury.DOMAINS), help="Weigh the reviewers by their record in this domain."
 )
 
 
@@ -57,18 +64,53 @@ def side_by_side(done: jury.JuryReview, width: int) -> str:
     return "\n".join([*joined, "", done.summary()])
 
 
+def _funnel(names: tuple[str, ...], as_json: bool) -> None:
+    found = workspace()
+    listing = read_patch(read_draft("-")[0]) if names in ((), ("-",)) else read_paths(found, names)
+    done = funnel(Caller(found, "review"), listing)
+    lines = [
+        f"{flaw.path}:{flaw.line}  {flaw.severity or 'not judged'}  {flaw.problem}"
+        + f"\n    {flaw.why}" * bool(flaw.why)
+        for flaw in done.findings
+    ]
+    rows = [[key.capitalize() for key in done.stages[0]], *(list(stage.values()) for stage in done.stages)]
+    text = "\n".join([*(lines or ["No finding is left."]), "", table(rows, range(1, 5)), *done.failures])
+    report(as_json, msgspec.to_builtins(done), text)
+    if done.failures:
+        raise click.exceptions.Exit(1)
+
+
 @review.command("send")
-@click.argument("file", metavar="[FILE|-]", required=False)
+@click.argument("files", metavar="[FILE|-]...", nargs=-1)
 @click.option("--kind", type=click.Choice(list(jury.KINDS)), default="plan", show_default=True)
+@_domain_option
 @_reviewer_option
+@click.option("--funnel", "in_stages", is_flag=True, help="Look for flaws in a diff, files or folders.")
 @json_option
-def send(file: str | None, kind: str, reviewers: tuple[str, ...], as_json: bool) -> None:
+def send(
+    files: tuple[str, ...],
+    kind: str,
+    domain: str | None,
+    reviewers: tuple[str, ...],
+    in_stages: bool,
+    as_json: bool,
+) -> None:
     """Send a text to every reviewer at once and show what each says. Spends tokens."""
-    if file is None and sys.stdin.isatty():
+    if not files and sys.stdin.isatty():
         raise click.UsageError("Name a file, or pipe the text in.")
-    done = jury.review(Caller(workspace(), f"review:{kind}"), kind, read_draft(file or "-")[0], reviewers)
+    if in_stages and (reviewers or domain):
+        raise click.UsageError("The funnel uses the tiers, and so takes no --reviewer or --domain.")
+    if in_stages:
+        _funnel(files, as_json)
+        return
+    if files[1:]:
+        raise click.UsageError("Name one file, or add --funnel.")
+    found, (draft, _) = workspace(), read_draft(files[0] if files else "-")
+    done = jury.review(Caller(found, f"review:{kind}"), kind, draft, reviewers, domain or "")
     text = side_by_side(done, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0)
     follow = f"\nSay whose advice you took: cockpit review took {done.id} [REVIEWER]..."
+    for name in () if reviewers else installed_reviewers(found.config):
+        follow += f"\n{name} is installed too: --reviewer {name}" * (name not in found.config.reviewers)
     report(as_json, done.as_json(), text + follow * bool(done.answered))
     if not done.answered:
         raise click.exceptions.Exit(1)
@@ -88,31 +130,41 @@ def took(review_id: str, names: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def record(as_json: bool) -> None:
     """Show how often each reviewer's advice was taken, and the weight of its vote."""
-    rows = [
-        {"kind": kind, "reviewer": name, "taken": taken, "decided": of, "weight": jury.weight(taken, of)}
-        for (kind, name), (taken, of) in sorted(jury.track_record(workspace()).items())
+    found = workspace()
+    kinds = [
+        {"kind": kind, "reviewer": name, "taken": taken, "decided": of}
+        | {"weight": jury.weight_of(found, name, kind)}
+        for (kind, name), (taken, of) in sorted(jury.track_record(found).items())
     ]
-    text = table(
-        [["Kind", "Reviewer", "Taken", "Of", "Weight"], *(list(r.values()) for r in rows)], (2, 3, 4)
-    )
-    report(
-        as_json,
-        {"record": rows},
-        text if rows else "No advice has been recorded, so all votes weigh the same.",
-    )
+    advice, scored = jury.track_record(found, by_domain=True), jury.scored_record(found)
+    domains = []
+    for domain, name in sorted(advice.keys() | scored.keys()):
+        counts = (*advice.get((domain, name), (0, 0)), *scored.get((domain, name), (0, 0)))
+        row = dict(zip(("taken", "decided", "right", "cases"), counts, strict=True))
+        domains.append(
+            {"domain": domain, "reviewer": name, **row, "weight": jury.weight_of(found, name, "", domain)}
+        )
+    tables = [
+        table([[key.capitalize() for key in rows[0]], *(list(row.values()) for row in rows)], range(2, 7))
+        for rows in (kinds, domains)
+        if rows
+    ]
+    nothing = "No advice has been recorded, so all votes weigh the same."
+    report(as_json, {"record": kinds, "domains": domains}, "\n\n".join(tables) or nothing)
 
 
 @review.command("score")
 @click.argument("folder", type=click.Path(path_type=Path))
+@_domain_option
 @_reviewer_option
 @yes_option
 @json_option
-def score(folder: Path, reviewers: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Score the reviewers on a folder of cases whose verdicts are known. Spends tokens."""
-    found, cases = workspace(), jury.read_cases(folder)
+def score(folder: Path, domain: str | None, reviewers: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Score and weigh the reviewers on a folder of cases whose verdicts are known. Spends tokens."""
+    found, cases = workspace(), scoring.read_cases(folder, domain or "")
     calls = len(cases) * len(set(reviewers or found.config.reviewers))
     confirm(f"This makes {phrases.count(calls, 'model call')}. Go on?", yes)
-    scores = jury.score(Caller(found, "review:score"), cases, reviewers)
+    scores = scoring.score(Caller(found, "review:score"), cases, reviewers)
     rows = [
         [s["reviewer"], f"{s['right']}/{s['cases']}", " ".join(s["wrong"]), " ".join(s["failed"])]
         for s in scores

@@ -2,14 +2,17 @@
 
 import click
 
+from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, json_option, number_argument, report, table, warn, workspace
 from cockpit.core.sessions import edits
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.adding import add_item
 from cockpit.core.triage.backlog import Backlog
+from cockpit.core.triage.decisions import future_day
 from cockpit.features.supervisor import review, routing
 from cockpit.features.supervisor.budget import allow_more
+from cockpit.features.supervisor.caps import read_caps, typed_amount
 from cockpit.features.supervisor.records import KIND_WORDS
 
 
@@ -18,7 +21,7 @@ from cockpit.features.supervisor.records import KIND_WORDS
 @click.option("--all", "everything", is_flag=True, help="Add dismissed findings.")
 @json_option
 def supervise(dismissed: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Report collisions, drift, half-done absorptions, overdue items and runaway fan-out."""
+    """Report collisions, drift, half-done absorptions, overdue items, passed caps and runaway fan-out."""
     survey = Survey(workspace())
     pending = Backlog(survey.workspace).pending(survey.sessions, survey.now)
     known = {f.id: f for f in review.review(survey, pending, dismissed_too=True)} if dismissed else {}
@@ -102,3 +105,30 @@ def allow(number: str, as_json: bool) -> None:
         {"session": session.id, "allowance": limit},
         f"Session {session.label} may start {limit} today.",
     )
+
+
+@command("cap")
+@number_argument
+@click.option("--hours", metavar="H", help="Set its cap in hours. 0 takes it away.")
+@click.option("--usd", metavar="D", help="Set its cap in dollars. 0 takes it away.")
+@click.option("--park", metavar="DATE", help="Hear nothing of its caps until then: YYYY-MM-DD, 3d, 2w or 1m.")
+@json_option
+def cap(number: str, hours: str | None, usd: str | None, park: str | None, as_json: bool) -> None:
+    """Show or set session N's caps in hours and money, or park it."""
+    survey = Survey(workspace())
+    typed = {"budget_hours": hours, "budget_usd": usd}
+    limits = {key: typed_amount(text) for key, text in typed.items() if text is not None}
+    if limits := limits | ({"parked_until": future_day(park, survey.now)} if park else {}):
+        edits.set_limits(survey.session(number), **limits)
+        survey.refresh()
+    session = survey.session(number)
+    caps = read_caps(survey, [session]).get(session, [])
+    parked = session.parked_until if session.is_parked(survey.now) else None
+    day = parked and str(local_day(parked.ts))
+    data = {
+        "session": session.id,
+        "caps": [{"key": one.key, "limit": one.limit, "used": round(one.used, 4)} for one in caps],
+        "parked_until": day,
+    }
+    used = f"has used {' and '.join(one.words for one in caps)}" if caps else "has no cap"
+    report(as_json, data, f"Session {session.label} {used}." + f" It is parked until {day}." * bool(day))

@@ -1,4 +1,4 @@
-"""Before a tool call: a word about a file that another session changed, and the fan-out budget."""
+"""Before a tool call: a word about a file that another session changed, or about a subagent."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_DAY = 86_400
-
 
 def before_tool(event: HookEvent) -> dict[str, Any] | None:
     tool, given = event.fields.get("tool_name"), event.inner("tool_input")
     if tool in DISPATCH_TOOLS:
+        from cockpit.hooks.before_subagent import before_subagent
+
         session = session_of(event)
-        return _check_budget(event, session) if session else None
+        return before_subagent(event, session) if session else None
     if (path := edited_path(tool, given)) and (session := session_of(event)):
         return _check_file(event, session, anchored(path, event.root))
     return None
@@ -50,42 +50,3 @@ def _check_file(event: HookEvent, session: str, path: str) -> dict[str, Any] | N
         f"Cockpit: session {' and '.join(others)} also changed {workspace.relative(path)} in the last day. "
         "Read it again before relying on what you remember of it, keep their changes, and tell the user."
     )
-
-
-def _todo_subjects(event: HookEvent) -> set[str]:
-    """The user's own logger may write to-do items with no `tool`; only the transcript tells them apart."""
-    import contextlib
-
-    from cockpit.base.files.json_text import parse_json
-
-    subjects: set[str] = set()
-    with contextlib.suppress(OSError), open(str(event.fields.get("transcript_path")), "rb") as transcript:
-        for line in (line for line in transcript if b'"TaskCreate"' in line):
-            with contextlib.suppress(ValueError, LookupError, AttributeError, TypeError):
-                row = parse_json(line.decode(errors="replace"))
-                blocks = row["message"]["content"] if row.get("type") == "assistant" else []
-                subjects.update(b["input"].get("subject") for b in blocks if b.get("name") == "TaskCreate")
-    return subjects
-
-
-def _check_budget(event: HookEvent, session: str) -> dict[str, Any] | None:
-    from cockpit.base.files.recent_records import recent
-    from cockpit.base.workspace.workspace import open_workspace
-    from cockpit.core.sessions.fanout_log import fanout_log
-    from cockpit.features.supervisor.budget import admit
-
-    workspace = open_workspace(event.root)
-    now = time.time()
-    lines = recent(fanout_log(workspace), now - _DAY, now)
-    calls = [call for call in lines if call.owner in (session, event.thread) and call.is_dispatch]
-    todos = _todo_subjects(event) if any(not call.tool for call in calls) else set()
-    logged = [call.ts for call in calls if call.tool or call.subject not in todos]
-    verdict, limit = admit(workspace, session, str(event.fields.get("tool_use_id") or ""), logged, now)
-    spent = f"Cockpit: session {session} has used its {limit} subagent starts for today."
-    if verdict == "warn":
-        return {"systemMessage": spent, **event.inject(f"{spent} Start more only if the work needs it.")}
-    if verdict == "deny":
-        reason = f"{spent} Do not retry. Ask the user to bank this session; they can allow more from Cockpit."
-        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
-    return None

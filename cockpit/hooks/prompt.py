@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_ROOM = 6000
+_ROOM, _ALL = 6000, 9000
 
 
 def on_prompt(event: HookEvent) -> dict[str, Any] | None:
@@ -31,7 +31,7 @@ def on_prompt(event: HookEvent) -> dict[str, Any] | None:
     if event.is_command:
         return None
     with edit_status(event.state, event.thread) as status:
-        warning, told = status.pop("warning", ""), status.pop("notices", [])
+        warning, told = status.pop("warning", ""), status.pop("notices", []) + status.pop("reviews", [])
         if os.path.exists(reminders_path(event.state)) and not event.binding().get("role"):
             told += filter(None, [reminders_for(event.state, prompt, status.setdefault("reminded", []))])
         mark = event.fields.get("prompt_id")
@@ -39,7 +39,7 @@ def on_prompt(event: HookEvent) -> dict[str, Any] | None:
             status["prompts"] += 1
             status["prompt_id"] = mark
     if session := session_of(event):
-        told += outbox.take(event.state, session, _ROOM)
+        told += outbox.take(event.state, session, min(_ROOM, _ALL - sum(map(len, told))))
     if warning:
         # The phone app may not show a hook's message, but it always shows the answer.
         told.append(

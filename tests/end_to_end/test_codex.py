@@ -35,6 +35,7 @@ name = "mock"
 base_url = "{api.url}"
 wire_api = "responses"
 request_max_retries = 0
+stream_max_retries = 0
 [analytics]
 enabled = false
 [features]
@@ -143,3 +144,23 @@ def test_a_thread_of_the_shared_server_closes_with_its_terminal(project, lab, co
         for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
             with contextlib.suppress(psutil.Error, ValueError, KeyError):
                 psutil.Process(json.loads(record.read_text())["pid"]).kill()
+
+
+@pytest.mark.parametrize(
+    ("refusal", "outcome"),
+    [
+        (None, "ok"),
+        ((401, {"message": "Missing bearer or basic authentication in header"}), "auth"),
+        ((429, {"type": "usage_limit_reached", "plan_type": "plus"}), "rate-limit"),
+        ((429, {"type": "insufficient_quota", "code": "insufficient_quota"}), "rate-limit"),
+        ((400, {"message": "No such model"}), "failed"),
+    ],
+)
+def test_codex_is_a_ready_made_reviewer(project, lab, codex, refusal, outcome):
+    codex.refusal = refusal
+    codex.scenes["Raise the quota"] = lambda _: [runs(f"touch {project.root}/made"), says("VERDICT: revise")]
+    project.write("plan.md", "Raise the quota for unauthorized users.")
+    done = cockpit(lab, "review", "plan.md", "--reviewer", "codex")
+    assert [call["outcome"] for call in project.json("ledger")["calls"]] == [outcome], done
+    assert (done["verdict"], (project.root / "made").exists()) == (None if refusal else "revise", False)
+    assert not list((project.home / ".codex").glob("sessions/**/*.jsonl"))

@@ -20,6 +20,8 @@ def runs(command, **more):
 class MockResponses:
     def __init__(self):
         self.requests, self.scenes, self.tokens = [], {}, 30_000
+        self.refusal = None
+        """A status and an error, with which to answer everything."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.api = self
         self._server.handle_error = lambda *_: None
@@ -50,6 +52,9 @@ class _Handler(BaseHTTPRequestHandler):
         api = self.server.api
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         api.requests.append(request)
+        if api.refusal:
+            self._send(api.refusal[0], "application/json", json.dumps({"error": api.refusal[1]}))
+            return
         name = uuid.uuid4().hex
         item = api.reply(request) | {"id": f"item_{name}", "call_id": f"call_{name}"}
         usage = {"input_tokens": api.tokens, "input_tokens_details": {"cached_tokens": api.tokens - 100}}
@@ -63,9 +68,13 @@ class _Handler(BaseHTTPRequestHandler):
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"resp_{name}", "usage": usage}},
         ]
-        body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        self._send(200, "text/event-stream", body)
+
+    def _send(self, status, kind, text):
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

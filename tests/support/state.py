@@ -60,6 +60,7 @@ FILES = LEAN | {
     "read.json": (marks, dict[str, Time]),
     "reflected.json": (job_kinds, job_kinds._Reflected),
     "reviews.json": (jury, dict[str, jury._Review]),
+    "reviewer-scores.json": (jury, jury._Scores),
     "triage-trend.json": (trend, trend.StoredTrend),
     "worktrees.json": (belonging, belonging._Seen),
     "places.json": (places, dict[str, places._Remembered]),

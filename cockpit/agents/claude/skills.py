@@ -86,7 +86,7 @@ def hook_groups(workspace: Workspace | None) -> dict[str, dict[str, Any]]:
     return {
         "SessionStart": _group(),
         "UserPromptSubmit": _group(),
-        "PreToolUse": _group(f"{EDITS}|Agent|Task"),
+        "PreToolUse": _group(f"{EDITS}|Agent|Task", timeout=60),
         "UserPromptExpansion": _group(),
         "PostToolUse": _group("|".join([*tools, "Skill|ExitPlanMode"])),
         "PermissionRequest": _group(timeout=_WEEK),

@@ -8,10 +8,7 @@ import msgspec
 
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, blobs, replies_of, sealed, unsealed
-from cockpit.agents.transcript import Reply, Tokens
-
-QUARTER_HOUR = 900
-"""Every time zone's day starts on one of these."""
+from cockpit.agents.transcript import QUARTER_HOUR, Reply, Tokens
 
 
 class _Counted(msgspec.Struct, array_like=True, gc=False):

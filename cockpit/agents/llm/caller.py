@@ -1,8 +1,10 @@
 """The one way to call a model: down a chain, under the cap and the time limit, into the ledger."""
 
+import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -20,11 +22,13 @@ from cockpit.agents.llm.records import (
     Spent,
     malformed,
 )
-from cockpit.agents.llm.routes import Route, chain
+from cockpit.agents.llm.routes import Route, chain, command_of
 from cockpit.base.system.process import Deadline, Unfinished
 from cockpit.base.workspace.workspace import Workspace
 
 T = TypeVar("T")
+U = TypeVar("U")
+_MOST_AT_ONCE = 8
 _CHARACTERS_A_TOKEN = 4
 
 
@@ -38,6 +42,9 @@ class Caller:
     purpose: str
     cancel: threading.Event = field(default_factory=threading.Event)
     unattended: bool = False
+    deadline: float = math.inf
+    """By `time.monotonic`, for all its calls together."""
+    made: list[ledger.ModelCall] = field(default_factory=list)
 
     def routes(self, name: str) -> list[Route]:
         return chain(self.workspace.config, name, unattended=self.unattended)
@@ -88,9 +95,8 @@ class Caller:
                 from cockpit.agents.llm.api import call_api
             except ImportError as error:
                 raise ModelError("failed", f"the anthropic package cannot be loaded: {error}") from error
-        attempt = Attempt(
-            request, route.name, route.model, Deadline(config.llm_timeout, self.cancel), watch, spent
-        )
+        limit = Deadline(round(min(config.llm_timeout, self.deadline - time.monotonic()), 1), self.cancel)
+        attempt = Attempt(request, route.name, route.model, limit, watch, spent)
         attempt.limit.check()
         try:
             if route.backend == "api":
@@ -98,7 +104,7 @@ class Caller:
             elif route.backend == "claude":
                 reply = call_claude(attempt, config.claude, may_use_key=may_use_key)
             else:
-                reply = call_command(attempt, config.llm_commands[route.backend])
+                reply = call_command(attempt, command_of(config, route))
             if not (reply.text.strip() or reply.calls):
                 raise malformed("it was empty")
             watch(reply.text)
@@ -114,13 +120,23 @@ class Caller:
                 # The API counts the output only at its end.
                 spent.output, spent.estimated = longest // _CHARACTERS_A_TOKEN, True
             took = round(time.time() - started, 2)
-            ledger.record(
-                self.workspace, ledger.ModelCall(started, self.purpose, route.name, outcome, took, spent)
-            )
+            call = ledger.ModelCall(started, self.purpose, route.name, outcome, took, spent)
+            self.made.append(call)
+            ledger.record(self.workspace, call)
 
 
 def _size(request: Request) -> int:
     return len(script.system_text(request) + script.prompt_text(request)) // _CHARACTERS_A_TOKEN
+
+
+def at_once(caller: Caller, work: Callable[[U], T], jobs: Sequence[U]) -> list[T]:
+    """Ctrl-C cancels every call that is under way."""
+    with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+        try:
+            return list(pool.map(work, jobs))
+        except KeyboardInterrupt:
+            caller.cancel.set()
+            raise
 
 
 def structured(reply: ModelReply, shape: type[T]) -> T:

@@ -13,7 +13,6 @@ from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off,
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.phrases import shorten, without_colours
 from cockpit.base.system.process import UTF8_PIPES, run
-from cockpit.base.workspace.config_file import split_command
 
 # --safe-mode leaves out hooks, CLAUDE.md and plugins, and unlike --bare keeps a subscription's login.
 _FLAGS = (
@@ -23,6 +22,11 @@ _FLAGS = (
 _KEY = "ANTHROPIC_API_KEY"
 # ollama prints a model's thinking between these words unless it is given --hidethinking.
 _THINKING = re.compile(r"\A\s*Thinking\.\.\.\n.*?\.\.\.done thinking\.", re.DOTALL)
+_OUT_OF_QUOTA = re.compile(r"(?i)quota|(usage|rate)[ _-]limit|too many requests|resource.exhausted")
+_SIGNED_OUT = re.compile(
+    r"(?i)unauthori[sz]ed|unauthenticated|not (logged|signed) in|sign in again|api key not valid"
+)
+_GEMINI_SIGNED_OUT = 41
 _SETTINGS = {
     # Otherwise an `@path` in quoted text makes claude read that file and send it, even with no tools.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -107,14 +111,20 @@ def _call_claude(attempt: Attempt, program: Sequence[str], env: dict[str, str]) 
     return script.read_reply(request, text, attempt.name)
 
 
-def call_command(attempt: Attempt, template: str) -> ModelReply:
+def _failure(attempt: Attempt, code: int, errors: str, prompt: str) -> ModelError:
+    """Codex repeats the prompt among its errors, and what is under review may well speak of quotas."""
+    echoed = set(prompt.splitlines())
+    cause = "\n".join(line for line in errors.splitlines() if line not in echoed)[-1000:]
+    detail = f"it ended with status {code}: {shorten(cause[-300:], 300)}"
+    if _OUT_OF_QUOTA.search(cause):
+        return ModelError("rate-limit", f"its quota or rate limit is used up; try again later ({detail})")
+    if _SIGNED_OUT.search(cause) or (code == _GEMINI_SIGNED_OUT and attempt.name.startswith("gemini")):
+        return ModelError("auth", f"it is not signed in; start it once by hand and sign in ({detail})")
+    return ModelError("failed", detail)
+
+
+def call_command(attempt: Attempt, argv: Sequence[str]) -> ModelReply:
     request, said = attempt.request, ""
-    try:
-        argv = [word.replace("{model}", attempt.model) for word in split_command(template)]
-    except ValueError as error:
-        raise ModelError("failed", f"its line in [llm.commands] cannot be read: {error}") from None
-    if not argv:
-        raise ModelError("failed", "its line in [llm.commands] is empty")
 
     def hear(piece: str) -> None:
         nonlocal said
@@ -128,7 +138,6 @@ def call_command(attempt: Attempt, template: str) -> ModelReply:
             argv, attempt.limit, cwd=folder, env=env, stdin=prompt.encode(errors="replace"), heard=hear
         )
     if done.code:
-        cause = shorten(done.last_words or said[-300:], 300)
-        raise ModelError("failed", f"it ended with status {done.code}: {cause}")
+        raise _failure(attempt, done.code, without_colours(done.errors).strip() or said, prompt)
     text = _THINKING.sub("", without_colours(said).replace("\r\n", "\n"))
     return script.read_reply(request, text.strip(), attempt.name)

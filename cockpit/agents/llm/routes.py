@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cockpit.agents.llm.records import ModelError
 from cockpit.base.system.programs import find_program
 from cockpit.base.workspace.config import Config
+from cockpit.base.workspace.config_file import split_command
 
 TIERS = ("judge", "orchestrator", "labour")
 HOW_TO_ADD = "Set ANTHROPIC_API_KEY, install Claude Code and log in, or name a CLI under [llm.commands]."
@@ -17,12 +18,17 @@ _API_NAMES = {
     "sonnet": "claude-sonnet-5-6",
     "haiku": "claude-haiku-5-5",
 }
+# Neither may change anything, and each runs in an empty folder, which it must not ask about.
+_READY_MADE = {
+    "codex": "exec --skip-git-repo-check --ephemeral --sandbox read-only --color never",
+    "gemini": "--skip-trust --approval-mode default",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
     backend: str
-    """ "api", "claude", or a name in `llm.commands`."""
+    """ "api", "claude", "codex", "gemini", or a name in `llm.commands`."""
     model: str
 
     @property
@@ -47,12 +53,39 @@ def _missing(config: Config, backend: str) -> str:
         return "" if importlib.util.find_spec("anthropic") else "the anthropic package is not installed"
     if backend == "claude":
         return "" if config.claude and find_program(config.claude[0]) else "claude was not found"
-    return "" if backend in config.llm_commands else f"{backend} is not in [llm.commands]"
+    if backend in config.llm_commands:
+        return ""
+    if backend in _READY_MADE:
+        program = _program(config, backend)
+        return "" if program and find_program(program[0]) else f"{backend} was not found"
+    return f"{backend} is not in [llm.commands]"
+
+
+def _program(config: Config, backend: str) -> tuple[str, ...]:
+    return config.codex if backend == "codex" else (backend,)
+
+
+def installed_reviewers(config: Config) -> list[str]:
+    return [name for name in _READY_MADE if not _missing(config, name)]
+
+
+def command_of(config: Config, route: Route) -> list[str]:
+    """The user's own line in `llm.commands` comes before a ready-made one."""
+    if route.backend not in config.llm_commands:
+        model = [f"--model={route.model}"] * bool(route.model)
+        return [*_program(config, route.backend), *_READY_MADE[route.backend].split(), *model]
+    try:
+        words = split_command(config.llm_commands[route.backend])
+    except ValueError as error:
+        raise ModelError("failed", f"its line in [llm.commands] cannot be read: {error}") from None
+    if not words:
+        raise ModelError("failed", "its line in [llm.commands] is empty")
+    return [word.replace("{model}", route.model) for word in words]
 
 
 def _route(config: Config, name: str) -> Route:
     backend, colon, model = name.partition(":")
-    if not colon and name not in config.llm_commands:
+    if not colon and name not in {*config.llm_commands, *_READY_MADE}:
         backend, model = config.llm_backend, name
     if backend == "auto":
         backend = "claude" if _missing(config, "api") else "api"

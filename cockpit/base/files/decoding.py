@@ -18,10 +18,10 @@ def _by_library(data: bytes, code_page: str) -> str:
 _encoding_of: Callable[[bytes, str], str] = _by_library
 
 
-def keep_to_the_standard_library() -> None:
+def keep_to_the_standard_library(strictly: bool = True) -> None:
     """For the quick hooks, which write none of the user's notes. They then know only the forms of Unicode."""
     global _encoding_of
-    _encoding_of = lambda data, _: json.detect_encoding(data)  # noqa: E731
+    _encoding_of = (lambda data, _: json.detect_encoding(data)) if strictly else _by_library
 
 
 def exact_name(encoding: str, start: bytes) -> str:

@@ -83,6 +83,17 @@ class Config:
     fanout_mode: str = _key(
         "fanout.mode", "soft", "Past the budget, warn or deny the subagent.", choices=("soft", "hard")
     )
+    fanout_review: tuple[str, ...] = _key(
+        "fanout.review", _NONE, "The models that read a subagent's prompt, past the budget.", guard="always"
+    )
+    fanout_review_seconds: int = _key("fanout.review_seconds", 20, "How long they may take; at most 50.")
+    blocked_mode: str = _key(
+        "fanout.blocked",
+        "soft",
+        "While an item has waited on you for over a day, warn its session or deny its subagents.",
+        choices=("soft", "hard"),
+    )
+    idle_minutes: int = _key("usage.idle_minutes", 15, "A longer gap between your prompts is a break.")
     shared_files: tuple[str, ...] = _key(
         "paths.shared", _NONE, "Patterns of more files that sessions share, so never a collision."
     )
@@ -179,6 +190,11 @@ class Config:
     )
     reviewers: tuple[str, ...] = _key(
         "review.reviewers", ("opus", "sonnet"), "The tiers or models that review.", guard="always"
+    )
+    critical_paths: tuple[str, ...] = _key(
+        "review.critical",
+        _NONE,
+        "Patterns of files that the funnel's cheapest model may not be left to read.",
     )
     evals_runs: int = _key("evals.runs", 3, "How often each eval case runs.", guard="always")
     evals_tools: tuple[str, ...] = _key(

@@ -11,7 +11,7 @@ from cockpit.base.workspace import checkouts, git
 
 LARGEST = 8 << 20
 """A larger file is named, but not shown."""
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?")
 _DIFF = ("diff-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 _AT_ONCE = 100
 
@@ -110,14 +110,21 @@ def diff_lines(top: Path, base: str, file: FileCounts) -> Iterator[DiffLine]:
     elif file.is_untracked:
         yield from (DiffLine(name, "+", n, text) for n, text in enumerate(_new_lines(top / name) or (), 1))
     else:
-        old = new = -1
         patch = git.ask(top, *_DIFF, "-p", base, "--", name).encode("utf-8", "surrogateescape")
-        for line in decode(patch)[0].split("\n"):
-            if hunk := _HUNK.match(line):
-                old, new = int(hunk[1]), int(hunk[2])
-                yield DiffLine(name, "@", new, line)
-            elif line.startswith("diff --git"):
-                old = -1
-            elif old >= 0 and line[:1] in ("+", "-", " "):
-                yield DiffLine(name, line[0], old if line[0] == "-" else new, line[1:])
-                old, new = old + (line[0] != "+"), new + (line[0] != "-")
+        yield from patch_lines(decode(patch)[0], name)
+
+
+def patch_lines(patch: str, only: str = "") -> Iterator[DiffLine]:
+    """The stretches of a unified diff. `only` names the file, if it is known that there is just one."""
+    name, old, new, old_end, new_end = only, 0, 0, 0, 0
+    for line in patch.split("\n"):
+        mark = line[:1] or " "
+        if (old < old_end or new < new_end) and mark in "+- ":
+            yield DiffLine(name, mark, old if mark == "-" else new, line[1:])
+            old, new = old + (mark != "+"), new + (mark != "-")
+        elif hunk := _HUNK.match(line):
+            old, new = int(hunk[1]), int(hunk[3])
+            old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
+            yield DiffLine(name, "@", new, line)
+        elif line.startswith(("--- ", "+++ ")) and not only and "/dev/null" not in line:
+            name = re.sub(r"^[ab]/", "", line[4:].partition("\t")[0].strip().strip('"'))

@@ -18,7 +18,7 @@ def find_thread(survey: Survey, text: str) -> str:
     matches = {
         t
         for t in (
-            *survey.threads.known(near=True),
+            *survey.threads.known(near=survey.threads.homes),
             *filter(survey.owner_of, survey.threads.known()),
             *survey.threads.live,
         )

@@ -11,6 +11,11 @@ def set_domain(session: Session, domain: str) -> None:
     edit_document(session.path, lambda document: set_fields(document, session, domain=domain))
 
 
+def set_limits(session: Session, **limits: str) -> None:
+    """`budget_hours`, `budget_usd` or `parked_until`."""
+    edit_document(session.path, lambda document: set_fields(document, session, **limits))
+
+
 def absorb(gone: Session, heir: Session) -> None:
     """Write both sides. Running it again finishes a run that failed half-way."""
     if gone.id == heir.id:

@@ -25,6 +25,7 @@ BANK_LOG = r"bank ?log"
 
 _FILE_NAME = re.compile(r"session[-_ ](\d+(?:[a-z]{1,3}(?![a-z]))?)[-_ ]*(.*)", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_AMOUNT = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,2}|\d{1,9})(?:\.\d*)?|\.\d+"
 _DATE_LINE = re.compile(r"(?:date|when|time|banked)\b[^:]{0,4}:|\W*\d{4}-\S+( \S+)?$", re.IGNORECASE)
 _ZONES_APART = 26 * 3600 + 1
 _LABEL = re.compile(r"^(?:summary|tl;?dr)\b\s*[:—–-]?\s*", re.IGNORECASE)
@@ -95,10 +96,10 @@ def parse_session(document: Document) -> Session:
     problems = document.conflicts()
     conflicted = bool(problems)
 
-    def dated(text: str, line: int) -> When | None:
+    def dated(text: str, line: int, *, ahead: bool = False) -> When | None:
         try:
             when = find_date(text, modified)
-            if when and when.ts > max(modified, time.time()) + 2 * DAY:
+            if when and not ahead and when.ts > max(modified, time.time()) + 2 * DAY:
                 raise UnclearDate(f"the date in “{text}” is in the future, so it was not used")
             return when
         except UnclearDate as error:
@@ -109,6 +110,22 @@ def parse_session(document: Document) -> Session:
         field = header.field(key)
         return dated(header.text(key), field.line + 1) if field else None
 
+    def cap(key: str, unit: str) -> float | None:
+        field, text = header.field(key), header.text(key)
+        amount = re.fullmatch(rf"(?:{unit})? ?({_AMOUNT}) ?(?:{unit})?", text, re.IGNORECASE)
+        if field and text and not amount:
+            message = f"{key} is “{text}”, not a number such as 12.5, so it sets no cap"
+            problems.append(Problem(document.path, field.line + 1, message))
+        return float(amount[1].replace(",", "")) or None if amount else None
+
+    parked = None
+    if (field := header.field("parked_until")) and (written := header.text("parked_until")):
+        known = len(problems)
+        parked = dated(written, field.line + 1, ahead=True)
+        if parked is None and len(problems) == known:
+            problems.append(
+                Problem(document.path, field.line + 1, f"parked_until is “{written}”, not a date")
+            )
     if (field := header.field("session")) and (written := header.text("session")):
         if session_id(written) != number:
             message = f"the header says session {written}, but the file name says {number}"
@@ -133,6 +150,9 @@ def parse_session(document: Document) -> Session:
         absorbed=tuple(filter(None, map(session_id, header.items("absorbed_sessions")))),
         domain=", ".join(header.items("domain")),
         refuses_outside_domain=header.text("refuses_outside_domain").lower() in ("true", "yes", "on"),
+        budget_hours=cap("budget_hours", "h|hrs?|hours?"),
+        budget_usd=cap("budget_usd", r"\$|usd|dollars"),
+        parked_until=parked,
         absorbed_into=session_id(header.text("absorbed_into")),
         inherited_from=session_id(header.text("inherited_from")),
         pointer=outline.text(POINTER),

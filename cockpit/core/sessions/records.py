@@ -53,6 +53,9 @@ class Session:
     threads: tuple[str, ...] = ()
     domain: str = ""
     refuses_outside_domain: bool = False
+    budget_hours: float | None = None
+    budget_usd: float | None = None
+    parked_until: When | None = None
     absorbed: tuple[str, ...] = ()
     absorbed_into: str | None = None
     inherited_from: str | None = None
@@ -73,6 +76,9 @@ class Session:
     @property
     def ended(self) -> bool:
         return self.status in ("ENDED", "ARCHIVED", "ABSORBED", "CLOSED", "DONE", "COMPLETE", "COMPLETED")
+
+    def is_parked(self, now: float) -> bool:
+        return self.parked_until is not None and now < self.parked_until.ts
 
     @property
     def last_bank(self) -> BankEntry | None:

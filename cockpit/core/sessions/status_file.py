@@ -32,6 +32,7 @@ class ThreadStatus(LeanDict, total=False):
     # What waits for the next prompt.
     warning: str
     notices: list[str]
+    reviews: list[str]
     reminded: list[str]
     # What was said or done already, so that it happens once.
     warned: str

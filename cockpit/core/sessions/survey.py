@@ -69,7 +69,7 @@ class Survey:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""
         threads = self.threads
         filed = set(filter(self.payer_of, threads.known()))
-        candidates = sorted({*filed, *threads.known(near=True)})
+        candidates = sorted({*filed, *threads.known(near=threads.homes)})
         threads.read(candidates, progress, whole=True)
         return [thread for thread in candidates if thread in filed or threads.began_here(thread)]
 

@@ -99,7 +99,7 @@ def _moved(board: Board, since: float) -> list[BriefLine]:
 def _quiet(board: Board, days: int) -> list[BriefLine]:
     found = []
     for row in board.sessions:
-        if row.session and not row.ended and not row.process:
+        if row.session and not row.ended and not row.process and not row.session.is_parked(board.now):
             bank = row.session.last_bank
             dates = (row.session.last_updated, row.session.started, bank.when if bank else None)
             last = max(row.last_active, *(when.ts if when else 0 for when in dates)) or row.session.modified

@@ -32,6 +32,9 @@ class Risk(Struct, frozen=True):
         return {
             "collision": f"{names} changed {self.finding.value}",
             "fanout": f"{names} is over its fan-out budget",
+            "stop-loss": f"{names} is past its cap",
+            "budget": f"{names} is near its cap",
+            "no-cost": f"the cost of {names} is unknown",
             "drift": " did work that fits ".join(self.finding.sessions),
             "absorption": f"{names} disagree on an absorption",
         }[kind]

@@ -10,10 +10,14 @@ from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import phrases
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.workspace.root import is_thread_id
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.status_file import edit_status
 from cockpit.features.staff.jury import LONGEST, review
 
 _BATCH = 20
+_TOLD = 2
+"""The reviews that fit in a hook's answer beside its other news."""
 
 
 def switch(workspace: Workspace, on: bool) -> None:
@@ -36,10 +40,12 @@ def _diff(workspace: Workspace, edit: edit_queue.QueuedEdit) -> str:
 
 
 def review_edits(caller: Caller, save: Callable[[str], None]) -> None:
-    """One review for a batch. Its edits leave the queue only when the draft is on disk."""
-    workspace, taken, text = caller.workspace, [], ""
-    for path in edit_queue.waiting(workspace.state)[:_BATCH]:
-        diff = _diff(workspace, edit_queue.read(path))
+    """One review for a batch of one thread's edits. They leave the queue only when the draft is on disk."""
+    workspace, taken, text = caller.workspace, list[str](), ""
+    queued = {path: edit_queue.read(path) for path in edit_queue.waiting(workspace.state)}
+    thread = next((edit.get("thread") for edit in queued.values()), None)
+    for path in [path for path, edit in queued.items() if edit.get("thread") == thread][:_BATCH]:
+        diff = _diff(workspace, queued[path])
         if len(text) + len(diff) >= LONGEST:
             break
         taken.append(path)
@@ -51,5 +57,10 @@ def review_edits(caller: Caller, save: Callable[[str], None]) -> None:
         edits = "\n".join(f"    {line}" for line in text.split("\n"))
         title = f"# Review {done.id} of {phrases.count(len(taken), 'edit')}"
         save("\n\n".join([title, done.markdown(), "## The edits", edits]))
+        if isinstance(thread, str) and is_thread_id(thread):
+            files = dict.fromkeys(workspace.relative(queued[path].get("path", "")) for path in taken)
+            words = done.for_thread(f"your edits to {phrases.shorten(', '.join(files), 200)}")
+            with edit_status(workspace.state, thread) as status:
+                status["reviews"] = [*status.get("reviews", []), f"Cockpit: {words}"][-_TOLD:]
     for path in taken:
         remove(path)

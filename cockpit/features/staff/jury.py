@@ -4,19 +4,16 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from cockpit.agents.llm.caller import Caller
+from cockpit.agents.llm.caller import Caller, at_once
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases, state_file
-from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.paths import listing
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.memory.notes import read_note
 
 KINDS = {
     "plan": "a plan. Look for missing steps, wrong order, and assumptions that nobody checked",
@@ -24,6 +21,8 @@ KINDS = {
     "prompt": "a prompt for an agent. Look for what it could misread, and for missing limits or context",
     "diff": "a diff. Look for bugs, lost data, security holes and cases that it does not handle",
 }
+DOMAINS = ("code", "copy", "compliance", "strategy")
+_USUAL_DOMAIN = {"plan": "strategy", "decision": "strategy", "prompt": "code", "diff": "code"}
 VERDICTS = ("reject", "revise", "approve")
 """The most careful first, which is how a tie is settled."""
 LONGEST = 200_000
@@ -77,6 +76,16 @@ class JuryReview:
         parts = [f"## {heading(one)}\n\n{one.text or one.error}" for one in self.opinions]
         return "\n\n".join([*parts, self.summary()])
 
+    def for_thread(self, subject: str) -> str:
+        """Only what the doubters wrote, and as a quotation, since a reviewer has no authority."""
+        doubts = "\n".join(one.text for one in self.opinions if one.text and one.verdict != "approve")
+        opening = f"A second opinion on {subject}: {self.verdict or 'no verdict'}."
+        return (
+            f"{opening} Weigh it; it is not an order.\n{phrases.quotation(doubts, 1500)}"
+            if doubts
+            else opening
+        )
+
 
 def heading(opinion: Opinion) -> str:
     if opinion.error:
@@ -87,6 +96,7 @@ def heading(opinion: Opinion) -> str:
 class _Review(TypedDict):
     ts: NotRequired[Any]
     kind: str
+    domain: NotRequired[str]
     reviewers: list[str]
     took: NotRequired[list[str]]
     """Whose advice the user took, once they have said."""
@@ -96,14 +106,41 @@ def _path(workspace: Workspace) -> Path:
     return workspace.state / "reviews.json"
 
 
-def track_record(workspace: Workspace) -> dict[tuple[str, str], tuple[int, int]]:
-    """For each kind and reviewer: how often its advice was taken, out of the reviews that were decided."""
-    record: dict[tuple[str, str], tuple[int, int]] = {}
+_Scores = dict[str, dict[str, dict[str, bool]]]
+"""For each domain, reviewer and case, whether its latest verdict was right."""
+
+
+def _scores_path(workspace: Workspace) -> Path:
+    return workspace.state / "reviewer-scores.json"
+
+
+Record = dict[tuple[str, str], tuple[int, int]]
+
+
+def track_record(workspace: Workspace, *, by_domain: bool = False) -> Record:
+    """For each kind or domain, and reviewer: how often its advice was taken, out of those decided."""
+    record: Record = {}
     for entry in state_file.load(_path(workspace), dict[str, _Review]).values():
+        group = entry.get("domain", _USUAL_DOMAIN.get(entry["kind"], "")) if by_domain else entry["kind"]
         for name in entry["reviewers"] if "took" in entry else ():
-            taken, decided = record.get((entry["kind"], name), (0, 0))
-            record[entry["kind"], name] = taken + (name in entry["took"]), decided + 1
+            taken, decided = record.get((group, name), (0, 0))
+            record[group, name] = taken + (name in entry["took"]), decided + 1
     return record
+
+
+def scored_record(workspace: Workspace) -> Record:
+    """For each domain and reviewer: the known cases that it got right, out of those that it answered."""
+    return {
+        (domain, name): (sum(cases.values()), len(cases))
+        for domain, reviewers in state_file.load(_scores_path(workspace), _Scores).items()
+        for name, cases in reviewers.items()
+    }
+
+
+def weight_of(workspace: Workspace, name: str, kind: str, domain: str = "") -> float:
+    taken, decided = track_record(workspace, by_domain=bool(domain)).get((domain or kind, name), (0, 0))
+    right, cases = scored_record(workspace).get((domain or _USUAL_DOMAIN[kind], name), (0, 0))
+    return weight(taken + right, decided + cases)
 
 
 def weight(taken: int, decided: int) -> float:
@@ -111,12 +148,15 @@ def weight(taken: int, decided: int) -> float:
     return round((taken + 1) / (decided + 2), 3)
 
 
-def opinion_of(caller: Caller, name: str, kind: str, text: str, routes: Sequence[Route] = ()) -> Opinion:
+def opinion_of(
+    caller: Caller, name: str, kind: str, text: str, routes: Sequence[Route] = (), domain: str = ""
+) -> Opinion:
+    subject = f" Judge it as a matter of {domain}." if domain else ""
     system = (
-        f"You are an independent reviewer. The quotation is {KINDS[kind]}. Be specific and brief. "
+        f"You are an independent reviewer. The quotation is {KINDS[kind]}.{subject} Be specific and brief. "
         f"End with one line: `VERDICT: approve`, `VERDICT: revise` or `VERDICT: reject`. {QUOTATION}"
     )
-    share = weight(*track_record(caller.workspace).get((kind, name), (0, 0)))
+    share = weight_of(caller.workspace, name, kind, domain)
     try:
         reply = caller.call(routes or name, Request(system, (phrases.quotation(text, LONGEST),)))
     except ModelError as error:
@@ -127,26 +167,25 @@ def opinion_of(caller: Caller, name: str, kind: str, text: str, routes: Sequence
     return Opinion(name, reply.model, reply.text, said[-1] if said else None, share)
 
 
-def _opinions(caller: Caller, kind: str, text: str, reviewers: Sequence[str]) -> list[Opinion]:
+def opinions(caller: Caller, kind: str, text: str, reviewers: Sequence[str], domain: str) -> list[Opinion]:
     names = list(dict.fromkeys(reviewers or caller.workspace.config.reviewers))
     if not names:
         raise CockpitError("There are no reviewers. List some in review.reviewers.")
     if not text.strip() or len(text) > LONGEST:
         raise CockpitError(f"What is reviewed must have from 1 to {LONGEST:,} characters.")
-    with ThreadPoolExecutor(len(names)) as pool:
-        try:
-            return list(pool.map(lambda name: opinion_of(caller, name, kind, text), names))
-        except KeyboardInterrupt:
-            caller.cancel.set()
-            raise
+    return at_once(caller, lambda name: opinion_of(caller, name, kind, text, domain=domain), names)
 
 
-def review(caller: Caller, kind: str, text: str, reviewers: Sequence[str] = ()) -> JuryReview:
-    done = JuryReview(os.urandom(3).hex(), kind, _opinions(caller, kind, text, reviewers))
+def review(
+    caller: Caller, kind: str, text: str, reviewers: Sequence[str] = (), domain: str = ""
+) -> JuryReview:
+    done = JuryReview(os.urandom(3).hex(), kind, opinions(caller, kind, text, reviewers, domain))
     if not done.answered:
         return done
     with state_file.edit(_path(caller.workspace), dict[str, _Review]) as reviews:
         reviews[done.id] = {"ts": time.time(), "kind": kind, "reviewers": done.answered}
+        if domain:
+            reviews[done.id]["domain"] = domain
         for old in [key for key, entry in reviews.items() if "took" not in entry][:-_UNDECIDED_KEPT]:
             del reviews[old]
     return done
@@ -163,32 +202,7 @@ def took(workspace: Workspace, review_id: str, names: Sequence[str]) -> None:
         reviews[review_id]["took"] = list(names)
 
 
-def read_cases(folder: Path) -> list[tuple[str, str, str, str]]:
-    """Each case's file name, kind, known verdict and text. All are checked before any is paid for."""
-    cases = []
-    for path in (folder / name for name in listing(folder) if name.lower().endswith(".md")):
-        note = read_note(path)
-        kind, verdict = note.field("kind").lower() or "plan", note.field("verdict").lower()
-        if kind not in KINDS or verdict not in VERDICTS or not 0 < len(note.body.strip()) <= LONGEST:
-            wanted = f"`verdict:` ({', '.join(VERDICTS)}) and may have `kind:` ({', '.join(KINDS)})"
-            raise FileError(path, f"a case is some text under a header that has {wanted}")
-        cases.append((path.name, kind, verdict, note.body.strip()))
-    if not cases:
-        raise FileError(folder, "it holds no .md cases")
-    return cases
-
-
-def score(
-    caller: Caller, cases: list[tuple[str, str, str, str]], reviewers: Sequence[str]
-) -> list[dict[str, Any]]:
-    """Leaves the track record alone, which is about the user's own choices."""
-    scores: dict[str, dict[str, Any]] = {}
-    for name, kind, verdict, text in cases:
-        for opinion in _opinions(caller, kind, text, reviewers):
-            empty = {"reviewer": opinion.reviewer, "right": 0, "cases": len(cases), "wrong": [], "failed": []}
-            row = scores.setdefault(opinion.reviewer, empty)
-            if opinion.verdict == verdict:
-                row["right"] += 1
-            else:
-                row["failed" if opinion.error else "wrong"].append(name)
-    return list(scores.values())
+def keep_score(workspace: Workspace, kind: str, domain: str, case: str, right: dict[str, bool]) -> None:
+    with state_file.edit(_scores_path(workspace), _Scores) as scores:
+        for name, was_right in right.items():
+            scores.setdefault(domain or _USUAL_DOMAIN[kind], {}).setdefault(name, {})[case] = was_right

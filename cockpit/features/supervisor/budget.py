@@ -56,7 +56,10 @@ def record_count(workspace: Workspace, session: str, counted: int, now: float) -
 
 
 def admit(workspace: Workspace, session: str, call: str, logged: list[float], now: float) -> tuple[str, int]:
-    """The verdict on one more start (allow, warn or deny) and the allowance. `logged` holds times."""
+    """The verdict on one more start, and the allowance. `logged` holds times.
+
+    The verdict is "allow", "deny", "warn" for the first start past the allowance, or "past" for a later one.
+    """
     if not workspace.config.fanout_budget:
         return "allow", allowance(workspace, session, now)
     with state_file.edit(_path(workspace), _Allowances, lean=True, hurried=True) as state:
@@ -69,6 +72,6 @@ def admit(workspace: Workspace, session: str, call: str, logged: list[float], no
         if started >= limit:
             if workspace.config.fanout_mode == "hard":
                 return "deny", limit
-            verdict, entry["warned"] = "allow" if entry["warned"] else "warn", True
+            verdict, entry["warned"] = "past" if entry["warned"] else "warn", True
         entry["since"].append(call)
     return verdict, limit

@@ -6,7 +6,10 @@ from msgspec import Struct
 
 KIND_WORDS = {
     "collision": "collision",
+    "stop-loss": "stop-loss",
     "fanout": "fan-out",
+    "budget": "near its cap",
+    "no-cost": "cost unknown",
     "blocked": "overdue",
     "drift": "drift",
     "absorption": "absorption",
@@ -17,7 +20,7 @@ KIND_WORDS = {
 
 class Finding(Struct, frozen=True):
     kind: str
-    """ "collision", "drift", "absorption", "blocked" or "fanout"; "domain" for a suggested domain."""
+    """One of `KIND_WORDS`."""
     sessions: tuple[str, ...]
     message: str
     evidence: tuple[str, ...]
@@ -25,7 +28,7 @@ class Finding(Struct, frozen=True):
     subject: str = ""
     """With the kind and the sessions, what makes it the same finding tomorrow."""
     value: str = ""
-    """What following the advice would write, or the name of the file in a collision."""
+    """What following the advice would write, the file in a collision, or the header key of a cap."""
 
     @property
     def id(self) -> str:

@@ -16,6 +16,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.records import AgedItem
 from cockpit.features.supervisor.budget import allowance
+from cockpit.features.supervisor.caps import cap_findings
 from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions
 from cockpit.features.supervisor.merge_conflicts import merge_conflicts
 from cockpit.features.supervisor.records import KIND_WORDS, Finding
@@ -91,6 +92,7 @@ def _risks(survey: Survey) -> list[Finding]:
     return [
         *collisions(survey, logged, counter),
         *merge_conflicts(survey, counter),
+        *cap_findings(survey, survey.sessions),
         *_over_budget(survey),
         *drift(survey),
         *_absorptions(survey),

@@ -97,12 +97,13 @@ def drift(survey: Survey) -> Iterator[Finding]:
     """Only a session that states a domain can leave it."""
     recent = {s: _recent_work(survey, s) for s in survey.sessions if s.domain and not s.ended}
     work = [(session, text) for session, texts in recent.items() for text in texts]
-    strays: dict[tuple[Session, Session], list[str]] = {}
+    strays: dict[tuple[Session, Session], dict[str, str]] = {}
     for (session, text), home in zip(work, better_homes(survey.sessions, work), strict=True):
         if home:
             line = f"{recent[session][text]}: “{text}” ({', '.join(home[1])})"
-            strays.setdefault((session, home[0]), []).append(line)
-    for (session, other), evidence in strays.items():
+            strays.setdefault((session, home[0]), {})[text] = line
+    for (session, other), lines in strays.items():
+        evidence = list(lines.values())
         refuses = " It is set to refuse such work." * session.refuses_outside_domain
         yield Finding(
             "drift",
@@ -111,6 +112,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
             (*evidence, f"The domain of {other.id}: {other.domain}"),
             f"Hand it to session {other.id}, or widen the domain of {session.id}.",
             subject=evidence[-1],
+            value=list(lines)[-1],
         )
 
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
-from cockpit.agents.index.totals import QUARTER_HOUR, count_tokens
-from cockpit.agents.transcript import CODEX, Tokens
+from cockpit.agents.index.totals import count_tokens
+from cockpit.agents.transcript import CODEX, QUARTER_HOUR, Tokens
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.paths import listing
 from cockpit.core.sessions.status_file import (
@@ -31,6 +31,15 @@ class Usage:
     """Those files."""
     codex: "Usage | None" = None
     """Codex's, if it has any. They are another company's tokens, so they are never added to Claude's."""
+
+    def within(self, days: Callable[[date], bool]) -> "Usage":
+        counts = functools.cache(lambda quarter: days(local_day(quarter * QUARTER_HOUR)))
+        files = {
+            owner: [{quarter: one[quarter] for quarter in one if counts(quarter)} for one in files]
+            for owner, files in self.files.items()
+        }
+        used = {owner: files[owner] for owner in files if any(files[owner])}
+        return Usage(used, self.paths, self.codex and self.codex.within(days))
 
     def by_session(self, since: float = 0, under: str = "") -> dict[str, Tokens]:
         """Only the files `under` a folder count."""

@@ -1,4 +1,4 @@
-"""Tokens by session and by day, a session's context over time, and the rate limits."""
+"""Hours and tokens by session and by day, a session's context over time, and the rate limits."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +12,7 @@ from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
+from cockpit.features.usage.hours import Hours, read_hours, total_hours
 from cockpit.features.usage.limits import RateLimit, read_limits
 from cockpit.features.usage.tokens import ContextTrail, Usage, context_trail, read_costs, read_usage
 from cockpit.tui.loader import SurveyLoader
@@ -22,6 +23,7 @@ from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
 _FIGURE = 8
+_TITLES = ("Hours", "Agent h", "Today", "7 days", "All", "Cost")
 _NO_LIMITS = "Rate limits show here with a subscription, after `cockpit install`."
 
 
@@ -31,6 +33,7 @@ class Spend:
     """None for all sessions together."""
     days: dict[date, Tokens]
     cost: float
+    hours: dict[date, Hours]
     is_codex: bool = False
 
 
@@ -82,11 +85,15 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
                 cockpit.call_later(self.draw)
 
         usage, costs = read_usage(survey, everywhere=False, progress=progress), read_costs(survey)
-        ranked = sorted(usage.by_session().items(), key=lambda pair: -pair[1].total)
-        spends = [Spend(session, usage.by_day(session), costs.get(session, 0)) for session, _ in ranked]
-        everything = [Spend(None, usage.by_day(), sum(costs.values()))] if spends else []
-        codex = usage.codex or Usage()
-        spends += [Spend(session, codex.by_day(session), 0, is_codex=True) for session in codex.files]
+        sheet, codex = read_hours(survey), usage.codex or Usage()
+        ranked = dict(sorted(usage.by_session().items(), key=lambda pair: -pair[1].total))
+        spends = [
+            Spend(session, usage.by_day(session), costs.get(session, 0), sheet.get(session, {}))
+            for session in dict.fromkeys([*ranked, *sheet])
+        ]
+        hours = {day: total_hours(sheet, day=day) for day in {day for days in sheet.values() for day in days}}
+        everything = [Spend(None, usage.by_day(), sum(costs.values()), hours)] if spends else []
+        spends += [Spend(session, codex.by_day(session), 0, {}, is_codex=True) for session in codex.files]
         return everything + spends, read_limits(survey.workspace, usage, survey.now)
 
     def _label(self, spend: Spend) -> str:
@@ -94,12 +101,15 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         name = row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
         return f"Codex: {name}" if spend.is_codex else name
 
-    def _figures(self, width: int) -> int:
-        """How many columns of figures there are. Only the status line knows of cost."""
-        return 2 if width < 56 else 4 if self.data and any(spend.cost for spend in self.data[0]) else 3
+    def _titles(self, width: int) -> list[str]:
+        """The columns that fit. Only the status line knows of cost."""
+        has_cost = self.data and any(spend.cost for spend in self.data[0])
+        wanted = ["Hours", "Today", *["Cost"] * bool(has_cost), "7 days", "Agent h", "All"]
+        fitting = wanted[: max(2, (width - 22) // _FIGURE)]
+        return [title for title in _TITLES if title in fitting]
 
     def _header(self, width: int) -> Line:
-        titles = ("Today", "7 days", "All", "Cost")[: self._figures(width)]
+        titles = self._titles(width)
         return [
             cell("Session", width - _FIGURE * len(titles), "dim"),
             *(cell(t, _FIGURE, "dim", right=True) for t in titles),
@@ -108,11 +118,13 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
     def _line(self, spend: Spend, width: int) -> Line:
         periods = ([local_day(self.board.now)], days_back(self.board.now, 7), list(spend.days))
         sums = (sum(spend.days[day].total for day in days if day in spend.days) for days in periods)
+        hours = Hours.sum(spend.hours.values())
         texts = [
+            *(f"{number:.1f}" if number else "" for number in (hours.attended, hours.agents)),
             *(phrases.tokens(total) if total else "" for total in sums),
             f"${spend.cost:.2f}" if spend.cost else "",
         ]
-        texts = texts[: self._figures(width)]
+        texts = [texts[_TITLES.index(title)] for title in self._titles(width)]
         name = cell(self._label(spend), width - _FIGURE * len(texts), "bold" if spend.session is None else "")
         return [name, *(cell(text, _FIGURE, right=True) for text in texts)]
 
@@ -129,7 +141,8 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         return context_chart(trail.value, row.context.window if row.context else 0, width, height)
 
     def _draw_days(self, width: int, height: int) -> list[Line]:
-        return days_chart(self.list.item.days, self.board.now, width, height) if self.list.item else []
+        spend = self.list.item
+        return days_chart(spend.days, spend.hours, self.board.now, width, height) if spend else []
 
     def draw(self) -> None:
         spends = [spend for spend in self.data[0] if self.matches(self._label(spend))] if self.data else []
@@ -146,7 +159,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
     def on_line_list_moved(self) -> None:
         if row := self.row:
             self._trail.want((row.id, self.reading.read_at))
-        self.list.caption(self.titled("Tokens · cached ones included"), self.list.position)
+        self.list.caption(self.titled("Hours, and tokens with the cached ones"), self.list.position)
         self.chart.caption(
             f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""
         )

@@ -8,6 +8,7 @@ from datetime import date
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, short
+from cockpit.features.usage.hours import Hours
 from cockpit.features.usage.tokens import ContextTrail
 from cockpit.widgets.charts import columns
 from cockpit.widgets.spans import Line, Span, cell, spread
@@ -48,11 +49,20 @@ def context_chart(trail: ContextTrail, window: int, width: int, height: int) -> 
     return [*chart, axis, ends(short(points[0][0]), short(points[-1][0]), width - 1)]
 
 
-def days_chart(days: dict[date, Tokens], now: float, width: int, height: int) -> list[Line]:
+def _hours_cell(hours: Hours | None) -> Span:
+    attended = hours.attended if hours else 0
+    text = f"{attended:.0f}" if attended >= 0.95 else f"{attended:.1f}"[1:] if attended >= 0.05 else ""
+    return cell(text, 3, right=True)
+
+
+def days_chart(
+    days: dict[date, Tokens], hours: dict[date, Hours], now: float, width: int, height: int
+) -> list[Line]:
     shown = days_back(now, max(1, min(30, (width - _AXIS) // 3)))
     totals = [days[day].total if day in days else 0 for day in shown]
     values = [value for total in totals for value in (0, total, total)]
     return [
-        *plot(values, max(totals), height - 1, "info"),
+        *plot(values, max(totals), height - 2, "info"),
+        [cell("hours  ", _AXIS, "dim", right=True), *(_hours_cell(hours.get(day)) for day in shown)],
         ends(f" {shown[0]:%b %d}", "today", _AXIS + len(values)),
     ]

@@ -12,7 +12,10 @@ from support.project import ago
 
 api, model = model_api.api, model_api.model
 RELEASE = "user: Bump the version, update the changelog from git, build the wheel and tag release {n}"
-QUERY = "shell: adreport --format csv --account shop-main --columns spend,clicks,orders --sort spend --day 2026-0{n}-01"
+QUERY = (
+    "shell: adreport --format csv --account shop-main --columns spend,clicks,orders --sort spend "
+    "--day 2026-0{n}-01"
+)
 RETRY = "\n".join(f"fails: terraform apply -var size={n}" for n in range(6))
 
 

@@ -11,7 +11,7 @@ from cockpit.agents.claude.skills import hook_groups
 from cockpit.base.files.dates import local_day
 from cockpit.core.sessions.folder import read_sessions
 from cockpit.features.supervisor.routing import better_homes, route
-from support.mock_api import use
+from support.mock_api import say, use
 from support.pilot import driving
 from support.project import ago, session_text
 
@@ -226,3 +226,18 @@ def test_an_edit_of_a_notebook_collides_too(project):
     answers = [project.hook("PreToolUse", thread, **edit) for thread in threads]
     assert "session 32 also changed a.ipynb" in json.dumps(answers[1])
     assert "NotebookEdit" in hook_groups(None)["PreToolUse"]["matcher"].split("|")
+
+
+def test_the_real_claude_starts_no_subagent_whose_prompt_is_rejected(project, lab):
+    project.session()
+    project.configure('[fanout]\nbudget = 1\nreview = ["claude:haiku"]\nreview_seconds = 50')
+    lab.api.scenes["> Tidy everything"] = lambda _: [say("Too wide.\nVERDICT: reject")]
+    lab.api.scenes["Delegate it"] = lambda _: [
+        use("Agent", description="Job", prompt=prompt, run_in_background=False)
+        for prompt in ("Look", "Tidy everything")
+    ]
+    pane = lab.open("claude-resume", "32")
+    lab.sees(pane, "Understood")
+    lab.type(pane, "Delegate it")
+    lab.sees(pane, "Finished")
+    assert ("> Too wide." in lab.api.conversations()[-1], project.status()["fanout_today"]) == (True, 1)

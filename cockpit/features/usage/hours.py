@@ -1,0 +1,87 @@
+"""The user's attended time, and the agents' working time, by session and day."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from cockpit.agents.belonging import Homes, known_worktrees
+from cockpit.agents.transcript import QUARTER_HOUR, ThreadSummary
+from cockpit.base.files.dates import local_day
+from cockpit.base.workspace.known import listed_workspaces
+from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.usage.tokens import UNFILED
+
+_TYPING = 60
+"""What counts for a prompt that follows a break."""
+
+
+@dataclass(slots=True)
+class Hours:
+    attended: float = 0
+    agents: float = 0
+
+    @classmethod
+    def sum(cls, parts: "Iterable[Hours]") -> "Hours":
+        listed = list(parts)
+        return cls(sum(part.attended for part in listed), sum(part.agents for part in listed))
+
+    def as_json(self) -> dict[str, float]:
+        return {"hours": round(self.attended, 4), "agent_hours": round(self.agents, 4)}
+
+
+Timesheet = dict[str, dict[date, Hours]]
+"""By session id, and then by day."""
+
+
+def _other_clients(survey: Survey) -> list[str]:
+    """The threads of the other listed workspaces. A minute spent there cannot be billed here too."""
+    here = survey.workspace
+    others = [Workspace(root, here.config, ()) for root in listed_workspaces().values() if root != here.root]
+    homes = Homes(folder for other in others for folder in (str(other.root), *known_worktrees(other)))
+    threads = survey.threads.known(near=homes) if others else []
+    survey.threads.read(threads)
+    return threads
+
+
+def _summaries(survey: Survey, thread: str) -> list[ThreadSummary]:
+    """Its own. A subagent works within the time of the thread that waits for it."""
+    own = [source.summary for source in survey.threads.sources(thread).values() if source.is_main]
+    return sorted(own, key=lambda summary: summary.last_active)[-1:]
+
+
+def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
+    threads = survey.threads.known() if everywhere else survey.own_threads()
+    survey.threads.read(threads)
+    payers: dict[str, str | None] = dict.fromkeys(_other_clients(survey))
+    payers |= {thread: survey.payer_of(thread) or UNFILED for thread in threads}
+    sheet: defaultdict[str, dict[date, Hours]] = defaultdict(lambda: defaultdict(Hours))
+    prompts: dict[float, set[str | None]] = {}
+    for thread, payer in payers.items():
+        for summary in _summaries(survey, thread):
+            for ts in () if summary.head.scripted else summary.typed:
+                prompts.setdefault(ts, set()).add(payer)
+            if payer is not None:
+                for quarter, seconds in summary.busy.items():
+                    sheet[payer][local_day(quarter * QUARTER_HOUR)].agents += seconds / 3600
+
+    def credit(ts: float, seconds: float) -> None:
+        for payer in prompts[ts]:
+            if payer is not None:
+                sheet[payer][local_day(ts)].attended += seconds / len(prompts[ts]) / 3600
+
+    idle = survey.workspace.config.idle_minutes * 60
+    for before, ts in itertools.pairwise([0.0, *sorted(prompts)]):
+        if before and ts - before <= idle:
+            credit(before, (ts - before) / 2)
+            credit(ts, (ts - before) / 2)
+        else:
+            credit(ts, min(_TYPING, ts - before))
+    return {payer: dict(sorted(days.items())) for payer, days in sheet.items()}
+
+
+def total_hours(sheet: Timesheet, session: str | None = None, day: date | None = None) -> Hours:
+    chosen = (days for owner, days in sheet.items() if session in (None, owner))
+    return Hours.sum(days[one] for days in chosen for one in (days.keys() & {day} if day else days))

@@ -1,0 +1,50 @@
+"""Usage as JSON and as CSV. These fields are public."""
+
+import csv
+import io
+from datetime import date
+from typing import Any
+
+from cockpit.agents.transcript import Tokens
+from cockpit.features.usage.hours import Hours, Timesheet, total_hours
+from cockpit.features.usage.tokens import Usage
+
+
+def usage_json(
+    used: Usage, sheet: Timesheet | None, names: dict[str, str], costs: dict[str, float]
+) -> dict[str, Any]:
+    def hours(session: str | None = None, day: date | None = None) -> dict[str, float]:
+        return {} if sheet is None else total_hours(sheet, session, day).as_json()
+
+    days = {day: Tokens() for days in (sheet or {}).values() for day in days} | used.by_day()
+    sessions = used.by_session()
+    sessions |= {session: Tokens() for session in sheet or () if session not in sessions}
+    return {
+        "totals": Tokens.sum(sessions.values()).as_json(),
+        **hours(),
+        "days": [{"day": str(day), **days[day].as_json(), **hours(day=day)} for day in sorted(days)],
+        "sessions": [
+            {"id": key or None, "name": names.get(key), **tokens.as_json(), "cost_usd": costs.get(key)}
+            | hours(key)
+            for key, tokens in sorted(sessions.items(), key=lambda pair: -pair[1].total)
+        ],
+    }
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run `=1+1` and turn `3-4` into a date, but for the apostrophe."""
+    is_plain = name.lstrip()[:1] not in "=+-@＝＋－＠" and any(map(str.isalpha, name))
+    return name if is_plain or not name else f"'{name}"
+
+
+def usage_csv(used: Usage, sheet: Timesheet, names: dict[str, str], workspace: str) -> str:
+    """A row for each day and session."""
+    tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
+    hours = {(day, key): part for key, days in sheet.items() for day, part in days.items()}
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()])
+    for day, key in sorted(tokens.keys() | hours.keys()):
+        figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
+        writer.writerow([day, _as_text(workspace), key, _as_text(names.get(key, "")), *figures.values()])
+    return text.getvalue()

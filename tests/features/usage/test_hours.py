@@ -1,0 +1,96 @@
+"""Hours: what a consultant bills from."""
+
+import csv
+import io
+from datetime import datetime
+
+import pytest
+
+from support.pilot import driving
+
+NINE = datetime(2026, 3, 2, 9).timestamp()
+
+
+def work(project, minutes, cwd=None, reply_after=60):
+    thread = project.thread(cwd=cwd)
+    for minute in minutes:
+        thread.prompt(NINE + 60 * minute, "Go on")
+        thread.reply(NINE + 60 * minute + reply_after, "Done.", 1000)
+    return thread
+
+
+def minutes(entry, key="hours"):
+    return round(entry[key] * 60, 1)
+
+
+def test_breaks_are_left_out_and_the_agents_time_is_apart(project):
+    project.session(threads=[work(project, [0, 10, 20, 120, 125], reply_after=120)])
+    usage = project.json("usage")
+    for entry in (usage, *usage["days"], *usage["sessions"]):
+        assert (minutes(entry), minutes(entry, "agent_hours")) == (1 + 20 + 1 + 5, 10)
+    project.configure("[usage]\nidle_minutes = 6")
+    assert minutes(project.json("usage")) == 4 + 5
+
+
+def test_parallel_threads_share_the_minutes_and_add_up(project):
+    project.session(threads=[work(project, range(0, 61, 10))])
+    project.session("40", threads=[work(project, range(5, 60, 10))])
+    project.session("41", threads=[work(project, [30])])
+    usage = project.json("usage")
+    assert {one["id"]: minutes(one) for one in usage["sessions"]} == {"32": 28.5, "40": 30, "41": 2.5}
+    assert (minutes(usage), minutes(usage, "agent_hours")) == (61, 14)
+
+
+def test_a_minute_with_another_client_is_not_billed_here_too(project):
+    other = project.home / "other client"
+    other.mkdir()
+    project.session(threads=[work(project, range(0, 61, 10))])
+    work(project, range(5, 60, 10), cwd=other)
+    assert minutes(project.json("usage")) == 61
+    project.run("workspaces", "add", other)
+    assert minutes(project.json("usage")) == 31
+
+
+def test_a_script_is_not_the_user_and_reading_in_steps_changes_nothing(project):
+    thread, script = work(project, [0, 5]), project.thread()
+    project.session(threads=[thread])
+    project.json("usage")
+    thread.reply(NINE + 8 * 60, "More.", 2000)
+    script.row("user", NINE + 600, entrypoint="sdk-cli", message={"role": "user", "content": "Nightly"})
+    script.reply(NINE + 660, "Done.", 1000)
+    usage = project.json("usage")
+    assert (minutes(usage), minutes(usage, "agent_hours")) == (6, 5)
+
+
+def test_a_range_of_days_holds_both_its_ends(project):
+    project.session(threads=[work(project, [0, 10, 1440, 1445, 2880])])
+    usage = project.json("usage", "--since", "2026-03-03", "--until", "2026-03-04")
+    assert [(day["day"], minutes(day)) for day in usage["days"]] == [("2026-03-03", 6), ("2026-03-04", 1)]
+    assert (minutes(usage), usage["totals"]["output"]) == (7, sum(day["output"] for day in usage["days"]))
+    assert project.json("usage", "--until", "2026-03-01")["sessions"] == []
+    project.run("usage", "--since", "2026-03-03", "--until", "2026-03-01", code=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("=HYPERLINK(1)", "'=HYPERLINK(1)"),
+        ("+a", "'+a"),
+        ("@a", "'@a"),
+        ("3-4", "'3-4"),
+        ('a, "b"', 'a, "b"'),
+    ],
+)
+def test_a_name_stays_text_in_a_spreadsheet(project, name, cell):
+    project.session(threads=[work(project, [0, 14])])
+    project.run("rename", "32", name)
+    (row,) = csv.DictReader(io.StringIO(project.run("usage", "--csv").stdout))
+    assert [row[key] for key in ("day", "session", "name", "hours")] == ["2026-03-02", "32", cell, "0.25"]
+
+
+async def test_the_screen_shows_hours(project):
+    project.session(threads=[work(project, range(0, 150, 10))])
+    async with driving(project.workspace, clock=lambda: NINE + 86_400) as driver:
+        await driver.press("U")
+        await driver.sees("2.4")
+        assert "Agent h" in driver.text
