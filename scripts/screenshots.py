@@ -28,6 +28,7 @@ from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.lifecycle import create_session
 from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import Shop
+from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
 from cockpit.demo.worktree import with_worktree
 from cockpit.tui.start import make_app
@@ -54,6 +55,7 @@ SHOTS = {
     "timeline": ((140, 34), "L"),
     "week": ((140, 34), "V"),
     "jobs": ((120, 24), "J"),
+    "audit": ((120, 26), "Z"),
     "usage": ((140, 34), "3 2 U"),
 }
 # Each frame's caption, and the keys that lead to it from the frame before.
@@ -146,6 +148,8 @@ async def capture(
         workspace = (
             open_workspace(shop.root) if empty else with_worktree(with_jobs(shop.generate(), NOW), NOW)
         )
+        if not empty:
+            add_habits(shop, workspace)
         stop = threading.Event()
         asking = threading.Thread(target=keep_asking, args=(shop, workspace, stop), daemon=True)
         if not empty:

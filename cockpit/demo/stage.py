@@ -16,6 +16,7 @@ from cockpit.core.actions.bank import bank
 from cockpit.core.sessions.survey import Survey
 from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
+from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
 from cockpit.demo.worktree import with_worktree
 
@@ -73,6 +74,7 @@ def staged() -> Iterator[Workspace]:
         while variable := agent_variable():
             del os.environ[variable]
         workspace = with_worktree(with_jobs(shop.generate(), shop.now), shop.now)
+        add_habits(shop, workspace)
 
         def run() -> None:
             for beat in itertools.takewhile(lambda _: not stop.wait(_BEAT), itertools.count()):

@@ -17,6 +17,7 @@ from cockpit.base.system.programs import cockpit_argv
 from cockpit.cli.launch import resume
 from cockpit.cli.main import cockpit
 from cockpit.demo.generate import Shop
+from cockpit.demo.habits import add_habits
 from support import model_api
 from support.manual import Example, all_examples, examples_in
 from support.memory import MODEL
@@ -32,6 +33,10 @@ CANNOT_RUN = {
     "inbox serve": "it serves until it is stopped; test_inbox.py runs the server",
     "calibration import-cairn": "it needs Cairn's database; test_calibration_imports.py runs it with one",
     "forget": "it needs a thread's id; test_kept.py runs it with one",
+    **dict.fromkeys(
+        ("evals run", "evals compare", "evals improve", "evals apply"),
+        "it needs the real claude; end_to_end/test_evals.py runs it",
+    ),
     "jobs decide": "it needs an upstream repository; test_jobs.py runs it with one",
 }
 # What a command is given as well, so that it starts no thread and asks no question.
@@ -52,6 +57,9 @@ SAMPLES = {
     "DAY": "2099-01-01",
     ("memory retire", "NOTE"): "tea",
     "M": "38",
+    "H": "40",
+    "D": "200",
+    "YYYY-MM-DD": "2026-01-01",
     "FILE": "entry.md",
     "DIR": "out",
     "FOLDER": "cases",
@@ -66,6 +74,7 @@ SAMPLES = {
 ANSWER = {
     "items": [{"source": "S1", "title": "Check the bids"}],
     **{name: [] for name in ("arc", "claims", "keywords", "prompts")},
+    "findings": [],
     "classes": ["follow-up"],
     "writes": [{"destination": "pending", "title": f"Audit campaign {name}"} for name in "ABCDE"],
 }
@@ -133,6 +142,12 @@ class Demo:
             project.run("memory", "budget", "--accept")
         if "--apply" in words and path == "bank-full":
             return {words[words.index("--apply") + 1]: project.json("bank-full", "32")["id"]}
+        if path.startswith(("audit", "evals")):
+            add_habits(self.shop, project.workspace)
+            kind = {"audit wrapper": "repeated-command", "audit pitfall": "retry-loop"}.get(
+                path, "repeated-prompt"
+            )
+            return {"ID": next(f["id"] for f in project.json("audit")["findings"] if f["kind"] == kind)}
         if path == "review took":
             return {"ID": project.json("review", "entry.md")["id"]}
         if path in ("resume", "launch"):

@@ -6,21 +6,31 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+import msgspec
 import pytest
 from click.testing import CliRunner
 
 from cockpit.agents.claude import edit_queue
 from cockpit.agents.claude.sample import Transcript
+from cockpit.base.files import state_file
 from cockpit.base.workspace import trust
 from cockpit.cli.main import cockpit
 from cockpit.core.actions.alerts import Alerts
 from cockpit.core.actions.cycle_savings import record_cycle
 from cockpit.core.board.marks import mark_read
+from cockpit.core.requests import queue
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.scores import Score, add_score
 from cockpit.core.triage.answers import CardAnswer, save_answer
+from cockpit.features.evals import experiments
+from cockpit.features.evals.experiments import apply_result
+from cockpit.features.evals.improve import Experiment
+from cockpit.features.evals.measure import CaseRun, Measurement
+from cockpit.features.evals.scores import keep_score
 from cockpit.features.memory.insights import Insight, add_insights
+from cockpit.features.staff.jury import keep_verdicts
 from cockpit.hooks.main import _respond
+from cockpit.web import devices
 from support.backlog import REGISTRY, read
 from support.project import ago
 
@@ -137,6 +147,37 @@ def _delivered_row(project, n):
     hook("UserPromptSubmit", prompt="Go on")(project, n)
 
 
+def _make_client(project, n):
+    (project.root.parent / f"client-{n}").mkdir(exist_ok=True)
+
+
+def _eval_score(project, n):
+    keep_score(project.workspace, "project", {}, Measurement([CaseRun("a", n / 2)], 0.1), time.time())
+
+
+def _win(project, n):
+    project.write(f"rule-{n}.md", "Be brief.\r\n")
+    sides = [Measurement([CaseRun("a", score)] * 9, 0) for score in (0, 1)]
+    won = Experiment(f"rule-{n}.md", "", "Be brief.\n", f"Be brief.\n{WORDS[n]}\n", held_out=sides)
+    with state_file.edit(project.workspace.state / "experiments.json", experiments._Stored) as stored:
+        stored[won.file] = msgspec.to_builtins(won)
+
+
+def _repeat(project, n):
+    words = " ".join(f"{word}{ending}" for word in WORDS[n].split() for ending in ("a", "o", "u"))
+    for day in range(3):
+        project.thread(1000).prompt(ago(1440 * day + 9), f"{words} {day}")
+
+
+def _from_audit(verb, *more):
+    def do(project, n):
+        found = json.loads(_run("audit", "--all", "--json").stdout)["findings"]
+        key = next(one["id"] for one in found if WORDS[n].split()[0] in one["evidence"][0])
+        return _run("audit", verb, key, *(word.replace("habit", f"habit-{n}") for word in more))
+
+    return do
+
+
 _PITFALL = "**Why:** {words}\n**How to apply:** {words}"
 _LIMITS = {"five_hour": {"used_percentage": 40, "resets_at": 4_000_000_000}}
 
@@ -196,6 +237,20 @@ WRITES = {
     "profile-deliver": Write(hook("UserPromptSubmit", prompt="Go on"), _new_row),
     "profile-drain": Write(command("calibration"), _delivered_row),
     "insights": Write(lambda p, n: add_insights(p.root, [Insight("arc", WORDS[n])], THREADS[0], time.time())),
+    "cap": Write(command("cap", "32", "--hours", "1{n}", "--park", "2w")),
+    "retire": Write(
+        command("memory", "retire", "old-{n}"), lambda p, n: p.write(f"memory/old-{n}.md", WORDS[n])
+    ),
+    "workspace": Write(command("workspaces", "add", "../client-{n}"), _make_client),
+    "forget": Write(command("forget", "{thread}", "--yes"), command("usage")),
+    "reply-queue": Write(lambda p, n: queue.keep(p.workspace, "32", THREADS[0], WORDS[n], time.time(), "")),
+    "eval-case": Write(command("evals", "add", "32", "--expect", "{words}")),
+    "eval-score": Write(_eval_score),
+    "eval-apply": Write(lambda p, n: apply_result(p.workspace, f"rule-{n}.md"), _win),
+    "audit-skill": Write(_from_audit("skill", "--name", "habit", "--yes"), _repeat),
+    "audit-dismiss": Write(_from_audit("dismiss"), _repeat),
+    "reviewer-score": Write(lambda p, n: keep_verdicts(p.workspace, "plan", "", f"case-{n}", {"opus": True})),
+    "web-device": Write(lambda p, n: devices.sign_in(devices.new_link(), WORDS[n]) and None),
     "usage-cache": Write(command("usage"), _grow_transcript),
     "search-cache": Write(command("memory", "index"), command("bank", "32", "--note", "{words}")),
 }

@@ -34,14 +34,14 @@ def _path(workspace: Workspace) -> Path:
     return workspace.state / "eval-scores.json"
 
 
-def _keep(workspace: Workspace, suite: str, instructions: Instructions, done: Measurement) -> None:
+def keep_score(
+    workspace: Workspace, suite: str, instructions: Instructions, done: Measurement, now: float
+) -> None:
     if done.score is not None:
         each = done.cost / len(done.runs)
         with state_file.edit(_path(workspace), _Kept) as kept:
             kept.setdefault(suite, []).append(
-                KeptScore(
-                    ts=time.time(), score=done.score, run_cost=each, instructions=digest_of(instructions)
-                )
+                KeptScore(ts=now, score=done.score, run_cost=each, instructions=digest_of(instructions))
             )
 
 
@@ -91,7 +91,7 @@ def evaluate(
     agree(cost_words(workspace, suite, len(sides) * len(cases) * runs, config.evals_dollars))
     limits = config.evals_dollars / len(sides), 60 * config.evals_minutes / len(sides)
     now = measure(cases, sides[0], *limits)
-    _keep(workspace, suite, sides[0], now)
+    keep_score(workspace, suite, sides[0], now, time.time())
     data, errors = {"suite": suite, **_side(now)}, now.errors
     lines = list(
         {run.case: f"{run.case}: {run.why}" for run in now.runs if run.score not in (1, None)}.values()

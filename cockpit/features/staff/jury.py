@@ -202,7 +202,7 @@ def took(workspace: Workspace, review_id: str, names: Sequence[str]) -> None:
         reviews[review_id]["took"] = list(names)
 
 
-def keep_score(workspace: Workspace, kind: str, domain: str, case: str, right: dict[str, bool]) -> None:
+def keep_verdicts(workspace: Workspace, kind: str, domain: str, case: str, right: dict[str, bool]) -> None:
     with state_file.edit(_scores_path(workspace), _Scores) as scores:
         for name, was_right in right.items():
             scores.setdefault(domain or _USUAL_DOMAIN[kind], {}).setdefault(name, {})[case] = was_right

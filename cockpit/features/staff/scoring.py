@@ -9,7 +9,7 @@ from cockpit.agents.transcript import digest
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.features.memory.notes import read_note
-from cockpit.features.staff.jury import DOMAINS, KINDS, LONGEST, VERDICTS, keep_score, opinions
+from cockpit.features.staff.jury import DOMAINS, KINDS, LONGEST, VERDICTS, keep_verdicts, opinions
 
 
 class KnownCase(NamedTuple):
@@ -44,7 +44,7 @@ def score(caller: Caller, cases: list[KnownCase], reviewers: Sequence[str]) -> l
     for case in cases:
         given = opinions(caller, case.kind, case.text, reviewers, case.domain)
         right = {one.reviewer: one.verdict == case.verdict for one in given if not one.error}
-        keep_score(caller.workspace, case.kind, case.domain, f"{digest(case.text):x}", right)
+        keep_verdicts(caller.workspace, case.kind, case.domain, f"{digest(case.text):x}", right)
         for opinion in given:
             empty = {"reviewer": opinion.reviewer, "right": 0, "cases": len(cases), "wrong": [], "failed": []}
             row = scores.setdefault(opinion.reviewer, empty)

@@ -58,15 +58,15 @@ def test_what_cannot_be_read_is_named(project, line):
 
 def test_the_command_raises_and_parks_and_changes_nothing_else(project):
     _, path = capped(project, "budget_hours: 0.5  # agreed")
-    before = path.read_text()
+    before = path.read_text("utf-8")
     assert project.json("cap", "32", "--hours", "8")["caps"] == [
         {"key": "budget_hours", "limit": 8, "used": 1}
     ]
-    assert (path.read_text(), kinds(project)) == (before.replace("0.5  #", "8  #"), [])
+    assert (path.read_text("utf-8"), kinds(project)) == (before.replace("0.5  #", "8  #"), [])
     project.run("cap", "32", "--hours", "lots", code=1)
     project.run("cap", "32", "--hours", "0.5", "--park", "3d")
     assert (kinds(project), project.json("status")["problems"]) == ([], [])
-    capped(project, "budget_hours: 0.5\nparked_until: 2026-01-01")
+    path.write_text(before.replace("# agreed", "\nparked_until: 2026-01-01"), "utf-8")
     assert kinds(project) == ["stop-loss"]
 
 
