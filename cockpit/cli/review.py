@@ -19,6 +19,7 @@ from cockpit.features.staff import jury, scoring
 from cockpit.features.staff.edit_reviews import switch
 from cockpit.features.staff.funnel import funnel
 from cockpit.features.staff.funnel_input import read_patch, read_paths
+from cockpit.features.staff.verdicts import scored_record
 
 _NARROWEST = 38
 _reviewer_option = click.option(
@@ -136,7 +137,7 @@ def record(as_json: bool) -> None:
         | {"weight": jury.weight_of(found, name, kind)}
         for (kind, name), (taken, of) in sorted(jury.track_record(found).items())
     ]
-    advice, scored = jury.track_record(found, by_domain=True), jury.scored_record(found)
+    advice, scored = jury.track_record(found, by_domain=True), scored_record(found)
     domains = []
     for domain, name in sorted(advice.keys() | scored.keys()):
         counts = (*advice.get((domain, name), (0, 0)), *scored.get((domain, name), (0, 0)))

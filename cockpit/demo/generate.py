@@ -74,7 +74,7 @@ class Shop:
             files("cockpit.demo").joinpath("sessions.toml").read_text(encoding="utf-8")
         )["session"]
 
-    def new_thread(self) -> Transcript:
+    def _thread(self) -> Transcript:
         return Transcript(self.claude, self.root, str(uuid.UUID(int=self.random.getrandbits(128), version=4)))
 
     def _write(self, name: str, text: str) -> None:
@@ -90,7 +90,7 @@ class Shop:
         self._write(".claude/cockpit.toml", '[alerts]\nchannels = ["toast", "title"]\n' + history.SETTINGS)
         workspace = open_workspace(self.root)
         for spec in self.specs:
-            earlier, thread = self.new_thread(), self.new_thread()
+            earlier, thread = self._thread(), self._thread()
             self.threads[spec["id"]] = thread
             self._session_file(spec, earlier.id, thread.id)
             if spec["tokens"]:
@@ -107,7 +107,7 @@ class Shop:
                 )
             if spec.get("seen"):
                 mark_read(workspace, spec["id"], self.now)
-        stray = self.threads[""] = self.new_thread()
+        stray = self.threads[""] = self._thread()
         stray.prompt(self.now - 300, "Fix the CSV import")
         stray.reply(
             self.now - 20, "The supplier's file uses semicolons. I am adding that to the parser.", 36_000

@@ -1,5 +1,6 @@
 """The demo's habits for the audit, its eval cases, and a session that is near its cap."""
 
+from cockpit.agents.claude.sample import Transcript
 from cockpit.base.files.dates import DAY
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.edits import set_limits
@@ -23,7 +24,7 @@ _CASES = {
 
 def add_habits(shop: Shop, workspace: Workspace) -> None:
     for week, kind in enumerate(("green", "black", "herbal", "white")):
-        thread, ts = shop.new_thread(), shop.now - (27 - 6 * week) * DAY
+        thread, ts = Transcript(shop.claude, shop.root), shop.now - (27 - 6 * week) * DAY
         thread.prompt(ts, _ROUTINE.format(kind))
         thread.call(ts + 10, "Bash", {"command": _REPORT.format(12 + week)})
         for attempt in range(6 * (week == 2)):

@@ -31,6 +31,7 @@ def analyse(project, lab, thread, turns):
 def test_a_correction_reaches_a_later_thread_until_it_is_ignored_ten_times(project, lab):
     project.session()
     use_model(project)
+    project.configure("[calibration]\nwhole_profile = 0")
     project.run("install", "--yes")
     lab.api.scenes |= dict.fromkeys(("login fails", QUOTE, RELATED, UNRELATED), lambda _: _WORDY)
     pane = lab.by_hand()
@@ -60,7 +61,8 @@ def test_a_correction_reaches_a_later_thread_until_it_is_ignored_ten_times(proje
     assert CAUSE["content"] not in lab.exchange(lab.by_hand(), RELATED)
 
 
-def test_the_skill_sets_the_mode_for_its_own_thread_without_a_permission_prompt(project, lab):
+def test_the_skill_sets_the_mode_for_its_own_thread_without_a_permission_prompt(project, lab, monkeypatch):
+    monkeypatch.setenv("PATH", lab.env["PATH"])
     project.session()
     project.run("install", "--yes")
     command = "cockpit calibration mode --level expert --session-only"

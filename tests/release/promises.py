@@ -35,6 +35,8 @@ def broken(promise, value, where=""):
         return _broken_list(promise, value, where)
     if where.endswith(".required") and value < promise:
         return []
+    if ".arguments." in where and where.endswith(".values") and (promise, value) == (1, -1):
+        return []  # An argument that took one value now takes any number.
     return [] if value == promise else [f"{where} was {promise!r}, and is {value!r}"]
 
 

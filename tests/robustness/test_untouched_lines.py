@@ -114,6 +114,7 @@ WRITERS = {
         "bank": "last.updated|last_touch",
         "wrap-up": "",
         "rename": "name",
+        "cap": "",
         "adopt": "continuationSessionIds",
         "end": "status",
         "archive": "status",

@@ -19,7 +19,7 @@ from cockpit.features.calibration import deliveries, told
 from cockpit.features.evals import experiments, scores
 from cockpit.features.memory import budget as memory_budget
 from cockpit.features.memory.recall import hint
-from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs
+from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs, verdicts
 from cockpit.features.supervisor import budget, review, touched_files
 from cockpit.features.usage import limit_samples, tally
 from cockpit.hooks import ending
@@ -60,7 +60,7 @@ FILES = LEAN | {
     "read.json": (marks, dict[str, Time]),
     "reflected.json": (job_kinds, job_kinds._Reflected),
     "reviews.json": (jury, dict[str, jury._Review]),
-    "reviewer-scores.json": (jury, jury._Scores),
+    "reviewer-scores.json": (verdicts, verdicts._Scores),
     "triage-trend.json": (trend, trend.StoredTrend),
     "worktrees.json": (belonging, belonging._Seen),
     "places.json": (places, dict[str, places._Remembered]),

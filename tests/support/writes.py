@@ -28,7 +28,7 @@ from cockpit.features.evals.improve import Experiment
 from cockpit.features.evals.measure import CaseRun, Measurement
 from cockpit.features.evals.scores import keep_score
 from cockpit.features.memory.insights import Insight, add_insights
-from cockpit.features.staff.jury import keep_verdicts
+from cockpit.features.staff.verdicts import keep_verdicts
 from cockpit.hooks.main import _respond
 from cockpit.web import devices
 from support.backlog import REGISTRY, read
@@ -164,7 +164,7 @@ def _win(project, n):
 
 
 def _repeat(project, n):
-    words = " ".join(f"{word}{ending}" for word in WORDS[n].split() for ending in ("a", "o", "u"))
+    words = " ".join(f"{start}{word}" for word in WORDS[n].split() for start in ("a", "o", "u"))
     for day in range(3):
         project.thread(1000).prompt(ago(1440 * day + 9), f"{words} {day}")
 
@@ -172,7 +172,7 @@ def _repeat(project, n):
 def _from_audit(verb, *more):
     def do(project, n):
         found = json.loads(_run("audit", "--all", "--json").stdout)["findings"]
-        key = next(one["id"] for one in found if WORDS[n].split()[0] in one["evidence"][0])
+        key = next(one["id"] for one in found if WORDS[n].split()[0] in str(one))
         return _run("audit", verb, key, *(word.replace("habit", f"habit-{n}") for word in more))
 
     return do
@@ -250,7 +250,9 @@ WRITES = {
     "audit-skill": Write(_from_audit("skill", "--name", "habit", "--yes"), _repeat),
     "audit-dismiss": Write(_from_audit("dismiss"), _repeat),
     "reviewer-score": Write(lambda p, n: keep_verdicts(p.workspace, "plan", "", f"case-{n}", {"opus": True})),
-    "web-device": Write(lambda p, n: devices.sign_in(devices.new_link(), WORDS[n]) and None),
+    "web-device": Write(
+        lambda p, n: devices.sign_in(devices.new_link("http://127.0.0.1"), WORDS[n]) and None
+    ),
     "usage-cache": Write(command("usage"), _grow_transcript),
     "search-cache": Write(command("memory", "index"), command("bank", "32", "--note", "{words}")),
 }

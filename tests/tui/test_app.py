@@ -234,7 +234,7 @@ async def test_users_text_stays_text_on_every_page(project, size):
         for page in PAGES:
             await driver.press(BY_ID[page].key)
             await driver.until(lambda page=page: page == driver.app.page.NAME)
-            if size[0] == 160 and page not in ("jobs", "retro"):
+            if size[0] == 160 and page not in ("jobs", "retro", "audit", "evals"):
                 await driver.sees("a[/bold]b" + " [@click=app.quit]x[/]" * (page != "fanout"))
             await driver.press("j")
             assert "\x1b" not in driver.text

@@ -7,6 +7,8 @@ import pytest
 
 from cockpit.core.actions.catalog import BY_ID, PAGES, SCREENS, keymap
 from cockpit.core.actions.command_box import offers
+from cockpit.demo.generate import Shop
+from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
 from cockpit.tui.views import bars
 from cockpit.widgets.spans import Span, fit, prose, width_of, wrap
@@ -18,7 +20,9 @@ from support.project import ago
 @pytest.fixture
 def shop(demo_at):
     now = time.time()
-    return with_jobs(demo_at(now), now)
+    workspace = with_jobs(demo_at(now), now)
+    add_habits(Shop(workspace.root.parent, now), workspace)
+    return workspace
 
 
 def texts(lines):
@@ -108,6 +112,8 @@ async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_b
         "memory": "Lint",
         "timeline": "checkpoint",
         "retro": "Fix first",
+        "audit": "stockfeed",
+        "evals": "83%",
         "jobs": "Approve the checkout",
     }
     async with driving(shop, size, demo=True) as driver:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cockpit.base.files.phrases import shorten
 from cockpit.features.audit.shell import CHECK_RUN, TEST_RUN, commands_in, git_commands, without_folder
-from cockpit.features.audit.steps import Habit, Step, Thread, turns_of
+from cockpit.features.audit.steps import Deed, Habit, Thread, turns_of
 
 _TRIES, _REWRITES, _BIG = 4, 5, 200_000
 _RUN = ("shell", "failed")
@@ -45,7 +45,7 @@ _SKIPS_ELSEWHERE = re.compile(
 )
 
 
-def _one(kind: str, subject: str, message: str, steps: list[Step]) -> Iterator[Habit]:
+def _one(kind: str, subject: str, message: str, steps: list[Deed]) -> Iterator[Habit]:
     if steps:
         yield Habit(kind, frozenset([subject]), message, steps)
 
@@ -57,9 +57,9 @@ def _tried(line: str) -> str:
 
 
 def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
-    loops = defaultdict[str, list[Step]](list)
+    loops = defaultdict[str, list[Deed]](list)
     for thread in threads:
-        streaks, looked_up = defaultdict[str, list[Step]](list), set[str]()
+        streaks, looked_up = defaultdict[str, list[Deed]](list), set[str]()
         for step in thread:
             line = without_folder(step.text)
             is_docs = _DOCS.search(line) if step.kind == "read" else step.kind in _RUN and _HELP.search(line)
@@ -96,7 +96,7 @@ def bypasses(threads: list[Thread]) -> Iterator[Habit]:
 
 
 def churn(threads: list[Thread]) -> Iterator[Habit]:
-    rewrites = defaultdict[str, list[Step]](list)
+    rewrites = defaultdict[str, list[Deed]](list)
     for turn in (turn for thread in threads for turn in turns_of(thread)):
         for path, step in {s.text.replace("\\", "/"): s for s in turn if s.kind == "edit"}.items():
             rewrites[path] += [step] if _RULES.search(path) else []
@@ -124,7 +124,7 @@ def _commits(thread: Thread) -> Iterator[Thread]:
     return (thread[start:end] for start, end in pairwise([0, *ends]))
 
 
-def _is_test(step: Step) -> bool:
+def _is_test(step: Deed) -> bool:
     """By its name and its two nearest folders."""
     return bool(_TEST_FILE.search("/".join(re.split(r"[/\\]", step.text)[-3:])))
 

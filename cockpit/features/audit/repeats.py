@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.words import STOP_WORDS, all_words
 from cockpit.features.audit.shell import is_everyday, without_folder
-from cockpit.features.audit.steps import Habit, Step, Thread
+from cockpit.features.audit.steps import Deed, Habit, Thread
 
 _RECENT = 30
 """A word leads only to this many groups, which keeps the time linear."""
@@ -19,10 +19,10 @@ def likeness(one: frozenset[object], other: frozenset[object]) -> float:
 
 
 def _groups(
-    items: Iterable[tuple[frozenset[str], Step]], least: float
-) -> Iterator[tuple[frozenset[str], list[Step]]]:
+    items: Iterable[tuple[frozenset[str], Deed]], least: float
+) -> Iterator[tuple[frozenset[str], list[Deed]]]:
     """Each with the words that most of its members have."""
-    groups, holding = list[list[tuple[frozenset[str], Step]]](), defaultdict[str, list[int]](list)
+    groups, holding = list[list[tuple[frozenset[str], Deed]]](), defaultdict[str, list[int]](list)
     for words, step in sorted(items, key=lambda item: item[1]):
         near = Counter(number for word in sorted(words) for number in holding[word][-_RECENT:])
         scores = {n: max(likeness(words, one) for one, _ in groups[n][:3]) for n, _ in near.most_common(5)}

@@ -10,7 +10,7 @@ from cockpit.agents.transcript import DEEDS, USER
 from cockpit.core.sessions.survey import Survey
 
 
-class Step(NamedTuple):
+class Deed(NamedTuple):
     ts: float
     kind: str
     """ "prompt", "command" (a slash command), "edit", "shell", "failed", "read" or "web"."""
@@ -24,22 +24,22 @@ class Habit(NamedTuple):
     subject: frozenset[str]
     """Words by which it is known again next month."""
     message: str
-    steps: list[Step]
+    steps: list[Deed]
 
 
-Thread = list[Step]
+Thread = list[Deed]
 
 
-def _steps(database: Database, source: IndexedFile) -> Iterator[Step]:
+def _steps(database: Database, source: IndexedFile) -> Iterator[Deed]:
     thread, history = source.thread, source.history
     for said in (said for piece in pieces(database, source, "said") for said in piece.said):
         if said.who == USER and said.turn not in history.rewound:
-            yield Step(said.ts, "command" if said.is_command else "prompt", said.text, thread)
-    yield from (Step(edit.ts, "edit", edit.text, thread) for edit in history.edits if not edit.failed)
+            yield Deed(said.ts, "command" if said.is_command else "prompt", said.text, thread)
+    yield from (Deed(edit.ts, "edit", edit.text, thread) for edit in history.edits if not edit.failed)
     uses = [use for piece in pieces(database, source, "uses") for use in piece.uses if use.kind in DEEDS]
     failed = {(use.ts, use.name) for use in uses if use.kind == "failed"}
     for use in (use for use in uses if use.kind != "shell" or (use.ts, use.name) not in failed):
-        yield Step(use.ts, use.kind, use.name, thread, use.size)
+        yield Deed(use.ts, use.kind, use.name, thread, use.size)
 
 
 def read_steps(survey: Survey, since: float) -> list[Thread]:

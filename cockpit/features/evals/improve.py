@@ -24,14 +24,14 @@ cannot see will judge it. Reply with JSON alone: {{"why": "one sentence", "old":
 the file, or empty to add at its end", "new": "the text in its place"}}. {QUOTATION}"""
 
 
-class Proposal(Struct):
+class ProposedEdit(Struct):
     new: str
     old: str = ""
     why: str = ""
 
 
 class Try(Struct):
-    proposal: Proposal
+    proposal: ProposedEdit
     outcome: str
 
 
@@ -73,8 +73,8 @@ def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     return order[::2], order[1::2]
 
 
-def model_proposer(caller: Caller) -> Callable[[str], Proposal]:
-    return lambda material: structured(caller.call("judge", Request(_SYSTEM, (material,))), Proposal)
+def model_proposer(caller: Caller) -> Callable[[str], ProposedEdit]:
+    return lambda material: structured(caller.call("judge", Request(_SYSTEM, (material,))), ProposedEdit)
 
 
 @dataclass
@@ -84,7 +84,7 @@ class Loop:
     instructions: Instructions
     allowed: Allowed
     measure: Measure
-    propose: Callable[[str], Proposal]
+    propose: Callable[[str], ProposedEdit]
     save: Callable[[Experiment], object]
     tell: Callable[[str], object]
 
@@ -128,7 +128,7 @@ class Loop:
         except ModelError as error:
             if error.kind != "malformed":
                 raise
-            return Try(Proposal(""), "refused, as the proposal could not be read")
+            return Try(ProposedEdit(""), "refused, as the proposal could not be read")
         finally:
             state.seconds += time.monotonic() - began
         text = state.best.replace(edit.old, edit.new) if edit.old else f"{state.best}\n{edit.new.rstrip()}"

@@ -14,6 +14,7 @@ from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.staff.verdicts import USUAL_DOMAIN, Record, scored_record
 
 KINDS = {
     "plan": "a plan. Look for missing steps, wrong order, and assumptions that nobody checked",
@@ -22,7 +23,6 @@ KINDS = {
     "diff": "a diff. Look for bugs, lost data, security holes and cases that it does not handle",
 }
 DOMAINS = ("code", "copy", "compliance", "strategy")
-_USUAL_DOMAIN = {"plan": "strategy", "decision": "strategy", "prompt": "code", "diff": "code"}
 VERDICTS = ("reject", "revise", "approve")
 """The most careful first, which is how a tie is settled."""
 LONGEST = 200_000
@@ -106,40 +106,20 @@ def _path(workspace: Workspace) -> Path:
     return workspace.state / "reviews.json"
 
 
-_Scores = dict[str, dict[str, dict[str, bool]]]
-"""For each domain, reviewer and case, whether its latest verdict was right."""
-
-
-def _scores_path(workspace: Workspace) -> Path:
-    return workspace.state / "reviewer-scores.json"
-
-
-Record = dict[tuple[str, str], tuple[int, int]]
-
-
 def track_record(workspace: Workspace, *, by_domain: bool = False) -> Record:
     """For each kind or domain, and reviewer: how often its advice was taken, out of those decided."""
     record: Record = {}
     for entry in state_file.load(_path(workspace), dict[str, _Review]).values():
-        group = entry.get("domain", _USUAL_DOMAIN.get(entry["kind"], "")) if by_domain else entry["kind"]
+        group = entry.get("domain", USUAL_DOMAIN.get(entry["kind"], "")) if by_domain else entry["kind"]
         for name in entry["reviewers"] if "took" in entry else ():
             taken, decided = record.get((group, name), (0, 0))
             record[group, name] = taken + (name in entry["took"]), decided + 1
     return record
 
 
-def scored_record(workspace: Workspace) -> Record:
-    """For each domain and reviewer: the known cases that it got right, out of those that it answered."""
-    return {
-        (domain, name): (sum(cases.values()), len(cases))
-        for domain, reviewers in state_file.load(_scores_path(workspace), _Scores).items()
-        for name, cases in reviewers.items()
-    }
-
-
 def weight_of(workspace: Workspace, name: str, kind: str, domain: str = "") -> float:
     taken, decided = track_record(workspace, by_domain=bool(domain)).get((domain or kind, name), (0, 0))
-    right, cases = scored_record(workspace).get((domain or _USUAL_DOMAIN[kind], name), (0, 0))
+    right, cases = scored_record(workspace).get((domain or USUAL_DOMAIN[kind], name), (0, 0))
     return weight(taken + right, decided + cases)
 
 
@@ -200,9 +180,3 @@ def took(workspace: Workspace, review_id: str, names: Sequence[str]) -> None:
         if strangers := [name for name in names if name not in known]:
             raise CockpitError(f"{strangers[0]} gave no advice in that review; {', '.join(known)} did.")
         reviews[review_id]["took"] = list(names)
-
-
-def keep_verdicts(workspace: Workspace, kind: str, domain: str, case: str, right: dict[str, bool]) -> None:
-    with state_file.edit(_scores_path(workspace), _Scores) as scores:
-        for name, was_right in right.items():
-            scores.setdefault(domain or _USUAL_DOMAIN[kind], {}).setdefault(name, {})[case] = was_right

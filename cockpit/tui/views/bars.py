@@ -42,7 +42,11 @@ def part_bar(current: str, keys: Mapping[str, str], width: int) -> Line:
     line = []
     for part in SCREENS[PAGES[current].screen]:
         name = Span(part.name, "tab" if part.id == current else "dim", part.id)
-        line += [Span(f" {key_name(keys[part.id])} ", "key", part.id), name, Span(" " * (1 + (width > 44)))]
+        line += [Span(f" {key_name(keys[part.id])} ", "key", part.id), name, Span(" " * (1 + (width > 50)))]
+    if width_of(line) > width:
+        line = [
+            span._replace(text=span.text[:4]) if span.role == "dim" else span for span in line if span.link
+        ]
     return line
 
 

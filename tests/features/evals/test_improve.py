@@ -6,7 +6,7 @@ import random
 import pytest
 
 from cockpit.features.evals.cases import Case
-from cockpit.features.evals.improve import Allowed, Experiment, Loop, Proposal
+from cockpit.features.evals.improve import Allowed, Experiment, Loop, ProposedEdit
 from cockpit.features.evals.measure import CaseRun, Measurement, difference
 
 CASES = [Case(f"n{number}", "Go", {}, []) for number in range(12)]
@@ -20,7 +20,7 @@ def loop(seed, chance, edits=None, allowed=PLENTY):
         runs = [CaseRun(c.name, float(draw() < chance(c, given["f"]))) for c in cases for _ in range(3)]
         return Measurement(runs, 1.0)
 
-    edits = iter(edits or (Proposal(f"Edit {number}.") for number in itertools.count()))
+    edits = iter(edits or (ProposedEdit(f"Edit {number}.") for number in itertools.count()))
     start = Experiment("f", "", "Start.", "Start.")
     return Loop(start, CASES, {}, allowed, measure, lambda _: next(edits), id, id).run()
 
@@ -59,6 +59,11 @@ def test_it_stops_at_each_budget(limit, reason):
 
 
 def test_an_edit_that_is_too_large_misplaced_or_repeated_is_not_measured():
-    edits = [Proposal("x" * 1000), Proposal("b", "Absent"), Proposal("Fine."), Proposal("Fine.")]
+    edits = [
+        ProposedEdit("x" * 1000),
+        ProposedEdit("b", "Absent"),
+        ProposedEdit("Fine."),
+        ProposedEdit("Fine."),
+    ]
     done = loop(0, lambda case, text: 0, edits, PLENTY._replace(tries=4))
     assert [one.outcome[:7] for one in done.tries] == ["refused", "refused", "dropped", "refused"]

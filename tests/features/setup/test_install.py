@@ -62,7 +62,7 @@ def test_changes_made_after_the_install_survive_the_uninstall(project):
     project.run("install", "--yes")
     settings = json.loads(project.read(LOCAL))
     slow = [event for event, (group,) in settings["hooks"].items() if group["hooks"][0]["timeout"] > 10]
-    assert set(slow) <= {"PermissionRequest", "Stop"}
+    assert set(slow) <= {"PermissionRequest", "PreToolUse", "Stop"}
     settings["hooks"]["Stop"][0]["hooks"].append({"command": "mine"})
     project.write(LOCAL, json.dumps(settings | {"model": "opus"}))
     project.run("uninstall", "--yes")
