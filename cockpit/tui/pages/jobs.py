@@ -98,6 +98,10 @@ class JobsPage(ReportPage[tuple[list[JobLine], str]], ListPage[JobLine]):
             shown, f"Jobs · {sum(e.standing.job.enabled for e in shown)} on", self.empty_text(""), spent
         )
 
+    def place_panes(self) -> None:
+        """Most of the list is ready-made jobs that are off, so the draft gets more room."""
+        self.lay_out(self.list, self.detail, most=self.share(0.35))
+
     def describe(self, entry: JobLine, width: int) -> Iterator[Line]:
         return _text(entry, width)
 
