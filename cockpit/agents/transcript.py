@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 USER = "You"
-CLAUDE, CODEX = AGENTS = ("claude", "codex")
+CLAUDE, CODEX = "claude", "codex"
 QUARTER_HOUR = 900
 """Every time zone's day starts on one of these."""
 

@@ -107,9 +107,7 @@ def add(number: str, expect: str, as_json: bool) -> None:
     said = survey.threads.conversation(thread) if (thread := survey.current(session)) else []
     if not (prompts := [one.text for one in said if one.who == USER]):
         raise CockpitError(f"Session {session.label} has no exchange yet.")
-    files = cases.case_files(found, f"sessions/{session.id}", prompts[-1], expect)
-    cases.write_new(found, files, by_user=not agent_variable())
-    folder = found.relative([*files][-1].parent)
+    folder = cases.add_case(found, session.id, prompts[-1], expect, by_user=not agent_variable())
     report(as_json, {"path": folder}, f"The case is in {folder}.")
 
 

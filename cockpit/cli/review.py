@@ -75,7 +75,14 @@ def _funnel(names: tuple[str, ...], as_json: bool) -> None:
         for flaw in done.findings
     ]
     rows = [[key.capitalize() for key in done.stages[0]], *(list(stage.values()) for stage in done.stages)]
-    text = "\n".join([*(lines or ["No finding is left."]), "", table(rows, range(1, 5)), *done.failures])
+    text = "\n".join(
+        [
+            *(lines or ["The review is incomplete." if done.failures else "No finding is left."]),
+            "",
+            table(rows, range(1, 5)),
+            *done.failures,
+        ]
+    )
     report(as_json, msgspec.to_builtins(done), text)
     if done.failures:
         raise click.exceptions.Exit(1)

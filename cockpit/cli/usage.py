@@ -7,12 +7,14 @@ import click
 
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
-from cockpit.base.files.dates import days_back, iso
+from cockpit.base.files.dates import days_back
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.usage.hours import read_hours
+from cockpit.features.usage.hours import hours_within, read_hours
 from cockpit.features.usage.limits import read_limits
-from cockpit.features.usage.report import usage_csv, usage_json
+from cockpit.features.usage.report import billing_csv, billing_rows, usage_json
 from cockpit.features.usage.tokens import Usage, read_costs, read_usage
 
 COLUMNS = ["Input", "Output", "Cache write", "Cache read"]
@@ -42,56 +44,52 @@ def _table(data: dict[str, Any]) -> str:
 _DAY = click.DateTime(["%Y-%m-%d"])
 
 
+def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: list[list[object]]) -> Report:
+    """It also adds the workspace's rows of the CSV to `rows`."""
+    survey = Survey(found)
+    used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
+    sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)
+    names = {session.id: session.name for session in survey.sessions}
+    limits = read_limits(found, used, survey.now)
+    nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
+    if days != (date.min, date.max):
+        # Claude Code reports a thread's cost as one sum, with no days.
+        used, costs, nothing = used.within(*days), {}, "No thread was used in those days."
+        sheet = hours_within(sheet, *days)
+    rows += billing_rows(used, sheet, names, "" if everywhere else found.name or found.root.name)
+    data, codex = usage_json(used, sheet, names, costs), usage_json(used.codex or Usage(), None, names, {})
+    text, theirs = _table(data), _table(codex)
+    lines = [text, *(limit.words(survey.now) for limit in limits), theirs and f"\nCodex\n{theirs}"]
+    data |= {"codex": codex, "limits": [limit.as_json() for limit in limits]}
+    if wants_all():
+        data = {key: data.pop(key) for key in ("days", "sessions")} | {"workspaces": [data]}
+    return data, "\n".join(filter(None, lines)).strip() or nothing
+
+
 @command("usage")
-@click.option("--all", "everywhere", is_flag=True, help="Cover every project, not just this workspace.")
-@click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="The first day that counts.")
-@click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="The last day that counts.")
+@click.option("--all", "everywhere", is_flag=True, help="Add up every project on this machine as one.")
+@all_workspaces_option
+@click.option("--since", type=_DAY, metavar="DATE", help="The first day that counts, as YYYY-MM-DD.")
+@click.option("--until", type=_DAY, metavar="DATE", help="The last day that counts.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row for each day and session.")
 @json_option
 def usage(
     everywhere: bool, since: datetime | None, until: datetime | None, as_csv: bool, as_json: bool
 ) -> None:
     """Add up hours and tokens by day and by session."""
-    first, last = since.date() if since else date.min, until.date() if until else date.max
-    if first > last or (as_csv and as_json):
-        raise click.UsageError("--since is after --until." if first > last else "Choose --csv or --json.")
-    survey = Survey(workspace())
-    used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
-    sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)
-    names = {session.id: session.name for session in survey.sessions}
-    limits = read_limits(survey.workspace, used, survey.now)
-    if since or until:
-        # Claude Code reports a thread's cost as one sum, with no days.
-        used, costs = used.within(lambda day: first <= day <= last), {}
-        sheet = {
-            key: chosen
-            for key, days in sheet.items()
-            if (chosen := {day: days[day] for day in days if first <= day <= last})
-        }
-    if as_csv:
-        here = survey.workspace
-        click.echo(usage_csv(used, sheet, names, "" if everywhere else here.name or here.root.name), nl=False)
+    days = since.date() if since else date.min, until.date() if until else date.max
+    if days[0] > days[1]:
+        raise click.UsageError("--since is after --until.")
+    if (as_csv and as_json) or (everywhere and wants_all()):
+        raise click.UsageError("--csv excludes --json, and --all excludes -A.")
+    rows: list[list[object]] = []
+    data, text = for_each(lambda found: _read(found, everywhere, days, rows))
+    if not as_csv:
+        report(as_json, data, text)
         return
-    data, codex = usage_json(used, sheet, names, costs), usage_json(used.codex or Usage(), None, names, {})
-    text, theirs = _table(data), _table(codex)
-    data |= {
-        "codex": codex,
-        "limits": [
-            {
-                "name": limit.name,
-                "percent": round(limit.percent),
-                "resets": iso(limit.resets),
-                "runs_out": iso(limit.runs_out),
-                "top_session": limit.top_session,
-                "account": limit.account,
-            }
-            for limit in limits
-        ],
-    }
-    nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
-    nothing = "No thread was used in those days." if since or until else nothing
-    lines = [text, *(limit.words(survey.now) for limit in limits), theirs and f"\nCodex\n{theirs}"]
-    report(as_json, data, "\n".join(filter(None, lines)).strip() or nothing)
+    for problem in data.get("problems", ()):
+        warn(f"{problem['workspace']} is left out: {problem['message']}")
+    click.echo(billing_csv(rows), nl=False)
 
 
 @command("fanout")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import time
 
+from cockpit.agents.claude.hook_words import denial, todo_subjects
 from cockpit.base.files import phrases
 from cockpit.base.files.decoding import keep_to_the_standard_library
-from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.recent_records import recent
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.core.sessions.fanout_log import fanout_log
@@ -27,28 +26,22 @@ _LONGEST_REVIEW = 50
 def before_subagent(event: HookEvent, session: str) -> dict[str, Any] | None:
     workspace = open_workspace(event.root)
     if workspace.config.blocked_mode == "hard" and (titles := _overdue(workspace, session)):
-        return _deny(
-            event,
-            f"Cockpit: session {session} starts no subagents until the user has decided what has waited on "
-            f"them for over a day. Do not retry. Ask them about:\n{phrases.quotation(titles, 1000)}",
+        return denial(
+            f"Cockpit: session {session} starts no subagents until the user has decided what is overdue. "
+            f"Do not retry. Ask them about:\n{phrases.quotation(titles, 1000)}"
         )
     verdict, limit = _admit(event, workspace, session)
     spent = f"Cockpit: session {session} has used its {limit} subagent starts for today."
     if verdict == "deny":
         advice = "Do not retry. Ask the user to bank this session; they can allow more from Cockpit."
-        return _deny(event, f"{spent} {advice}")
+        return denial(f"{spent} {advice}")
     vote, opinion = _review(event, workspace) if verdict != "allow" else (None, "")
     if vote == "reject":
-        return _deny(event, f"{spent} {opinion}\nRewrite the prompt, or do the work without a subagent.")
+        return denial(f"{spent} {opinion}\nRewrite the prompt, or do the work without a subagent.")
     if verdict == "warn":
         told = f"{spent} Start more only if the work needs it. {opinion}"
         return {"systemMessage": spent, **event.inject(told.strip())}
     return event.inject(f"Cockpit: {opinion}") if opinion else None
-
-
-def _deny(event: HookEvent, reason: str) -> dict[str, Any]:
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
 
 
 def _overdue(workspace: Workspace, session: str) -> str:
@@ -78,22 +71,14 @@ def _review(event: HookEvent, workspace: Workspace) -> tuple[str | None, str]:
     return done.verdict, done.for_thread("this subagent's prompt") if done.verdict else ""
 
 
-def _todo_subjects(event: HookEvent) -> set[str]:
-    """The user's own logger may write to-do items with no `tool`; only the transcript tells them apart."""
-    subjects: set[str] = set()
-    with contextlib.suppress(OSError), open(str(event.fields.get("transcript_path")), "rb") as transcript:
-        for line in (line for line in transcript if b'"TaskCreate"' in line):
-            with contextlib.suppress(ValueError, LookupError, AttributeError, TypeError):
-                row = parse_json(line.decode(errors="replace"))
-                blocks = row["message"]["content"] if row.get("type") == "assistant" else []
-                subjects.update(b["input"].get("subject") for b in blocks if b.get("name") == "TaskCreate")
-    return subjects
-
-
 def _admit(event: HookEvent, workspace: Workspace, session: str) -> tuple[str, int]:
     now = time.time()
     lines = recent(fanout_log(workspace), now - _DAY, now)
     calls = [call for call in lines if call.owner in (session, event.thread) and call.is_dispatch]
-    todos = _todo_subjects(event) if any(not call.tool for call in calls) else set()
+    todos = (
+        todo_subjects(str(event.fields.get("transcript_path")))
+        if any(not call.tool for call in calls)
+        else set()
+    )
     logged = [call.ts for call in calls if call.tool or call.subject not in todos]
     return admit(workspace, session, str(event.fields.get("tool_use_id") or ""), logged, now)

@@ -8,6 +8,7 @@ import json
 import os
 import re
 
+from cockpit.agents.claude.hook_words import denial
 from cockpit.base.files.folders import drafts_folder
 
 # Words that cannot run anything. PowerShell also ends a string at a curly quote, and has no \ escape.
@@ -36,5 +37,4 @@ def guard(data: bytes) -> dict[str, object]:
     except (ValueError, LookupError, TypeError):
         pass
     reason = "This fork only banks. Write the draft file, then run `cockpit bank N --entry DRAFT`, alone."
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+    return denial(reason)

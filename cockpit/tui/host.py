@@ -45,6 +45,7 @@ class ShownPage(Protocol):
 
 class HomePage(ShownPage, Protocol):
     zoomed: bool
+    walked: tuple[str, list[str]] | None
 
     def pick_when_listed(self, key: str) -> None: ...
     def toggle_ended(self) -> None: ...

@@ -107,3 +107,17 @@ async def test_the_demos_request_can_be_answered(monkeypatch):
             await offered(driver)
             await driver.press("a")
             await driver.hears("Allowed: npm run migrate")
+
+
+async def test_next_goes_to_a_held_up_thread_before_the_next_finished_one(project):
+    for number, status in enumerate(("idle", "idle", "waiting"), 1):
+        made = project.thread()
+        made.prompt(ago(20 - number), "Go on")
+        made.reply(ago(19 - number), "The table is unused. Should I drop it?", 9000)
+        made.register(ago(10 - number), status)
+        project.session(str(number), threads=[made])
+    async with driving(project.workspace) as driver:
+        await driver.sees("? asks you")
+        assert driver.app.desk.board.row("1").lead_in == "The table is unused."
+        await driver.press("1", "n")
+        assert driver.app.home.row.id == "3"

@@ -50,7 +50,6 @@ class Payload(Struct):
     cwd: str = ""
     session_id: str | None = None
     source: Any = None
-    cli_version: str = ""
     history_mode: str = ""
     forked_from_id: str | None = None
     subagent_history_start_ordinal: int | None = None

@@ -127,4 +127,8 @@ def patch_lines(patch: str, only: str = "") -> Iterator[DiffLine]:
             old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
             yield DiffLine(name, "@", new, line)
         elif line.startswith(("--- ", "+++ ")) and not only and "/dev/null" not in line:
-            name = re.sub(r"^[ab]/", "", line[4:].partition("\t")[0].strip().strip('"'))
+            name = line[4:].partition("\t")[0].strip()
+            if name.startswith('"'):  # Git spells unusual bytes as C does.
+                escaped = name[1:-1].encode(errors="replace").decode("unicode_escape", "replace")
+                name = escaped.encode("latin-1", "replace").decode(errors="replace")
+            name = re.sub(r"^[ab]/", "", name)

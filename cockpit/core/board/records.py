@@ -63,6 +63,8 @@ class BoardRow(Struct, frozen=True):
     """Those of all its threads, oldest first."""
     question: str = ""
     """What its last turn seems to have ended by asking."""
+    lead_in: str = ""
+    """What it said just before that question."""
     line: str = ""
     """What it asks, is doing or last said."""
     replies: tuple[KeptReply, ...] = ()

@@ -12,6 +12,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.audit.report import AuditFinding, dismiss_habit
+from cockpit.features.audit.shell import without_folder
 from cockpit.features.evals.cases import case_files, name_for, write_new
 from cockpit.features.memory.destinations import NewMemory
 from cockpit.features.memory.remember import remember
@@ -62,7 +63,10 @@ def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
         examples.append(word[0].removeprefix(option))
         return f'{option}"${{{len(examples)}}}"'
 
-    command, name = _WORD.sub(argument, lines[-1]), name or name_for(" ".join(lines[-1].split()[:2]))
+    command, name = (
+        _WORD.sub(argument, lines[-1]),
+        name or name_for(" ".join(without_folder(lines[-1]).split()[:2])),
+    )
     path = workspace.root / f".claude/scripts/{name}.sh"
     place = workspace.relative(path)
     example = f"bash {place} {shorten(' '.join(examples), 400)}"

@@ -52,10 +52,12 @@ def repeated_prompts(threads: list[Thread]) -> Iterator[Habit]:
 
 
 def repeated_commands(threads: list[Thread]) -> Iterator[Habit]:
-    run = (s._replace(text=without_folder(s.text)) for thread in threads for s in thread if s.kind == "shell")
-    long = (step for step in run if 60 <= len(step.text) < 600 and not is_everyday(step.text))
-    parts = ((frozenset(re.findall(r"-*[^\W\d_]+", step.text)), step) for step in long)
+    # The index holds only the two ends of a longer line.
+    whole = (s for thread in threads for s in thread if s.kind == "shell" and len(s.text) < 600)
+    run = ((without_folder(step.text), step) for step in whole)
+    long = ((line, step) for line, step in run if len(line) >= 60 and not is_everyday(line))
+    parts = ((frozenset(re.findall(r"-*[^\W\d_]+", line)), step) for line, step in long)
     for common, steps in _groups(parts, 0.65):
         if steps[3:] and len({step.text for step in steps}) >= 3 and len({s.thread for s in steps}) >= 2:
-            message = f"A long command keeps being rebuilt: {shorten(steps[-1].text, 100)}"
+            message = f"A long command keeps being rebuilt: {shorten(without_folder(steps[-1].text), 100)}"
             yield Habit("repeated-command", common, message, steps)

@@ -3,7 +3,8 @@
 import re
 
 _FOLDER = re.compile(r"""\A\s*cd\s+(?:"[^"]*"|\S+)\s*(?:&&|;)\s*""")
-_QUOTED = re.compile(r"""(?s)<<-?\s*['"]?(\w+).*?(?:\n\s*\1\b|\Z)|"(?:[^"\\]|\\.)*"|'[^']*'""")
+_HERE_DOCUMENT = re.compile(r"""(?s)<<-?\s*['"]?(\w+).*?(?:\n\s*\1\b|\Z)""")
+_QUOTED = re.compile(r"""(?s)"(?:[^"\\]|\\.)*"|'[^']*'""")
 TEST_RUN = re.compile(
     r"\b(?:pytest|jest|vitest|mocha|rspec|phpunit|tox|ctest|unittest|nextest"
     r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvn|gradlew?|dotnet|mix|rails|rake|swift|flutter|playwright)"
@@ -24,7 +25,8 @@ def without_folder(line: str) -> str:
 
 def commands_in(line: str) -> list[str]:
     """Without their quoted text, so that a message about a flag is not taken for the flag."""
-    return [part.strip() for part in re.split(r"&&|\|\||[;|\n]", _QUOTED.sub("''", line)) if part.strip()]
+    bare = _QUOTED.sub("''", _HERE_DOCUMENT.sub("", line))
+    return [part.strip() for part in re.split(r"&&|\|\||[;|\n]", bare) if part.strip()]
 
 
 def is_everyday(line: str) -> bool:

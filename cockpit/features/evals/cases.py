@@ -165,3 +165,10 @@ def write_new(workspace: Workspace, files: Mapping[Path, str], *, by_user: bool)
         create(path, data)
     if was_trusted:
         trust.accept(workspace.root, editions(workspace), TOPIC)
+
+
+def add_case(workspace: Workspace, session: str, prompt: str, expected: str, *, by_user: bool) -> str:
+    """Returns its folder."""
+    files = case_files(workspace, f"sessions/{session}", prompt, expected)
+    write_new(workspace, files, by_user=by_user)
+    return workspace.relative([*files][-1].parent)

@@ -58,10 +58,13 @@ def improve(
 
     with Lock(workspace.root / f"{file}.experiment", 0):
         state = experiments(workspace).get(file)
-        if state and state.basis == basis and state.has_won and caller.unattended:
-            return state  # It still waits for the user, and another night would overwrite it.
+        if state and state.basis == basis and state.is_finished and caller.unattended:
+            return state  # Nothing has changed, so another night would only pay for the same answer.
         if not state or state.basis != basis or state.is_finished:
-            state = Experiment(file, basis, instructions[file], instructions[file])
+            earlier = [*state.earlier, *state.tries][-50:] if state and state.basis == basis else []
+            lost = [one for one in earlier if not one.outcome.startswith("kept")]
+            text = instructions[file]
+            state = Experiment(file, basis, text, text, earlier=lost, undo=state.undo if state else None)
         most = runs * (len(seen) * (1 + max(0, allowed.tries - len(state.tries))) + 2 * len(held_out))
         limits = f" It also stops after {allowed.tries} tries or {allowed.minutes:g} minutes."
         agree(cost_words(workspace, suite, most, allowed.dollars) + limits)
@@ -77,7 +80,10 @@ def outcome(state: Experiment) -> tuple[dict[str, Any], str]:
     data = {"file": state.file, "won": state.has_won, "before": before, "after": after, "diff": diff}
     data |= {"tries": tries, "cost_usd": state.cost, "stopped": state.stopped}
     lines = [f"{number}. {one['why']} It was {one['outcome']}." for number, one in enumerate(tries, 1)]
-    lines.append(f"It stopped because {state.stopped or 'it was cut off'}, and cost ${state.cost:.2f}.")
+    if not (state.stopped or state.is_finished):
+        lines.append(f"It has cost ${state.cost:.2f} so far. If it is not running, start it again to go on.")
+        return data, "\n".join(lines)
+    lines.append(f"It stopped because {state.stopped}, and cost ${state.cost:.2f}.")
     if len(state.held_out) == 2:
         scores = f"The held-out cases scored {percent(before)} before and {percent(after)} after."
         lines += ["", diff, "", f"{scores} The verdict is {difference(*state.held_out).words}."]
@@ -89,9 +95,12 @@ def apply_result(workspace: Workspace, file: str, *, undo: bool = False) -> None
     state = experiments(workspace).get(file)
     if variable := agent_variable():
         raise CockpitError(f"Only you can do that, and {variable} says that this is a thread.")
-    if not (state and state.has_won):
+    if state and undo and state.undo:
+        old, new = state.undo
+    elif state and state.has_won:
+        old, new = (state.best, state.original) if undo else (state.original, state.best)
+    else:
         raise CockpitError(f"No experiment has found a better {file}.")
-    old, new = (state.best, state.original) if undo else (state.original, state.best)
 
     def change(document: Document) -> None:
         if document.text.rstrip("\n") != old.rstrip("\n"):
@@ -104,3 +113,5 @@ def apply_result(workspace: Workspace, file: str, *, undo: bool = False) -> None
                 document.splice(start, end, lines[first:last])
 
     edit_document(workspace.root / file, change)
+    with state_file.edit(_path(workspace), _Stored) as stored:
+        stored[file]["undo"] = None if undo else [new, old]

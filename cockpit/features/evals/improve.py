@@ -52,6 +52,10 @@ class Experiment(Struct):
     seconds: float = 0
     stopped: str = ""
     is_finished: bool = False
+    earlier: list[Try] = []
+    """What finished experiments with the same basis tried."""
+    undo: tuple[str, str] | None = None
+    """The file after and before the edit that was last applied."""
 
     @property
     def has_won(self) -> bool:
@@ -114,7 +118,7 @@ class Loop:
             run = short[case.name]
             fields = {"prompt": case.prompt, "graders": case.graders, "reply": run.reply, "fault": run.why}
             parts.append(f"A run that fell short:\n{quotation(json.dumps(fields, ensure_ascii=False), 8000)}")
-        for one in self.state.tries:
+        for one in (*self.state.earlier, *self.state.tries):
             edit = json.dumps([one.proposal.old, one.proposal.new], ensure_ascii=False)
             parts.append(f"Already tried, and {one.outcome}:\n{quotation(edit, 1500)}")
         return "\n\n".join(parts)
@@ -137,7 +141,10 @@ class Loop:
             return Try(edit, "refused, as it does not fit the file")
         if len(text.encode()) > max(self.allowed.size, len(state.best.encode())):
             return Try(edit, "refused, as the file would be too large")
-        if any((one.proposal.old, one.proposal.new) == (edit.old, edit.new) for one in state.tries):
+        if any(
+            (one.proposal.old, one.proposal.new) == (edit.old, edit.new)
+            for one in (*state.earlier, *state.tries)
+        ):
             return Try(edit, "refused, as it was tried before")
         found = difference(last, done := self._measured(seen, text))
         if found.verdict != "better":

@@ -1,6 +1,7 @@
 """The scores that are kept, and the two ways to get one."""
 
 import contextlib
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -66,7 +67,10 @@ def standings(workspace: Workspace) -> list[SuiteStanding]:
 def cost_words(workspace: Workspace, suite: str, runs: int, dollars: float) -> str:
     last = state_file.load(_path(workspace), _Kept).get(suite, [])[-1:]
     guess = f", for about ${runs * last[0]['run_cost']:.2f}" if last else ""
-    return f"This makes up to {phrases.count(runs, 'run')} of Claude{guess}. It stops at ${dollars:.2f}."
+    payer = " They are billed to ANTHROPIC_API_KEY." * bool(os.environ.get("ANTHROPIC_API_KEY"))
+    return (
+        f"This makes up to {phrases.count(runs, 'run')} of Claude{guess}.{payer} It stops at ${dollars:.2f}."
+    )
 
 
 def _side(done: Measurement) -> dict[str, Any]:

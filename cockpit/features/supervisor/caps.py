@@ -21,7 +21,7 @@ class Cap(NamedTuple):
     @property
     def words(self) -> str:
         if self.key == "budget_usd":
-            return f"${self.used:.2f} of its ${self.limit:g}"
+            return f"{f'${self.used:.2f}' if self.used else 'an unknown part'} of its ${self.limit:g}"
         return f"{round(self.used, 2):g} of its {self.limit:g} hours"
 
 

@@ -60,12 +60,15 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     sheet: defaultdict[str, dict[date, Hours]] = defaultdict(lambda: defaultdict(Hours))
     prompts: dict[float, set[str | None]] = {}
     for thread, payer in payers.items():
+        # What a thread did before it joined this session stays with the one that it worked for then.
+        binding = survey.filing.binding(thread)
+        joined = binding.at if binding.before else 0
         for summary in _summaries(survey, thread):
             for ts in () if summary.head.scripted else summary.typed:
-                prompts.setdefault(ts, set()).add(payer)
-            if payer is not None:
-                for quarter, seconds in summary.busy.items():
-                    sheet[payer][local_day(quarter * QUARTER_HOUR)].agents += seconds / 3600
+                prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
+            for quarter, seconds in summary.busy.items():
+                if (owner := binding.before if (quarter + 1) * QUARTER_HOUR <= joined else payer) is not None:
+                    sheet[owner][local_day(quarter * QUARTER_HOUR)].agents += seconds / 3600
 
     def credit(ts: float, seconds: float) -> None:
         for payer in prompts[ts]:
@@ -85,3 +88,8 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
 def total_hours(sheet: Timesheet, session: str | None = None, day: date | None = None) -> Hours:
     chosen = (days for owner, days in sheet.items() if session in (None, owner))
     return Hours.sum(days[one] for days in chosen for one in (days.keys() & {day} if day else days))
+
+
+def hours_within(sheet: Timesheet, first: date, last: date) -> Timesheet:
+    chosen = {key: {day: days[day] for day in days if first <= day <= last} for key, days in sheet.items()}
+    return {key: days for key, days in chosen.items() if days}

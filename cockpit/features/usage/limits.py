@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
-from cockpit.base.files.dates import DAY, short
+from cockpit.base.files.dates import DAY, iso, short
 from cockpit.base.files.paths import from_home
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.status_file import status_folder
@@ -27,6 +27,11 @@ class RateLimit(Struct, frozen=True):
     top_session: str | None
     account: str
     """Claude Code's config folder."""
+
+    def as_json(self) -> dict[str, object]:
+        times = {"resets": iso(self.resets), "runs_out": iso(self.runs_out)}
+        owners = {"top_session": self.top_session, "account": self.account}
+        return {"name": self.name, "percent": round(self.percent), **times, **owners}
 
     def words(self, now: float) -> str:
         end = f"runs out in ~{phrases.span(self.runs_out - now)}" if self.runs_out else "will last"

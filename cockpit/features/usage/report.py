@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any
 
@@ -37,14 +38,19 @@ def _as_text(name: str) -> str:
     return name if is_plain or not name else f"'{name}"
 
 
-def usage_csv(used: Usage, sheet: Timesheet, names: dict[str, str], workspace: str) -> str:
-    """A row for each day and session."""
+def billing_rows(
+    used: Usage, sheet: Timesheet, names: dict[str, str], workspace: str
+) -> Iterator[list[object]]:
+    """One for each day and session."""
     tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
     hours = {(day, key): part for key, days in sheet.items() for day, part in days.items()}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()])
     for day, key in sorted(tokens.keys() | hours.keys()):
         figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
-        writer.writerow([day, _as_text(workspace), key, _as_text(names.get(key, "")), *figures.values()])
+        yield [day, _as_text(workspace), key, _as_text(names.get(key, "")), *figures.values()]
+
+
+def billing_csv(rows: Iterable[list[object]]) -> str:
+    text = io.StringIO()
+    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()]
+    csv.writer(text, lineterminator="\n").writerows([titles, *rows])
     return text.getvalue()

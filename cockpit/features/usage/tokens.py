@@ -32,14 +32,14 @@ class Usage:
     codex: "Usage | None" = None
     """Codex's, if it has any. They are another company's tokens, so they are never added to Claude's."""
 
-    def within(self, days: Callable[[date], bool]) -> "Usage":
-        counts = functools.cache(lambda quarter: days(local_day(quarter * QUARTER_HOUR)))
+    def within(self, first: date, last: date) -> "Usage":
+        counts = functools.cache(lambda quarter: first <= local_day(quarter * QUARTER_HOUR) <= last)
         files = {
             owner: [{quarter: one[quarter] for quarter in one if counts(quarter)} for one in files]
             for owner, files in self.files.items()
         }
         used = {owner: files[owner] for owner in files if any(files[owner])}
-        return Usage(used, self.paths, self.codex and self.codex.within(days))
+        return Usage(used, self.paths, self.codex and self.codex.within(first, last))
 
     def by_session(self, since: float = 0, under: str = "") -> dict[str, Tokens]:
         """Only the files `under` a folder count."""

@@ -6,7 +6,7 @@ from cockpit.agents.transcript import USER
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
-from cockpit.features.evals.cases import case_files, write_new
+from cockpit.features.evals.cases import add_case
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Option, Picker
 
@@ -24,6 +24,5 @@ async def make_case(app: Host, row: BoardRow) -> None:
     )
     prompt = await app.push_screen_wait(picker)
     if prompt and (expected := await app.push_screen_wait(Ask("What would a good answer have done?"))):
-        files = case_files(app.workspace, f"sessions/{row.id}", prompt, expected)
-        await asyncio.to_thread(write_new, app.workspace, files, by_user=True)
-        app.report(f"The case is in {app.workspace.relative([*files][-1].parent)}.")
+        folder = await asyncio.to_thread(add_case, app.workspace, row.id, prompt, expected, by_user=True)
+        app.report(f"The case is in {folder}.")

@@ -29,7 +29,7 @@ async def _decide_at_the_cap(app: Host, finding: Finding, session: Session) -> N
             getattr(session, finding.value),
         )
         if typed := await app.push_screen_wait(
-            Ask(f"The cap of {session.label}, in {unit}", f"{now or 0:g}")
+            Ask(f"The cap of {session.label}, in {unit}", f"{1.5 * (now or 0):g}")
         ):
             await asyncio.to_thread(edits.set_limits, session, **{finding.value: typed_amount(typed)})
             app.report(f"The cap of {session.label} is now {typed.strip()} {unit}.")

@@ -75,7 +75,12 @@ async def select_next(app: Host) -> None:
         app.report("Nothing needs you.")
         return
     keys, current = [row.key for row in rows], app.home.row
+    blocked = [piece.row.key for piece in pieces if piece.kind == "needs-you"]
     index = keys.index(current.key) + 1 if current and current.key in keys and app.page is app.home else 0
+    # A walk that begins in the middle must not pass over a thread that is held up.
+    if index and blocked and keys[index - 1] not in blocked and app.home.walked != (keys[index - 1], blocked):
+        index = keys.index(blocked[0])
+    app.home.walked = keys[index % len(keys)], blocked
     await app.turn_to("sessions")
     app.home.pick(rows[index % len(rows)])
 

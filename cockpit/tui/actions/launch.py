@@ -13,6 +13,7 @@ from cockpit.agents.claude.command import reopen_by_hand
 from cockpit.agents.codex.command import reopen_argv
 from cockpit.agents.records import Process
 from cockpit.agents.transcript import CLAUDE, CODEX
+from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
 from cockpit.core.actions.cycle import cycle
@@ -122,14 +123,30 @@ async def _counted(app: Host) -> Board:
     return app.board
 
 
+def _announce(app: Host, lists: int) -> None:
+    if lists > 1:
+        app.report(f"There is a list for each of {lists} workspaces, one after the other.")
+
+
+def _hours_today(desk: Host) -> str:
+    from cockpit.features.usage.hours import read_hours, total_hours
+
+    hours = total_hours(read_hours(desk.survey()), day=local_day(desk.board.now)).attended
+    return f"{hours:.1f} hours in {desk.workspace.name or desk.workspace.root.name}"
+
+
 async def restore_all(app: Host) -> None:
     found = [(desk, restore_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
+    _announce(app, sum(bool(steps) for _, steps in found))
     for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
         await restore(launcher_for(desk), steps)
 
 
 async def close_the_day(app: Host) -> None:
     found = [(desk, day_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
+    if hours := [await asyncio.to_thread(_hours_today, desk) for desk, steps in found if steps]:
+        app.report(f"Today you spent {', '.join(hours)}.")
+    _announce(app, len(hours))
     for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
         await end_of_day(launcher_for(desk), steps)
 

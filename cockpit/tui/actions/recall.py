@@ -53,7 +53,9 @@ def refresh_talk(app: Host) -> None:
 class RecallDialog(Dialog[Hit]):
     def __init__(self, app: Host) -> None:
         super().__init__(
-            "Recall", [("enter", "open"), ("ctrl+t", "notes only"), ("escape", "close")], "-wide"
+            f"Recall in {app.workspace.name}" if app.workspace.name else "Recall",
+            [("enter", "open"), ("ctrl+t", "notes only"), ("escape", "close")],
+            "-wide",
         )
         self._cockpit, self._transcripts = app, True
         self._input = Input(placeholder="What do we know about…", compact=True, select_on_focus=False)

@@ -131,7 +131,7 @@ class BriefPage(Page):
 
     def _selected_finding(self) -> Finding:
         if self._finding is None:
-            raise CockpitError("Select one of the supervisor's findings first.")
+            raise CockpitError("This works only on a finding. Pending items are decided in Triage.")
         return self._finding
 
     async def do_dismiss(self) -> None:

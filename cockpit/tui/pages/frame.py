@@ -80,7 +80,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:
         app = self.cockpit
-        return [bars.alert_strip(app.whole, app.risks, app.is_snoozed, app.keys, width)]
+        return [bars.alert_strip(app.whole, app.risks, app.is_snoozed, app.keys, width, app.name)]
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []

@@ -54,6 +54,8 @@ class Home(WithAnswers):
         super().__init__()
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
+        self.walked: tuple[str, list[str]] | None = None
+        """The row that `next` last selected, and those that were held up then."""
         self._tab = 0
         self._panes_of: Host | None = None
         self._said: SurveyLoader[tuple[str, float], list[Said]] = SurveyLoader(

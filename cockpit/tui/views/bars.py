@@ -78,14 +78,21 @@ def alert_strip(
     snoozed: Callable[[BoardRow], bool],
     keys: Mapping[str, str],
     width: int,
+    workspace: str = "",
 ) -> Line:
+    """On a board of several workspaces, the risks are those of the one that is named."""
     if board.partial:
         return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and not snoozed(p.row)]
     alarms = sum(piece.kind in _MARKS for piece in pieces)
+    place = f"{workspace}: " if workspace else ""
     # A collision goes before a mere warning, and the other risks after.
     collisions, others = (
-        [Span(f" ! {risk.headline}  ", "warn", "supervisor") for risk in risks if risk.is_collision == first]
+        [
+            Span(f" ! {place}{risk.headline}  ", "warn", "supervisor")
+            for risk in risks
+            if risk.is_collision == first
+        ]
         for first in (True, False)
     )
     for name_width in (20, 10, 0):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from benchmarks.audit import outcomes, play, quality
+from cockpit.features.audit.shell import commands_in
 from cockpit.features.evals.cases import trusted_cases
 from support import model_api
 from support.pilot import driving
@@ -107,3 +108,15 @@ def test_a_review_is_asked_for_only_if_there_is_something_to_review(project, mod
     model.answer = lambda request: "Keep going."
     assert (project.json("audit", "--review")["review"] == "Keep going.") == bool(times)
     assert not times or only(project)["id"] in model.sent()
+
+
+def test_a_wrapper_keeps_its_folder_and_is_never_drafted_from_part_of_a_line(project):
+    habit(project, QUERY.replace("shell: ", "shell: cd site/dist && "), times=4)
+    habit(project, "shell: cd a/long/way/down && mirror " + "--option{n}=value " * 60, times=4)
+    (file,) = project.json("audit", "wrapper", only(project)["id"])["files"]
+    assert "\ncd site/dist && adreport" in file["text"]
+
+
+def test_a_commit_message_about_a_flag_is_no_bypass():
+    line = """git commit -m "$(cat <<'EOF'\nForbid "--no-verify"\nEOF\n)" && git push --no-verify"""
+    assert commands_in(line) == ["git commit -m ''", "git push --no-verify"]

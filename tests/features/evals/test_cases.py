@@ -1,6 +1,13 @@
+import os
+
 import pytest
 
+from cockpit.agents.llm.caller import Caller
+from cockpit.features.evals import experiments
 from cockpit.features.evals.cases import trusted_cases
+from cockpit.features.evals.improve import Allowed, ProposedEdit
+from cockpit.features.evals.instructions import instructions_of
+from cockpit.features.evals.measure import CaseRun, Measurement
 from support.evals import add_case, furnish_evals, trust_cases
 from support.pilot import driving
 
@@ -65,3 +72,43 @@ async def test_one_key_or_command_turns_an_exchange_into_a_case(project):
     assert {(c.prompt, c.graders[0]["criteria"]) for c in cases} == {
         *(("Please start", "It asks first."), ("Please start", "Wait"))
     }
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_a_revision_is_read_through_its_own_links_and_imports(project):
+    project.write("AGENTS.md", "Be brief. @style.md\n")
+    project.write("style.md", "Name the currency.\n")
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        project.git(*step)
+    before = instructions_of(project.workspace, "project")
+    assert instructions_of(project.workspace, "project", "HEAD") == before
+    project.write("AGENTS.md", "Be brief.\n")
+    assert (
+        instructions_of(project.workspace, "project", "HEAD")
+        == before
+        != instructions_of(project.workspace, "project")
+    )
+
+
+def test_a_later_night_neither_repeats_itself_nor_takes_the_undo_away(project, monkeypatch):
+    furnish_evals(project, 12)
+    edits, before = ["Name the currency.", "Smile."], project.read("CLAUDE.md")
+
+    def measure(cases, given, *_):
+        return Measurement(
+            [CaseRun(c.name, 0.9 * ("currency" in given["CLAUDE.md"])) for c in cases] * 3, 0.01
+        )
+
+    monkeypatch.setattr(experiments, "with_claude", lambda *_: measure)
+    monkeypatch.setattr(experiments, "model_proposer", lambda _: lambda _: ProposedEdit(edits.pop(0)))
+
+    def night():
+        caller = Caller(project.workspace, "job", unattended=True)
+        return experiments.improve(caller, "CLAUDE.md", Allowed(5, 1, 9, 999), str, str).has_won
+
+    assert night()
+    project.run("evals", "apply", "CLAUDE.md")
+    assert (night(), night(), edits) == (False, False, [])
+    project.run("evals", "apply", "CLAUDE.md", "--undo")
+    assert project.read("CLAUDE.md") == before

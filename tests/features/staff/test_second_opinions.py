@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from cockpit.features.staff.funnel_input import read_patch
 from support import model_api
 from support.mock_api import text_of
 from support.model_api import Fault, python_line
@@ -164,3 +165,7 @@ def test_scores_and_advice_move_the_weights_of_their_domain_alone(project, model
     assert [(one["domain"], one["weight"]) for one in project.json("review", "record")["domains"]] == [
         ("copy", 0.5)
     ] * 2
+
+
+def test_a_name_that_git_quotes_is_read_as_it_is_spelled():
+    assert list(read_patch(PATCH.replace("b/pay.py", r'"b/pr\303\274fen.py"'))) == ["prüfen.py"]

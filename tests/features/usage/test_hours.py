@@ -6,6 +6,8 @@ from datetime import datetime
 
 import pytest
 
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.handoff.catch_up import join_session
 from support.pilot import driving
 
 NINE = datetime(2026, 3, 2, 9).timestamp()
@@ -49,6 +51,11 @@ def test_a_minute_with_another_client_is_not_billed_here_too(project):
     assert minutes(project.json("usage")) == 61
     project.run("workspaces", "add", other)
     assert minutes(project.json("usage")) == 31
+    project.run("workspaces", "add", ".", "--name", "mine")
+    clients = {one["workspace"]: minutes(one) for one in project.json("usage", "-A")["workspaces"]}
+    assert clients == {"other-client": 30, "mine": 31}
+    rows = csv.DictReader(io.StringIO(project.run("usage", "-A", "--csv").stdout))
+    assert [(row["workspace"], row["hours"]) for row in rows] == [("other-client", "0.5"), ("mine", "0.5167")]
 
 
 def test_a_script_is_not_the_user_and_reading_in_steps_changes_nothing(project):
@@ -94,3 +101,16 @@ async def test_the_screen_shows_hours(project):
         await driver.press("U")
         await driver.sees("2.4")
         assert "Agent h" in driver.text
+
+
+def test_hours_stay_with_the_session_that_a_thread_worked_for_then(project):
+    thread = work(project, [0, 10, 120, 125])
+    project.session(threads=[thread])
+    project.session("40")
+    survey = Survey(project.workspace, NINE + 3600)
+    join_session(survey, survey.session("40"), thread.id)
+    sessions = project.json("usage")["sessions"]
+    assert {one["id"]: (minutes(one), minutes(one, "agent_hours")) for one in sessions} == {
+        "32": (11, 2),
+        "40": (6, 2),
+    }
