@@ -18,6 +18,8 @@ ALLOWED = {
 ALLOWED_PREFIXES = ("PYTEST_", "COCKPIT_TEST_", "TEXTUAL_SNAPSHOT", "WINE", "HF_HUB_")
 # The snapshots were drawn with the paths and commands of Linux and macOS.
 collect_ignore = ["tui/test_snapshots.py"] if sys.platform == "win32" else []
+# For `benchmarks`. It goes last, so that an installed Cockpit is the one under test.
+sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 
 @pytest.fixture(autouse=True)

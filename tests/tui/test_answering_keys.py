@@ -93,9 +93,15 @@ async def test_a_kept_reply_can_be_changed_and_cancelled(project, thread):
         await driver.press("m", *"Yes", "enter")
         await driver.hears("no safe way")
         await driver.sees("did not get your reply")
-        await driver.press("m", "enter", "e", "end", "!", "enter")
+        await driver.press("m", "enter")
+        await driver.sees("cancel it")
+        await driver.press("e")
+        await driver.sees("Change the reply")
+        await driver.press("end", "!", "enter")
         await driver.sees("Your reply: Yes!")
-        await driver.press("m", "enter", "x")
+        await driver.press("m", "enter")
+        await driver.sees("cancel it")
+        await driver.press("x")
         await driver.until(lambda: not driver.app.home.row.replies)
 
 

@@ -110,6 +110,7 @@ async def test_the_detail_tabs_evidence_and_mouse(demo):
     await demo.press("escape", "D")
     await demo.sees("12 prompts, 4 files")
     await demo.press("escape")
+    await demo.sees("Sessions  Brief")
     await demo.pilot.click("#tabs", offset=(demo.text.index("Brief"), 0))
     await demo.sees("Who needs me")
 

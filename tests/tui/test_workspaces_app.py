@@ -47,7 +47,8 @@ async def test_what_waits_in_any_workspace_is_shown_and_reached(project, ads):
         await driver.until(lambda: driver.app.desk.name == "shop")
 
 
-async def test_a_missing_workspace_marks_only_its_own_heading(project, ads):
+async def test_a_missing_workspace_marks_only_its_own_heading(project, ads, monkeypatch):
+    monkeypatch.chdir(project.home)
     shutil.rmtree(project.root)
     async with driving(None) as driver:
         assert "shop  ✗" in driver.text and "ads/32 Of ads" in driver.text

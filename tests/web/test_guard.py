@@ -15,6 +15,7 @@ from cockpit.cli import web as command
 from cockpit.core.actions.alerts import Alerts
 from cockpit.web import devices
 from support.hooks import asking, held
+from support.shared import UNDER_WINE
 from support.web import Served
 
 PAGES = ("/", "/sessions", "/session?n=32", "/triage", "/brief", "/search?q=key", "/preferences", "/events")
@@ -107,7 +108,7 @@ def test_it_refuses_plain_http_beyond_loopback_an_agent_and_a_missing_extra(proj
     assert "'.[web]'" in project.run("web", code=1).output
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+@pytest.mark.skipif(UNDER_WINE or not shutil.which("openssl"), reason="needs openssl")
 def test_with_tls_files_the_cookie_is_secure(project):
     pem = str(project.home / "own.pem")
     making = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", pem, "-out", pem]

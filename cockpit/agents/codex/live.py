@@ -24,9 +24,11 @@ if TYPE_CHECKING:
 def _programs() -> "list[psutil.Process]":
     import psutil
 
-    return [
-        one for one in psutil.process_iter(["name"]) if (one.info["name"] or "").lower().startswith("codex")
-    ]
+    found = []
+    for program in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            found += [program] * program.name().lower().startswith("codex")
+    return found
 
 
 class Writers:

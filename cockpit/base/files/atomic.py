@@ -80,7 +80,10 @@ def _write(
     mode: int | None = None,
 ) -> bool:
     """Write a hidden file beside the target, and let `put` move it into place."""
-    target = os.path.realpath(path)
+    try:
+        target = os.path.realpath(path)
+    except OSError as error:  # On Windows, for a path that is too long.
+        raise FileError(path, error) from error
     folder, name = os.path.split(target)
     # Writers that hold the lock share one name, and so clear away what a killed one left.
     temporary = os.path.join(folder, f".{name[:56]}.{'cockpit' if locked else os.urandom(4).hex()}.tmp")

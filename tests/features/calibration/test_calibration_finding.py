@@ -8,7 +8,6 @@ from cockpit.features.calibration import embedder
 from support import model_api
 from support.calibration import add, ids_in, told
 from support.memory import MODEL, needs_model
-from support.shared import REPOSITORY
 
 api, model = model_api.api, model_api.model
 
@@ -70,8 +69,7 @@ def test_the_model_is_not_loaded_for_rows_that_have_only_keywords(project, monke
 
 
 @needs_model
-def test_rows_added_by_hand_reach_their_targets(monkeypatch):
-    monkeypatch.syspath_prepend(REPOSITORY)
+def test_rows_added_by_hand_reach_their_targets():
     from benchmarks.calibration_retrieval import by_hand
     from cockpit.base.search.model import Model
 

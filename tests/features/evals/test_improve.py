@@ -2,9 +2,11 @@
 
 import itertools
 import random
+from types import SimpleNamespace
 
 import pytest
 
+from cockpit.features.evals import improve
 from cockpit.features.evals.cases import Case
 from cockpit.features.evals.improve import Allowed, Experiment, Loop, ProposedEdit
 from cockpit.features.evals.measure import CaseRun, Measurement, difference
@@ -51,9 +53,10 @@ def test_a_case_that_failed_on_one_side_does_not_tilt_the_verdict():
 
 
 @pytest.mark.parametrize(
-    ("limit", "reason"), [({"dollars": 7}, "money"), ({"tries": 2}, "tries"), ({"minutes": 1e-9}, "time")]
+    ("limit", "reason"), [({"dollars": 7}, "money"), ({"tries": 2}, "tries"), ({"minutes": 0.1}, "time")]
 )
-def test_it_stops_at_each_budget(limit, reason):
+def test_it_stops_at_each_budget(limit, reason, monkeypatch):
+    monkeypatch.setattr(improve, "time", SimpleNamespace(monotonic=itertools.count().__next__))
     done = loop(0, lambda case, text: 0.5, allowed=(allowed := PLENTY._replace(**limit)))
     assert reason in done.stopped and done.cost <= allowed.dollars and len(done.tries) <= 3
 

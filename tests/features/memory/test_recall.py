@@ -10,7 +10,7 @@ from cockpit.features.memory.notes import estimate_tokens
 from cockpit.features.memory.recall.engine import Recall
 from support.memory import MODEL, fact, needs_model, own
 from support.project import ago
-from support.shared import DATA, REPOSITORY, needs_data
+from support.shared import DATA, needs_data
 
 PAGE = (
     "# Paid search\n\n## Current View\n\n{view}\n\n## History\n\nThe kiln campaign failed. See [[Budget]].\n"
@@ -169,7 +169,6 @@ def test_meaning_finds_what_shares_no_word_and_follows_changes(project):
 @pytest.mark.skipif(not shutil.which("grep"), reason="the comparison needs grep")
 @pytest.mark.parametrize(("folder", "floor"), [(None, 86), pytest.param(MODEL, 93, marks=needs_model)])
 def test_the_right_note_is_in_the_top_three(monkeypatch, folder, floor):
-    monkeypatch.syspath_prepend(REPOSITORY)
     from benchmarks.recall import quality
 
     figures = list(quality(Namespace(data=DATA, model=folder)))
