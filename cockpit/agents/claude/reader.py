@@ -21,6 +21,7 @@ from cockpit.base.files.phrases import shorten
 _NAME = "Claude"
 _AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
 _RESULT = (b'type":"tool_result"', b'tool_use_id":"')
+_CALL_ID = b'"tool_use_id":"'
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
 
 
@@ -85,10 +86,10 @@ class ClaudeReader(TranscriptReader):
 
     def _settle(self, line: bytes) -> None:
         """Without decoding the result, which may be huge."""
-        if call := next((call for call in self.running if f'{call}"'.encode() in line), None):
-            use = self.running.pop(call)
+        start = line.find(_CALL_ID) + len(_CALL_ID)
+        if use := self.running.pop(line[start : line.find(b'"', start)].decode(errors="replace"), None):
             if use.kind == "read":
-                use.size = end if (end := line.find(b'"toolUseResult"')) > 0 else len(line)
+                use.size = end if (end := line.find(b'"toolUseResult"', start)) > 0 else len(line)
                 self.piece.uses.append(use)
             elif b'"is_error":true' in line and b'"content":"The user ' not in line:
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))

@@ -1,6 +1,8 @@
 """The user's attended time, and the agents' working time, by session and day."""
 
+import functools
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -58,6 +60,7 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     payers: dict[str, str | None] = dict.fromkeys(_other_clients(survey))
     payers |= {thread: survey.payer_of(thread) or UNFILED for thread in threads}
     sheet: defaultdict[str, dict[date, Hours]] = defaultdict(lambda: defaultdict(Hours))
+    day_of = functools.cache(lambda quarter: local_day(quarter * QUARTER_HOUR))
     prompts: dict[float, set[str | None]] = {}
     for thread, payer in payers.items():
         # What a thread did before it joined this session stays with the one that it worked for then.
@@ -68,20 +71,16 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
                 prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
             for quarter, seconds in summary.busy.items():
                 if (owner := binding.before if (quarter + 1) * QUARTER_HOUR <= joined else payer) is not None:
-                    sheet[owner][local_day(quarter * QUARTER_HOUR)].agents += seconds / 3600
+                    sheet[owner][day_of(quarter)].agents += seconds / 3600
 
-    def credit(ts: float, seconds: float) -> None:
-        for payer in prompts[ts]:
-            if payer is not None:
-                sheet[payer][local_day(ts)].attended += seconds / len(prompts[ts]) / 3600
-
-    idle = survey.workspace.config.idle_minutes * 60
-    for before, ts in itertools.pairwise([0.0, *sorted(prompts)]):
-        if before and ts - before <= idle:
-            credit(before, (ts - before) / 2)
-            credit(ts, (ts - before) / 2)
-        else:
-            credit(ts, min(_TYPING, ts - before))
+    times, idle = sorted(prompts), survey.workspace.config.idle_minutes * 60
+    gaps = [later - ts for ts, later in itertools.pairwise([0, *times, math.inf])]
+    for ts, (before, after) in zip(times, itertools.pairwise(gaps), strict=True):
+        seconds = (before / 2 if before <= idle else min(_TYPING, before)) + (
+            after / 2 if after <= idle else 0
+        )
+        for payer in prompts[ts] - {None}:
+            sheet[payer or UNFILED][day_of(ts // QUARTER_HOUR)].attended += seconds / len(prompts[ts]) / 3600
     return {payer: dict(sorted(days.items())) for payer, days in sheet.items()}
 
 
