@@ -1,6 +1,5 @@
 """How often a prompt brings up the row that it should, beside simpler methods and ideas that were tried."""
 
-import functools
 import tomllib
 from pathlib import Path
 
@@ -72,20 +71,9 @@ def by_hand(model, which="held_out"):
 def measure(model):
     """Yields each method's name, with its rates on the tuning prompts and on those set aside."""
     specs, sets = read("rows"), (read("tuning"), read("held_out"))
-    embed = functools.cache(lambda text: model.embed([text])[0])
-
-    def best_of(texts):
-        return lambda p: {s["key"]: max(float(embed(t) @ embed(p["text"])) for t in texts(s)) for s in specs}
 
     def both(score):
         return [rates(prompts, score) for prompts in sets]
-
-    yield (
-        "One vector for each row",
-        both(best_of(lambda s: [" ".join([s["content"], *s["keywords"], *s["phrasings"]])])),
-    )
-    yield "Best cosine over four general phrasings", both(best_of(lambda s: s["phrasings"]))
-    yield "The same, with eight concrete examples", both(best_of(lambda s: [*s["phrasings"], *s["examples"]]))
 
     keys = fill(specs)
     meaning.backfill(model)
@@ -94,22 +82,10 @@ def measure(model):
         nearness = embedder.nearness(store, loaded)
         return lambda text: {keys[row]: score for row, score in scores_for(store, text, nearness).items()}
 
-    def blended(ours, other, share):
-        def score(prompt):
-            own, more = ours(prompt["text"]), ours(other(prompt))
-            return {key: (1 - share) * own[key] + share * more[key] for key in own}
-
-        return score
-
     with reading() as store:
         ours, words = matcher(store, model), matcher(store, None)
         yield "**Cockpit**", both(lambda prompt: ours(prompt["text"]))
         yield "Cockpit without the model", both(lambda prompt: words(prompt["text"]))
-        yield "Tried: a tenth from the session's domain", both(blended(ours, lambda p: p["domain"], 0.1))
-        yield (
-            "Tried: half from the last two prompts",
-            both(blended(ours, lambda p: f"{p.get('before', '')} {p['text']}", 0.5)),
-        )
 
     ids = {key: row for row, key in keys.items()}
     with writing() as store:
@@ -124,10 +100,3 @@ def measure(model):
             "Cockpit, having learned from the tuning prompts",
             [None, rates(sets[1], lambda p: ours(p["text"]))],
         )
-
-    keys.clear()
-    keys.update(fill(specs, ["phrasings"]))
-    meaning.backfill(model)
-    with reading() as store:
-        ours = matcher(store, model)
-        yield "Cockpit, on rows without examples", both(lambda prompt: ours(prompt["text"]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 class Invalid(Exception):
@@ -44,6 +44,7 @@ class Figure:
     def row(self) -> str:
         target, met = self.target
         baseline = "" if self.baseline is None else f"{self.against}, {self._amount(self.baseline)}"
+        baseline = baseline.removeprefix(", ")
         ratio = f"{self.value / self.baseline:.2f}" if self.baseline else ""
         cells = self.what, self._amount(self.value), baseline, ratio, target + ("" if met else ", **missed**")
         return "|" + "|".join(f" {cell} " if cell else " " for cell in cells) + "|"
@@ -53,7 +54,12 @@ HEAD = "| What | Measured | Baseline | Ratio | Target |\n| --- | --- | --- | ---
 
 
 def table(figures: Sequence[Figure]) -> str:
-    return "\n".join([HEAD, *(figure.row for figure in figures)])
+    """A baseline is named only where it changes."""
+    rows, named = [HEAD], ""
+    for figure in figures:
+        rows.append(replace(figure, against="" if figure.against == named else figure.against).row)
+        named = figure.against or named
+    return "\n".join(rows)
 
 
 def pasted(page: str, name: str, text: str) -> str:

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import quantiles
 
 from benchmarks.app import KEY_TO_PAINT, moves_down
 from benchmarks.figures import Figure
@@ -32,9 +32,8 @@ def _typing(app: Terminal) -> list[float]:
 
 
 def _beside(what: str, times: list[float], idle: list[float]) -> Iterator[Figure]:
-    yield Figure(f"{what}: median", median(times), "s", median(idle), "Idle", at_most=KEY_TO_PAINT)
     slow, slow_idle = (quantiles(part, n=10)[-1] for part in (times, idle))
-    yield Figure(f"{what}: 90th percentile", slow, "s", slow_idle, "Idle", at_most=KEY_TO_PAINT)
+    yield Figure(what, slow, "s", slow_idle, "Idle", at_most=KEY_TO_PAINT)
 
 
 def _measure(rig: Rig, name: str, requests: list[object]) -> Iterator[Figure]:
