@@ -241,6 +241,10 @@ class Threads:
             for path, source in found.items():
                 self._indexed[source.thread][1][path] = source
 
+    def let_go(self) -> None:
+        """Free what was read from the index, which is most of what this holds."""
+        self._indexed, self._commands = {}, {}
+
     def sources(self, thread: str) -> "Sources":
         if not self._is_read(thread):
             self.read([thread])

@@ -141,7 +141,7 @@ class Event(Struct, array_like=True, gc=False):
     turn: int = 0
 
 
-class History(Struct, omit_defaults=True):
+class History(Struct, omit_defaults=True, weakref=True):
     """What was done in a thread."""
 
     prompts: list[Event] = []

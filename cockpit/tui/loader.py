@@ -76,7 +76,13 @@ class SurveyLoader(Loader[K, T]):
         rest: float = 0,
     ) -> None:
         self._survey: Survey | None = None
-        super().__init__(app, lambda key: read(self._fresh_survey(), key), done, rest)
+
+        def read_and_let_go(key: K) -> T:
+            value = read(survey := self._fresh_survey(), key)
+            survey.threads.let_go()
+            return value
+
+        super().__init__(app, read_and_let_go, done, rest)
 
     def _fresh_survey(self) -> Survey:
         app = self._app()

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import weakref
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ from cockpit.base.files.paths import Stamp
 
 T = TypeVar("T")
 _ONE_BY_ONE = 50
+_histories = weakref.WeakValueDictionary[bytes, History]()
 
 
 class IndexedFile(msgspec.Struct, dict=True):
@@ -40,7 +42,11 @@ class IndexedFile(msgspec.Struct, dict=True):
 
     @functools.cached_property
     def history(self) -> History:
-        return msgspec.msgpack.decode(self.packed_history, type=History) if self.packed_history else History()
+        """Shared by every survey in the process, so it is never to be changed."""
+        packed = self.packed_history
+        if (found := _histories.get(packed)) is None:
+            found = _histories[packed] = msgspec.msgpack.decode(packed, type=History) if packed else History()
+        return found
 
 
 class PackedPiece(NamedTuple):

@@ -17,6 +17,8 @@ from cockpit.core.sessions.folder import session_folders
 from cockpit.core.triage.places import registry_paths
 
 _SWEEP = 3.0
+_AT_REST = 300
+"""With no thread open, no age on the board needs to be right to the minute."""
 _NAP = 0.1
 _DOZE_AFTER = 5.0
 _STEPS = {False: 20, True: 80}
@@ -77,7 +79,7 @@ class _Followed:
             row.state.reason == "starting" or row.fork or row.agents or row.is_about_to_tell(board.now)
             for row in board.rows
         )
-        tick = time.time() // (_SWEEP if hurried else 60)
+        tick = time.time() // (_SWEEP if hurried else 60 if survey.threads.live else _AT_REST)
         # A hook that was killed leaves its request's file as it was.
         held = (
             [request.id for request in waiting_requests(survey)]
