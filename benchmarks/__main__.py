@@ -90,6 +90,15 @@ def _machine() -> str:
     return f"Measured on {os.cpu_count()} cores ({chip or platform.machine()}) under {system}."
 
 
+def _for_the_page(part: str, figures: list[Figure]) -> list[Figure]:
+    """Of a long table, the rows that have a target; or the three with the worst ratios."""
+    if part in ("reports", "streaming"):
+        return sorted(figures, key=lambda figure: (figure.baseline or 0) / figure.value)[:3]
+    if part in ("scale", "timeline", "recall-speed", "calibration-speed"):
+        return [f for f in figures if f.target[0] or f.what.startswith("Counts")]
+    return figures
+
+
 def main() -> int:
     options, page, met = _options(), REPOSITORY / "docs/figures.md", True
     print(_machine())
@@ -108,7 +117,7 @@ def main() -> int:
         if not figures:
             print("\nSkipped: an option that it needs was not given. See --help.")
         elif options.write:
-            text = pasted(page.read_text("utf-8"), name, table(figures))
+            text = pasted(page.read_text("utf-8"), name, table(_for_the_page(name, figures)))
             page.write_text(pasted(text, "machine", _machine()), "utf-8")
     return 0 if met else 1
 

@@ -115,7 +115,7 @@ def _commands(rig: Rig) -> Iterator[tuple[str, float, str]]:
             else:
                 rig.check_totals(report["totals"], TOTALS)
             yield f"`{' '.join(words)}`, {cache}", seconds, "s"
-            yield "Its peak memory", peak.megabytes, "MB"
+            yield f"Peak memory of `{words[0]}`, {cache}", peak.megabytes, "MB"
 
 
 def ten_times(options: Namespace) -> Iterator[Figure]:

@@ -11,7 +11,7 @@ THREADS = {
     name: f"{digit * 8}-0000-4000-8000-000000000000" for digit, name in zip("12345", "ABCDE", strict=True)
 }
 """A is session 32's and waits on the user, B is 38's, C is 39's and was cut off, D is unfiled, E is 36's."""
-A, B, C, D, E = THREADS.values()
+A, B, C, D, _ = THREADS.values()
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "@TOP@/shop/bids.py", "new_string": "cap = 40"}}
 DISPATCH = {"tool_name": "Agent", "tool_input": {"description": "Check the bids"}}
 EXPORTED = ("sessions.json", "pending-triage-report.json", "decision-packet.json", "fanout-summary.json")
