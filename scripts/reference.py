@@ -54,8 +54,8 @@ def reference() -> str:
     lines += [
         "## Commands",
         "",
-        "All take `--root DIR`. Those that report take [`--json`](interface.md), and most that ask take `--yes`.",
-        "A command's `--help` says more.",
+        "All take `--root DIR`. Those that report take [`--json`](interface.md), and most that ask",
+        "take `--yes`. `--help` says more.",
         "",
     ]
     lines += table(("`cockpit …`", "Does"), *commands(cockpit, ""))
@@ -65,7 +65,7 @@ def reference() -> str:
         "`cockpit config` shows the files and the values in force. In a workspace's file,",
     ]
     lines += [
-        "the settings marked here wait for [`cockpit trust`](files.md#trust), some only if they lead outside it.",
+        "the settings marked here wait for [`cockpit trust`](files.md#trust).",
         "",
     ]
     guards = {"always": "yes", "path": "if outside", "": ""}
