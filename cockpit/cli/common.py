@@ -34,7 +34,7 @@ def root_option() -> click.Option:
 
 def _tell_nul_from_a_terminal() -> None:
     """Windows calls NUL a terminal, so a script or a scheduled job would be asked questions."""
-    if sys.platform == "win32" and sys.stdin and sys.stdin is sys.__stdin__ and sys.stdin.isatty():
+    if sys.platform == "win32" and sys.stdin is sys.__stdin__ and sys.stdin and sys.stdin.isatty():
         import ctypes
         import msvcrt
 
