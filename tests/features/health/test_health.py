@@ -101,7 +101,8 @@ def test_real_tools_count_the_planted_faults(faulty):
     assert report["score"] == round((28 * 4 + 22 * 7 + 18 * 4 + 13 * 7) / 81, 1) == 5.3
     assert [fix["category"] for fix in report["fixes"]] == ["test", "lint", "typecheck", "deadcode"]
     assert faulty.read("cart.py") == FAULTY, "a check must not fix anything"
-    (row,) = Gstack(faulty).rows("health-history.jsonl")
+    (history,) = faulty.workspace.state.rglob("health-history.jsonl")
+    row = json.loads(history.read_text("utf-8"))
     assert (row["score"], row["lint"], row["shell"], row["gbrain"]) == (5.3, 4, None, None)
 
 
