@@ -1,6 +1,8 @@
 """Commands that count hours, tokens and subagents."""
 
+from collections.abc import Iterator
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 import click
@@ -42,10 +44,11 @@ def _table(data: dict[str, Any]) -> str:
 
 
 _DAY = click.DateTime(["%Y-%m-%d"])
+_Rows = Iterator[list[object]]
 
 
-def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: list[list[object]]) -> Report:
-    """It also adds the workspace's rows of the CSV to `rows`."""
+def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: list[_Rows]) -> Report:
+    """It also adds the workspace's rows of the CSV to `rows`, which cost nothing unless they are read."""
     survey = Survey(found)
     used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
     sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)
@@ -56,7 +59,7 @@ def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: lis
         # Claude Code reports a thread's cost as one sum, with no days.
         used, costs, nothing = used.within(*days), {}, "No thread was used in those days."
         sheet = hours_within(sheet, *days)
-    rows += billing_rows(used, sheet, names, "" if everywhere else found.name or found.root.name)
+    rows.append(billing_rows(used, sheet, names, "" if everywhere else found.name or found.root.name))
     data, codex = usage_json(used, sheet, names, costs), usage_json(used.codex or Usage(), None, names, {})
     text, theirs = _table(data), _table(codex)
     lines = [text, *(limit.words(survey.now) for limit in limits), theirs and f"\nCodex\n{theirs}"]
@@ -82,14 +85,14 @@ def usage(
         raise click.UsageError("--since is after --until.")
     if (as_csv and as_json) or (everywhere and wants_all()):
         raise click.UsageError("--csv excludes --json, and --all excludes -A.")
-    rows: list[list[object]] = []
+    rows: list[_Rows] = []
     data, text = for_each(lambda found: _read(found, everywhere, days, rows))
     if not as_csv:
         report(as_json, data, text)
         return
     for problem in data.get("problems", ()):
         warn(f"{problem['workspace']} is left out: {problem['message']}")
-    click.echo(billing_csv(rows), nl=False)
+    click.echo(billing_csv(chain(*rows)), nl=False)
 
 
 @command("fanout")
