@@ -20,7 +20,10 @@ from cockpit.base.files.phrases import shorten
 
 _NAME = "Claude"
 _AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
-_RESULT = (b'type":"tool_result"', b'tool_use_id":"')
+_RESULT = (b'[{"type":"tool_result"', b'[{"tool_use_id":"')
+_THINKING = b'[{"type":"thinking"'
+_RAN_TO_ITS_END = b'"interrupted":false'
+"""A shell command that failed has only a message in place of the record that says this."""
 _CALL_ID = b'"tool_use_id":"'
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
 
@@ -54,15 +57,15 @@ class ClaudeReader(TranscriptReader):
         """Most bytes are tools' output and thinking, which are decoded only where they may add something."""
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
-            # Inside a string, these quotes would be escaped.
-            at = line.find(b'"content":[{"', 0, 600) + 13
+            # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
+            at = line.find(b"[", 0, 1000)
             if line.startswith(_RESULT, at):
                 if self.running:
                     self._settle(line)
                 if not (self.awaited or thought) and line.find(b"user said:", at, at + 330) < 0:
                     skipped, self.heard = line, self.heard or 1
                     continue
-            elif line.startswith(b'type":"thinking"', at) and not thought and line.find(b"},{", at) < 0:
+            elif line.startswith(_THINKING, at) and not thought and line.find(b"},{", at) < 0:
                 thought = line
                 continue
             if line.startswith(_LOGS):
@@ -77,6 +80,8 @@ class ClaudeReader(TranscriptReader):
             if row and message:
                 self._reply(row, message)
             elif row:
+                if self.running and row.type == "user":
+                    self._settle(line)
                 self._other(row)
         if thought:
             self._think(thought)
@@ -91,7 +96,7 @@ class ClaudeReader(TranscriptReader):
             if use.kind == "read":
                 use.size = end if (end := line.find(b'"toolUseResult"', start)) > 0 else len(line)
                 self.piece.uses.append(use)
-            elif b'"is_error":true' in line and b'"content":"The user ' not in line:
+            elif line.rfind(_RAN_TO_ITS_END, -1000) < 0 and _has_failed(line):
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
 
     def _think(self, line: bytes) -> None:
@@ -254,3 +259,7 @@ class ClaudeReader(TranscriptReader):
             self.unanswered = event if row.origin or row.row_source != "local" else None
         elif not row.is_scripted:
             self.history.prompts.append(event)
+
+
+def _has_failed(result: bytes) -> bool:
+    return b'"is_error":true' in result and b'"content":"The user ' not in result

@@ -18,9 +18,11 @@ from cockpit.base.files.paths import Stamp
 T = TypeVar("T")
 _ONE_BY_ONE = 50
 _histories = weakref.WeakValueDictionary[bytes, History]()
+_records = weakref.WeakValueDictionary[tuple[bytes, bytes], "IndexedFile"]()
+"""By path and checksum. The app has a survey for each page, and they hold one copy between them."""
 
 
-class IndexedFile(msgspec.Struct, dict=True):
+class IndexedFile(msgspec.Struct, dict=True, weakref=True):
     """A transcript, or the kept file that stands for one that is gone, as far as it has been read."""
 
     thread: str
@@ -86,12 +88,17 @@ def unpacked(data: bytes, kind: type[T]) -> T:
 _decode = msgspec.msgpack.Decoder(IndexedFile).decode
 
 
+def _record(path: bytes, row: bytes) -> IndexedFile:
+    data = unsealed(row, path)
+    return _records.get((path, row[-4:])) or _records.setdefault((path, row[-4:]), _decode(data))
+
+
 def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict[str, IndexedFile]:
-    """Those of `paths` that it has, and perhaps more; with no `paths`, all."""
+    """Those of `paths` that it has, and perhaps more; with no `paths`, all. Copy one to change it."""
     some = [*map(os.fsencode, paths)] if paths is not None and len(paths) <= _ONE_BY_ONE else None
     where = "" if some is None else f" WHERE path IN ({','.join('?' * len(some))})"
     rows = database.execute(f"SELECT path, record FROM sources{where}", some or ())
-    return {os.fsdecode(path): source for path, row in rows if (source := _decode(unsealed(row, path)))}
+    return {os.fsdecode(path): _record(path, row) for path, row in rows}
 
 
 def save_source(database: Database, path: str, source: IndexedFile) -> None:

@@ -5,6 +5,8 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from cockpit.agents.index import kept
 from cockpit.agents.index.database import Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
@@ -123,7 +125,7 @@ class Updater:
         database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", rows)
         database.execute("REPLACE INTO readers VALUES (?, ?)", (source.id, reading.reader))
         if self.is_due(path, source):
-            self._keep(database, path, source)
+            source = self._keep(database, path, source)
         save_source(database, path, source)
 
     def _is_behind(self, source: IndexedFile) -> bool:
@@ -143,11 +145,11 @@ class Updater:
         with transaction(database):
             known = load_sources(database, paths)
             for path in filter(known.__contains__, paths):
-                self._keep(database, path, known[path])
+                known[path] = self._keep(database, path, known[path])
                 save_source(database, path, known[path])
         return {path: known[path] for path in paths if path in known}
 
-    def _keep(self, database: Database, path: str, source: IndexedFile, *, last: bool = False) -> None:
+    def _keep(self, database: Database, path: str, source: IndexedFile, *, last: bool = False) -> IndexedFile:
         """Only the `last` write waits for the disk. Until then the transcript is there to read again."""
         target = kept.kept_path(path, source)
         if source.kept_until:
@@ -163,9 +165,9 @@ class Updater:
             kept.write_kept(target, header, packed, durable=last)
         except FileError as error:
             self.problems[target], self._kept_at[path] = error, time.monotonic()
-        else:
-            self.problems.pop(target, None)
-            source.session, source.kept_until = session, source.offset
+            return source
+        self.problems.pop(target, None)
+        return replace(source, session=session, kept_until=source.offset)
 
     def _drop(self, database: Database, paths: list[str], *, keep: bool = True) -> None:
         from cockpit.agents.index import words

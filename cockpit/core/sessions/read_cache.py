@@ -3,6 +3,7 @@
 import os
 import time
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -16,6 +17,8 @@ _SETTLED = 2
 """A file that changed this few seconds ago could change again without its stamp showing it."""
 _Stored = tuple[str, dict[str, tuple[Stamp, msgspec.Raw]]]
 _decode = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, name: Path(name)).decode
+_in_use = WeakValueDictionary[tuple[str, Stamp | None, str], Session]()
+"""The app has a survey for each page, and they hold one copy of a session between them."""
 
 
 def _circumstances() -> str:
@@ -26,6 +29,7 @@ def _circumstances() -> str:
 class ReadCache:
     def __init__(self, root: Path) -> None:
         self._path = os.path.join(cache_folder(), "sessions", key_for(root))
+        self._circumstances = _circumstances()
         self._stored: dict[str, tuple[Stamp, msgspec.Raw]] | None = None
         self._fresh: dict[str, tuple[Stamp, Session]] = {}
 
@@ -34,26 +38,31 @@ class ReadCache:
             circumstances, stored = msgspec.msgpack.decode(read_cache(self._path), type=_Stored)
         except msgspec.MsgspecError:
             return {}
-        return stored if circumstances == _circumstances() else {}
+        return stored if circumstances == self._circumstances else {}
 
     def read(self, path: Path) -> Session:
-        self._stored = self._load() if self._stored is None else self._stored
         name, now = str(path), stamp(path)
+        key = name, now, self._circumstances
+        if session := _in_use.get(key):
+            return session
+        self._stored = self._load() if self._stored is None else self._stored
         if name in self._stored and self._stored[name][0] == now:
-            return _decode(self._stored[name][1])
+            return _in_use.setdefault(key, _decode(self._stored[name][1]))
         from cockpit.core.sessions.reader import read_session
 
         session = read_session(path)
         # A problem, such as a date in the future, can pass while the file stays as it is.
         if now and not session.problems and time.time() - session.modified > _SETTLED and name.isprintable():
-            self._fresh[name] = now, session
+            self._fresh[name], _in_use[key] = (now, session), session
         return session
 
     def save(self) -> None:
         """After reading all that is wanted."""
         if sum(now[1] for now, _ in self._fresh.values()) > _WORTH_SAVING:
-            kept = {name: entry for name, entry in (self._stored or {}).items() if os.path.exists(name)}
+            stored = self._load() if self._stored is None else self._stored
+            kept = {name: entry for name, entry in stored.items() if os.path.exists(name)}
             write_cache(
-                self._path, msgspec.msgpack.encode((_circumstances(), kept | self._fresh), enc_hook=str)
+                self._path, msgspec.msgpack.encode((self._circumstances, kept | self._fresh), enc_hook=str)
             )
-            self._fresh, self._stored = {}, None
+            self._fresh = {}
+        self._stored = None

@@ -38,7 +38,7 @@ class Excerpt:
     lines: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Session:
     """Compared by identity: the reader hands out the same object until the file changes."""
 

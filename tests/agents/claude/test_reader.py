@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from cockpit.agents.claude.reader import ClaudeReader
 from cockpit.features.calibration.turns import read_turns
 from support.rows import Chain, filed, found, said
 from support.shared import DATA, needs_data
@@ -158,3 +159,16 @@ def test_calls_that_only_the_iterations_list_are_paid_for(project, kind):
     chain.reply(usage={"cache_read_input_tokens": 100_000, "output_tokens": 100, "iterations": calls})
     assert list(project.json("usage")["totals"].values()) == [90_000, 7100, 0, 100_000]
     assert project.status()["context"]["tokens"] == 50_000
+
+
+@pytest.mark.parametrize("cwd", ["/shop", "/shop/[slug]", "/deep" * 300])
+def test_a_failed_command_is_seen_whatever_stands_before_its_result(project, cwd):
+    chain, reader = Chain(project.thread()), ClaudeReader()
+    for command, outcome in (("make", "Error: Exit code 2"), ("ls", {"stdout": "", "interrupted": False})):
+        chain.reply({"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}})
+        block = {"type": "tool_result", "content": "", "is_error": command == "make", "tool_use_id": command}
+        chain.row("user", message={"content": [block]}, toolUseResult=outcome)
+    rows = ({"cwd": ""} | json.loads(line) | {"cwd": cwd} for line in chain.path.read_bytes().splitlines())
+    reader.take(json.dumps(row, separators=(",", ":")).encode() for row in rows)
+    uses = [(use.kind, use.name) for use in reader.cut().uses]
+    assert uses == [("shell", "make"), ("failed", "make"), ("shell", "ls")]

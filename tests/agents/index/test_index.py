@@ -15,6 +15,7 @@ from cockpit.agents.index import update
 from cockpit.agents.index.place import index_path
 from cockpit.core.board import feed
 from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.sessions.survey import Survey
 from support.project import ago
 from support.rows import Chain, filed, found, said
 
@@ -160,3 +161,24 @@ def test_each_account_has_its_own_limits_in_every_workspace(project):
             (str(project.claude), 95),
             (str(second), 4),
         ]
+
+
+def test_surveys_share_what_has_not_changed_and_see_what_has(project):
+    chain = filed(project)
+    chain.exchange("First", "One.")
+    workspace = project.workspace
+    (path,) = workspace.root.rglob("session-32*.md")
+    os.utime(path, (ago(5), ago(5)))
+
+    def held():
+        survey = Survey(workspace)
+        return survey.session("32"), *survey.threads.sources(chain.id).values()
+
+    before = held()
+    assert all(one is other for one, other in zip(before, held(), strict=True))
+    chain.exchange("Second", "Two.")
+    with path.open("a") as file:
+        file.write("\n### Bank entry — 2020-01-01 10:00\nLater.\n")
+    session, source = held()
+    assert (len(session.banks), len(source.history.prompts)) == (len(before[0].banks) + 1, 2)
+    assert len(before[1].history.prompts) == 1
