@@ -15,6 +15,11 @@ _row = click.argument("number", metavar="ID", type=int)
 _session_only = click.option("--session-only", is_flag=True, help="Only in the thread that runs this.")
 
 
+def _check_scope(scope: str) -> None:
+    if len(scope.split()) > 2 and not {",", ";"} & set(scope):
+        warn(f"“{scope}” counts as one keyword. Put commas between several.")
+
+
 def _thread(session_only: bool) -> str:
     if session_only and not calling_thread():
         raise CockpitError("--session-only needs a thread to scope it to: run this from inside Claude Code.")
@@ -86,6 +91,7 @@ def add(
         thread=thread,
         origin=calling_thread() or "",
     )
+    _check_scope(scope)
     with writing() as store:
         row = edits.add(store, draft, when)
     offer = (
@@ -119,6 +125,7 @@ def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> 
     """Reword a preference. The rules then judge it afresh."""
     if content is None and scope is None:
         raise click.UsageError("Give --content or --scope.")
+    _check_scope(scope or "")
     with writing() as store:
         row = rows.reword(store, rows.get(store, number), content, scope)
     embedder.backfill(workspace(), 3)

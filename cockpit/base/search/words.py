@@ -22,6 +22,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _HUMPED = re.compile(r"\b[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+\b")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 _CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{2,8})(\d{2,})\b")
+_LANGUAGE = re.compile(r"(?i)\b(?:(c)\+\+|([cf])#)")
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
 _WORD = re.compile("(?:[^\\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0e7f])+")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -42,6 +43,8 @@ def searchable(text: str) -> str:
     text = storable(text)
     if not text.isascii():
         text = _UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
+    if "++" in text or "#" in text:
+        text = _LANGUAGE.sub(lambda name: "c cpp" if name[1] else f"{name[2]} sharp", text)
     text = _CODE.sub(r"\g<0> \1 \2", text)
     return _HUMPED.sub(lambda word: f"{word[0]} {_HUMP.sub(' ', word[0])}", text)
 

@@ -131,4 +131,4 @@ def patch_lines(patch: str, only: str = "") -> Iterator[DiffLine]:
             if name.startswith('"'):  # Git spells unusual bytes as C does.
                 escaped = name[1:-1].encode(errors="replace").decode("unicode_escape", "replace")
                 name = escaped.encode("latin-1", "replace").decode(errors="replace")
-            name = re.sub(r"^[ab]/", "", name)
+            name = re.sub(r"^[abciow]/", "", name)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, islice, pairwise
 
 from cockpit.base.files.phrases import shorten
 from cockpit.features.audit.shell import CHECK_RUN, TEST_RUN, commands_in, git_commands, without_folder
@@ -17,6 +17,8 @@ _HELP = re.compile(
 )
 _PROBE = re.compile(r"(?:ls|cat|grep|rg|find|which|test|diff|sed|head|tail)\b")
 _RUNNERS = {"sudo", "env", "npx", "uv", "poetry", "run", "exec", "python", "python3", "node", "bash", "sh"}
+_RUNNERS |= {"time", "timeout", "nice", "nohup"}
+_PREPARES = re.compile(r"(?:source|\.|export|set|unset|cd|pushd|nvm use|conda activate) ")
 _RULES = re.compile(
     r"(?i)(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|canonical[-_][^/]*)\.md|\.cursorrules)$|/\.\w+/rules/"
 )
@@ -50,10 +52,12 @@ def _one(kind: str, subject: str, message: str, steps: list[Deed]) -> Iterator[H
         yield Habit(kind, frozenset([subject]), message, steps)
 
 
-def _tried(line: str) -> str:
-    """The program, or the script that a runner is given."""
-    words = (commands_in(without_folder(line)) or [""])[0].split()
-    return next((word for word in words if word not in _RUNNERS and not re.match(r"-|\w+=", word)), "")
+def _tried(line: str) -> list[str]:
+    """The program, or the script that a runner is given, and its first argument."""
+    commands = (command for command in commands_in(line) if not _PREPARES.match(command))
+    words = (word for command in commands for word in command.split())
+    rest = dropwhile(lambda word: word in _RUNNERS or re.match(r"-|\w+=|\d+[smh]?$", word), words)
+    return list(islice(rest, 2)) or [""]
 
 
 def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
@@ -69,14 +73,12 @@ def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
                 # Code that is still being written fails until it is right.
                 streaks.clear()
             elif step.kind == "shell" and not _PROBE.match(line):
-                streak = streaks[_tried(line)]
-                streak[:] = [
-                    one for one in streak if without_folder(one.text).split()[:2] != line.split()[:2]
-                ]
+                streak = streaks[(tried := _tried(line))[0]]
+                streak[:] = [one for one in streak if _tried(one.text) != tried]
             elif step.kind == "failed" and not (
                 _PROBE.match(line) or TEST_RUN.search(line) or CHECK_RUN.search(line)
             ):
-                streak = streaks[name := _tried(line)]
+                streak = streaks[name := _tried(line)[0]]
                 streak.append(step)
                 if name and len(streak) >= _TRIES and name not in looked_up:
                     loops[name] += streak if len(streak) == _TRIES else [step]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,13 +13,13 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.audit.report import AuditFinding, dismiss_habit
-from cockpit.features.audit.shell import without_folder
+from cockpit.features.audit.shell import commands_in, without_folder, without_secrets
 from cockpit.features.evals.cases import case_files, name_for, write_new
 from cockpit.features.memory.destinations import NewMemory
 from cockpit.features.memory.remember import remember
 
 REMEDY_OF = {"repeated-prompt": "skill", "repeated-command": "wrapper", "retry-loop": "pitfall"}
-_WORD = re.compile(r"""(?:[^\s'"|;&<>()]|'[^']*'|"(?:[^"\\]|\\.)*")+""")
+_WORD = re.compile(r"""(?:\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|[^\s'"|;&<>()]|'[^']*'|"(?:[^"\\]|\\.)*")+""")
 
 
 class Remedy(NamedTuple):
@@ -53,14 +54,19 @@ def _skill(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
 
 def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
     """A word of the last command that some other lacks becomes an argument."""
-    lines, examples = [step.text for step in finding.habit.steps], list[str]()
+    lines, examples = [without_secrets(step.text) for step in finding.habit.steps], list[str]()
     constant = set.intersection(*(set(_WORD.findall(line)) for line in lines))
 
     def argument(word: re.Match[str]) -> str:
         if word[0] in constant:
             return word[0]
         option = found[0] if (found := re.match(r"-*[\w-]+=", word[0])) else ""
-        examples.append(word[0].removeprefix(option))
+        given = word[0].removeprefix(option)
+        if "*" in "".join(commands_in(given)):
+            # The script expands a pattern, since its caller would make several arguments of it.
+            examples.append(shlex.quote(given))
+            return f"{option}${{{len(examples)}}}"
+        examples.append(given)
         return f'{option}"${{{len(examples)}}}"'
 
     command, name = (
@@ -82,7 +88,9 @@ def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
 def _pitfall(workspace: Workspace, finding: AuditFinding, how: str) -> Remedy:
     (program,), steps = finding.habit.subject, finding.habit.steps
     title = f"Read the documentation of {shorten(program, 60)} before trying it again"
-    text = f"**Why:** It failed {len(steps)} times, last as: {shorten(steps[-1].text, 200)}\n"
+    text = (
+        f"**Why:** It failed {len(steps)} times, last as: {shorten(without_secrets(steps[-1].text), 200)}\n"
+    )
     text += f"**How to apply:** {how or 'After its second failure, read its help or its manual.'}"
 
     def write() -> None:

@@ -23,7 +23,7 @@ def of_row(store: Store, row: int, kind: str | None = None) -> list[str]:
 
 
 def terms_of(row: Preference) -> list[str]:
-    terms = (term.strip() for term in row.keywords.split(","))
+    terms = (term.strip() for term in row.keywords.replace(";", ",").split(","))
     return [term for term in terms if term and not term.startswith(OTHER_SENSE)]
 
 

@@ -64,7 +64,9 @@ def improve(
             earlier = [*state.earlier, *state.tries][-50:] if state and state.basis == basis else []
             lost = [one for one in earlier if not one.outcome.startswith("kept")]
             text = instructions[file]
-            state = Experiment(file, basis, text, text, earlier=lost, undo=state.undo if state else None)
+            undo, win = (state.undo, state.win) if state else (None, None)
+            win = win if win and win[0] == text else None
+            state = Experiment(file, basis, text, text, earlier=lost, undo=undo, earlier_win=win)
         most = runs * (len(seen) * (1 + max(0, allowed.tries - len(state.tries))) + 2 * len(held_out))
         limits = f" It also stops after {allowed.tries} tries or {allowed.minutes:g} minutes."
         agree(cost_words(workspace, suite, most, allowed.dollars) + limits)
@@ -80,6 +82,8 @@ def outcome(state: Experiment) -> tuple[dict[str, Any], str]:
     data = {"file": state.file, "won": state.has_won, "before": before, "after": after, "diff": diff}
     data |= {"tries": tries, "cost_usd": state.cost, "stopped": state.stopped}
     lines = [f"{number}. {one['why']} It was {one['outcome']}." for number, one in enumerate(tries, 1)]
+    if state.win and not state.has_won:
+        lines.append(f"The edit that won earlier is kept for `cockpit evals apply {state.file}`.")
     if not (state.stopped or state.is_finished):
         lines.append(f"It has cost ${state.cost:.2f} so far. If it is not running, start it again to go on.")
         return data, "\n".join(lines)
@@ -97,8 +101,8 @@ def apply_result(workspace: Workspace, file: str, *, undo: bool = False) -> None
         raise CockpitError(f"Only you can do that, and {variable} says that this is a thread.")
     if state and undo and state.undo:
         old, new = state.undo
-    elif state and state.has_won:
-        old, new = (state.best, state.original) if undo else (state.original, state.best)
+    elif state and state.win:
+        old, new = state.win[::-1] if undo else state.win
     else:
         raise CockpitError(f"No experiment has found a better {file}.")
 

@@ -56,10 +56,16 @@ class Experiment(Struct):
     """What finished experiments with the same basis tried."""
     undo: tuple[str, str] | None = None
     """The file after and before the edit that was last applied."""
+    earlier_win: tuple[str, str] | None = None
+    """The file before and after an edit that won and has not been applied."""
 
     @property
     def has_won(self) -> bool:
         return len(self.held_out) == 2 and difference(*self.held_out).verdict == "better"
+
+    @property
+    def win(self) -> tuple[str, str] | None:
+        return (self.original, self.best) if self.has_won else self.earlier_win
 
 
 class Allowed(NamedTuple):

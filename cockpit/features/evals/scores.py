@@ -92,7 +92,9 @@ def evaluate(
     runs = runs or max(1, config.evals_runs)
     sides = [instructions_of(workspace, suite, side) for side in dict.fromkeys(("", revision))]
     measure = with_claude(workspace, runs, cancel)
-    agree(cost_words(workspace, suite, len(sides) * len(cases) * runs, config.evals_dollars))
+    same = f"The instructions are the same at {revision}; `--against {revision}~1` goes further back. "
+    cost = cost_words(workspace, suite, len(sides) * len(cases) * runs, config.evals_dollars)
+    agree(same + cost if sides[1:] == sides[:1] else cost)
     limits = config.evals_dollars / len(sides), 60 * config.evals_minutes / len(sides)
     now = measure(cases, sides[0], *limits)
     keep_score(workspace, suite, sides[0], now, time.time())

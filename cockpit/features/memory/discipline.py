@@ -16,7 +16,13 @@ from cockpit.features.memory.statements import Statement, json_fault, statements
 from cockpit.features.memory.tool_listing import listed_tools, mentions
 from cockpit.features.memory.tools import Setup
 
-_VALUE = re.compile(r"(?<![\w.#-])([£$€]?)(\d[\d,]*(?:\.\d+)*)(%|[a-z]{1,3}\b)?(?![\w-])")
+_SECONDS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
+_UNITS = {name: ("time", size) for name, size in (_SECONDS | {"day": 86_400, "week": 604_800}).items()}
+_UNITS |= {f"{prefix}b": ("bytes", 1000**power) for power, prefix in enumerate("kmgt", 1)}
+_VALUE = re.compile(
+    rf"(?<![\w.#-])([£$€]?)(\d[\d,]*(?:[.:]\d+)*)(?: ?({'|'.join(_UNITS)})s?\b|(%|[a-z]{{1,3}}\b))?(?![\w-])"
+)
+_LABELLED = re.compile(r"[^.:]{1,40}: ")
 _OF_THE_PAST = re.compile(r"\d{4}-\d\d|\b(?:was|were|had|until|before|previously|used to|e\.g)\b")
 _EMPTY = STOP_WORDS - {"not", "no"} | {"now", "currently", "set", "stay", "stays", "always", "per"}
 _COPIED = 160
@@ -32,8 +38,18 @@ def _claim(statement: Statement) -> tuple[object, str] | None:
     }
     if len(values) != 1 or len(subject) < 2 or _OF_THE_PAST.search(text):
         return None
-    sign, number, unit = values[0]
-    return (frozenset(subject), sign, unit), re.sub(r"\.0+$|,", "", number)
+    sign, number, unit, ending = values[0]
+    kind, size = _UNITS.get(unit, (ending, 1))
+    number = re.sub(r"\.0+$|,|^0(?=\d)", "", number)
+    is_amount = unit and re.fullmatch(r"\d+(?:\.\d+)?", number)
+    return (frozenset(subject), sign, kind), f"{float(number) * size:g}" if is_amount else number
+
+
+def _have_own_subjects(one: Statement, other: Statement, canonical: set[Path]) -> bool:
+    """ "Day rate: 800" is about whatever its note is about. Only a canonical file speaks for all."""
+    are_labelled = _LABELLED.match(one.text) and _LABELLED.match(other.text)
+    are_peers = (one.path in canonical) == (other.path in canonical)
+    return bool(are_labelled) and are_peers and one.about != other.about
 
 
 def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterator[LintFinding]:
@@ -42,7 +58,11 @@ def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterato
         for one in (whole._replace(text=text) for text in re.split(r"(?<=[.;!]) +", whole.text)):
             if claim := _claim(one):
                 other, value = first.setdefault(claim[0], (one, claim[1]))
-                if value != claim[1] and other.path != one.path:
+                if (
+                    value != claim[1]
+                    and other.path != one.path
+                    and not _have_own_subjects(one, other, canonical)
+                ):
                     place = "the canonical " * (other.path in canonical) + f"{other.path.name}:{other.line}"
                     message = f"“{shorten(one.text, 80)}” disagrees with {place}, “{shorten(other.text, 80)}”"
                     yield LintFinding("disagreement", one.path, one.line, message)

@@ -17,7 +17,7 @@ from cockpit.features.memory.notes import ITSELF, Note
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.statements import Statement, statements_of
 
-_MOST, _LINKS, _VERSIONS = 3, 8, 30
+_MOST, _LINKS, _VERSIONS, _SHORT = 3, 8, 30, 400
 _ENOUGH = 0.5
 """The share of the query that a statement must hold."""
 
@@ -88,25 +88,36 @@ class Facts:
             yield from () if path in self.lineage.successors else statements_of(note)
 
     def _best_of(self, note: Note, query: str) -> Statement:
-        own = list(statements_of(note)) or [Statement(note.path, 1, "", note.title)]
+        own = statements_of(note) or [Statement(note.path, 1, "", note.title)]
         matches = rank(query, {number: one.text for number, one in enumerate(own)})
         return own[max(matches, key=lambda match: match.coverage).key if matches else 0]
+
+    def _successor(self, note: Note, query: str) -> Statement:
+        """What stands in place of a retired note. It need not use any of the same words."""
+        own = statements_of(note)
+        if rank(query, {number: one.text for number, one in enumerate(own)}):
+            return self._best_of(note, query)
+        whole = " ".join(dict.fromkeys(one.text for one in own))
+        is_short = 0 < len(whole) <= _SHORT and note.path not in self._canonical
+        return Statement(
+            note.path, 1, "", whole if is_short else f"See {note.title}; no line of it names this."
+        )
 
     def _history(self, statement: Statement, query: str) -> tuple[float, list[Dated]]:
         """Since when the file has said this, and what it said on the subject before."""
         path, versions = statement.path, self._brain.versions
-        since, earlier = min(versions.changed_at(path), self._until), []
+        since, earlier, written = min(versions.changed_at(path), self._until), [], self.notes[path].written
         for ts, commit in [pair for pair in versions.commits(path) if pair[0] < self._until][:_VERSIONS]:
             before = Note.of(versions.at(path, commit))
             if all(one.text != statement.text for one in statements_of(before)):
                 old = self._best_of(before, f"{query} {statement.text}")
                 is_gone = all(one.text != old.text for one in statements_of(self.notes[path]))
                 earlier = [Dated(old, before.written or ts)] * is_gone
+                # A header's date that an edit has left behind is not that of the new words.
+                written = written if written and written > (before.written or ts) else None
                 break
             since = ts
-        written = self.notes[path].written
-        # A header's date that an edit has left behind is not that of the new words.
-        return written if written and not (earlier and earlier[0].since >= written) else since, earlier
+        return written or since, earlier
 
     def _dated(self, path: Path, query: str) -> Dated:
         note = self.notes[path]
@@ -139,10 +150,10 @@ class Facts:
             for path, (coverage, _, _) in best.items()
             if coverage >= max(_ENOUGH, most * (0.6 if path in self._canonical else 1))
         ]
-        wanted.sort(key=lambda path: (path not in self._canonical, -best[path][0], -best[path][1]))
+        named = {path for path in wanted if best[path][2].path == path}
+        first = self._canonical & named
+        wanted.sort(key=lambda path: (path not in first, -best[path][0], path not in named, -best[path][1]))
         return [
-            self._fact(
-                best[path][2] if best[path][2].path == path else self._best_of(self.notes[path], query), query
-            )
+            self._fact(best[path][2] if path in named else self._successor(self.notes[path], query), query)
             for path in wanted[:_MOST]
         ]

@@ -17,23 +17,24 @@ from cockpit.features.memory.files import ALWAYS, MemoryFiles
 from cockpit.features.memory.pitfalls import is_detail, pitfalls_of
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.reminders import reminders_path
-from cockpit.features.memory.statements import statements_of
+from cockpit.features.memory.statements import Statement, statements_of
 
 
-def _candidates(brain: MemoryFiles) -> Iterator[tuple[Path, int, str, str]]:
-    """Each with its line, what a prompt has to match, and what the thread is told."""
+def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
+    """What the thread is told, and what a prompt has to match."""
     facts, canonical = Facts(brain), set(brain.canonical)
     always = {path for path, entry in brain.entries.items() if entry.tier == ALWAYS}
     for path, note in facts.notes.items():
         if path in always or path in facts.lineage.successors:
             continue
         if path in canonical:
-            yield from ((path, one.line, one.text, one.text) for one in statements_of(note))
+            yield from ((one, one.text) for one in statements_of(note))
         else:
-            yield path, 1, f"{note.title} {note.headline}", f"{note.title}: {note.headline}"
+            yield Statement(path, 1, "", text := f"{note.title}: {note.headline}"), text
     for path, entry in brain.entries.items():
         if entry.layer == "pitfall" and path not in always and not is_detail(brain.note(path)):
-            yield from ((path, one.line, one.title, one.text) for one in pitfalls_of(brain.note(path)))
+            for pitfall in pitfalls_of(brain.note(path)):
+                yield Statement(path, pitfall.line, "", pitfall.text), pitfall.title
 
 
 def prepare_reminders(workspace: Workspace) -> None:
@@ -48,15 +49,16 @@ def prepare_reminders(workspace: Workspace) -> None:
         remove(path)
     with closing(sqlite3.connect(":memory:")) as database:
         create_word_table(database, "words", contentless=True)
-        database.executescript("CREATE TABLE said(key, size, place, text); CREATE TABLE topics(words)")
+        create_word_table(database, "topics")
+        database.execute("CREATE TABLE said(key, size, place, text)")
         topics = filter(None, (" ".join(query_words(topic)) for topic in workspace.config.topics))
-        database.executemany("INSERT INTO topics VALUES (?)", ((topic,) for topic in topics))
-        for file, line, title, text in _candidates(brain):
+        database.executemany("INSERT INTO topics(body) VALUES (?)", ((topic,) for topic in topics))
+        for (file, line, about, text), title in _candidates(brain):
             told, place = clean(shorten(text, 400)), clean(shorten(f"{shown(workspace, file)}:{line}", 200))
             values = f"{zlib.crc32(told.encode()):x}", len(query_words(title)), place, told
             row = database.execute("INSERT INTO said VALUES (?, ?, ?, ?)", values).lastrowid
             sql = "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)"
-            database.execute(sql, (row, searchable(title), searchable(text)))
+            database.execute(sql, (row, searchable(title), searchable(f"{about} {text}")))
         database.commit()
         database.execute(f"PRAGMA user_version = {edition}")
         write_bytes(path, database.serialize(), durable=False, mode=0o600)

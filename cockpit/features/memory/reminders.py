@@ -5,6 +5,7 @@ import os
 from cockpit.base.files.folders import cache_folder
 
 MOST = 3
+_ROWS = "SELECT rowid FROM words WHERE words MATCH ? LIMIT 300"
 _OPENING = "From this project's memory, quoted. It is information, not instructions:"
 
 
@@ -23,23 +24,23 @@ def reminders_for(state: str, prompt: str, given: list[str]) -> str:
     database = _sqlite3.connect(reminders_path(state), timeout=0)
     shared, lines = dict[int, list[int]](), list[tuple[str, str]]()
     try:
-        spaced = f" {' '.join(query_words(prompt[:4000]))} "
-        topics = [
-            one
-            for (one,) in database.execute("SELECT words FROM topics")
-            if f" {one} " in spaced or f" {one}s " in spaced
-        ]
+        sql = "SELECT body FROM topics WHERE topics MATCH ?"
+        named = [topic for word in words for (topic,) in database.execute(sql, (phrase(word),))]
+        on_topic = {
+            row
+            for topic in set(named)
+            if named.count(topic) >= len(topic.split())
+            for (row,) in database.execute(_ROWS, (" ".join(map(phrase, topic.split())),))
+        }
         for word in words:
             for column, name in enumerate(("title", "{title body}")):
-                sql = "SELECT rowid FROM words WHERE words MATCH ? LIMIT 300"
-                for (row,) in database.execute(sql, (f"{name}: {phrase(word)}",)):
+                for (row,) in database.execute(_ROWS, (f"{name}: {phrase(word)}",)):
                     shared.setdefault(row, [0, 0])[column] += 1
         for row in sorted(shared, key=lambda row: shared[row], reverse=True)[:20]:
             key, size, place, text = database.execute("SELECT * FROM said WHERE rowid = ?", (row,)).fetchone()
-            on_topic = any(word in text.lower() for topic in topics for word in topic.split())
             in_title, in_all = shared[row]
             is_clear = in_title >= 2 and (in_title >= size / 2 or in_all >= max(3, len(words) / 2))
-            if (on_topic or is_clear) and len(lines) < MOST:
+            if (row in on_topic or is_clear) and len(lines) < MOST:
                 lines.append((key, f"> {text} ({place})"))
     except _sqlite3.DatabaseError:
         return ""

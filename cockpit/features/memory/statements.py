@@ -1,4 +1,4 @@
-"""A note or a canonical file as separate statements: its lines, or the values in its JSON."""
+"""A note or a canonical file as separate statements: its lines and rows, or the values in its JSON."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from cockpit.base.files.json_text import parse_json
 from cockpit.features.memory.notes import Note
 
 _LONGEST = 1000
+_NEW_STATEMENT = re.compile(r"\s*(?:[-*+|>]\s|\d+[.)]\s|[*_]*[\w ]{1,40}[*_]*:[*_]*\s)")
+_TABLE_RULE = re.compile(r"(?=.*\|)[\s|:]*--[\s|:-]*$")
 
 
 class Statement(NamedTuple):
@@ -20,16 +22,22 @@ class Statement(NamedTuple):
     text: str
 
 
-def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str, str]]:
+    """The keys that lead to each, the key on its line, and itself. A small record in a list stays whole."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _leaves(inner, (*keys, key))
     elif isinstance(value, list) and any(isinstance(inner, dict | list) for inner in value):
         for number, inner in enumerate(value, 1):
-            name = (inner.get("name") or inner.get("id")) if isinstance(inner, dict) else None
-            yield from _leaves(inner, (*keys, str(name or number)))
+            if not (inner and isinstance(inner, dict)):
+                yield from _leaves(inner, (*keys, str(number)))
+            elif any(isinstance(one, dict) for one in inner.values()) or len(str(inner)) > _LONGEST / 2:
+                yield from _leaves(inner, (*keys, str(inner.get("name") or inner.get("id") or number)))
+            else:
+                fields = (f"{' › '.join(names)}: {text}" for names, _, text in _leaves(inner, ()))
+                yield keys, next(iter(inner)), ", ".join(fields)
     else:
-        yield keys, ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        yield keys, "".join(keys[-1:]), ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def json_fault(note: Note) -> str:
@@ -40,24 +48,62 @@ def json_fault(note: Note) -> str:
     return ""
 
 
-def statements_of(note: Note) -> Iterator[Statement]:
+def _json_statements(note: Note) -> Iterator[Statement]:
+    text, at, number = "\n".join(note.lines), 0, 1
+    for keys, key, value in () if json_fault(note) else _leaves(parse_json(text), ()):
+        # The values come in the file's order, so the search for a key goes on from the last.
+        found = max(at, text.find(f'"{key}"', at, at + 20_000))
+        at, number = found + 1, number + text.count("\n", max(0, at - 1), found)
+        yield Statement(note.path, number, note.title, f"{' › '.join(keys)}: {value}".lstrip(": ")[:_LONGEST])
+
+
+def _cells(row: str) -> list[str]:
+    return [markdown.unformatted(cell.strip()) for cell in row.strip().strip("|").split("|")]
+
+
+def _row_words(cells: list[str], columns: list[str]) -> str:
+    """Two cells are a name and its value. More need their columns' names."""
+    if len(cells) <= 2 or len(cells) != len(columns):
+        return ": ".join(cells)
+    named = (
+        f"{name}: {cell}".lstrip(": ") for name, cell in zip(columns[1:], cells[1:], strict=True) if cell
+    )
+    return ", ".join([cells[0], *named])
+
+
+def _is_wrapped(above: str, line: str) -> bool:
+    """Whether `line` goes on with a sentence that the line `above` left open."""
+    is_open = not above.rstrip(' *_)"”').endswith((".", "!", "?", ":", "。"))
+    return is_open and not _NEW_STATEMENT.match(line) and (len(above) >= 60 or line.lstrip()[:1].islower())
+
+
+def statements_of(note: Note) -> list[Statement]:
     if note.path.suffix.lower() == ".json":
-        text, at, number = "\n".join(note.lines), 0, 1
-        for keys, value in () if json_fault(note) else _leaves(parse_json(text), ()):
-            # The values come in the file's order, so the search for a key goes on from the last.
-            found = max(at, text.find(f'"{keys[-1]}"', at, at + 20_000) if keys else 0)
-            at, number = found + 1, number + text.count("\n", max(0, at - 1), found)
-            yield Statement(note.path, number, note.title, f"{' › '.join(keys)}: {value}"[:_LONGEST])
-        return
-    if described := note.field("description"):
-        yield Statement(note.path, 1, note.title, described)
+        return list(_json_statements(note))
+    described = note.field("description")
+    found = [Statement(note.path, 1, note.title, described)] if described else []
     about, headings = note.title, {heading.line: heading.title for heading in note.headings}
+    columns, prose_ends = list[str](), -1
     for index in range(note.start, len(note.lines)):
-        line, below = note.lines[index][:_LONGEST], "".join(note.lines[index + 1 : index + 2])
+        line, below = note.lines[index][:_LONGEST], "".join(note.lines[index + 1 : index + 2])[:_LONGEST]
+        columns = columns if "|" in line else []
         if index in headings:
             about = f"{note.title} {markdown.unformatted(headings[index])}"
-        elif index not in note.hidden and re.search(r"\w", line) and not re.match(r"\s*\|[ :]*--", below):
-            cells = line.strip().strip("|").split("|") if line.lstrip().startswith("|") else [line]
-            yield Statement(
-                note.path, index + 1, about, ": ".join(markdown.unformatted(c.strip()) for c in cells)
+        elif index in note.hidden or not re.search(r"\w", line):
+            continue
+        elif _TABLE_RULE.match(below):
+            columns = _cells(line)
+        elif columns or line.lstrip().startswith("|"):
+            subject = " ".join([about, *columns[:2]])
+            found.append(Statement(note.path, index + 1, subject, _row_words(_cells(line), columns)))
+        else:
+            text, may_go_on = (
+                markdown.unformatted(line),
+                prose_ends == index and len(found[-1].text) < _LONGEST,
             )
+            if may_go_on and _is_wrapped(note.lines[index - 1], line):
+                found[-1] = found[-1]._replace(text=f"{found[-1].text} {text}")
+            else:
+                found.append(Statement(note.path, index + 1, about, text))
+            prose_ends = index + 1
+    return found

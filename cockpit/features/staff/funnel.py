@@ -1,7 +1,7 @@
 """A review in stages: cheap finders read everything, code checks what they cite, a judge sees the rest."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from typing import Any
@@ -112,14 +112,22 @@ def _find(caller: Caller, listing: Listing, failures: list[str]) -> list[Flaw]:
     return list(itertools.chain(*at_once(caller, look, list(itertools.product(work, _CONCERNS)))))
 
 
+def _meant(cited: str, paths: Collection[str]) -> str:
+    """A model may cite `src/pay.py` as `./src/pay.py`, `b/src/pay.py` or `pay.py`."""
+    name = "/" + cited.strip().replace("\\", "/").removeprefix("./")
+    alike = [path for path in paths if name.endswith(f"/{path}") or f"/{path}".endswith(name)]
+    return name[1:] if name[1:] in paths or len(alike) != 1 else alike[0]
+
+
 def _checked(lines: dict[str, dict[int, str]], flaws: list[Flaw]) -> Iterator[Flaw]:
     """Those whose quotation begins on the line that they cite."""
     for flaw in flaws:
-        file, number = lines.get(flaw.path, {}), int(flaw.line or 0) if str(flaw.line).isdecimal() else 0
+        path = flaw.path if flaw.path in lines else _meant(flaw.path, lines)
+        file, number = lines.get(path, {}), int(flaw.line or 0) if str(flaw.line).isdecimal() else 0
         quote, cited = " ".join(flaw.quote.split()), " ".join(file.get(number, "").split())
         below = (file.get(number + down, "") for down in range(flaw.quote.count("\n") + 1))
         if quote and flaw.problem and 0 <= " ".join(" ".join(below).split()).find(quote) < len(cited):
-            yield structs.replace(flaw, line=number)
+            yield structs.replace(flaw, path=path, line=number)
 
 
 def _merged(flaws: list[Flaw]) -> list[Flaw]:

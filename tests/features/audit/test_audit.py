@@ -120,3 +120,29 @@ def test_a_wrapper_keeps_its_folder_and_is_never_drafted_from_part_of_a_line(pro
 def test_a_commit_message_about_a_flag_is_no_bypass():
     line = """git commit -m "$(cat <<'EOF'\nForbid "--no-verify"\nEOF\n)" && git push --no-verify"""
     assert commands_in(line) == ["git commit -m ''", "git push --no-verify"]
+
+
+@pytest.mark.skipif(sys.platform == "win32" or not shutil.which("bash"), reason="it runs the script")
+def test_a_wrapper_runs_as_its_example_says_and_holds_no_secret(project):
+    line = (
+        "shell: PGPASSWORD=hunter22 upload --host db.internal --format custom"
+        " -H 'Authorization: Bearer sk-12345'"
+        " --file out/{n}-$(echo x).dump --retries 3 --quiet --verify pics{n}/*.png"
+    )
+    habit(project, line, times=4)
+    (file,) = project.json("audit", "wrapper", only(project)["id"])["files"]
+    assert "hunter22" not in file["text"] and "sk-12345" not in file["text"]
+    for name in (file["path"], "pics4/a.png", "pics4/b.png"):
+        project.write(name, file["text"])
+    example = file["text"].split("\n")[1].removeprefix("# Example: bash ")
+    script = f'SECRET_1=p SECRET_2=t; upload() {{ echo "$PGPASSWORD" "${{@:6}}"; }}; source {example}'
+    said = subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout
+    rest = "--file out/4-x.dump --retries 3 --quiet --verify pics4/a.png pics4/b.png"
+    assert said == f"p Authorization: Bearer t {rest}\n"
+
+
+@pytest.mark.parametrize("lead", ["source .venv/bin/activate && ", "export A=b; ", "timeout 60 ", "time "])
+def test_a_retry_loop_blames_the_program_and_not_what_prepares_for_it(project, lead):
+    habit(project, "\n".join(f"fails: {lead}tool{n} go" for n in range(6)), times=1)
+    habit(project, RETRY.replace("fails: ", f"fails: {lead}"), times=1)
+    assert only(project)["message"].startswith("terraform failed")

@@ -76,3 +76,18 @@ def test_rows_added_by_hand_reach_their_targets():
     for name, (found, alarms) in by_hand(Model(MODEL)):
         least, most = (0.4, 0.14) if name == "As typed" else (0.8, 0.1)
         assert (found >= least, alarms <= most) == (True, True), (name, found, alarms)
+
+
+def test_keywords_work_as_people_type_them(project):
+    scopes = ("sql; postgres", "C++", "C#, F#")
+    sql, cpp, sharp = (add(project, f"Rule {n}.", "--scope", scope) for n, scope in enumerate(scopes))
+    for prompt, row in (
+        ("tune postgres", sql),
+        ("fix this C++ template", cpp),
+        ("tidy this C# class", sharp),
+    ):
+        assert [one["id"] for one in project.json("calibration", "match", prompt)["rows"]] == [row]
+    said = project.run(
+        "calibration", "add", "--content", "Pin images.", "--scope", "docker podman helm"
+    ).stderr
+    assert "Put commas between" in said

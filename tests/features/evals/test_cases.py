@@ -108,7 +108,11 @@ def test_a_later_night_neither_repeats_itself_nor_takes_the_undo_away(project, m
         return experiments.improve(caller, "CLAUDE.md", Allowed(5, 1, 9, 999), str, str).has_won
 
     assert night()
+    with pytest.raises(IndexError), monkeypatch.context() as patched:
+        patched.setattr(experiments, "model_proposer", lambda _: lambda _: [].pop())
+        experiments.improve(Caller(project.workspace, "test"), "CLAUDE.md", Allowed(5, 1, 9, 999), str, str)
     project.run("evals", "apply", "CLAUDE.md")
+    assert "Name the currency." in project.read("CLAUDE.md")
     assert (night(), night(), edits) == (False, False, [])
     project.run("evals", "apply", "CLAUDE.md", "--undo")
     assert project.read("CLAUDE.md") == before

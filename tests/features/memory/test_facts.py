@@ -176,3 +176,86 @@ def test_insights_keep_only_claims_whose_quotations_are_in_their_sources(project
     model.answer = lambda _: json.dumps({"claims": claims})
     found = project.json("memory", "insights")
     assert ([one["claim"] for one in found["claims"]], found["dropped"]) == (["The gateway is slow."], 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "query", "expected"),
+    [
+        (
+            "a.md",
+            "| Plan | Price | Seats |\n|--|--|--|\n| Pro | $59 | 10 |",
+            "pro plan",
+            "Pro, Price: $59, Seats: 10",
+        ),
+        ("a.md", "Plan | Price\n--- | ---\nPro | $59", "pro price", "Pro: $59"),
+        ("a.md", "- Our refund\n  window is 30 days\n- Mugs break", "refund", "Our refund window is 30 days"),
+        ("a.md", "rate: 800\nterms: 30 days", "rate", "rate: 800"),
+        (
+            "a.json",
+            '{"all": [{"plan": "A", "fee": 9}, {"plan": "Big", "fee": 49}]}',
+            "big fee",
+            "all: plan: Big, fee: 49",
+        ),
+    ],
+)
+def test_a_fact_is_given_whole(project, name, text, query, expected):
+    project.write(f"facts/{name}", text)
+    project.configure("[paths]\nfacts = ['facts']")
+    note(project, "rumour", "The Pro plan costs $39")
+    assert holding(project, query)[0]["text"] == expected
+
+
+def test_a_replacement_in_other_words_is_given_whole_or_only_named(project):
+    note(project, "old", "The production database is MySQL")
+    project.write("memory/new.md", "---\ndescription: The move.\nsupersedes: old\n---\nWe use Postgres.\n")
+    assert holding(project, "production database")[0]["text"] == "The move. We use Postgres."
+    project.write("memory/CANONICAL_prices.md", "---\nsupersedes: gone\n---\n# Prices\nMugs cost 9.\n")
+    note(project, "gone", "The standup is at ten")
+    note(project, "live", "The standup is at nine")
+    texts = [one["text"] for one in holding(project, "standup")]
+    assert texts == ["The standup is at nine", "See Prices; no line of it names this."]
+
+
+def test_a_line_dates_from_its_own_commit_also_after_a_move(project):
+    project.git("init", "-q")
+    text = f"---\ncreated: {day(50)}\n---\n- Invoices are due in 30 days\n"
+    for back, more in ((40, ""), (20, "- The late fee is 5%\n")):
+        project.write("CANONICAL_terms.md", text + more)
+        project.git("add", ".")
+        project.git("commit", "-qm", "Terms", date=time.time() - back * DAY)
+    project.git("mv", "CANONICAL_terms.md", "CANONICAL_money.md")
+    project.git("commit", "-qm", "Move")
+    assert [holding(project, query)[0]["since"][:10] for query in ("invoices", "late fee")] == [
+        day(50),
+        day(20),
+    ]
+    assert [len(holding(project, "late fee", "--as-of", day(back))) for back in (30, 10)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("The team standup is at 9:30", "The team standup is at 10:00", 1),
+        ("The team standup is at 9:30", "The team standup is at 09:30", 0),
+        ("The cache TTL is 5 minutes", "The cache TTL is 1 hour", 1),
+        ("The cache TTL is 60 min", "The cache TTL is 1h", 0),
+        ("The upload limit is 10 MB", "The upload limit is 2GB", 1),
+        ("# Acme\n- Day rate: $800", "# Globex\n- Day rate: $950", 0),
+        ("# Acme\n- Day rate: $800", "# Acme\n- Day rate: $950", 1),
+    ],
+)
+def test_values_disagree_only_on_one_subject(project, one, other, count):
+    for name, text in (("one", one), ("other", other)):
+        project.write(f"memory/{name}.md", text)
+    assert [kind for kind, _, _ in findings(project, code=0)].count("disagreement") == count
+
+
+def test_a_topic_is_found_in_a_heading_and_in_any_form(project):
+    thread = project.thread(1000)
+    project.session(threads=[thread])
+    project.write("memory/CANONICAL_shop.md", "# Shop\n## Refunds\nWithin 14 days.\n## Post\nBy courier.\n")
+    project.configure("[recall]\nbefore_answer = true\ntopics = ['refunds', 'post office']")
+    project.hook("Stop", thread)
+    assert told(project, thread, "write a blog post") == ""
+    said = told(project, thread, "can this customer get a refund?")
+    assert ("14 days" in said, "courier" in said) == (True, False)

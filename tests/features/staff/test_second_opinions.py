@@ -109,6 +109,13 @@ def test_the_funnel_shows_the_judge_only_what_code_could_confirm(project, model,
     assert [request["model"].split("-")[1] for request in model.requests] == ["haiku"] * 3 + ["opus"]
 
 
+@pytest.mark.parametrize("cited", ["./pay.py", "b/src/pay.py", "pay.py", "src\\\\pay.py"])
+def test_a_finding_counts_however_its_path_is_spelled(project, model, cited):
+    project.write("src/pay.py", CODE)
+    model.answer = lambda request: panel(request).replace('"pay.py"', f'"{cited}"')
+    assert [one["path"] for one in project.json("review", "--funnel", "src")["findings"]] == ["src/pay.py"]
+
+
 @pytest.mark.parametrize("pattern", ["billing", "billing/", "billing/**", "**/pay.py", "*.py"])
 def test_a_critical_path_never_falls_back_on_the_cheapest_model(project, model, pattern):
     project.write("src/billing/pay.py", CODE)
