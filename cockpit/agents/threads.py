@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec.structs import replace
+
 from cockpit.agents.belonging import Homes, known_worktrees
 from cockpit.agents.claude.context import Context, Gauge
 from cockpit.agents.claude.live import Registry
@@ -15,6 +17,7 @@ from cockpit.agents.claude.tail import token_rate
 from cockpit.agents.claude.user_setup import merged_settings
 from cockpit.agents.codex.live import Writers
 from cockpit.agents.codex.markers import is_rollout
+from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.transcript import CLAUDE, Head, History, Said, Tail, Use
@@ -58,11 +61,13 @@ class Threads:
         self._commands: dict[str, tuple[object, list[Use]]] = {}
         self._nearby: list[str] | None = None
         self._kept, self._has_listed_kept = KeptFiles(), False
+        self._forgotten = Forgotten()
         self._may_have_expired, self._knows_worktrees = True, False
 
     def refresh(self) -> None:
         self._may_have_expired |= self.transcripts.refresh()
         self._knows_worktrees = False
+        self._forgotten = self._forgotten if self._forgotten.is_current else Forgotten()
         self._stamps, self._nearby, self._has_listed_kept = {}, None, False
         ranked = sorted(self.running(), key=lambda process: process.activity)
         self.live = {process.thread: process for process in ranked}
@@ -112,10 +117,12 @@ class Threads:
         return now[0] / 1e9 if now else 0
 
     def tail(self, thread: str) -> Tail:
-        return self._end(thread, read_tail) or Tail()
+        tail = self._end(thread, read_tail) or Tail()
+        return replace(tail, words="", doing="") if self._forgotten.holds(thread, tail.turn_at) else tail
 
     def head(self, thread: str) -> Head:
-        return self._end(thread, read_head) or Head()
+        head = self._end(thread, read_head) or Head()
+        return replace(head, title="") if self._forgotten.holds(thread, 0) else head
 
     def last_active(self, thread: str) -> float:
         """0 once its transcript is gone."""

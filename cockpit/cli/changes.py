@@ -24,7 +24,7 @@ def diff(number: str | None, since_bank: bool, only_files: bool, as_json: bool) 
         [
             file.path,
             *(("", "") if file.added is None else (f"+{file.added}", f"-{file.removed}")),
-            "a guess: others work in this checkout too" * (file.path in changes.guessed),
+            "a guess from its shell commands" * (file.path in changes.guessed),
         ]
         for file in changes.files
     ]

@@ -32,6 +32,8 @@ def for_each(make: Callable[[Workspace], Report], *, quiet: bool = False) -> Rep
     if not wants_all():
         return make(workspace(quiet=quiet))
     here = None if (listed := listed_workspaces()) else workspace(quiet=True).root
+    if named := click.get_current_context().meta.get("named root"):
+        listed = {name: root for name, root in listed.items() if str(root) == named}
     merged: dict[str, Any] = {}
     texts, faults = [], []
     for name, root in ({here.name: here} if here else listed).items():

@@ -104,3 +104,12 @@ def test_what_the_first_release_wrote_for_gstack_is_still_read(project):
     log.parent.mkdir(parents=True)
     log.write_text('{"key": "round-once", "type": "pattern", "insight": "Round last.", "confidence": 8}\n')
     assert [item["key"] for item in project.json("learnings")["items"]] == ["round-once"]
+
+
+def test_a_named_session_is_its_own_workspaces_also_among_all(project, ads):
+    hits = project.json("recall", "postage", "-A", "--session", "ads/32")["results"]
+    assert {hit["workspace"] for hit in hits} == {"ads"}
+
+
+def test_a_folder_inside_a_workspace_adds_that_workspace(project, ads):
+    assert project.json("workspaces", "add", ads.root / "memory") == {"name": "ads", "path": str(ads.root)}

@@ -16,7 +16,7 @@ _COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
 _ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.DOTALL)
 _NOT_TYPED = re.compile(
     r"\s*(?:<(?:local-command-|bash-|task-notification|user-memory-input|teammate-message)"
-    r"|\[Request interrupted|Caveat: The messages below)"
+    r"|\[Request interrupted by |Caveat: The messages below)"
 )
 _ASIDES = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>|</?pasted_content[^>]*>", re.DOTALL)
 
@@ -100,8 +100,13 @@ class Attachment(Struct, rename="camel", gc=False):
     tool_use_id: str = msgspec.field(default="", name="toolUseID")
 
 
+class _Annotation(Struct, gc=False):
+    notes: str | None = None
+
+
 class _Answers(Struct, gc=False):
     answers: dict[str, str | list[str]] = {}
+    annotations: dict[str, _Annotation] | None = None
 
 
 class TranscriptLine(Struct, rename="camel", gc=False):
@@ -207,8 +212,12 @@ class TranscriptLine(Struct, rename="camel", gc=False):
             for block in (block for block in self.blocks if block.is_error):
                 if said := _REFUSAL.match(msgspec.json.decode(block.content, type=str)):
                     found.append(("", said[1]))
-            chosen = msgspec.json.decode(self.tool_use_result, type=_Answers).answers
-            found += [(q, a if isinstance(a, str) else ", ".join(a)) for q, a in chosen.items()]
+            chosen = msgspec.json.decode(self.tool_use_result, type=_Answers)
+            for question, answer in chosen.answers.items():
+                notes = (chosen.annotations or {}).get(question, _Annotation()).notes or ""
+                found.append(
+                    (question, f"{answer if isinstance(answer, str) else ', '.join(answer)}\n{notes}")
+                )
         return [] if self.is_sidechain else [(q, answer.strip()) for q, answer in found if answer.strip()]
 
     @property

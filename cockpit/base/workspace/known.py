@@ -9,7 +9,7 @@ from typing import TypedDict
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import state_folder
-from cockpit.base.workspace.root import root_named
+from cockpit.base.workspace.root import root_around, root_named
 
 
 class _Stored(TypedDict, total=False):
@@ -26,9 +26,9 @@ def listed_workspaces() -> dict[str, Path]:
 
 def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
     """Adding one again changes only its name, and only if one is given."""
-    root = root_named(folder)
-    if not os.path.isdir(root):
+    if not os.path.isdir(folder):
         raise FileError(folder, "there is no such folder")
+    root = root_around(str(folder))
     if re.search(r"[/\\\s]|^-", name):
         raise CockpitError("A workspace's name has no slash or space in it, and does not start with a dash.")
     with state_file.edit(_path(), _Stored) as stored:

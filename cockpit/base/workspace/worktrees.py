@@ -69,12 +69,29 @@ def work_only_in(tree: Path) -> str:
     status = ("status", "--porcelain", "-uall", "--ignore-submodules=dirty")
     if changed := git.demand(tree, limit, *status, reads=True).splitlines():
         return count(len(changed), "uncommitted change")
+    marked = git.demand(tree, limit, "ls-files", "-vz", reads=True).split("\0")
+    if unchecked := [one for one in marked if one[:1] not in "H" and os.path.lexists(tree / one[2:])]:
+        return f"{count(len(unchecked), 'file')} whose changes git was told to overlook"
     merged = [
         git.demand(main, limit, "rev-parse", "HEAD", reads=True).strip(),
         start_for(main, from_head=False),
     ]
     ahead = int(git.demand(tree, limit, "rev-list", "--count", "HEAD", "--not", *merged, reads=True))
-    return count(ahead, "unmerged commit") if ahead else ""
+    is_merged = not ahead or (git.current_branch(tree) and any(_was_squashed(tree, one) for one in merged))
+    return "" if is_merged else count(ahead, "unmerged commit")
+
+
+def _was_squashed(tree: Path, into: str) -> bool:
+    """Whether that commit has every file that the branch changed, just as the branch has it."""
+
+    def differing(commit: str) -> set[str]:
+        names = git.demand(
+            tree, Deadline(60), "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", reads=True
+        )
+        return set(names.split("\0")) - {""}
+
+    base = git.ask(tree, "merge-base", "HEAD", into).strip()
+    return bool(base and (changed := differing(base)) and not changed & differing(into))
 
 
 def remove_worktree(tree: Path) -> None:

@@ -64,6 +64,10 @@ class Places:
             before, inside, after = slashed(cwd).partition(_WORKTREES)
             if not found and inside and is_inside(self._root, before):
                 found = f"{before}{inside}{after.partition('/')[0]}"
+            elif inside and not os.path.exists(before):
+                # The repository was moved, and its worktrees with it.
+                moved = self._root / inside.strip("/") / after.partition("/")[0]
+                found = str(moved) if os.path.isdir(moved) else found
             self._folders[cwd] = Path(found) if found else self._root if is_inside(cwd, self._root) else None
         return self._folders[cwd]
 

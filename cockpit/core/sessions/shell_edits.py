@@ -54,11 +54,17 @@ def is_bookkeeping(workspace: Workspace, path: str) -> bool:
     )
 
 
-def _changed_at(path: Path) -> float:
-    """For a file that was deleted, when its folder changed."""
+def _brought(move: Use, path: Path, ts: float) -> bool:
+    return -_SLACK <= ts - move.ts <= _MAY_RUN and path.name in move.name
+
+
+def _changed_at(path: Path, moves: list[Use]) -> float:
+    """For a file that was deleted, when its folder changed. `mv` and `cp -p` bring an old time along."""
     for place in (path, *path.parents):
         with contextlib.suppress(OSError):
-            return place.lstat().st_mtime
+            status = place.lstat()
+            was_moved = any(_brought(use, path, status.st_ctime) for use in moves)
+            return max(status.st_mtime, status.st_ctime * was_moved)
     return 0
 
 
@@ -119,9 +125,10 @@ class ShellEdits:
             if edit.ts > self._since(session) and not edit.failed
         }
         committed = {name: s for s in ran for commit in self.own_commits(s, top) for name in commit.files}
+        moves = [use for uses in ran.values() for use in uses if "mv " in use.name or "cp " in use.name]
         found: dict[Session, list[ShellEdit]] = {}
         for name in dict.fromkeys([*self._uncommitted(top), *committed]):
-            path, ts, word = slashed(top / name), _changed_at(top / name), name.rpartition("/")[2]
+            path, ts, word = slashed(top / name), _changed_at(top / name, moves), name.rpartition("/")[2]
             if name.endswith("/") or is_bookkeeping(survey.workspace, path):
                 continue
             last = {

@@ -145,6 +145,8 @@ class Backlog:
 
     def _rate(self, item: Item, now: float, answered: bool) -> AgedItem:
         since, source = (item.added, "own date") if item.added else self._first_seen.get(item.id, (None, ""))
+        if not item.added and item.gated_since and item.gated_since < (since or now):
+            since, source = item.gated_since, "own date"
         age = None if since is None else max(0, (local_day(now) - local_day(since)).days)
         asleep = item.open and (item.deferred_until or 0) > now
         flags: list[str] = []

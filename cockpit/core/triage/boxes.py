@@ -4,7 +4,8 @@ import re
 
 _TICKS = "xXｘＸ×✓✔✅√☑☒-"
 _BRACKETED = rf"\\?[\[［【]\s*+(?P<mark>[~/>?!_{_TICKS}]?)\ufe0f?\s*+\\?[\]］】](?![(\[:])"
-_BOX = rf"(?:{_BRACKETED}|(?P<sign>[☐□⬜☑☒])\ufe0f?)"
+_STRESSED = rf"(?:\*\*|`(?=\[.\]`))?{_BRACKETED}(?:(?<=\*\*\[.\])\*\*|(?<=`\[.\])`)?"
+_BOX = rf"(?:{_STRESSED}|(?P<sign>[☐□⬜☑☒])\ufe0f?)"
 _AT_BOX = "(?=" + re.sub(r"\?P<\w+>", "?:", _BOX) + r"\s*\S)"
 
 CHECKBOX = re.compile(rf"{_BOX}\s*(?=\S)")
@@ -12,7 +13,8 @@ BULLET = re.compile(
     rf"(\s*+)(?:(?:[-*+•◦▪‣●·–—－]|\d{{1,4}}[.)])(?:\s+(?=\S)|{_AT_BOX})|[•◦▪‣・](?=\S)|{_AT_BOX})"
 )
 """What opens a list item. A box needs no bullet before it."""
-TASK_LIKE = re.compile(rf"[\s>]*+(?:(?:[-*+]\s*)?{_AT_BOX}|-[^\W\d]|\W{{0,2}}TODO\W{{0,2}}:\W*\w)")
+_OTHER_BULLET = r"(?:\(?(?:[A-Za-z]|[ivx]+)[.)]|\d[\d.]*+|[^\w\s`])"
+TASK_LIKE = re.compile(rf"[\s>]*+(?:(?:{_OTHER_BULLET}\s*)?{_AT_BOX}|-[^\W\d]|\W{{0,2}}TODO\W{{0,2}}:\W*\w)")
 """A line that a person may well have meant as a task, though it is not one in Markdown."""
 
 

@@ -161,6 +161,8 @@ class Layout:
             return bool(_LABELLED.match(heading.title)) or not self._has_fields(next(parts, end), end)
         if inner:
             return False
+        if CHECKBOX.match(heading.title) and not any(map(BULLET.match, self.lines[heading.line + 1 : end])):
+            return True
         body = [line for line in self.lines[heading.line + 1 : end] if line.strip()]
         has_list = bool(body) and bool(BULLET.match(body[0]) or "|" in body[0])
         marked = split_title(heading.title)[1].keys() & {"status", "added", "kept", "until"}

@@ -122,7 +122,7 @@ def _title_fields(item: Item) -> Fields:
 
 def marked(item: Item, verb: str, value: str, today: date) -> tuple[int, str]:
     """Which of the item's lines changes, and its new text."""
-    bullet = BULLET.match(item.lines[0]) if item.style == "list" else None
+    bullet = BULLET.match(item.lines[0]) if item.style == "list" else re.match(r"\s*#+\s+", item.lines[0])
     if verb == "close" and bullet and (box := CHECKBOX.match(item.lines[0], bullet.end())):
         return 0, ticked(item.lines[0], box)
     title = _title_slot(item)

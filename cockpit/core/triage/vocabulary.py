@@ -69,8 +69,12 @@ def field_name(label: str) -> str | None:
 @lru_cache(maxsize=1024)
 def status_word(text: str) -> str:
     """The status that `text` opens with. "Documentation complete, tests missing" has none."""
-    match = re.match(rf"({STATUS})\b", words(text), re.IGNORECASE)
-    if match and match[1].upper() in CLOSED and re.match(r"[^(—–-]*\b(?:but|except|when|once)\b", text):
+    match = re.match(rf"({STATUS})\b", re.sub(r"^won ?t (?:do|fix)\b", "wontfix", words(text)), re.IGNORECASE)
+    if (
+        match
+        and match[1].upper() in CLOSED
+        and re.match(r"[^(—–-]*\b(?:(?:but|except|when|once)\b|\?)", text)
+    ):
         return ""
     return match[1].upper() if match else "DONE" if text.strip(" *\ufe0f") in ("✅", "✔", "✓") else ""
 

@@ -28,7 +28,7 @@ class Changes(Struct, frozen=True):
     on_branch: bool
     files: list[FileCounts]
     guessed: frozenset[str] = frozenset()
-    """The files that a shell command seems to have changed, in a checkout where others work too."""
+    """The files that a shell command seems to have changed, in a checkout where others may work too."""
 
     @property
     def scope(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.diffs import count_changes
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.features.changes.changes import Changes, read_changes
@@ -18,6 +19,13 @@ def _agree(ours: Path, theirs: Path) -> bool:
     if os.path.isfile(ours) and os.path.isfile(theirs):
         return filecmp.cmp(ours, theirs, shallow=False)
     return not (os.path.lexists(ours) or os.path.lexists(theirs))
+
+
+def _unmerged(side: Changes, other: Changes, names: list[str]) -> list[str]:
+    """After a squash, the other side began with the file as this side has it."""
+    if not names or side.base == other.base:
+        return names
+    return sorted(file.path for file in count_changes(side.top, other.base, names))
 
 
 def merge_conflicts(survey: Survey, counter: UnbankedCounter) -> Iterator[Finding]:
@@ -37,7 +45,7 @@ def merge_conflicts(survey: Survey, counter: UnbankedCounter) -> Iterator[Findin
             for n in sorted(both)
             if not is_shared(survey.workspace, n) and not _agree(ours.top / n, theirs.top / n)
         ]
-        if names and ours.top != theirs.top:
+        if ours.top != theirs.top and (names := _unmerged(theirs, ours, _unmerged(ours, theirs, names))):
             more = f" and {len(names) - 1} more" * (len(names) > 1)
             branches = " and ".join(side.place.branch or side.top.name for side in (ours, theirs))
             yield Finding(

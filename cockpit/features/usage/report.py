@@ -44,13 +44,22 @@ def billing_rows(
     """One for each day and session."""
     tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
     hours = {(day, key): part for key, days in sheet.items() for day, part in days.items()}
-    for day, key in sorted(tokens.keys() | hours.keys()):
+    other = used.codex or Usage()
+    codex = {(day, key): count.total for key in other.files for day, count in other.by_day(key).items()}
+    for day, key in sorted(tokens.keys() | hours.keys() | codex.keys()):
         figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
-        yield [day, _as_text(workspace), key, _as_text(names.get(key, "")), *figures.values()]
+        yield [
+            day,
+            _as_text(workspace),
+            key,
+            _as_text(names.get(key, "")),
+            *figures.values(),
+            codex.get((day, key), 0),
+        ]
 
 
 def billing_csv(rows: Iterable[list[object]]) -> str:
     text = io.StringIO()
-    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()]
+    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json(), "codex_tokens"]
     csv.writer(text, lineterminator="\n").writerows([titles, *rows])
     return text.getvalue()

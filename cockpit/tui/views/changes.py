@@ -59,7 +59,7 @@ def changes_tab(changes: "Changes", lines: "list[DiffLine]", key: str, width: in
     ]
     for file in changes.files:
         counts = [Span(f" +{file.added}", "ok"), Span(f" −{file.removed}", "alarm")]
-        guess = Span("  a guess: others work here too" * (file.path in changes.guessed), "dim")
+        guess = Span("  a guess from its commands" * (file.path in changes.guessed), "dim")
         yield [Span(file.path), *([Span("  not shown", "dim")] if file.added is None else counts), guess]
     for line in lines:
         yield from [diff_line(line)] if line.mark else ([], diff_line(line))

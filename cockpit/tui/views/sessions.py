@@ -106,7 +106,7 @@ def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bo
     fanout, place = row.fanout or 0, row.place
     where = "  " + "Codex " * (row.agent == CODEX)
     if place and place.is_worktree:
-        branch = "gone" if place.is_gone else place.branch.removeprefix("worktree-") or "detached"
+        branch = "missing" if place.is_gone else place.branch.removeprefix("worktree-") or "detached"
         where += f"⎇ {phrases.shorten(branch, max(8, columns.line // 2 - 4))} "
     where = where[: columns.line]
     return [

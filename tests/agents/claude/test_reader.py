@@ -57,6 +57,15 @@ def test_all_that_the_user_said_is_everywhere(project):
     assert found(project, "celadon")[0]["text"] == "Celadon"
 
 
+def test_a_note_on_an_answer_and_a_prompt_about_a_marker_are_the_users_words(project):
+    chain = filed(project)
+    chain.prompt("[Request interrupted] is what it prints")
+    result = {"answers": {"Which?": "Celadon"}, "annotations": {"Which?": {"notes": "But thin"}}}
+    chain.call("AskUserQuestion", toolUseResult=result)
+    chain.reply("Glazed.")
+    assert everywhere(project, chain) == ["[Request interrupted] is what it prints", "Celadon\nBut thin"]
+
+
 def test_an_api_error_is_not_claudes_last_word(project):
     chain = filed(project)
     chain.exchange("Price the mugs", "They are 12 each.")

@@ -1,5 +1,7 @@
 """Codex's rollouts, in both dialects."""
 
+import csv
+
 import pytest
 import zstandard
 
@@ -17,6 +19,8 @@ def rollout(project, request):
 def spent(project):
     usage = project.json("usage")
     assert usage["totals"]["input"] == 0
+    rows = csv.DictReader(project.run("usage", "--csv").stdout.splitlines())
+    assert sum(int(row["codex_tokens"]) for row in rows) == sum(usage["codex"]["totals"].values())
     return usage["codex"]["totals"]["input"] + usage["codex"]["totals"]["cache_read"]
 
 

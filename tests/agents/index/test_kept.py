@@ -181,6 +181,17 @@ def test_forget_leaves_no_word_anywhere_for_good(project, chain, transcript):
         expire(project)
 
 
+def test_the_board_shows_no_forgotten_word_until_the_thread_speaks_again(project):
+    chain = Chain(project.thread())
+    chain.exchange("My password is quokka", "I stored quokka.")
+    assert project.run("status", "--json").stdout.count("quokka") >= 2
+    project.run("forget", chain.id, "--yes")
+    assert "quokka" not in project.run("status", "--json").stdout
+    chain.now = ago(-1)
+    chain.exchange("Go on", "About the mugs.")
+    assert "About the mugs." in project.run("status", "--json").stdout
+
+
 def test_forgetting_a_fork_leaves_its_parents_words(project, chain):
     fork = chain.fork(project)
     fork.exchange("About the quokka", "Yes.")

@@ -109,3 +109,33 @@ def test_a_git_file_cannot_claim_another_repositorys_notes(project, tree, monkey
     shutil.copy(tree / ".git", stranger)
     monkeypatch.chdir(stranger)
     assert project.json("status")["sessions"] == []
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_ending_keeps_an_edit_that_git_was_told_to_overlook(project, flag):
+    committed(project)
+    tree = Path(project.json("new", "Cart", "--worktree")["cwd"])
+    project.git("-C", str(tree), "update-index", flag, "app.py")
+    (tree / "app.py").write_text("precious")
+    assert "told to overlook" in project.run("end", 33, "--remove-worktree").output
+    assert (tree / "app.py").read_text() == "precious"
+
+
+def test_a_squashed_branch_is_merged_and_conflicts_with_nothing(project):
+    committed(project)
+    first = Path(project.json("new", "Cart", "--worktree")["cwd"])
+    (first / "app.py").write_text("one\n")
+    project.git("-C", str(first), "commit", "-qam", "Work")
+    project.git("merge", "-q", "--squash", "worktree-cart")
+    project.git("commit", "-qm", "Squashed")
+    (Path(project.json("new", "Till", "--worktree")["cwd"]) / "app.py").write_text("two\n")
+    assert [one for one in project.json("supervise")["findings"] if one["kind"] == "collision"] == []
+    assert "Removed" in project.run("end", 33, "--remove-worktree").output
+    assert "worktree-cart" in project.git("branch")
+
+
+def test_a_worktree_is_found_after_its_repository_was_moved(project):
+    committed(project)
+    tree = Path(project.json("new", "Cart", "--worktree")["cwd"])
+    working(project, "32", project.root.with_name("former") / ".claude/worktrees/cart")
+    assert project.json("resume", 32, "--print")["cwd"] == str(tree)

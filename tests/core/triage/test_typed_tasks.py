@@ -34,6 +34,9 @@ OPEN += [
     "•",
     "• ",
     "— ",
+    "- **[ ]** ",
+    "- `[ ]` ",
+    "### [ ] ",
 ]
 TICKED = [
     "- [ x] ",
@@ -47,6 +50,8 @@ TICKED = [
     "- ☒ ",
     "- \\[x\\] ",
     "- ［ｘ］",
+    "- **[x]** ",
+    "- `[x]` ",
 ]
 
 
@@ -138,3 +143,19 @@ def test_one_decision_that_cannot_apply_stops_no_other(project):
     project.write("inbox/board/a.json", json.dumps({"dashboard": "board", "decisions": decisions}))
     assert "Two" in project.run("triage", "inbox", "--apply", "--yes", code=1).stderr
     assert [item["title"] for item in project.json("triage")["items"]] == ["Two"]
+
+
+@pytest.mark.parametrize("lead", ["a. ", "iv) ", "1.1 ", "→ "], ids=ascii)
+def test_a_box_after_an_unknown_bullet_is_reported(project, lead):
+    project.write(REGISTRY, f"Use [ ] for what is open.\n\n{lead}[ ] Ring the printer\n")
+    said = project.run("triage").stderr
+    assert (said.count("looks like a task"), f"{REGISTRY}:3" in said) == (1, True)
+
+
+def test_a_refusal_closes_a_question_does_not_and_a_wait_gives_the_age(project):
+    table = "| Task | Status |\n|--|--|\n| One | Won't do |\n| Two | Done? no |\n"
+    project.write(REGISTRY, f"{table}\n- [ ] Chase (waiting on you since {day(40)})\n")
+    assert {item["title"]: item["age_days"] for item in project.json("triage")["items"]} == {
+        "Two": 0,
+        "Chase": 40,
+    }

@@ -1,5 +1,6 @@
 """What a session changed, and that reading it runs nothing and locks nothing."""
 
+import os
 import sys
 import time
 
@@ -93,3 +94,11 @@ def test_reading_runs_none_of_the_repositorys_programs_and_leaves_its_index(proj
         project.run(command)
     assert not mark.exists()
     assert indexes == {path: path.stat().st_mtime_ns for path in indexes}
+
+
+def test_a_file_that_a_command_moved_is_there_under_its_new_name(project):
+    committed(project)
+    os.utime(project.root / "app.py", (1e9, 1e9))
+    ran(working(project, "32"), "mv app.py shop.py")
+    (project.root / "app.py").rename(project.root / "shop.py")
+    assert files(project, 32) == {"app.py": (0, 2, True), "shop.py": (2, 0, True)}
