@@ -6,13 +6,13 @@ from typing import Generic, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.widgets import Input
 
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import Dialog, Keys, key_hints
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, one_line, paragraphs, width_of
+from cockpit.widgets.text_line import TextLine
 
 T = TypeVar("T")
 _NARROW = 56
@@ -60,7 +60,7 @@ class Ask(Dialog[str]):
         """With `changed`, every edit counts at once and there is nothing to cancel."""
         super().__init__(title, [("enter", "ok"), ("escape", "close" if changed else "cancel")])
         self._changed, self._value = changed, one_line(value)
-        self._input = Input(one_line(value), placeholder=hint, compact=True, select_on_focus=not changed)
+        self._input = TextLine(one_line(value), placeholder=hint, compact=True, select_on_focus=not changed)
 
     def body(self) -> ComposeResult:
         yield self._input
@@ -98,7 +98,7 @@ class Picker(Dialog[T]):
     ) -> None:
         super().__init__(title, [("enter", "run" if keys else "choose"), *keys, ("escape", "close")], classes)
         self._find, self._found_for, self._empty = find, "", empty
-        self._input = Input(placeholder=hint, compact=True, select_on_focus=False)
+        self._input = TextLine(placeholder=hint, compact=True, select_on_focus=False)
         self._list: LineList[Option[T]] = LineList(self._draw, id, classes="options")
         self._list.can_focus = False
         self._note = Drawing(

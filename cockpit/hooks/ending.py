@@ -41,3 +41,8 @@ def on_end(event: HookEvent) -> None:
         event.set_binding(vanished=time.time(), boot=boot_id())
     else:
         event.set_binding(seen_open="")
+    if os.path.isdir(os.path.join(event.state, "replies")):
+        from cockpit.base.workspace.workspace import open_workspace
+        from cockpit.core.requests.queue import THREAD_ENDED, give_up
+
+        give_up(open_workspace(event.root), event.thread, THREAD_ENDED)

@@ -13,7 +13,7 @@ from cockpit.core.actions import answer as answering
 from cockpit.core.actions.cycle import cycle
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.prompter import Confirmation, Step, Tone
-from cockpit.core.actions.reply import reply
+from cockpit.core.actions.reply import Replied, cancel, reply, send_again
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage import decisions
@@ -54,6 +54,13 @@ class _Prompter:
 
     async def work(self, job: Callable[[], T]) -> T:
         return job()
+
+
+def _outcome(replied: Replied) -> str:
+    """Without the word on the clipboard, which is not the phone's."""
+    if replied.state == "undelivered":
+        raise CockpitError(f"Not delivered: {replied.reply.why}.")
+    return replied.message
 
 
 class Press:
@@ -100,17 +107,21 @@ class Press:
                 if str(at) in self._form.getlist(f"pick-{number}")
             ]
             own = [text] if (text := self._text(f"own-{number}")) else []
-            choices.append(tuple(picked + own if question.several else (own or picked)[:1]))
+            choices.append(tuple((picked if question.several else picked[:1]) + own))
         if verb == "choose" and not all(choices):
             raise CockpitError("Answer each question first.")
         given = Answer(verb, self._text("message") * (verb == "deny"), tuple(choices) * (verb == "choose"))
         return answering.answer(self._workspace, request, given, _HERE)[0]
 
     def reply(self) -> str:
-        replied = asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), _HERE))
-        if replied.state == "undelivered":
-            raise CockpitError(replied.message)
-        return replied.message
+        return _outcome(asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), _HERE)))
+
+    def kept(self) -> str:
+        verb, key = self._verb_among("send", "cancel"), self._text("reply")
+        if verb == "send":
+            return _outcome(asyncio.run(send_again(self._launcher(), key, _HERE)))
+        cancel(self._workspace, key)
+        return "The reply is cancelled."
 
     def session(self) -> str:
         verb, row = self._verb_among("bank", "cycle", "resume", "read"), self._row()
@@ -146,7 +157,7 @@ class Press:
         return f"{decisions.VERBS[verb]} “{item.title}”."
 
     def undo(self) -> str:
-        restored, changed = decisions.undo(self._workspace, time.time())
+        restored, changed = decisions.undo(self._workspace, time.time(), self._text("item"))
         return "Undone." if restored and not changed else "It has been changed since, so it stays as it is."
 
     def preference(self) -> str:
@@ -168,6 +179,7 @@ BUTTONS = {
     for one in (
         Press.answer,
         Press.reply,
+        Press.kept,
         Press.session,
         Press.card,
         Press.item,

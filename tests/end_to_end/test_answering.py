@@ -244,6 +244,7 @@ def test_a_reply_is_a_plain_prompt_and_never_joins_a_draft(project, lab, pane):
         "a\nb\nc\nd\ne",
         "See @memory",
         "C:\\",
+        "ok \u2764\ufe0f \U0001f44d\U0001f3fd",
     ]
     for text in texts:
         lab.thread(pane)
@@ -279,6 +280,20 @@ def test_replies_wait_behind_a_dialog_and_go_one_for_each_turn(project, lab, pan
     assert [turn["text"] for turn in said][:7] == [
         *("@@work", "Through with work.", "1", "Understood.", "Changed", "Understood.", "Fourth")
     ]
+
+
+def test_after_escape_a_new_reply_goes_at_once_and_the_queue_follows(project, lab, pane):
+    lab.type(pane, plays(lab, "@@work", touch("a")))
+    waiting(project, lab)
+    project.run("reply", "32", "Earlier")
+    lab.press(pane, "Escape")
+    lab.sees(pane, "Interrupted")
+    lab.thread(pane)
+    lab.until(
+        lambda: "by user" in "".join(p.read_text() for p in project.home.rglob("projects/*/*.jsonl")), "it"
+    )
+    assert project.json("reply", "32", "Later")["state"] == "sent"
+    lab.until(lambda: prompts(project, lab)[-2:] == ["Later", "Earlier"], "the queued reply")
 
 
 def test_escape_is_no_end_of_a_turn_and_a_closed_thread_is_reopened(project, lab, pane):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.core.requests import queue
 from cockpit.core.sessions import outbox
 from support.hooks import asking
 from support.project import HOSTILE, Project, ago
@@ -52,10 +53,11 @@ async def test_each_kind_of_request_comes_by_itself_and_is_answered(project, thr
                 await tap(page, "Send back")
                 assert "Round twice" in (await asyncio.to_thread(decision))["message"]
             with asking(project, thread, "AskUserQuestion", {"questions": [QUESTION]}) as decision:
+                await page.get_by_label("Your own answer").fill("but small")
                 await page.get_by_label("Blue").check()
                 await tap(page, "Answer")
                 assert (await asyncio.to_thread(decision))["updatedInput"]["answers"] == {
-                    "Which box?": "Blue"
+                    "Which box?": "Blue, but small"
                 }
 
 
@@ -112,6 +114,42 @@ async def test_cards_are_chosen_sent_cleared_and_undone(project, thread):
             await tap(page, "Undo")
             await sees(page, "Undone")
     assert len(project.json("triage")["items"]) == 3
+
+
+async def test_a_second_tap_closes_nothing_else_and_undo_takes_back_only_ones_own(project):
+    project.session(pending="- [ ] Alpha\n- [ ] Beta\n- [ ] Gamma")
+
+    def titles():
+        return sorted(item["title"] for item in project.json("triage")["items"])
+
+    with Served("web") as served:
+        async with browsing(served, PHONE) as page:
+            await visit(page, "/triage")
+            await page.evaluate(
+                """new MutationObserver((_, watcher) => {
+                    watcher.disconnect();
+                    document.querySelector("form.item [value=close]").click();
+                }).observe(document.querySelector("form.item").parentNode, { childList: true })"""
+            )
+            await tap(page, "Done")
+            await sees(page, "has just moved")
+            other, _ = project.json("triage")["items"]
+            project.run("triage", "close", other["id"])
+            await tap(page, "Undo")
+            await sees(page, "Undone")
+    assert titles() == sorted({"Alpha", "Beta", "Gamma"} - {other["title"]})
+
+
+async def test_a_question_shows_its_options_and_a_failed_reply_can_be_cancelled(project, thread):
+    thread.reply(time.time(), "Which do you prefer?\n\n1. Drop the table\n2. Keep it")
+    thread.register(time.time(), "idle")
+    queue.keep(project.workspace, "32", thread.id, "Keep it", time.time(), "there is a draft")
+    with Served("web") as served:
+        async with browsing(served, PHONE) as page:
+            await sees(page, "1. Drop the table")
+            await tap(page, "Cancel it")
+            await sees(page, "is cancelled")
+    assert project.json("reply")["replies"] == []
 
 
 async def test_text_stays_text_on_every_page_of_every_workspace(project):

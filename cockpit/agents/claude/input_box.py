@@ -1,6 +1,7 @@
 """Claude Code's input box as a terminal shows it, and what would not be taken for a plain prompt in it."""
 
 import re
+import unicodedata
 
 from cockpit.base.files.phrases import without_colours
 
@@ -30,6 +31,14 @@ def box_text(screen: str) -> str | None:
     return without_colours(_SUGGESTION.sub("", "\n".join(inside)))[len(_MARK) :].strip()
 
 
+def legible(text: str) -> str:
+    """Without spaces, and without the marks that a terminal merges or drops."""
+    letters = unicodedata.normalize("NFD", "".join(text.split()))
+    return "".join(
+        one for one in letters if one.isascii() or unicodedata.category(one) not in ("Cf", "Mn", "Sk")
+    )
+
+
 def shows(box: str, text: str) -> bool:
     """Whether the box holds this pasted text and nothing else. It wraps lines, and folds a long paste."""
-    return "".join(box.split()) == "".join(text.split()) or bool(_PASTED.fullmatch(box))
+    return legible(box) == legible(text) or bool(_PASTED.fullmatch(box))

@@ -29,7 +29,8 @@ def _rules(tool: str, given: Given, suggestions: object) -> list[Given]:
     if rules := [rule for suggestion in offered for rule in _objects(suggestion.get("rules"))]:
         return rules
     command, path = str(given.get("command", "")), str(given.get("file_path", ""))
-    if tool in SHELL_TOOLS and command and not re.search(r"[*\n]", command):
+    # No rule for a command lets it write to a file through `>`.
+    if tool in SHELL_TOOLS and command and not re.search(r"[*\n>]", command):
         mild = _MILD.fullmatch(command)
         return [{"toolName": tool, "ruleContent": f"{mild[1]} *" if mild else command}]
     if tool in ("Write", "Edit") and re.fullmatch(r"/[^*?\[\]{}\\\n]+", path):

@@ -37,7 +37,7 @@ def insist_on_a_person(workspace: Workspace) -> None:
 
 
 def shared_out(asked: Asked, texts: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    """Each question takes one text, in order. One that allows several takes its own labels that follow."""
+    """Each question takes one text, in order. One that allows several takes the new labels that follow."""
     rest, shares = [text.strip() for text in texts if text.strip()], []
     for index, question in enumerate(asked.questions):
         labels, later = (
@@ -47,7 +47,9 @@ def shared_out(asked: Asked, texts: Sequence[str]) -> tuple[tuple[str, ...], ...
         if len(rest) <= later:
             raise CockpitError(f"There are {len(asked.questions)} questions, and each needs a choice.")
         share = [rest.pop(0)]
-        while question.several and len(rest) > later and (not later or rest[0].casefold() in labels):
+        while question.several and len(rest) > later:
+            if later and rest[0].casefold() not in labels.keys() - map(str.casefold, share):
+                break
             share.append(rest.pop(0))
         shares.append(tuple(labels.get(text.casefold(), text) for text in share))
     if rest and shares:

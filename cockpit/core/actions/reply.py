@@ -76,7 +76,9 @@ def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> 
         return _undelivered(workspace, kept, f"Cockpit has no safe way to type into {process.place}", process)
     with sending.sending_lock(survey, kept.thread):
         ahead = [r for r in queue.read_queue(workspace) if r.thread == kept.thread and r.is_queued]
-        if (idle := sending.idle_process(survey, kept.thread)) and not ahead:
+        idle, tail = sending.idle_process(survey, kept.thread), survey.threads.tail(kept.thread)
+        # After Escape or an error no turn is going to end, so the queue would hold it for ever.
+        if idle and (not ahead or tail.turn == "stopped" or tail.error):
             try:
                 sending.send(survey, kept, idle, origin)
             except sending.NotDelivered as error:
@@ -100,6 +102,7 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
         as_prompt(kept.text),
         time.time(),
     )
+    queue.give_up(workspace, kept.thread, queue.THREAD_ENDED)
     try:
         if thread_state(survey, kept.thread or None).live != "closed":
             raise CockpitError("its thread may be open somewhere, and Cockpit cannot tell where")
@@ -132,6 +135,12 @@ async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
         session = survey.session(to)
         thread, number = survey.current(session) or "", session.id
     kept = queue.keep(survey.workspace, number, thread, text, survey.now, queue.UNDER_WAY)
+    for earlier in queue.read_queue(survey.workspace):
+        if earlier.has_failed and (earlier.session or earlier.thread, earlier.text) == (
+            number or thread,
+            text,
+        ):
+            queue.change(survey.workspace, earlier.id, drop=True)
     if process := survey.threads.live.get(thread):
         return await launcher.prompter.work(lambda: _to_live(survey, kept, process, origin))
     return await _to_closed(launcher, survey, kept, origin)

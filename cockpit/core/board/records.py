@@ -63,6 +63,8 @@ class BoardRow(Struct, frozen=True):
     """Those of all its threads, oldest first."""
     question: str = ""
     """What its last turn seems to have ended by asking."""
+    after_question: str = ""
+    """What follows the question, such as its options."""
     lead_in: str = ""
     """What it said just before that question."""
     line: str = ""

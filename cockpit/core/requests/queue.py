@@ -15,6 +15,7 @@ from cockpit.base.workspace.workspace import Workspace
 UNDER_WAY = (
     "it is being sent, or Cockpit stopped while sending it; look at the thread before you send it again"
 )
+THREAD_ENDED = "its thread ended first"
 
 
 class _Stored(TypedDict):
@@ -76,6 +77,13 @@ def keep(
         os.makedirs(replies_folder(workspace), mode=0o700, exist_ok=True)
         stored[key] = _Stored(session=session, thread=thread, text=text, at=now, why=why)
     return KeptReply(key, session, thread, text, now, why)
+
+
+def give_up(workspace: Workspace, thread: str, why: str) -> None:
+    """Its queued replies stay, but go only when the user sends them again."""
+    for reply in read_queue(workspace):
+        if reply.thread == thread and reply.is_queued:
+            change(workspace, reply.id, why=why)
 
 
 def change(

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from cockpit.agents.claude.input_box import as_prompt, box_text, shows
+from cockpit.agents.claude.input_box import as_prompt, box_text, legible, shows
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.transcript import CLAUDE
 from cockpit.base.files.errors import CockpitError
@@ -39,9 +39,9 @@ def idle_process(survey: Survey, thread: str) -> Process | None:
 def has_arrived(survey: Survey, thread: str, prompt: str, since: float, patience: float) -> bool:
     def seen() -> bool:
         survey.threads.refresh()
-        wanted = "".join(prompt.split())
+        wanted = legible(prompt)
         said = survey.threads.conversation(thread, since=since - 0.01, prompts=3)
-        return any(turn.who == "You" and wanted in "".join(turn.text.split()) for turn in said)
+        return any(turn.who == "You" and wanted in legible(turn.text) for turn in said)
 
     return _soon(seen, patience)
 
@@ -113,6 +113,5 @@ def send_next(survey: Survey, thread: str) -> bool:
             send(survey, queued[0], process, "the queue")
         except NotDelivered:
             # They may build on the first, so they must not overtake it.
-            for later in queued[1:]:
-                queue.change(survey.workspace, later.id, why="the reply before it was not delivered")
+            queue.give_up(survey.workspace, thread, "the reply before it was not delivered")
         return True

@@ -188,13 +188,18 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
                 raise
 
 
-def undo(workspace: Workspace, now: float) -> tuple[int, list[str]]:
-    """Take back the last step. Returns how many lines were restored, and those changed since, which stay."""
+def undo(workspace: Workspace, now: float, item_id: str = "") -> tuple[int, list[str]]:
+    """Take back the last step, or the last on that item.
+
+    Returns how many lines were restored, and those changed since, which stay.
+    """
     read = _reader(workspace, now)
     with Lock(workspace.state / "triage"):
         steps = _steps(workspace)
-        if not steps:
+        fitting = [at for at, step in enumerate(steps) if not item_id or item_id in (c["id"] for c in step)]
+        if not fitting:
             raise CockpitError("There is nothing to undo.")
+        steps.append(steps.pop(fitting[-1]))
         missed: dict[tuple[str, str], str] = {(c["path"], c["id"]): c["old"].strip() for c in steps[-1]}
 
         def restore(document: Document) -> None:

@@ -77,7 +77,7 @@ async def answer_request(
 
 
 async def _tend(app: Host, kept: KeptReply) -> replying.Replied | None:
-    keys = [("e", "change"), ("x", "cancel it"), *([("s", "send again")] * (not kept.is_queued))]
+    keys = [("e", "change"), ("x", "cancel it"), ("s", "send again")]
     key = await app.push_screen_wait(
         Notice("Your reply", f"{kept.text}\n\nIt is {kept.standing}.", keys, wide=True)
     )

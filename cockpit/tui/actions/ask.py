@@ -23,6 +23,7 @@ from cockpit.widgets.dialog import Dialog, key_hints
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, paragraphs, prose
+from cockpit.widgets.text_line import TextLine
 
 # They leave the page alone, so that several can be run one after the other.
 _IN_PLACE = ("bank", "wrap-up", "resume", "original", "snooze", "allow", "cycle")
@@ -98,7 +99,7 @@ class StaffDesk:
 _desks: WeakKeyDictionary[Host, StaffDesk] = WeakKeyDictionary()
 
 
-class _Question(Input):
+class _Question(TextLine):
     # Its box never changes size, so a key need not lay out the dialog and paint the answer again.
     virtual_size = Reactive(Size(0, 0))
 

@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 from textual import events
 from textual.app import ComposeResult
-from textual.widgets import Input
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.features.memory.places import shown
@@ -25,6 +24,7 @@ from cockpit.widgets.dialog import Dialog
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, cell, prose
+from cockpit.widgets.text_line import TextLine
 
 _HITS = 20
 FILTERS = "session:32, speaker:you, since:2026-03-01 or until:2026-03-31."
@@ -58,7 +58,7 @@ class RecallDialog(Dialog[Hit]):
             "-wide",
         )
         self._cockpit, self._transcripts = app, True
-        self._input = Input(placeholder="What do we know about…", compact=True, select_on_focus=False)
+        self._input = TextLine(placeholder="What do we know about…", compact=True, select_on_focus=False)
         self._list: LineList[Hit] = LineList(
             lambda hit, width: node_line(hit_node(hit), width),
             lambda hit: (hit.path, hit.passage.anchor),

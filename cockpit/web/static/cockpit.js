@@ -18,10 +18,10 @@ document.addEventListener("submit", async (event) => {
   if (form.method !== "post") return;
   event.preventDefault();
   const fields = new URLSearchParams(new FormData(form, event.submitter));
+  if (form.closest("[data-settling]")) return tell("This has just moved. Read it, then tap again.", false);
   if ("kept" in form.dataset) return keepDecision(form, fields);
   // Nothing but a triage decision is ever kept for later.
   if (!connection.isUp) return tell("There is no connection, so nothing was sent.", false);
-  if (form.closest("[data-settling]")) return tell("This has just moved. Read it, then tap again.", false);
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
   try {

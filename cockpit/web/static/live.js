@@ -35,11 +35,11 @@ function patch(old, fresh) {
 }
 
 function tops() {
-  const cards = [...document.querySelectorAll("[data-request]")];
+  const cards = [...document.querySelectorAll("[data-request], [data-guarded]")];
   return new Map(cards.map((card) => [card, card.getBoundingClientRect().top]));
 }
 
-// A tap that was already on its way must not land on a request that has just come or moved.
+// A tap that was already on its way must not land on a card that has just come or moved.
 function settle(before) {
   for (const [card, top] of tops()) {
     if (before.get(card) === top) continue;

@@ -25,7 +25,7 @@ export function keepDecision(form, fields) {
   undoing.push(async () => {
     if (id in read()) return change((decisions) => delete decisions[id]);
     if (!connection.isUp) return tell("That was sent, and cannot be undone without a connection.", false);
-    const answer = await post("/do/undo", new URLSearchParams({ in: fields.get("in") }));
+    const answer = await post("/do/undo", new URLSearchParams({ in: fields.get("in"), item: fields.get("item") }));
     tell(answer.message, answer.ok);
   });
   keep(form, fields);

@@ -5,15 +5,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from textual.events import Paste
 
 from cockpit.agents.claude.input_box import box_text
 from cockpit.agents.claude.permissions import describe
 from cockpit.agents.questions import closing_question
 from cockpit.core.actions.alerts import Alerts
+from cockpit.core.actions.answer import shared_out
+from cockpit.core.requests import queue
 from cockpit.features.staff.ask import PROPOSABLE
 from cockpit.features.staff.lookups import Lookups
 from cockpit.features.staff.sources import Sources
 from support.hooks import asking, held
+from support.pilot import driving
 from support.project import ago
 
 RUN = "Bash", {"command": "npm run migrate"}
@@ -81,6 +85,7 @@ def test_what_would_not_show_is_spelt_out_and_no_part_of_a_call_is_left_out():
 def test_such_calls_never_means_a_mode_or_a_wildcard_of_the_commands_own():
     mode = [{"type": "setMode", "mode": "acceptEdits"}]
     rules = [describe("Bash", {"command": line}, mode).rules for line in ("rm a", "rm *", "touch a; rm b")]
+    assert describe("Bash", {"command": "echo hi > a"}).rules == ()
     assert rules == [("Bash(rm a)",), (), ("Bash(touch a; rm b)",)]
 
 
@@ -96,6 +101,10 @@ def test_such_calls_never_means_a_mode_or_a_wildcard_of_the_commands_own():
         ("Run:\n```\nls?\n```", ""),
         ("All done. Anything else?", ""),
         ("3 of 12 tests fail.", ""),
+        ("Built. Shall I delete ../old and ./build?", "Shall I delete ../old and ./build?"),
+        ("Use e.g. Postgres vs. SQLite, etc.?", "Use e.g. Postgres vs. SQLite, etc.?"),
+        ("Shall I run this?\n```\nrm a\n```", "Shall I run this?"),
+        ("Why did it fail? This fixes it:\n```\nrm a\n```", ""),
     ],
 )
 def test_a_closing_question(words, question):
@@ -121,9 +130,10 @@ def test_with_no_way_in_a_reply_is_copied_and_kept(project, thread, monkeypatch)
     monkeypatch.setattr("cockpit.core.actions.reply.copy_text", lambda text: not copied.append(text))
     thread.register(ago(1), "idle")
     assert "no safe way" in project.run("reply", "32", "- keep it", code=1).stderr
+    project.run("reply", "32", "- keep it", code=1)
     assert "terminal would take" in project.run("reply", "32", "a\x1b[201~\r", code=1).stderr
     (kept,) = project.json("requests")["replies"]
-    assert (copied, kept["text"], kept["state"]) == (["- keep it"], "- keep it", "undelivered")
+    assert (copied, kept["text"], kept["state"]) == (["- keep it"] * 2, "- keep it", "undelivered")
     assert project.json("reply", "--cancel", kept["id"]) == {"replies": []}
 
 
@@ -148,3 +158,30 @@ def test_doctor_says_when_installed_hooks_are_due_and_install_upgrades_them(proj
     assert advice() == ["Run `cockpit install` again to upgrade them."]
     project.run("install", "--yes")
     assert (advice(), json.loads(project.read(".claude/settings.local.json"))) == ([], settings)
+
+
+def test_a_label_that_comes_again_answers_the_next_question():
+    options = [{"label": "Red"}, {"label": "Blue"}]
+    questions = [{"question": text, "multiSelect": True, "options": options} for text in ("Glaze?", "Trim?")]
+    asked = describe("AskUserQuestion", {"questions": questions})
+    assert shared_out(asked, ["Red", "red", "Blue"]) == (("Red",), ("Red", "Blue"))
+
+
+def test_a_queued_reply_is_reported_when_its_thread_ends(project, thread):
+    queue.keep(project.workspace, "32", thread.id, "Go on", ago(1), "")
+    project.hook("SessionEnd", thread, reason="clear")
+    (kept,) = project.json("reply")["replies"]
+    assert (kept["state"], kept["reason"]) == ("undelivered", "its thread ended first")
+
+
+async def test_a_pasted_reply_keeps_all_of_its_lines(project, thread, monkeypatch):
+    monkeypatch.setattr("cockpit.core.actions.reply.copy_text", lambda text: False)
+    thread.register(ago(1), "idle")
+    async with driving(project.workspace) as driver:
+        await driver.press("m")
+        await driver.sees("Reply to 32")
+        driver.app.post_message(Paste("Fix these:\r\n  1. one\n\n  2. two"))
+        await driver.sees("Send it")
+        await driver.press("enter")
+        await driver.hears("Not delivered")
+    assert project.json("reply")["replies"][0]["text"] == "Fix these: 1. one 2. two"
