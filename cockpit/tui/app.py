@@ -8,10 +8,11 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import events
 from textual.message import Message
+from textual.screen import Screen
 
 from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.workspace.known import listed_workspaces
@@ -68,6 +69,8 @@ class Cockpit(ResilientApp):
         config = self.desk.workspace.config
         self.keys, self._key_faults = keymap(config.keys)
         self.stopping = threading.Event()
+        self._asking: object = None
+        """The dialog that an action last asked for, until the action has its answer."""
         self._started = asyncio.Event()
         self._started.set()
         self._turning: Awaitable[None] | None = None
@@ -178,15 +181,17 @@ class Cockpit(ResilientApp):
             self._read_all_sessions()
         if not isinstance(event, events.Key) or event.is_forwarded:
             return await super().on_event(event)
+        if isinstance(coming := self._asking or self.screen, Dialog):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(coming.ready.wait(), 1)
         screen = self.screen
         if isinstance(screen, Dialog):
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(screen.ready.wait(), 1)
             await super().on_event(event)
             await screen.settled()
-            if self.screen is not screen:
-                # Let the action that waited for the answer run on to its next pause.
-                await asyncio.sleep(0.01)
+            # Let the action that waited for the answer run on to its next pause.
+            for _ in range(100):
+                if self._asking is screen and screen not in self.screen_stack:
+                    await asyncio.sleep(0)
             return None
         taken = True
         with self.surviving():
@@ -198,6 +203,13 @@ class Cockpit(ResilientApp):
         if self._turning:
             await self._turning
         return None
+
+    async def push_screen_wait(self, screen: Screen[T] | str, *, mode: str | None = None) -> Any:
+        self._asking = screen
+        try:
+            return await super().push_screen_wait(screen, mode=mode)
+        finally:
+            self._asking = None if self._asking is screen else self._asking
 
     async def turn_to(self, name: str) -> None:
         """Every screen but the first shows the workspace that is selected on the first."""

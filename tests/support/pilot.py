@@ -8,6 +8,7 @@ from textual import events
 
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.tui.start import make_app
+from cockpit.widgets.dialogs import Notice
 
 
 class Driver:
@@ -37,6 +38,11 @@ class Driver:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
+
+    async def agree(self):
+        """An action may work for a while before it asks."""
+        await self.until(lambda: isinstance(self.app.screen, Notice), "a question")
+        await self.press("y")
 
     def burst(self, text):
         """Keys that all arrive before the first is handled, as over a slow connection."""

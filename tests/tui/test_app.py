@@ -205,13 +205,15 @@ async def test_the_lifecycle_keys(project):
     async with driving(project.workspace) as driver:
         await driver.press("N", *"Legal", "enter")
         await driver.until(lambda: selected(driver) == "33")
-        await driver.press("E", "y")
+        await driver.press("E")
+        await driver.agree()
         await driver.sees("shows 1 ended")
         await driver.press("3", "3", "O")
         await driver.until(lambda: not driver.app.desk.board.row("33").ended)
         await driver.press("z")
         await driver.sees("33 z Legal")
-        await driver.press("A", "y")
+        await driver.press("A")
+        await driver.agree()
         await driver.until(lambda: not driver.app.desk.board.row("33"))
     assert (project.root / "memory/working-context/archive/session-33-legal.md").exists()
 

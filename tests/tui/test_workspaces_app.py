@@ -27,7 +27,8 @@ async def test_a_key_acts_in_the_selected_rows_workspace(project, ads):
         await driver.press("j", "t")
         await driver.sees("Chore of ads")
         assert "Chore of shop" not in driver.text
-        await driver.press("s", "E", "y")
+        await driver.press("s", "E")
+        await driver.agree()
         await driver.hears("Ended session ads/32")
         assert ["status: ENDED" in one.read(FILE) for one in (project, ads)] == [False, True]
         await driver.sees("N makes a session")
