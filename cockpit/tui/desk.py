@@ -73,7 +73,9 @@ class Desk:
         return self._risks.value or []
 
     def read_risks_again(self, *, at_once: bool = True) -> None:
-        self._risks.want(self.edition, at_once=at_once)
+        """Not during a first reading of the transcripts, which two threads do more slowly than one."""
+        if self.board.complete:
+            self._risks.want(self.edition, at_once=at_once)
 
     def survey(self) -> Survey:
         """A fresh reading for a worker; actions never rely on what the screen last showed."""

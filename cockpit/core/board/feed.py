@@ -109,18 +109,23 @@ class _Followed:
         self.pace.built(began, time.thread_time() - spent)
 
     def _build(self, publish: Callable[[Board], None]) -> Board:
-        """A long reading pauses each second for a quick board, so that no request waits for it."""
+        """A long reading pauses for a quick board when a request comes, and else as often as is cheap."""
+        requests, stretch = self.builder.workspace.state / "requests", 1.0
         while True:
-            pause_at = time.monotonic() + 1
+            pause_at, seen = time.monotonic() + stretch, stamp(requests)
 
-            def progress(done: int, total: int, pause_at: float = pause_at) -> None:
-                if done < total and (time.monotonic() > pause_at or self._stop.is_set()):
+            def progress(done: int, total: int, pause_at: float = pause_at, seen: object = seen) -> None:
+                if done < total and (
+                    time.monotonic() > pause_at or stamp(requests) != seen or self._stop.is_set()
+                ):
                     raise _Pause(total - done)
 
             try:
                 board = self.builder.build(progress=progress)
             except _Pause as pause:
+                spent = time.thread_time()
                 board = replace(self.builder.build(complete=False), unread=pause.args[0])
+                stretch = min(5, max(1, 20 * (time.thread_time() - spent)))
             publish(board)
             if board.complete or self._stop.is_set():
                 return board

@@ -96,7 +96,9 @@ def test_a_long_first_reading_shows_how_much_is_left(project, monkeypatch):
         chain.exchange("Go", "Done.")
     clock, boards = iter(range(0, 10**6, 2)), []
     monkeypatch.setattr(update, "_BATCH", 1)
-    monkeypatch.setattr(feed, "time", type("Slow", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(
+        feed, "time", type("Slow", (), {"monotonic": lambda: next(clock), "thread_time": float})
+    )
     feed._Followed(BoardBuilder(project.workspace), threading.Event())._build(boards.append)
     assert [board.complete for board in boards] == [False, False, True]
     assert boards[0].unread > boards[1].unread > boards[2].unread == 0
