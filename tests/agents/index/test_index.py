@@ -179,7 +179,7 @@ def test_surveys_share_what_has_not_changed_and_see_what_has(project):
     before = held()
     assert all(one is other for one, other in zip(before, held(), strict=True))
     chain.exchange("Second", "Two.")
-    with path.open("a") as file:
+    with path.open("a", encoding="utf-8") as file:
         file.write("\n### Bank entry — 2020-01-01 10:00\nLater.\n")
     session, source = held()
     assert (len(session.banks), len(source.history.prompts)) == (len(before[0].banks) + 1, 2)
