@@ -78,6 +78,11 @@ class Writers:
                     ),
                 )
 
+    def _has_one_ended(self) -> bool:
+        from cockpit.base.system.process_tree import still_runs
+
+        return not all(still_runs(program) for program, _ in self._found.values())
+
     def running(self, tail_of: Callable[[str], Tail]) -> list[Process]:
         """A turn that is open may be waiting for approval, which Codex writes nowhere."""
         names = [name[:-5] for name in listing(self.folder) if name.endswith(".lock")]
@@ -85,7 +90,7 @@ class Writers:
         basis = [(t, stamp(self.folder / f"{t}.lock"), tail.turn, tail.turn_at) for t, tail in tails.items()]
         if not tails:
             self._found = {}
-        elif basis != self._basis or not all(program.is_running() for program, _ in self._found.values()):
+        elif basis != self._basis or self._has_one_ended():
             self._look(tails)
         self._basis = basis
         return [

@@ -12,7 +12,8 @@ import psutil
 _CHILDREN_PATIENCE = 1.0
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def still_runs(process: psutil.Process) -> bool:
+    """One that has ended stays listed until its parent collects it, which tmux sometimes fails to do."""
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -24,7 +25,7 @@ def _ask_to_end(processes: Sequence[psutil.Process], deadline: float) -> None:
         with contextlib.suppress(psutil.Error):
             process.terminate()
     # Not psutil.wait_procs, which would take the exit status away from whoever started the process.
-    while time.monotonic() < deadline and any(map(_is_alive, processes)):
+    while time.monotonic() < deadline and any(map(still_runs, processes)):
         time.sleep(0.02)
 
 

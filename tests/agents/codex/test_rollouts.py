@@ -1,10 +1,16 @@
 """Codex's rollouts, in both dialects."""
 
 import csv
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 import zstandard
 
+from cockpit.agents.codex.live import Writers
+from cockpit.agents.transcript import Tail
 from support.rollout import Rollout
 from support.rows import said
 
@@ -46,6 +52,20 @@ def test_it_is_closed_only_where_codex_would_have_left_a_lock(project, rollout):
     stale.parent.mkdir()
     stale.touch()
     assert project.status()["live"] == "closed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs waitid")
+def test_a_killed_codex_has_ended_even_if_its_terminal_never_collects_it(project, rollout):
+    lock = project.home / f".codex/thread-writer-locks/{rollout.id}.lock"
+    lock.parent.mkdir(parents=True)
+    program, writers = shutil.copy(shutil.which("bash"), project.home / "codex"), Writers()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([program, "-c", 'exec 3>"$0"; echo; read', lock], **pipes) as codex:
+        codex.stdout.readline()
+        assert [process.pid for process in writers.running(lambda _: Tail())] == [codex.pid]
+        codex.kill()
+        os.waitid(os.P_PID, codex.pid, os.WEXITED | os.WNOWAIT)
+        assert writers.running(lambda _: Tail()) == []
 
 
 def test_a_rolled_back_turn_is_paid_for_but_not_said(project, rollout):
