@@ -276,7 +276,10 @@ def test_cycle_keep_thread_and_restore_from_the_command_line(project, lab):
     shell = lab.open("PS1=$ ", "sh")
 
     def run(command, shown):
-        lab.press(shell, f"clear; cockpit {command}", "Enter")
+        # What the last command printed may be what this one is to print.
+        lab.press(shell, "clear", "Enter")
+        lab.sees(shell, r"\A\$\Z")
+        lab.press(shell, f"cockpit {command}", "Enter")
         lab.sees(shell, shown)
 
     run("launch resume 32 --wait", "is open in tmux pane")

@@ -123,15 +123,29 @@ class Lab:
     def sees(self, pane, pattern):
         return self.until(lambda: re.search(pattern, self.screen(pane)), f"{pattern} in {pane}")
 
+    def _registry(self):
+        for path in Path(self.project.claude, "sessions").glob("*.json"):
+            with contextlib.suppress(OSError, psutil.Error):
+                try:
+                    entry = json.loads(path.read_text())
+                except ValueError:
+                    entry = {"pid": int(path.stem)}
+                # tmux sometimes fails to collect a pane's process, which then stays listed.
+                if psutil.Process(entry["pid"]).status() != psutil.STATUS_ZOMBIE:
+                    yield entry
+
     def threads(self):
         """The registry entries of the threads that run, oldest first, each with its `pane`."""
         entries = []
-        for path in Path(self.project.claude, "sessions").glob("*.json"):
-            with contextlib.suppress(OSError, ValueError, KeyError):
-                entry = json.loads(path.read_text())
-                if psutil.pid_exists(entry["pid"]):
-                    entries.append(entry | {"pane": entry.get("tmux", "").rpartition(".")[2]})
-        return sorted(entries, key=lambda entry: entry["startedAt"])
+
+        def are_whole():
+            # Until an entry has a status, its name may be a placeholder.
+            entries[:] = self._registry()
+            return all("status" in entry for entry in entries)
+
+        self.until(are_whole, "whole registry entries")
+        found = [entry | {"pane": entry.get("tmux", "").rpartition(".")[2]} for entry in entries]
+        return sorted(found, key=lambda entry: entry["startedAt"])
 
     def thread(self, pane, status="idle"):
         def found():
