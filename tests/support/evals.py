@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 from cockpit.base.workspace import trust
 from cockpit.features.evals.cases import TOPIC, editions
@@ -30,7 +31,7 @@ class Pupil:
     """It names the currency if told to, but for one time in twenty. The proposer offers `edits` in turn."""
 
     def __init__(self, edits=(), seen=(), seed=1):
-        self.edits, self.seen, self.random, self.shown = list(edits), seen, random.Random(seed), []
+        self.edits, self.seen, self.seed, self.shown, self.noise = list(edits), seen, seed, [], {}
 
     def __call__(self, request):
         system = text_of(request.get("system") or "")
@@ -39,4 +40,6 @@ class Pupil:
             self.shown.append(asked)
             return json.dumps({"why": "It may help.", "old": "", "new": self.edits.pop(0)})
         knows = GOOD in system or (NARROW in system and any(f"order {name}?" in asked for name in self.seen))
-        return "12 GBP" if knows != (self.random.random() < 0.05) else "12"
+        # Runs arrive in any order, so each case has noise of its own, with and without the instruction.
+        key = f"{self.seed} {re.findall(r'order (n[0-9]+)', asked)[:1]} {knows}"
+        return "12 GBP" if knows != (self.noise.setdefault(key, random.Random(key)).random() < 0.05) else "12"
