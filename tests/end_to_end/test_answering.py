@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from support.mock_api import say, use
+from support.processes import is_running
 
 QUESTIONS = [
     {
@@ -56,7 +57,7 @@ def is_gone(project, lab, request):
 
 def hooks_of(lab):
     found = (child for thread in lab.threads() for child in psutil.Process(thread["pid"]).children())
-    return [child for child in found if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in found if is_running(child.pid)]
 
 
 def dialog_takes_keys(lab, pane, about=""):

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from support.mock_api import MockApi, say, use
+from support.processes import is_running
 
 PATIENCE = 3 * float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
 KEY = "sk-ant-made-up-for-tests-0123456789abcdefghij"
@@ -125,13 +126,12 @@ class Lab:
 
     def _registry(self):
         for path in Path(self.project.claude, "sessions").glob("*.json"):
-            with contextlib.suppress(OSError, psutil.Error):
+            with contextlib.suppress(OSError):
                 try:
                     entry = json.loads(path.read_text())
                 except ValueError:
                     entry = {"pid": int(path.stem)}
-                # tmux sometimes fails to collect a pane's process, which then stays listed.
-                if psutil.Process(entry["pid"]).status() != psutil.STATUS_ZOMBIE:
+                if is_running(entry["pid"]):
                     yield entry
 
     def threads(self):

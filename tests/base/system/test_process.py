@@ -1,6 +1,5 @@
 """The one way in which Cockpit runs a program that has a deadline."""
 
-import contextlib
 import os
 import signal
 import sys
@@ -8,23 +7,17 @@ import threading
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 import cockpit
 from cockpit.base.system.process import Deadline, Unfinished, run
+from support.processes import is_running
 
 needs_groups = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups")
 
 
 def python(code):
     return [sys.executable, "-c", code]
-
-
-def _is_running(pid):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def test_input_output_errors_and_status_all_arrive():
@@ -59,7 +52,7 @@ def test_what_a_program_leaves_behind_ends_with_its_time_limit():
     with pytest.raises(Unfinished, match="timed out"):
         run("sleep 300 & echo $!", Deadline(1), heard=said.append)
     deadline = time.monotonic() + 30
-    while _is_running(int("".join(said))):
+    while is_running(int("".join(said))):
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
@@ -67,7 +60,7 @@ def test_what_a_program_leaves_behind_ends_with_its_time_limit():
 @needs_groups
 def test_a_program_that_ends_is_not_waited_for_through_what_it_leaves_running():
     left = int(run("sleep 300 & echo $!", Deadline(60)).text)
-    assert _is_running(left)
+    assert is_running(left)
     os.kill(left, signal.SIGKILL)
 
 

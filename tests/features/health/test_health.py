@@ -8,13 +8,13 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
 from cockpit.base.system.programs import cockpit_argv
 from cockpit.base.workspace import trust
 from cockpit.features.health import stack
 from support.gstack import Gstack
+from support.processes import is_running
 
 PYTHON = f'"{sys.executable}"'
 FAULTY = """\
@@ -187,13 +187,10 @@ def hanging(project):
 
 
 def ends(project):
-    try:
-        process, deadline = psutil.Process(int(project.read("pid"))), time.monotonic() + 10
-        while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-            time.sleep(0.05)
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+    pid, deadline = int(project.read("pid")), time.monotonic() + 10
+    while is_running(pid) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return not is_running(pid)
 
 
 def test_a_check_that_overruns_is_ended_with_its_children(project):
