@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-
-import msgspec
+from dataclasses import dataclass, field
 
 from cockpit.agents.transcript import QUARTER_HOUR, USER, History, Piece, Said, ThreadSummary, Use, digest
 from cockpit.base.files.phrases import without_colours
@@ -14,20 +13,24 @@ _HIDDEN_NOTE = re.compile(r"^ {0,3}\[cm\]:.*\n?", re.MULTILINE)
 
 def spoken(text: str) -> str:
     """Without what programs put among a person's or an agent's words."""
-    text = without_colours(text) if "\x1b" in text else text
+    text = without_colours(text)
     text = _INJECTED.sub("", text) if "<" in text else text
-    return (_HIDDEN_NOTE.sub("", text) if "[cm]" in text else text).strip()
+    return (_HIDDEN_NOTE.sub("", text) if "[" in text and "[cm]" in text else text).strip()
 
 
-class TranscriptReader(msgspec.Struct):
-    """Turns a transcript's lines into records. It is stored between readings, and then goes on."""
+@dataclass(slots=True, repr=False, eq=False)
+class TranscriptReader:
+    """Turns a transcript's lines into records. It is stored between readings, and then goes on.
 
-    summary: ThreadSummary = msgspec.field(default_factory=ThreadSummary)
-    history: History = msgspec.field(default_factory=History)
-    piece: Piece = msgspec.field(default_factory=Piece)
+    It is not a `Struct`, whose fields are slower to set.
+    """
+
+    summary: ThreadSummary = field(default_factory=ThreadSummary)
+    history: History = field(default_factory=History)
+    piece: Piece = field(default_factory=Piece)
     line: int = 0
     turn: int = 0
-    follows: dict[int, int] = {}
+    follows: dict[int, int] = field(default_factory=dict)
     """For each turn, the one before it. They form a tree."""
     has_branched: bool = False
     answering: bool = False
@@ -46,12 +49,14 @@ class TranscriptReader(msgspec.Struct):
         summary = self.summary
         typed = [s.ts for s in piece.said if s.who == USER and s.ts and s.line > summary.copied_until]
         summary.typed += typed
-        replied = [(reply.ts, True) for reply in piece.replies if not reply.copied]
-        for ts, is_reply in sorted([*((ts, False) for ts in typed), *replied]):
-            if is_reply and 0 < (gap := ts - summary.heard_at) <= QUARTER_HOUR:
-                quarter = int(ts // QUARTER_HOUR)
-                summary.busy[quarter] = summary.busy.get(quarter, 0) + gap
-            summary.heard_at = max(summary.heard_at, ts)
+        prompted, busy, heard_at = set(typed), summary.busy, summary.heard_at
+        for ts in sorted([*typed, *[reply.ts for reply in piece.replies if not reply.copied]]):
+            if ts > heard_at:
+                if ts - heard_at <= QUARTER_HOUR and ts not in prompted:
+                    quarter = int(ts) // QUARTER_HOUR
+                    busy[quarter] = busy.get(quarter, 0) + (ts - heard_at)
+                heard_at = ts
+        summary.heard_at = heard_at
 
     def finish(self) -> None:
         """Bring the summary and the history up to the last line that was taken."""

@@ -30,6 +30,7 @@ from cockpit.base.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from cockpit.agents.index.catalog import Catalog, Sources
     from cockpit.agents.index.database import Database
+    from cockpit.agents.index.sources import IndexedFile
     from cockpit.agents.index.update import Progress
 
 T = TypeVar("T")
@@ -248,6 +249,10 @@ class Threads:
             for path, source in found.items():
                 self._indexed[source.thread][1][path] = source
 
+    def reading_job(self, threads: Iterable[str]) -> Callable[[], None]:
+        """For a helper process. It brings these into the index, and holds on to nothing else."""
+        return self.index.updater.job([file for thread in threads for file in self.transcripts.files(thread)])
+
     def let_go(self) -> None:
         """Free what was read from the index, which is most of what this holds."""
         self._indexed, self._commands = {}, {}
@@ -257,10 +262,13 @@ class Threads:
             self.read([thread])
         return self._indexed[thread][1]
 
+    def own_source(self, thread: str) -> "IndexedFile | None":
+        """The latest copy of the thread's own transcript."""
+        own = (source for source in self.sources(thread).values() if source.is_main)
+        return max(own, key=lambda source: (source.summary.last_active, not source.is_kept), default=None)
+
     def history(self, thread: str) -> History:
-        """The thread's own."""
-        own = [source for source in self.sources(thread).values() if source.is_main]
-        return max(own, key=lambda s: (s.summary.last_active, not s.is_kept)).history if own else History()
+        return own.history if (own := self.own_source(thread)) else History()
 
     def histories(self, thread: str) -> list[History]:
         """With those of its subagents. An event may be in two of them, under one id."""

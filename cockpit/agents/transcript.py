@@ -95,18 +95,15 @@ class Tokens(Struct, array_like=True, gc=False):
     cache_creation: int = 0
     cache_read: int = 0
 
-    def add(self, part: "Reply | Tokens") -> None:
-        self.input += part.input
-        self.output += part.output
-        self.cache_creation += part.cache_creation
-        self.cache_read += part.cache_read
-
     @classmethod
     def sum(cls, parts: "Iterable[Reply | Tokens]") -> "Tokens":
-        total = cls()
+        fresh = output = written = read = 0
         for part in parts:
-            total.add(part)
-        return total
+            fresh += part.input
+            output += part.output
+            written += part.cache_creation
+            read += part.cache_read
+        return cls(fresh, output, written, read)
 
     @property
     def total(self) -> int:
@@ -141,7 +138,7 @@ class Event(Struct, array_like=True, gc=False):
     turn: int = 0
 
 
-class History(Struct, omit_defaults=True, weakref=True):
+class History(Struct, omit_defaults=True):
     """What was done in a thread."""
 
     prompts: list[Event] = []

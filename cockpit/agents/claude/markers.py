@@ -1,7 +1,12 @@
 """What tells a process which thread started it, and Cockpit's hooks from others'. Hooks import this."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Mapping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 SCRIPTED = "sdk-cli"

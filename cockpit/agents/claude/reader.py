@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from cockpit.agents.claude.rows import Block, Message, TranscriptLine, decode
+from cockpit.agents.claude.rows import Block, Message, ReplyLine, TranscriptLine, decode, decode_reply
 from cockpit.agents.claude.tools import (
     DISPATCH_TOOLS,
     EDIT_TOOLS,
@@ -20,26 +21,35 @@ from cockpit.base.files.phrases import shorten
 
 _NAME = "Claude"
 _AWAITED = frozenset((*EDIT_TOOLS, *DISPATCH_TOOLS, TODO_TOOL, QUESTION_TOOL))
-_RESULT = (b'[{"type":"tool_result"', b'[{"tool_use_id":"')
-_THINKING = b'[{"type":"thinking"'
+_BRACKET, _OPENING = ord("["), 17
+_RESULT, _THINKING, _REPLY = "result", "thinking", "reply"
+_OPENINGS = {
+    b'[{"type":"tool_re': _RESULT,
+    b'[{"tool_use_id":"': _RESULT,
+    b'[{"type":"thinkin': _THINKING,
+    b'[{"type":"text","': _REPLY,
+    b'[{"type":"tool_us': _REPLY,
+}
+"""What a row likely is, by how its list of blocks begins."""
 _RAN_TO_ITS_END = b'"interrupted":false'
 """A shell command that failed has only a message in place of the record that says this."""
-_CALL_ID = b'"tool_use_id":"'
+_CALL_ID = re.compile(rb'"tool_use_id":"([ !#-~]*)').search
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
 
 
+@dataclass(slots=True, repr=False, eq=False)
 class ClaudeReader(TranscriptReader):
     stamp: str = ""
     """The time of the last row of the conversation."""
-    awaited: list[str] = []
-    running: dict[str, Use] = {}
+    awaited: list[str] = field(default_factory=list)
+    running: dict[str, Use] = field(default_factory=dict)
     """Shell commands and reads, by their call, until their results come."""
     command: str = ""
     unanswered: Event | None = None
 
-    places: dict[str, int] = {}
+    places: dict[str, int] = field(default_factory=dict)
     """The rows that stood just before something the user said, each with the turn that it ended."""
-    since_reply: dict[str, int] = {}
+    since_reply: dict[str, int] = field(default_factory=dict)
     is_chained: bool = False
 
     reply: Reply | None = None
@@ -58,68 +68,72 @@ class ClaudeReader(TranscriptReader):
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
             # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
-            at = line.find(b"[", 0, 1000)
-            if line.startswith(_RESULT, at):
-                if self.running:
-                    self._settle(line)
-                if not (self.awaited or thought) and line.find(b"user said:", at, at + 330) < 0:
+            at = line.find(_BRACKET)
+            kind = _OPENINGS.get(line[at : at + _OPENING])
+            if kind is _RESULT:
+                ran = self._settle(line, at) if self.running else False
+                if not (self.awaited or thought) and (ran or line.find(b"user said:", at, at + 330) < 0):
                     skipped, self.heard = line, self.heard or 1
                     continue
-            elif line.startswith(_THINKING, at) and not thought and line.find(b"},{", at) < 0:
+            elif kind is _THINKING and not thought and line.find(b"},{", at) < 0:
                 thought = line
                 continue
             if line.startswith(_LOGS):
                 continue
-            row = decode(line)
-            message = row.message if row and row.type == "assistant" else None
-            if thought and row:
+            row = decode_reply(line) if kind is _REPLY and self.is_chained else decode(line)
+            if not row:
+                continue
+            message = row.message if row.type == "assistant" else None
+            if thought:
                 # The reply's next row repeats all that its thinking says of it.
-                if not (message and row.request_id[:4] == "req_" and message.id.encode() in thought):
+                if not (message and row.request_id[:4] == "req_" and thought.find(message.id.encode()) >= 0):
                     self._think(thought)
                 thought = b""
-            if row and message:
+            if message:
                 self._reply(row, message)
-            elif row:
+            elif whole := row if isinstance(row, TranscriptLine) else decode(line):
                 if self.running and row.type == "user":
-                    self._settle(line)
-                self._other(row)
+                    self._settle(line, 0)
+                self._other(whole)
         if thought:
             self._think(thought)
-        if skipped and (row := decode(skipped)):
-            self._note_head(row)
-            self.stamp = max(self.stamp, row.timestamp)
+        if skipped and (whole := decode(skipped)):
+            self._note_head(whole)
+            self.stamp = max(self.stamp, whole.timestamp)
 
-    def _settle(self, line: bytes) -> None:
-        """Without decoding the result, which may be huge."""
-        start = line.find(_CALL_ID) + len(_CALL_ID)
-        if use := self.running.pop(line[start : line.find(b'"', start)].decode(errors="replace"), None):
+    def _settle(self, line: bytes, start: int) -> bool:
+        """Without decoding the result, which may be huge. True for a command that ran to its end."""
+        found = _CALL_ID(line, start)
+        if use := found and self.running.pop(found[1].decode(), None):
             if use.kind == "read":
                 use.size = end if (end := line.find(b'"toolUseResult"', start)) > 0 else len(line)
                 self.piece.uses.append(use)
-            elif line.rfind(_RAN_TO_ITS_END, -1000) < 0 and _has_failed(line):
+            elif line.rfind(_RAN_TO_ITS_END, -1000) >= 0:
+                return True
+            elif _has_failed(line):
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
+        return False
 
     def _think(self, line: bytes) -> None:
         if (row := decode(line)) and row.type == "assistant" and row.message:
             self._reply(row, row.message)
 
     def finish(self) -> None:
-        super().finish()
+        TranscriptReader.finish(self)
         self.summary.last_active = stamp_seconds(self.stamp)
 
     def _note_head(self, row: TranscriptLine) -> None:
         if not self.summary.head.cwd and row.cwd:
             self.summary.head = Head(row.cwd, row.ts, "", row.is_scripted)
 
-    def _reply(self, row: TranscriptLine, message: Message) -> None:
+    def _reply(self, row: ReplyLine, message: Message) -> None:
         """A reply is written as a row for each block, and only the last is sure to have the final counts."""
-        self.stamp, ts = row.timestamp, 0.0
+        self.stamp, ts = row.timestamp, stamp_seconds(row.timestamp)
         if usage := message.usage:
             size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
             reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
             if not (reply and repeated and (self.is_named or (message.id and self._continues(row, size)))):
-                reply = self._begin_reply(row, message, size, repeated)
-                ts = reply.ts
+                reply = self._begin_reply(row, message, ts, size, repeated)
             elif not self.piece.replies:
                 self.piece.replies.append(reply)
             self.heard, self.is_open = 0, not message.stop_reason
@@ -143,20 +157,20 @@ class ClaudeReader(TranscriptReader):
             if block.type == "text":
                 text = f"{text}\n{block.text}" if text else block.text
             elif block.name in SHELL_TOOLS and block.input:
-                self.run(str(block.input.command), ts or row.ts, self.command)
+                self.run(str(block.input.command), ts, self.command)
                 self.running[block.id] = self.piece.uses[-1]
             elif block.type == "tool_use":
                 self._call(row, block)
         if text and not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>"):
-            self.say(_NAME, text, ts or row.ts, row.uuid)
+            self.say(_NAME, text, ts, row.uuid)
 
-    def _continues(self, row: TranscriptLine, size: int) -> bool:
+    def _continues(self, row: ReplyLine, size: int) -> bool:
         if self.heard:
             # A tool that ran while the reply was still being written puts its result among the reply's rows.
             return self.heard == 1 and (row.api_block_index > 0 or 0 < size == self.first_size)
         return self.is_open or size == self.first_size or row.api_block_index > 0
 
-    def _begin_reply(self, row: TranscriptLine, message: Message, size: int, repeated: bool) -> Reply:
+    def _begin_reply(self, row: ReplyLine, message: Message, ts: float, size: int, repeated: bool) -> Reply:
         self.reply_id, self.request_id, self.first_size = message.id, row.request_id, size
         if len(self.running) > 20:
             self.running = {}
@@ -164,18 +178,18 @@ class ClaudeReader(TranscriptReader):
         self.is_named = row.request_id[:4] == "req_" and key[:4] == "msg_"
         if not self.is_named:
             key += f" {size} {row.timestamp if repeated or not size or key[:4] != 'msg_' else ''}"
-        reply = self.reply = Reply(digest(key), stamp_seconds(row.timestamp))
+        reply = self.reply = Reply(digest(key), ts)
         if row.request_session_id:
             reply.copied = row.request_session_id != row.session_id
         self.piece.replies.append(reply)
         if self.since_reply and not row.is_sidechain:
             self.since_reply = {}
-        if not self.is_chained:
+        if not self.is_chained and isinstance(row, TranscriptLine):
             self.is_chained = bool(row.parent_uuid)
             self._note_head(row)
         return reply
 
-    def _call(self, row: TranscriptLine, block: Block) -> None:
+    def _call(self, row: ReplyLine, block: Block) -> None:
         given, history = block.input, self.history
         if block.name in _AWAITED and block.id not in self.awaited:
             self.awaited = [*self.awaited[-50:], block.id]
@@ -203,16 +217,13 @@ class ClaudeReader(TranscriptReader):
         self._note_head(row)
         if row.type in ("user", "system"):
             self.stamp = row.timestamp
-        if row.is_compaction:
-            self.history.compactions.append(row.ts)
-        for run in (row.attachment, row.data, *row.hook_infos):
-            if run and run.command:
-                key = run.tool_use_id or row.tool_use_id or row.timestamp
-                self.piece.uses.append(Use("hook", f"{run.hook_event} {run.command}", key, row.ts))
-        if results := [block for block in row.blocks if block.type == "tool_result" and row.type == "user"]:
+        if row.type != "user":
+            self._event(row)
+        elif results := [block for block in row.blocks if block.type == "tool_result"]:
             self._results(row, results)
             return
-        self.heard = self.heard or int(row.type == "user")
+        else:
+            self.heard = self.heard or 1
         if self.history.running and "<task-notification>" in row.text:
             done = re.findall(r"<tool-use-id>(.*?)</tool-use-id>", row.text)
             self.history.running = [call for call in self.history.running if call not in done]
@@ -220,6 +231,14 @@ class ClaudeReader(TranscriptReader):
             self._prompt(row, prompt)
         elif row.uuid and not row.is_sidechain:
             self.since_reply[row.uuid] = self._place(row)
+
+    def _event(self, row: TranscriptLine) -> None:
+        if row.is_compaction:
+            self.history.compactions.append(row.ts)
+        for run in (row.attachment, row.data, *row.hook_infos):
+            if run and run.command:
+                key = run.tool_use_id or row.tool_use_id or row.timestamp
+                self.piece.uses.append(Use("hook", f"{run.hook_event} {run.command}", key, row.ts))
 
     def _results(self, row: TranscriptLine, results: list[Block]) -> None:
         self.heard, history = self.heard or 1, self.history
@@ -247,15 +266,15 @@ class ClaudeReader(TranscriptReader):
         return self.since_reply.setdefault(parent, self.places.get(parent, self.turn) if parent else 0)
 
     def _prompt(self, row: TranscriptLine, prompt: str) -> None:
-        after, is_command = self._place(row), row.is_command
+        after, is_command, ts = self._place(row), row.is_command, row.ts
         self.places |= self.since_reply
         self.since_reply, self.heard = {}, 2
-        self.hear(spoken(prompt) or prompt, row.ts, row.uuid, after, is_command=is_command)
+        self.hear(spoken(prompt) or prompt, ts, row.uuid, after, is_command=is_command)
         self.unanswered = None
         self.command = prompt.split()[0][1:] if is_command else ""
-        event = Event(row.uuid, row.ts, command=self.command, turn=self.turn)
+        event = Event(row.uuid, ts, command=self.command, turn=self.turn)
         if is_command:
-            self.piece.uses.append(Use("skill", self.command, row.uuid, row.ts))
+            self.piece.uses.append(Use("skill", self.command, row.uuid, ts))
             self.unanswered = event if row.origin or row.row_source != "local" else None
         elif not row.is_scripted:
             self.history.prompts.append(event)

@@ -109,30 +109,39 @@ class _Answers(Struct, gc=False):
     annotations: dict[str, _Annotation] | None = None
 
 
-class TranscriptLine(Struct, rename="camel", gc=False):
+class ReplyLine(Struct, rename="camel", gc=False):
+    """As much as a reply needs. Most rows are replies, and each field more slows their decoding."""
+
+    is_sidechain: bool = False
+    session_id: str = ""
     type: str = ""
-    subtype: str = ""
     uuid: str = ""
+    timestamp: str = ""
+    request_id: str = ""
+    message: Message | None = None
+    api_block_index: int = 0
+    request_session_id: str = ""
+    is_api_error_message: bool = False
+
+    @property
+    def ts(self) -> float:
+        return stamp_seconds(self.timestamp)
+
+
+class TranscriptLine(ReplyLine, rename="camel"):
+    subtype: str = ""
     parent_uuid: str | msgspec.UnsetType | None = msgspec.UNSET
     logical_parent_uuid: str | None = None
-    timestamp: str = ""
     cwd: str = ""
     version: str = ""
     entrypoint: str = ""
     effort: str = ""
     requested_model: str = ""
-    request_id: str = ""
-    api_block_index: int = 0
-    request_session_id: str = ""
-    session_id: str = ""
-    is_sidechain: bool = False
     is_meta: bool = False
     is_compact_summary: bool = False
-    is_api_error_message: bool = False
     row_source: str = ""
     prompt_source: str = ""
     origin: Origin | None = None
-    message: Message | None = None
     compact_metadata: Compaction | None = None
     tool_use_result: msgspec.Raw = msgspec.Raw()
     attachment: Attachment | None = None
@@ -141,10 +150,6 @@ class TranscriptLine(Struct, rename="camel", gc=False):
     tool_use_id: str = msgspec.field(default="", name="toolUseID")
     custom_title: str = ""
     ai_title: str = ""
-
-    @property
-    def ts(self) -> float:
-        return stamp_seconds(self.timestamp)
 
     @property
     def parent(self) -> str | None:
@@ -194,7 +199,8 @@ class TranscriptLine(Struct, rename="camel", gc=False):
         if not is_typed or self.is_sidechain or self.is_meta or self.is_compact_summary:
             return ""
         origin = queued.origin if queued else self.origin
-        if (origin and origin.kind != "human") or any(b.type == "tool_result" for b in self.blocks):
+        blocks = self.blocks
+        if (origin and origin.kind != "human") or (blocks and any(b.type == "tool_result" for b in blocks)):
             return ""
         text = self.text
         if text.lstrip().startswith("<command-") and (command := _COMMAND.search(text)):
@@ -202,8 +208,8 @@ class TranscriptLine(Struct, rename="camel", gc=False):
             return f"/{command[1]} {arguments[1] if arguments else ''}".strip()
         if _NOT_TYPED.match(text) or (self.row_source and not (origin or queued or self.prompt_source)):
             return ""
-        text = without_colours(_ASIDES.sub("", text)).strip()
-        return text or ("[image]" if any(block.type == "image" for block in self.blocks) else "")
+        text = without_colours(_ASIDES.sub("", text) if "<" in text else text).strip()
+        return text or ("[image]" if any(block.type == "image" for block in blocks) else "")
 
     def answers(self) -> list[tuple[str, str]]:
         """What the user chose or typed in a dialog, each after the question; a refusal has none."""
@@ -225,4 +231,4 @@ class TranscriptLine(Struct, rename="camel", gc=False):
         return self.text.lstrip().startswith("<command-")
 
 
-decode = lenient_decoder(TranscriptLine)
+decode, decode_reply = lenient_decoder(TranscriptLine), lenient_decoder(ReplyLine)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from msgspec.structs import astuple, replace
 
@@ -14,6 +15,7 @@ from cockpit.base.files.phrases import shorten
 _NAME = "Codex"
 
 
+@dataclass(slots=True, repr=False, eq=False)
 class CodexReader(TranscriptReader):
     thread: str = ""
     cwd: str = ""

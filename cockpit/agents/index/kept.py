@@ -95,7 +95,8 @@ def session_kept_at(path: str) -> str | None:
 
 def write_kept(path: str, header: KeptHeader, packed: Iterable[bytes], *, durable: bool) -> None:
     try:
-        for folder in (kept_folder(), os.path.dirname(path)):
+        if not os.path.isdir(folder := os.path.dirname(path)):
+            os.makedirs(kept_folder(), mode=0o700, exist_ok=True)
             os.makedirs(folder, mode=0o700, exist_ok=True)
     except OSError as error:
         raise FileError(path, error) from error

@@ -11,7 +11,9 @@ UNREADABLE = (msgspec.MsgspecError, zstandard.ZstdError, UnicodeDecodeError, Typ
 
 def pack(record: object) -> bytes:
     """Packed records that follow each other are one Zstandard file of JSON lines."""
-    return zstandard.ZstdCompressor(1, write_checksum=True).compress(msgspec.json.encode(record) + b"\n")
+    packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(msgspec.json.encode(record) + b"\n")
+    # A copy, since the library's result takes as much memory as what went in.
+    return bytes(memoryview(packed))
 
 
 def unpack(data: bytes, kind: type[T]) -> T:

@@ -68,7 +68,7 @@ def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
     source.is_kept = True
     header, pieces = read_kept(reading.path)
     source.agent, source.is_main, source.session = header.agent, header.is_main, header.session
-    source.summary = header.summary
+    source.summarize(header.summary)
     reading.end(header.history, forgotten)
     for piece in pieces:
         reading.add(piece, forgotten)
@@ -130,4 +130,5 @@ def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten)
     reader.finish()
     reading.add(reader.cut(), forgotten)
     reading.end(reader.history, forgotten)
-    source.summary, reading.reader = reader.summary, sealed(msgspec.msgpack.encode(reader))
+    source.summarize(reader.summary)
+    reading.reader = sealed(msgspec.msgpack.encode(reader))

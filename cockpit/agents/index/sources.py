@@ -17,12 +17,16 @@ from cockpit.base.files.paths import Stamp
 
 T = TypeVar("T")
 _ONE_BY_ONE = 50
-_histories = weakref.WeakValueDictionary[bytes, History]()
 _records = weakref.WeakValueDictionary[tuple[bytes, bytes], "IndexedFile"]()
 """By path and checksum. The app has a survey for each page, and they hold one copy between them."""
 
 
-class IndexedFile(msgspec.Struct, dict=True, weakref=True):
+@functools.lru_cache(maxsize=4)
+def _history(packed: bytes) -> History:
+    return msgspec.msgpack.decode(packed, type=History) if packed else History()
+
+
+class IndexedFile(msgspec.Struct, weakref=True):
     """A transcript, or the kept file that stands for one that is gone, as far as it has been read."""
 
     thread: str
@@ -36,19 +40,27 @@ class IndexedFile(msgspec.Struct, dict=True, weakref=True):
     fingerprint: int = 0
     pieces: int = 0
     summary: ThreadSummary = msgspec.field(default_factory=ThreadSummary)
+    """Without its times. They and the history stay packed, since they would be most of the app's memory."""
+    packed_summary: bytes = b""
     packed_history: bytes = b""
     session: str | None = None
     """The session under which its words were kept."""
     kept_until: int = 0
     """The offset that its kept file has reached."""
 
-    @functools.cached_property
+    def summarize(self, summary: ThreadSummary) -> None:
+        self.summary = msgspec.structs.replace(summary, typed=[], busy={})
+        self.packed_summary = msgspec.msgpack.encode(summary)
+
+    @property
+    def whole_summary(self) -> ThreadSummary:
+        packed = self.packed_summary
+        return msgspec.msgpack.decode(packed, type=ThreadSummary) if packed else self.summary
+
+    @property
     def history(self) -> History:
         """Shared by every survey in the process, so it is never to be changed."""
-        packed = self.packed_history
-        if (found := _histories.get(packed)) is None:
-            found = _histories[packed] = msgspec.msgpack.decode(packed, type=History) if packed else History()
-        return found
+        return _history(self.packed_history)
 
 
 class PackedPiece(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 import msgspec
 
@@ -18,9 +19,8 @@ class _Counted(msgspec.Struct, array_like=True, gc=False):
 
 def _by_quarter(replies: Iterable[Reply]) -> dict[int, Tokens]:
     quarters: dict[int, Tokens] = {}
-    for reply in replies:
-        quarter = int(reply.ts // QUARTER_HOUR)
-        (quarters.get(quarter) or quarters.setdefault(quarter, Tokens())).add(reply)
+    for quarter, run in groupby(replies, lambda reply: int(reply.ts) // QUARTER_HOUR):
+        quarters[quarter] = Tokens.sum([quarters.get(quarter) or Tokens(), *run])
     return quarters
 
 
@@ -63,8 +63,11 @@ def _count_again(
             if key in shared and (key not in best or rank > best[key][0]):
                 best[key] = rank, source.id
     for source in changed:
-        replies = replies_of(database, source).values()
-        yield source, _by_quarter(r for r in replies if r.key not in best or best[r.key][1] == source.id)
+        replies = replies_of(database, source)
+        for key in shared.intersection(replies):
+            if best[key][1] != source.id:
+                del replies[key]
+        yield source, _by_quarter(replies.values())
 
 
 def _repeated(groups: Iterable[Sequence[int]]) -> set[int]:

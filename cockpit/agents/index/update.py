@@ -1,6 +1,7 @@
 """Bringing the index up to date with some files, and keeping what must outlive them."""
 
 import contextlib
+import functools
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -38,6 +39,19 @@ def unread_bytes(files: Sequence[TranscriptFile], known: dict[str, IndexedFile])
     return dict(sorted(behind.items(), key=lambda pair: -pair[1]))
 
 
+def _batches(behind: dict[TranscriptFile, int]) -> Iterator[list[TranscriptFile]]:
+    """Processes that have the same files to read cut them alike, so a batch's first file can name it."""
+    batch, size = list[TranscriptFile](), 0
+    for file, unread in behind.items():
+        batch.append(file)
+        size += max(unread, _WORTH_CLAIMING)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 class Updater:
     def __init__(self, keeps: bool = False, session_of: Callable[[str], str | None] = lambda _: None) -> None:
         self.keeps, self.session_of = keeps, session_of
@@ -51,7 +65,7 @@ class Updater:
         paths = [file.path for file in files]
         known = load_sources(database, paths)
         if behind := unread_bytes(files, known):
-            total, done = sum(behind.values()), 0
+            total, done, known = sum(behind.values()), 0, {}
             with self._helpers(behind) if total > _WORTH_HELPERS else contextlib.nullcontext():
                 for size in self._read_all(database, behind):
                     done += size
@@ -63,42 +77,40 @@ class Updater:
     def _helpers(self, behind: dict[TranscriptFile, int]) -> contextlib.AbstractContextManager[None]:
         from cockpit.base.system.helpers import helped_by
 
-        sessions = {file.thread: self.session_of(file.thread) for file in behind}
-        return helped_by(3, Updater(self.keeps, sessions.get).help_with, behind)
+        return helped_by(3, self.job(list(behind)))
 
-    def help_with(self, behind: dict[TranscriptFile, int]) -> None:
-        run(lambda database: sum(self._read_all(database, behind)))
+    def job(self, files: list[TranscriptFile]) -> Callable[[], None]:
+        """Reading them, in a form that another process can be handed."""
+        sessions = {file.thread: self.session_of(file.thread) for file in files}
+        return functools.partial(Updater(self.keeps, sessions.get)._help_with, files)
+
+    def _help_with(self, files: list[TranscriptFile]) -> None:
+        run(lambda database: sum(self._read_all(database, unread_bytes(files, load_sources(database)))))
 
     def _read_all(self, database: Database, behind: dict[TranscriptFile, int]) -> Iterator[int]:
         """First what nobody else is reading. Then the rest, which by then is mostly there."""
-        waiting = list(behind)[::-1]
+        waiting = list(_batches(behind))
         for patience in (0, 20):
             later = []
-            while waiting:
-                readings, size, forgotten = [], 0, Forgotten()
-                with contextlib.ExitStack() as claims:
-                    while waiting and size < _BATCH:
-                        file = waiting.pop()
-                        if (
-                            behind[file] > _WORTH_CLAIMING
-                            and not _claim(claims, file, patience)
-                            and not patience
-                        ):
-                            later.append(file)
-                            continue
-                        before = load_sources(database, [file.path]).get(file.path)
-                        if not before or before.stamp != stamp(file.path):
-                            readings.append((file, read_file(database, file, before, forgotten)))
-                        size += behind[file]
-                        if patience:
-                            # Two processes that each wait with a claim in hand could wait for each other.
-                            break
-                    if readings:
-                        with transaction(database):
-                            for file, reading in readings:
-                                self._store(database, file, reading, forgotten)
+            for batch in waiting:
+                size = sum(behind[file] for file in batch)
+                with contextlib.ExitStack() as claim:
+                    if size > _WORTH_CLAIMING and not _claim(claim, batch[0], patience) and not patience:
+                        later.append(batch)
+                        continue
+                    self._read_batch(database, batch)
                 yield size
             waiting = later
+
+    def _read_batch(self, database: Database, batch: list[TranscriptFile]) -> None:
+        known, forgotten = load_sources(database, [file.path for file in batch]), Forgotten()
+        if readings := [
+            (file, read_file(database, file, known.get(file.path), forgotten))
+            for file in unread_bytes(batch, known)
+        ]:
+            with transaction(database):
+                for file, reading in readings:
+                    self._store(database, file, reading, forgotten)
 
     def _store(
         self, database: Database, file: TranscriptFile, reading: Reading, forgotten: Forgotten
@@ -129,9 +141,10 @@ class Updater:
         save_source(database, path, source)
 
     def _is_behind(self, source: IndexedFile) -> bool:
+        if source.is_kept or not (self.keeps and source.pieces):
+            return False
         session = self.session_of(source.thread)
-        is_worth_it = self.keeps and not source.is_kept and source.pieces > 0
-        return is_worth_it and (source.kept_until != source.offset or session not in (None, source.session))
+        return source.kept_until != source.offset or session not in (None, source.session)
 
     def is_due(self, path: str, source: IndexedFile) -> bool:
         """The app follows a busy thread every second, and need not write its kept file as often."""
@@ -159,9 +172,8 @@ class Updater:
             session = self.session_of(source.thread) or source.session or earlier
             packed = blobs(database, source, "replies") + (blobs(database, source, "said") if session else [])
             history = source.history if session else History()
-            header = kept.KeptHeader(
-                kept.VERSION, source.thread, source.agent, source.is_main, session, source.summary, history
-            )
+            whose = source.thread, source.agent, source.is_main, session
+            header = kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history)
             kept.write_kept(target, header, packed, durable=last)
         except FileError as error:
             self.problems[target], self._kept_at[path] = error, time.monotonic()

@@ -36,7 +36,7 @@ def as_typed(text: str) -> str:
 
 def without_colours(text: str) -> str:
     """Drop the escape sequences that programs leave in transcripts."""
-    return re.sub(_SEQUENCES, "", text)
+    return re.sub(_SEQUENCES, "", text) if "\x1b" in text else text
 
 
 def shorten(text: str, limit: int) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from cockpit.agents.belonging import Homes, known_worktrees
-from cockpit.agents.transcript import QUARTER_HOUR, ThreadSummary
+from cockpit.agents.transcript import QUARTER_HOUR
 from cockpit.base.files.dates import local_day
 from cockpit.base.workspace.known import listed_workspaces
 from cockpit.base.workspace.workspace import Workspace
@@ -48,12 +48,6 @@ def _other_clients(survey: Survey) -> list[str]:
     return threads
 
 
-def _summaries(survey: Survey, thread: str) -> list[ThreadSummary]:
-    """Its own. A subagent works within the time of the thread that waits for it."""
-    own = [source.summary for source in survey.threads.sources(thread).values() if source.is_main]
-    return sorted(own, key=lambda summary: summary.last_active)[-1:]
-
-
 def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     threads = survey.threads.known() if everywhere else survey.own_threads()
     survey.threads.read(threads)
@@ -66,7 +60,9 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
         # What a thread did before it joined this session stays with the one that it worked for then.
         binding = survey.filing.binding(thread)
         joined = binding.at if binding.before else 0
-        for summary in _summaries(survey, thread):
+        # A subagent works within the time of the thread that waits for it.
+        if own := survey.threads.own_source(thread):
+            summary = own.whole_summary
             for ts in () if summary.head.scripted else summary.typed:
                 prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
             for quarter, seconds in summary.busy.items():

@@ -57,13 +57,13 @@ class Usage:
 
     def by_day(self, session: str | None = None) -> dict[date, Tokens]:
         day_of = functools.cache(lambda quarter: local_day(quarter * QUARTER_HOUR))
-        days: defaultdict[date, Tokens] = defaultdict(Tokens)
+        days: defaultdict[date, list[Tokens]] = defaultdict(list)
         for owner in self.files if session is None else self.files.keys() & {session}:
             for quarters in self.files[owner]:
                 for quarter, tokens in quarters.items():
                     if quarter:
-                        days[day_of(quarter)].add(tokens)
-        return dict(sorted(days.items()))
+                        days[day_of(quarter)].append(tokens)
+        return {day: Tokens.sum(days[day]) for day in sorted(days)}
 
 
 def read_usage(

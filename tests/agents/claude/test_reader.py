@@ -181,3 +181,21 @@ def test_a_failed_command_is_seen_whatever_stands_before_its_result(project, cwd
     reader.take(json.dumps(row, separators=(",", ":")).encode() for row in rows)
     uses = [(use.kind, use.name) for use in reader.cut().uses]
     assert uses == [("shell", "make"), ("failed", "make"), ("shell", "ls")]
+
+
+def test_a_prompt_that_opens_like_a_reply_is_the_users(project):
+    chain = filed(project)
+    chain.exchange("First", "One.")
+    chain.exchange([{"type": "text", "text": "Second"}], "Two.")
+    chain.row("user", isMeta=True, message={"role": "user", "content": [{"type": "text", "text": "Caveat"}]})
+    assert b'[{"type":"text","' in chain.path.read_bytes()
+    assert project.status()["unbanked"]["prompts"] == 2
+    assert said(project, chain) == ["First", "One.", "Second", "Two."]
+
+
+@pytest.mark.parametrize("block", ["text", "tool_use", "image"])
+def test_a_logged_request_is_passed_over_whatever_it_holds(block):
+    row = {"type": "api-request", "cwd": "/elsewhere", "system": [{"type": block, "text": "Be brief"}]}
+    reader = ClaudeReader()
+    reader.take([json.dumps(row, separators=(",", ":")).encode() + b"\n"])
+    assert (reader.line, reader.summary.head.cwd) == (1, "")

@@ -13,6 +13,7 @@ from cockpit.agents.claude.locate import encode_folder
 from cockpit.agents.claude.reader import ClaudeReader
 from cockpit.agents.index import update
 from cockpit.agents.index.place import index_path
+from cockpit.agents.index.sources import IndexedFile
 from cockpit.core.board import feed
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.survey import Survey
@@ -94,7 +95,7 @@ def test_a_long_first_reading_shows_how_much_is_left(project, monkeypatch):
     project.session(threads=chains)
     for chain in chains:
         chain.exchange("Go", "Done.")
-    clock, boards = iter(range(0, 10**6, 2)), []
+    clock, boards = iter(range(0, 10**6, 6)), []
     monkeypatch.setattr(update, "_BATCH", 1)
     monkeypatch.setattr(
         feed, "time", type("Slow", (), {"monotonic": lambda: next(clock), "thread_time": float})
@@ -184,3 +185,26 @@ def test_surveys_share_what_has_not_changed_and_see_what_has(project):
     session, source = held()
     assert (len(session.banks), len(source.history.prompts)) == (len(before[0].banks) + 1, 2)
     assert len(before[1].history.prompts) == 1
+
+
+def test_hours_are_the_same_from_a_record_whose_times_are_not_packed(project, monkeypatch):
+    def leave_unpacked(source, summary):
+        source.summary = summary
+
+    filed(project).exchange("Go", "Done.")
+    packed = project.json("usage")
+    os.remove(index_path())
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(IndexedFile, "summarize", leave_unpacked)
+        project.json("usage")
+    assert project.json("usage") == packed
+    assert packed["hours"] > 0 < packed["agent_hours"]
+
+
+def test_a_process_that_starts_later_cuts_the_same_batches():
+    sizes = dict(enumerate([30 << 20, 5 << 20, 4 << 20, *[1 << 20] * 9, *[10] * 70]))
+    batches = list(update._batches(sizes))
+    assert [file for batch in batches for file in batch] == list(sizes)
+    assert [len(batch) for batch in batches] == [1, 2, 8, 29, 32, 10]
+    left = {file: size for file, size in sizes.items() if file not in batches[0] + batches[2]}
+    assert list(update._batches(left)) == [batches[1], *batches[3:]]
