@@ -10,7 +10,7 @@ from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import stamp
 from cockpit.base.search.database import connect, error_code, version_of
-from cockpit.base.search.matching import best_rows, coverages, query_phrases, without_typos
+from cockpit.base.search.matching import best_coverage, best_rows, query_phrases, without_typos
 from cockpit.base.search.ranking import create_word_table
 from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
 from cockpit.base.search.words import searchable, storable
@@ -60,6 +60,8 @@ class Stored(NamedTuple):
     passage: Passage
 
 
+Home = tuple[bytes, int, str]
+"""The file, the anchor and the kind of the note or entry that a passage belongs to."""
 Read = Callable[[Path], Iterable[Passage]]
 
 
@@ -119,20 +121,14 @@ class Index:
 
     def search(
         self, query: str, limit: int, *, typing: bool = False, among: Collection[int] | None = None
-    ) -> dict[int, tuple[float, float]]:
-        """The best passages' BM25 scores, each with the share of the query that it holds, by id.
+    ) -> dict[int, float]:
+        """The best passages' BM25 scores, by id. While `typing`, the last word may be half done."""
+        where = "1" if among is None else f"+rowid IN ({','.join(map(str, among))})"
+        return self.run(lambda db: best_rows(db, query_phrases(db, query, typing), limit, where))
 
-        While `typing`, the last word may be half done.
-        """
-
-        def work(database: sqlite3.Connection) -> dict[int, tuple[float, float]]:
-            phrases = query_phrases(database, query, typing)
-            where = "1" if among is None else f"+rowid IN ({','.join(map(str, among))})"
-            scores = best_rows(database, phrases, limit, where)
-            held = coverages(database, phrases, scores)
-            return {key: (score, held[key] / len(phrases)) for key, score in scores.items()}
-
-        return self.run(work)
+    def coverage(self, query: str, ids: Collection[int], *, typing: bool = False) -> float:
+        """The largest share of the query that one of these passages holds."""
+        return self.run(lambda db: best_coverage(db, query_phrases(db, query, typing), ids))
 
     def mend(self, query: str, *, typing: bool = False) -> str:
         return self.run(lambda database: without_typos(database, query, typing))
@@ -151,6 +147,11 @@ class Index:
     def retiring(self) -> list[int]:
         """One passage of each note that retires any."""
         return self._ids("retires != '' GROUP BY path")
+
+    def homes(self, ids: Iterable[int]) -> dict[int, Home]:
+        """Much quicker than the passages themselves."""
+        sql = f"SELECT id, path, anchor, kind FROM passages WHERE id IN ({','.join(map(str, ids))})"
+        return {row[0]: row[1:] for row in self.run(lambda database: database.execute(sql).fetchall())}
 
     def passages(self, ids: Iterable[int]) -> dict[int, Stored]:
         sql = f"SELECT * FROM passages WHERE id IN ({','.join(map(str, ids))})"

@@ -3,7 +3,6 @@
 import itertools
 import re
 import sqlite3
-from collections import Counter
 from collections.abc import Collection
 
 from cockpit.base.search.ranking import TITLE_WEIGHT
@@ -44,20 +43,26 @@ def best_rows(
     rare = sum(total <= _SCORED for total in itertools.accumulate(size for size, _ in sizes))
     every = " OR ".join(words)
     pools = [" OR ".join(words[:rare])] if rare else [f"title: ({every})", " AND ".join(words), every]
-    sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {where} ORDER BY rowid DESC LIMIT ?"
-    rows = {row for pool in pools for (row,) in database.execute(sql, (pool, _SCORED // len(pools)))}
-    if not rows and rare:
-        # The rare words are only in rows that `where` leaves out.
-        rows.update(row for (row,) in database.execute(sql, (every, _SCORED // 3)))
-    sql = f"""SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ? AND rowid >= ?
-        AND +rowid IN ({",".join(map(str, rows))}) ORDER BY 2 DESC, 1 {ties} LIMIT ?"""
-    return dict(database.execute(sql, (TITLE_WEIGHT, every, min(rows), limit))) if rows else {}
+
+    def best_of(pools: list[str], most: int) -> dict[int, float]:
+        newest = f"SELECT rowid FROM words WHERE words MATCH ? AND {where} ORDER BY rowid DESC LIMIT {most}"
+        sql = f"""WITH pool(id) AS ({" UNION ALL ".join([f"SELECT * FROM ({newest})"] * len(pools))})
+            SELECT rowid, -bm25(words, ?, 1) FROM words WHERE words MATCH ?
+            AND rowid >= (SELECT min(id) FROM pool) AND +rowid IN pool ORDER BY 2 DESC, 1 {ties} LIMIT ?"""
+        return dict(database.execute(sql, (*pools, TITLE_WEIGHT, every, limit)))
+
+    # The rare words may be only in rows that `where` leaves out.
+    return best_of(pools, _SCORED // len(pools)) or (best_of([every], _SCORED // 3) if rare else {})
 
 
-def coverages(database: sqlite3.Connection, phrases: list[str], rows: Collection[int]) -> Counter[int]:
-    """How many of the phrases each row holds."""
-    sql = f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN ({','.join(map(str, rows))})"
-    return Counter(row for one in phrases for (row,) in database.execute(sql, (one,)))
+def best_coverage(database: sqlite3.Connection, phrases: list[str], rows: Collection[int]) -> float:
+    """The largest share of the phrases that one of the rows holds."""
+    if not (rows and phrases):
+        return 0
+    holders = " UNION ALL ".join(["SELECT rowid AS id FROM words WHERE words MATCH ?"] * len(phrases))
+    sql = f"""SELECT count(*) FROM ({holders}) WHERE +id IN ({",".join(map(str, rows))})
+        GROUP BY id ORDER BY 1 DESC LIMIT 1"""
+    return max((held for (held,) in database.execute(sql, phrases)), default=0) / len(phrases)
 
 
 def without_typos(database: sqlite3.Connection, query: str, typing: bool) -> str:

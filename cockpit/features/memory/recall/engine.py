@@ -13,7 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.folders import cache_folder, key_for
 from cockpit.base.files.paths import Memo
 from cockpit.base.search import model
-from cockpit.base.search.index import Index, Passage, Read
+from cockpit.base.search.index import Home, Index, Passage, Read
 from cockpit.base.search.words import STOP_WORDS, all_words, query_words
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import pick
@@ -68,8 +68,7 @@ class Recall:
         self.warning = ""
         """Why the model is not in use although there is one."""
         self.unembedded = 0
-        self.found_little = False
-        """Whether no note held even half the words of the last search."""
+        self._last_coverage: Callable[[], float] = lambda: 1
         self._lineage = Lineage((), {})
 
     @property
@@ -80,6 +79,11 @@ class Recall:
     @property
     def by_meaning(self) -> bool:
         return self._vectors is not None
+
+    @property
+    def found_little(self) -> bool:
+        """Whether no note held even half the words of the last search."""
+        return self._last_coverage() < 0.5
 
     def refresh(
         self, patience: float = 3, progress: Callable[[int, int], object] | None = None
@@ -179,24 +183,27 @@ class Recall:
     def _search(self, query: str, limit: int, typing: bool, then: tuple[float, float] | None) -> list[Hit]:
         wanted, among = max(_CANDIDATES, limit * 5), then and self.index.between(*then, _MOST_THEN)
         matched = self.index.search(query, wanted, typing=typing, among=among) if query else {}
-        self.found_little = all(share < 0.5 for _, share in matched.values())
-        scores = _scaled({key: score for key, (score, _) in matched.items()})
+        coverage = self._last_coverage = partial(self.index.coverage, query, matched, typing=typing)
+        scores = _scaled(matched)
         if self._vectors and query:
-            sure = max((share for _, share in matched.values()), default=0)
-            scores = _fused(scores, self._vectors.search(query, wanted, among or scores), sure)
+            scores = _fused(scores, self._vectors.search(query, wanted, among or scores), coverage())
         if among is not None and not (query and scores.keys() & among):
             # With nothing else to go by, the newest come first.
             scores = {key: 0.5 / (1 + place / 100) for place, key in enumerate(among[: 2 if query else None])}
         best = sorted(scores.keys() & among if among is not None else scores, key=lambda key: -scores[key])[
             :wanted
         ]
-        stored = self.index.passages(best)
-        groups: dict[tuple[str, int], list[tuple[float, Passage]]] = {}
-        for key in filter(stored.__contains__, best):
-            path, passage = stored[key]
-            groups.setdefault((path, passage.anchor), []).append((scores[key], passage))
-        ranked = sorted(groups, key=lambda key: (-_whole(groups[key]), key))[: 2 * limit]
-        hits = [Hit(Path(key[0]), groups[key][0][1], _whole(groups[key])) for key in ranked]
+        homes, groups = self.index.homes(best), dict[Home, list[int]]()
+        for key in filter(homes.__contains__, best):
+            groups.setdefault(homes[key], []).append(key)
+        whole = {keys[0]: _whole([scores[key] for key in keys], home[2]) for home, keys in groups.items()}
+        # Some to spare, for the places of retired notes.
+        most = limit + min(limit, len(self._lineage.successors))
+        ranked = sorted(whole, key=lambda key: (-whole[key], homes[key]))[:most]
+        stored = self.index.passages(ranked)
+        hits = [
+            Hit(Path(stored[key].path), stored[key].passage, whole[key]) for key in ranked if key in stored
+        ]
         # A bank entry's title opens with its session's number.
         hits = [
             replace(h, session=h.passage.title.split()[0]) if h.passage.kind == "bank" else h for h in hits
@@ -241,7 +248,7 @@ def _fused(words: dict[int, float], cosines: dict[int, float], sure: float) -> d
     }
 
 
-def _whole(group: list[tuple[float, Passage]]) -> float:
+def _whole(scores: list[float], kind: str) -> float:
     """The score of a note or entry, from those of its passages, best first."""
-    score = (group[0][0] + _SECOND_PASSAGE * (group[1][0] if group[1:] else 0)) / (1 + _SECOND_PASSAGE)
-    return score * (_INDEX_WEIGHT if group[0][1].kind == "index" else 1)
+    score = (scores[0] + _SECOND_PASSAGE * (scores[1] if scores[1:] else 0)) / (1 + _SECOND_PASSAGE)
+    return score * (_INDEX_WEIGHT if kind == "index" else 1)
