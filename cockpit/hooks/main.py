@@ -5,6 +5,7 @@ It exits 0 whatever happens, because any other status can block the user's promp
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -89,6 +90,8 @@ def _answer(event: HookEvent) -> dict[str, Any] | None:
 
 
 def main() -> None:
+    # Nearly all that a hook makes stays until it exits, so looking for garbage only delays it.
+    gc.set_threshold(200_000)
     data = b""
     try:
         if sys.stdin.isatty():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from cockpit.agents.claude import edit_queue
 from cockpit.agents.claude.tools import DISPATCH_TOOLS, TODO_TOOL, edited_path
 from cockpit.base.workspace.root import is_session_file
 from cockpit.core.sessions.status_file import (
@@ -19,6 +18,8 @@ _LOOK_AGAIN = 60
 
 
 def after_tool(event: HookEvent) -> None:
+    from cockpit.agents.claude import edit_queue
+
     tool = event.fields.get("tool_name")
     path = edited_path(tool, event.inner("tool_input"))
     if path and edit_queue.is_on(event.state):

@@ -1,8 +1,13 @@
 """Turning a file's bytes into text."""
 
+from __future__ import annotations
+
 import codecs
 import json
-from collections.abc import Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def _by_library(data: bytes, code_page: str) -> str:
