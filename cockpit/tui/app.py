@@ -14,13 +14,12 @@ from textual import events
 from textual.message import Message
 from textual.screen import Screen
 
-from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.files.errors import Declined
 from cockpit.base.workspace.known import listed_workspaces
 from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow, joined
 from cockpit.tui.desk import Desk
-from cockpit.tui.host import ActionTable
 from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
@@ -56,10 +55,10 @@ class Cockpit(ResilientApp):
             super().__init__()
             self.builder, self.board, self.failure = builder, board, failure
 
-    def __init__(self, desks: list[Desk], actions: Callable[[], ActionTable], *, demo: bool = False) -> None:
-        """One of the desks is open. `actions` is slow, and first called once the screen is whole."""
+    def __init__(self, desks: list[Desk], *, demo: bool = False) -> None:
+        """One of the desks is open."""
         super().__init__()
-        self._actions, self.demo, self.desks = actions, demo, desks
+        self.demo, self.desks = demo, desks
         for desk in desks:
             desk.app = self
         self._whole: tuple[list[Board], Board] | None = None
@@ -69,6 +68,8 @@ class Cockpit(ResilientApp):
         config = self.desk.workspace.config
         self.keys, self._key_faults = keymap(config.keys)
         self.stopping = threading.Event()
+        self.when_read: Callable[[], None] = lambda: None
+        """Called once a workspace's transcripts have been read."""
         self._asking: object = None
         """The dialog that an action last asked for, until the action has its answer."""
         self._started = asyncio.Event()
@@ -113,10 +114,12 @@ class Cockpit(ResilientApp):
         self._watcher.start()
 
     def _look_around(self) -> None:
+        from cockpit.tui.actions.staff import look_for_jobs
+
         if [desk for desk in self.desks if not desk.is_open and desk.open()]:
             self.watch_again()
         for desk in (desk for desk in self.desks if desk.is_open):
-            self._actions().look_for_jobs(desk)
+            look_for_jobs(desk)
 
     def show_listed_workspaces(self) -> None:
         desks = [Desk(root, name) for name, root in listed_workspaces().items()]
@@ -167,9 +170,10 @@ class Cockpit(ResilientApp):
         desk = next((one for one in self.desks if one.is_open and one.builder is event.builder), None)
         if desk is None:
             return
-        if not desk.board.complete:
-            # Now that the screen is whole, so that the first key press does not wait for it.
-            self.set_timer(0.3, self._actions)
+        if not desk.board.complete and event.board and event.board.complete:
+            self.call_after_refresh(self.when_read)
+            # Every action needs it, and the first key press should not wait for it.
+            self.set_timer(0.3, lambda: importlib.import_module("cockpit.tui.actions.staff"))
         desk.board, desk.failure, desk.edition = event.board or desk.board, event.failure, desk.edition + 1
         self.page.refresh_board()
         if desk is self.desk:
@@ -243,22 +247,18 @@ class Cockpit(ResilientApp):
         )
 
     async def _perform(self, name: str, row: BoardRow | None, desk: Desk) -> None:
+        from cockpit.tui.actions.staff import note_use
+
         # Whoever waits for this wakes only when the action first pauses, which is after it opens its dialog.
         self._started.set()
         with self.surviving(), contextlib.suppress(Declined):
-            actions = self._actions()
-            actions.note_use(desk, name)
-            why_not = BY_ID[name].why_not
+            note_use(desk, name)
             if name in _OPENS:
                 await self.turn_to(_OPENS[name])
                 self.page.arrive(name)
             elif BY_ID[name].page:
                 await self.page.carry_out(name)
-            elif why_not is None:
-                await actions.on_app[name](desk)
-            elif row is None:
-                raise CockpitError("No session is selected.")
-            elif reason := why_not(row):
-                raise CockpitError(reason)
             else:
-                await actions.on_row[name](desk, row)
+                from cockpit.tui.actions.table import carry_out
+
+                await carry_out(name, desk, row)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cockpit.core.actions.alerts import Alerts
     from cockpit.features.brief.risks import Risk
 
-_RISKS_REST = 10
+_RISKS_REST = 20
 
 
 def _read_risks(survey: Survey, _: int) -> "list[Risk]":

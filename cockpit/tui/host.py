@@ -1,7 +1,7 @@
-"""What pages and actions may ask of the app, and what the app is handed to carry out actions."""
+"""What pages and actions may ask of the app."""
 
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
@@ -110,10 +110,3 @@ class Host(Protocol):
     def suspend(self) -> AbstractContextManager[None]: ...
     def copy_to_clipboard(self, text: str) -> None: ...
     def exit(self) -> None: ...
-
-
-class ActionTable(NamedTuple):
-    on_row: Mapping[str, Callable[[Host, BoardRow], Awaitable[object]]]
-    on_app: Mapping[str, Callable[[Host], Awaitable[object]]]
-    note_use: Callable[[Host, str], None]
-    look_for_jobs: Callable[[Host], None]

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -53,7 +54,8 @@ class Loader(Generic[K, T]):
             self._hurry.clear()
             key, began = self._next.pop(), time.monotonic()
             try:
-                self.value, self.key, self.failure = await asyncio.to_thread(self._read, key), key, ""
+                value = await app.in_own_thread(functools.partial(self._read, key))
+                self.value, self.key, self.failure = value, key, ""
             except Exception as error:
                 self.failure = f"This could not be read: {error}"
                 if not isinstance(error, CockpitError | OSError):

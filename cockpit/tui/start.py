@@ -1,5 +1,6 @@
 """Starting the app."""
 
+import contextlib
 import gc
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.system.heap import give_memory_back
 from cockpit.base.workspace.known import listed_workspaces
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
@@ -16,13 +18,6 @@ from cockpit.core.sessions.warm import warming
 if TYPE_CHECKING:
     from cockpit.tui.app import Cockpit
     from cockpit.tui.desk import Desk
-    from cockpit.tui.host import ActionTable
-
-
-def _actions() -> "ActionTable":
-    from cockpit.tui.actions.table import TABLE
-
-    return TABLE
 
 
 def _listed_desks(rows: int, clock: Callable[[], float]) -> "list[Desk]":
@@ -54,7 +49,7 @@ def make_app(
     desks = own if own and (own[0].board.rows or demo) else _listed_desks(rows, clock) or own
     if here and not desks:
         desks = [Desk(here.root).use(BoardBuilder(here))]
-    return Cockpit(desks, _actions, demo=demo)
+    return Cockpit(desks, demo=demo)
 
 
 def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = False) -> None:
@@ -64,10 +59,14 @@ def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = Fals
     sys.setswitchinterval(0.001)
     # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.
     rows = max(0, os.get_terminal_size().lines - 5)
-    with warming(next(iter(listed_workspaces().values()), workspace.root) if everything else workspace.root):
+    with contextlib.ExitStack() as helper:
+        first = next(iter(listed_workspaces().values()), workspace.root) if everything else workspace.root
+        helper.callback(give_memory_back)
+        helper.enter_context(warming(first))
         builder = None if everything else BoardBuilder(workspace, first=rows)
         # Only now, so that the helper has the time that importing Textual takes.
         app = make_app(builder, demo=demo, rows=rows, here=workspace)
+        app.when_read = helper.close
         if everything and not app.desk.name:
             app.call_after_refresh(app.perform, "workspaces")
         # The modules stay for good, and looking through them would make each collection a felt pause.

@@ -33,7 +33,8 @@ class Watch:
         self._attendants = {one: Attendant(one, alerts, self._complain) for one, alerts in followed}
         self._feed = Feed(self._attendants)
         self._boards: dict[BoardBuilder, Board] = {}
-        self._thread, self._stopped = threading.Thread(target=self._run, daemon=True), threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
+        self._stopped = threading.Event()
         self._title = ""
         self._heap = Heap()
 

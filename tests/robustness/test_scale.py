@@ -15,7 +15,7 @@ from cockpit.agents.index import update
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.folders import cache_folder
 from cockpit.base.files.jsonl import Log
-from cockpit.base.files.recent_records import recent
+from cockpit.base.files.recent_records import RecentLog, recent
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.throttle import RefreshThrottle
 from cockpit.core.sessions import reader
@@ -45,6 +45,14 @@ def test_a_logs_past_is_read_once(project, monkeypatch, encoding):
     parsed, record = [], Log._record
     monkeypatch.setattr(Log, "_record", lambda self, line: parsed.append(line) or record(self, line))
     assert (lately(project), len(parsed)) == (["0.5", "0.1"], 2)
+
+
+def test_only_the_end_of_a_long_log_is_held(project):
+    project.write(LOG, log_text(*range(900, 0, -1)))
+    log = RecentLog(status_log(project.workspace), NOW, NOW, last=10)
+    log.refresh()
+    assert [line.summary for line in log.records[-10:]] == [str(days) for days in range(10, 0, -1)]
+    assert len(log.records) <= 21
 
 
 def test_recent_lines_are_found_in_any_order_and_after_any_change(project):

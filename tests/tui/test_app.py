@@ -11,7 +11,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
 from cockpit.features.usage.tokens import read_usage
-from cockpit.tui.actions.table import TABLE
+from cockpit.tui.actions.table import ON_APP, ON_ROW
 from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
 from support.project import HOSTILE, ago
@@ -42,7 +42,7 @@ def test_every_action_has_a_flow_and_no_key_means_two_things():
         "packet",
         "supervisor",
     }
-    assert (on_rows, others) == (set(TABLE.on_row), set(TABLE.on_app))
+    assert (on_rows, others) == (set(ON_ROW), set(ON_APP))
     keys = [(action.page, action.key) for action in ACTIONS if action.key]
     assert len(keys) == len(set(keys))
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}
@@ -253,8 +253,10 @@ async def test_the_fan_out_and_usage_pages(demo, shop):
     assert re.search(f"32 Targeting.* {tokens(used.by_session()['32'].total)}", demo.app.page.list.text)
     await demo.press("F")
     await demo.sees("site/checkout/form.js")
-    busiest = max(demo.app.desk.board.sessions, key=lambda row: row.fanout)
-    assert re.search(f"▸{busiest.label}.* {busiest.fanout}/20", demo.app.page.list.text)
+    # Soon after midnight, part of the demo's work was yesterday's, and two sessions may be as busy.
+    page = demo.app.page
+    assert page.row.fanout == max(row.fanout for row in demo.app.desk.board.sessions)
+    assert re.search(f"▸{page.row.label}.* {page.row.fanout}/20", page.list.text)
 
 
 def test_the_demos_story_keeps_changing_its_files(shop):

@@ -54,6 +54,8 @@ class UnclearDate(ValueError):
 
 def find_date(text: str, now: float | None = None) -> When | None:
     """The first date anywhere in `text`. A day with no year counts only when `now` is given."""
+    if not any(map(str.isdigit, text[:MAX_LINE])):
+        return None
     if usual := _USUAL.fullmatch(text):
         with contextlib.suppress(ValueError):
             return When(datetime.fromisoformat(usual[1]).timestamp(), bool(usual[2]))

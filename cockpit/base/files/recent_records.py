@@ -26,7 +26,7 @@ T = TypeVar("T", bound=_Timed)
 class RecentLog(Log[T], Generic[T]):
     """The records from `since` on. Nothing before the bookmark is later, so lines may be in any order.
 
-    With `last`, it is at least that many of the last records, and every bad line is reported.
+    With `last`, it is instead at least that many of the last records, and every bad line is reported.
     """
 
     def __init__(self, log: Log[T], since: float, now: float, *, last: int | None = None) -> None:
@@ -52,6 +52,8 @@ class RecentLog(Log[T], Generic[T]):
     def _record(self, line: str) -> T:
         if self.records and self.records[-1].ts < self._since and not self._last:
             self.records.pop()
+        elif self._last and len(self.records) > 2 * self._last:
+            del self.records[: -self._last]
         record = super()._record(line)
         if self._in_the_past:
             self._marks.append((self._offset, self._line))

@@ -33,3 +33,4 @@ def helped_by(most: int, work: Callable[..., object], *arguments: object) -> Ite
         for helper in helpers:
             helper.kill()
             helper.join()
+            helper.close()

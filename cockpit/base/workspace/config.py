@@ -23,7 +23,7 @@ def _table(name: str, doc: str, *, nested: bool = False) -> dict[str, Any]:
 _NONE: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Config:
     session_folders: tuple[str, ...] = _key(
         "paths.sessions", SESSION_FOLDERS, "Folders that hold session files.", guard="path"

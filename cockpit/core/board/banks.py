@@ -21,9 +21,7 @@ class LatestBanks:
         self._banks: tuple[Bank, ...] = ()
 
     def read(self) -> tuple[Bank, ...]:
-        # The board shows no more than these, and a long log's past would fill the memory.
-        del self._log.records[:-BANKS]
-        survey, lines = self._survey, self._log.records.copy()
+        survey, lines = self._survey, self._log.records[-BANKS:]
         owners = {name: survey.filing.owners(name) for name in {line.owner for line in lines}}
         if self._basis != (basis := (survey.sessions, lines, owners)):
             self._basis, self._banks = basis, self._with_lines(self._entries(), lines)

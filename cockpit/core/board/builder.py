@@ -93,13 +93,12 @@ class BoardBuilder:
         self._fresh = False
         if complete:
             self.status_log.refresh()
-        # Before the rest is read, which can then use the memory that the status log's past took.
         banks = () if survey.partial else self._banks.read()
         pending = self.backlog.pending(survey.sessions, survey.now) if complete else ()
         if complete:
             self.fanout_log.refresh()
             # Last, since at a first start a helper is reading the transcripts meanwhile.
-            survey.own_threads(progress)
+            survey.read_candidates(progress)
         unfiled = [] if survey.partial else self._unfiled()
         today = day_start(local_day(survey.now))
         calls = calls_since(survey, self.fanout_log.records, today, unfiled) if complete else []

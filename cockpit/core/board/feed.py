@@ -109,7 +109,7 @@ class _Followed:
         self.pace.built(began, time.thread_time() - spent)
 
     def _build(self, publish: Callable[[Board], None]) -> Board:
-        """A long reading pauses for a quick board when a request comes, and else as often as is cheap."""
+        """A long reading pauses for a quick board when a request comes, and else every few seconds."""
         requests, stretch = self.builder.workspace.state / "requests", 1.0
         while True:
             pause_at, seen = time.monotonic() + stretch, stamp(requests)
@@ -123,9 +123,8 @@ class _Followed:
             try:
                 board = self.builder.build(progress=progress)
             except _Pause as pause:
-                spent = time.thread_time()
                 board = replace(self.builder.build(complete=False), unread=pause.args[0])
-                stretch = min(5, max(1, 20 * (time.thread_time() - spent)))
+                stretch = min(5, 2 * stretch)
             publish(board)
             if board.complete or self._stop.is_set():
                 return board

@@ -38,6 +38,8 @@ class Filing:
                     self._former.setdefault(binding.before, []).append(thread)
         self._members: dict[Path, list[str]] = {session.path: [] for session in sessions}
         for thread, owners in self._owners.items():
+            if owners[1:]:
+                owners.sort(key=lambda session: session.ended)
             for session in owners:
                 self._members[session.path].append(thread)
 
@@ -46,7 +48,7 @@ class Filing:
 
     def owners(self, thread: str) -> list[Session]:
         """The session of its latest binding, else those whose headers list it. A fork has none."""
-        return sorted(self._owners.get(thread, []), key=lambda session: session.ended)
+        return self._owners.get(thread, [])
 
     def is_unclaimed(self, thread: str) -> bool:
         return thread not in self._owners and not self.binding(thread).role

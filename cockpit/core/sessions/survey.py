@@ -67,11 +67,18 @@ class Survey:
 
     def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""
+        candidates = self.read_candidates(progress)
+        return [thread for thread in candidates if self.payer_of(thread) or self.threads.began_here(thread)]
+
+    def read_candidates(self, progress: Callable[[int, int], None] | None) -> list[str]:
+        candidates = self.candidates()
+        self.threads.read(candidates, progress, whole=True)
+        return candidates
+
+    def candidates(self) -> list[str]:
+        """The threads that may be its own, as far as can be told without reading them."""
         threads = self.threads
-        filed = set(filter(self.payer_of, threads.known()))
-        candidates = sorted({*filed, *threads.known(near=threads.homes)})
-        threads.read(candidates, progress, whole=True)
-        return [thread for thread in candidates if thread in filed or threads.began_here(thread)]
+        return sorted({*filter(self.payer_of, threads.known()), *threads.known(near=threads.homes)})
 
     def fork_of(self, session: Session) -> str | None:
         """A bank or wrap-up fork of the session that is running now."""

@@ -33,6 +33,8 @@ def touches(
             found += [
                 Touch(owner, anchored(name, root), line.ts, "the status log") for name in line.files if name
             ]
+    members = (thread for session in survey.sessions for thread, _, _ in survey.filing.periods(session))
+    survey.threads.read(thread for thread in members if survey.threads.modified(thread) > since)
     for session in survey.sessions:
         # A mere coincidence in time is no ground for an alarm.
         named = (edit for edit in counter.shell.of(session) if edit.is_named and edit.ts >= since)

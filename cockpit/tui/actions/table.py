@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions.catalog import BY_ID
 from cockpit.core.board.records import BoardRow
 from cockpit.tui.actions import (
     cases,
@@ -12,14 +14,21 @@ from cockpit.tui.actions import (
     lifecycle,
     menus,
     notes,
-    recall,
     staff,
     supervise,
     workspaces,
 )
-from cockpit.tui.host import ActionTable, Host
+from cockpit.tui.host import Host
 
-_ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
+
+async def _recall(app: Host) -> None:
+    """Search is forty modules, which the app does without until it is used."""
+    from cockpit.tui.actions.recall import recall
+
+    await recall(app)
+
+
+ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "go": launch.go,
     "resume": partial(launch.reopen, kind="resume"),
     "original": partial(launch.reopen, kind="original"),
@@ -44,7 +53,7 @@ _ON_ROW: dict[str, Callable[[Host, BoardRow], Awaitable[object]]] = {
     "git": changes.open_git_tool,
     "evidence": inspect.evidence,
 }
-_ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
+ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
     "restore": launch.restore_all,
     "end-of-day": launch.close_the_day,
     "new": lifecycle.new_session,
@@ -59,7 +68,7 @@ _ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
     "next": inspect.select_next,
     "filter": inspect.start_filter,
     "ended": inspect.toggle_ended,
-    "recall": recall.recall,
+    "recall": _recall,
     "ask": staff.ask,
     "dock": menus.dock,
     "palette": menus.palette,
@@ -67,4 +76,15 @@ _ON_APP: dict[str, Callable[[Host], Awaitable[object]]] = {
     "help": menus.show_help,
     "quit": menus.leave,
 }
-TABLE = ActionTable(_ON_ROW, _ON_APP, staff.note_use, staff.look_for_jobs)
+
+
+async def carry_out(name: str, app: Host, row: BoardRow | None) -> None:
+    why_not = BY_ID[name].why_not
+    if why_not is None:
+        await ON_APP[name](app)
+    elif row is None:
+        raise CockpitError("No session is selected.")
+    elif reason := why_not(row):
+        raise CockpitError(reason)
+    else:
+        await ON_ROW[name](app, row)

@@ -14,7 +14,6 @@ from cockpit.core.triage.inbox import Inbox, with_items
 from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import Day, read_trend
-from cockpit.tui.actions.lifecycle import session_options
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
 from cockpit.tui.pages.cards import WithCards
@@ -169,6 +168,8 @@ class TriagePage(WithCards):
 
     async def do_assign(self) -> None:
         chosen = self._chosen()
+        from cockpit.tui.actions.lifecycle import session_options
+
         picker = Picker("Assign to", "A session", lambda typed: session_options(self.cockpit, typed))
         session = await self.app.push_screen_wait(picker)
         if session and not isinstance(session, str):
