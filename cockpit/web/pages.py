@@ -104,7 +104,11 @@ class Pages:
     def triage(self, _: Query) -> Values:
         cards, items = [], []
         for name, board in self._boards.boards.items():
-            cards += [(name, card) for card in build_packet(self._boards.workspace(name), board.pending)]
+            # The board puts an answered item last, which here would move its card under the user's finger.
+            steady = sorted(
+                board.pending, key=lambda one: (one.since or board.now, one.item.path, one.item.line)
+            )
+            cards += [(name, card) for card in build_packet(self._boards.workspace(name), steady)]
             items += [(name, pending) for pending in board.open_items if not pending.item.waits_on_user]
         return {"cards": cards, "pending": items[:_ITEMS], "more": len(items[_ITEMS:])}
 

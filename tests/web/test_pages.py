@@ -116,6 +116,53 @@ async def test_cards_are_chosen_sent_cleared_and_undone(project, thread):
     assert len(project.json("triage")["items"]) == 3
 
 
+async def test_a_page_that_was_on_its_way_takes_back_no_choice(project, thread):
+    held = asyncio.Queue()
+
+    async def hold(route):
+        await held.put((route, await route.fetch()))
+
+    def answers():
+        return [(card["choice"], card["note"]) for card in project.json("triage", "packet")["items"]]
+
+    with Served("web") as served:
+        async with browsing(served, DESKTOP) as page:
+            await visit(page, "/triage")
+            await page.route("**/triage", hold)
+            project.session("33", "Another")
+            route, older = await asyncio.wait_for(held.get(), 30)
+            card = page.locator("form", has_text="Sign the lease")
+            await card.get_by_role("button", name="Rejected").press("Enter")
+            await page.wait_for_function("() => localStorage.decisions === '{}'")
+            await route.fulfill(response=older)
+            # The next page is asked for only once the older one is shown.
+            await asyncio.wait_for(held.get(), 30)
+            await card.get_by_label("A note on Sign").fill("Too dear")
+            await until(lambda: any(note for _, note in answers()))
+            assert ("Rejected", "Too dear") in answers()
+
+
+async def test_a_card_keeps_its_place_when_confirmed_and_takes_no_tap_when_pushed_aside(project, thread):
+    with Served("web") as served:
+        async with browsing(served, DESKTOP) as page:
+            await visit(page, "/triage")
+            await tap(page, "Approved")
+            await tap(page, "Confirm")
+            await until(lambda: outbox.waiting(project.workspace.state, "32"))
+            project.session("33", "Another", pending="- [ ] Water the plants")
+            await sees(page, "Water the plants")
+            assert await page.locator("form h2").first.inner_text() == "Approve the copy"
+            await page.evaluate(
+                """new MutationObserver((_, watcher) => {
+                    watcher.disconnect();
+                    document.querySelector("[value=Rejected]").click();
+                }).observe(document.querySelector("form.card").parentNode, { childList: true })"""
+            )
+            project.session("34", "Older", pending="- [ ] Sign the form (added 2020-01-01, waiting on you)")
+            await sees(page, "has just moved")
+    assert {card["choice"] for card in project.json("triage", "packet")["items"]} == {"Approved", None}
+
+
 async def test_a_second_tap_closes_nothing_else_and_undo_takes_back_only_ones_own(project):
     project.session(pending="- [ ] Alpha\n- [ ] Beta\n- [ ] Gamma")
 

@@ -1,6 +1,6 @@
 // The page's one script: it follows the server, and sends what a button asks for.
 import { connection, follow, refresh } from "./live.js";
-import { post, tell } from "./sending.js";
+import { post, refusedAsMoved, tell } from "./sending.js";
 import { keepDecision, showDecisions, sendDecisions } from "./triage.js";
 
 function agreed({ title, text, verb }) {
@@ -18,7 +18,7 @@ document.addEventListener("submit", async (event) => {
   if (form.method !== "post") return;
   event.preventDefault();
   const fields = new URLSearchParams(new FormData(form, event.submitter));
-  if (form.closest("[data-settling]")) return tell("This has just moved. Read it, then tap again.", false);
+  if (refusedAsMoved(form)) return;
   if ("kept" in form.dataset) return keepDecision(form, fields);
   // Nothing but a triage decision is ever kept for later.
   if (!connection.isUp) return tell("There is no connection, so nothing was sent.", false);

@@ -4,6 +4,8 @@ const SETTLES_IN = 1000;
 // What the user, or this script, has done to an element outlives an update.
 const OWN = new Set(["open", "aria-busy", "data-settling"]);
 export const connection = { isUp: false };
+// The numbers of the last page that was asked for, and of the one on screen.
+export const pages = { asked: 0, shown: 0 };
 let listeners, stream, watchdog, retry, fetching, again;
 
 function patch(old, fresh) {
@@ -63,17 +65,20 @@ function show(isUp, why = "The connection is lost. What you see may be out of da
 export async function refresh() {
   if (fetching) return void (again = true);
   fetching = true;
+  pages.asked += 1;
   try {
     const response = await fetch(location.pathname + location.search);
     if ([401, 429].includes(response.status)) return location.reload();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const before = tops();
     for (const id of ["top", "main"]) patch(document.getElementById(id), page.getElementById(id));
+    pages.shown = pages.asked;
+    // Decisions that the page still lacks are drawn first, or their cards would seem to have moved.
+    listeners.onPage();
     settle(before);
     document.title = page.title;
     document.body.dataset.edition = page.body.dataset.edition;
     show(stream.readyState === EventSource.OPEN || connection.isUp);
-    listeners.onPage();
   } catch {
     lose();
   } finally {

@@ -15,3 +15,9 @@ export function tell(message, ok = true) {
   clearTimeout(fading);
   fading = setTimeout(() => (toast.hidden = true), ok ? 4000 : 10000);
 }
+
+export function refusedAsMoved(element) {
+  const hasMoved = Boolean(element.closest("[data-settling]"));
+  if (hasMoved) tell("This has just moved. Read it, then tap again.", false);
+  return hasMoved;
+}

@@ -1,10 +1,11 @@
 // Decisions. Each is first kept on the device, and taken off only once the server has it.
-import { connection, refresh } from "./live.js";
-import { post, tell } from "./sending.js";
+import { connection, pages, refresh } from "./live.js";
+import { post, refusedAsMoved, tell } from "./sending.js";
 
 const read = () => JSON.parse(localStorage.decisions ?? "{}");
 const cards = () => [...document.querySelectorAll("form[data-state]")];
-// Between the server's yes and the next page, a card still shows what was sent.
+// A card shows what was sent until a page comes that was asked for after the server's yes.
+// One that was already on its way may lack the decision.
 const sent = {};
 const undoing = [];
 
@@ -52,7 +53,7 @@ export function sendDecisions() {
       const answer = await post(decision.address, new URLSearchParams(decision.fields)).catch(() => null);
       if (!answer || [401, 403, 429].includes(answer.status)) return;
       change((decisions) => decisions[id]?.fields === decision.fields && delete decisions[id]);
-      if (answer.ok) sent[id] = { ...decision, edition: document.body.dataset.edition };
+      if (answer.ok) sent[id] = { ...decision, firstPage: pages.asked + 1 };
       else if (decision.address === "/do/item") undoing.pop();
       if (answer.message) tell(answer.message, answer.ok);
       refresh();
@@ -68,8 +69,7 @@ export function showDecisions() {
     form.classList.toggle("waiting", form.id in waiting && !connection.isUp);
   }
   for (const card of cards()) {
-    const fresh = sent[card.id]?.edition === document.body.dataset.edition;
-    const decision = waiting[card.id] ?? (fresh ? sent[card.id] : null);
+    const decision = waiting[card.id] ?? (sent[card.id]?.firstPage > pages.shown ? sent[card.id] : null);
     const note = card.elements.note;
     if (decision) {
       const fields = new URLSearchParams(decision.fields);
@@ -91,6 +91,7 @@ export function showDecisions() {
 document.addEventListener("click", async ({ target }) => {
   const card = target.closest("form[data-state]");
   const same = (one) => one.dataset.choice;
+  if (card && target.matches("button") && refusedAsMoved(card)) return;
   if (target.matches("[data-pick]")) {
     setCards([card], () => (card.dataset.choice === target.value ? "" : target.value), "selected");
   } else if (target.matches("[data-confirm]")) {
