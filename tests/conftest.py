@@ -3,6 +3,7 @@
 import glob
 import os
 import sys
+import threading
 import time
 
 import pytest
@@ -22,22 +23,12 @@ collect_ignore = ["tui/test_snapshots.py"] if sys.platform == "win32" else []
 sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 
-@pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    for name in list(os.environ):
-        if name.upper() not in ALLOWED and not name.startswith(ALLOWED_PREFIXES):
-            monkeypatch.delenv(name)
-    # No test may find the developer's own coding agents.
-    names = ("claude", "claude.*", "codex", "codex.*")
-    folders = [f for f in os.get_exec_path() if not any(glob.glob(name, root_dir=f) for name in names)]
-    monkeypatch.setenv("PATH", os.pathsep.join(folders))
-    # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
-    monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
-    # A quick hook changes this for the rest of its process, which here is the tests' own.
-    monkeypatch.setattr(decoding, "_encoding_of", decoding._encoding_of)
-    home = tmp_path.resolve() / "home"
+def move_into(home, patch):
+    """The new folders are named before the rest is dropped: with no HOME, Python finds the real one."""
     (home / ".claude" / "sessions").mkdir(parents=True)
-    for name, path in {
+    (home / "cockpit").mkdir()
+    (home / "cockpit/config.toml").write_text('[alerts]\nchannels = ["toast", "title"]\n')
+    own = {
         "HOME": home,
         "USERPROFILE": home,
         "APPDATA": home / "AppData/Roaming",
@@ -45,12 +36,39 @@ def isolated(tmp_path, monkeypatch):
         "CLAUDE_CONFIG_DIR": home / ".claude",
         "CODEX_HOME": home / ".codex",
         "COCKPIT_HOME": home / "cockpit",
-    }.items():
-        monkeypatch.setenv(name, str(path))
+    }
+    for name, path in own.items():
+        patch.setenv(name, str(path))
+    for name in list(os.environ):
+        if name not in own and name.upper() not in ALLOWED and not name.startswith(ALLOWED_PREFIXES):
+            patch.delenv(name)
+    # No test may find the developer's own coding agents.
+    names = ("claude", "claude.*", "codex", "codex.*")
+    folders = [f for f in os.get_exec_path() if not any(glob.glob(name, root_dir=f) for name in names)]
+    patch.setenv("PATH", os.pathsep.join(folders))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def between_tests(tmp_path_factory):
+    """Never undone, since a thread that outlives its test must not find the developer's home either."""
+    move_into(tmp_path_factory.mktemp("between").resolve(), pytest.MonkeyPatch())
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    home = tmp_path.resolve() / "home"
+    move_into(home, monkeypatch)
     monkeypatch.chdir(home)
-    (home / "cockpit").mkdir()
-    (home / "cockpit/config.toml").write_text('[alerts]\nchannels = ["toast", "title"]\n')
-    return home
+    # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
+    monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
+    # A quick hook changes this for the rest of its process, which here is the tests' own.
+    monkeypatch.setattr(decoding, "_encoding_of", decoding._encoding_of)
+    yield home
+    # An app that quits waits only briefly for this thread, which would then write in the next test's home.
+    for thread in threading.enumerate():
+        if thread.name == "watch":
+            thread.join(30)
+            assert not thread.is_alive()
 
 
 @pytest.fixture

@@ -40,6 +40,10 @@ stream_max_retries = 0
 enabled = false
 [features]
 plugins = false
+# The sandbox briefly puts a .git in each folder that it may write. One in /tmp would look like the root
+# of every other test's workspace.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 [projects."{project.root}"]
 trust_level = "trusted"
 """)

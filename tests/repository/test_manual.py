@@ -1,13 +1,11 @@
 """Every command in the README and docs/ is real, and runs in the demo's workspace."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import time
 from itertools import pairwise
-from unittest import mock
 
 import click
 import pytest
@@ -107,9 +105,9 @@ def original(tmp_path_factory):
     """The demo, generated once. Its files name their own paths, so each copy must lie where it did."""
     folder = tmp_path_factory.mktemp("manual").resolve()
     shop = Shop(folder / "demo", time.time())
-    env = {"CLAUDE_CONFIG_DIR": shop.claude, "COCKPIT_HOME": folder / "cockpit"}
-    env |= {"HOME": folder, "USERPROFILE": folder}
-    with mock.patch.dict(os.environ, {name: str(path) for name, path in env.items()}, clear=True):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CLAUDE_CONFIG_DIR", str(shop.claude))
+        patch.setenv("COCKPIT_HOME", str(folder / "cockpit"))
         shop.generate()
     shutil.copytree(folder / "demo", folder / "original")
     return shop, folder
