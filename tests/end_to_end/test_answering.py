@@ -67,7 +67,8 @@ def dialog_takes_keys(lab, pane, about=""):
 
 
 def heard(lab):
-    return lab.api.conversations()[-1]
+    """The latest request to the model, or nothing before the first."""
+    return "".join(lab.api.conversations()[-1:])
 
 
 def test_allow_deny_and_always(project, lab, pane):

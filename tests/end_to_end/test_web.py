@@ -19,6 +19,7 @@ async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_c
             assert not (project.root / "made.txt").exists()
             await tap(page, "Allow")
             await sees(page, "Allowed: touch made.txt")
+            await sees(page, "Shall I sell it?")
             assert (project.root / "made.txt").exists()
             await page.get_by_label("Your reply").fill("Yes, sell it")
             await tap(page, "Send")

@@ -11,6 +11,12 @@ from cockpit.tui.start import make_app
 from cockpit.widgets.dialogs import Notice
 
 
+def holds_yet(holds):
+    """Windows refuses to open a file while it is being replaced, so that only means "not yet"."""
+    with contextlib.suppress(PermissionError):
+        return holds()
+
+
 class Driver:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
@@ -25,7 +31,7 @@ class Driver:
 
     async def until(self, holds, what=""):
         deadline = time.monotonic() + float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
-        while not holds():
+        while not holds_yet(holds):
             assert time.monotonic() < deadline, f"never happened: {what}\n{self.text}\n{self.told}"
             await self.pilot.pause(0.02)
 

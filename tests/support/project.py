@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from cockpit.agents.claude.sample import Transcript
+from cockpit.base.files.atomic import read_bytes
 from cockpit.base.files.dates import minute
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.cli.main import cockpit
@@ -71,7 +72,10 @@ class Project:
         return path
 
     def read(self, name):
-        return (self.root / name).read_bytes().decode()
+        """Waits, on Windows, for a program that is still putting the file in place."""
+        data = read_bytes(self.root / name)
+        assert data is not None, f"there is no {name}"
+        return data.decode()
 
     def session(self, number="32", name="Targeting", threads=(), **more):
         ids = [getattr(thread, "id", thread) for thread in threads]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from datetime import datetime
 
 import pytest
 
@@ -155,8 +156,10 @@ async def test_an_empty_page_is_one_pane_with_no_dead_keys(project, key, advice)
 
 
 @pytest.mark.parametrize("width", [40, 80])
-async def test_what_a_fork_costs_is_in_sight_before_it_is_agreed_to(shop, width):
-    async with driving(shop, (width, 24), demo=True) as driver:
+async def test_what_a_fork_costs_is_in_sight_before_it_is_agreed_to(demo_at, width):
+    # End of day offers the sessions that were touched today, and just after midnight there are none.
+    noon = datetime(2026, 4, 24, 12).timestamp()
+    async with driving(demo_at(noon), (width, 24), clock=lambda: noon, demo=True) as driver:
         await driver.press("W")
         await driver.sees("forks 164k tokens")
         await driver.press("*")
