@@ -128,7 +128,7 @@ class ClaudeReader(TranscriptReader):
 
     def _reply(self, row: ReplyLine, message: Message) -> None:
         """A reply is written as a row for each block, and only the last is sure to have the final counts."""
-        self.stamp, ts = row.timestamp, stamp_seconds(row.timestamp)
+        self.stamp, ts = row.timestamp, row.ts
         if usage := message.usage:
             size = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
             reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
@@ -160,7 +160,7 @@ class ClaudeReader(TranscriptReader):
                 self.run(str(block.input.command), ts, self.command)
                 self.running[block.id] = self.piece.uses[-1]
             elif block.type == "tool_use":
-                self._call(row, block)
+                self._call(block, ts)
         if text and not (row.is_sidechain or row.is_api_error_message or message.model == "<synthetic>"):
             self.say(_NAME, text, ts, row.uuid)
 
@@ -189,29 +189,29 @@ class ClaudeReader(TranscriptReader):
             self._note_head(row)
         return reply
 
-    def _call(self, row: ReplyLine, block: Block) -> None:
+    def _call(self, block: Block, ts: float) -> None:
         given, history = block.input, self.history
         if block.name in _AWAITED and block.id not in self.awaited:
             self.awaited = [*self.awaited[-50:], block.id]
         if block.name in EDIT_TOOLS and given and (path := given.file_path or given.notebook_path):
-            history.edits.append(Event(block.id, row.ts, str(path), self.command))
+            history.edits.append(Event(block.id, ts, str(path), self.command))
         elif block.name in DISPATCH_TOOLS or block.name == TODO_TOOL:
             if any(call.id == block.id for call in history.calls[-50:]):
                 return
             subject = shorten(str((given and (given.subject or given.description)) or ""), 200)
-            history.calls.append(Event(block.id, row.ts, subject, self.command, block.name))
+            history.calls.append(Event(block.id, ts, subject, self.command, block.name))
             if block.name != TODO_TOOL:
                 history.running.append(block.id)
         elif block.name == "Skill" and given and given.skill:
             self.command = str(given.skill)
-            history.skills.append(Event(block.id, row.ts, self.command))
-            self.piece.uses.append(Use("skill", self.command.lstrip("/"), block.id, row.ts))
+            history.skills.append(Event(block.id, ts, self.command))
+            self.piece.uses.append(Use("skill", self.command.lstrip("/"), block.id, ts))
         elif block.name == READ_TOOL and given and given.file_path:
-            self.running[block.id] = Use("read", str(given.file_path), self.command, row.ts)
+            self.running[block.id] = Use("read", str(given.file_path), self.command, ts)
         elif block.name in WEB_TOOLS:
-            self.piece.uses.append(Use("web", "", self.command, row.ts))
+            self.piece.uses.append(Use("web", "", self.command, ts))
         elif block.name.startswith("mcp__"):
-            self.piece.uses.append(Use("server", block.name.split("__")[1], block.id, row.ts))
+            self.piece.uses.append(Use("server", block.name.split("__")[1], block.id, ts))
 
     def _other(self, row: TranscriptLine) -> None:
         self._note_head(row)
