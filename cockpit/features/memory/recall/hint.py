@@ -18,9 +18,9 @@ class _Given(TypedDict, total=False):
 def model_hint(engine: Recall) -> str:
     """After a search. Empty unless its words found little and the user has never been told."""
     path = os.path.join(state_folder(), "model-hint.json")
-    if not (engine.found_little and engine.index.between(0, 4e9, 1)):
-        return ""
     if model.model_folder(engine.workspace) or state_file.load(path, _Given):
+        return ""
+    if not (engine.found_little and engine.index.between(0, 4e9, 1)):
         return ""
     with contextlib.suppress(FileError), state_file.edit(path, _Given) as stored:
         stored["given"] = True
