@@ -34,6 +34,8 @@ else:
 
 __all__ = ["Count", "LeanDict", "Number", "Time", "fits", "fits_lean"]
 
+_UNION: "Any" = type(int | None)
+
 
 def fits(value: object, record: "Any") -> bool:
     import msgspec
@@ -52,9 +54,9 @@ def fits(value: object, record: "Any") -> bool:
 
 def fits_lean(value: object, kind: "Any") -> bool:
     if parts := getattr(kind, "__args__", ()):
-        holder = getattr(kind, "__origin__", None)
-        if holder is None:
+        if isinstance(kind, _UNION):
             return any(fits_lean(value, choice) for choice in parts)
+        holder = kind.__origin__
         if holder is dict:
             return isinstance(value, dict) and all(fits_lean(item, parts[1]) for item in value.values())
         if holder is list:

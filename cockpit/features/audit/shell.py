@@ -2,13 +2,11 @@
 
 import re
 
+from cockpit.base.files.secrets import mask
+
 _FOLDER = re.compile(r"""\A\s*cd\s+(?:"[^"]*"|\S+)\s*(?:&&|;)\s*""")
 _HERE_DOCUMENT = re.compile(r"""(?s)<<-?\s*['"]?(\w+).*?(?:\n\s*\1\b|\Z)""")
 _QUOTED = re.compile(r"""(?s)"(?:[^"\\]|\\.)*"|'[^']*'""")
-_SECRET = re.compile(
-    r"""(?i)(\b(?:bearer|basic) +|(?:token|secret|passw(?:or)?d|api[-_]?key|access[-_]key)(?:=|: *)|"""
-    r"""--[\w-]*(?:token|secret|password|api-key) +|://[^\s/:@]+:(?=[^\s/]*@))(['"]?)(?![$-])[^\s'"&;@]{4,}"""
-)
 TEST_RUN = re.compile(
     r"\b(?:pytest|jest|vitest|mocha|rspec|phpunit|tox|ctest|unittest|nextest"
     r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvn|gradlew?|dotnet|mix|rails|rake|swift|flutter|playwright)"
@@ -31,15 +29,14 @@ def without_secrets(line: str) -> str:
     """With a variable in place of each thing that looks like a password or a token."""
     names: dict[str, str] = {}
 
-    def variable(found: re.Match[str]) -> str:
-        lead = found[1] + found[2]
-        return lead + names.setdefault(found[0].removeprefix(lead), f"${{SECRET_{len(names) + 1}}}")
+    def variable(secret: str) -> str:
+        return names.setdefault(secret, f"${{SECRET_{len(names) + 1}}}")
 
     def opened(quoted: re.Match[str]) -> str:
         """Single quotes would keep the variable as it is spelled."""
         return re.sub(r"\$\{SECRET_\d+\}", "'\"\\g<0>\"'", quoted[0]) if quoted[0][0] == "'" else quoted[0]
 
-    return _QUOTED.sub(opened, _SECRET.sub(variable, line))
+    return _QUOTED.sub(opened, mask(line, variable))
 
 
 def commands_in(line: str) -> list[str]:
