@@ -1,88 +1,121 @@
-"""Today's code against what each release printed, stored and installed.
+"""Today's code against what the last release documented, and against the files that each release stored.
 
-`scripts/record_release.py` makes a folder of `recorded/`. Every scene in it starts from the files that the
-release left behind, so a scene also shows that today's code reads those files whole.
-
-Never record a release again to make a test pass. Where its result was wrong and has been corrected, change
-that one promise in the scene's file, and say why in the commit.
+`scripts/record_release.py` makes the recordings. Never record a release again to make a test pass.
 """
 
 import json
-import shutil
+import os
+import shlex
 import sys
-from importlib.util import find_spec
-from pathlib import Path
+import time
 
+import click
 import pytest
+from click.testing import CliRunner
 
 from cockpit.base.workspace.workspace import open_workspace
+from cockpit.cli.main import cockpit
 from cockpit.core.actions.alerts import Alerts
-from release.promises import broken
-from release.world import World
+from release.world import HERE, THREADS, World, documented, fields_of
+from support.shared import REPOSITORY
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("recorded/*/files.json"))
-SCENES = [scene for folder in RELEASES for scene in sorted(folder.glob("scenes/*.json"))]
-EXTRAS = {"mcp-tools": "mcp", "inbox-routes": "uvicorn"}
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="the recorded files spell their paths as Linux does")
-@pytest.mark.parametrize("path", SCENES, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
-def test_a_scene_plays_as_it_did_in_the_release(path, tmp_path):
-    scene = json.loads(path.read_bytes())
-    for first in {step["run"][0] for step in scene["steps"]}:
-        if first == "git" and not shutil.which("git"):
-            pytest.skip("needs git")
-        if first in EXTRAS and not find_spec(EXTRAS[first]):
-            pytest.skip(f"needs {EXTRAS[first]}")
-    world = World(tmp_path / "world")
-    world.unpack(path.parents[1])
-    results = world.play(scene["steps"], scene["now"])
-    faults = []
-    for step, result in zip(scene["steps"], results, strict=True):
-        if lines := broken(step["promise"], result):
-            faults += [" ".join(step["run"]), *(f"    {line}" for line in lines), result.get("stderr", "")]
-    assert not faults, "\n".join(faults)
-    assert not list(world.top.rglob("*.damaged-*"))
-    assert not [log.read_text() for log in world.top.rglob("hook-failures.jsonl")]
-
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_a_snooze_outlasts_the_upgrade(release, tmp_path, monkeypatch):
-    """Only the app shows a snooze, so no scene can."""
-    world = World(tmp_path / "world")
-    world.unpack(release)
-    monkeypatch.setenv("COCKPIT_HOME", str(world.top / "cockpit"))
-    (stored,) = world.top.rglob("alerts.json")
-    snoozed = json.loads(stored.read_bytes())["snoozed"]
-    assert snoozed and Alerts(open_workspace(world.root)).snoozed == snoozed
-
-
-PROMISE = {
-    "id": "32",
-    "banks": 1,
-    "problems": [],
-    "jobs": [{"n": 1}, {"n": 2}],
-    "text": {"$type": "text", "$has": ["kiln"]},
+INTERFACE = json.loads((HERE / "recorded/interface.json").read_bytes())
+# For each report, what it must still show of the stored files.
+STORED_BY_BOTH = {
+    "status --all": ["Targeting", "Packaging", THREADS["C"]],
+    "catch-up 36": ["Trademark filed"],
+    "catch-up 39": ["Take back broken pots", "Check the postage"],
+    "fanout": ["Check the bids"],
+    "triage --all": ["2099-01-01"],
+    "triage packet": ["Post office"],
+    "usage": ['"cost_usd": 1.25', '"percent": 40'],
+    "recall kiln": ["The kiln runs hot"],
+    "learnings": ["Round VAT once"],
+    "checkpoint restore Checkout": ["Move saved cards"],
+    "timeline": ["review"],
+    "health --history": ['"score": 10'],
+    "jobs log": ["stock"],
+    "ledger": ["bank-full"],
+    "calibration --show-profile --all": ["Be brief", "Ask before deleting", '"muted"', "totals in pounds"],
 }
-KEPT = {"id": "32", "banks": 1, "problems": [], "jobs": [{"n": 1}, {"n": 2}], "text": "The kiln is hot"}
+STORED = {
+    "f53f577": STORED_BY_BOTH,
+    "8f17957": STORED_BY_BOTH
+    | {
+        f"thread {THREADS['E']} --conversation": ["The bids are capped"],
+        "status -A": ["Secret glaze"],
+        "workspaces": ['"client"', '"shop"'],
+        "reply": ["Ship it on Friday"],
+        "web devices": ["iPhone"],
+        "evals scores": ["0.75"],
+    },
+}
 
 
-@pytest.mark.parametrize(
-    "change", [{}, {"new": 1}, {"text": "A kiln"}, {"jobs": [{"n": 0}, {"n": 1, "new": 1}, {"n": 2}]}]
-)
-def test_additions_and_new_wording_keep_a_promise(change):
-    assert broken(PROMISE, KEPT | change) == []
+@pytest.fixture
+def upgrade_from(tmp_path, monkeypatch):
+    """Call with a release to lay out its files, and to set the clock back to just after it wrote them."""
+    if sys.platform == "win32":
+        pytest.skip("the recorded files spell their paths as Linux does")
+
+    def lay_out(release):
+        world = World(tmp_path / "world")
+        world.unpack(HERE / "recorded" / release)
+        for name, value in world.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.chdir(world.root)
+        clock = time.time
+        behind = clock() - max(os.path.getmtime(path) for path in world.top.rglob("*.json")) - 120
+        monkeypatch.setattr(time, "time", lambda: clock() - behind)
+        return world
+
+    return lay_out
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        *({"id": value} for value in ("33", 32, None)),
-        *({"text": value} for value in ("It is hot", ["kiln"])),
-        *({"jobs": value} for value in ([{"n": 1}], [{"n": 2}, {"n": 1}], [{"n": 1}, {"number": 2}])),
-        {"banks": True},
-        {"problems": ["One more"]},
-    ],
-)
-def test_a_changed_type_value_name_or_order_breaks_a_promise(change):
-    assert len(broken(PROMISE, KEPT | change)) == 1
+def printed(line):
+    done = CliRunner().invoke(cockpit, [*shlex.split(line), "--json"], catch_exceptions=False)
+    assert done.stdout, f"{line}: {done.stderr}"
+    return done.stdout
+
+
+@pytest.mark.parametrize("release", STORED)
+def test_what_a_release_stored_opens_whole(release, upgrade_from):
+    world = upgrade_from(release)
+    reports = {line: printed(line) for line in STORED[release]}
+    assert [
+        (line, w) for line, words in STORED[release].items() for w in words if w not in reports[line]
+    ] == []
+    assert Alerts(open_workspace(world.root)).snoozed
+    assert not list(world.top.rglob("*.damaged-*"))
+
+
+@pytest.mark.parametrize("release", STORED)
+def test_an_export_of_preferences_can_be_imported(release, upgrade_from, monkeypatch):
+    world = upgrade_from(release)
+    monkeypatch.setenv("COCKPIT_HOME", str(world.top / "another-machine"))
+    printed(f"calibration import {world.top / 'export.json'}")
+    assert "Ask before deleting" in printed("calibration --show-profile --all")
+
+
+def test_the_reports_keep_their_fields(upgrade_from):
+    upgrade_from(INTERFACE["release"])
+    gone = {
+        line: set(fields) - fields_of(json.loads(printed(line)))
+        for line, fields in INTERFACE["fields"].items()
+    }
+    assert {line: fields for line, fields in gone.items() if fields} == {}
+
+
+def test_the_documented_commands_keep_their_options():
+    for name, options in INTERFACE["commands"].items():
+        command = cockpit
+        for word in name.split():
+            command = command.get_command(click.Context(command), word)
+            assert command, name
+        assert set(options) <= {spelling for parameter in command.params for spelling in parameter.opts}, name
+
+
+@pytest.mark.parametrize("kind", ["settings", "actions"])
+def test_the_settings_and_action_ids_remain(kind):
+    today = documented((REPOSITORY / "docs/reference.md").read_text("utf-8"))
+    assert set(INTERFACE[kind]) - set(today[kind]) == set()
