@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 
 import click
 
-from cockpit.base.files import phrases
-from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.files import damage, phrases
+from cockpit.base.files.errors import CockpitError, Declined, FileError
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.parameters import completion_variable, give_type
 
@@ -75,6 +75,7 @@ class Command(click.Command):
             answer(self, program)
             sys.exit(0)
         _tell_nul_from_a_terminal()
+        damage.met.clear()
         try:
             # On Windows click would expand *, ~, $NAME and %NAME% in every argument, a note's text included.
             return super().main(*args, **kwargs, windows_expand_args=False)
@@ -121,7 +122,12 @@ class Command(click.Command):
         try:
             return super().invoke(ctx)
         except CockpitError as error:
+            if isinstance(error, FileError):
+                damage.met.pop(error.path, None)
             raise click.ClickException(phrases.clean(str(error))) from error
+        finally:
+            while damage.met:
+                warn(str(FileError(*damage.met.popitem())))
 
 
 class Group(Command, click.Group):

@@ -2,7 +2,7 @@
 
 import click
 
-from cockpit.base.files import phrases
+from cockpit.base.files import damage, phrases
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
 from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
@@ -31,8 +31,11 @@ def _status(found: Workspace, ended: bool, as_json: bool) -> Report:
                 ]
             )
     empty = f"No sessions or threads in {found.root}. Start with `cockpit new NAME`."
-    for problem in () if as_json else board.problems:
-        warn(f"{found.name}: " * bool(found.name) + found.describe(problem))
+    if not as_json:
+        whose = f"{found.name}: " if found.name else ""
+        for problem in board.problems:
+            damage.met.pop(str(problem.path), None)
+            warn(whose + found.describe(problem))
     return status_json(board), table(rows, right=(0, 3, 5)) if board.rows else empty
 
 

@@ -186,7 +186,8 @@ def test_a_file_past_its_size_is_refused_by_name(project):
     os.truncate(project.session(), MAX_BYTES + 1)
     project.write(".claude/cockpit.toml", "#" * (MAX_CONFIG_BYTES + 1))
     messages = {problem["message"] for problem in project.json("status")["problems"]}
-    assert messages == {"it is larger than 32 MB", "ignored: it is larger than 256 KB"}
+    causes = {message.partition(";")[0] for message in messages}
+    assert causes == {"it is larger than 32 MB", "ignored: it is larger than 256 KB"}
 
 
 def test_a_huge_line_costs_only_itself(project):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from cockpit.agents.index import kept
-from cockpit.agents.index.database import Database, run, transaction
+from cockpit.agents.index.database import Damaged, Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.reading import Reading, read_file
 from cockpit.agents.index.sources import IndexedFile, blobs, load_sources, save_source
@@ -62,6 +62,8 @@ class Updater:
         self, database: Database, files: Sequence[TranscriptFile], progress: Progress | None = None
     ) -> dict[str, IndexedFile]:
         """The sources of those files that exist. Processes that read at the same time share the work."""
+        if _lacks_words(database) and not Forgotten().is_damaged:
+            raise Damaged("words were left out that can now be read")
         paths = [file.path for file in files]
         known = load_sources(database, paths)
         if behind := unread_bytes(files, known):
@@ -109,6 +111,8 @@ class Updater:
             for file in unread_bytes(batch, known)
         ]:
             with transaction(database):
+                if forgotten.is_damaged:
+                    database.execute("PRAGMA application_id = 1")
                 for file, reading in readings:
                     self._store(database, file, reading, forgotten)
 
@@ -203,6 +207,11 @@ class Updater:
         if gone:
             with transaction(database):
                 self._drop(database, gone)
+
+
+def _lacks_words(database: Database) -> bool:
+    """The index is marked when it reads a file while the list of forgotten words is damaged."""
+    return bool(database.execute("PRAGMA application_id").fetchone()[0])
 
 
 def _claim(claims: contextlib.ExitStack, file: TranscriptFile, patience: float) -> bool:

@@ -10,6 +10,7 @@ import os
 import time
 
 from cockpit.base.files.atomic import read_bytes, write_bytes
+from cockpit.base.files.damage import DAMAGED, note_damage
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.state_records import fits, fits_lean
@@ -47,14 +48,24 @@ def _spelled(state: Any) -> bytes:
     return json.dumps({"version": VERSION, **state}).encode()
 
 
-def load(path: str | os.PathLike[str], record: type[T], *, lean: bool = False) -> T:
-    """The stored object; empty when the file is missing or damaged."""
+def require(path: str | os.PathLike[str], record: type[T], *, lean: bool = False) -> T:
+    """The stored object, for a file that it is not safe to do without. Damage is a FileError."""
     try:
-        state = _parse(path, record, lean)
+        state: T | None = _parse(path, record, lean)
+        if state is None:
+            raise FileError(path, DAMAGED)
+    except FileError as error:
+        note_damage(error)
+        raise
+    return state
+
+
+def load(path: str | os.PathLike[str], record: type[T], *, lean: bool = False) -> T:
+    """The stored object is empty when the file is missing or damaged. Damage is noted for the user."""
+    try:
+        return require(path, record, lean=lean)
     except FileError:
-        state = None
-    found: T = state or {}  # type: ignore[assignment]
-    return found
+        return {}  # type: ignore[return-value]
 
 
 def create(path: str | os.PathLike[str], state: object) -> None:
@@ -92,10 +103,12 @@ class _Edit:
         return self._state
 
     def _set_aside(self) -> None:
+        aside = f"{os.fspath(self._path)}.damaged-{time.time_ns()}"
         try:
-            os.replace(self._path, f"{os.fspath(self._path)}.damaged-{time.time_ns()}")
+            os.replace(self._path, aside)
         except OSError as error:
             raise FileError(self._path, error) from error
+        note_damage(FileError(aside, "it was damaged, and so set aside; take what you need, and delete it"))
         self._state = {}
 
     def __exit__(self, failure: object, *_: object) -> None:

@@ -9,9 +9,14 @@ from cockpit.base.workspace.root import SESSION_FOLDERS
 T = TypeVar("T")
 
 
-def _key(name: str, default: T, doc: str, *, guard: str = "", choices: tuple[str, ...] = ()) -> T:
-    """`guard` is "always" for keys that can run something, and "path" for those that can leave the root."""
-    metadata = {"key": name, "doc": doc, "guard": guard, "choices": choices}
+def _key(
+    name: str, default: T, doc: str, *, guard: str = "", choices: tuple[str, ...] = (), safe: T | None = None
+) -> T:
+    """`guard` is "always" for keys that can run something, and "path" for those that can leave the root.
+
+    A key with a `safe` value takes it, in place of the default, when its line cannot be read.
+    """
+    metadata = {"key": name, "doc": doc, "guard": guard, "choices": choices, "safe": safe}
     return field(default=default, metadata=metadata)
 
 
@@ -81,7 +86,11 @@ class Config:
 
     fanout_budget: int = _key("fanout.budget", 20, "Subagent starts a day for each session.")
     fanout_mode: str = _key(
-        "fanout.mode", "soft", "Past the budget, warn or deny the subagent.", choices=("soft", "hard")
+        "fanout.mode",
+        "soft",
+        "Past the budget, warn or deny the subagent.",
+        choices=("soft", "hard"),
+        safe="hard",
     )
     fanout_review: tuple[str, ...] = _key(
         "fanout.review", _NONE, "The models that read a subagent's prompt, past the budget.", guard="always"
@@ -136,6 +145,7 @@ class Config:
         "threads.keep",
         True,
         "Whether token counts, and what was said in filed threads, outlive the transcripts.",
+        safe=False,
     )
     recall_model: str = _key(
         "recall.model", "", "A folder with the embedding model, in place of the download.", guard="always"
@@ -167,6 +177,7 @@ class Config:
         "The back end of a model that names none.",
         guard="always",
         choices=("auto", "api", "claude", "off"),
+        safe="off",
     )
     llm_judge: tuple[str, ...] = _key(
         "llm.judge", ("opus", "sonnet"), "The models that rank, in the order tried.", guard="always"
@@ -182,7 +193,7 @@ class Config:
         "llm.toolless", _NONE, "Those CLIs that have no tools, so that jobs may use them.", guard="always"
     )
     llm_daily_tokens: int = _key(
-        "llm.daily_tokens", 1_000_000, "The daily cap on Cockpit's own calls.", guard="always"
+        "llm.daily_tokens", 1_000_000, "The daily cap on Cockpit's own calls.", guard="always", safe=0
     )
     llm_timeout: int = _key("llm.timeout", 180, "Seconds for one model call.", guard="always")
     llm_command_timeout: int = _key(
@@ -209,7 +220,11 @@ class Config:
     jobs: Mapping[str, Any] = _table("jobs", "A table for each job.", nested=True)
 
     answering: bool = _key(
-        "requests.answering", True, "Whether requests can be answered, and replies sent.", guard="always"
+        "requests.answering",
+        True,
+        "Whether requests can be answered, and replies sent.",
+        guard="always",
+        safe=False,
     )
 
     keep_thread: bool = _key("cycle.keep_thread", False, "A cycle banks and then hands you `/compact`.")

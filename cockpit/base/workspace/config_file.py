@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import sys
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,12 @@ from typing import Any
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.limits import MAX_CONFIG_BYTES, MAX_NESTING, TOO_DEEP, is_too_deep
 from cockpit.base.files.problems import Problem
-from cockpit.base.files.text import read_document
+from cockpit.base.files.text import Document, read_document
 from cockpit.base.workspace.config import Config
 
 SETTINGS = {str(setting.metadata["key"]): setting for setting in fields(Config)}
+SAFE = {key: one.metadata["safe"] for key, one in SETTINGS.items() if one.metadata.get("safe") is not None}
+"""Each safeguard has the value here that it takes when its line cannot be read."""
 _DEFAULTS = Config()
 _DEEP_KEY = rf"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}"""
 
@@ -72,35 +75,88 @@ def _checked(key: str, value: Any) -> Any:
     return value
 
 
-def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
-    """The valid values by dotted key. A bad one is reported and its default stands."""
-    if not path.exists():
-        return {}, []
+def _flat(text: str) -> dict[str, Any]:
+    """This parses TOML into values by dotted key, as they were written."""
     import tomllib
 
-    try:
-        document = read_document(path, MAX_CONFIG_BYTES)
-        # tomllib slows down with the square of a dotted key's length.
-        if re.search(_DEEP_KEY, document.text) or is_too_deep(tables := tomllib.loads(document.text)):
-            raise FileError(path, TOO_DEEP)
-    except FileError as error:
-        return {}, [Problem(path, None, f"ignored: {error.cause}")]
-    except RecursionError:
-        return {}, [Problem(path, None, f"ignored: {TOO_DEEP}")]
-    except ValueError as error:
-        place = re.search(r"line (\d+)", str(error))
-        line = int(place[1]) if place else None
-        unseen = line and "\xa0" in "".join(document.lines[line - 1 : line])
-        cause = "this line has a no-break space" if unseen else error
-        return {}, [Problem(path, line, f"ignored, as it is not TOML: {cause}")]
-
+    # tomllib slows down with the square of a dotted key's length.
+    if re.search(_DEEP_KEY, text) or is_too_deep(tables := tomllib.loads(text)):
+        raise RecursionError
     flat: dict[str, Any] = {}
     for table, content in tables.items():
         if isinstance(content, dict) and table.lower() not in SETTINGS:
             flat.update({f"{table}.{name}": value for name, value in content.items()})
         else:
             flat[table] = content
-    values, problems = {}, []
+    return flat
+
+
+def _sound_tables(text: str) -> tuple[dict[str, Any], list[str]]:
+    """A file that is not TOML yields the tables that are, and the names that its other lines try to set.
+
+    A table goes whole, since a command that lacks one line of its list is another command.
+    """
+    flat: dict[str, Any] = {}
+    lost = []
+    for table in re.split(r"(?m)^(?=[ \t]*\[)", text):
+        try:
+            values = _flat(table)
+        except ValueError:
+            lost += re.findall(r"""(?m)^[^\w#\n]*+(?:\w++\.)?([\w-]++)""", table)
+            continue
+        for key, value in values.items():
+            earlier = flat.get(key, value)
+            if isinstance(earlier, dict) and isinstance(value, dict):
+                value = earlier | value
+            elif earlier != value:
+                lost.append(key)
+            flat[key] = value
+    return flat, lost
+
+
+def _not_toml(document: Document, error: ValueError) -> Problem:
+    place = re.search(r"line (\d+)", str(error))
+    line = int(place[1]) if place else None
+    unseen = line and "\xa0" in "".join(document.lines[line - 1 : line])
+    cause = "this line has a no-break space" if unseen else error
+    return Problem(document.path, line, f"this table is ignored, as it is not TOML: {cause}")
+
+
+def _safeguards(path: Path, lost: Iterable[str]) -> tuple[dict[str, Any], list[Problem]]:
+    """Each safeguard that one of the `lost` keys may have meant takes its safe value."""
+    import difflib
+
+    names = {_key(key).rpartition(".")[2] for key in lost}
+    misspelled = names - {key.rpartition(".")[2] for key in SETTINGS}
+    values = {}
+    for key, value in SAFE.items():
+        name = key.rpartition(".")[2]
+        if name in names or difflib.get_close_matches(name, misspelled, 1, 0.75):
+            values[key] = value
+    if not values:
+        return {}, []
+    taken = ", ".join(f"{key} = {json.dumps(value)}" for key, value in values.items())
+    return values, [Problem(path, None, f"until it is mended, Cockpit takes the safe side: {taken}")]
+
+
+def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
+    """This gives the valid values by dotted key. A bad one is reported, and is made safe or left out."""
+    if not path.exists():
+        return {}, []
+    problems, lost = [], list[str]()
+    try:
+        document = read_document(path, MAX_CONFIG_BYTES)
+        try:
+            flat = _flat(document.text)
+        except ValueError as error:
+            problems.append(_not_toml(document, error))
+            flat, lost = _sound_tables(document.text)
+    except (FileError, RecursionError) as error:
+        cause = error.cause if isinstance(error, FileError) else TOO_DEEP
+        safe, notice = _safeguards(path, SAFE)
+        return safe, [Problem(path, None, f"ignored: {cause}; {notice[0].message}")]
+
+    values = {}
     for written, value in flat.items():
         key = _key(written)
         try:
@@ -113,7 +169,11 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Problem]]:
                 (n for n, text in enumerate(document.lines, 1) if text.lstrip().startswith(name)), None
             )
             problems.append(Problem(path, line, f"{written} {error}"))
-    return values, problems
+            lost.append(key)
+    if not lost:
+        return values, problems
+    safe, notice = _safeguards(path, lost)
+    return values | safe, problems + notice
 
 
 def _unknown(key: str) -> str:

@@ -21,7 +21,8 @@ def _path() -> str:
 
 
 def listed_workspaces() -> dict[str, Path]:
-    return {name: Path(root) for name, root in state_file.load(_path(), _Stored).get("roots", {}).items()}
+    """A damaged list is a FileError, since a bill that lacks a client would look whole."""
+    return {name: Path(root) for name, root in state_file.require(_path(), _Stored).get("roots", {}).items()}
 
 
 def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
@@ -31,6 +32,7 @@ def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
     root = root_around(str(folder))
     if re.search(r"[/\\\s]|^-", name):
         raise CockpitError("A workspace's name has no slash or space in it, and does not start with a dash.")
+    listed_workspaces()  # A damaged list must not give way to one that holds only this workspace.
     with state_file.edit(_path(), _Stored) as stored:
         roots = stored.setdefault("roots", {})
         known = next((one for one in roots if roots[one] == root), "")

@@ -13,7 +13,7 @@ from cockpit.base.files.problems import Problem
 from cockpit.base.workspace import trust
 from cockpit.base.workspace.checkouts import linked_worktrees, top_of
 from cockpit.base.workspace.config import Config
-from cockpit.base.workspace.config_file import SETTINGS, read_config
+from cockpit.base.workspace.config_file import SAFE, SETTINGS, read_config
 from cockpit.base.workspace.private import notes_of, private_paths
 from cockpit.base.workspace.root import CONFIG_FILE, find_root, root_named, state_of
 
@@ -77,6 +77,8 @@ def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
         message = f"ignored until you run `cockpit trust`: {', '.join(untrusted)}"
         problems.append(Problem(folder / CONFIG_FILE, None, message))
     values = mine | {key: value for key, value in theirs.items() if key not in untrusted}
+    # A safeguard runs nothing, so it holds even while the file's other settings wait for trust.
+    values |= {key: value for key, value in theirs.items() if SAFE.get(key) == value}
     config = Config(**{SETTINGS[key].name: value for key, value in values.items()})
     if private := notes_of(folder):
         config = replace(config, **private_paths(private, config))

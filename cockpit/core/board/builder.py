@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from cockpit.agents.questions import closing_question
 from cockpit.agents.transcript import Tail
+from cockpit.base.files.damage import noted_damage
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.markdown import first_line
 from cockpit.base.files.problems import Problem
@@ -119,8 +120,9 @@ class BoardBuilder:
         proposals = self.inbox.proposals() if complete else []
         for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
             problems += reader.problems
-        for error in survey.threads.index.updater.problems.values() if complete else ():
-            problems.append(Problem(Path(error.path), None, error.cause))
+        if complete:
+            errors = [*survey.threads.index.updater.problems.values(), *noted_damage(self.workspace.state)]
+            problems += [Problem(Path(error.path), None, error.cause) for error in errors]
         return Board(
             root=self.workspace.root,
             now=survey.now,

@@ -10,6 +10,7 @@ from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.command import OLDEST_VERSION, installed_version
 from cockpit.agents.claude.skills import hook_groups
 from cockpit.base.files import phrases
+from cockpit.base.files.damage import look_for_damage
 from cockpit.base.files.dates import DAY, minute, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import app_log, hook_log, state_folder
@@ -194,6 +195,7 @@ def _calibration(workspace: Workspace) -> Iterator[DoctorCheck]:
 
 
 def checkup(workspace: Workspace) -> list[DoctorCheck]:
+    look_for_damage()
     builder = BoardBuilder(workspace)
     now = builder.survey.now
     return [
