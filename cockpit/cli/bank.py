@@ -75,6 +75,8 @@ def _bank(
     discard_draft(source)
     for warning in banked.warnings:
         warn(warning)
+    if entry and banked.left_pointer:
+        warn("The entry names no next action, so the resume pointer stays and is marked as old.")
     return banked
 
 

@@ -26,12 +26,11 @@ from cockpit.cli.workspaces import Report, all_workspaces_option, for_each
 from cockpit.core.board.wording import FLAG_WORDS
 from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.triage import decisions
-from cockpit.core.triage.adding import add_item
+from cockpit.core.triage.adding import add_item, move_loops
 from cockpit.core.triage.backlog import Backlog
 from cockpit.core.triage.inbox import Inbox, with_items
-from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.packet import build_packet
-from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.records import OPEN_LOOP, AgedItem
 from cockpit.core.triage.report import item_json, packet_json, trend_json
 from cockpit.core.triage.trend import FLAGS, read_trend
 
@@ -145,18 +144,19 @@ add.ignore_unknown_options = True
 
 @triage.command("loops")
 @session_argument
-@click.option("--add", "adding", is_flag=True, help="Add each to its session's Pending section.")
+@click.option("--add", "adding", is_flag=True, help="Move each to its session's Pending section.")
 @json_option
 def loops(number: str | None, adding: bool, as_json: bool) -> None:
-    """List the open loops of each session's last bank that are not items yet."""
+    """List the open loops that stand in the bank logs."""
     found = workspace()
-    sessions = read_sessions(found)
-    offered = open_loops([pick(sessions, number)] if number else sessions, _pending(found))
+    wanted = pick(read_sessions(found), number).id if number else None
+    items = (one.item for one in _pending(found) if one.item.style == OPEN_LOOP)
+    offered = [item for item in items if wanted in (None, item.session)]
     if adding:
-        _added(found, [add_item(found, text, time.time(), session).id for session, text in offered], as_json)
+        _added(found, [item.id for item in move_loops(found, offered, time.time()).values()], as_json)
         return
-    data = {"loops": [{"session": session.id, "text": text} for session, text in offered]}
-    report(as_json, data, table([[s.id, text] for s, text in offered], (0,)) or "No open loop is left out.")
+    data = {"loops": [{"session": item.session, "text": item.title} for item in offered]}
+    report(as_json, data, table([[item.session, item.title] for item in offered], (0,)) or "No loop is open.")
 
 
 @triage.command("undo")

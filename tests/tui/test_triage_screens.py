@@ -131,17 +131,14 @@ async def test_keys_typed_past_a_dialog_reach_the_items_they_were_meant_for(proj
     ]
 
 
-async def test_a_key_adds_an_item_and_offers_a_banks_open_loops(project):
+async def test_a_key_adds_an_item_and_a_banks_open_loop_is_one_already(project):
     project.session(pending="", banks=[(time.time(), "Done.\n\n**Open loops**\n- Ask about VAT\n- None")])
     async with driving(project.workspace) as driver:
         await driver.press("t")
-        await driver.sees("1 open loop (^n)")
-        await driver.press("ctrl+n", "enter")
-        await driver.until(lambda: "open loop" not in driver.text and "1 open" in driver.text)
+        await driver.sees("1 open")
         await driver.press("ctrl+n", *"Clay", "enter")
         await driver.sees("2 open")
     assert {title: item["session"] for title, item in items(project).items()} == {
         "Ask about VAT": "32",
         "Clay": None,
     }
-    assert project.json("triage", "loops") == {"loops": []}

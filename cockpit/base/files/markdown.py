@@ -164,7 +164,7 @@ def contained(lines: Sequence[str], level: int) -> list[str]:
 
 def unformatted(line: str) -> str:
     """A line as it reads: no list marker, emphasis or link address."""
-    text = _LINK.sub(r"\1", _LEAD.sub("", line))
+    text = _LINK.sub(r"\1", line[1:] if line.startswith("\\#") else _LEAD.sub("", line))
     return text.replace("**", "").replace("~~", "").replace("`", "").strip()
 
 

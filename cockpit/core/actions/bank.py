@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cockpit.base.files.atomic import write_bytes
@@ -17,6 +17,8 @@ from cockpit.core.sessions.caller import sessions_of
 from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.reader import read_session
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.standing import what_stands
+from cockpit.core.sessions.standing_edits import spelt_out
 from cockpit.core.sessions.status_line import prepare_lines
 from cockpit.core.sessions.status_log import log_bank
 from cockpit.core.sessions.survey import Survey
@@ -31,6 +33,8 @@ class Banked:
     thread: str | None
     files: tuple[str, ...]
     warnings: list[str] = field(default_factory=list)
+    left_pointer: bool = False
+    """The entry names no next action, so the resume pointer is the one from before."""
 
     @property
     def message(self) -> str:
@@ -82,12 +86,17 @@ def bank(
     thread = binding.parent if binding.role else caller
     files = work_to_bank(survey, session, caller).files
     draft = Draft.from_text(text, next_text, files)
+    lines, unknown = spelt_out(draft.lines, what_stands(session, survey.sessions))
+    draft = replace(draft, lines=lines)
     now = survey.now
     edit_document(
         session.path, lambda doc: add_entry(doc, session, draft, None if elsewhere else thread, now)
     )
 
     banked = Banked(read_session(session.path), thread, files)
+    if unknown:
+        banked.warnings.append(f"No line that stands has the id {', '.join(unknown)}, so none was settled.")
+    banked.left_pointer = bool(session.pointer) and not draft.next_action
     if elsewhere:
         banked.warnings.append(f"This thread belongs to session {owners[0].label}, not {session.id}.")
 

@@ -8,8 +8,9 @@ from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.workspace import git
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.digest import digest_path, write_digest
-from cockpit.core.sessions.entry import listed
+from cockpit.core.sessions.entry_parts import LOOP
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.standing import what_stands
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import housekeeping_commands
 from cockpit.core.triage.backlog import Backlog
@@ -47,7 +48,7 @@ def wrap_up(survey: Survey, session: Session, feedback: str = "", caller: str | 
     if session.unreadable:
         raise FileError(session.path, session.problems[0].message)
     items = Backlog(survey.workspace).items([session], survey.now)
-    unresolved = listed(session.last_bank.body, "open loops") if session.last_bank else []
+    unresolved = [line.text for line in what_stands(session, survey.sessions) if line.kind == LOOP]
     unresolved += [item.title for item in items if item.open and item.session == session.id]
     unresolved = list(dict.fromkeys(unresolved))
     skills = _skills_today(survey, session)

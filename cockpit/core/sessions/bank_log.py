@@ -7,7 +7,8 @@ from cockpit.base.files.dates import minute
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.files.text import Document
-from cockpit.core.sessions.entry import Draft, next_action
+from cockpit.core.sessions.entry import Draft
+from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.header_edits import add_thread, set_fields
 from cockpit.core.sessions.reader import BANK_LOG, POINTER, Outline
 from cockpit.core.sessions.records import Session
@@ -52,7 +53,9 @@ def _set_pointer(document: Document, text: str) -> str:
     )
     old = "\n".join(document.lines[start:end])
     # Before the edit, which moves the lines that the outline points at.
-    recorded = old.strip() == text or any(old.strip() == next_action(body) for body in _bodies(outline)[::-1])
+    recorded = old.strip() == text or any(
+        old.strip() == read_entry(body).next_action for body in _bodies(outline)[::-1]
+    )
     if old:
         document.splice(start, end, text.split("\n"))
     else:

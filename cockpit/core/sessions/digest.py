@@ -10,7 +10,7 @@ from cockpit.base.files.phrases import shorten
 from cockpit.base.files.text import Document, edit_document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bank_log import insert_block
-from cockpit.core.sessions.entry import next_action
+from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.records import Session
 
 _PARTS = ("Banked", "Skills used", "Unresolved", "Feedback", "Next action")
@@ -40,7 +40,7 @@ def _add(document: Document, session: Session, part: str, items: Sequence[str]) 
         return
     stop = next((i for i in range(label + 1, end) if not lines[i].strip()), end)
     if part == "Next action" and stop == label + 2 and bullets:
-        earlier = (markdown.first_line(next_action(entry.body)) for entry in session.banks)
+        earlier = (markdown.first_line(read_entry(entry.body).next_action) for entry in session.banks)
         if lines[label + 1] in (f"- {shorten(text, 2000)}" for text in earlier):
             lines[label + 1] = bullets[0]
     document.splice(stop, stop, [bullet for bullet in bullets if bullet not in lines[label:stop]])

@@ -7,38 +7,35 @@ from dataclasses import dataclass
 from cockpit.base.files import markdown
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import split_lines
-
-_NEXT = re.compile(r"(?:#+ +)?[*_]*next action(?:[*_]*:[*_]*|[*_]*\s*$)\s*(.*)", re.IGNORECASE)
-_PART = re.compile(r"\*\*[^*]+\*\*|#+ ")
-_FILES = re.compile(r"[#*_ ]*files touched", re.IGNORECASE)
-
-
-def _part(lines: Sequence[str], label: re.Pattern[str]) -> tuple[int, int] | None:
-    """The lines of the last part with that label: up to the next label, or the end of its paragraph."""
-    hidden, _ = markdown.scan_blocks(lines)
-    starts = [i for i, line in enumerate(lines) if i not in hidden and label.match(line)]
-    if not starts:
-        return None
-    end = starts[-1] + 1
-    while end < len(lines) and (end in hidden or not _PART.match(lines[end])):
-        end += 1
-    return starts[-1], markdown.body_span(lines, starts[-1], end)[1]
+from cockpit.core.sessions.entry_parts import (
+    FILES,
+    OTHER,
+    next_part,
+    part_text,
+    parts_of,
+    unfenced,
+)
 
 
-def next_action(body: str) -> str:
-    lines = body.split("\n")
-    part = _part(lines, _NEXT)
-    match = _NEXT.match(lines[part[0]]) if part else None
-    return "\n".join([match[1], *lines[part[0] + 1 : part[1]]]).strip() if part and match else ""
+def _summary(lines: Sequence[str]) -> str:
+    """The first line that is more than a label. A title counts only where no sentence follows it."""
+    parts = parts_of(lines)
+    bare = {part.start: part for part in parts if not part.inline}
+    first_part = next((part.start for part in parts if part.kind != OTHER), len(lines))
+    titles = [lines[index] for index in bare if index < first_part]
+    opening = [line for index, line in enumerate(lines[:first_part]) if index not in bare]
+    rest = [line for index, line in enumerate(lines) if index >= first_part and index not in bare]
+    return markdown.first_line("\n".join(line for line in (*opening, *titles, *rest) if line.strip()))
 
 
-def listed(body: str, label: str) -> list[str]:
-    """The bullets under a bold label such as "Open loops"."""
-    lines = body.split("\n")
-    part = _part(lines, re.compile(rf"[#*_ ]*{label}\b", re.IGNORECASE))
-    return (
-        [markdown.unformatted(line) for line in lines[part[0] + 1 : part[1]] if line.strip()] if part else []
-    )
+def _own_lines(text: str) -> list[str]:
+    """The lines without a fence around them, or a heading of the kind that Cockpit adds."""
+    lines = split_lines("\n".join(unfenced(split_lines(text.replace("\0", "")))).strip())
+    if re.match(r"#+ bank entry\b", lines[0], re.IGNORECASE):
+        return split_lines("\n".join(lines[1:]).strip())
+    if len(lines) == 1 and markdown.heading_at(lines[0]):
+        return [f"\\{lines[0]}"]
+    return lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,20 +47,18 @@ class Draft:
 
     @classmethod
     def from_text(cls, text: str, next_text: str = "", files: Sequence[str] = ()) -> "Draft":
-        lines = split_lines(text.replace("\0", "").strip())
-        if re.match(r"#+ bank entry\b", lines[0], re.IGNORECASE):
-            lines = split_lines("\n".join(lines[1:]).strip())
-        lines = markdown.contained(lines, 3)
+        lines = markdown.contained(_own_lines(text), 3)
         action = next_text.replace("\0", "").strip()
-        if not action and (part := _part(lines, _NEXT)):
-            action = next_action("\n".join(lines))
-            del lines[part[0] : part[1]]
-        said = [line for line in lines if line.strip() and not re.fullmatch(r"\*\*[^*]+\*\*:?|#+ .*", line)]
-        summary = markdown.first_line("\n".join(said))
+        if not action and (part := next_part(lines, parts_of(lines))):
+            action = part_text(lines, part)
+            # A note that is nothing but "Next: call Ann" is its own summary.
+            if len(lines) > 1:
+                del lines[part.start : part.end]
+        summary = _summary(lines)
         if not summary.strip("-*+ "):
             raise CockpitError("Nothing to bank: the entry needs at least a line of summary.")
         lines = lines[: markdown.body_span(lines, 0, len(lines))[1]]
-        if files and not _part(lines, _FILES):
+        if files and all(part.kind != FILES for part in parts_of(lines)):
             lines += ["", "**Files touched**", *(f"- `{' '.join(split_lines(file))}`" for file in files)]
         return cls(tuple(lines), summary, "\n".join(markdown.contained(split_lines(action), 3)))
 

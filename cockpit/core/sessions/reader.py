@@ -4,7 +4,7 @@ import itertools
 import re
 import time
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cockpit.base.files import markdown
@@ -58,6 +58,16 @@ class Outline:
     def text(self, pattern: str) -> str:
         found = self.sections(pattern)
         return markdown.body_text(self.lines, found[0].heading + 1, found[0].end) if found else ""
+
+    def other_sections(self) -> Iterator[tuple[str, Excerpt]]:
+        """What is neither the pointer, Pending nor the log. Text at the top has no title."""
+        own = {section.heading for section in self.sections(f"{POINTER}|{PENDING}|{BANK_LOG}")}
+        tops = [Heading(self.body - 1, 1, ""), *(heading for heading in self.headings if heading.level <= 2)]
+        for heading, end in zip(tops, [top.line for top in tops[1:]] + [len(self.lines)], strict=True):
+            start, end = markdown.body_span(self.lines, heading.line + 1, end)
+            if heading.line not in own and start < end:
+                is_name = heading.level == 1 and heading in tops[:2]
+                yield "" if is_name else heading.title, Excerpt(start + 1, tuple(self.lines[start:end]))
 
     def entries(self) -> list[tuple[Heading, int]]:
         """Each bank entry's heading and the index at which it ends, in file order."""
@@ -161,6 +171,7 @@ def parse_session(document: Document) -> Session:
             Excerpt(section.heading + 2, tuple(document.lines[section.heading + 1 : section.end]))
             for section in outline.sections(PENDING)
         ),
+        sections=tuple(outline.other_sections()),
         banks=_oldest_first(_bank_entries(outline, dated), updated),
         problems=tuple(problems),
         conflicted=conflicted,
@@ -170,14 +181,17 @@ def parse_session(document: Document) -> Session:
 def _bank_entries(outline: Outline, dated: Callable[[str, int], When | None]) -> list[BankEntry]:
     entries = []
     for heading, end in outline.entries():
-        body = markdown.body_text(outline.lines, heading.line + 1, end)
-        opening = filter(None, map(markdown.unformatted, body.split("\n", 4)[:4]))
+        start, end = markdown.body_span(outline.lines, heading.line + 1, end)
+        body, top = "\n".join(outline.lines[start:end]), outline.lines[start : min(end, start + 4)]
+        opening = filter(None, (markdown.unformatted(line) for line in top if not line.startswith("```")))
         first, when = next(opening, ""), dated(heading.title, heading.line + 1)
         if _DATE_LINE.match(first):
             first, when = "", when or dated(first, heading.line + 2)
         lines = (_LABEL.sub("", line) for line in itertools.chain([first], opening))
         summary = next(filter(None, lines), heading.title)
-        entries.append(BankEntry(heading.title, when, summary, body, heading.line + 1))
+        entries.append(
+            BankEntry(heading.title, when, summary, body, heading.line + 1, start - heading.line - 1)
+        )
     return entries
 
 

@@ -28,6 +28,8 @@ class BankEntry:
     summary: str
     body: str
     line: int
+    gap: int = 0
+    """How many blank lines there are between the heading and the body."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,8 @@ class Session:
     pointer: str = ""
     objective: str = ""
     pending: tuple[Excerpt, ...] = ()
+    sections: tuple[tuple[str, Excerpt], ...] = ()
+    """All but the resume pointer, Pending and the bank log, each with its title."""
     banks: tuple[BankEntry, ...] = ()
     """Oldest first, whichever way round the file has them."""
     problems: tuple[Problem, ...] = ()

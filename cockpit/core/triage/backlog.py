@@ -19,8 +19,10 @@ from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.reader import parse_session
 from cockpit.core.sessions.records import Excerpt, Session
+from cockpit.core.sessions.standing import StandingLine
 from cockpit.core.triage.answers import answers_path, forget_answers, read_answers
 from cockpit.core.triage.items import ItemReader
+from cockpit.core.triage.loops import as_pending, open_loops
 from cockpit.core.triage.places import RATED_EVERY, registry_paths, user_files
 from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import record_trend
@@ -79,6 +81,9 @@ class Backlog:
         self._now = 0.0
         self._basis: object = None
         self._rated: tuple[AgedItem, ...] = ()
+        self._loops: dict[Session, list[StandingLine]] = {}
+        self._pending_basis: object = None
+        self._pending: tuple[AgedItem, ...] = ()
         self.problems: list[Problem] = []
 
     def _read_registry(self, path: Path) -> Parsed:
@@ -106,7 +111,29 @@ class Backlog:
         return [item for items, _ in parsed for item in items]
 
     def pending(self, sessions: Sequence[Session], now: float) -> tuple[AgedItem, ...]:
-        """Those that wait on the user first, then the oldest. The same object while nothing changes."""
+        """The rated items, with the open loops before the closed ones. The same object until one changes."""
+        rated = self.rated(sessions, now)
+        basis = rated, list(sessions), local_day(now)
+        if basis != self._pending_basis:
+            self._loops = {
+                session: self._loops_of(session, sessions) for session in sessions if not session.ended
+            }
+            listed = {one.item.id for one in rated}
+            found = (as_pending(one, loop, now) for one, loops in self._loops.items() for loop in loops)
+            loops = {one.item.id: one for one in found if one.item.id not in listed}
+            merged = sorted([*rated, *loops.values()], key=lambda one: (not one.item.open, one.asleep))
+            self._pending_basis = basis
+            if self._pending != tuple(merged):
+                self._pending = tuple(merged)
+        return self._pending
+
+    def _loops_of(self, session: Session, sessions: Sequence[Session]) -> list[StandingLine]:
+        if session in self._loops and not (session.inherited_from or session.absorbed):
+            return self._loops[session]
+        return open_loops(session, sessions)
+
+    def rated(self, sessions: Sequence[Session], now: float) -> tuple[AgedItem, ...]:
+        """The items with their ages and flags: those that wait on the user first, then the oldest."""
         items, workspace = self.items(sessions, now), self._workspace
         basis = items, stamp(answers_path(workspace)), now // RATED_EVERY
         if basis != self._basis:

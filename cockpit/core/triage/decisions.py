@@ -18,9 +18,10 @@ from cockpit.base.files.state_records import Count
 from cockpit.base.files.text import Document, edit_document, read_document
 from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.triage.adding import move_loops
 from cockpit.core.triage.backlog import items_in, user_gate
 from cockpit.core.triage.marking import marked
-from cockpit.core.triage.records import Item
+from cockpit.core.triage.records import OPEN_LOOP, Item
 
 VERBS = {
     "close": "Closed",
@@ -159,6 +160,9 @@ def _reader(workspace: Workspace, now: float) -> Callable[[Document], list[Item]
 
 def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> None:
     """As one step of undo. Every file is tried before any is written."""
+    if loops := [decision.item for decision in decisions if decision.item.style == OPEN_LOOP]:
+        moved = move_loops(workspace, loops, now)
+        decisions = [replace_fields(one, item=moved.get(one.item.id, one.item)) for one in decisions]
     read, by_path = _reader(workspace, now), dict[Path, list[Decision]]()
     for decision in {(decision.item.path, decision.item.id): decision for decision in decisions}.values():
         by_path.setdefault(decision.item.path, []).append(decision)

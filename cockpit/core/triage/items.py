@@ -41,6 +41,12 @@ class _Reading(NamedTuple):
 _LAST: dict[Path, _Reading] = {}
 
 
+def item_id(session: str, name: str, occurrence: int = 1) -> str:
+    """An id comes from the file and the title alone, so that it survives decisions and moved lines."""
+    seed = f"{session}\n{name}\n{occurrence}"
+    return hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:8]
+
+
 class ItemReader:
     """Reads the items of one file: the registry, or the Pending section of `session`."""
 
@@ -78,7 +84,10 @@ class ItemReader:
                 known = last.tasks.get(key)
                 if known is None:
                     self.problems = []
-                    known = self._item(excerpt, found, self._id(name, seen[name])), tuple(self.problems)
+                    known = (
+                        self._item(excerpt, found, item_id(self._home, name, seen[name])),
+                        tuple(self.problems),
+                    )
                 reading.tasks[key] = known
         return reading
 
@@ -89,11 +98,6 @@ class ItemReader:
             skipped.append(Problem(self._path, excerpt.line + index, message))
             lines[index] = ""
         return lines
-
-    def _id(self, name: str, occurrence: int) -> str:
-        """From the file and the title alone, so that it survives decisions and moved lines."""
-        seed = f"{self._home}\n{name}\n{occurrence}"
-        return hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:8]
 
     def _date(self, text: str, line: int) -> float | None:
         try:

@@ -41,7 +41,7 @@ def late_items(survey: Survey) -> list[LateItem]:
         LateItem(
             p.item.id, p.item.title, p.item.session, p.age_days, p.item.waits_on_user, "escalate" in p.flags
         )
-        for p in Backlog(workspace).pending(survey.sessions, survey.now)
+        for p in Backlog(workspace).rated(survey.sessions, survey.now)
         if {"stale", "escalate"} & set(p.flags)
     ]
     # A file that has only just changed could change again without its stamp showing it.

@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from cockpit.base.files import markdown
+from cockpit.core.sessions.entry_parts import says_nothing
 from cockpit.core.triage.boxes import BULLET, CHECKBOX, TASK_LIKE
 from cockpit.core.triage.remarks import (
     Fields,
@@ -29,7 +30,6 @@ from cockpit.core.triage.vocabulary import (
 _TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
 _NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
 _LABELLED = re.compile(r"\W*P\d:")
-_NOTHING = re.compile(r"none(?: yet)?|nothing(?: pending| yet| open)?|n a|tbd|empty|")
 
 
 class Found(Struct, frozen=True):
@@ -66,10 +66,6 @@ def section_name(title: str) -> str:
 def closes_its_items(title: str) -> bool:
     struck = "~~" in title and "✅" in title
     return struck or (not re.search(r": \w", title) and bool(CLOSED_SECTION.fullmatch(section_name(title))))
-
-
-def says_nothing(title: str) -> bool:
-    return bool(_NOTHING.fullmatch(markdown.words(title) or title.strip("-—–.… ")))
 
 
 def _runs_on(line: str) -> bool:

@@ -1,25 +1,45 @@
-"""The open loops of each session's last bank, offered as items."""
+"""The open loops that stand in a session, as pending items.
+
+They raise no flag, since a long bank log may hold many that nobody ever closed.
+"""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
-from cockpit.base.files.markdown import words
-from cockpit.core.sessions.entry import listed
+from cockpit.base.files import markdown, phrases
+from cockpit.base.files.dates import local_day
+from cockpit.base.files.limits import MAX_LINE
+from cockpit.core.sessions.entry_parts import LOOP
 from cockpit.core.sessions.records import Session
-from cockpit.core.triage.layout import says_nothing
-from cockpit.core.triage.records import AgedItem
+from cockpit.core.sessions.standing import StandingLine, what_stands
+from cockpit.core.triage.items import item_id
+from cockpit.core.triage.records import OPEN_LOOP, AgedItem, Item
 
 
-@lru_cache(maxsize=256)
-def _loops_in(entry: str) -> list[str]:
-    return [text for text in listed(entry, "open loops") if not says_nothing(text)]
+def open_loops(session: Session, sessions: Sequence[Session]) -> list[StandingLine]:
+    """A loop that it inherited counts once the session that it came from has ended."""
+    loops = (line for line in what_stands(session, sessions) if line.kind == LOOP)
+    return [line for line in loops if line.session is session or line.session.ended]
 
 
-def open_loops(sessions: Sequence[Session], pending: Sequence[AgedItem]) -> list[tuple[Session, str]]:
-    """Those that no item of the session repeats, closed ones included."""
-    loops = [
-        (s, text) for s in sessions if s.last_bank and not s.ended for text in _loops_in(s.last_bank.body)
-    ]
-    owners = {session.id for session, _ in loops}
-    known = {(p.item.session, words(p.item.title)) for p in pending if p.item.session in owners}
-    return [(session, text) for session, text in loops if (session.id, words(text)) not in known]
+def as_pending(session: Session, loop: StandingLine, now: float) -> AgedItem:
+    """Its id is the one that it keeps once it is moved to the session's Pending section."""
+    title = phrases.shorten(phrases.as_typed(markdown.unformatted(loop.text)), MAX_LINE // 2)
+    item = Item(
+        id=item_id(session.id, markdown.words(title)),
+        title=title,
+        path=loop.session.path,
+        line=loop.line,
+        lines=(loop.text,),
+        style=OPEN_LOOP,
+        open=True,
+        status="",
+        session=session.id,
+        waits_on="",
+        waits_on_user=False,
+        acceptance=False,
+        added=None,
+    )
+    if loop.when is None:
+        return AgedItem(item, None, "", None, (), asleep=False)
+    age = max(0, (local_day(now) - local_day(loop.when.ts)).days)
+    return AgedItem(item, loop.when.ts, "own date", age, (), asleep=False)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+OPEN_LOOP = "loop"
+
 
 class Item(Struct, frozen=True):
     id: str
@@ -14,7 +16,7 @@ class Item(Struct, frozen=True):
     lines: tuple[str, ...]
     """The item as written, from `line` on."""
     style: str
-    """ "heading", "list" or "table"."""
+    """ "heading", "list" or "table"; or `OPEN_LOOP` for a line that stands in a session."""
     open: bool
     status: str
     """A known status word in capitals, or empty."""

@@ -9,20 +9,13 @@ from cockpit.widgets.dialogs import Ask, Option, Picker
 
 async def add_pending(app: Host) -> None:
     from cockpit.core.triage.adding import add_item, registry_to_write
-    from cockpit.core.triage.loops import open_loops
 
     workspace, selected = app.workspace, app.page.row.session if app.page.row else None
-    loops = open_loops([row.session for row in app.board.rows if row.session], app.board.pending)
     registry = workspace.relative(registry_to_write(workspace))
 
     def find(typed: str) -> list[Option[tuple[Session | None, str]]]:
         homes = [(None, registry), *([(selected, f"session {selected.label}")] if selected else [])]
-        options = [Option((home, typed), typed, f"add to {name}") for home, name in homes if typed.strip()]
-        return options + [
-            Option((session, text), text, f"an open loop of {session.label}")
-            for session, text in loops
-            if typed.strip().casefold() in text.casefold()
-        ]
+        return [Option((home, typed), typed, f"add to {name}") for home, name in homes if typed.strip()]
 
     picker = Picker("Add a pending item", "What is to be done", find, classes="-wide", empty="")
     if choice := await app.push_screen_wait(picker):

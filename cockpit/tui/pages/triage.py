@@ -11,7 +11,6 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage import decisions
 from cockpit.core.triage.inbox import Inbox, with_items
-from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.records import AgedItem
 from cockpit.core.triage.trend import Day, read_trend
 from cockpit.tui.host import Source
@@ -92,7 +91,7 @@ class TriagePage(WithCards):
 
     def show(self) -> None:
         board = self.board
-        if self._listed_for == (basis := (id(board.pending), board.proposals, self.filter, board.banks[:1])):
+        if self._listed_for == (basis := (id(board.pending), board.proposals, self.filter)):
             return
         self._listed_for, self._listed = basis, board.pending
         items = [
@@ -104,10 +103,8 @@ class TriagePage(WithCards):
         self.read_cards()
         keys = {name: key_name(self.cockpit.keys[name]) for name in ("add", "triage-inbox")}
         overdue, stale = (sum(flag in p.flags for p in items) for flag in ("escalate", "stale"))
-        loops = len(open_loops([row.session for row in board.rows if row.session], board.pending))
         counts = [f"{len(items)} open", f"{overdue} overdue", f"{stale} stale"]
         counts += [f"{len(board.proposals)} in the inbox ({keys['triage-inbox']})"] * bool(board.proposals)
-        counts += [f"{phrases.count(loops, 'open loop')} ({keys['add']})"] * bool(loops)
         empty = _EMPTY.format(add=keys["add"]) if board.complete else "Reading…"
         self.fill(items, f"Items · {', '.join(counts)}", self.or_no_match(empty))
         self._days.want(self.cockpit.edition)

@@ -1,0 +1,22 @@
+"""Whether a session's resume pointer is as new as its last bank."""
+
+from cockpit.base.files.dates import local_day
+from cockpit.base.files.phrases import count
+from cockpit.core.sessions.entry_parts import read_entry
+from cockpit.core.sessions.records import Session
+
+_LOOKED_AT = 20
+
+
+def pointer_age(session: Session) -> str:
+    """A remark such as "old: set 2 banks ago, on 2026-04-24"; empty for a pointer that is current."""
+    pointer = session.pointer.strip()
+    if not (pointer and session.banks):
+        return ""
+    for ago, entry in enumerate(reversed(session.banks[-_LOOKED_AT:])):
+        if read_entry(entry.body).next_action == pointer:
+            day = f", on {local_day(entry.when.ts)}" if entry.when else ""
+            return f"old: set {count(ago, 'bank')} ago{day}" if ago else ""
+    if read_entry(session.banks[-1].body).next_action:
+        return ""
+    return "may be old: the last bank names no next action"
