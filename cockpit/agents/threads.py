@@ -267,6 +267,33 @@ class Threads:
         own = (source for source in self.sources(thread).values() if source.is_main)
         return max(own, key=lambda source: (source.summary.last_active, not source.is_kept), default=None)
 
+    def times(self, thread: str) -> tuple[set[float], dict[int, float]]:
+        """This gives when the user spoke, and the agent's seconds in each quarter of an hour.
+
+        A thread that began again, or came back shorter, has several files, and all of them count.
+        """
+        typed, busy, reached = set[float](), dict[int, float](), 0.0
+        summaries = [source.whole_summary for source in self.sources(thread).values() if source.is_main]
+        for summary in sorted(summaries, key=lambda summary: summary.head.started):
+            if not summary.head.scripted:
+                typed.update(summary.typed)
+            is_sequel = summary.head.started > reached
+            for quarter, seconds in summary.busy.items():
+                earlier = busy.get(quarter, 0)
+                busy[quarter] = earlier + seconds if is_sequel else max(earlier, seconds)
+            reached = max(reached, summary.last_active)
+        return typed, busy
+
+    def expiry(self, thread: str) -> float | None:
+        """This gives when the agent may delete the thread's transcript, or None if it has none to delete."""
+        modified = self.modified(thread)
+        return modified + self.retention if modified and self.agent(thread) == CLAUDE else None
+
+    def is_kept(self, thread: str) -> bool:
+        """This tells, by the files' times alone, whether the thread was kept since it last changed."""
+        times = (stamp(file.path) or (0,) for file in self.kept.by_thread.get(thread, ()))
+        return any(time[0] / 1e9 >= self.modified(thread) for time in times)
+
     def history(self, thread: str) -> History:
         return own.history if (own := self.own_source(thread)) else History()
 

@@ -8,6 +8,7 @@ from typing import Any
 from cockpit.agents.claude.context import Context
 from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files.atomic import remove
+from cockpit.base.files.dates import DAY
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import utf16_length
 from cockpit.base.workspace.workspace import open_workspace
@@ -133,10 +134,27 @@ def on_own_resume(event: HookEvent, number: str) -> None:
 def on_stop(event: HookEvent) -> dict[str, Any] | None:
     event.record_window()
     survey = Survey(open_workspace(event.root))
+    try:
+        _end_turn(event, survey)
+    finally:
+        _keep_threads(survey, event.thread)
+    return None
+
+
+def _keep_threads(survey: Survey, own: str) -> None:
+    """Other threads are kept too once they are a day old, since no hook follows a turn that was cut off."""
+    threads = survey.threads
+    if survey.workspace.config.keep:
+        threads.read([own])
+        closed = [one for one in survey.candidates() if 0 < threads.modified(one) < survey.now - DAY]
+        threads.read(one for one in closed if not threads.is_kept(one))
+
+
+def _end_turn(event: HookEvent, survey: Survey) -> None:
     _prepare_reminders(survey)
     binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
     if binding.role or len(owners) > 1:
-        return None
+        return
     session = owners[0] if owners else None
     has_work = session is None or bool(prepare_line(survey, event.thread, session))
     if has_work and not event.scripted:
@@ -149,7 +167,6 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
         from cockpit.core.sessions.header_edits import register_thread
 
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
-    return None
 
 
 def send_queued_reply(event: HookEvent) -> None:

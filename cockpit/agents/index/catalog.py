@@ -46,18 +46,24 @@ class Catalog:
         return run(work)
 
     def _stand_ins(self, database: Database, threads: Sequence[str], sources: Sources) -> Sources:
-        self._kept.refresh()
-        kept = {
-            file.path.rpartition(os.sep)[2]: file for t in threads for file in self._kept.by_thread.get(t, ())
-        }
-        due = []
-        for path, source in sources.items():
-            was_deleted = kept.pop(kept_name(path, source), None) is None and source.kept_until
-            if self.updater.is_due(path, source) or (was_deleted and self.updater.keeps):
-                due.append(path)
-        if due:
+        if due := [path for path, source in sources.items() if self.updater.is_due(path, source)]:
             sources |= self.updater.keep(database, due)
-        return self.updater.read(database, list(kept.values())) if kept else {}
+        self._kept.refresh()
+        shadowed = {kept_name(path, source) for path, source in sources.items()}
+        files = [
+            file
+            for thread in threads
+            for file in self._kept.by_thread.get(thread, ())
+            if file.path.rpartition(os.sep)[2] not in shadowed
+        ]
+        if not files:
+            return {}
+        found = self.updater.read(database, files)
+        if any(file.path in self.updater.problems for file in files):
+            # The index may still hold the transcript, and writes its kept file again as it lets go of it.
+            self.updater.drop_gone(database, set(sources))
+            return self.updater.read(database, files)
+        return found
 
 
 def ask_file(

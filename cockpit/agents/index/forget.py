@@ -64,4 +64,4 @@ def _scrub(path: str, forgotten: Forgotten, thread: str) -> None:
             pieces.append(pack(piece))
     if changed:
         forgotten.blank(header.thread, header.history)
-        kept.write_kept(path, header, pieces, durable=True)
+        kept.write_kept(path, header, pieces)

@@ -3,19 +3,22 @@
 They are the user's data, not a cache. docs/files.md describes the format.
 """
 
+import contextlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 import zstandard
+from msgspec.structs import replace
 
 from cockpit.agents.index.packing import UNREADABLE, pack
 from cockpit.agents.index.place import ENDING, kept_folder
-from cockpit.agents.index.sources import IndexedFile
+from cockpit.agents.index.sources import IndexedFile, unpacked
 from cockpit.agents.transcript import History, Piece, ThreadSummary
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.secrets import mask
 
 VERSION = 1
 
@@ -93,11 +96,55 @@ def session_kept_at(path: str) -> str | None:
         return None
 
 
-def write_kept(path: str, header: KeptHeader, packed: Iterable[bytes], *, durable: bool) -> None:
+def masked_words(packed: bytes) -> bytes:
+    """A packed piece of what was said comes back without its secrets."""
+    if not packed:
+        return packed
+    said = unpacked(packed, Piece).said
+    masked = [replace(one, text=mask(one.text)) for one in said]
+    return packed if masked == said else pack(Piece(said=masked))
+
+
+def masked_header(header: KeptHeader) -> KeptHeader:
+    """The thread's title and its subagents' subjects come from the conversation too."""
+    summary, history = header.summary, header.history
+    head = replace(summary.head, title=mask(summary.head.title))
+    calls = [replace(call, text=mask(call.text)) for call in history.calls]
+    return replace(header, summary=replace(summary, head=head), history=replace(history, calls=calls))
+
+
+def _holds_more(path: str, header: KeptHeader, packed: Sequence[bytes]) -> bool:
+    """This tells whether what can be read of the file has a word, a token or a minute that the new lacks."""
+    pieces = [unpacked(blob, Piece) for blob in packed if blob]
+    words = {said.id for piece in pieces for said in piece.said}
+    outputs = {reply.key: reply.output for piece in pieces for reply in piece.replies}
+    with contextlib.suppress(FileError):
+        old, old_pieces = read_kept(path)
+        if old.summary.last_active > header.summary.last_active:
+            return True
+        for piece in old_pieces:
+            if any(said.id not in words for said in piece.said):
+                return True
+            if any(reply.output > outputs.get(reply.key, -1) for reply in piece.replies):
+                return True
+    return False
+
+
+def spare_if_fuller(path: str, header: KeptHeader, packed: Sequence[bytes]) -> None:
+    """A kept file that holds more than its successor gets a second name, and so is still read."""
+    if os.path.exists(path) and _holds_more(path, header, packed):
+        data = read_bytes(path) or b""
+        write_bytes(f"{path.removesuffix(ENDING)}-{zlib.crc32(data):08x}{ENDING}", data, mode=0o600)
+
+
+def write_kept(path: str, header: KeptHeader, packed: Iterable[bytes]) -> None:
+    """The write waits for the disk, since the transcript may be gone after a power cut."""
     try:
         if not os.path.isdir(folder := os.path.dirname(path)):
             os.makedirs(kept_folder(), mode=0o700, exist_ok=True)
             os.makedirs(folder, mode=0o700, exist_ok=True)
     except OSError as error:
         raise FileError(path, error) from error
-    write_bytes(path, b"".join([pack(header), *packed]), durable=durable, mode=0o600)
+    data = b"".join([pack(header), *packed])
+    if read_bytes(path) != data:
+        write_bytes(path, data, mode=0o600)

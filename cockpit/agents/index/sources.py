@@ -47,6 +47,8 @@ class IndexedFile(msgspec.Struct, weakref=True):
     """The session under which its words were kept."""
     kept_until: int = 0
     """The offset that its kept file has reached."""
+    kept_stamp: Stamp | None = None
+    """How its kept file stood once it was written. Any other stamp may mean damage."""
 
     def summarize(self, summary: ThreadSummary) -> None:
         self.summary = msgspec.structs.replace(summary, typed=[], busy={})

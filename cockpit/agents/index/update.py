@@ -14,7 +14,6 @@ from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.reading import Reading, read_file
 from cockpit.agents.index.sources import IndexedFile, blobs, load_sources, save_source
 from cockpit.agents.transcript import History, TranscriptFile, digest
-from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import stamp
@@ -130,10 +129,8 @@ class Updater:
         if reading.problem and not source.is_kept:
             return
         if now and now.id != source.id:
-            was_rewritten = 0 < source.summary.head.started <= now.summary.last_active
-            self._drop(database, [path], keep=not was_rewritten)
-            if was_rewritten and self.keeps and kept.kept_name(path, now) != kept.kept_name(path, source):
-                remove(kept.kept_path(path, now))
+            self._drop(database, [path])
+            self._kept_at.pop(path, None)
         first, source.pieces = source.pieces, source.pieces + len(reading.pieces)
         if not source.id:
             save_source(database, path, source)
@@ -144,18 +141,21 @@ class Updater:
             source = self._keep(database, path, source)
         save_source(database, path, source)
 
-    def _is_behind(self, source: IndexedFile) -> bool:
-        if source.is_kept or not (self.keeps and source.pieces):
+    def _is_worth_keeping(self, source: IndexedFile) -> bool:
+        return self.keeps and source.pieces > 0 and not source.is_kept
+
+    def _is_behind(self, path: str, source: IndexedFile) -> bool:
+        if not self._is_worth_keeping(source):
             return False
         session = self.session_of(source.thread)
-        return source.kept_until != source.offset or session not in (None, source.session)
+        if source.kept_until != source.offset or session not in (None, source.session):
+            return True
+        return not _is_as_written(path, source)
 
     def is_due(self, path: str, source: IndexedFile) -> bool:
         """The app follows a busy thread every second, and need not write its kept file as often."""
-        return (
-            self._is_behind(source)
-            and time.monotonic() - self._kept_at.get(path, -_KEEP_EVERY) >= _KEEP_EVERY
-        )
+        has_rested = time.monotonic() - self._kept_at.get(path, -_KEEP_EVERY) >= _KEEP_EVERY
+        return has_rested and self._is_behind(path, source)
 
     def keep(self, database: Database, paths: list[str]) -> dict[str, IndexedFile]:
         """For files that did not change, as when their thread was filed after it was read."""
@@ -166,32 +166,36 @@ class Updater:
                 save_source(database, path, known[path])
         return {path: known[path] for path in paths if path in known}
 
-    def _keep(self, database: Database, path: str, source: IndexedFile, *, last: bool = False) -> IndexedFile:
-        """Only the `last` write waits for the disk. Until then the transcript is there to read again."""
+    def _keep(self, database: Database, path: str, source: IndexedFile) -> IndexedFile:
         target = kept.kept_path(path, source)
         if source.kept_until:
             self._kept_at[path] = time.monotonic()
         try:
             earlier = kept.session_kept_at(target)
             session = self.session_of(source.thread) or source.session or earlier
-            packed = blobs(database, source, "replies") + (blobs(database, source, "said") if session else [])
-            history = source.history if session else History()
+            packed, history = blobs(database, source, "replies"), History()
+            if session:
+                packed += map(kept.masked_words, blobs(database, source, "said"))
+                history = source.history
             whose = source.thread, source.agent, source.is_main, session
-            header = kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history)
-            kept.write_kept(target, header, packed, durable=last)
+            header = kept.masked_header(kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history))
+            if not _is_as_written(path, source):
+                kept.spare_if_fuller(target, header, packed)
+            kept.write_kept(target, header, packed)
         except FileError as error:
             self.problems[target], self._kept_at[path] = error, time.monotonic()
             return source
         self.problems.pop(target, None)
-        return replace(source, session=session, kept_until=source.offset)
+        return replace(source, session=session, kept_until=source.offset, kept_stamp=stamp(target))
 
-    def _drop(self, database: Database, paths: list[str], *, keep: bool = True) -> None:
+    def _drop(self, database: Database, paths: list[str]) -> None:
         from cockpit.agents.index import words
 
         known = load_sources(database)
         for path, source in ((path, known[path]) for path in paths if path in known):
-            if keep and self._is_behind(source):
-                self._keep(database, path, source, last=True)
+            # This is the last chance to mend damage that left the file's stamp as it was.
+            if self._is_worth_keeping(source):
+                self._keep(database, path, source)
             words.remove_source(database, source, known.values())
             for table, column in (("sources", "id"), ("readers", "source"), ("pieces", "source")):
                 database.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.id,))
@@ -207,6 +211,10 @@ class Updater:
         if gone:
             with transaction(database):
                 self._drop(database, gone)
+
+
+def _is_as_written(path: str, source: IndexedFile) -> bool:
+    return source.kept_stamp is not None and stamp(kept.kept_path(path, source)) == source.kept_stamp
 
 
 def _lacks_words(database: Database) -> bool:

@@ -39,7 +39,8 @@ _NAME = (
     r"(?:(?i:token|secret|passw(?:or)?d|passphrase|(?:api|access|account|private|secret)[-_]?key)"
     r"|(?<![A-Z])KEY|_PASS|_PWD)"
 )
-_VALUE = r"""(?:"(?P<double>[^"\n]{4,500})"|'(?P<single>[^'\n]{4,500})'|(?P<bare>{bare}))"""
+# A text that was cut short ends in "…", where its closing quote or its "@" would have been.
+_VALUE = r"""(?:"(?P<double>[^"\n]{4,500})["…]|'(?P<single>[^'\n]{4,500})['…]|(?P<bare>{bare}))"""
 _WORD = r"""[^\s'"`&;\\(\[]{4,}+(?![(\[])"""
 # After a colon or a space comes prose or code as often as a secret, so the word must hold a digit.
 _WORD_WITH_DIGIT = rf"(?=\S{{0,200}}?\d){_WORD}"
@@ -57,9 +58,9 @@ _BY_CONTEXT = (
     _then_value(r"""\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;&]{0,300}? -p"""),
     r"""(?i)authorization["']?: *["']?(?:bearer|basic|token) +(?P<bare>[\w.~+/=-]{4,})""",
     r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}?\d)(?P<bare>[\w.~+/=-]{8,})",
-    r"""://[^\s/:@'"]{0,200}:(?P<bare>[^\s/'"]{1,200})@""",
-    r"""\bcurl\b(?:[^\n|;]|(?<=\\)\n){0,1000}?\s(?:-[a-zA-Z]{0,6}u|--user)[ =]?["']?[^\s:'"]{0,200}:"""
-    r"""(?P<bare>[^\s'"]+)""",
+    r"""://[^\s/:@'"]{0,200}:(?P<bare>[^\s/'"]{1,200})[@…]""",
+    r"""\bcurl\b(?:(?!curl )[^\n|;]|(?<=\\)\n){0,1000}?"""
+    r"""\s(?:-[a-zA-Z]{0,6}u|--user)[ =]?["']?[^\s:'"]{0,200}:(?P<bare>[^\s'"]+)""",
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----\s*+(?P<bare>[\w\s+/=\\]{20,})",
 )
 # These stand where a secret would: a variable, a placeholder, a type or a constant.
@@ -67,18 +68,18 @@ _STAND_IN = re.compile(
     r"(?is)[$<{%].*|\[masked\].*|[*x.…]+|(?:self|this|process\.env|os\.environ)\..*"
     r"|(?:true|false|none|null|undefined|string|token|secret|password|api_key)[,)]*"
 )
+_MAY_HOLD_A_KEY = re.compile(r"[\w-]{16}")
 
 
 @functools.cache
-def _patterns() -> list[re.Pattern[str]]:
+def _provider_keys() -> re.Pattern[str]:
     shapes = list(_MORE_KEYS)
     for detector in _DETECTORS:
         module, name = detector.split(".")
         known = getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), name).denylist
         shapes += [shape.pattern for shape in known]
     # Some shapes cover only a key's start, so the rest of the word goes with it.
-    provider_key = rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)"
-    return [re.compile(pattern) for pattern in (provider_key, *_BY_CONTEXT)]
+    return re.compile(rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)")
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:
@@ -95,8 +96,12 @@ def find_secrets(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _candidates(text: str) -> Iterator[tuple[re.Match[str], str]]:
-    for pattern in _patterns():
-        for found in pattern.finditer(text):
+    patterns: list[str | re.Pattern[str]] = list(_BY_CONTEXT)
+    # The library takes a tenth of a second to import, which most short texts can be spared.
+    if _MAY_HOLD_A_KEY.search(text):
+        patterns.append(_provider_keys())
+    for pattern in patterns:
+        for found in re.finditer(pattern, text):
             yield found, str(found.lastgroup)
 
 

@@ -24,7 +24,7 @@ from cockpit.core.triage.records import AgedItem
 if TYPE_CHECKING:
     from cockpit.core.triage.inbox import Proposal
 
-_EXPIRY_NOTICE = 5 * DAY
+EXPIRY_NOTICE = 5 * DAY
 
 
 class ThreadLine(Struct, frozen=True):
@@ -174,7 +174,7 @@ class Board(Struct, dict=True):
         return self._rows_by_name.get(key or "")
 
     def expires_soon(self, row: BoardRow) -> bool:
-        return row.last_active + self.retention - self.now < _EXPIRY_NOTICE
+        return row.last_active + self.retention - self.now < EXPIRY_NOTICE
 
 
 def joined(boards: Sequence[Board]) -> Board:

@@ -105,15 +105,21 @@ class Survey:
     def unfiled(self, since: float) -> list[str]:
         """This workspace's threads that belong to no session and are live or were active after `since`."""
         threads = self.threads
-
-        def is_recent(thread: str) -> bool:
-            used = threads.active_since(thread, since) and threads.tail(thread).turn
-            return bool(used) and not self.files.archived_owner(thread)
-
         return [
             thread
             for thread in dict.fromkeys([*threads.nearby, *threads.live])
             if self.filing.is_unclaimed(thread)
-            and (thread in threads.live or is_recent(thread))
-            and threads.is_ours(thread)
+            and (thread in threads.live or threads.active_since(thread, since))
+            and self.is_unfiled(thread)
         ]
+
+    def is_unfiled(self, thread: str) -> bool:
+        """This tells whether a person uses or used the thread in this workspace, outside any session."""
+        threads = self.threads
+        if not self.filing.is_unclaimed(thread):
+            return False
+        if thread not in threads.live and (
+            not threads.tail(thread).turn or self.files.archived_owner(thread)
+        ):
+            return False
+        return threads.is_ours(thread)

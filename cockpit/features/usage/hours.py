@@ -61,13 +61,12 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
         binding = survey.filing.binding(thread)
         joined = binding.at if binding.before else 0
         # A subagent works within the time of the thread that waits for it.
-        if own := survey.threads.own_source(thread):
-            summary = own.whole_summary
-            for ts in () if summary.head.scripted else summary.typed:
-                prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
-            for quarter, seconds in summary.busy.items():
-                if (owner := binding.before if (quarter + 1) * QUARTER_HOUR <= joined else payer) is not None:
-                    sheet[owner][day_of(quarter)].agents += seconds / 3600
+        typed, busy = survey.threads.times(thread)
+        for ts in typed:
+            prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
+        for quarter, seconds in busy.items():
+            if (owner := binding.before if (quarter + 1) * QUARTER_HOUR <= joined else payer) is not None:
+                sheet[owner][day_of(quarter)].agents += seconds / 3600
 
     times, idle = sorted(prompts), survey.workspace.config.idle_minutes * 60
     gaps = [later - ts for ts, later in itertools.pairwise([0, *times, math.inf])]

@@ -91,7 +91,7 @@ def alert_strip(
         [
             Span(f" ! {place}{risk.headline}  ", "warn", "supervisor")
             for risk in risks
-            if risk.is_collision == first
+            if risk.headline and risk.is_collision == first
         ]
         for first in (True, False)
     )

@@ -45,6 +45,7 @@ def test_every_report_shares_one_reading_of_each_line(project, monkeypatch):
 
 
 def test_a_half_written_line_waits_and_another_file_starts_over(project):
+    project.configure("[threads]\nkeep = false")
     chain = filed(project)
     chain.exchange("First", "One.")
     chain.prompt("Second")

@@ -1,6 +1,7 @@
 """What outlives a transcript, and forgetting it."""
 
 import io
+import os
 import shutil
 import sys
 
@@ -101,6 +102,100 @@ def test_a_thread_that_runs_on_after_a_clean_up_loses_nothing(project, chain, ca
     chain.exchange("And abroad?", "It is 9.")
     assert said(project, chain) == [*WORDS, "And abroad?", "It is 9."]
     assert project.json("usage")["totals"]["input"] == 3000
+
+
+def bill(project):
+    usage = project.json("usage")
+    return usage["totals"], usage["hours"], usage["agent_hours"]
+
+
+@pytest.mark.parametrize("noticed", ["while the transcript is there", "once it is gone"])
+@pytest.mark.parametrize("fault", ["emptied", "cut", "changed unseen"])
+def test_a_damaged_kept_file_is_written_again(project, chain, fault, noticed):
+    before = bill(project)
+    (path,) = kept_files(project)
+    data, status = path.read_bytes(), path.stat()
+    path.write_bytes({"emptied": b"", "cut": data[:-9], "changed unseen": data[:-9] + bytes(9)}[fault])
+    if fault == "changed unseen":
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    if noticed == "once it is gone":
+        chain.path.unlink()
+        assert project.json("status")["problems"] == []
+    else:
+        project.run("status")
+        assert path.read_bytes() == data or fault == "changed unseen"
+        chain.path.unlink()
+        project.run("usage")
+    expire(project)
+    assert (bill(project), said(project, chain), kept_files(project)) == (before, WORDS, [path])
+
+
+def test_a_kept_file_is_on_the_disk_before_it_takes_its_name(project, chain, monkeypatch):
+    synced, sync = [], os.fsync
+
+    def noting(descriptor):
+        synced.append((os.fstat(descriptor).st_size, len(list(project.home.rglob("*.zst")))))
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", noting)
+    project.run("usage")
+    assert (kept_files(project)[0].stat().st_size, 0) in synced
+
+
+@pytest.mark.parametrize("cache", ["stays", "goes"])
+@pytest.mark.parametrize("left", [slice(0, 2), slice(4, None), slice(0, 0)], ids=["start", "end", "nothing"])
+def test_a_transcript_that_comes_back_shorter_takes_nothing_away(project, chain, left, cache):
+    chain.now += 300
+    chain.exchange("And abroad?", "It is 9.")
+    before = bill(project), said(project, chain)
+    chain.path.write_bytes(b"".join(chain.path.read_bytes().splitlines(keepends=True)[left]))
+    if cache == "goes":
+        expire(project)
+    assert (bill(project), said(project, chain)) == before
+    expire(project, chain)
+    assert (bill(project), said(project, chain)) == before
+
+
+def test_a_thread_that_begins_again_keeps_its_hours(project, chain):
+    _, hours, agent_hours = bill(project)
+    chain.path.unlink()
+    chain.now += 1800
+    chain.exchange("And abroad?", "It is 9.")
+    assert bill(project)[1:] == pytest.approx((hours + 60 / 3600, agent_hours + 5 / 3600), abs=0.0002)
+
+
+def test_a_kept_file_holds_no_secret(project):
+    chain = filed(project)
+    chain.exchange("Log in with password=quokka-42", "I sent Bearer quokka-42.")
+    project.run("status")
+    expire(project, chain)
+    assert holders(project, "quokka") == []
+    assert said(project, chain) == ["Log in with password=[masked]", "I sent Bearer [masked]"]
+
+
+def test_the_hooks_alone_keep_the_hours_and_tokens_of_unfiled_threads(project):
+    project.session()
+    own, cut_off = Chain(project.thread()), Chain(project.thread(), start=3000)
+    for chain in (own, cut_off):
+        chain.exchange(*WORDS)
+    os.utime(cut_off.path, (cut_off.now, cut_off.now))
+    project.hook("Stop", own)
+    expire(project, own, cut_off)
+    tokens, hours, _ = bill(project)
+    assert (tokens["input"], hours) == (2000, pytest.approx(2 / 60, abs=0.0001))
+
+
+@pytest.mark.parametrize(("days", "warns"), [(20, False), (29, True)])
+def test_the_brief_warns_before_an_unfiled_threads_words_expire(project, days, warns):
+    project.session()
+    chain = Chain(project.thread(), start=days * 1440)
+    chain.exchange(*WORDS)
+    os.utime(chain.path, (chain.now, chain.now))
+    assert (f"cockpit adopt {chain.id[:8]} N" in project.run("brief").stdout) == warns
+    project.run("adopt", chain.id[:8], "32")
+    assert "cockpit adopt" not in project.run("brief").stdout
+    expire(project, chain)
+    assert said(project, chain) == WORDS
 
 
 def test_one_setting_turns_keeping_off(project, chain):

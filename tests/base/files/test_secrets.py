@@ -56,6 +56,8 @@ def test_a_secret_is_known_by_the_words_around_it(text):
     ("text", "masked"),
     [
         ("postgres://shop:p@ss@db:5432/shop", f"postgres://shop:{MASK}@db:5432/shop"),
+        ("Run psql postgres://shop:plum-ot…", f"Run psql postgres://shop:{MASK}…"),
+        ("Run TOKEN='plum ot… (4m)", f"Run TOKEN='{MASK}… (4m)"),
         ("redis://:otter@cache", f"redis://:{MASK}@cache"),
         ('PASSWORD="plum otter"', f'PASSWORD="{MASK}"'),
         ("db:\n  password: otters\n  port: 1", f"db:\n  password: {MASK}\n  port: 1"),
