@@ -1,7 +1,6 @@
 """The agents' threads, whatever session they work for. What is read is kept until its file changes."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -9,18 +8,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
+from cockpit.agents.agent import Agent
 from cockpit.agents.belonging import Homes, known_worktrees
 from cockpit.agents.claude.context import Context, Gauge
-from cockpit.agents.claude.live import Registry
-from cockpit.agents.claude.locate import claude_folder_of
 from cockpit.agents.claude.tail import token_rate
 from cockpit.agents.claude.user_setup import merged_settings
-from cockpit.agents.codex.live import Writers
-from cockpit.agents.codex.markers import is_rollout
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.records import Activity, Process
-from cockpit.agents.transcript import CLAUDE, Head, History, Said, Tail, Use
+from cockpit.agents.registry import AGENTS, USUAL_AGENT
+from cockpit.agents.transcript import Head, History, Said, Tail, Use
 from cockpit.agents.transcripts import Transcripts, first_folder, read_head, read_tail
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import Stamp, stamp
@@ -34,8 +31,6 @@ if TYPE_CHECKING:
     from cockpit.agents.index.update import Progress
 
 T = TypeVar("T")
-# The earliest version that is known to keep a registry.
-_REGISTERS_SINCE = (2, 1, 358)
 
 
 class Threads:
@@ -46,9 +41,8 @@ class Threads:
 
     def __init__(self, workspace: Workspace, session_of: Callable[[str], str | None]) -> None:
         self._workspace, self._session_of = workspace, session_of
-        self.transcripts = Transcripts(workspace.claude_folders)
-        self.registry = Registry(workspace.claude_folders)
-        self._writers = Writers()
+        self.transcripts = Transcripts(workspace)
+        self._finders = {name: agent.process_finder(workspace) for name, agent in AGENTS.items()}
         settings = merged_settings(workspace)
         self.gauge = Gauge(workspace.config, settings)
         days = settings.get("cleanupPeriodDays")
@@ -74,18 +68,22 @@ class Threads:
         self.live = {process.thread: process for process in ranked}
 
     def running(self) -> list[Process]:
-        """As of this moment, and not of the last refresh."""
-        self.registry.refresh()
-        return self.registry.running + self._writers.running(self.tail)
+        """The threads that run at this moment, which may be later than the last refresh."""
+        return [process for finder in self._finders.values() for process in finder.running(self.tail)]
+
+    @property
+    def dead(self) -> list[Process]:
+        """The threads whose process was killed or lost power."""
+        return [process for finder in self._finders.values() for process in finder.dead]
 
     @property
     def registry_folders(self) -> list[Path]:
-        """Those that change when a thread opens or closes."""
-        return [*self.registry.folders, self._writers.folder]
+        """The folders that change when a thread opens or closes."""
+        return [folder for finder in self._finders.values() for folder in finder.folders]
 
-    def agent(self, thread: str) -> str:
+    def agent(self, thread: str) -> Agent:
         found = self.transcripts.own(thread) or self.live.get(thread)
-        return found.agent if found else CLAUDE
+        return AGENTS[found.agent] if found else USUAL_AGENT
 
     def expect(self, starting: Iterable[Process]) -> None:
         """Count these as live until the next refresh, unless the registry knows better."""
@@ -150,13 +148,11 @@ class Threads:
 
     def may_run_unseen(self, thread: str) -> bool:
         """Whether its agent is so old that it may be running without an entry in the registry."""
-        if self.agent(thread) != CLAUDE:
-            return not self._writers.folder.is_dir()
-        version = tuple(map(int, re.findall(r"\d+", self.tail(thread).version)[:3]))
-        return version < _REGISTERS_SINCE and all(entry.thread != thread for entry in self.registry.dead)
+        return self._finders[self.agent(thread).name].may_miss(thread, self.tail(thread))
 
-    def has_registry(self, transcript: Path) -> bool:
-        return not is_rollout(transcript) and (claude_folder_of(transcript) / "sessions").is_dir()
+    def has_registry(self, thread: str, transcript: Path) -> bool:
+        """Whether the thread's agent has ever reported running threads in that account."""
+        return self._finders[self.agent(thread).name].is_reported(transcript)
 
     # Which threads are the workspace's.
 
@@ -268,7 +264,7 @@ class Threads:
         return max(own, key=lambda source: (source.summary.last_active, not source.is_kept), default=None)
 
     def times(self, thread: str) -> tuple[set[float], dict[int, float]]:
-        """This gives when the user spoke, and the agent's seconds in each quarter of an hour.
+        """When the user spoke, and the agent's seconds in each quarter of an hour.
 
         A thread that began again, or came back shorter, has several files, and all of them count.
         """
@@ -285,9 +281,9 @@ class Threads:
         return typed, busy
 
     def expiry(self, thread: str) -> float | None:
-        """This gives when the agent may delete the thread's transcript, or None if it has none to delete."""
+        """When the agent may delete the thread's transcript, or None if it has none to delete."""
         modified = self.modified(thread)
-        return modified + self.retention if modified and self.agent(thread) == CLAUDE else None
+        return modified + self.retention if modified and self.agent(thread).deletes_transcripts else None
 
     def is_kept(self, thread: str) -> bool:
         """This tells, by the files' times alone, whether the thread was kept since it last changed."""

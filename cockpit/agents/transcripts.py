@@ -1,79 +1,67 @@
 """Every agent's transcripts in one list, and the right reader for a file's two ends."""
 
 import functools
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
-from cockpit.agents.claude import tail as claude
-from cockpit.agents.claude.locate import ProjectFolders, files_of
-from cockpit.agents.codex.locate import Rollouts, rollout_at
-from cockpit.agents.codex.markers import is_rollout
+from cockpit.agents.registry import AGENTS, agent_of_file
 from cockpit.agents.transcript import Head, Tail, TranscriptFile
 from cockpit.base.files.paths import stamp
+from cockpit.base.workspace.workspace import Workspace
 
 _as_path = functools.lru_cache(maxsize=1 << 13)(Path)
 
 
 def read_tail(path: Path) -> Tail:
-    if not is_rollout(path):
-        return claude.read_tail(path)
-    from cockpit.agents.codex import tail as codex
-
-    return codex.read_tail(path)
+    return agent_of_file(path).read_tail(path)
 
 
 def read_head(path: Path) -> Head:
-    if not is_rollout(path):
-        return claude.read_head(path)
-    from cockpit.agents.codex import tail as codex
-
-    return codex.read_head(path)
+    return agent_of_file(path).read_head(path)
 
 
 def first_folder(path: str) -> str:
-    """Where the thread began."""
-    return read_head(Path(path)).cwd if is_rollout(path) else claude.first_folder(path)
+    """The folder in which the transcript's thread began."""
+    return agent_of_file(Path(path)).first_folder(Path(path))
 
 
 def files_at(path: Path, *, subagents: bool) -> list[TranscriptFile]:
-    """A transcript that may lie anywhere, and then its subagents'."""
-    if is_rollout(path) and (file := rollout_at(str(path))):
-        return [file._replace(is_main=True)]
-    return files_of(path) if subagents else [TranscriptFile(str(path), path.stem, path.parent.name)]
+    """A transcript that may lie anywhere, and then those of its subagents."""
+    return agent_of_file(path).files_at(path, subagents=subagents)
 
 
 class Transcripts:
     """Every thread's files, by its id."""
 
-    def __init__(self, claude_folders: Sequence[Path]) -> None:
-        self._claude, self._codex = ProjectFolders(claude_folders), Rollouts()
+    def __init__(self, workspace: Workspace) -> None:
+        self._finders = [agent.transcript_finder(workspace) for agent in AGENTS.values()]
         self.by_thread: dict[str, list[TranscriptFile]] = {}
         """A moved project leaves an older copy behind."""
         self.by_folder: dict[str, list[TranscriptFile]] = {}
-        """By the project's folder. For Codex, which has none, by one that is named as if it had."""
+        """The files of each working folder, for each agent."""
         self._newest: dict[str, TranscriptFile | None] = {}
 
     @property
     def roots(self) -> list[Path]:
         """The folders that change when a project has its first thread."""
-        return [*self._claude.roots, *map(Path, self._codex.newest_folders)]
+        return [root for finder in self._finders for root in finder.roots]
 
     def refresh(self) -> bool:
         """Whether a file came or went."""
-        if not self._claude.refresh() | self._codex.refresh():
+        changes = [finder.refresh() for finder in self._finders]
+        if not any(changes):
             return False
-        self.by_thread, self.by_folder, self._newest = {}, dict(self._claude.by_folder), {}
-        for file in self._codex.files:
-            self.by_folder.setdefault(os.path.join(self._codex.home, file.folder), []).append(file)
+        self.by_thread, self.by_folder, self._newest = {}, {}, {}
+        for finder in self._finders:
+            self.by_folder |= finder.by_folder
         for files in self.by_folder.values():
             for file in files:
                 self.by_thread.setdefault(file.thread, []).append(file)
         return True
 
     def files(self, thread: str) -> list[TranscriptFile]:
-        """With those of its subagents."""
-        return self.by_thread.get(thread, []) + self._claude.subagents(thread)
+        """The thread's own files, and those of its subagents."""
+        subagents = [file for finder in self._finders for file in finder.subagents(thread)]
+        return self.by_thread.get(thread, []) + subagents
 
     def own(self, thread: str) -> TranscriptFile | None:
         if thread not in self._newest:

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from cockpit.agents.registry import AGENTS
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     command,
@@ -36,7 +37,7 @@ _force_option = click.option("--force", is_flag=True, help="Start it even if the
 
 _agent_option = click.option(
     "--agent",
-    type=click.Choice(("claude", "codex")),
+    type=click.Choice(list(AGENTS)),
     help="Resume in this agent. By default, in its last thread's.",
 )
 

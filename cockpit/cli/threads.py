@@ -9,7 +9,8 @@ from cockpit.agents.index.catalog import ask_file
 from cockpit.agents.index.conversation import exchanges, said_backward
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, replies_of
-from cockpit.agents.transcript import CLAUDE, History, Said, Tail, Tokens
+from cockpit.agents.registry import USUAL_AGENT
+from cockpit.agents.transcript import History, Said, Tail, Tokens
 from cockpit.agents.transcripts import read_tail
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
@@ -55,7 +56,7 @@ def _read(
         mine,
         others,
         len(theirs),
-        ranked[-1].agent if ranked else CLAUDE,
+        ranked[-1].agent if ranked else USUAL_AGENT.name,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from cockpit.agents.registry import AGENTS
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back
@@ -17,7 +18,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import hours_within, read_hours
 from cockpit.features.usage.limits import read_limits
 from cockpit.features.usage.report import billing_csv, billing_rows, usage_json
-from cockpit.features.usage.tokens import Usage, read_costs, read_usage
+from cockpit.features.usage.tokens import read_costs, read_usage
 
 COLUMNS = ["Input", "Output", "Cache write", "Cache read"]
 
@@ -60,10 +61,13 @@ def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: lis
         used, costs, nothing = used.within(*days), {}, "No thread was used in those days."
         sheet = hours_within(sheet, *days)
     rows.append(billing_rows(used, sheet, names, "" if everywhere else found.name or found.root.name))
-    data, codex = usage_json(used, sheet, names, costs), usage_json(used.codex or Usage(), None, names, {})
-    text, theirs = _table(data), _table(codex)
-    lines = [text, *(limit.words(survey.now) for limit in limits), theirs and f"\nCodex\n{theirs}"]
-    data |= {"codex": codex, "limits": [limit.as_json() for limit in limits]}
+    data = usage_json(used, sheet, names, costs)
+    data["limits"] = [limit.as_json() for limit in limits]
+    lines = [_table(data), *(limit.words(survey.now) for limit in limits)]
+    for agent, theirs in used.others.items():
+        data[agent] = usage_json(theirs, None, names, {})
+        if their_table := _table(data[agent]):
+            lines.append(f"\n{AGENTS[agent].title}\n{their_table}")
     if wants_all():
         data = {key: data.pop(key) for key in ("days", "sessions")} | {"workspaces": [data]}
     return data, "\n".join(filter(None, lines)).strip() or nothing

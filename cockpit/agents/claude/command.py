@@ -49,11 +49,6 @@ def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[
     return [*argv[:after], prompt + " " * bool(re.fullmatch(r"[a-z-]+", prompt)), *argv[after:]]
 
 
-def reopen_by_hand(workspace: Workspace, thread: str) -> list[str]:
-    """What the user would type to reopen a thread without Cockpit."""
-    return [*workspace.config.claude, "--resume", thread]
-
-
 def fork_argv(
     workspace: Workspace, thread: str, title: str, prompt: str, *, parent: str, effort: str, bank_only: bool
 ) -> list[str]:

@@ -2,13 +2,16 @@
 
 import contextlib
 import json
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cockpit.agents.claude.locate import claude_folder_of
 from cockpit.agents.claude.markers import SCRIPTED
 from cockpit.agents.records import Activity, Process
+from cockpit.agents.transcript import Tail
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.dates import timestamp
 from cockpit.base.files.paths import listing
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     import psutil
 
 _START_SLACK = 5
+# The earliest version that is known to keep a registry.
+_REGISTERS_SINCE = (2, 1, 358)
 _confirmed: "dict[tuple[int, float | None], psutil.Process]" = {}
 _ACTIVITIES = {
     "waiting": Activity.NEEDS_USER,
@@ -114,11 +119,10 @@ class Registry:
     def __init__(self, claude_folders: Sequence[Path]) -> None:
         self.folders = [folder / "sessions" for folder in claude_folders]
         self._entries: dict[Path, Process | None] = {}
-        self.running: list[Process] = []
         self.dead: list[Process] = []
         """Entries left behind by a kill or a power cut."""
 
-    def refresh(self) -> None:
+    def running(self, tail_of: Callable[[str], Tail]) -> list[Process]:
         entries = {}
         for path in (f / name for f in self.folders for name in listing(f) if name.endswith(".json")):
             try:
@@ -130,5 +134,13 @@ class Registry:
                 entries[path] = self._entries.get(path)
         self._entries = entries
         found = [process for process in entries.values() if process]
-        self.running = [p for p in found if is_alive(p.pid, p.started, p.ticks)]
-        self.dead = [process for process in found if process not in self.running]
+        alive = [p for p in found if is_alive(p.pid, p.started, p.ticks)]
+        self.dead = [process for process in found if process not in alive]
+        return alive
+
+    def may_miss(self, thread: str, tail: Tail) -> bool:
+        version = tuple(map(int, re.findall(r"\d+", tail.version)[:3]))
+        return version < _REGISTERS_SINCE and all(entry.thread != thread for entry in self.dead)
+
+    def is_reported(self, transcript: Path) -> bool:
+        return (claude_folder_of(transcript) / "sessions").is_dir()

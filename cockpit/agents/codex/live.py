@@ -27,13 +27,16 @@ def _programs() -> "list[psutil.Process]":
     found = []
     for program in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
-            found += [program] * program.name().lower().startswith("codex")
+            if program.name().lower().startswith("codex"):
+                found.append(program)
     return found
 
 
 class Writers:
     def __init__(self) -> None:
         self.folder = Path(codex_home(), "thread-writer-locks")
+        self.folders = [self.folder]
+        self.dead: list[Process] = []
         self._basis: object = None
         self._found: dict[str, tuple[psutil.Process, Process]] = {}
 
@@ -77,6 +80,12 @@ class Writers:
                         is_shared=is_server,
                     ),
                 )
+
+    def may_miss(self, thread: str, tail: Tail) -> bool:
+        return not self.folder.is_dir()
+
+    def is_reported(self, transcript: Path) -> bool:
+        return self.folder.is_dir()
 
     def _has_one_ended(self) -> bool:
         from cockpit.base.system.process_tree import still_runs

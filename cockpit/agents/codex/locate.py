@@ -1,6 +1,7 @@
 """Finding rollouts. They are filed by day, so each one's first line has to say where its thread ran."""
 
 import os
+from pathlib import Path
 
 import msgspec
 
@@ -31,15 +32,20 @@ class Rollouts:
     def __init__(self) -> None:
         self.home = codex_home()
         self.files: list[TranscriptFile] = []
+        self.by_folder: dict[str, list[TranscriptFile]] = {}
+        """Codex has no folder for each project, so the keys are named as if it had."""
         self._days, self._archived = FolderListings(), list[str]()
         self._cache = os.path.join(cache_folder(), "rollouts", key_for(self.home))
         self._is_whole = True
 
     @property
-    def newest_folders(self) -> list[str]:
-        """Those that change when a thread begins, today or on a new day."""
+    def roots(self) -> list[Path]:
+        """The folders that change when a thread begins, today or on a new day."""
         day = max(self._days.names, default="")
-        return [day, os.path.dirname(day)] if day else [os.path.join(self.home, "sessions")]
+        return [Path(day), Path(day).parent] if day else [Path(self.home, "sessions")]
+
+    def subagents(self, thread: str) -> list[TranscriptFile]:
+        return []
 
     def _cached(self) -> list[TranscriptFile]:
         try:
@@ -70,4 +76,7 @@ class Rollouts:
             write_cache(self._cache, msgspec.msgpack.encode([f for f in files if f.path.isprintable()]))
         # A file's first line may be still to come.
         self._is_whole, changed, self.files = len(files) == len(paths), files != self.files, files
+        self.by_folder = {}
+        for file in files:
+            self.by_folder.setdefault(os.path.join(self.home, file.folder), []).append(file)
         return changed

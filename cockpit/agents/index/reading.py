@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from cockpit.agents.claude.reader import ClaudeReader
 from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.kept import read_kept
 from cockpit.agents.index.place import KEPT
 from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
 from cockpit.agents.reader import TranscriptReader
-from cockpit.agents.transcript import CODEX, DEEDS, History, Piece, TranscriptFile
+from cockpit.agents.registry import AGENTS
+from cockpit.agents.transcript import DEEDS, History, Piece, TranscriptFile
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.jsonl import fingerprint, opened
 from cockpit.base.files.paths import stamp
@@ -74,19 +74,11 @@ def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
         reading.add(piece, forgotten)
 
 
-def _reader_of(agent: str) -> type[TranscriptReader]:
-    if agent != CODEX:
-        return ClaudeReader
-    from cockpit.agents.codex.reader import CodexReader
-
-    return CodexReader
-
-
 def _stored_reader(database: Database, source: IndexedFile) -> TranscriptReader:
     row = database.execute("SELECT reader FROM readers WHERE source = ?", (source.id,)).fetchone()
     if row is None:
         raise Damaged("a reader is missing")
-    return msgspec.msgpack.decode(unsealed(row[0]), type=_reader_of(source.agent))
+    return msgspec.msgpack.decode(unsealed(row[0]), type=AGENTS[source.agent].reader())
 
 
 def _is_json(line: bytes) -> bool:
@@ -109,7 +101,7 @@ def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten)
             # The rest of a line that lacked its end is no new line.
             reader.line -= len(seam) == 2 and not seam.startswith(b"\n")
         else:
-            reader = _reader_of(reading.source.agent)()
+            reader = AGENTS[reading.source.agent].reader()()
             file.seek(0)
         source, unfinished = reading.source, list[bytes]()
 

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from cockpit.agents.claude.command import with_prompt
-from cockpit.agents.claude.input_box import as_prompt
 from cockpit.agents.records import Process
-from cockpit.agents.transcript import CLAUDE
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.clipboard import copy_text
 from cockpit.base.workspace.root import is_thread_id
@@ -18,7 +15,6 @@ from cockpit.core.actions.answer import insist_on_a_person
 from cockpit.core.actions.launch import Launcher, planned
 from cockpit.core.launch.jump import jump
 from cockpit.core.launch.plan import plan_unfiled
-from cockpit.core.launch.tmux import pane_of
 from cockpit.core.requests import queue, sending
 from cockpit.core.requests.listing import session_of
 from cockpit.core.requests.queue import KeptReply
@@ -72,7 +68,7 @@ def _undelivered(workspace: Workspace, kept: KeptReply, why: str, process: Proce
 
 def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> Replied:
     workspace = survey.workspace
-    if process.agent != CLAUDE or pane_of(process) is None:
+    if not sending.can_type_into(process):
         return _undelivered(workspace, kept, f"Cockpit has no safe way to type into {process.place}", process)
     with sending.sending_lock(survey, kept.thread):
         ahead = [r for r in queue.read_queue(workspace) if r.thread == kept.thread and r.is_queued]
@@ -96,12 +92,7 @@ def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> 
 
 
 async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin: str) -> Replied:
-    workspace, work, prompt, began = (
-        survey.workspace,
-        launcher.prompter.work,
-        as_prompt(kept.text),
-        time.time(),
-    )
+    workspace, work, began = survey.workspace, launcher.prompter.work, time.time()
     queue.give_up(workspace, kept.thread, queue.THREAD_ENDED)
     try:
         if thread_state(survey, kept.thread or None).live != "closed":
@@ -111,8 +102,8 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
             if kept.session
             else plan_unfiled(survey, kept.thread, "Reply")
         )
-        is_claude = launch.agent == CLAUDE
-        argv = with_prompt(workspace, launch.argv, prompt) if is_claude else [*launch.argv, "--", prompt]
+        prompt = launch.agent.as_prompt(kept.text)
+        argv = launch.agent.reopen(workspace, launch.thread, prompt).argv
         await launcher.carry_out(survey, replace(launch, argv=tuple(argv)))
         if not await work(lambda: sending.has_arrived(survey, launch.thread, prompt, began, 30)):
             raise CockpitError("the thread was reopened with it, but it was not seen to arrive")

@@ -206,6 +206,6 @@ class BoardBuilder:
             line=requests[0].asked.line if requests else question or _latest(state, tail),
             replies=tuple(r for r in self._replies if (r.session or r.thread) == owner),
             place=self._places.of(session, thread) if session else self._places.of_thread(key),
-            agent=survey.threads.agent(key) if thread else None,
+            agent=survey.threads.agent(key).name if thread else None,
             workspace=self.workspace.name,
         )

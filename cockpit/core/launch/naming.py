@@ -4,7 +4,7 @@ import contextlib
 import subprocess
 import time
 
-from cockpit.agents.codex.markers import THREAD_VARIABLE
+from cockpit.agents.registry import AGENTS
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline, run
 from cockpit.base.workspace.workspace import open_workspace
@@ -39,10 +39,10 @@ def file_when_named(child: "subprocess.Popen[bytes]", root: str, launch: str) ->
             return
 
 
-def store_answer(argv: list[str], env: dict[str, str], launch: str) -> str:
+def store_answer(argv: list[str], env: dict[str, str], agent: str, launch: str) -> str:
     """Run the command that stores a fork's answer, as that fork. Returns what went wrong, if anything."""
     try:
-        done = run(argv, Deadline(600), env=env | {THREAD_VARIABLE: launch})
+        done = run(argv, Deadline(600), env=env | {AGENTS[agent].thread_variable: launch})
     except CockpitError as error:
         return str(error)
     print(done.text)

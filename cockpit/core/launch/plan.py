@@ -9,17 +9,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cockpit.agents.claude import command
-from cockpit.agents.claude.locate import claude_folder_of
-from cockpit.agents.claude.user_setup import command_files, user_command
-from cockpit.agents.codex import command as codex
-from cockpit.agents.codex.markers import opening
-from cockpit.agents.transcript import CLAUDE, CODEX
+from cockpit.agents.agent import Agent, Fork, FreshThread
+from cockpit.agents.registry import AGENTS, USUAL_AGENT
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.folders import drafts_folder
 from cockpit.base.files.phrases import as_typed, quotation, shorten
-from cockpit.base.system.programs import cockpit_argv, program_line, shell_line
-from cockpit.base.workspace.workspace import Workspace
+from cockpit.base.system.programs import shell_line
 from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.places import Place, Places
 from cockpit.core.sessions.records import Session
@@ -41,7 +35,7 @@ class Launch(Struct, frozen=True):
     parent: str | None = None
     covers: float | None = None
     own_prompt: bool = False
-    agent: str = CLAUDE
+    agent: Agent = USUAL_AGENT
     then: tuple[str, ...] = ()
     """The command that stores a fork's answer, where the fork cannot."""
     gone: Path | None = None
@@ -70,26 +64,11 @@ class Launch(Struct, frozen=True):
         )
 
 
-def own_prompt(workspace: Workspace, skill: str, number: str) -> str | None:
-    """The user's own way to resume, bank or wrap up: from the config, or a command of that name."""
-    config = workspace.config
-    template = {"resume": config.resume, "bank": config.bank, "wrap-up": config.wrap_up}[skill]
-    if not template and user_command(workspace, skill):
-        template = f"/{skill} {{id}}"
-    prompt = template.replace("{id}", number)
-    return prompt if prompt and not prompt.startswith(f"/cockpit:{skill}") else None
-
-
 def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
     """What the user can type into the running thread itself to bank or wrap up."""
-    if survey.threads.agent(thread) == CLAUDE:
-        if prompt := own_prompt(survey.workspace, skill, number):
-            return prompt
-        if command_files(survey.workspace, skill):
-            return f"/{skill} {number}"
-        if survey.filing.binding(thread).has_plugin:
-            return f"/cockpit:{skill} {number}"
-    return f"Summarise this thread in a file, then run `cockpit {skill} {number} --entry FILE`"
+    agent, has_plugin = survey.threads.agent(thread), survey.filing.binding(thread).has_plugin
+    in_words = f"Summarise this thread in a file, then run `cockpit {skill} {number} --entry FILE`"
+    return agent.skill_command(survey.workspace, skill, number, has_plugin=has_plugin) or in_words
 
 
 def _title(text: str) -> str:
@@ -97,16 +76,16 @@ def _title(text: str) -> str:
     return shorten(re.sub(r'["%!^;#`$\\{}]', "", as_typed(text)), 60)
 
 
-def _environment(survey: Survey, session: Session | None, agent: str, earlier: str | None) -> dict[str, str]:
+def _environment(
+    survey: Survey, session: Session | None, agent: Agent, earlier: str | None
+) -> dict[str, str]:
     """A thread goes on in the account of the `earlier` one."""
     workspace, threads = survey.workspace, survey.threads
     env = ({"COCKPIT_SESSION": session.id} if session else {}) | {"COCKPIT_ROOT": str(workspace.root)}
     if home := os.environ.get("COCKPIT_HOME"):
         env["COCKPIT_HOME"] = os.path.abspath(home)
-    if agent == CODEX:
-        return env | codex.folder_variables()
-    path = threads.path(earlier) if earlier and threads.agent(earlier) == CLAUDE else None
-    return env | command.folder_variables(claude_folder_of(path) if path else workspace.claude_folders[0])
+    path = threads.path(earlier) if earlier and threads.agent(earlier) is agent else None
+    return env | agent.account_variables(workspace, path)
 
 
 def _previous(survey: Survey, session: Session) -> str:
@@ -138,7 +117,7 @@ def _start_in(survey: Survey, place: Place, thread: str = "") -> tuple[Path, Pat
 
 def _reopening(survey: Survey, session: Session | None, thread: str, name: str, place: Place) -> Launch:
     agent, (cwd, gone) = survey.threads.agent(thread), _start_in(survey, place, thread)
-    argv = (codex if agent == CODEX else command).reopen_argv(survey.workspace, thread)
+    argv = agent.reopen(survey.workspace, thread).argv
     env, tokens = _environment(survey, session, agent, thread), survey.threads.tail(thread).tokens or 0
     return Launch(
         "original", session, thread, _title(name), tuple(argv), env, cwd, tokens, agent=agent, gone=gone
@@ -172,23 +151,17 @@ def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) 
     survey.session(session.id)
     workspace, earlier, place = survey.workspace, survey.current(session), Places(survey).of(session)
     last = survey.threads.agent(earlier or "")
-    if kind != "resume" and agent not in (None, last):
-        raise CockpitError(f"Its last thread is {last}'s, so only a fresh thread can be {agent}'s.")
+    chosen = AGENTS[agent] if agent else last
+    if kind != "resume" and chosen is not last:
+        raise CockpitError(f"Its last thread is {last.name}'s, so only a fresh thread can be {agent}'s.")
     if kind in FORKS:
         return _fork(survey, kind, session, place)
     if kind == "original":
         return _reopening(survey, session, _previous(survey, session), session.label, place)
-    thread, title, agent = str(uuid.uuid4()), _title(session.label), agent or last
-    if agent == CODEX:
-        # Codex runs commands in a login shell, which may have another PATH.
-        cockpit = program_line([Path(word).as_posix() for word in cockpit_argv()])
-        text = codex.RESUME.format(cockpit=cockpit, number=session.id, record=_record(session)).strip()
-        argv = codex.start_argv(workspace, f"{opening(kind, session.id, thread)}\n{text}")
-    else:
-        prompt = own_prompt(workspace, "resume", session.id) or f"/cockpit:resume {session.id}"
-        argv = command.start_argv(workspace, thread, title, prompt)
-    env, (cwd, gone) = _environment(survey, session, agent, earlier), _start_in(survey, place)
-    return Launch(kind, session, thread, title, tuple(argv), env, cwd, agent=agent, gone=gone)
+    thread, title = str(uuid.uuid4()), _title(session.label)
+    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(session)))
+    env, (cwd, gone) = _environment(survey, session, chosen, earlier), _start_in(survey, place)
+    return Launch(kind, session, thread, title, tuple(command.argv), env, cwd, agent=chosen, gone=gone)
 
 
 def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
@@ -196,18 +169,8 @@ def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
     tail, thread, title = survey.threads.tail(parent), str(uuid.uuid4()), f"{kind}-{session.id}"
     if not tail.turn:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
-    agent, own, then = survey.threads.agent(parent), None, []
-    if agent == CODEX:
-        os.makedirs(drafts_folder(), mode=0o700, exist_ok=True)
-        draft = os.path.join(drafts_folder(), f"bank-{thread}.md")
-        argv = codex.fork_argv(workspace, parent, f"{opening(kind, session.id, thread)}\n{codex.BANK}", draft)
-        then = [*cockpit_argv(), kind, session.id, "--entry", draft]
-    else:
-        own = own_prompt(workspace, kind, session.id)
-        prompt, bank_only = own or f"/cockpit:{kind} {session.id}", kind == "bank" and not own
-        argv = command.fork_argv(
-            workspace, thread, title, prompt, parent=parent, effort=tail.effort, bank_only=bank_only
-        )
+    agent = survey.threads.agent(parent)
+    command = agent.fork(workspace, Fork(thread, title, session.id, kind, parent, tail.effort))
     env = _environment(survey, session, agent, parent) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
     cwd, gone = _start_in(survey, place, parent)
     return Launch(
@@ -215,14 +178,14 @@ def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
         session,
         thread,
         title,
-        tuple(argv),
+        tuple(command.argv),
         env,
         cwd,
         tokens=tail.tokens or 0,
         parent=parent,
         covers=tail.last_active,
-        own_prompt=bool(own),
+        own_prompt=command.is_users_own,
         agent=agent,
-        then=tuple(then),
+        then=command.then,
         gone=gone,
     )

@@ -25,7 +25,7 @@ def _follow(child: "subprocess.Popen[bytes]", ticket: Ticket) -> int:
         from cockpit.core.launch.naming import file_when_named
 
         file_when_named(child, ticket["root"], launch)
-    elif ticket["fork"]:
+    elif ticket["fork"] and not ticket.get("then"):
         from cockpit.core.launch.fork import follow_fork
 
         if follow_fork(child, ticket["root"], ticket["fork"], ticket["own_prompt"]):
@@ -55,12 +55,12 @@ def run_ticket(path: str, *, hold: bool) -> int:
         pid = os.getpid() if ticket.get("then") else child.pid
         update_binding(ticket["card"], {"pid": pid, "pid_at": time.time()})
         code = _follow(child, ticket)
-        is_quick, name = time.time() - started < _QUICK_FAILURE, "codex" if ticket.get("find") else "claude"
+        is_quick, name = time.time() - started < _QUICK_FAILURE, ticket.get("agent", "the agent")
         failure = f"{name} exited with status {code}" if code > 0 and is_quick else ""
-        if ticket.get("then") and not code:
+        if ticket.get("then") and ticket["fork"] and not code:
             from cockpit.core.launch.naming import store_answer
 
-            failure = store_answer(ticket["then"], env, ticket["find"])
+            failure = store_answer(ticket["then"], env, name, ticket["fork"])
     update_binding(ticket["card"], {"launched": None, "failure": failure})
     if failure:
         print(f"cockpit: {failure}", file=sys.stderr)

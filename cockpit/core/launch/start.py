@@ -5,10 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cockpit.agents.claude.command import thread_variables
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, carried_variables
 from cockpit.agents.records import Activity, Process
-from cockpit.agents.transcript import CODEX
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
@@ -51,10 +49,8 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     """Record the thread before it exists, so that it is never unfiled and never opened twice."""
     workspace = survey.workspace
     if not find_program(launch.argv[0]):
-        product = "Codex" if launch.agent == CODEX else "Claude Code"
-        raise CockpitError(
-            f"{launch.argv[0]} was not found. Install {product}, or set launch.{launch.agent}."
-        )
+        advice = f"Install {launch.agent.title}, or set launch.{launch.agent.name}."
+        raise CockpitError(f"{launch.argv[0]} was not found. {advice}")
     with Lock(workspace.state / "launch"):
         survey.refresh()
         session = launch.session and survey.session(launch.number)
@@ -77,16 +73,19 @@ def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
     carried = carried_variables()
     ticket: Ticket = {
         "argv": list(launch.argv),
-        "env": carried | ({} if launch.agent == CODEX else thread_variables(launch.argv)) | launch.env,
+        "env": carried | launch.agent.terminal_variables(list(launch.argv)) | launch.env,
         "carried": [*carried, *(name for name in launch.env if name == FOLDER_VARIABLE)],
         "cwd": str(launch.cwd),
         "root": str(workspace.root),
         "card": binding_path(workspace.state, launch.thread),
         "fork": launch.thread if launch.kind in FORKS else None,
         "own_prompt": launch.own_prompt,
+        "agent": launch.agent.name,
     }
-    if launch.agent == CODEX and launch.kind != "original":
-        ticket |= {"find": launch.thread, "then": list(launch.then)}
+    if launch.then:
+        ticket["then"] = list(launch.then)
+    if launch.agent.chooses_ids and launch.kind != "original":
+        ticket["find"] = launch.thread
     return save_ticket(workspace.state, launch.thread, ticket)
 
 

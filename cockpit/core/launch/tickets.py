@@ -18,6 +18,7 @@ class Ticket(TypedDict):
     """The path of the thread's binding."""
     fork: str | None
     own_prompt: Any
+    agent: NotRequired[str]
     find: NotRequired[str]
     """The launch, if its thread will get another id and has to be found."""
     then: NotRequired[list[str]]

@@ -4,9 +4,11 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from cockpit.agents.claude.input_box import as_prompt, box_text, legible, shows
+from cockpit.agents.agent import InputBox
+from cockpit.agents.claude.input_box import legible
 from cockpit.agents.records import Activity, Process
-from cockpit.agents.transcript import CLAUDE
+from cockpit.agents.registry import AGENTS
+from cockpit.agents.transcript import USER
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.core.launch.tmux import Pane, pane_of
@@ -36,17 +38,21 @@ def idle_process(survey: Survey, thread: str) -> Process | None:
     return process if process and process.activity in (Activity.IDLE, Activity.BACKGROUND) else None
 
 
+def can_type_into(process: Process) -> bool:
+    return AGENTS[process.agent].input_box is not None and pane_of(process) is not None
+
+
 def has_arrived(survey: Survey, thread: str, prompt: str, since: float, patience: float) -> bool:
     def seen() -> bool:
         survey.threads.refresh()
         wanted = legible(prompt)
         said = survey.threads.conversation(thread, since=since - 0.01, prompts=3)
-        return any(turn.who == "You" and wanted in legible(turn.text) for turn in said)
+        return any(turn.who == USER and wanted in legible(turn.text) for turn in said)
 
     return _soon(seen, patience)
 
 
-def _paste(survey: Survey, pane: Pane, process: Process, prompt: str) -> None:
+def _paste(survey: Survey, pane: Pane, box: InputBox, process: Process, prompt: str) -> None:
     def is_untouched() -> bool:
         """A turn that began and ended meanwhile would have a later time."""
         now = idle_process(survey, process.thread)
@@ -55,13 +61,13 @@ def _paste(survey: Survey, pane: Pane, process: Process, prompt: str) -> None:
     if pane.ask("#{pane_in_mode}#{pane_synchronized}") != "00":
         raise NotDelivered("its pane is being scrolled, or shares its keys with others")
     # Just after a turn, the box may take a moment to be drawn.
-    if not _soon(lambda: box_text(pane.screen()) is not None, 1):
+    if not _soon(lambda: box.box_text(pane.screen()) is not None, 1):
         raise NotDelivered("its input box is not on its screen")
-    if box_text(pane.screen()) != "":
+    if box.box_text(pane.screen()) != "":
         raise NotDelivered("there is a draft in its input box")
     if not (is_untouched() and pane.paste(prompt)):
         raise NotDelivered("the thread was no longer idle")
-    if not _soon(lambda: shows(box_text(pane.screen()) or "", prompt), 2):
+    if not _soon(lambda: box.shows(box.box_text(pane.screen()) or "", prompt), 2):
         raise NotDelivered("it was pasted, but did not show alone in the input box, so Enter was not pressed")
     if not is_untouched():
         raise NotDelivered("it was pasted, but the thread was no longer idle, so Enter was not pressed")
@@ -87,10 +93,10 @@ def send(survey: Survey, reply: KeptReply, process: Process, origin: str) -> Non
     """The caller holds `sending_lock`. If this raises, the reply is still kept, with the reason."""
     reply = queue.change(survey.workspace, reply.id, why=queue.UNDER_WAY)
     try:
-        pane = pane_of(process)
-        if pane is None or process.agent != CLAUDE:
+        pane, agent = pane_of(process), AGENTS[process.agent]
+        if pane is None or agent.input_box is None:
             raise NotDelivered(f"Cockpit has no safe way to type into {process.place}")
-        _paste(survey, pane, process, as_prompt(reply.text))
+        _paste(survey, pane, agent.input_box, process, agent.as_prompt(reply.text))
     except NotDelivered as error:
         queue.change(survey.workspace, reply.id, why=str(error))
         raise

@@ -2,8 +2,8 @@
 
 import os
 
-from cockpit.agents.claude.markers import started_by_script, started_by_thread
-from cockpit.agents.codex.markers import THREAD_VARIABLE
+from cockpit.agents.claude.markers import started_by_script
+from cockpit.agents.registry import AGENTS
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.core.sessions.records import Session
@@ -11,7 +11,8 @@ from cockpit.core.sessions.survey import Survey
 
 
 def calling_thread() -> str | None:
-    thread = started_by_thread() or os.environ.get(THREAD_VARIABLE, "")
+    named = (os.environ.get(agent.thread_variable) for agent in AGENTS.values())
+    thread = next(filter(None, named), "")
     return thread.lower() if is_thread_id(thread) else None
 
 

@@ -11,7 +11,7 @@ _TOGETHER = 15
 
 def interrupted_threads(survey: Survey) -> set[str]:
     bindings = {thread: b for thread, b in survey.filing.bindings.items() if b.seen_open and not b.role}
-    found = {process.thread for process in survey.threads.registry.dead}
+    found = {process.thread for process in survey.threads.dead}
     found |= {thread for thread, binding in bindings.items() if binding.vanished is None}
     if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
         last, boot = max((ts, bindings[thread].boot) for thread, ts in vanished.items())
@@ -50,7 +50,7 @@ class InterruptionTracker:
                     vanished=None,
                     dismissed=False,
                 )
-        killed = {process.thread for process in survey.threads.registry.dead}
+        killed = {process.thread for process in survey.threads.dead}
         for thread in self._open - running - killed:
             if survey.filing.binding(thread).seen_open == "app":
                 set_binding(survey.workspace, thread, vanished=survey.now, boot=boot_id())

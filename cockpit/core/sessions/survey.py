@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from cockpit.agents.claude.context import Context
 from cockpit.agents.claude.live import is_alive
 from cockpit.agents.records import Activity, Process
+from cockpit.agents.registry import AGENTS
 from cockpit.agents.threads import Threads
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import Binding, Bindings
@@ -40,7 +41,9 @@ class Survey:
 
     def _starting(self, bindings: dict[str, Binding]) -> Iterator[Process]:
         """Launches that the agent has not reported yet, as while it asks whether to trust the folder."""
-        registered = {process.pid for process in self.threads.registry.running}
+        registered = {
+            process.pid for process in self.threads.live.values() if not AGENTS[process.agent].chooses_ids
+        }
         for thread, binding in bindings.items():
             if binding.launched is None or binding.pid in registered:
                 continue

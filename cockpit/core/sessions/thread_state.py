@@ -43,6 +43,6 @@ def thread_state(survey: Survey, thread: str | None) -> ThreadState:
     if survey.threads.may_run_unseen(thread):
         if mid_turn:
             return ThreadState("working", "Its transcript is growing in mid-turn.", since=tail.last_active)
-        if not survey.threads.has_registry(path):
+        if not survey.threads.has_registry(thread, path):
             return ThreadState("unknown", "Its agent is too old to keep a registry of running threads.")
     return ThreadState("closed", "No running process in its agent's registry has the thread.")

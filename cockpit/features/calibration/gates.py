@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.agents.claude.tail import read_head
-from cockpit.agents.transcript import CLAUDE, ThreadSummary
+from cockpit.agents.transcript import ThreadSummary
 from cockpit.base.workspace.root import is_thread_id, root_around, state_of
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.binding_file import binding_path, load_binding
@@ -52,7 +52,7 @@ def idle_threads(workspace: Workspace, now: float, minutes: int, *, here: bool) 
     survey = Survey(workspace, now)
     threads = survey.threads
     every = filter(is_thread_id, survey.own_threads() if here else threads.known())
-    every = filter(lambda thread: threads.agent(thread) == CLAUDE, every)
+    every = filter(lambda thread: threads.agent(thread).is_analysed, every)
     idle = {t: path for t in every if (path := threads.path(t)) and now - threads.modified(t) >= minutes * 60}
     threads.read(idle)
     due = []

@@ -8,7 +8,7 @@ from typing import Any
 
 from cockpit.agents.transcript import Tokens
 from cockpit.features.usage.hours import Hours, Timesheet, total_hours
-from cockpit.features.usage.tokens import Usage
+from cockpit.features.usage.tokens import Usage, other_agents
 
 
 def usage_json(
@@ -44,9 +44,11 @@ def billing_rows(
     """One for each day and session."""
     tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
     hours = {(day, key): part for key, days in sheet.items() for day, part in days.items()}
-    other = used.codex or Usage()
-    codex = {(day, key): count.total for key in other.files for day, count in other.by_day(key).items()}
-    for day, key in sorted(tokens.keys() | hours.keys() | codex.keys()):
+    others = [
+        {(day, key): count.total for key in other.files for day, count in other.by_day(key).items()}
+        for other in used.others.values()
+    ]
+    for day, key in sorted(set(tokens).union(hours, *others)):
         figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
         yield [
             day,
@@ -54,12 +56,13 @@ def billing_rows(
             key,
             _as_text(names.get(key, "")),
             *figures.values(),
-            codex.get((day, key), 0),
+            *(other.get((day, key), 0) for other in others),
         ]
 
 
 def billing_csv(rows: Iterable[list[object]]) -> str:
     text = io.StringIO()
-    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json(), "codex_tokens"]
+    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()]
+    titles += [f"{agent}_tokens" for agent in other_agents()]
     csv.writer(text, lineterminator="\n").writerows([titles, *rows])
     return text.getvalue()

@@ -11,7 +11,8 @@ from msgspec import Struct
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.totals import count_tokens
-from cockpit.agents.transcript import CODEX, QUARTER_HOUR, Tokens
+from cockpit.agents.registry import AGENTS, USUAL_AGENT
+from cockpit.agents.transcript import QUARTER_HOUR, Tokens
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.paths import listing
 from cockpit.core.sessions.status_file import (
@@ -29,8 +30,8 @@ class Usage:
     """For each session id, the tokens of each of its files in each quarter of an hour since the epoch."""
     paths: dict[str, list[str]] = field(default_factory=dict)
     """Those files."""
-    codex: "Usage | None" = None
-    """Codex's, if it has any. They are another company's tokens, so they are never added to Claude's."""
+    others: dict[str, "Usage"] = field(default_factory=dict)
+    """The usage of each agent but the usual one, by name. Two companies' tokens are never added up."""
 
     def within(self, first: date, last: date) -> "Usage":
         counts = functools.cache(lambda quarter: first <= local_day(quarter * QUARTER_HOUR) <= last)
@@ -39,7 +40,7 @@ class Usage:
             for owner, files in self.files.items()
         }
         used = {owner: files[owner] for owner in files if any(files[owner])}
-        return Usage(used, self.paths, self.codex and self.codex.within(first, last))
+        return Usage(used, self.paths, {name: one.within(first, last) for name, one in self.others.items()})
 
     def by_session(self, since: float = 0, under: str = "") -> dict[str, Tokens]:
         """Only the files `under` a folder count."""
@@ -66,6 +67,11 @@ class Usage:
         return {day: Tokens.sum(days[day]) for day in sorted(days)}
 
 
+def other_agents() -> list[str]:
+    """The names of the agents whose tokens are reported apart from the usual agent's."""
+    return [name for name in AGENTS if name != USUAL_AGENT.name]
+
+
 def read_usage(
     survey: Survey, *, everywhere: bool, progress: Callable[[int, int], None] | None = None
 ) -> Usage:
@@ -74,12 +80,11 @@ def read_usage(
     scope, filed = "" if everywhere else str(survey.workspace.root), {t for t in threads if owners[t]}
 
     def count(database: Database, sources: Sources) -> Usage:
-        usage, counted = Usage(), count_tokens(database, scope, list(sources.values()), filed)
+        usage = Usage(others={name: Usage() for name in other_agents()})
+        counted = count_tokens(database, scope, list(sources.values()), filed)
         for (path, source), quarters in zip(sources.items(), counted, strict=True):
             if quarters:
-                if source.agent == CODEX:
-                    usage.codex = usage.codex or Usage()
-                part = usage.codex if usage.codex and source.agent == CODEX else usage
+                part = usage.others.get(source.agent, usage)
                 part.files.setdefault(owners[source.thread], []).append(quarters)
                 part.paths.setdefault(owners[source.thread], []).append(path)
         return usage

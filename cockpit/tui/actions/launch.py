@@ -9,10 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 from textual.app import SuspendNotSupported
 
-from cockpit.agents.claude.command import reopen_by_hand
-from cockpit.agents.codex.command import reopen_argv
 from cockpit.agents.records import Process
-from cockpit.agents.transcript import CLAUDE, CODEX
+from cockpit.agents.registry import AGENTS, USUAL_AGENT, next_agent
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
@@ -97,7 +95,7 @@ async def go_to_thread(app: Host, thread: str) -> None:
 
 
 async def reopen(app: Host, row: BoardRow, *, kind: str, switch: bool = False) -> None:
-    agent = (CLAUDE if row.agent == CODEX else CODEX) if switch else None
+    agent = next_agent(row.agent).name if switch else None
     try:
         await launcher_for(app).launch(kind, row.id, agent=agent)
     except AlreadyOpen as already:
@@ -152,7 +150,7 @@ async def close_the_day(app: Host) -> None:
 
 
 async def copy_command(app: Host, row: BoardRow) -> None:
-    by_hand = reopen_argv if row.agent == CODEX else reopen_by_hand
+    by_hand = AGENTS.get(row.agent or "", USUAL_AGENT).reopen_by_hand
     argv = ["cockpit", "resume", row.id] if row.session else by_hand(app.workspace, row.key)
     cwd = row.place.cwd if row.place and not (row.session or row.place.is_gone) else app.workspace.root
     await copy(app, shell_line(argv, {}, str(cwd), powershell=os.name == "nt"), "Copied")

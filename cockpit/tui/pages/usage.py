@@ -6,6 +6,7 @@ from datetime import date
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from cockpit.agents.registry import unusual_title
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
@@ -14,7 +15,7 @@ from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import Hours, read_hours, total_hours
 from cockpit.features.usage.limits import RateLimit, read_limits
-from cockpit.features.usage.tokens import ContextTrail, Usage, context_trail, read_costs, read_usage
+from cockpit.features.usage.tokens import ContextTrail, context_trail, read_costs, read_usage
 from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.usage import context_chart, days_chart
@@ -34,7 +35,8 @@ class Spend:
     days: dict[date, Tokens]
     cost: float
     hours: dict[date, Hours]
-    is_codex: bool = False
+    agent: str = ""
+    """The title of the agent, if it is not the usual one."""
 
 
 class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
@@ -46,7 +48,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         super().__init__()
         self._progress = "Reading…"
         self.list: LineList[Spend] = LineList(
-            self._line, lambda spend: (spend.session, spend.is_codex), header=self._header
+            self._line, lambda spend: (spend.session, spend.agent), header=self._header
         )
         self.limits = Drawing(self._draw_limits, classes="bar")
         self.chart = Drawing(self._draw_context, classes="pane")
@@ -85,7 +87,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
                 cockpit.call_later(self.draw)
 
         usage, costs = read_usage(survey, everywhere=False, progress=progress), read_costs(survey)
-        sheet, codex = read_hours(survey), usage.codex or Usage()
+        sheet = read_hours(survey)
         ranked = dict(sorted(usage.by_session().items(), key=lambda pair: -pair[1].total))
         spends = [
             Spend(session, usage.by_day(session), costs.get(session, 0), sheet.get(session, {}))
@@ -93,13 +95,14 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         ]
         hours = {day: total_hours(sheet, day=day) for day in {day for days in sheet.values() for day in days}}
         everything = [Spend(None, usage.by_day(), sum(costs.values()), hours)] if spends else []
-        spends += [Spend(session, codex.by_day(session), 0, {}, is_codex=True) for session in codex.files]
+        for agent, theirs in usage.others.items():
+            spends += [Spend(key, theirs.by_day(key), 0, {}, unusual_title(agent)) for key in theirs.files]
         return everything + spends, read_limits(survey.workspace, usage, survey.now)
 
     def _label(self, spend: Spend) -> str:
         row = self.board.row(spend.session)
         name = row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
-        return f"Codex: {name}" if spend.is_codex else name
+        return f"{spend.agent}: {name}" if spend.agent else name
 
     def _titles(self, width: int) -> list[str]:
         """The columns that fit. Only the status line knows of cost."""

@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from cockpit.agents.transcript import CODEX, Said
+from cockpit.agents.registry import unusual_title
+from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
@@ -60,9 +61,10 @@ def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Li
         yield from _field(
             "State", wrap([state_span(row), Span(since + (f": {notes}" if notes else ""))], room)
         )
-    if (place := row.place) and (place.branch or place.is_worktree or row.agent == CODEX):
+    agent = unusual_title(row.agent)
+    if (place := row.place) and (place.branch or place.is_worktree or agent):
         where = [
-            Span("Codex · " * (row.agent == CODEX)),
+            Span(f"{agent} · " if agent else ""),
             Span(f"⎇ {place.branch} " * bool(place.branch), "info"),
         ]
         folder = (

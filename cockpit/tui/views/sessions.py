@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cockpit.agents.transcript import CODEX
+from cockpit.agents.registry import unusual_title
 from cockpit.base.files import phrases
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
@@ -104,7 +104,8 @@ def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bo
         row.name if not (row.session and row.session.unreadable) else f"{row.name}: {row.problems[0].message}"
     )
     fanout, place = row.fanout or 0, row.place
-    where = "  " + "Codex " * (row.agent == CODEX)
+    agent = unusual_title(row.agent)
+    where = f"  {agent} " if agent else "  "
     if place and place.is_worktree:
         branch = "missing" if place.is_gone else place.branch.removeprefix("worktree-") or "detached"
         where += f"⎇ {phrases.shorten(branch, max(8, columns.line // 2 - 4))} "

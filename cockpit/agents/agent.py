@@ -1,0 +1,173 @@
+"""What Cockpit needs from a coding agent. Each agent's folder implements it, and `registry` lists them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from cockpit.agents.records import Process
+from cockpit.agents.transcript import Head, Tail, TranscriptFile
+from cockpit.base.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cockpit.agents.reader import TranscriptReader
+
+
+class TranscriptFinder(Protocol):
+    """Lists one agent's transcripts, and notices when one comes or goes."""
+
+    by_folder: dict[str, list[TranscriptFile]]
+    """The files of each working folder, under a key that ends in their `TranscriptFile.folder`."""
+
+    @property
+    def roots(self) -> list[Path]:
+        """The folders that change when a working folder has its first thread."""
+
+    def refresh(self) -> bool:
+        """Lists the files again, and returns whether one came or went."""
+
+    def subagents(self, thread: str) -> list[TranscriptFile]:
+        """The files of a thread's subagents that `by_folder` leaves out."""
+
+
+class ProcessFinder(Protocol):
+    """Tells which of one agent's threads are running."""
+
+    @property
+    def folders(self) -> list[Path]:
+        """The folders that change when a thread opens or closes."""
+
+    @property
+    def dead(self) -> list[Process]:
+        """The threads whose process was killed, or lost power, before it could say goodbye."""
+
+    def running(self, tail_of: Callable[[str], Tail]) -> list[Process]:
+        """The threads that run at this moment."""
+
+    def may_miss(self, thread: str, tail: Tail) -> bool:
+        """Whether the thread's agent is so old that it could be running without `running` seeing it."""
+
+    def is_reported(self, transcript: Path) -> bool:
+        """Whether any version of the agent has reported running threads in that transcript's account."""
+
+
+class InputBox(Protocol):
+    """An agent's input box in a terminal, into which a reply can be pasted safely."""
+
+    def box_text(self, screen: str) -> str | None:
+        """What is typed in the box, or None if the screen does not end in one."""
+
+    def shows(self, box: str, text: str) -> bool:
+        """Whether the box holds this pasted text and nothing else."""
+
+
+class FreshThread(NamedTuple):
+    """A thread to start for a session."""
+
+    thread: str
+    title: str
+    session: str
+    record: str
+    """The session's resume pointer and last bank, for an agent that has no skill to fetch them."""
+
+
+class Fork(NamedTuple):
+    """A copy of a thread, which is to bank or wrap up in its place."""
+
+    thread: str
+    title: str
+    session: str
+    kind: str
+    """ "bank" or "wrap-up"."""
+    parent: str
+    effort: str
+
+
+class AgentCommand(NamedTuple):
+    """How to run an agent."""
+
+    argv: list[str]
+    then: tuple[str, ...] = ()
+    """The command that stores a fork's answer, where the fork cannot."""
+    is_users_own: bool = False
+    """Whether it runs the user's own bank command, which writes the session file itself."""
+
+
+class Agent(ABC):
+    name: str
+    """The agent's name in JSON, in `--agent` and in the `launch.NAME` setting."""
+    title: str
+    """The agent's name on screen."""
+    thread_variable: str
+    """The variable in which the agent tells a command which thread runs it."""
+    chooses_ids = False
+    """Whether it ignores the id that Cockpit offers. Its first prompt must then name the launch."""
+    input_box: InputBox | None = None
+    """None if Cockpit has no safe way to type into its terminal."""
+    deletes_transcripts = False
+    """Whether it deletes a transcript some time after its last use."""
+    is_analysed = False
+    """Whether preferences may be learned from its threads, which sends them to a model."""
+
+    # Finding and reading threads.
+
+    @abstractmethod
+    def transcript_finder(self, workspace: Workspace) -> TranscriptFinder: ...
+
+    @abstractmethod
+    def owns(self, path: Path) -> bool:
+        """Whether the file's name is that of one of this agent's transcripts."""
+
+    @abstractmethod
+    def files_at(self, path: Path, *, subagents: bool) -> list[TranscriptFile]:
+        """A transcript that may lie anywhere, and then those of its subagents."""
+
+    @abstractmethod
+    def read_head(self, path: Path) -> Head: ...
+
+    @abstractmethod
+    def read_tail(self, path: Path) -> Tail: ...
+
+    @abstractmethod
+    def reader(self) -> "type[TranscriptReader]":
+        """The class that reads a whole transcript for the index."""
+
+    def first_folder(self, path: Path) -> str:
+        """The folder in which the thread began."""
+        return self.read_head(path).cwd
+
+    # The state of threads.
+
+    @abstractmethod
+    def process_finder(self, workspace: Workspace) -> ProcessFinder: ...
+
+    # Starting, reopening and forking threads.
+
+    @abstractmethod
+    def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand: ...
+
+    @abstractmethod
+    def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand: ...
+
+    @abstractmethod
+    def fork(self, workspace: Workspace, fork: Fork) -> AgentCommand: ...
+
+    def reopen_by_hand(self, workspace: Workspace, thread: str) -> list[str]:
+        """What the user would type to reopen a thread without Cockpit."""
+        return self.reopen(workspace, thread).argv
+
+    def account_variables(self, workspace: Workspace, earlier: Path | None) -> dict[str, str]:
+        """The variables that put a thread in the same account as the `earlier` transcript."""
+        return {}
+
+    def terminal_variables(self, argv: list[str]) -> dict[str, str]:
+        """The variables that the thread of this command needs besides its terminal's."""
+        return {}
+
+    def skill_command(self, workspace: Workspace, skill: str, session: str, *, has_plugin: bool) -> str:
+        """What the user can type in a thread to run one of Cockpit's skills, or "" if nothing would."""
+        return ""
+
+    def as_prompt(self, text: str) -> str:
+        """The user's words, changed only as far as needed for the agent not to take them for a command."""
+        return text
