@@ -15,7 +15,17 @@ from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import drafts_folder
 from cockpit.base.files.paths import is_inside
 from cockpit.base.files.text import Document, read_document
-from cockpit.cli.common import command, json_option, report, say, session_argument, warn, workspace
+from cockpit.cli.common import (
+    command,
+    confirm,
+    json_option,
+    report,
+    say,
+    session_argument,
+    warn,
+    workspace,
+    yes_option,
+)
 from cockpit.core.actions import bank as banking
 from cockpit.core.actions import wrap_up as wrapping
 from cockpit.core.sessions import outbox
@@ -189,6 +199,8 @@ def wrap_up(
     lines += [f"Unresolved: {len(wrapped.unresolved) or 'nothing'}"]
     lines += [phrases.quotation(f"- {phrases.shorten(item, 200)}") for item in wrapped.unresolved[:30]]
     lines += [f"`cockpit commit {session.id}` would commit: {', '.join(to_commit)}"] if to_commit else []
+    if warning := wrapping.secret_warning(survey, wrapped.to_commit):
+        warn(warning)
     data = {
         "session": session.id,
         "banked": banked is not None,
@@ -202,11 +214,13 @@ def wrap_up(
 
 @command("commit")
 @session_argument
+@yes_option
 @json_option
-def commit(number: str | None, as_json: bool) -> None:
+def commit(number: str | None, yes: bool, as_json: bool) -> None:
     """Commit the session file, today's digest and the status log, and nothing else."""
     survey = Survey(workspace())
-    made, paths = wrapping.commit(survey, meant_session(survey, number, calling_thread()))
+    session = meant_session(survey, number, calling_thread())
+    made, paths = wrapping.commit(survey, session, lambda question: confirm(question, yes))
     files = [survey.workspace.relative(path) for path in paths]
     report(as_json, {"commit": made, "files": files}, f"Committed {made}: {', '.join(files)}")
 

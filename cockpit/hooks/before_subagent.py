@@ -61,10 +61,12 @@ def _review(event: HookEvent, workspace: Workspace) -> tuple[str | None, str]:
     deadline = time.monotonic() + min(config.fanout_review_seconds, _LONGEST_REVIEW)
     try:
         from cockpit.agents.llm.caller import Caller
+        from cockpit.base.files.secrets import mask
         from cockpit.features.staff.jury import review
 
         caller = Caller(workspace, "review:subagent", deadline=deadline)
-        done = review(caller, "prompt", str(event.inner("tool_input").get("prompt")), config.fanout_review)
+        prompt = mask(str(event.inner("tool_input").get("prompt")))
+        done = review(caller, "prompt", prompt, config.fanout_review)
     except Exception as error:
         log_failure(event.name, error)
         return None, ""

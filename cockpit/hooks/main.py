@@ -54,6 +54,10 @@ def _respond(arguments: list[str], data: bytes) -> str:
         from cockpit.hooks.turns import send_queued_reply
 
         send_queued_reply(event)
+    if event.name == "Stop" and event.in_workspace:
+        from cockpit.hooks.turns import keep_threads
+
+        keep_threads(event)
     return json.dumps(answer) if answer else ""
 
 

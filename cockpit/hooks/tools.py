@@ -80,6 +80,7 @@ def _log_fanout(event: HookEvent, tool: str) -> None:
     from cockpit.agents.claude.user_setup import user_hooks
     from cockpit.base.files import jsonl
     from cockpit.base.files.dates import iso
+    from cockpit.base.files.secrets import mask
     from cockpit.base.workspace.workspace import open_workspace
 
     workspace = open_workspace(event.root)
@@ -91,7 +92,7 @@ def _log_fanout(event: HookEvent, tool: str) -> None:
     record = {
         "session": owner[0] if owner else event.thread,
         "ts": iso(time.time() - (took / 1000 if isinstance(took, int | float) else 0)),
-        "task_subject": str(given.get("subject") or given.get("description") or "")[:200],
+        "task_subject": mask(str(given.get("subject") or given.get("description") or ""), quick=True)[:200],
         "parent_session": event.thread,
         "tool": tool,
         "tool_use_id": call,

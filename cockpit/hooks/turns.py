@@ -134,27 +134,10 @@ def on_own_resume(event: HookEvent, number: str) -> None:
 def on_stop(event: HookEvent) -> dict[str, Any] | None:
     event.record_window()
     survey = Survey(open_workspace(event.root))
-    try:
-        _end_turn(event, survey)
-    finally:
-        _keep_threads(survey, event.thread)
-    return None
-
-
-def _keep_threads(survey: Survey, own: str) -> None:
-    """Other threads are kept too once they are a day old, since no hook follows a turn that was cut off."""
-    threads = survey.threads
-    if survey.workspace.config.keep:
-        threads.read([own])
-        closed = [one for one in survey.candidates() if 0 < threads.modified(one) < survey.now - DAY]
-        threads.read(one for one in closed if not threads.is_kept(one))
-
-
-def _end_turn(event: HookEvent, survey: Survey) -> None:
     _prepare_reminders(survey)
     binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
     if binding.role or len(owners) > 1:
-        return
+        return None
     session = owners[0] if owners else None
     has_work = session is None or bool(prepare_line(survey, event.thread, session))
     if has_work and not event.scripted:
@@ -167,6 +150,19 @@ def _end_turn(event: HookEvent, survey: Survey) -> None:
         from cockpit.core.sessions.header_edits import register_thread
 
         register_thread(session, event.thread, _REASONS.get(binding.how, binding.how) or "resume", survey.now)
+    return None
+
+
+def keep_threads(event: HookEvent) -> None:
+    """Other threads are kept too once they are a day old, since no hook follows a turn that was cut off."""
+    workspace = open_workspace(event.root)
+    if not workspace.config.keep:
+        return
+    survey = Survey(workspace)
+    threads = survey.threads
+    threads.read([event.thread])
+    closed = [one for one in survey.candidates() if 0 < threads.modified(one) < survey.now - DAY]
+    threads.read(one for one in closed if not threads.is_kept(one))
 
 
 def send_queued_reply(event: HookEvent) -> None:

@@ -61,3 +61,9 @@ def add(state: str | os.PathLike[str], thread: str, path: str, given: "dict[str,
     state_file.create(os.path.join(folder(state), f"{time.time_ns()}-{os.getpid()}.json"), record)
     for oldest in waiting(state)[:-_MOST]:
         remove(oldest)
+
+
+def drop_thread(state: str | os.PathLike[str], thread: str) -> None:
+    for path in waiting(state):
+        if read(path).get("thread") == thread:
+            remove(path)

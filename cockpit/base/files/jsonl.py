@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
+from cockpit.base.files.atomic import rewrite
 from cockpit.base.files.decoding import decode, exact_name
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json, plain_keys
@@ -50,6 +51,34 @@ def fingerprint(file: BinaryIO, offset: int) -> bytes:
     head = file.read(min(offset, _SEAM * 4))
     file.seek(max(0, offset - _SEAM * 4))
     return head + file.read(min(offset, _SEAM * 4))
+
+
+def blank(path: Path, field: str, whose: dict[str, str]) -> None:
+    """This empties one field in each line that has the values `whose`. No other line changes."""
+
+    def without(line: str) -> str:
+        if not all(value in line for value in whose.values()):
+            return line
+        try:
+            record = parse_json(line)
+        except ValueError:
+            return line
+        if not (isinstance(record, dict) and record.get(field) and whose.items() <= record.items()):
+            return line
+        ending = "\r" if line.endswith("\r") else ""
+        return json.dumps(record | {field: ""}, separators=(",", ":")) + ending
+
+    def change(data: bytes | None) -> bytes | None:
+        if not data:
+            return None
+        encoding = _encoding(data[:4096])
+        errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+        whole = data.decode(encoding, errors)
+        text = whole.removeprefix("\ufeff")
+        mark = whole.removesuffix(text)
+        return (mark + "\n".join(map(without, text.split("\n")))).encode(encoding, errors)
+
+    rewrite(path, change)
 
 
 def _encoding(head: bytes) -> str:

@@ -7,7 +7,7 @@ Nothing is judged by how random it looks, so commit hashes and UUIDs stay.
 import functools
 import importlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 MASK = "[masked]"
@@ -50,7 +50,13 @@ def _then_value(lead: str, bare: str = _WORD) -> str:
     return lead + _VALUE.replace("{bare}", bare)
 
 
-_BY_CONTEXT = (
+def _whole_key(shapes: Iterable[str]) -> str:
+    """Some shapes cover only a key's start, so the rest of the word goes with it."""
+    return rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)"
+
+
+_OWN_PATTERNS = (
+    _whole_key(_MORE_KEYS),
     _then_value(rf"{_NAME}=(?![=>])"),
     _then_value(rf"""{_NAME}["']?[ \t]*+(?::=|=>|[:=]|is )[ \t]*+""", _WORD_WITH_DIGIT),
     _then_value(r"(?im:passw(?:or)?d[ \t]*+[:=][ \t]*+(?=\S{4,200}[ \t\r]*+$))"),
@@ -73,19 +79,19 @@ _MAY_HOLD_A_KEY = re.compile(r"[\w-]{16}")
 
 @functools.cache
 def _provider_keys() -> re.Pattern[str]:
-    shapes = list(_MORE_KEYS)
+    shapes = []
     for detector in _DETECTORS:
         module, name = detector.split(".")
         known = getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), name).denylist
         shapes += [shape.pattern for shape in known]
-    # Some shapes cover only a key's start, so the rest of the word goes with it.
-    return re.compile(rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)")
+    return re.compile(_whole_key(shapes))
 
 
-def find_secrets(text: str) -> Iterator[tuple[int, int]]:
+def find_secrets(text: str, *, quick: bool = False) -> Iterator[tuple[int, int]]:
     """This yields where each secret starts and ends, in order and without overlaps."""
+    candidates = _candidates(text, quick)
     spans = sorted(
-        (found.span(group) for found, group in _candidates(text) if not _STAND_IN.fullmatch(found[group])),
+        (found.span(group) for found, group in candidates if not _STAND_IN.fullmatch(found[group])),
         key=lambda span: (span[0], -span[1]),
     )
     reached = 0
@@ -95,20 +101,23 @@ def find_secrets(text: str) -> Iterator[tuple[int, int]]:
             reached = end
 
 
-def _candidates(text: str) -> Iterator[tuple[re.Match[str], str]]:
-    patterns: list[str | re.Pattern[str]] = list(_BY_CONTEXT)
+def _candidates(text: str, quick: bool) -> Iterator[tuple[re.Match[str], str]]:
+    patterns: list[str | re.Pattern[str]] = list(_OWN_PATTERNS)
     # The library takes a tenth of a second to import, which most short texts can be spared.
-    if _MAY_HOLD_A_KEY.search(text):
+    if not quick and _MAY_HOLD_A_KEY.search(text):
         patterns.append(_provider_keys())
     for pattern in patterns:
         for found in re.finditer(pattern, text):
             yield found, str(found.lastgroup)
 
 
-def mask(text: str, stand_in: Callable[[str], str] = lambda _: MASK) -> str:
-    """The text comes back with a stand-in for each secret. Mask a text before cutting it short."""
+def mask(text: str, stand_in: Callable[[str], str] = lambda _: MASK, *, quick: bool = False) -> str:
+    """The text comes back with a stand-in for each secret. Mask a text before cutting it short.
+
+    A quick hook, which may load no library, passes `quick` and so knows only the keys that are listed here.
+    """
     parts, reached = [], 0
-    for start, end in find_secrets(text):
+    for start, end in find_secrets(text, quick=quick):
         parts += [text[reached:start], stand_in(text[start:end])]
         reached = end
     return "".join(parts) + text[reached:]

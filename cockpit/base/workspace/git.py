@@ -168,3 +168,8 @@ def commits_to_take(root: Path, ref: str, limit: Deadline) -> list[list[str]]:
     options = ("--right-only", "--cherry-pick", "--no-merges", "--reverse", "--no-show-signature")
     log = demand(root, limit, "log", *options, "--format=%H %as %s", f"HEAD...{ref}", "--")
     return [line.split(" ", 2) for line in log.split("\n") if line]
+
+
+def committed_text(path: Path) -> str:
+    """This gives the file as HEAD has it, and nothing if HEAD lacks it."""
+    return ask(path.parent, "cat-file", "blob", f"HEAD:./{path.name}")

@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.secrets import mask
 from cockpit.base.files.state_records import Time
 from cockpit.base.system.programs import runnable
 from cockpit.base.workspace.workspace import Workspace
@@ -90,7 +91,7 @@ class Alerts:
 
     def send(self, piece: Advice) -> None:
         """To the desktop and the user's own command. The app does the rest."""
-        text = phrases.clean(phrases.shorten(piece.text, 300))
+        text = phrases.clean(phrases.shorten(mask(piece.text), 300))
         env = {
             "COCKPIT_ALERT_SESSION": piece.row.id,
             "COCKPIT_ALERT_KIND": piece.kind,

@@ -10,6 +10,7 @@ from cockpit.agents.claude.permissions import decision_for, describe, took_effec
 from cockpit.agents.requests import Answer, Asked
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
+from cockpit.base.files.secrets import mask
 from cockpit.base.system.doorbell import ring
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.requests.held import Held, HeldFile
@@ -74,30 +75,31 @@ def waiting_for(workspace: Workspace, request: str) -> Asked:
     raise CockpitError(IN_ITS_TERMINAL if is_listed else _GONE)
 
 
-def _hand_over(file: HeldFile, given: Answer) -> Held:
+def _hand_over(file: HeldFile, given: Answer) -> tuple[Held, float]:
+    """This returns the request with its decision, and when the hook took that."""
     with file.edit() as held:
-        if not len(held) or "over" in held or "decision" in held or not file.hook.is_held():
+        if not len(held) or "decision" in held or not file.hook.is_held():
             raise CockpitError(_GONE)
         held["decision"] = decision_for(given, held["tool"], held["given"], held["suggestions"])
     ring(file.bell)
     deadline = time.monotonic() + _HOOK_ANSWERS
     while file.hook.is_held() and time.monotonic() < deadline:
         time.sleep(0.005)
-    with file.edit() as held:
+    with file.edit() as left:
         # A hook that is stuck must not find this answer later.
-        decision = held["decision"] if "taken" in held else held.pop("decision", None)
-    if not (decision and "taken" in held):
+        left.pop("decision", None)
+    if not (receipt := file.receipt()):
         raise CockpitError(_GONE)
-    return held
+    return held, receipt["taken"]
 
 
-def _is_seen(held: Held) -> bool:
+def _is_seen(held: Held, taken: float) -> bool:
     """The terminal can still win in the last instant, so what counts is what the transcript then shows."""
     deadline, settled = time.monotonic() + _THREAD_ACTS, []
     while time.monotonic() < deadline:
         calls = alike(recent_calls(held["transcript"]), held["tool"], held["given"])
         settled = [call for call in calls if call.settled >= held["since"]]
-        ours = [call for call in settled if call.settled >= held["taken"] - 0.001]
+        ours = [call for call in settled if call.settled >= taken - 0.001]
         if any(took_effect(held["decision"], call.refusal, call.answers) for call in ours):
             return True
         if settled and all(call.settled for call in calls):
@@ -111,19 +113,19 @@ def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tu
     insist_on_a_person(workspace)
     asked = waiting_for(workspace, request)
     _check(asked, given)
-    held = _hand_over(HeldFile(workspace.state, request), given)
-    seen, done = _is_seen(held), (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
+    held, taken = _hand_over(HeldFile(workspace.state, request), given)
+    seen, done = _is_seen(held, taken), (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
     rules = f"For the rest of that thread it may also use {', '.join(asked.rules)}." * (
         given.verb == "always"
     )
     chosen = " → " * bool(given.choices) + "; ".join(", ".join(share) for share in given.choices)
-    subject = f"{shorten(asked.line, 100)}{chosen}"
+    subject = f"{shorten(mask(asked.line), 100)}{chosen}"
     opening = done.capitalize() if seen else "The thread has your answer, but was not yet seen to act on it"
     told = f"{opening}: {subject} {rules}".strip()
     try:
         session = session_of(Survey(workspace), held["thread"])
         recorder = Recorder(TimelineFolders(workspace), session, held["thread"])
-        recorder.answer(done, f"{subject} {rules}".strip(), origin, held["taken"])
+        recorder.answer(done, f"{subject} {rules}".strip(), origin, taken)
     except CockpitError as error:
         told += f" The timeline could not be written: {error}"
     return told, seen

@@ -1,10 +1,13 @@
 """Closing the day on a session: its digest, and a commit of only the files that Cockpit wrote."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files.dates import day_start, local_day
 from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.secrets import find_secrets
+from cockpit.base.files.text import read_document
 from cockpit.base.workspace import git
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.digest import digest_path, write_digest
@@ -64,9 +67,31 @@ def wrap_up(survey: Survey, session: Session, feedback: str = "", caller: str | 
     return WrappedUp(digest, skills, unresolved, to_commit)
 
 
-def commit(survey: Survey, session: Session) -> tuple[str, list[Path]]:
+def _new_secret(path: Path) -> int | None:
+    """This gives the first line with a secret that is not committed yet."""
+    text, committed = read_document(path).text, git.committed_text(path)
+    known = {committed[start:end] for start, end in find_secrets(committed)}
+    for start, end in find_secrets(text):
+        if text[start:end] not in known:
+            return text.count("\n", 0, start) + 1
+    return None
+
+
+def secret_warning(survey: Survey, paths: list[Path]) -> str:
+    """The warning names the places and never the secret. It is empty if there is none."""
+    lines = {path: _new_secret(path) for path in paths if path.is_file()}
+    places = [f"{survey.workspace.relative(path)}:{line}" for path, line in lines.items() if line]
+    if not places:
+        return ""
+    return f"The commit would hold what looks like a password or a key, in {', '.join(places)}."
+
+
+def commit(survey: Survey, session: Session, insist: Callable[[str], None]) -> tuple[str, list[Path]]:
+    """`insist` puts a question to the user, and raises unless they say yes."""
     paths = _uncommitted(survey, session)
     if not paths:
         raise CockpitError("Nothing to commit: the files are unchanged, ignored, or not in a git repository.")
+    if warning := secret_warning(survey, paths):
+        insist(f"{warning} Commit it all the same?")
     message = f"Wrap up session {session.label}, {local_day(survey.now)}"
     return git.commit(survey.workspace.root, paths, message), paths

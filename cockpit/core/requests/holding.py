@@ -9,7 +9,7 @@ from typing import Any
 from cockpit.agents.claude.calls import alike, recent_calls
 from cockpit.base.files.paths import stamp
 from cockpit.base.system.doorbell import Doorbell
-from cockpit.core.requests.held import Held, HeldFile, held_files, open_app_lock, prepare_folder
+from cockpit.core.requests.held import Held, HeldFile, call_of, open_app_lock, prepare_folder, receipts
 
 SUBAGENT_PATIENCE = 29
 _LOOK_EVERY, _DIALOG_OPENS = 1.0, 3.0
@@ -39,12 +39,10 @@ class _Vigil:
         held = self._held
         calls = alike(recent_calls(held["transcript"]), held["tool"], held["given"])
         settled = sum(call.settled >= held["since"] for call in calls)
-        others = filter(None, (file.read() for file in held_files(self._state))) if settled else ()
-        same = ("transcript", "tool", "given")
-        return settled > sum(
-            other.get("taken", 0) >= held["since"] and all(other.get(key) == held.get(key) for key in same)
-            for other in others
-        )
+        if not settled:
+            return False
+        call, since = call_of(held), held["since"]
+        return settled > sum(one["call"] == call and one["taken"] >= since for one in receipts(self._state))
 
 
 def hold(
@@ -55,28 +53,30 @@ def hold(
     if not vigil.is_wanted():
         return None
     prepare_folder(state, held["since"])
-    bell, decision = Doorbell(file.bell), None
-    with file.hook:
-        try:
-            file.create(held)
-            written, looked = stamp(file.path), time.monotonic()
-            # The answer may have come before that stamp was taken.
-            decision = (file.read() or held).get("decision")
-            while not decision:
-                bell.wait(_LOOK_EVERY)
-                if stamp(file.path) != written:
-                    decision = (file.read() or held).get("decision")
+    try:
+        with file.hook:
+            return _wait(file, held, vigil, is_orphan)
+    finally:
+        if not file.receipt():
+            file.discard()
+
+
+def _wait(file: HeldFile, held: Held, vigil: _Vigil, is_orphan: Callable[[], bool]) -> dict[str, Any] | None:
+    bell = Doorbell(file.bell)
+    try:
+        file.create(held)
+        written, looked = stamp(file.path), time.monotonic()
+        # The answer may have come before that stamp was taken.
+        decision = (file.read() or held).get("decision")
+        while not decision:
+            bell.wait(_LOOK_EVERY)
+            if stamp(file.path) != written:
+                decision = (file.read() or held).get("decision")
+                break
+            if time.monotonic() - looked >= _LOOK_EVERY:
+                looked = time.monotonic()
+                if is_orphan() or not vigil.is_wanted():
                     break
-                if time.monotonic() - looked >= _LOOK_EVERY:
-                    looked = time.monotonic()
-                    if is_orphan() or not vigil.is_wanted():
-                        break
-            decision = decision if decision and vigil.is_wanted() else None
-        finally:
-            bell.close()
-            with file.edit() as stored:
-                if len(stored):
-                    stored["over"] = time.time()
-                    if decision:
-                        stored["taken"] = stored["over"]
-    return decision
+    finally:
+        bell.close()
+    return decision if decision and vigil.is_wanted() and file.take() else None

@@ -56,15 +56,17 @@ def session_of(survey: Survey, thread: str) -> str | None:
 
 def _held(survey: Survey, covered: set[str]) -> Iterator[WaitingRequest]:
     from cockpit.agents.claude.permissions import describe
-    from cockpit.core.requests.held import held_files
+    from cockpit.core.requests.held import held_files, receipts, sweep_requests
 
-    for file in held_files(survey.workspace.state):
+    state = survey.workspace.state
+    sweep_requests(state, survey.now)
+    covered.update(one["thread"] for one in receipts(state) if survey.now - one["taken"] < _SETTLING)
+    for file in held_files(state):
         if (held := file.read()) is None:
             continue
-        thread, waits = held["thread"], not ("over" in held or "decision" in held) and file.hook.is_held()
-        if waits or survey.now - held.get("taken", 0) < _SETTLING:
+        thread = held["thread"]
+        if "decision" not in held and file.hook.is_held():
             covered.add(thread)
-        if waits:
             asked = describe(held["tool"], held["given"], held["suggestions"])
             session, folder, can = (
                 session_of(survey, thread),

@@ -3,6 +3,7 @@
 import os
 
 from cockpit.base.files import state_file
+from cockpit.base.files.atomic import remove
 from cockpit.base.files.state_records import Count, LeanDict, Time
 
 TYPE_CHECKING = False
@@ -61,6 +62,10 @@ def update_status(state: str | os.PathLike[str], thread: str, values: ThreadStat
     with edit_status(state, thread) as status:
         status.update(values)
     return status
+
+
+def remove_status(state: str | os.PathLike[str], thread: str) -> None:
+    remove(_path(state, thread))
 
 
 def _path(state: str | os.PathLike[str], thread: str) -> str:

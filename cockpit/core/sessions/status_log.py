@@ -52,12 +52,14 @@ def status_log(workspace: Workspace) -> jsonl.Log[StatusLine]:
 def log_bank(
     workspace: Workspace, session: Session, thread: str | None, summary: str, files: Sequence[str], now: float
 ) -> None:
+    from cockpit.base.files.secrets import mask
+
     record = {
         "session": session.id,
         "ts": iso(now),
         "thread": thread,
         "status": session.status,
-        "summary": summary,
+        "summary": mask(summary),
         "files_touched": list(files),
     }
     jsonl.append(workspace.path(workspace.config.status_log), record)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cockpit.base.files import jsonl
+from cockpit.base.files.secrets import mask
 from cockpit.core.timeline.entry import skill_name
 from cockpit.core.timeline.fields import utc
 from cockpit.core.timeline.folders import TimelineFolders
@@ -45,11 +46,11 @@ class Recorder:
         return True
 
     def bank(self, summary: str, ts: float) -> None:
-        self._append("bank", "bank", ts, outcome="success", title=summary[:200])
+        self._append("bank", "bank", ts, outcome="success", title=mask(summary)[:200])
 
     def answer(self, outcome: str, subject: str, origin: str, ts: float) -> None:
         self._append(
-            "answer", "answer", ts, outcome=outcome, title=f"From {origin}: {subject}"[:300], via=origin
+            "answer", "answer", ts, outcome=outcome, title=f"From {origin}: {mask(subject)}"[:300], via=origin
         )
 
     def compaction(self, ts: float) -> None:

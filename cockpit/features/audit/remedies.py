@@ -11,6 +11,7 @@ from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
+from cockpit.base.files.secrets import mask
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.audit.report import AuditFinding, dismiss_habit
 from cockpit.features.audit.shell import commands_in, without_folder, without_secrets
@@ -33,7 +34,7 @@ class Remedy(NamedTuple):
 
 
 def _skill(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
-    prompts = list(dict.fromkeys(step.text for step in finding.habit.steps))[-6:]
+    prompts = list(dict.fromkeys(mask(step.text) for step in finding.habit.steps))[-6:]
     # In a skill, these three would run a command, attach a file and take an argument.
     fullest = re.sub(r"!(?=`)|(?<=```)!|(?<!\S)@|\$(?=ARGUMENTS|\d|\{)", r"\g<0> ", max(prompts, key=len))
     fullest = fullest.replace("```! ", "``` ")

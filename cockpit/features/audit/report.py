@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.secrets import mask
 from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
@@ -121,10 +122,13 @@ def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
             before = sum(len(old.steps) for old in earlier if _is_same(habit, _marks(old)))
             sessions = sorted(filter(None, set(map(survey.owner_of, {step.thread for step in habit.steps}))))
             evidence = [
-                f"{short(step.ts, survey.now)}, thread {step.thread[:8]}: {phrases.shorten(step.text, 160)}"
+                f"{short(step.ts, survey.now)}, thread {step.thread[:8]}: "
+                + phrases.shorten(mask(step.text), 160)
                 for step in sorted(habit.steps)[-5:]
             ]
-            findings.append(AuditFinding(habit, before, sessions, evidence))
+            findings.append(
+                AuditFinding(habit._replace(message=mask(habit.message)), before, sessions, evidence)
+            )
     trend = []
     for kind in FIXES:
         now, then = (sum(len(h.steps) for h in side if h.kind == kind) for side in (habits, earlier))

@@ -9,6 +9,7 @@ from cockpit.base.files.dates import DAY, iso
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.recent_records import recent
+from cockpit.base.files.secrets import mask_all
 from cockpit.base.files.text import Document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
@@ -47,7 +48,7 @@ def export(workspace: Workspace, folder: Path) -> list[Path]:
     for name in reports:
         _check_ours(folder / name, read_bytes(folder / name))
     for name, report in reports.items():
-        _write(folder / name, {"generator": _MARK, "generated": iso(board.now), **report})
+        _write(folder / name, {"generator": _MARK, "generated": iso(board.now), **mask_all(report)})
     return [folder / name for name in reports]
 
 

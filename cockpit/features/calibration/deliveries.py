@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.paths import listing
+from cockpit.base.files.secrets import mask
 from cockpit.base.files.state_records import Count, LeanDict, Number, Time
 from cockpit.features.calibration import phrasings, places, rows
 from cockpit.features.calibration.matching import PreferenceMatch
@@ -28,7 +29,9 @@ class _Spooled(LeanDict):
 def spool(thread: str, turn: int, at: float, prompt: str, matches: Sequence[PreferenceMatch]) -> None:
     """A file of its own for each prompt, so that no number of threads can get in each other's way."""
     scores = {match.row.uid: match.score for match in matches}
-    record = _Spooled(thread=thread, turn=turn, at=at, prompt=prompt[:_PROMPT], rows=scores)
+    record = _Spooled(
+        thread=thread, turn=turn, at=at, prompt=mask(prompt[: 2 * _PROMPT], quick=True)[:_PROMPT], rows=scores
+    )
     state_file.create(os.path.join(places.spool_folder(), f"{at:.3f}-{os.urandom(8).hex()}.json"), record)
 
 

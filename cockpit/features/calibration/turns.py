@@ -10,6 +10,7 @@ from cockpit.agents.claude.tail import tool_lines
 from cockpit.agents.index.catalog import ask_file
 from cockpit.agents.index.conversation import said_backward
 from cockpit.agents.transcript import Said, ThreadSummary
+from cockpit.base.files.secrets import mask
 
 USER, ASSISTANT = "user", "assistant"
 _CORRECTION = re.compile(
@@ -59,7 +60,9 @@ def read_turns(path: Path, *, tools: bool = False) -> list[Turn]:
             who = USER if one.who == transcript.USER else ASSISTANT
             parts, waiting = [*(waiting if who == ASSISTANT else []), one.text], []
             turns.append((Turn(len(turns) + 1, who, one.ts, ""), parts, one.turn))
-    return [replace(turn, text="\n".join(parts)) for turn, parts, place in turns if place not in rewound]
+    return [
+        replace(turn, text=mask("\n".join(parts))) for turn, parts, place in turns if place not in rewound
+    ]
 
 
 def as_text(turns: list[Turn]) -> str:

@@ -11,6 +11,7 @@ from cockpit.agents.claude.eval_runner import CASE_SETTINGS, GRADERS
 from cockpit.base.files.atomic import create
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.paths import is_inside, listing
+from cockpit.base.files.secrets import mask
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace import trust
 from cockpit.base.workspace.workspace import Workspace
@@ -148,6 +149,7 @@ def name_for(text: str) -> str:
 
 
 def case_files(workspace: Workspace, suite: str, prompt: str, expected: str) -> dict[Path, str]:
+    prompt, expected = mask(prompt), mask(expected)
     folder = folder_of(workspace, suite) / f"{name_for(prompt)}-{digest_of([prompt, expected])[:4]}"
     return {
         folder / "graders/expected.md": f"---\ntype: llm\n---\n\n{expected}\n",

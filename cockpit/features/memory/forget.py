@@ -2,21 +2,37 @@
 
 import os
 
+from cockpit.agents.claude import edit_queue
 from cockpit.agents.index.forget import forget_words
+from cockpit.base.files import jsonl
 from cockpit.base.workspace.root import root_around
+from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.core.requests import queue
+from cockpit.core.requests.held import sweep_requests
+from cockpit.core.sessions.status_file import remove_status
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.timeline.folders import TimelineFolders
+from cockpit.core.timeline.log import NAME, OURS
 from cockpit.features.memory.insights import remove_insights
 from cockpit.features.memory.recall.engine import notes_index
 
 
-def forget_thread(survey: Survey, thread: str) -> None:
-    workspace = survey.workspace
-    folders = {source.summary.head.cwd for source in survey.threads.sources(thread).values()}
-    forget_words(survey.threads.index, thread, survey.now)
-    for root in {str(workspace.root), *map(root_around, filter(os.path.isdir, folders))}:
-        if remove_insights(root, thread):
-            notes_index(root).delete()
+def _forget_in(workspace: Workspace, thread: str, now: float) -> None:
+    edit_queue.drop_thread(workspace.state, thread)
+    remove_status(workspace.state, thread)
+    sweep_requests(workspace.state, now)
     for reply in queue.read_queue(workspace):
         if reply.thread == thread:
             queue.change(workspace, reply.id, drop=True)
+    if remove_insights(workspace.root, thread):
+        notes_index(str(workspace.root)).delete()
+    jsonl.blank(workspace.path(workspace.config.fanout_log), "task_subject", {"parent_session": thread})
+    for path in TimelineFolders(workspace).files(NAME):
+        jsonl.blank(path, "title", {"event": "answer", "source": OURS, "session": thread})
+
+
+def forget_thread(survey: Survey, thread: str) -> None:
+    folders = {source.summary.head.cwd for source in survey.threads.sources(thread).values()}
+    forget_words(survey.threads.index, thread, survey.now)
+    for root in {str(survey.workspace.root), *map(root_around, filter(os.path.isdir, folders))}:
+        _forget_in(open_workspace(root), thread, survey.now)

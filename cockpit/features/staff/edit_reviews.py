@@ -10,6 +10,8 @@ from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import phrases
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.secrets import mask
+from cockpit.base.workspace import git
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.status_file import edit_status
@@ -33,9 +35,13 @@ def switch(workspace: Workspace, on: bool) -> None:
 
 
 def _diff(workspace: Workspace, edit: edit_queue.QueuedEdit) -> str:
+    """A file that git ignores, such as `.env`, is not sent at all."""
+    path = workspace.path(edit.get("path", ""))
+    if git.is_ignored(git.top_folder(path) or workspace.root, path):
+        return ""
     name, lines = workspace.relative(edit.get("path", "")), list[str]()
     for old, new in edit.get("changes", ()):
-        lines += difflib.unified_diff(old.splitlines(), new.splitlines(), name, name, lineterm="")
+        lines += difflib.unified_diff(mask(old).splitlines(), mask(new).splitlines(), name, name, lineterm="")
     return "\n".join(lines)[: LONGEST // 2]
 
 

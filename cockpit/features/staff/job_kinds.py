@@ -4,6 +4,8 @@ import os
 import time
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, Request
@@ -11,6 +13,7 @@ from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY, local_day
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.secrets import mask
 from cockpit.base.files.state_records import Time
 from cockpit.base.system.process import Deadline, run
 from cockpit.core.sessions import outbox
@@ -96,7 +99,7 @@ def _said_since(survey: Survey, session: Session, since: float) -> list[Said]:
     for thread, start, end in survey.filing.periods(session):
         if survey.threads.active_since(thread, since):
             said += [
-                t
+                replace(t, text=mask(t.text))
                 for t in survey.threads.conversation(thread, since=max(start, since), prompts=_EXCHANGES)
                 if t.ts <= end
             ]

@@ -6,6 +6,7 @@ from functools import cached_property
 from cockpit.agents.llm.records import ModelTool
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
+from cockpit.base.files.secrets import mask
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
@@ -71,8 +72,8 @@ class Lookups:
                     f"Context: {percent_words(row) or 'unknown'} ({row.level}). "
                     f"Unbanked: {unbanked_words(row) if row.unbanked else 'nothing'}.\n"
                     f"Last: {row.session.last_touch[:200]}\nNext: {row.session.pointer[:300]}"
-                    + "".join(f"\nIt {shorten(request.headline, 500)}" for request in row.requests)
-                    + f"\nIt seems to ask: {row.question}" * bool(row.question)
+                    + "".join(f"\nIt {shorten(mask(request.headline), 500)}" for request in row.requests)
+                    + f"\nIt seems to ask: {mask(row.question)}" * bool(row.question)
                 )
                 found.append(
                     self._sources.quote(f"Session {row.label}", facts, row.session.path, None, row.id)
