@@ -17,24 +17,25 @@ from benchmarks.figures import Figure
 from benchmarks.rig import rigged
 
 _PAGES, _IDLE = 10, 60
-_STATIC = ("cockpit.css", "cockpit.js", "live.js", "sending.js", "triage.js", "icon.svg")
+_STATIC = ("cockpit.css", "cockpit.js", "key.js", "live.js", "sending.js", "triage.js", "icon.svg")
 
 
 class _Page(threading.Thread):
     """What the page's script does: it fetches itself whenever the stream names a new edition."""
 
-    def __init__(self, port: int, cookie: str) -> None:
+    def __init__(self, port: int, cookie: str, key: str) -> None:
         super().__init__(daemon=True)
+        self._key = key
         self._port, self._cookie, self.text, self.fetched = port, cookie, b"", threading.Event()
 
     def get(self, path: str) -> http.client.HTTPResponse:
         connection = http.client.HTTPConnection("127.0.0.1", self._port)
-        connection.request("GET", path, headers={"Cookie": self._cookie})
+        connection.request("GET", path, headers={"Cookie": self._cookie, "Cockpit-Key": self._key})
         return connection.getresponse()
 
     def run(self) -> None:
         with contextlib.suppress(OSError, http.client.HTTPException):
-            for line in self.get("/events"):
+            for line in self.get(f"/events?key={self._key}"):
                 if line.strip() and b'"%s"' % line.split()[1] not in self.text:
                     self.text = self.get("/sessions").read()
                     self.fetched.set()
@@ -54,8 +55,10 @@ def open_pages(options: Namespace) -> Iterator[Figure]:
     ):
         try:
             link = urlsplit(next(line for line in server.stdout or () if line.startswith("http")).strip())
-            cookie = _Page(link.port or 0, "").get(link.path).getheader("Set-Cookie", "").partition(";")[0]
-            pages = [_Page(link.port or 0, cookie) for _ in range(_PAGES)]
+            welcome = _Page(link.port or 0, "", "").get(link.path)
+            cookie = welcome.getheader("Set-Cookie", "").partition(";")[0]
+            key = welcome.read().decode().partition('id="key" value="')[2].partition('"')[0]
+            pages = [_Page(link.port or 0, cookie, key) for _ in range(_PAGES)]
             for page in pages:
                 page.start()
             pages[0].wait_for("unbanked")

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import time
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.dates import DAY
@@ -21,6 +21,15 @@ class Device(TypedDict):
     id: str
     name: str
     since: Time
+    key: NotRequired[str]
+
+
+class Pass(NamedTuple):
+    """A device needs both halves, since its cookie also goes to every other port of the same host."""
+
+    cookie: str
+    key: str
+    """The page's script holds this, in storage that no other port can read."""
 
 
 class _Stored(TypedDict, total=False):
@@ -49,11 +58,11 @@ def new_link(address: str = "") -> str:
     return f"{stored['address']}/sign-in/{secret}"
 
 
-def sign_in(link: str, browser: str) -> str | None:
-    """The cookie for the device that opened the link, which is then spent."""
+def sign_in(link: str, browser: str) -> Pass | None:
+    """The pass for the device that opened the link, which is then spent."""
     if _hashed(link) not in state_file.load(_path(), _Stored).get("links", {}):
         return None
-    cookie, now = secrets.token_urlsafe(32), time.time()
+    given, now = Pass(secrets.token_urlsafe(32), secrets.token_urlsafe(32)), time.time()
     name = " ".join(
         [kind for kind in _KINDS if kind in browser][:1] + [k for k in _KINDS[6:] if k in browser][:1]
     )
@@ -61,10 +70,10 @@ def sign_in(link: str, browser: str) -> str | None:
         if stored.get("links", {}).pop(_hashed(link), 0) < now:
             return None
         name = name or phrases.as_typed(browser)[:40] or "A device"
-        stored.setdefault("devices", {})[_hashed(cookie)] = Device(
-            id=secrets.token_hex(3), name=name, since=now
+        stored.setdefault("devices", {})[_hashed(given.cookie)] = Device(
+            id=secrets.token_hex(3), name=name, since=now, key=_hashed(given.key)
         )
-    return cookie
+    return given
 
 
 def _current() -> dict[str, Device]:
@@ -72,8 +81,13 @@ def _current() -> dict[str, Device]:
     return {key: device for key, device in devices.items() if time.time() - device["since"] < DEVICE_LASTS}
 
 
-def is_signed_in(cookie: str) -> bool:
+def knows_cookie(cookie: str) -> bool:
     return _hashed(cookie) in _current()
+
+
+def is_signed_in(given: Pass) -> bool:
+    device = _current().get(_hashed(given.cookie))
+    return device is not None and device.get("key") == _hashed(given.key)
 
 
 def signed_in() -> list[Device]:

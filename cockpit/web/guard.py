@@ -29,6 +29,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _FREE_TRIES, _TRIES_A_MINUTE = 5, 30
+_LOCKED = "/locked"
 _SIGN_IN = "Open a new sign-in link on this device. `cockpit web link` prints one."
 
 
@@ -39,8 +40,13 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def cookie_of(request: Request) -> str:
-    return request.cookies.get(_cookie_name(), "")
+def pass_of(request: Request) -> devices.Pass:
+    """A browser's stream of events can carry no header, so its key is in its address."""
+    if request.scope["path"] == "/events":
+        key = request.query_params.get("key", "")
+    else:
+        key = request.headers.get("cockpit-key", "")
+    return devices.Pass(request.cookies.get(_cookie_name(), ""), key)
 
 
 def _cookie_name() -> str:
@@ -82,15 +88,18 @@ class Guard:
             return _refusal(request, 400, "This is not Cockpit's address. If it should be, set web.address.")
         if path.startswith("/static/") and request.method in ("GET", "HEAD"):
             return None
-        is_known = devices.is_signed_in(cookie_of(request))
+        given = pass_of(request)
         if path.startswith("/sign-in/") and request.method == "GET":
             browser = request.headers.get("user-agent", "")
-            if cookie := await asyncio.to_thread(devices.sign_in, path.removeprefix("/sign-in/"), browser):
-                return self._welcome(cookie)
-            if is_known:
+            if new := await asyncio.to_thread(devices.sign_in, path.removeprefix("/sign-in/"), browser):
+                return self._welcome(new)
+            if devices.knows_cookie(given.cookie):
                 return RedirectResponse("/", 303)
             return await self._slowly(request, f"This link has been used, or has expired. {_SIGN_IN}")
-        if not is_known:
+        if not devices.is_signed_in(given):
+            is_visit = request.method == "GET" and not given.key and path != _LOCKED
+            if is_visit and devices.knows_cookie(given.cookie):
+                return _opening(path, 401)
             return await self._slowly(request, f"This device is not signed in. {_SIGN_IN}")
         if request.method in ("GET", "HEAD"):
             return None
@@ -99,10 +108,11 @@ class Guard:
             return _refusal(request, 403, "That came from another site.")
         return _refusal(request, 403, "This server is read-only.") if self._door.read_only else None
 
-    def _welcome(self, cookie: str) -> Response:
-        response, is_secure = RedirectResponse("/", 303), self._address.scheme == "https"
+    def _welcome(self, new: devices.Pass) -> Response:
+        response = _opening("/", 200, new.key)
+        lasts, is_secure = int(devices.DEVICE_LASTS), self._address.scheme == "https"
         response.set_cookie(
-            _cookie_name(), cookie, int(devices.DEVICE_LASTS), secure=is_secure, httponly=True, samesite="lax"
+            _cookie_name(), new.cookie, lasts, secure=is_secure, httponly=True, samesite="lax"
         )
         return response
 
@@ -113,6 +123,12 @@ class Guard:
         self._wrong.append(now)
         await asyncio.sleep(min(1, max(0, recent - _FREE_TRIES) / 20))
         return _refusal(request, 429 if recent >= _TRIES_A_MINUTE else 401, message)
+
+
+def _opening(path: str, status: int, key: str = "") -> Response:
+    """A link that the user follows carries no key, so it gets a frame that tells nothing."""
+    blank = {"waiting": 0, "edition": "", "place": "", "demo": False, "read_only": False, "failures": {}}
+    return Response(render("opening", path=path, key=key, **blank), status, media_type="text/html")
 
 
 def _refusal(request: Request, status: int, message: str) -> Response:

@@ -23,7 +23,7 @@ from cockpit.features.calibration.places import store_path
 from cockpit.web import devices
 from cockpit.web.boards import Boards
 from cockpit.web.buttons import BUTTONS, NeedsYes, Press
-from cockpit.web.guard import Door, Guard, cookie_of
+from cockpit.web.guard import Door, Guard, pass_of
 from cockpit.web.pages import Pages, waiting
 from cockpit.web.rendering import render
 
@@ -61,10 +61,10 @@ class _Routes:
         return Response(shared.body, shared.status_code, media_type="text/html")
 
     async def events(self, request: Request) -> Response:
-        boards, cookie = self._boards, cookie_of(request)
+        boards, given = self._boards, pass_of(request)
 
         async def editions() -> AsyncIterator[str]:
-            while not boards.stopping.is_set() and devices.is_signed_in(cookie):
+            while not boards.stopping.is_set() and devices.is_signed_in(given):
                 # No board holds the preferences.
                 before, self._preferences = self._preferences, stamp(store_path())
                 if before != self._preferences:

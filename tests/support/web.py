@@ -22,13 +22,17 @@ def needed(found, what):
     return found
 
 
+def key_in(welcome):
+    return re.search(r'id="key" value="(.+?)"', welcome)[1]
+
+
 class Served:
     def __init__(self, *arguments, env=None):
         command = [sys.executable, "-m", "cockpit", *arguments]
         command += ["--port", "0"] * ("--port" not in arguments)
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
         self.link = next(line for line in self.process.stdout if line.startswith("http")).strip()
-        self.address, self.cookie = self.link.partition("/sign-in")[0], ""
+        self.address, self.cookie, self.key = self.link.partition("/sign-in")[0], "", ""
         self.port = urlsplit(self.link).port
 
     def __enter__(self):
@@ -41,16 +45,21 @@ class Served:
 
     def ask(self, path, form=None, **headers):
         """The response, with its `text`. A form is posted."""
-        own = {"Cookie": self.cookie} | ({} if form is None else {"Origin": self.address})
+        own = {"Cookie": self.cookie, "Cockpit-Key": self.key} | (
+            {} if form is None else {"Origin": self.address}
+        )
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             given = {name: value for name, value in (own | headers).items() if value}
-            connection.request("GET" if form is None else "POST", path, form and urlencode(form), given)
+            address = f"{path}?key={self.key}" if path == "/events" else path
+            connection.request("GET" if form is None else "POST", address, form and urlencode(form), given)
             response = connection.getresponse()
             response.text = (response.readline() if path == "/events" else response.read()).decode()
         return response
 
     def sign_in(self):
-        self.cookie = self.ask(urlsplit(self.link).path).getheader("Set-Cookie").partition(";")[0]
+        welcome = self.ask(urlsplit(self.link).path)
+        self.cookie = welcome.getheader("Set-Cookie").partition(";")[0]
+        self.key = key_in(welcome.text)
         return self
 
 

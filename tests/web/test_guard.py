@@ -16,7 +16,7 @@ from cockpit.core.actions.alerts import Alerts
 from cockpit.web import devices
 from support.hooks import asking, held
 from support.shared import UNDER_WINE
-from support.web import Served
+from support.web import Served, key_in
 
 PAGES = ("/", "/sessions", "/session?n=32", "/triage", "/brief", "/search?q=key", "/preferences", "/events")
 
@@ -33,20 +33,30 @@ def test_a_link_works_once_and_every_route_needs_its_cookie(served):
     assert (served.ask("/do/undo", {"a": 1}).status, served.ask("/static/cockpit.css").status) == (401, 200)
     first, second = (served.ask(urlsplit(served.link).path) for _ in range(2))
     cookie = first.getheader("Set-Cookie")
-    assert (first.status, second.status) == (303, 401) and "HttpOnly" in cookie and "SameSite" in cookie
+    assert (first.status, second.status) == (200, 401) and "HttpOnly" in cookie and "SameSite" in cookie
     served.cookie = cookie.partition(";")[0]
+    served.key = key_in(first.text)
     assert {served.ask(path).status for path in PAGES} == {200}
     policy = served.ask("/").getheader("Content-Security-Policy")
     assert "frame-ancestors 'none'" in policy and "unsafe" not in policy
 
 
+def test_neither_the_cookie_nor_the_key_opens_anything_alone(served):
+    cookie, key = served.sign_in().cookie, served.key
+    assert "Targeting" in served.ask("/sessions").text
+    for served.cookie, served.key in ((cookie, ""), (cookie, "guess"), ("", key)):
+        for response in (*map(served.ask, PAGES), served.ask("/do/undo", {"a": 1})):
+            assert response.status in (401, 429)
+            assert "Targeting" not in response.text and "shop" not in response.text
+
+
 def test_a_link_expires_and_no_secret_is_stored(project, monkeypatch):
     secret, late = (devices.new_link("http://127.0.0.1").rpartition("/")[2] for _ in range(2))
-    cookie = devices.sign_in(secret, "iPhone Safari")
-    assert not {cookie, late} & set((project.home / "cockpit/state/web-devices.json").read_text().split('"'))
+    given = devices.sign_in(secret, "iPhone Safari")
+    assert not {*given, late} & set((project.home / "cockpit/state/web-devices.json").read_text().split('"'))
     later = time.time() + devices.LINK_LASTS + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    assert devices.sign_in(late, "") is None and devices.is_signed_in(cookie)
+    assert devices.sign_in(late, "") is None and devices.is_signed_in(given)
 
 
 def test_a_device_is_listed_and_signed_out_and_a_new_link_lets_it_back(project, served):
@@ -117,11 +127,13 @@ def test_with_tls_files_the_cookie_is_secure(project):
     )
     jar = urllib.request.HTTPCookieProcessor()
     secure = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=pem))
-    with (
-        Served("web", "--cert", pem) as served,
-        urllib.request.build_opener(jar, secure).open(served.link) as page,
-    ):
-        assert b"Nothing needs you" in page.read() and [cookie.secure for cookie in jar.cookiejar] == [True]
+    browser = urllib.request.build_opener(jar, secure)
+    with Served("web", "--cert", pem) as served:
+        with browser.open(served.link) as welcome:
+            key = key_in(welcome.read().decode())
+        with browser.open(urllib.request.Request(served.address, headers={"Cockpit-Key": key})) as page:
+            assert b"Nothing needs you" in page.read()
+    assert [cookie.secure for cookie in jar.cookiejar] == [True]
 
 
 def test_an_alert_links_to_its_request(project, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 
 from cockpit.core.requests import queue
 from cockpit.core.sessions import outbox
-from support.hooks import asking
+from support.hooks import asking, held
 from support.project import HOSTILE, Project, ago
 from support.repository import committed, working, worktree
 from support.web import DESKTOP, PHONE, Served, browsing, needed, sees, tap, visit
@@ -272,3 +272,15 @@ async def test_every_page_of_the_demo_is_accessible_and_fits(size, scheme):
                 assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], path
                 assert await page.evaluate(SMALL) == [], path
                 assert await page.evaluate("document.documentElement.scrollWidth") == size["width"], path
+
+
+async def test_an_alerts_link_leads_to_its_request_and_a_device_without_its_key_is_locked(project, thread):
+    with Served("web") as served, asking(project, thread, "Bash", {"command": "make"}):
+        request = held(project)["id"]
+        async with browsing(served) as page:
+            await visit(page, "/sessions")
+            await visit(page, f"/#request-{request}")
+            await page.wait_for_selector(".card:target")
+            await page.evaluate("localStorage.clear()")
+            await page.reload()
+            await sees(page, "Cockpit is locked")

@@ -1,4 +1,6 @@
 // Keeping the page current. The server says only that something changed, and the page is fetched again.
+import { fetchWithKey, key } from "./key.js";
+
 const SILENCE = 7000;
 const SETTLES_IN = 1000;
 // What the user, or this script, has done to an element outlives an update.
@@ -51,6 +53,11 @@ function settle(before) {
   }
 }
 
+// A page opens as an empty frame, so the browser could not go to the card that a link named.
+function arrive() {
+  if (location.hash) location.replace(location.hash);
+}
+
 function show(isUp, why = "The connection is lost. What you see may be out of date.") {
   const wasUp = connection.isUp;
   const banner = document.getElementById("offline");
@@ -67,18 +74,18 @@ export async function refresh() {
   fetching = true;
   pages.asked += 1;
   try {
-    const response = await fetch(location.pathname + location.search);
-    if ([401, 429].includes(response.status)) return location.reload();
+    const response = await fetchWithKey(location.pathname + location.search);
+    if ([401, 429].includes(response.status)) return location.replace("/locked");
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const before = tops();
+    const [before, isFirst] = [tops(), !pages.shown];
     for (const id of ["top", "main"]) patch(document.getElementById(id), page.getElementById(id));
     pages.shown = pages.asked;
     // Decisions that the page still lacks are drawn first, or their cards would seem to have moved.
     listeners.onPage();
-    settle(before);
+    isFirst ? arrive() : settle(before);
     document.title = page.title;
     document.body.dataset.edition = page.body.dataset.edition;
-    show(stream.readyState === EventSource.OPEN || connection.isUp);
+    if (stream?.readyState === EventSource.OPEN) show(true);
   } catch {
     lose();
   } finally {
@@ -103,7 +110,7 @@ function connect() {
   hangUp();
   // A browser allows few connections to one server, so a page that is out of sight gives up its own.
   if (document.hidden) return void (connection.isUp = false);
-  stream = new EventSource("/events");
+  stream = new EventSource(`/events?key=${key()}`);
   watchdog = setTimeout(lose, SILENCE);
   stream.onerror = () => {
     const wasRefused = stream.readyState === EventSource.CLOSED;
@@ -123,5 +130,5 @@ export function follow(given) {
   addEventListener("online", connect);
   addEventListener("offline", lose);
   connect();
-  listeners.onPage();
+  refresh();
 }

@@ -1,8 +1,10 @@
 // Sending a form, and saying what came of it.
+import { fetchWithKey } from "./key.js";
+
 let fading;
 
 export async function post(address, fields) {
-  const response = await fetch(address, { method: "POST", body: fields });
+  const response = await fetchWithKey(address, { method: "POST", body: fields });
   if (response.status === 500) return { ok: false, message: "Cockpit failed at that. Its terminal says why." };
   return { ...(await response.json()), status: response.status };
 }
