@@ -1,6 +1,7 @@
 """The agents' threads, whatever session they work for. What is read is kept until its file changes."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from cockpit.agents.agent import Agent
-from cockpit.agents.belonging import Homes, known_worktrees
+from cockpit.agents.belonging import Beginning, Homes
 from cockpit.agents.claude.context import Context, Gauge
 from cockpit.agents.claude.tail import token_rate
 from cockpit.agents.claude.user_setup import merged_settings
@@ -49,7 +50,7 @@ class Threads:
         self.retention = (days if isinstance(days, int) and days > 0 else 30) * DAY
         """How long a transcript lasts after its thread was last used."""
         self.live: dict[str, Process] = {}
-        self._homes, self._sampled = Homes([workspace.root]), set[str]()
+        self._homes, self._sampled = Homes(workspace), set[str]()
         self._stamps: dict[str, Stamp | None] = {}
         self._ends: dict[tuple[str, object], tuple[Stamp, Any]] = {}
         self._indexed: dict[str, tuple[Stamp | None, Sources]] = {}
@@ -57,11 +58,12 @@ class Threads:
         self._nearby: list[str] | None = None
         self._kept, self._has_listed_kept = KeptFiles(), False
         self._forgotten = Forgotten()
-        self._may_have_expired, self._knows_worktrees = True, False
+        self._may_have_expired = True
+        self._beginnings: dict[str, Beginning] = {}
 
     def refresh(self) -> None:
         self._may_have_expired |= self.transcripts.refresh()
-        self._knows_worktrees = False
+        self._homes.refresh()
         self._forgotten = self._forgotten if self._forgotten.is_current else Forgotten()
         self._stamps, self._nearby, self._has_listed_kept = {}, None, False
         ranked = sorted(self.running(), key=lambda process: process.activity)
@@ -158,9 +160,6 @@ class Threads:
 
     @property
     def homes(self) -> Homes:
-        if not self._knows_worktrees:
-            self._homes.add(known_worktrees(self._workspace))
-            self._knows_worktrees = True
         for folder, files in self.transcripts.by_folder.items():
             if folder not in self._sampled and files and not self._homes.is_near(files[0].folder):
                 self._sampled.add(folder)
@@ -182,11 +181,49 @@ class Threads:
             self._nearby = sorted(filter(is_thread_id, {file.thread for file in files if file.is_main}))
         return self._nearby
 
+    def today(self, path: str) -> str:
+        """This gives where a path of the workspace's is now, if the workspace has moved since."""
+        return self._homes.today(path)
+
+    def _filed_in(self, thread: str) -> str:
+        files = self.transcripts.by_thread.get(thread) or self.kept.by_thread.get(thread)
+        own = self.transcripts.own(thread) or (files[0] if files else None)
+        return own.folder if own else ""
+
+    def beginning(self, thread: str) -> Beginning:
+        """A thread that has written nothing yet began where its process did."""
+        if thread in self._beginnings:
+            return self._beginnings[thread]
+        head = Head() if thread in self._indexed else self.head(thread)
+        if not head.cwd and self.has_records(thread):
+            sources = [source for source in self.sources(thread).values() if source.summary.head.cwd]
+            first = min(sources, key=lambda one: (not one.is_main, one.summary.head.started), default=None)
+            head = first.summary.head if first else head
+        if head.cwd:
+            self._beginnings[thread] = Beginning(head.cwd, head.started, self._filed_in(thread))
+            return self._beginnings[thread]
+        process = self.live.get(thread)
+        return Beginning(process.cwd, process.started or time.time()) if process else Beginning("", 0)
+
+    def workspace_of(self, thread: str) -> str:
+        """This gives the key of the one workspace that has the thread, or "" if none has."""
+        return self._homes.owner(thread, self.beginning(thread))
+
+    def belongs_here(self, thread: str) -> bool:
+        """A script's thread belongs to a workspace too."""
+        return self.workspace_of(thread) == self._workspace.key
+
+    def may_file(self, thread: str, *, adopted: bool = False) -> bool:
+        """This tells whether a thread that one of the sessions lists is really this workspace's."""
+        return self._homes.may_file(
+            thread, self._filed_in(thread), lambda: self.beginning(thread), adopted=adopted
+        )
+
     def is_ours(self, thread: str) -> bool:
-        """Whether a person started the thread inside this workspace."""
-        process, head, file = self.live.get(thread), self.head(thread), self.transcripts.own(thread)
-        cwd = head.cwd or (process.cwd if process else "")
-        return not (process or head).scripted and self.homes.hold(cwd, file.folder if file else "")
+        """This tells whether the thread is this workspace's, and a person is or was at it."""
+        head, process = self.head(thread), self.live.get(thread)
+        is_scripted = process.scripted if process and not head.cwd else head.scripted
+        return not is_scripted and self.belongs_here(thread)
 
     def known(self, *, near: Homes | None = None) -> list[str]:
         """Every thread that has a transcript or a kept file, or only those that may have begun `near`."""
@@ -195,12 +232,6 @@ class Threads:
         return sorted(
             {file.thread for files in lists if files and is_near(files[0].folder) for file in files}
         )
-
-    def began_here(self, thread: str) -> bool:
-        """Scripts' threads too."""
-        sources = list(self.sources(thread).values())
-        own = [source for source in sources if source.is_main] or sources
-        return any(self._homes.hold(source.summary.head.cwd, source.folder) for source in own)
 
     # The index. It is imported only when asked, since the first screen does without it.
 

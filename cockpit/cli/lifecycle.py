@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from cockpit.base.workspace.private import make_private
+from cockpit.base.workspace.private import keep_notes_inside, make_private
 from cockpit.cli.common import command, json_option, number_argument, report, workspace, yes_option
 from cockpit.cli.prompter import TerminalPrompter
 from cockpit.core.actions import filing
@@ -41,8 +41,11 @@ def new(name: tuple[str, ...], objective: str, parent: str | None, worktree: boo
     """Make a session with the next free number."""
     found = workspace()
     question = "Keep your notes outside this repository, where no commit can take them along?"
-    if has_no_home_for_notes(found) and sys.stdin.isatty() and click.confirm(question, err=True):
-        make_private(found.root)
+    if has_no_home_for_notes(found) and sys.stdin.isatty():
+        if click.confirm(question, default=bool(found.private), err=True):
+            make_private(found.key)
+        else:
+            keep_notes_inside(found.key)
     survey = Survey(workspace(quiet=True))
     source = survey.session(parent) if parent else None
     made, cwd = new_session(survey, " ".join(name), objective=objective, parent=source, worktree=worktree)

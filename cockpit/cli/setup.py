@@ -37,7 +37,7 @@ _dry_option = click.option("--dry-run", is_flag=True, help="Only show the change
 def init(private: bool, as_json: bool) -> None:
     """Lay out a workspace: folders, a registry, SOUL.md and USER.md."""
     if private:
-        make_private(workspace(quiet=True).root)
+        make_private(workspace(quiet=True).key)
     found = workspace()
     made = [found.relative(path) for path in init_workspace(found)]
     lines = [f"Made {name}" for name in made] or ["Everything is there already."]

@@ -17,7 +17,7 @@ from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, want
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import hours_within, read_hours
 from cockpit.features.usage.limits import read_limits
-from cockpit.features.usage.report import billing_csv, billing_rows, usage_json
+from cockpit.features.usage.report import billed_name, billing_csv, billing_rows, usage_json
 from cockpit.features.usage.tokens import read_costs, read_usage
 
 COLUMNS = ["Input", "Output", "Cache write", "Cache read"]
@@ -53,14 +53,14 @@ def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: lis
     survey = Survey(found)
     used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
     sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)
-    names = {session.id: session.name for session in survey.sessions}
+    names = {session.id: session.name for session in (*survey.files.archived(), *survey.sessions)}
     limits = read_limits(found, used, survey.now)
     nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
     if days != (date.min, date.max):
         # Claude Code reports a thread's cost as one sum, with no days.
         used, costs, nothing = used.within(*days), {}, "No thread was used in those days."
         sheet = hours_within(sheet, *days)
-    rows.append(billing_rows(used, sheet, names, "" if everywhere else found.name or found.root.name))
+    rows.append(billing_rows(used, sheet, names, lambda day: "" if everywhere else billed_name(found, day)))
     data = usage_json(used, sheet, names, costs)
     data["limits"] = [limit.as_json() for limit in limits]
     lines = [_table(data), *(limit.words(survey.now) for limit in limits)]

@@ -1,5 +1,6 @@
 """The list of workspaces, and reports on all of them at once."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.known import add_workspace, listed_workspaces, remove_workspace
+from cockpit.base.workspace.stays import take_over
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace, yes_option
 
@@ -94,6 +96,16 @@ def remove(which: str, as_json: bool) -> None:
     """Take a workspace off the list. None of its files is touched."""
     name, root = remove_workspace(which)
     report(as_json, {"name": name, "path": str(root)}, f"Took {name} off the list.")
+
+
+@workspaces.command("claim")
+@click.argument("former", metavar="DIR")
+@json_option
+def claim(former: str, as_json: bool) -> None:
+    """Give this fresh clone the private notes, threads and hours of a deleted one that was at DIR."""
+    root = workspace(quiet=True).root
+    take_over(str(root), os.path.realpath(former))
+    report(as_json, {"path": str(root), "former": former}, f"{root} now has what {former} had.")
 
 
 @workspaces.command("gather")

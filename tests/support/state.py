@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from cockpit.agents import belonging
+from cockpit.agents import claims
 from cockpit.agents.claude import edit_queue
 from cockpit.agents.index import forgotten
 from cockpit.base.files.state_records import Time, fits, fits_lean
-from cockpit.base.workspace import known, trust
+from cockpit.base.workspace import identity_file, known, trust
 from cockpit.core.actions import alerts, cycle_savings
 from cockpit.core.board import marks
 from cockpit.core.launch import tickets
 from cockpit.core.requests import held, queue
 from cockpit.core.sessions import binding_file, leftovers, outbox, places, status_file, unbanked
+from cockpit.core.timeline import slug_owners
 from cockpit.core.triage import answers, backlog, decisions, inbox, trend
 from cockpit.features.audit import report as audit_report
 from cockpit.features.brief import daily
@@ -38,6 +39,9 @@ LEAN = {
     "limits.json": (limit_samples, dict[str, limit_samples.LimitWindow]),
     "tally.json": (tally, tally._Days),
     "touched.json": (touched_files, touched_files._Touched),
+    "identities.json": (identity_file, identity_file.Identities),
+    "claims.json": (claims, claims.Claims),
+    "slug-owners.json": (slug_owners, slug_owners._Owners),
     "trust.json": (trust, trust._Accepted),
 }
 FILES = LEAN | {
@@ -62,7 +66,6 @@ FILES = LEAN | {
     "reviews.json": (jury, dict[str, jury._Review]),
     "reviewer-scores.json": (verdicts, verdicts._Scores),
     "triage-trend.json": (trend, trend.StoredTrend),
-    "worktrees.json": (belonging, belonging._Seen),
     "places.json": (places, dict[str, places._Remembered]),
     "gathered.json": (leftovers, leftovers._Settled),
     "workspaces.json": (known, known._Stored),

@@ -16,6 +16,15 @@ def comparable(path: str | os.PathLike[str]) -> str:
     return text.lower() if os.name == "nt" or text[1:2] == ":" else text
 
 
+def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    return (comparable(path) + "/").startswith(comparable(folder).rstrip("/") + "/")
+
+
+def rebased(path: str, old: str, new: str) -> str:
+    """This gives the place under `new` that `path` has under `old`."""
+    return os.path.normpath(new + slashed(path)[len(slashed(old).rstrip("/")) :])
+
+
 def anchored(path: str, root: str | os.PathLike[str]) -> str:
     """`path` whole, taking a relative one from `root`."""
     return slashed(path if path.startswith(("/", "\\")) or path[1:2] == ":" else f"{os.fspath(root)}/{path}")

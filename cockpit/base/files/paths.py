@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cockpit.base.files.path_names import comparable, slashed
+from cockpit.base.files.path_names import is_inside as is_inside
+from cockpit.base.files.path_names import slashed
 
 T = TypeVar("T")
 Stamp = tuple[int, int, int]
-
-
-def is_inside(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    return (comparable(path) + "/").startswith(comparable(folder).rstrip("/") + "/")
 
 
 def relative(path: str | os.PathLike[str], root: str | os.PathLike[str]) -> str:

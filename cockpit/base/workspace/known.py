@@ -9,20 +9,46 @@ from typing import TypedDict
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import state_folder
+from cockpit.base.workspace.identity_file import identities
 from cockpit.base.workspace.root import root_around, root_named
+from cockpit.base.workspace.stays import holders, settle, whereabouts
 
 
 class _Stored(TypedDict, total=False):
     roots: dict[str, str]
+    """Each name has the path at which its workspace was listed."""
+    keys: dict[str, str]
+    """Each name has its workspace's identity, by which that is found after a move."""
 
 
 def _path() -> str:
     return os.path.join(state_folder(), "workspaces.json")
 
 
+def _key(stored: _Stored, name: str) -> str:
+    """Release 8f17957 listed only a path, which stands for the first workspace that was seen there."""
+    root = stored["roots"][name]
+    if key := stored.get("keys", {}).get(name):
+        return key
+    first = [key for key, stay in holders(root, 0) if stay["folder"] == root]
+    if first:
+        return first[0]
+    return settle(root, is_opened=False) if os.path.isdir(root) else ""
+
+
+def _root(stored: _Stored, name: str) -> str:
+    """A workspace that cannot be found gets a path that does not exist, so none is taken for it."""
+    key = _key(stored, name)
+    if key not in identities():
+        return stored["roots"][name]
+    last = identities()[key]["root"]
+    return whereabouts(key) or (f"{last} (moved away)" if os.path.exists(last) else last)
+
+
 def listed_workspaces() -> dict[str, Path]:
     """A damaged list is a FileError, since a bill that lacks a client would look whole."""
-    return {name: Path(root) for name, root in state_file.require(_path(), _Stored).get("roots", {}).items()}
+    stored = state_file.require(_path(), _Stored)
+    return {name: Path(_root(stored, name)) for name in stored.get("roots", {})}
 
 
 def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
@@ -34,14 +60,16 @@ def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
         raise CockpitError("A workspace's name has no slash or space in it, and does not start with a dash.")
     listed_workspaces()  # A damaged list must not give way to one that holds only this workspace.
     with state_file.edit(_path(), _Stored) as stored:
-        roots = stored.setdefault("roots", {})
+        roots = {one: _root(stored, one) for one in stored.get("roots", {})}
         known = next((one for one in roots if roots[one] == root), "")
         if roots.get(name, root) != root:
             raise CockpitError(f"{name} is already the name of {roots[name]}.")
         usual = "-".join(os.path.basename(root).split()).lstrip("-") or "root"
         free = (f"{usual}-{number}" if number > 1 else usual for number in itertools.count(1))
         name = name or known or next(one for one in free if one not in roots)
-        stored["roots"] = {name if one == known else one: path for one, path in roots.items()} | {name: root}
+        paths = stored.get("roots", {})
+        stored["roots"] = {name if one == known else one: paths[one] for one in paths} | {name: root}
+        stored.setdefault("keys", {})[name] = settle(root)
     return name, Path(root)
 
 

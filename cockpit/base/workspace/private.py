@@ -4,43 +4,61 @@ import os
 from pathlib import Path
 from typing import Any
 
-from cockpit.base.files.atomic import read_bytes, write_bytes
+from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.errors import FileError
-from cockpit.base.workspace.checkouts import shared_folder, top_of
+from cockpit.base.files.paths import listing
 from cockpit.base.workspace.config import Config
-from cockpit.base.workspace.root import private_notes
+from cockpit.base.workspace.identity_file import Identity, identities, state_under
+from cockpit.base.workspace.root import has_sessions
+
+_CHOSE_INSIDE = "notes-inside"
 
 
-def _marker(root: Path) -> str:
-    """In the git folder, so that the notes are found again after the repository has been moved."""
-    return os.path.join(shared_folder(str(root)), "cockpit-notes") if top_of(str(root)) == str(root) else ""
+def _notes(key: str) -> Path:
+    return Path(state_under(key), "notes")
 
 
-def notes_of(root: Path) -> Path | None:
-    if os.path.isdir(own := private_notes(root)):
-        return Path(own)
-    former = os.fsdecode(read_bytes(marker) or b"") if os.path.isfile(marker := _marker(root)) else ""
-    # While the former folder is there, this one is a copy, which must not share its sessions.
-    is_moved = os.path.isabs(former) and "\0" not in former and not os.path.exists(former)
-    if is_moved and os.path.isdir(notes := private_notes(former)):
-        try:
-            os.makedirs(os.path.dirname(own), exist_ok=True)
-            os.rename(notes, own)
-        except OSError as error:
-            raise FileError(notes, error) from error
-        return make_private(root)
-    return None
+def _are_clones(one: Identity, other: Identity) -> bool:
+    if one["part"] != other["part"]:
+        return False
+    places = {stay["folder"] for stay in other["stays"]}
+    is_copy = one["token"] and one["token"] == other["token"]
+    return bool(is_copy or (one["origin"] and one["origin"] in {other["origin"], *places}))
 
 
-def make_private(root: Path) -> Path:
-    notes = Path(private_notes(root))
+def _is_second_clone(key: str) -> bool:
+    """This tells whether another clone has private notes, and this one has not chosen a place for its own."""
+    known, state = identities(), state_under(key)
+    if key not in known or os.path.exists(os.path.join(state, _CHOSE_INSIDE)):
+        return False
+    if not any(_are_clones(known[key], known[other]) and listing(_notes(other)) for other in known):
+        return False
+    return not (os.path.isdir(state) and has_sessions(known[key]["root"]))
+
+
+def notes_of(key: str) -> Path | None:
+    """This gives the folder of a workspace's private notes. A second clone's are private at first."""
+    if _notes(key).is_dir():
+        return _notes(key)
+    return make_private(key) if _is_second_clone(key) else None
+
+
+def make_private(key: str) -> Path:
     try:
-        notes.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _notes(key).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise FileError(notes, error) from error
-    if marker := _marker(root):
-        write_bytes(marker, os.fsencode(root))
-    return notes
+        raise FileError(_notes(key), error) from error
+    return _notes(key)
+
+
+def keep_notes_inside(key: str) -> None:
+    """This records that the user wants the notes in the working tree. Private ones must not exist yet."""
+    write_bytes(os.path.join(state_under(key), _CHOSE_INSIDE), b"")
+    try:
+        if _notes(key).is_dir():
+            _notes(key).rmdir()
+    except OSError as error:
+        raise FileError(_notes(key), error) from error
 
 
 def private_paths(notes: Path, config: Config) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 import os
 
-from cockpit.base.files.folders import key_for, state_folder
-from cockpit.base.workspace.checkouts import in_main_checkout
+from cockpit.base.workspace.checkouts import in_main_checkout, top_of
+from cockpit.base.workspace.identity import key_of
+from cockpit.base.workspace.identity_file import state_under
 
 SESSION_FOLDERS = ("memory/working-context", "context/sessions")
 CONFIG_FILE = ".claude/cockpit.toml"
@@ -14,14 +15,22 @@ def is_session_file(name: str) -> bool:
     return name.endswith(".md") and name[:8] in ("session-", "session_", "session ") and name[8].isdigit()
 
 
-def is_workspace(folder: str) -> bool:
+def has_sessions(folder: str) -> bool:
     for sessions in SESSION_FOLDERS:
         try:
             if any(map(is_session_file, os.listdir(os.path.join(folder, sessions)))):
                 return True
         except OSError:
             continue
-    return os.path.isfile(os.path.join(folder, CONFIG_FILE)) or os.path.isdir(private_notes(folder))
+    return False
+
+
+def is_workspace(folder: str) -> bool:
+    return (
+        has_sessions(folder)
+        or os.path.isfile(os.path.join(folder, CONFIG_FILE))
+        or os.path.isdir(private_notes(folder))
+    )
 
 
 def find_root(start: str) -> str:
@@ -37,20 +46,26 @@ def root_named(folder: str | os.PathLike[str]) -> str:
 
 
 def root_around(start: str) -> str:
-    """The nearest workspace from `start` upward, else the git root, else `start`."""
+    """This gives the nearest workspace from `start` upward, else the top of its repository, else `start`.
+
+    A repository inside another is never part of it. A plain folder with sessions may hold several.
+    """
     folder = start = in_main_checkout(os.path.realpath(start))
-    git_root = ""
+    top = top_of(start)
     while not is_workspace(folder):
-        if not git_root and os.path.exists(os.path.join(folder, ".git")):
-            git_root = folder
         folder, below = os.path.dirname(folder), folder
-        if folder == below:
-            return git_root or start
+        if folder == below or (below == top and top_of(folder)):
+            return top or start
     return folder
 
 
+def stands_alone(root: str) -> bool:
+    """This tells whether the folder is a workspace in its own right, and not only a folder in or of some."""
+    return root_around(root) == root and (top_of(root) == root or is_workspace(root))
+
+
 def state_of(root: str | os.PathLike[str]) -> str:
-    return os.path.join(state_folder(), "workspaces", key_for(root))
+    return state_under(key_of(root))
 
 
 def private_notes(root: str | os.PathLike[str]) -> str:

@@ -14,13 +14,18 @@ from cockpit.base.workspace import trust
 from cockpit.base.workspace.checkouts import linked_worktrees, top_of
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import SAFE, SETTINGS, read_config
+from cockpit.base.workspace.identity_file import state_under
 from cockpit.base.workspace.private import notes_of, private_paths
-from cockpit.base.workspace.root import CONFIG_FILE, find_root, root_named, state_of
+from cockpit.base.workspace.relinking import relink_inner_worktrees
+from cockpit.base.workspace.root import CONFIG_FILE, find_root, root_named
+from cockpit.base.workspace.stays import settle
 
 
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    key: str
+    """This names its identity, and so stays the same when it moves."""
     config: Config
     claude_folders: tuple[Path, ...]
     """Claude Code's config folders; new threads start in the first."""
@@ -45,7 +50,7 @@ class Workspace:
 
     @cached_property
     def state(self) -> Path:
-        return Path(state_of(self.root))
+        return Path(state_under(self.key))
 
     def path(self, setting: str) -> Path:
         return self.root / os.path.expanduser(setting)
@@ -64,9 +69,11 @@ def user_config() -> Path:
 
 def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
     """The workspace at `root`, or the one around the current folder."""
+    relink_inner_worktrees(os.path.realpath(root or os.getcwd()))
     folder = Path(root_named(root) if root else find_root(os.getcwd()))
     if not folder.is_dir():
         raise FileError(folder, "there is no such folder")
+    key = settle(str(folder))
     mine, problems = read_config(user_config())
     theirs, their_problems = read_config(folder / CONFIG_FILE)
     problems += their_problems
@@ -80,8 +87,8 @@ def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
     # A safeguard runs nothing, so it holds even while the file's other settings wait for trust.
     values |= {key: value for key, value in theirs.items() if SAFE.get(key) == value}
     config = Config(**{SETTINGS[key].name: value for key, value in values.items()})
-    if private := notes_of(folder):
+    if private := notes_of(key):
         config = replace(config, **private_paths(private, config))
     names = (os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", *config.claude_folders)
     folders = dict.fromkeys(Path(os.path.abspath(os.path.expanduser(one))) for one in names)
-    return Workspace(folder, config, tuple(folders), tuple(problems), untrusted, private, name)
+    return Workspace(folder, key, config, tuple(folders), tuple(problems), untrusted, private, name)

@@ -1,6 +1,11 @@
 """Putting a thread under a session."""
 
+from datetime import datetime
+
+from cockpit.agents.claims import claim
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.stays import whereabouts
+from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.board.marks import mark_read, read_marks
 from cockpit.core.sessions.bindings import bind
 from cockpit.core.sessions.header_edits import register_thread
@@ -31,17 +36,39 @@ def find_thread(survey: Survey, text: str) -> str:
     return matches.pop()
 
 
+def _take_from_elsewhere(survey: Survey, thread: str) -> None:
+    """Another workspace gives up a thread only if none of its sessions has it."""
+    owner = survey.threads.workspace_of(thread)
+    if owner == survey.workspace.key or survey.payer_of(thread):
+        return
+    root = whereabouts(owner)
+    if root and (number := Survey(open_workspace(root)).payer_of(thread)):
+        raise CockpitError(f"That thread works for session {number} of {root}, and is billed there.")
+    claim(thread, survey.workspace.key, force=True)
+
+
+def _refiled_since(survey: Survey, thread: str) -> float:
+    """Filing a thread again before it has done anything corrects a slip, though not in a closed month."""
+    binding = survey.filing.binding(thread)
+    if binding.how != "adopt" or survey.threads.active_since(thread, binding.at):
+        return survey.now
+    month = datetime.fromtimestamp(survey.now).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    return max(binding.joined, month.timestamp())
+
+
 def file_under(survey: Survey, thread: str, target: Session | str) -> Session:
     """A `target` that is text names a new session."""
     workspace = survey.workspace
     if role := survey.filing.binding(thread).role:
         raise CockpitError(f"{thread} is a {role} fork, not a thread of its own.")
+    _take_from_elsewhere(survey, thread)
+    before, since = survey.payer_of(thread), _refiled_since(survey, thread)
     session = create_session(workspace, target, survey.now) if isinstance(target, str) else target
     if thread in survey.threads.live and (read := read_marks(workspace).get(thread)):
         # An answer that was read as the thread's must not come back unread as the session's.
         mark_read(workspace, session.id, read)
     register_thread(session, thread, "adopt", survey.now)
-    bind(workspace, thread, session.id, "adopt", survey.now)
+    bind(workspace, thread, session.id, "adopt", survey.now, before, since)
     prepare_lines(survey, session.id)
     survey.threads.read([thread], whole=True)
     return session

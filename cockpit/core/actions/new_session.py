@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from cockpit.agents.claude.user_setup import merged_settings
+from cockpit.base.files.paths import listing
 from cockpit.base.workspace import git, worktrees
 from cockpit.base.workspace.root import CONFIG_FILE
 from cockpit.base.workspace.workspace import Workspace
@@ -14,9 +15,11 @@ from cockpit.core.sessions.survey import Survey
 
 
 def has_no_home_for_notes(workspace: Workspace) -> bool:
-    """Whether the first session file would be the first thing of Cockpit's in a repository."""
+    """This tells whether the user has yet to say where the notes live. A second clone is asked too."""
+    if workspace.private:
+        return not listing(workspace.private)
     places = [*session_folders(workspace), workspace.root / CONFIG_FILE]
-    return git.in_repository(workspace.root) and not (workspace.private or any(map(Path.exists, places)))
+    return git.in_repository(workspace.root) and not any(map(Path.exists, places))
 
 
 def new_session(

@@ -108,7 +108,7 @@ def _previous(survey: Survey, session: Session) -> str:
 
 def _start_in(survey: Survey, place: Place, thread: str = "") -> tuple[Path, Path | None]:
     """The folder, and the one that is gone if it stands in for that. A thread goes on where it began."""
-    root, began = survey.workspace.root, survey.threads.head(thread).cwd
+    root, began = survey.workspace.root, survey.threads.today(survey.threads.head(thread).cwd)
     if place.is_gone:
         return root, place.cwd
     is_there = os.path.isdir(began) and Places(survey).checkout_of(began) in (place.cwd, None)

@@ -13,6 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.core.launch.tmux import Pane, pane_of
 from cockpit.core.requests import queue
+from cockpit.core.requests.arrivals import note_arrival
 from cockpit.core.requests.queue import KeptReply
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
@@ -81,6 +82,7 @@ def note_delivery(survey: Survey, reply: KeptReply, origin: str) -> None:
     with contextlib.suppress(CockpitError):
         queue.change(survey.workspace, reply.id, drop=True)
     with contextlib.suppress(CockpitError):
+        note_arrival(reply.thread, time.time(), reply.at)
         recorder = Recorder(TimelineFolders(survey.workspace), reply.session, reply.thread)
         recorder.answer("replied", "A reply", origin, time.time())
 

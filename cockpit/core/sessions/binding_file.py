@@ -16,7 +16,9 @@ class StoredBinding(LeanDict, total=False):
     session: str | None
     how: str
     at: Time
+    earlier: list[tuple[str, Time]]
     before: str | None
+    """Earlier releases kept only the one session before, which had the thread until `at`."""
     role: str
     parent: str | None
     covers: Time | None

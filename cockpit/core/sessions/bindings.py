@@ -1,5 +1,6 @@
 """What Cockpit privately knows of a thread: the session it works for, or the thread it is a fork of."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -24,8 +25,8 @@ class Binding(Struct, frozen=True):
     how: str = ""
     """ "launch", "resume", "clear", "edit", "bank" or "adopt"."""
     at: float = 0
-    before: str | None = None
-    """The session that owns what the thread did until `at`, if it changed sessions then."""
+    earlier: Sequence[tuple[str, float]] = ()
+    """These are the sessions that it worked for before, oldest first, each with the time when it left."""
     role: str = ""
     """ "bank" or "wrap-up" for a fork."""
     parent: str | None = None
@@ -51,12 +52,29 @@ class Binding(Struct, frozen=True):
     became: str = ""
     """For a launch in an agent that chooses its own ids, the thread that came of it."""
 
+    @property
+    def joined(self) -> float:
+        """What the thread did after this time is its present session's."""
+        return self.earlier[-1][1] if self.earlier else 0
+
+    @property
+    def before(self) -> str | None:
+        return self.earlier[-1][0] if self.earlier else None
+
 
 _FIELDS = frozenset(Binding.__struct_fields__)
 
 
+def _earlier(stored: StoredBinding) -> list[tuple[str, float]]:
+    if before := stored.get("before"):
+        return [(before, stored.get("at", 0))]
+    return [(session, until) for session, until in stored.get("earlier", [])]
+
+
 def _read(path: str | Path) -> Binding:
-    known: dict[str, Any] = {key: value for key, value in load_binding(path).items() if key in _FIELDS}
+    stored = load_binding(path)
+    known: dict[str, Any] = {key: value for key, value in stored.items() if key in _FIELDS}
+    known["earlier"] = tuple(_earlier(stored))
     return Binding(**known)
 
 
@@ -69,11 +87,25 @@ def set_binding(workspace: Workspace, thread: str, **values: Unpack[StoredBindin
 
 
 def bind(
-    workspace: Workspace, thread: str, session: str, how: str, now: float, before: str | None = None
+    workspace: Workspace,
+    thread: str,
+    session: str,
+    how: str,
+    now: float,
+    before: str | None = None,
+    since: float | None = None,
 ) -> None:
+    """The thread works for the session from now on, or `since` then. Until then it did for the one `before`.
+
+    A thread that worked for none brings all its past along.
+    """
     with edit_binding(binding_path(workspace.state, thread)) as binding:
         if binding.get("session") != session or how == "adopt":
-            binding.update({"session": session, "how": how, "at": now, "before": before})
+            earlier, before = _earlier(binding), binding.get("session") or before
+            if before and before != session:
+                earlier.append((before, now if since is None else since))
+            binding.pop("before", None)
+            binding.update({"session": session, "how": how, "at": now, "earlier": earlier})
 
 
 class Bindings:

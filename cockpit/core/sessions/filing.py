@@ -20,22 +20,30 @@ class Period(NamedTuple):
 
 class Filing:
     def __init__(
-        self, sessions: list[Session], bindings: dict[str, Binding], exists: Callable[[str], bool]
+        self,
+        sessions: list[Session],
+        bindings: dict[str, Binding],
+        exists: Callable[[str], bool],
+        may_file: Callable[[str], bool],
     ) -> None:
+        """A header or a binding counts only for a thread that the workspace `may_file`."""
+        bindings = {thread: one for thread, one in bindings.items() if not one.session or may_file(thread)}
         self.bindings = bindings
         self._owners: dict[str, list[Session]] = {}
         for session in sessions:
-            for thread in session.threads:
+            for thread in filter(may_file, session.threads):
                 self._owners.setdefault(thread, []).append(session)
         by_id = {session.id: session for session in sessions}
-        self._former: dict[str, list[str]] = {}
+        self._former: dict[str, list[Period]] = {}
         for thread, binding in bindings.items():
             if binding.role:
                 self._owners.pop(thread, None)
             elif binding.session in by_id and (thread in self._owners or exists(thread)):
                 self._owners[thread] = [by_id[binding.session]]
-                if binding.before:
-                    self._former.setdefault(binding.before, []).append(thread)
+            start = 0.0
+            for number, until in binding.earlier:
+                self._former.setdefault(number, []).append(Period(thread, start, until))
+                start = until
         self._members: dict[Path, list[str]] = {session.path: [] for session in sessions}
         for thread, owners in self._owners.items():
             if owners[1:]:
@@ -58,7 +66,5 @@ class Filing:
 
     def periods(self, session: Session) -> Iterator[Period]:
         for thread in self.members(session):
-            binding = self.binding(thread)
-            yield Period(thread, start=binding.at if binding.before else 0)
-        for thread in self._former.get(session.id, []):
-            yield Period(thread, end=self.binding(thread).at)
+            yield Period(thread, start=self.binding(thread).joined)
+        yield from self._former.get(session.id, [])

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from cockpit.agents.belonging import known_worktrees
+from cockpit.agents.belonging import known_worktrees, stays_of
 from cockpit.agents.transcript import digest
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.folders import key_for
 from cockpit.base.files.paths import listing
 from cockpit.base.files.phrases import count
 from cockpit.base.files.problems import Problem
-from cockpit.base.workspace.root import is_session_file, state_of
+from cockpit.base.workspace.identity_file import identities, state_under
+from cockpit.base.workspace.root import is_session_file
 from cockpit.core.sessions.records import BankEntry, Session
 from cockpit.core.sessions.survey import Survey
 
@@ -64,7 +66,10 @@ def leftovers(survey: Survey) -> Iterator[Leftover]:
 
 
 def leftover_state(survey: Survey) -> list[str]:
-    return [folder for tree in known_worktrees(survey.workspace) if listing(folder := state_of(tree))]
+    """This lists the state that earlier releases kept under the path of a worktree, or of a former root."""
+    folders = [*known_worktrees(survey.workspace), *(stay["folder"] for stay in stays_of(survey.workspace))]
+    keys = sorted(set(map(key_for, folders)) - {survey.workspace.key, *identities()})
+    return [state_under(key) for key in keys if listing(state_under(key))]
 
 
 def leftover_problems(survey: Survey) -> list[Problem]:
@@ -76,7 +81,7 @@ def leftover_problems(survey: Survey) -> list[Problem]:
             else "this session"
         )
         found.append(Problem(copy.path, None, f"only this worktree has {what}; {_OFFER} that over"))
-    message = f"Cockpit once kept this apart for a worktree; {_OFFER} it over"
+    message = f"Cockpit once kept this apart for another of this workspace's folders; {_OFFER} it over"
     return found + [Problem(Path(folder), None, message) for folder in leftover_state(survey)]
 
 

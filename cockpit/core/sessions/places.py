@@ -60,23 +60,30 @@ class Places:
     def checkout_of(self, cwd: str) -> Path | None:
         """None for a folder that is no part of the workspace, as when a thread looks at another."""
         if cwd not in self._folders:
-            found = next((tree for tree in self._worktrees if is_inside(cwd, tree)), None)
-            before, inside, after = slashed(cwd).partition(_WORKTREES)
+            path = self._survey.threads.today(cwd)
+            found = next((tree for tree in self._worktrees if is_inside(path, tree)), None)
+            before, inside, after = slashed(path).partition(_WORKTREES)
             if not found and inside and is_inside(self._root, before):
                 found = f"{before}{inside}{after.partition('/')[0]}"
             elif inside and not os.path.exists(before):
                 # The repository was moved, and its worktrees with it.
                 moved = self._root / inside.strip("/") / after.partition("/")[0]
                 found = str(moved) if os.path.isdir(moved) else found
-            self._folders[cwd] = Path(found) if found else self._root if is_inside(cwd, self._root) else None
+            if not found and is_inside(path, self._root):
+                found = str(self._root)
+            self._folders[cwd] = Path(found) if found else None
         return self._folders[cwd]
+
+    def _is_checkout(self, top: str) -> bool:
+        """Another repository may have come to a worktree's path, and a copy must not reach its original's."""
+        return bool(top) and checkouts.main_checkout(top) == checkouts.top_of(str(self._root))
 
     def at(self, cwd: Path) -> Place:
         if cwd not in self._places:
             is_there, is_worktree = os.path.isdir(cwd), cwd != self._root
             top = checkouts.top_of(str(cwd)) if is_there else ""
             # What git leaves of a worktree that it has removed lies in the checkout around it.
-            is_gone = is_worktree and (not top or is_inside(self._root, top))
+            is_gone = is_worktree and (is_inside(self._root, top) or not self._is_checkout(top))
             branch = checkouts.branch_of(checkouts.git_folder(top)) if top and not is_gone else ""
             self._places[cwd] = Place(cwd, branch, is_worktree, is_gone)
         return self._places[cwd]
@@ -97,7 +104,8 @@ class Places:
         """`thread` is its current one, for a caller that knows."""
         thread = thread or self._survey.current(session) or ""
         known = self._remembered.get(session.id, _Remembered(cwd="", at=0))
-        cwd, active = Path(known["cwd"] or self._root), self._survey.threads.tail(thread).last_active
+        cwd = Path(self._survey.threads.today(known["cwd"])) if known["cwd"] else self._root
+        active = self._survey.threads.tail(thread).last_active
         if active > known["at"] and (seen := self._seen(thread)) and seen != cwd:
             cwd, self._remembered[session.id] = seen, _Remembered(cwd=str(seen), at=active)
             with contextlib.suppress(FileError):

@@ -1,6 +1,7 @@
 """Files that shell commands changed. No transcript says which, so git is asked and the owner inferred."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -110,23 +111,32 @@ class ShellEdits:
             self._by_checkout[place.cwd] = self._share_out(place.cwd, top) if top else {}
         return self._by_checkout[place.cwd].get(session, [])
 
+    def _edited(self, since: float) -> dict[str, float]:
+        """For each file, this gives the time up to which an edit tool explains its changes.
+
+        An edit that has been banked explains only its own change, and one that has not explains all.
+        """
+        survey, explained = self._survey, dict[str, float]()
+        for session in survey.sessions:
+            banked = self._since(session)
+            for thread in survey.filing.members(session):
+                if not survey.threads.active_since(thread, min(since, banked)):
+                    continue
+                for edit in (edit for one in survey.threads.histories(thread) for edit in one.edits):
+                    if not edit.failed:
+                        until = math.inf if edit.ts > banked else min(edit.ts + _MAY_RUN, banked + _SLACK)
+                        explained[comparable(edit.text)] = max(until, explained.get(comparable(edit.text), 0))
+        return explained
+
     def _share_out(self, cwd: Path, top: Path) -> dict[Session, list[ShellEdit]]:
         survey = self._survey
         ran = {
             s: uses for s in survey.sessions if (uses := self._commands(s)) and self.places.of(s).cwd == cwd
         }
-        edited = {
-            comparable(edit.text)
-            for session in survey.sessions
-            for thread in survey.filing.members(session)
-            if survey.threads.active_since(thread, self._since(session))
-            for history in survey.threads.histories(thread)
-            for edit in history.edits
-            if edit.ts > self._since(session) and not edit.failed
-        }
         committed = {name: s for s in ran for commit in self.own_commits(s, top) for name in commit.files}
         moves = [use for uses in ran.values() for use in uses if "mv " in use.name or "cp " in use.name]
         found: dict[Session, list[ShellEdit]] = {}
+        edited = self._edited(min(map(self._since, ran), default=0))
         for name in dict.fromkeys([*self._uncommitted(top), *committed]):
             path, ts, word = slashed(top / name), _changed_at(top / name, moves), name.rpartition("/")[2]
             if name.endswith("/") or is_bookkeeping(survey.workspace, path):
@@ -141,6 +151,6 @@ class ShellEdits:
                 last, key=lambda one: (word in last[one].name, last[one].ts), default=committed.get(name)
             )
             is_named = owner in last and word in last[owner].name
-            if owner and (is_named or comparable(path) not in edited):
+            if owner and (is_named or edited.get(comparable(path), 0) < ts):
                 found.setdefault(owner, []).append(ShellEdit(path, ts, is_named))
         return found

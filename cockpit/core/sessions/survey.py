@@ -1,5 +1,6 @@
 """A workspace at one moment: its sessions, its threads, and which thread is filed under which session."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -12,7 +13,7 @@ from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.bindings import Binding, Bindings
 from cockpit.core.sessions.filing import Filing
 from cockpit.core.sessions.folder import pick
-from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.records import Session, id_order
 from cockpit.core.sessions.session_files import SessionFiles
 
 _LAUNCH_GRACE = 20
@@ -37,7 +38,16 @@ class Survey:
         bindings, threads = self._bindings.read(), self.threads
         threads.refresh()
         threads.expect(self._starting(bindings))
-        self.filing = Filing(self.sessions, bindings, lambda t: t in threads.live or threads.has_records(t))
+
+        def may_file(thread: str) -> bool:
+            binding = bindings.get(thread)
+            return threads.may_file(
+                thread, adopted=bool(binding and (binding.how == "adopt" or binding.role))
+            )
+
+        self.filing = Filing(
+            self.sessions, bindings, lambda t: t in threads.live or threads.has_records(t), may_file
+        )
 
     def _starting(self, bindings: dict[str, Binding]) -> Iterator[Process]:
         """Launches that the agent has not reported yet, as while it asks whether to trust the folder."""
@@ -61,17 +71,31 @@ class Survey:
     def owner_of(self, thread: str) -> str | None:
         """The number of the session that it is filed under, be that an archived one."""
         owners = self.filing.owners(thread)
-        return owners[0].id if owners else self.files.archived_owner(thread)
+        if owners:
+            return owners[0].id
+        archived = self.files.archived_owner(thread)
+        return archived if archived and self.threads.may_file(thread) else None
 
-    def payer_of(self, thread: str) -> str | None:
-        """A fork is filed under no session, but works for one."""
+    def payer_of(self, thread: str, at: float = math.inf) -> str | None:
+        """This gives the session for which the thread worked at that time. A fork works for one too.
+
+        Ending or archiving a session changes nothing here, since the past must not move.
+        """
         binding = self.filing.binding(thread)
-        return binding.session if binding.role else self.owner_of(thread)
+        for session, until in binding.earlier:
+            if at < until:
+                return session
+        if binding.session:
+            return binding.session
+        listing = [session.id for session in self.filing.owners(thread)]
+        if (archived := self.files.archived_owner(thread)) and self.threads.may_file(thread):
+            listing.append(archived)
+        return min(listing, key=id_order, default=None)
 
     def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""
         candidates = self.read_candidates(progress)
-        return [thread for thread in candidates if self.payer_of(thread) or self.threads.began_here(thread)]
+        return [thread for thread in candidates if self.payer_of(thread) or self.threads.belongs_here(thread)]
 
     def read_candidates(self, progress: Callable[[int, int], None] | None) -> list[str]:
         candidates = self.candidates()

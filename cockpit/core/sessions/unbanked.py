@@ -134,7 +134,7 @@ class UnbankedCounter:
                 names.update((event.text, None) for event in self._work(history.edits, start, end))
         drafts = drafts_folder()
         for name in names:
-            if spelled := _spelled(name, workspace.root, drafts):
+            if spelled := _spelled(self._survey.threads.today(name), workspace.root, drafts):
                 files.setdefault(*spelled)
         if session:
             files.pop(comparable(session.path), None)

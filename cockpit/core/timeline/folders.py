@@ -11,6 +11,7 @@ from cockpit.base.workspace.checkouts import in_main_checkout
 from cockpit.base.workspace.git import current_branch
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.slug import as_slug, gstack_roots, slugs
+from cockpit.core.timeline.slug_owners import own_slugs
 
 
 class TimelineFolders:
@@ -28,7 +29,7 @@ class TimelineFolders:
 
     @cached_property
     def slugs(self) -> list[str]:
-        """Empty when the settings name a folder, so that gstack's is left alone."""
+        """There are none if the settings name a folder, or if gstack's names are other workspaces'."""
         config = self.workspace.config
         if config.timeline_folder:
             return []
@@ -37,21 +38,30 @@ class TimelineFolders:
             return [pinned]
         # A name in Claude Code's settings reaches the hooks as that variable, but not the app.
         pinned = as_slug(str(merged_settings(self.workspace)["env"].get(name, "")))
-        return [pinned] * bool(pinned) + slugs(self.workspace.root, self.roots[0])
+        usual = slugs(self.workspace.root, self.roots[0])
+        in_use = [slug for slug in usual if self._existing([slug]) or (slug == usual[0] and self._has_gstack)]
+        own = own_slugs(self.workspace, usual, in_use)
+        return [pinned, *own] if pinned else own
 
     @cached_property
     def roots(self) -> list[Path]:
         return gstack_roots(self.workspace.claude_folders)
 
     @property
-    def home(self) -> Path:
-        if not self.slugs:
-            return self.workspace.path(self.workspace.config.timeline_folder)
+    def _has_gstack(self) -> bool:
         root = self.roots[0]
         # A ~/.gstack with nothing but projects in it was made by Cockpit's first release.
-        has_gstack = root != Path.home() / ".gstack" or (root.is_dir() and listing(root) != ["projects"])
-        has_gstack |= any((folder / "skills/gstack").exists() for folder in self.workspace.claude_folders)
-        return root / "projects" / self.slugs[0] if has_gstack or self._existing(self.slugs) else self._own
+        if root != Path.home() / ".gstack" or (root.is_dir() and listing(root) != ["projects"]):
+            return True
+        return any((folder / "skills/gstack").exists() for folder in self.workspace.claude_folders)
+
+    @property
+    def home(self) -> Path:
+        if named := self.workspace.config.timeline_folder:
+            return self.workspace.path(named)
+        if self.slugs and (self._has_gstack or self._existing(self.slugs)):
+            return self.roots[0] / "projects" / self.slugs[0]
+        return self._own
 
     @property
     def _own(self) -> Path:

@@ -81,7 +81,7 @@ def _cached(folder: Path, root: Path) -> str:
     return ""
 
 
-def _marked(folder: Path) -> str:
+def marked_slug(folder: Path) -> str:
     """An empty `.gstack-project` makes a repository, or a plain folder above some, a project of its own."""
     for step in (folder, *folder.parents):
         if step == Path.home():
@@ -119,7 +119,7 @@ def slugs(folder: Path, root: Path) -> list[str]:
         owner and (root / "projects" / remotes[owner]).is_dir() and not (root / "projects" / long).is_dir()
     )
     best = [
-        _marked(folder),
+        marked_slug(folder),
         "" if cached in (as_slug(step.name) for step in stale) else cached,
         "" if is_old else long,
         remotes[owner] if owner else as_slug(project.name),

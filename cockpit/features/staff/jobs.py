@@ -1,5 +1,6 @@
 """The jobs of the config, checked, and when each is due."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -13,6 +14,7 @@ from cockpit.base.files import state_file
 from cockpit.base.files.folders import state_folder
 from cockpit.base.workspace.config_file import read_config, split_command
 from cockpit.base.workspace.root import CONFIG_FILE
+from cockpit.base.workspace.stays import root_today, whereabouts
 from cockpit.base.workspace.workspace import Workspace
 
 READY_MADE = {
@@ -101,7 +103,7 @@ def _read(name: str, table: dict[str, Any]) -> Job:
 
 
 _Homes = dict[str, str]
-"""The root of each roaming job."""
+"""Each roaming job has the key of its workspace. Earlier releases wrote the root's path."""
 
 
 def _homes() -> Path:
@@ -119,11 +121,12 @@ def settle(workspace: Workspace, job: Job) -> None:
     """From now on, a roaming job runs only in this workspace."""
     if _is_roaming(workspace, job):
         with state_file.edit(_homes(), _Homes) as homes:
-            homes.setdefault(job.name, str(workspace.root))
+            homes.setdefault(job.name, workspace.key)
 
 
 def _at_home(workspace: Workspace, job: Job) -> Job:
-    home = state_file.load(_homes(), _Homes).get(job.name, str(workspace.root))
+    home = state_file.load(_homes(), _Homes).get(job.name, workspace.key)
+    home = (root_today(home, 0) if os.path.isabs(home) else whereabouts(home)) or "a workspace that is gone"
     if job.problem or home == str(workspace.root) or not _is_roaming(workspace, job):
         return job
     return replace(job, problem=f"[jobs.{job.name}] runs only in {home}. Set its `root` to move it.")

@@ -4,15 +4,13 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from cockpit.agents.belonging import Homes, known_worktrees
 from cockpit.agents.transcript import QUARTER_HOUR
-from cockpit.base.files.dates import local_day
-from cockpit.base.workspace.known import listed_workspaces
-from cockpit.base.workspace.workspace import Workspace
+from cockpit.base.files.dates import DAY, local_day
+from cockpit.core.requests.arrivals import read_arrivals, typing_times
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.tokens import UNFILED
 
@@ -38,44 +36,62 @@ Timesheet = dict[str, dict[date, Hours]]
 """By session id, and then by day."""
 
 
-def _other_clients(survey: Survey) -> list[str]:
-    """The threads of the other listed workspaces. A minute spent there cannot be billed here too."""
-    here = survey.workspace
-    others = [Workspace(root, here.config, ()) for root in listed_workspaces().values() if root != here.root]
-    homes = Homes(folder for other in others for folder in (str(other.root), *known_worktrees(other)))
-    threads = survey.threads.known(near=homes) if others else []
-    survey.threads.read(threads)
-    return threads
+def _prompts(survey: Survey, own: list[str]) -> dict[float, list[str]]:
+    """This gives each time at which the user typed a prompt, with the threads that hold it.
+
+    Every thread on the machine counts, since a minute that was spent elsewhere cannot be billed here too.
+    """
+    threads, arrivals = survey.threads, read_arrivals(survey.workspace)
+    first = min((ts for thread in own for ts in threads.times(thread)[0]), default=None)
+    if first is None:
+        return {}
+    others = [thread for thread in threads.known() if not 0 < threads.modified(thread) < first - DAY]
+    threads.read(others)
+    heard = {thread: threads.times(thread)[0] for thread in {*own, *others}}
+    replies: dict[float, float | None] = {}
+    for thread in heard.keys() & arrivals.keys():
+        replies |= typing_times(heard[thread], arrivals[thread])
+    prompts: dict[float, list[str]] = {}
+    for thread, times in heard.items():
+        for ts in times:
+            if typed := replies.get(ts, ts):
+                prompts.setdefault(typed, []).append(thread)
+    return prompts
+
+
+def _attended(times: list[float], idle: float) -> Iterator[tuple[float, float]]:
+    """This gives each time with its seconds: half of each gap beside it that is not a break."""
+    gaps = [later - ts for ts, later in itertools.pairwise([0, *times, math.inf])]
+    for ts, (before, after) in zip(times, itertools.pairwise(gaps), strict=True):
+        seconds = before / 2 if before <= idle else min(_TYPING, before)
+        if after <= idle:
+            seconds += after / 2
+        yield ts, seconds
 
 
 def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     threads = survey.threads.known() if everywhere else survey.own_threads()
     survey.threads.read(threads)
-    payers: dict[str, str | None] = dict.fromkeys(_other_clients(survey))
-    payers |= {thread: survey.payer_of(thread) or UNFILED for thread in threads}
     sheet: defaultdict[str, dict[date, Hours]] = defaultdict(lambda: defaultdict(Hours))
     day_of = functools.cache(lambda quarter: local_day(quarter * QUARTER_HOUR))
-    prompts: dict[float, set[str | None]] = {}
-    for thread, payer in payers.items():
-        # What a thread did before it joined this session stays with the one that it worked for then.
-        binding = survey.filing.binding(thread)
-        joined = binding.at if binding.before else 0
+
+    def line(thread: str, at: float) -> Hours:
+        return sheet[survey.payer_of(thread, at) or UNFILED][day_of(at // QUARTER_HOUR)]
+
+    for thread in threads:
         # A subagent works within the time of the thread that waits for it.
         typed, busy = survey.threads.times(thread)
-        for ts in typed:
-            prompts.setdefault(ts, set()).add(binding.before if ts < joined else payer)
+        last_prompts = {ts // QUARTER_HOUR: ts for ts in sorted(typed)}
         for quarter, seconds in busy.items():
-            if (owner := binding.before if (quarter + 1) * QUARTER_HOUR <= joined else payer) is not None:
-                sheet[owner][day_of(quarter)].agents += seconds / 3600
+            line(thread, last_prompts.get(quarter, quarter * QUARTER_HOUR)).agents += seconds / 3600
 
-    times, idle = sorted(prompts), survey.workspace.config.idle_minutes * 60
-    gaps = [later - ts for ts, later in itertools.pairwise([0, *times, math.inf])]
-    for ts, (before, after) in zip(times, itertools.pairwise(gaps), strict=True):
-        seconds = (before / 2 if before <= idle else min(_TYPING, before)) + (
-            after / 2 if after <= idle else 0
-        )
-        for payer in prompts[ts] - {None}:
-            sheet[payer or UNFILED][day_of(ts // QUARTER_HOUR)].attended += seconds / len(prompts[ts]) / 3600
+    prompts, own = _prompts(survey, threads), set(threads)
+    for ts, seconds in _attended(sorted(prompts), survey.workspace.config.idle_minutes * 60):
+        mine = own.intersection(prompts[ts])
+        # A bank's fork has copies of its parent's prompts, and takes nothing from it.
+        payers = [thread for thread in mine if not survey.filing.binding(thread).role] or list(mine)
+        for thread in payers:
+            line(thread, ts).attended += seconds * len(mine) / len(prompts[ts]) / len(payers) / 3600
     return {payer: dict(sorted(days.items())) for payer, days in sheet.items()}
 
 

@@ -2,11 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
-from datetime import date
+import os
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, time
 from typing import Any
 
 from cockpit.agents.transcript import Tokens
+from cockpit.base.workspace.stays import root_at
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.usage.hours import Hours, Timesheet, total_hours
 from cockpit.features.usage.tokens import Usage, other_agents
 
@@ -38,8 +41,14 @@ def _as_text(name: str) -> str:
     return name if is_plain or not name else f"'{name}"
 
 
+def billed_name(workspace: Workspace, day: date) -> str:
+    """An unlisted workspace goes by the name that its folder had at the end of that day."""
+    end = datetime.combine(day, time.max).timestamp()
+    return workspace.name or os.path.basename(root_at(workspace.key, end) or workspace.root)
+
+
 def billing_rows(
-    used: Usage, sheet: Timesheet, names: dict[str, str], workspace: str
+    used: Usage, sheet: Timesheet, names: dict[str, str], workspace: Callable[[date], str]
 ) -> Iterator[list[object]]:
     """One for each day and session."""
     tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
@@ -52,7 +61,7 @@ def billing_rows(
         figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
         yield [
             day,
-            _as_text(workspace),
+            _as_text(workspace(day)),
             key,
             _as_text(names.get(key, "")),
             *figures.values(),

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
+from cockpit.agents.index.sources import IndexedFile, replies_of
 from cockpit.agents.index.totals import count_tokens
 from cockpit.agents.registry import AGENTS, USUAL_AGENT
 from cockpit.agents.transcript import QUARTER_HOUR, Tokens
@@ -72,21 +73,39 @@ def other_agents() -> list[str]:
     return [name for name in AGENTS if name != USUAL_AGENT.name]
 
 
+def _by_payer(
+    survey: Survey, database: Database, source: IndexedFile, quarters: dict[int, Tokens]
+) -> dict[str, dict[int, Tokens]]:
+    """This shares a file's tokens among the sessions that its thread worked for, each in its time."""
+    thread = source.thread
+    changes = {int(until) // QUARTER_HOUR for _, until in survey.filing.binding(thread).earlier}
+    if not changes:
+        return {survey.payer_of(thread) or UNFILED: quarters} if quarters else {}
+    shares: defaultdict[str, dict[int, Tokens]] = defaultdict(dict)
+    for quarter in quarters.keys() - changes:
+        shares[survey.payer_of(thread, quarter * QUARTER_HOUR) or UNFILED][quarter] = quarters[quarter]
+    if divided := changes & quarters.keys():
+        for reply in replies_of(database, source).values():
+            if (quarter := int(reply.ts) // QUARTER_HOUR) in divided and not reply.copied:
+                share = shares[survey.payer_of(thread, reply.ts) or UNFILED]
+                share[quarter] = Tokens.sum([share.get(quarter, Tokens()), reply])
+    return shares
+
+
 def read_usage(
     survey: Survey, *, everywhere: bool, progress: Callable[[int, int], None] | None = None
 ) -> Usage:
     threads = survey.threads.known() if everywhere else survey.own_threads(progress)
-    owners = {thread: survey.payer_of(thread) or UNFILED for thread in threads}
-    scope, filed = "" if everywhere else str(survey.workspace.root), {t for t in threads if owners[t]}
+    scope, filed = "" if everywhere else survey.workspace.key, set(filter(survey.payer_of, threads))
 
     def count(database: Database, sources: Sources) -> Usage:
         usage = Usage(others={name: Usage() for name in other_agents()})
         counted = count_tokens(database, scope, list(sources.values()), filed)
         for (path, source), quarters in zip(sources.items(), counted, strict=True):
-            if quarters:
-                part = usage.others.get(source.agent, usage)
-                part.files.setdefault(owners[source.thread], []).append(quarters)
-                part.paths.setdefault(owners[source.thread], []).append(path)
+            part = usage.others.get(source.agent, usage)
+            for payer, paid in _by_payer(survey, database, source, quarters).items():
+                part.files.setdefault(payer, []).append(paid)
+                part.paths.setdefault(payer, []).append(path)
         return usage
 
     return survey.threads.index.ask(threads, count, progress, tidy=everywhere)

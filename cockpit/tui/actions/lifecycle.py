@@ -4,7 +4,7 @@ import asyncio
 
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError, Declined
-from cockpit.base.workspace.private import make_private
+from cockpit.base.workspace.private import keep_notes_inside, make_private
 from cockpit.core.actions import new_session as making
 from cockpit.core.actions.command_box import matching_rows
 from cockpit.core.actions.filing import file_under
@@ -37,16 +37,15 @@ async def _settle_where_notes_live(app: Host) -> None:
         Option(
             "inside",
             "In the repository",
-            f"In {app.workspace.config.session_folders[0]}, where a commit shares them.",
+            "Among its files, where a commit shares them.",
         ),
     ]
     picker = Picker("Where should your notes live?", "", lambda _: options, classes="-notes-below")
     choice = await app.push_screen_wait(picker)
     if choice is None:
         raise Declined
-    if choice == "outside":
-        await asyncio.to_thread(make_private, app.workspace.root)
-        app.reopen_workspace()
+    await asyncio.to_thread(make_private if choice == "outside" else keep_notes_inside, app.workspace.key)
+    app.reopen_workspace()
 
 
 async def file_thread(app: Host, row: BoardRow) -> None:
