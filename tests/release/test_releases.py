@@ -90,6 +90,21 @@ def test_what_a_release_stored_opens_whole(release, upgrade_from):
 
 
 @pytest.mark.parametrize("release", STORED)
+def test_what_a_release_stored_under_a_path_moves_with_the_workspace(release, upgrade_from, monkeypatch):
+    world = upgrade_from(release)
+    printed("status")
+    moved = world.root.rename(world.top / "moved")
+    # Claude Code keeps its own memory by path.
+    lines = STORED[release].keys() - {"recall kiln"}
+    monkeypatch.chdir(moved)
+    assert [(line, w) for line in lines for w in STORED[release][line] if w not in printed(line)] == []
+    world.root.mkdir()
+    monkeypatch.chdir(world.root)
+    assert json.loads(printed("usage"))["sessions"] == []
+    assert "stock" not in printed("jobs log")
+
+
+@pytest.mark.parametrize("release", STORED)
 def test_an_export_of_preferences_can_be_imported(release, upgrade_from, monkeypatch):
     world = upgrade_from(release)
     monkeypatch.setenv("COCKPIT_HOME", str(world.top / "another-machine"))

@@ -11,6 +11,7 @@ from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.timeline.fields import file_safe
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.slug import long_remote_slug, remote_slug
+from cockpit.core.timeline.slug import slugs as gstack_slugs
 from support.gstack import Gstack, need_git
 from support.project import ago
 
@@ -64,7 +65,7 @@ def test_a_cached_name_of_a_subfolder_is_stale(project):
     repository(project, remote="git@host:Acme/store.git")
     inner = project.write("site/x", "").parent
     cache(project, inner, "site")
-    assert slugs(inner)[0] == "Acme-store"
+    assert gstack_slugs(inner, project.home / ".gstack")[0] == "Acme-store"
 
 
 def test_a_cached_name_of_an_ancestor_without_a_remote_is_stale(project):
@@ -76,7 +77,9 @@ def test_a_cached_name_of_an_ancestor_without_a_remote_is_stale(project):
 
 def test_the_outermost_remote_wins(project):
     repository(project, remote="git@host:Acme/store.git")
-    assert slugs(repository(project, "vendor/lib", "git@host:Other/lib.git"))[0] == "Acme-store"
+    inner = repository(project, "vendor/lib", "git@host:Other/lib.git")
+    assert gstack_slugs(inner, project.home / ".gstack")[0] == "Acme-store"
+    assert slugs(inner)[0] == "Other-lib"
 
 
 def test_worktrees_share_a_slug_but_not_a_branch(project):
@@ -184,7 +187,7 @@ def test_a_marker_counts_only_at_the_top_of_a_repository(project):
     repository(project, remote="git@host:Acme/store.git")
     inner = repository(project, "apps/web", "git@host:Acme/web.git")
     project.write("apps/.gstack-project", "")
-    assert slugs(inner)[0] == "Acme-store"
+    assert gstack_slugs(inner, project.home / ".gstack")[0] == "Acme-store"
     project.write("apps/web/.gstack-project", "")
     assert slugs(inner)[:2] == ["Acme-web", "Acme-store"]
 

@@ -102,3 +102,12 @@ def test_a_file_that_a_command_moved_is_there_under_its_new_name(project):
     ran(working(project, "32"), "mv app.py shop.py")
     (project.root / "app.py").rename(project.root / "shop.py")
     assert files(project, 32) == {"app.py": (0, 2, True), "shop.py": (2, 0, True)}
+
+
+def test_a_bank_does_not_hand_its_files_to_a_neighbour(project):
+    committed(project)
+    ran(working(project, "40"), "ls", ago=30)
+    path = project.write("main.py", "x = 1\n")
+    working(project, "41").call(time.time() - 1, "Write", {"file_path": str(path)})
+    project.run("bank", 41, "--note", "Wrote it.")
+    assert project.json("diff", 40)["files"] == []

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import shutil
+import time
 from datetime import datetime
 
 import pytest
 
+from cockpit.core.requests import queue, sending
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.handoff.catch_up import join_session
 from support.pilot import driving
@@ -48,9 +51,8 @@ def test_a_minute_with_another_client_is_not_billed_here_too(project):
     other.mkdir()
     project.session(threads=[work(project, range(0, 61, 10))])
     work(project, range(5, 60, 10), cwd=other)
-    assert minutes(project.json("usage")) == 61
-    project.run("workspaces", "add", other)
     assert minutes(project.json("usage")) == 31
+    project.run("workspaces", "add", other)
     project.run("workspaces", "add", ".", "--name", "mine")
     clients = {one["workspace"]: minutes(one) for one in project.json("usage", "-A")["workspaces"]}
     assert clients == {"other-client": 30, "mine": 31}
@@ -114,3 +116,58 @@ def test_hours_stay_with_the_session_that_a_thread_worked_for_then(project):
         "32": (11, 2),
         "40": (6, 2),
     }
+
+
+def test_each_stretch_keeps_its_hours_and_tokens_whatever_becomes_of_the_sessions(project):
+    thread = work(project, [0, 4, 8, 120, 125])
+    project.session(threads=[thread])
+    for number, minute in (("40", 6), ("41", 60), ("32", 122)):
+        project.session(number)
+        if number == "32":
+            project.session(threads=[thread])
+        survey = Survey(project.workspace, NINE + 60 * minute)
+        join_session(survey, survey.session(number), thread.id)
+    sessions = project.json("usage")["sessions"]
+    assert {one["id"]: (minutes(one), one["output"]) for one in sessions} == {
+        "32": (1 + 6 + 2.5, 1200),
+        "40": (2, 400),
+        "41": (1 + 2.5, 400),
+    }
+    bill = project.run("usage", "--csv").stdout
+    project.run("adopt", thread.id, 40)
+    project.run("end", 32)
+    project.run("archive", 41)
+    assert project.run("usage", "--csv").stdout == bill
+
+
+def test_filing_a_thread_again_at_once_corrects_the_slip(project):
+    project.session(), project.session("40")
+    thread = project.thread(1000, at=time.time() - 2)
+    for number in (32, 40):
+        project.run("adopt", thread.id, number)
+    assert [one["id"] for one in project.json("usage")["sessions"]] == ["40"]
+
+
+def test_a_copy_bills_none_of_the_threads_that_its_sessions_list(project):
+    elsewhere = project.home / "no sessions here"
+    elsewhere.mkdir()
+    threads = [work(project, [0, 10]), work(project, [100, 105], cwd=elsewhere)]
+    project.session(threads=threads)
+    assert minutes(project.json("usage")) == 11 + 6
+    copy = shutil.copytree(project.root, project.home / "copy")
+    assert [project.json("usage", "--root", root)["sessions"] for root in (copy, elsewhere)] == [[], []]
+    assert "is billed there" in project.run("adopt", threads[0].id, 32, "--root", copy, code=1).output
+
+
+def test_a_queued_reply_counts_when_it_was_typed(project, monkeypatch):
+    thread = work(project, [0, 12, 24])
+    project.session(threads=[thread])
+    for typed, arrived in ((1, 12), (2, 24)):
+        reply = queue.keep(project.workspace, "32", thread.id, "Go on", NINE + 60 * typed, "")
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda arrived=arrived: NINE + 60 * arrived + 0.4)
+            sending.note_delivery(project.survey(), reply, "the queue")
+    assert minutes(project.json("usage")) == 1 + 2
+    # Earlier releases noted only the arrival, in the timeline.
+    (project.home / "cockpit/state/arrivals.jsonl").unlink()
+    assert minutes(project.json("usage")) == 1
