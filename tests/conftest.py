@@ -8,7 +8,6 @@ import time
 
 import pytest
 
-from cockpit.base.files import decoding
 from cockpit.demo.generate import Shop
 from support.project import Project
 
@@ -61,8 +60,6 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(home)
     # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
     monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
-    # A quick hook changes this for the rest of its process, which here is the tests' own.
-    monkeypatch.setattr(decoding, "_encoding_of", decoding._encoding_of)
     yield home
     # An app that quits waits only briefly for this thread, which would then write in the next test's home.
     for thread in threading.enumerate():

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 from inspect import isawaitable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from textual import events
+from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.message import Message
@@ -84,3 +86,10 @@ def write_to_terminal(app: App[None], sequence: str) -> None:
 def forget_painted_lines() -> None:
     """This cache's keys hold the lines of the last 1,024 widgets, however long ago they were removed."""
     StylesCache.get_inner_outer.cache_clear()
+
+
+def tell_new_line_keys_from_enter() -> None:
+    """Textual takes Alt+Enter, and Shift+Enter as some terminals send it, for a plain Enter."""
+    sequences: Any = ANSI_SEQUENCES_KEYS
+    sequences["\x1b\r"] = (SimpleNamespace(value="alt+enter"),)
+    sequences["\x1bOM"] = (SimpleNamespace(value="shift+enter"),)

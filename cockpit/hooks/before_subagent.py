@@ -6,7 +6,6 @@ import time
 
 from cockpit.agents.claude.hook_words import denial, todo_subjects
 from cockpit.base.files import phrases
-from cockpit.base.files.decoding import keep_to_the_standard_library
 from cockpit.base.files.recent_records import recent
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.core.sessions.fanout_log import fanout_log
@@ -48,7 +47,6 @@ def _overdue(workspace: Workspace, session: str) -> str:
     from cockpit.core.sessions.survey import Survey
     from cockpit.core.triage.late import late_items
 
-    keep_to_the_standard_library(False)
     late = late_items(Survey(workspace))
     return "\n".join(item.title for item in late if item.is_overdue and item.session == session)
 

@@ -11,7 +11,6 @@ import os
 import sys
 import time
 
-from cockpit.base.files.decoding import keep_to_the_standard_library
 from cockpit.hooks.failure_log import log_failure
 
 TYPE_CHECKING = False
@@ -25,7 +24,6 @@ def _respond(arguments: list[str], data: bytes) -> str:
     if arguments[:1] == ["statusline"]:
         from cockpit.hooks.status_line import status_line
 
-        keep_to_the_standard_library()
         return status_line(arguments[1:], data)
     if arguments[:1] == ["guard"]:
         from cockpit.hooks.guard import guard
@@ -34,8 +32,6 @@ def _respond(arguments: list[str], data: bytes) -> str:
     from cockpit.hooks.event import HookEvent
 
     event = HookEvent.anywhere(data)
-    if event.name not in ("SessionStart", "Stop"):
-        keep_to_the_standard_library()
     if event.name == "PermissionRequest":
         since = time.time()
         from cockpit.hooks.permission import on_request

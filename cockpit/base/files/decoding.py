@@ -1,32 +1,11 @@
-"""Turning a file's bytes into text."""
-
-from __future__ import annotations
+"""Turning a file's bytes into text. It needs only the standard library, so hooks read as the app does."""
 
 import codecs
 import json
+import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-
-def _by_library(data: bytes, code_page: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # Left free, it garbles short notes. Held to two encodings and to a sample of one character, it takes the
-    # form of Unicode if the whole is valid in it.
-    allowed = [json.detect_encoding(data).removesuffix("-sig"), code_page]
-    match = from_bytes(data, 1, 1, float("inf"), allowed, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf-8"
-
-
-_encoding_of: Callable[[bytes, str], str] = _by_library
-
-
-def keep_to_the_standard_library(strictly: bool = True) -> None:
-    """For the quick hooks, which write none of the user's notes. They then know only the forms of Unicode."""
-    global _encoding_of
-    _encoding_of = (lambda data, _: json.detect_encoding(data)) if strictly else _by_library
+# In cp1252, a word's last letter and the mark after it can be valid UTF-8 by chance, as in „Fuß“ or “CAFÉ”.
+_BY_CHANCE = rb"(?<=[A-Za-z])[\xc7-\xcb\xcd-\xe1\xe3-\xef][\x85\x91-\x94\x96\x97\x99\xa0\xab\xae\xbb]"
 
 
 def exact_name(encoding: str, start: bytes) -> str:
@@ -35,7 +14,16 @@ def exact_name(encoding: str, start: bytes) -> str:
     return name + ("-le" if start[:1] == b"\xff" else "-be") if name in ("utf-16", "utf-32") else name
 
 
+def _is_in_a_code_page(data: bytes) -> bool:
+    """Such text has bytes that are not UTF-8, and beyond ASCII no character that is."""
+    if data.isascii() or data.decode("utf-8", "ignore").encode() == data:
+        return False
+    return re.sub(_BY_CHANCE, b" ", data).decode("utf-8", "ignore").isascii()
+
+
 def decode(data: bytes, code_page: str = "cp1252") -> tuple[str, str]:
-    """The text, with its byte-order mark if it has one, and its encoding."""
-    encoding = exact_name(_encoding_of(data, code_page), data)
+    """This gives the text, with any byte-order mark, and its encoding. A stray byte spoils only itself."""
+    encoding = exact_name(json.detect_encoding(data), data)
+    if encoding == "utf-8" and _is_in_a_code_page(data):
+        encoding = code_page
     return data.decode(encoding, "replace"), encoding

@@ -20,6 +20,14 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)[::2]
 
 
+def _stray_line(data: bytes, encoding: str) -> int:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        return len(split_lines(data[: error.start].decode(encoding)))
+    return 0
+
+
 @dataclass
 class Document:
     """A file's lines, each with its own line end, so that untouched lines keep their bytes."""
@@ -29,8 +37,8 @@ class Document:
     ends: list[str]
     encoding: str = "utf-8"
     mark: str = ""
-    is_whole: bool = True
-    """False if some bytes could not be read, so that writing the text back would change them."""
+    stray_line: int = 0
+    """This is the first line with bytes that are not in the file's encoding, or 0 if there is none."""
 
     @classmethod
     def from_bytes(cls, path: Path, data: bytes) -> "Document":
@@ -39,7 +47,7 @@ class Document:
         text, encoding = decode(data)
         if "\0" in text:
             raise FileError(path, "it holds NUL bytes, so it is binary or mixes two encodings")
-        is_whole = "\ufffd" not in text or text.encode(encoding, "replace") == data
+        stray_line = _stray_line(data, encoding) if "\ufffd" in text else 0
         mark = "\ufeff" * text.startswith("\ufeff")
         text = text.removeprefix(mark)
         if "\r" in text:
@@ -50,7 +58,7 @@ class Document:
             ends = ["\n"] * (len(lines) - 1) + [""]
         if not lines[-1]:
             del lines[-1], ends[-1]
-        return cls(path, lines, ends, encoding, mark, is_whole)
+        return cls(path, lines, ends, encoding, mark, stray_line)
 
     @property
     def text(self) -> str:
@@ -61,9 +69,17 @@ class Document:
         return max(("\n", "\r\n", "\r"), key=self.ends.count)
 
     def conflicts(self) -> list[Problem]:
-        """The first git conflict in the file, if it has one."""
+        """These keep Cockpit from changing the file: its first git conflict, and a mix of encodings."""
         message = "a git conflict is not resolved here; Cockpit will not change the file until it is"
-        return [Problem(self.path, index + 1, message) for index in conflict_markers(self.lines)[:1]]
+        found = [Problem(self.path, index + 1, message) for index in conflict_markers(self.lines)[:1]]
+        if self.stray_line:
+            found.append(Problem(self.path, self.stray_line, self._mixed))
+        return found
+
+    @property
+    def _mixed(self) -> str:
+        cause = f"the file mixes encodings, and a byte here is not {self.encoding}"
+        return f"{cause}; Cockpit will not change it until you retype that character and save it as UTF-8"
 
     def refuse_conflict(self) -> None:
         """An edit could cut through the markers, or land on the side that the user then drops."""
@@ -88,8 +104,8 @@ class Document:
 
     def to_bytes(self, text: str | None = None) -> bytes:
         """The document, or other `text`, in the document's encoding."""
-        if not self.is_whole:
-            raise FileError(self.path, f"some of its bytes are not {self.encoding}; save it as UTF-8")
+        if self.stray_line:
+            raise FileError(self.path, f"line {self.stray_line}: {self._mixed}")
         text = self.mark + (self.raw if text is None else text)
         try:
             return text.encode(self.encoding)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cockpit.base.files import state_file
 from cockpit.base.files.paths import is_inside
-from cockpit.base.workspace.config_file import SETTINGS
+from cockpit.base.workspace.config_file import SAFE, SETTINGS
 from cockpit.base.workspace.root import state_of
 
 _Accepted = dict[str, object]
@@ -25,11 +25,13 @@ def guarded(root: Path, values: dict[str, Any]) -> dict[str, Any]:
         return False
 
     guards = {key: SETTINGS[key].metadata["guard"] for key in values}
-    return {
+    found = {
         key: value
         for key, value in values.items()
         if guards[key] == "always" or (guards[key] == "path" and leaves_root(value))
     }
+    # Safeguards hold without trust, so alone they leave nothing to accept.
+    return {} if all(SAFE.get(key) == value for key, value in found.items()) else found
 
 
 def _path(root: Path) -> Path:

@@ -86,5 +86,6 @@ def comments_as_reply(comments: Sequence[tuple[DiffLine, str]]) -> str:
     for line, comment in comments:
         where = f"{line.path}:{line.number}" if line.number else line.path
         quoted = f"\n> {phrases.shorten(line.text, 200)}" if line.mark in ("+", "-", " ") else ""
-        parts.append(phrases.clean(f"{where}{' (a removed line)' * (line.mark == '-')}{quoted}\n{comment}"))
+        removed = " (a removed line)" if line.mark == "-" else ""
+        parts.append(f"{phrases.clean(where + removed + quoted)}\n{comment}")
     return "\n\n".join(parts)

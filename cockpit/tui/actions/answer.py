@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cockpit.agents.requests import Answer, Question
 from cockpit.base.files.errors import CockpitError, Declined
+from cockpit.base.files.phrases import shorten
 from cockpit.core.actions import answer as answering
 from cockpit.core.actions import reply as replying
 from cockpit.core.board.records import BoardRow
@@ -13,35 +14,39 @@ from cockpit.core.requests.queue import KeptReply
 from cockpit.tui.actions.launch import launcher_for
 from cockpit.tui.host import Host
 from cockpit.tui.views.request import request_lines
-from cockpit.widgets.dialogs import Ask, Checklist, Notice, Option, Picker, Tick
+from cockpit.widgets.dialogs import Checklist, Notice, Option, Picker, Tick
+from cockpit.widgets.editor import Editor, OwnWordsPicker
 from cockpit.widgets.spans import Line, paragraphs
 
 _HERE = "the app"
 
 
-async def _choose(app: Host, question: Question) -> tuple[str, ...]:
-    options = [Option(c, c, note) for c, note in zip(question.choices, question.notes, strict=True)]
-    if question.several:
-        ticks = [Tick(o.value, o.text, o.note, ("choose", ""), "") for o in options]
-        ticks.append(Tick("", "Something else…", "You type it next.", ("choose", ""), ""))
-        chosen = [
-            tick.value for tick in await app.push_screen_wait(Checklist(question.text, ticks, "answer")) or ()
-        ]
-        texts = [text or await app.push_screen_wait(Ask(question.text)) for text in chosen]
-    else:
-
-        def find(typed: str) -> list[Option[str]]:
-            own = [Option(typed.strip(), typed.strip(), "in your own words")] * bool(typed.strip())
-            return [option for option in options if typed.strip().casefold() in option.text.casefold()] + own
-
-        texts = [
-            await app.push_screen_wait(
-                Picker(question.text, "A choice, or your own words", find, classes="-wide")
-            )
-        ]
-    if not texts or None in texts:
+async def _own_words(app: Host, request: WaitingRequest, question: Question, begun: str = "") -> str:
+    editor = Editor(question.text, draft=f"{request.id} {question.text}", verb="answer")
+    editor.add(begun)
+    if not (words := await app.push_screen_wait(editor)):
         raise Declined
-    return tuple(map(str, texts))
+    return words
+
+
+async def _choose(app: Host, request: WaitingRequest, question: Question) -> tuple[str, ...]:
+    options = [Option(c, c, note) for c, note in zip(question.choices, question.notes, strict=True)]
+    other = Option("", "Something else…", "You type it next.")
+    if question.several:
+        ticks = [Tick(o.value, o.text, o.note, ("choose", ""), "") for o in (*options, other)]
+        if not (chosen := await app.push_screen_wait(Checklist(question.text, ticks, "answer"))):
+            raise Declined
+        return tuple([tick.value or await _own_words(app, request, question) for tick in chosen])
+
+    def find(typed: str) -> list[Option[str]]:
+        words = typed.strip()
+        last = Option(words, words, "in your own words") if words else other
+        return [*(option for option in options if words.casefold() in option.text.casefold()), last]
+
+    picker = OwnWordsPicker(question.text, "A choice, or your own words", find, classes="-wide")
+    if (choice := await app.push_screen_wait(picker)) is None:
+        raise Declined
+    return (choice or await _own_words(app, request, question, picker.begun),)
 
 
 async def answer_request(
@@ -66,13 +71,16 @@ async def answer_request(
             return
     if verb == "allow" and asked.questions:
         given = Answer(
-            "choose", choices=tuple([await _choose(app, question) for question in asked.questions])
+            "choose", choices=tuple([await _choose(app, request, question) for question in asked.questions])
         )
     elif verb == "explain" or (verb == "deny" and asked.kind == "plan"):
-        if not (words := await app.push_screen_wait(Ask(f"Tell {row.label} what to do instead"))):
+        editor = Editor(f"Tell {row.label} what to do instead", draft=f"why not {row.key}")
+        if not (words := await app.push_screen_wait(editor)):
             return
         given = Answer("deny", words)
     told, _ = await app.in_own_thread(lambda: answering.answer(app.workspace, request.id, given, _HERE))
+    if given.message:
+        editor.discard_draft()
     app.report(f"{row.label}: {told}")
 
 
@@ -84,30 +92,47 @@ async def _tend(app: Host, kept: KeptReply) -> replying.Replied | None:
     if key == "x":
         await asyncio.to_thread(replying.cancel, app.workspace, kept.id)
         app.report("The reply is cancelled.")
-    elif key == "e" and (text := await app.push_screen_wait(Ask("Change the reply", kept.text))):
-        await asyncio.to_thread(replying.reword, app.workspace, kept.id, text)
+    elif key == "e":
+        editor = Editor("Change the reply", kept.text, draft=kept.id, verb="change it")
+        if text := await app.push_screen_wait(editor):
+            await asyncio.to_thread(replying.reword, app.workspace, kept.id, text)
+            editor.discard_draft()
     return await replying.send_again(launcher_for(app), kept.id, _HERE) if key == "s" else None
 
 
-async def reply_to(app: Host, row: BoardRow) -> None:
-    def find(typed: str) -> list[Option[str | KeptReply]]:
-        if typed.strip():
-            return [
-                Option(
-                    typed, "Send it", "now, or when its turn ends" if row.process else "reopens its thread"
-                )
-            ]
-        return [Option(kept, kept.text, kept.standing) for kept in row.replies]
+def _reply_note(row: BoardRow) -> str:
+    if not row.replies:
+        when = "It goes now, or when the turn ends." if row.process else "It reopens the thread."
+        return "\n".join(filter(None, (row.question or row.line, when)))
+    waiting = [f"“{shorten(kept.text, 40)}” is {kept.standing}." for kept in row.replies[:2]]
+    return "\n".join([*waiting, "Enter with no words lets you change, cancel or send what is waiting."])
 
-    picker = Picker(
-        f"Reply to {row.label}", "Your words", find, classes="-wide", empty=row.question or row.line
+
+async def _pick_reply(app: Host, row: BoardRow) -> KeptReply | None:
+    if len(row.replies) == 1:
+        return row.replies[0]
+    options = [Option(kept, shorten(kept.text, 200), kept.standing) for kept in row.replies]
+
+    def find(typed: str) -> list[Option[KeptReply]]:
+        return [option for option in options if typed.casefold() in option.text.casefold()]
+
+    return await app.push_screen_wait(
+        Picker("Your replies", "Type to narrow the list", find, classes="-wide")
     )
-    choice = await app.push_screen_wait(picker)
-    if choice and app.demo:
+
+
+async def reply_to(app: Host, row: BoardRow) -> None:
+    editor = Editor(f"Reply to {row.label}", draft=f"reply {row.key}", note=_reply_note(row))
+    text = await app.push_screen_wait(editor)
+    if text is None or not (text or row.replies):
+        return
+    if app.demo:
         raise CockpitError("In the demo nothing runs. This would send your words to the thread as a prompt.")
-    if isinstance(choice, str):
-        replied: replying.Replied | None = await replying.reply(launcher_for(app), row.owner, choice, _HERE)
-    else:
-        replied = await _tend(app, choice) if choice else None
+    replied = None
+    if text:
+        replied = await replying.reply(launcher_for(app), row.owner, text, _HERE)
+        editor.discard_draft()
+    elif kept := await _pick_reply(app, row):
+        replied = await _tend(app, kept)
     if replied:
         app.report(f"{row.label}: {replied.message}", ok=replied.state != "undelivered")

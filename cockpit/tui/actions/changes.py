@@ -1,7 +1,6 @@
 """Reading what a session changed, and sending it comments on the lines."""
 
 import itertools
-from collections.abc import Callable
 
 from textual.app import ComposeResult
 
@@ -17,7 +16,8 @@ from cockpit.tui.host import Host
 from cockpit.tui.views.changes import diff_line, lexer_for
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import Dialog, key_hints
-from cockpit.widgets.dialogs import Ask, Notice
+from cockpit.widgets.dialogs import Notice
+from cockpit.widgets.editor import Editor
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span
 
@@ -40,12 +40,12 @@ class DiffViewer(Dialog[str]):
         return self.app.size.width - 2
 
     def _draw(self, index: int, _: int) -> Line:
-        return diff_line(self._lines[index], self._comments.get(index, ""), self._start)
+        return diff_line(self._lines[index], phrases.as_typed(self._comments.get(index, "")), self._start)
 
     def _draw_note(self, *_: int) -> list[Line]:
         at, waiting = self.list.item or 0, phrases.count(len(self._comments), "comment")
         place = Span(f" {self._lines[at].path} · {waiting}  ", "dim")
-        return [[place, Span(self._comments.get(at, ""), "warn")]]
+        return [[place, Span(phrases.as_typed(self._comments.get(at, "")), "warn")]]
 
     def body(self) -> ComposeResult:
         self.list.styles.height = max(1, self.app.size.height - 4 - len(key_hints(_KEYS, self.inner_width)))
@@ -54,9 +54,8 @@ class DiffViewer(Dialog[str]):
     def pressed(self, key: str) -> None:
         if key == "m":
             at = self.list.item or 0
-            self.app.push_screen(
-                Ask("Comment on this line", self._comments.get(at, ""), changed=self._write(at))
-            )
+            editor = Editor("Comment on this line", self._comments.get(at, ""), verb="keep it")
+            self.app.push_screen(editor, lambda _: self._write(at, editor.text.strip()))
         elif key == "n":
             later = range((self.list.item or 0) + 1, len(self._lines))
             self.list.select(next((index for index in later if not self._lines[index].mark), 0))
@@ -66,15 +65,13 @@ class DiffViewer(Dialog[str]):
         else:
             self.answer(key)
 
-    def _write(self, at: int) -> Callable[[str], None]:
-        def write(text: str) -> None:
-            self._comments[at] = text.strip()
-            if not text.strip():
-                del self._comments[at]
-            self.list.redraw()
-            self._note.redraw()
-
-        return write
+    def _write(self, at: int, text: str) -> None:
+        if text:
+            self._comments[at] = text
+        else:
+            self._comments.pop(at, None)
+        self.list.redraw()
+        self._note.redraw()
 
 
 def read_lines(app: Host, number: str, most: int | None = None) -> tuple[Changes, list[DiffLine]]:

@@ -12,6 +12,7 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.text import edit_document, read_document
 
 TITLES = ["Größe prüfen", "Müller fragen: „Fuß“ oder Größe", "Ask “CAFÉ” about the £5 fee", "£5", "é"]
+TITLES += ["Le « café\xa0» est là", "L’été…” déjà"]
 
 
 @pytest.mark.parametrize("title", TITLES, ids=ascii)
@@ -38,6 +39,19 @@ def test_a_file_in_no_one_encoding_is_read_but_not_written(tmp_path):
     assert read_document(path).lines == ["“Tea” caf\ufffd"]
     with pytest.raises(FileError, match=r"note\.md.*save it as UTF-8"):
         edit_document(path, lambda document: document.splice(0, 0, ["New"]))
+    assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\x81"], ids=ascii)
+@pytest.mark.parametrize("name", ["Café Zürich", "Zoé", "Łódź", "Привет", "日本", "Go 🙂"], ids=ascii)
+def test_one_stray_byte_is_reported_with_its_line_and_garbles_nothing_else(project, name, stray):
+    path = project.session(name=name)
+    data = path.read_bytes().replace(b"paid search", b"paid " + stray + b" search")
+    path.write_bytes(data)
+    line = data[: data.index(b"Launch paid")].count(b"\n") + 1
+    (problem,) = project.json("status")["problems"]
+    assert (project.status()["name"], problem["line"]) == (name, line)
+    assert f"line {line}: the file mixes" in project.run("bank", "32", "--note", "Rückgabe", code=1).stderr
     assert path.read_bytes() == data
 
 

@@ -73,7 +73,7 @@ def test_any_bytes_are_written_back_unchanged_or_refused(data):
     except FileError as error:
         assert "any.md" in str(error)
     else:
-        assert not document.is_whole or document.to_bytes() == data
+        assert document.stray_line or document.to_bytes() == data
 
 
 def parsed(text):

@@ -5,7 +5,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from textual.events import Paste
 
 from cockpit.agents.claude.input_box import box_text
 from cockpit.agents.claude.permissions import describe
@@ -17,7 +16,6 @@ from cockpit.features.staff.ask import PROPOSABLE
 from cockpit.features.staff.lookups import Lookups
 from cockpit.features.staff.sources import Sources
 from support.hooks import asking, held
-from support.pilot import driving
 from support.project import ago
 
 RUN = "Bash", {"command": "npm run migrate"}
@@ -172,16 +170,3 @@ def test_a_queued_reply_is_reported_when_its_thread_ends(project, thread):
     project.hook("SessionEnd", thread, reason="clear")
     (kept,) = project.json("reply")["replies"]
     assert (kept["state"], kept["reason"]) == ("undelivered", "its thread ended first")
-
-
-async def test_a_pasted_reply_keeps_all_of_its_lines(project, thread, monkeypatch):
-    monkeypatch.setattr("cockpit.core.actions.reply.copy_text", lambda text: False)
-    thread.register(ago(1), "idle")
-    async with driving(project.workspace) as driver:
-        await driver.press("m")
-        await driver.sees("Reply to 32")
-        driver.app.post_message(Paste("Fix these:\r\n  1. one\n\n  2. two"))
-        await driver.sees("Send it")
-        await driver.press("enter")
-        await driver.hears("Not delivered")
-    assert project.json("reply")["replies"][0]["text"] == "Fix these: 1. one 2. two"
