@@ -10,7 +10,7 @@ import click
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import SETTINGS
 from cockpit.cli.main import cockpit
-from cockpit.core.actions.catalog import ACTIONS, FIXED_KEYS
+from cockpit.features.catalog import ACTIONS, FIXED_KEYS
 
 TARGET = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 

@@ -23,7 +23,6 @@ from pathlib import Path
 
 from cockpit.base.workspace.known import add_workspace
 from cockpit.base.workspace.workspace import open_workspace
-from cockpit.core.actions.catalog import BY_ID, PAGES
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.lifecycle import create_session
 from cockpit.demo.asking import keep_asking
@@ -31,6 +30,7 @@ from cockpit.demo.generate import Shop
 from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
 from cockpit.demo.worktree import with_worktree
+from cockpit.features.catalog import BY_ID, PAGES
 from cockpit.tui.start import make_app
 
 NOW = datetime(2026, 4, 24, 15, 10).timestamp()
@@ -160,7 +160,7 @@ async def capture(
         app = make_app(builder, demo=True, clock=lambda: NOW)
         app.theme = "cockpit-light" if light else "cockpit-dark"
         async with app.run_test(size=size) as pilot:
-            while not app.desk.board.complete:
+            while not app.host.board.complete:
                 await pilot.pause(0.05)
             for name, keys in screens.items():
                 await pilot.press(*keys.split())

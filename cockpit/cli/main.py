@@ -5,72 +5,44 @@ import importlib
 import click
 
 from cockpit.cli.common import Group, use_utf8, workspace
+from cockpit.features.registry import FEATURES
 
-# Each command under its heading in the help, with the module that has its function.
-_EVERYDAY = {
-    "Look": {
-        "status": "reports",
-        "brief": "reports",
-        "triage": "triage",
-        "recall": "recall",
-    },
-    "Answer": dict.fromkeys(("requests", "answer", "reply"), "requests"),
-    "Work": {"new": "lifecycle", **dict.fromkeys(("resume", "launch", "cycle"), "launch")},
-    "Set up": dict.fromkeys(("demo", "install", "doctor"), "setup"),
+_EVERYDAY = ("Look", "Answer", "Work", "Set up")
+_OTHERS = (
+    "Git",
+    "Sessions",
+    "Reports",
+    "Memory",
+    "Models",
+    "Settings",
+    "Other screens and programs",
+    "Called by skills",
+)
+_PLACES = {
+    place.name: place
+    for heading in (*_EVERYDAY, *_OTHERS)
+    for feature in FEATURES
+    for place in feature.commands
+    if place.heading == heading
 }
-_OTHERS = {
-    "Git": {"diff": "changes"},
-    "Sessions": {
-        "restore": "launch",
-        **dict.fromkeys(("adopt", "rename", "end", "reopen", "archive"), "lifecycle"),
-        **dict.fromkeys(("absorb", "route", "allow", "cap", "supervise"), "supervise"),
-    },
-    "Reports": {
-        **{name: name for name in ("timeline", "retro", "health", "audit")},
-        "usage": "usage",
-        "fanout": "usage",
-        "thread": "threads",
-        "ledger": "ask",
-        "board": "reports",
-    },
-    "Memory": {
-        **{name: name for name in ("memory", "calibration", "learnings")},
-        "forget": "threads",
-        "checkpoint": "checkpoints",
-        "tool-map": "tool_map",
-    },
-    "Models": {name: name for name in ("ask", "review", "evals", "jobs")},
-    "Settings": {
-        "workspaces": "workspaces",
-        **dict.fromkeys(("init", "config", "trust", "uninstall", "completion"), "setup"),
-    },
-    "Other screens and programs": {
-        "web": "web",
-        **dict.fromkeys(("export", "inbox", "mcp"), "other_programs"),
-    },
-    "Called by skills": {
-        **dict.fromkeys(("bank", "bank-diff", "catch-up", "wrap-up", "commit", "heartbeat"), "bank"),
-        "bank-full": "bank_full",
-    },
-}
-_HOMES = {name: module for group in (_EVERYDAY | _OTHERS).values() for name, module in group.items()}
 
 
 class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_HOMES)
+        return list(_PLACES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _HOMES:
+        if cmd_name not in _PLACES:
             return None
-        module = importlib.import_module(f"cockpit.cli.{_HOMES[cmd_name]}")
+        module = importlib.import_module(_PLACES[cmd_name].module)
         found: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return found
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Not click's `hidden`, which would also take the other commands out of completion."""
         everything = ctx.meta.get("help_all")
-        for title, names in (_EVERYDAY | _OTHERS if everything else _EVERYDAY).items():
+        for title in (*_EVERYDAY, *_OTHERS) if everything else _EVERYDAY:
+            names = [name for name, place in _PLACES.items() if place.heading == title]
             self.format_section(ctx, formatter, title, names)
         if not everything:
             formatter.write_paragraph()

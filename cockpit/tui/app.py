@@ -1,4 +1,4 @@
-"""The app: it holds the boards, shows one page of them, and hands each action to its table."""
+"""The app: it holds the boards, shows one page of them, and runs each action."""
 
 import asyncio
 import contextlib
@@ -14,29 +14,29 @@ from textual import events
 from textual.message import Message
 from textual.screen import Screen
 
-from cockpit.base.files.errors import Declined
+from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.workspace.known import listed_workspaces
-from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow, joined
-from cockpit.tui.desk import Desk
+from cockpit.features.catalog import BY_ID, PAGES, keymap, place_name
+from cockpit.tui.host import Host
 from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
 from cockpit.tui.themes import DARK, LIGHT
+from cockpit.tui.workspace_host import WorkspaceHost
 from cockpit.widgets.dialog import Dialog
 
 if TYPE_CHECKING:
     from cockpit.tui.watch import Watch
 
 T = TypeVar("T")
-_OPENS = {name: name for name in PAGES} | {CARDS: "triage", "supervisor": "brief"}
 
 
-def _page(name: str, desk: Desk) -> Callable[[], Page]:
+def _page(name: str, host: WorkspaceHost) -> Callable[[], Page]:
     def make() -> Page:
-        page: Page = importlib.import_module(f"cockpit.tui.pages.{name}").PAGE()
-        page.desk = desk
+        page: Page = PAGES[name].make_page()
+        page.host = host
         return page
 
     return make
@@ -55,17 +55,15 @@ class Cockpit(ResilientApp):
             super().__init__()
             self.builder, self.board, self.failure = builder, board, failure
 
-    def __init__(self, desks: list[Desk], *, demo: bool = False) -> None:
-        """One of the desks is open."""
+    def __init__(self, hosts: list[WorkspaceHost], *, demo: bool = False) -> None:
+        """One of the hosts is open."""
         super().__init__()
-        self.demo, self.desks = demo, desks
-        for desk in desks:
-            desk.app = self
+        self.demo, self.hosts = demo, hosts
         self._whole: tuple[list[Board], Board] | None = None
         self._watcher: Watch | None = None
         self._pages: set[str] = set()
         self.home = Home()
-        config = self.desk.workspace.config
+        config = self.host.workspace.config
         self.keys, self._key_faults = keymap(config.keys)
         self.stopping = threading.Event()
         self.when_read: Callable[[], None] = lambda: None
@@ -80,6 +78,8 @@ class Cockpit(ResilientApp):
         self.register_theme(LIGHT)
         self.theme = config.theme if config.theme in self.available_themes else DARK.name
         self.add_mode("sessions", lambda: self.home)
+        for host in hosts:
+            host.attach(self)
 
     def on_mount(self) -> None:
         for fault in self._key_faults:
@@ -91,9 +91,12 @@ class Cockpit(ResilientApp):
 
     def _read_all_sessions(self) -> None:
         """In this thread, so that no key can act on a table that lacks rows."""
-        partial = [desk for desk in self.desks if desk.board.partial]
-        for desk in partial:
-            desk.use(desk.builder) if desk.is_open else desk.open(self.desk.builder.clock)
+        partial = [host for host in self.hosts if host.board.partial]
+        for host in partial:
+            if host.is_open:
+                host.use(host.builder)
+            else:
+                host.open(self.host.builder.clock)
         if partial:
             self.page.refresh_board()
 
@@ -109,24 +112,24 @@ class Cockpit(ResilientApp):
 
         if self._watcher:
             self._watcher.stop()
-        followed = [(desk.builder, desk.alerts) for desk in self.desks if desk.is_open]
+        followed = [(host.builder, host.alerts) for host in self.hosts if host.is_open]
         self._watcher = Watch(self, followed, self.BoardChanged)
         self._watcher.start()
 
     def _look_around(self) -> None:
-        from cockpit.tui.actions.staff import look_for_jobs
+        from cockpit.tui.actions.due_jobs import look_for_jobs
 
-        if [desk for desk in self.desks if not desk.is_open and desk.open()]:
+        if [host for host in self.hosts if not host.is_open and host.open()]:
             self.watch_again()
-        for desk in (desk for desk in self.desks if desk.is_open):
-            look_for_jobs(desk)
+        for host in (host for host in self.hosts if host.is_open):
+            look_for_jobs(host)
 
     def show_listed_workspaces(self) -> None:
-        desks = [Desk(root, name) for name, root in listed_workspaces().items()]
-        for desk in desks:
-            desk.app = self
-        if any([desk.open() for desk in desks]):  # noqa: C419
-            self.desks = desks
+        hosts = [WorkspaceHost(root, name) for name, root in listed_workspaces().items()]
+        for host in hosts:
+            host.attach(self)
+        if any([host.open() for host in hosts]):  # noqa: C419
+            self.hosts = hosts
             self.watch_again()
             self.page.refresh_board()
 
@@ -140,25 +143,25 @@ class Cockpit(ResilientApp):
         return next((screen for screen in self.screen_stack if isinstance(screen, Page)), self.home)
 
     @property
-    def desk(self) -> Desk:
-        """That of the row which is selected at home."""
+    def host(self) -> WorkspaceHost:
+        """The host of the workspace whose row is selected at home."""
         item = self.home.table.item
         return self._named(item.workspace if item else "")
 
-    def _named(self, name: str) -> Desk:
-        there = [desk for desk in self.desks if desk.is_open]
-        return next((desk for desk in there if desk.name == name), there[0])
+    def _named(self, name: str) -> WorkspaceHost:
+        there = [host for host in self.hosts if host.is_open]
+        return next((host for host in there if host.name == name), there[0])
 
-    def desk_of(self, row: BoardRow) -> Desk:
+    def host_of(self, row: BoardRow) -> WorkspaceHost:
         return self._named(row.workspace)
 
     def is_snoozed(self, row: BoardRow) -> bool:
-        desk = self.desk_of(row)
-        return desk.snoozed.get(row.owner, 0) > desk.board.now
+        host = self.host_of(row)
+        return host.snoozed.get(row.owner, 0) > host.board.now
 
     @property
     def whole(self) -> Board:
-        boards = [desk.board for desk in self.desks]
+        boards = [host.board for host in self.hosts]
         if self._whole is None or list(map(id, self._whole[0])) != list(map(id, boards)):
             self._whole = boards, joined(boards)
         return self._whole[1]
@@ -167,17 +170,17 @@ class Cockpit(ResilientApp):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def on_cockpit_board_changed(self, event: BoardChanged) -> None:
-        desk = next((one for one in self.desks if one.is_open and one.builder is event.builder), None)
-        if desk is None:
+        host = next((one for one in self.hosts if one.is_open and one.builder is event.builder), None)
+        if host is None:
             return
-        if not desk.board.complete and event.board and event.board.complete:
+        if not host.board.complete and event.board and event.board.complete:
             self.call_after_refresh(self.when_read)
             # Every action needs it, and the first key press should not wait for it.
-            self.set_timer(0.3, lambda: importlib.import_module("cockpit.tui.actions.staff"))
-        desk.board, desk.failure, desk.edition = event.board or desk.board, event.failure, desk.edition + 1
+            self.set_timer(0.3, lambda: importlib.import_module("cockpit.features.usage.tally"))
+        host.board, host.failure, host.edition = event.board or host.board, event.failure, host.edition + 1
         self.page.refresh_board()
-        if desk is self.desk:
-            self.call_after_refresh(desk.read_risks_again, at_once=False)
+        if host is self.host:
+            self.call_after_refresh(host.read_risks_again, at_once=False)
 
     async def on_event(self, event: events.Event) -> None:
         """Keys typed ahead must reach what the keys before them opened: in a box, `r` is only a letter."""
@@ -217,18 +220,23 @@ class Cockpit(ResilientApp):
 
     async def turn_to(self, name: str) -> None:
         """Every screen but the first shows the workspace that is selected on the first."""
-        mode = name if name == "sessions" else f"{name} {self.desk.name} {id(self.desk)}"
+        mode = name if name == "sessions" else f"{name} {self.host.name} {id(self.host)}"
         if name != "sessions" and mode not in self._pages:
             self._pages.add(mode)
-            self.add_mode(mode, _page(name, self.desk))
-        if self.desk.edition:
-            self.desk.read_risks_again(at_once=False)
+            self.add_mode(mode, _page(name, self.host))
+        if self.host.edition:
+            self.host.read_risks_again(at_once=False)
         turning = self._turning = self.switch_mode(mode)
         try:
             await turning
         finally:
             # Each wait for a mount, even a finished one, lays out and repaints the whole screen.
             self._turning = None if self._turning is turning else self._turning
+
+    async def open_part(self, name: str, action: str) -> None:
+        """Show a screen part, and tell it which action opened it."""
+        await self.turn_to(name)
+        self.page.arrive(action)
 
     async def in_own_thread(self, wait: Callable[[], T]) -> T:
         """For long waits, which would use up asyncio's small pool of threads."""
@@ -238,27 +246,20 @@ class Cockpit(ResilientApp):
         finally:
             pool.shutdown(wait=False)
 
-    def perform(self, name: str, row: BoardRow | None = None, desk: Desk | None = None) -> None:
+    def perform(self, name: str, row: BoardRow | None = None, host: Host | None = None) -> None:
         """Run an action, on `row` or else on the page's selected row."""
         row = row or self.page.row
         self._started.clear()
         self.run_worker(
-            self._perform(name, row, self.desk_of(row) if row else desk or self.desk), group="actions"
+            self._perform(name, row, self.host_of(row) if row else host or self.host), group="actions"
         )
 
-    async def _perform(self, name: str, row: BoardRow | None, desk: Desk) -> None:
-        from cockpit.tui.actions.staff import note_use
-
+    async def _perform(self, name: str, row: BoardRow | None, host: Host) -> None:
         # Whoever waits for this wakes only when the action first pauses, which is after it opens its dialog.
         self._started.set()
         with self.surviving(), contextlib.suppress(Declined):
-            note_use(desk, name)
-            if name in _OPENS:
-                await self.turn_to(_OPENS[name])
-                self.page.arrive(name)
-            elif BY_ID[name].page:
-                await self.page.carry_out(name)
-            else:
-                from cockpit.tui.actions.table import carry_out
-
-                await carry_out(name, desk, row)
+            host.note_use(name)
+            action = BY_ID[name]
+            if action.page not in self.page.places:
+                raise CockpitError(f"That works on {place_name(action.page)}.")
+            await action.run(host, row)

@@ -17,20 +17,20 @@ from cockpit.core.sessions.warm import warming
 
 if TYPE_CHECKING:
     from cockpit.tui.app import Cockpit
-    from cockpit.tui.desk import Desk
+    from cockpit.tui.workspace_host import WorkspaceHost
 
 
-def _listed_desks(rows: int, clock: Callable[[], float]) -> "list[Desk]":
+def _listed_hosts(rows: int, clock: Callable[[], float]) -> "list[WorkspaceHost]":
     """Only those that fill the first screen are opened yet. None, if none can be."""
-    from cockpit.tui.desk import Desk
+    from cockpit.tui.workspace_host import WorkspaceHost
 
-    desks = [Desk(root, name) for name, root in listed_workspaces().items()]
-    for desk in desks:
-        desk.open(clock, rows)
-        rows -= 1 + sum(not row.ended for row in desk.board.rows)
-        if rows <= 0 and any(one.is_open for one in desks):
+    hosts = [WorkspaceHost(root, name) for name, root in listed_workspaces().items()]
+    for host in hosts:
+        host.open(clock, rows)
+        rows -= 1 + sum(not row.ended for row in host.board.rows)
+        if rows <= 0 and any(one.is_open for one in hosts):
             break
-    return desks if any(desk.is_open for desk in desks) else []
+    return hosts if any(host.is_open for host in hosts) else []
 
 
 def make_app(
@@ -43,13 +43,13 @@ def make_app(
 ) -> "Cockpit":
     """With no builder, or an empty workspace, it shows the listed workspaces, or failing that `here`."""
     from cockpit.tui.app import Cockpit
-    from cockpit.tui.desk import Desk
+    from cockpit.tui.workspace_host import WorkspaceHost
 
-    own = [Desk(builder.workspace.root).use(builder)] if builder else []
-    desks = own if own and (own[0].board.rows or demo) else _listed_desks(rows, clock) or own
-    if here and not desks:
-        desks = [Desk(here.root).use(BoardBuilder(here))]
-    return Cockpit(desks, demo=demo)
+    own = [WorkspaceHost(builder.workspace.root).use(builder)] if builder else []
+    hosts = own if own and (own[0].board.rows or demo) else _listed_hosts(rows, clock) or own
+    if here and not hosts:
+        hosts = [WorkspaceHost(here.root).use(BoardBuilder(here))]
+    return Cockpit(hosts, demo=demo)
 
 
 def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = False) -> None:
@@ -67,7 +67,7 @@ def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = Fals
         # Only now, so that the helper has the time that importing Textual takes.
         app = make_app(builder, demo=demo, rows=rows, here=workspace)
         app.when_read = helper.close
-        if everything and not app.desk.name:
+        if everything and not app.host.name:
             app.call_after_refresh(app.perform, "workspaces")
         # The modules stay for good, and looking through them would make each collection a felt pause.
         gc.freeze()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-FEATURES = ["calibration", "health", "memory", "retro", "staff"]
+FEATURES = ["calibration.store", "health.stack", "memory.files", "retro.week", "staff"]
 LATER = [
     "anthropic",
     "cronsim",
@@ -50,8 +50,8 @@ def test_the_first_screen_imports_nothing_heavy():
 
 def test_the_board_and_its_keys_work_without_the_other_features():
     assert loaded("import cockpit.cli.main, cockpit.tui.app, cockpit.tui.watch", LATER) == []
-    staff = ["anthropic", "cronsim", "cockpit.agents.llm", "cockpit.features.staff"]
-    assert loaded("import cockpit.tui.actions.table", staff) == []
+    models = ["anthropic", "cronsim", "cockpit.agents.llm"]
+    assert loaded("from cockpit.tui.actions import inspect, launch, lifecycle, menus", models) == []
 
 
 def test_the_turn_hooks_do_not_load_the_memory():

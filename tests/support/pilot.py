@@ -67,6 +67,6 @@ async def driving(workspace, size=(120, 36), *, clock=time.time, demo=False):
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
         await driver.until(
-            lambda: all(desk.board.complete or desk.failure for desk in app.desks), "a complete board"
+            lambda: all(host.board.complete or host.failure for host in app.hosts), "a complete board"
         )
         yield driver

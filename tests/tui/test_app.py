@@ -6,12 +6,11 @@ import time
 import pytest
 
 from cockpit.base.files.phrases import tokens
-from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES
 from cockpit.core.sessions.survey import Survey
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
+from cockpit.features.catalog import ACTIONS, BY_ID, PAGES
 from cockpit.features.usage.tokens import read_usage
-from cockpit.tui.actions.table import ON_APP, ON_ROW
 from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
 from support.project import HOSTILE, ago
@@ -35,14 +34,8 @@ def selected(driver):
     return driver.app.home.row.id
 
 
-def test_every_action_has_a_flow_and_no_key_means_two_things():
-    on_rows = {action.id for action in ACTIONS if action.why_not and not action.page}
-    others = {action.id for action in ACTIONS if not action.why_not and not action.page} - {
-        *PAGES,
-        "packet",
-        "supervisor",
-    }
-    assert (on_rows, others) == (set(ON_ROW), set(ON_APP))
+def test_no_id_or_key_means_two_things():
+    assert len(BY_ID) == len(ACTIONS)
     keys = [(action.page, action.key) for action in ACTIONS if action.key]
     assert len(keys) == len(set(keys))
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}
@@ -53,7 +46,7 @@ def test_every_action_has_a_flow_and_no_key_means_two_things():
 
 async def test_fifteen_sessions_fit_80_by_24(shop):
     async with driving(shop.workspace, (80, 24)) as driver:
-        active = [row.label for row in driver.app.desk.board.sessions if not row.ended]
+        active = [row.label for row in driver.app.host.board.sessions if not row.ended]
         assert len(active) == 15
         assert [label for label in active if label not in driver.text] == []
         assert "Move the nightly backup" in driver.text
@@ -144,7 +137,7 @@ async def test_an_unavailable_action_says_why_and_a_live_session_is_gone_to(demo
     await demo.hears("has expired")
     await demo.press("4", "7", "enter")
     await demo.hears("would take you to 47 Finance")
-    await demo.until(lambda: not demo.app.desk.board.row("47").unread)
+    await demo.until(lambda: not demo.app.host.board.row("47").unread)
 
 
 async def test_the_palette_help_and_remapped_keys(project):
@@ -191,12 +184,12 @@ async def test_a_newcomer_files_a_thread_under_a_new_session_and_another_beside_
     async with driving(project.workspace) as driver:
         await driver.sees("No sessions or threads here yet")
         first, second = project.thread(9000, at=ago(9)), project.thread(9000, at=ago(5))
-        await driver.until(lambda: len(driver.app.desk.board.unfiled) == 2)
+        await driver.until(lambda: len(driver.app.host.board.unfiled) == 2)
         await driver.press("g", "f", "enter")
         await driver.hears("Filed under session 1")
-        await driver.until(lambda: selected(driver) == "1" and len(driver.app.desk.board.unfiled) == 1)
+        await driver.until(lambda: selected(driver) == "1" and len(driver.app.host.board.unfiled) == 1)
         await driver.press("j", "f", "1", "enter")
-        await driver.until(lambda: not driver.app.desk.board.unfiled)
+        await driver.until(lambda: not driver.app.host.board.unfiled)
     assert project.status("1")["threads"] == [first.id, second.id]
 
 
@@ -209,12 +202,12 @@ async def test_the_lifecycle_keys(project):
         await driver.agree()
         await driver.sees("shows 1 ended")
         await driver.press("3", "3", "O")
-        await driver.until(lambda: not driver.app.desk.board.row("33").ended)
+        await driver.until(lambda: not driver.app.host.board.row("33").ended)
         await driver.press("z")
         await driver.sees("33 z Legal")
         await driver.press("A")
         await driver.agree()
-        await driver.until(lambda: not driver.app.desk.board.row("33"))
+        await driver.until(lambda: not driver.app.host.board.row("33"))
     assert (project.root / "memory/working-context/archive/session-33-legal.md").exists()
 
 
@@ -255,7 +248,7 @@ async def test_the_fan_out_and_usage_pages(demo, shop):
     await demo.sees("site/checkout/form.js")
     # Soon after midnight, part of the demo's work was yesterday's, and two sessions may be as busy.
     page = demo.app.page
-    assert page.row.fanout == max(row.fanout for row in demo.app.desk.board.sessions)
+    assert page.row.fanout == max(row.fanout for row in demo.app.host.board.sessions)
     assert re.search(f"▸{page.row.label}.* {page.row.fanout}/20", page.list.text)
 
 

@@ -40,7 +40,7 @@ async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown)
         await driver.hears(f"KeyError: '[/bold] oops'. Its traceback is in {Path(app_log())}")
         await driver.sees(shown)
         project.session("7", "Newcomer", pending="- [ ] Another")
-        await driver.until(lambda: driver.app.desk.board.row("7"))
+        await driver.until(lambda: driver.app.host.board.row("7"))
         await driver.press("escape", "escape")
         await driver.sees("7 Newcomer")
     assert Path(app_log()).read_text(encoding="utf-8").count(", in bug\n") == 1

@@ -6,11 +6,11 @@ from datetime import datetime
 
 import pytest
 
-from cockpit.core.actions.catalog import BY_ID, PAGES, SCREENS, keymap
-from cockpit.core.actions.command_box import offers
 from cockpit.demo.generate import Shop
 from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
+from cockpit.features.catalog import BY_ID, PAGES, SCREENS, keymap
+from cockpit.tui.command_box import offers
 from cockpit.tui.views import bars
 from cockpit.widgets.spans import Span, fit, prose, width_of, wrap
 from cockpit.widgets.textual_private import toasts
@@ -197,7 +197,7 @@ async def test_an_answer_that_was_read_stays_read_when_its_thread_is_filed(proje
     async with driving(project.workspace) as driver:
         await driver.sees("◆ done")
         await driver.press("j", "v")
-        await driver.until(lambda: not driver.app.desk.board.unfiled[0].unread)
+        await driver.until(lambda: not driver.app.host.board.unfiled[0].unread)
         await driver.press("f", "3", "2", "enter")
-        await driver.until(lambda: not driver.app.desk.board.unfiled)
-        assert not driver.app.desk.board.row("32").unread
+        await driver.until(lambda: not driver.app.host.board.unfiled)
+        assert not driver.app.host.board.row("32").unread

@@ -26,8 +26,8 @@ def looks_right(snap_compare):
 
         async def prepare(pilot):
             driver = Driver(app, pilot)
-            await driver.until(lambda: app.desk.board.complete and app.title != "Cockpit")
-            await driver.until(lambda: app.desk._risks.value is not None)
+            await driver.until(lambda: app.host.board.complete and app.title != "Cockpit")
+            await driver.until(lambda: app.host._risks.value is not None)
             await driver.press(*keys.split())
             await driver.sees(shown)
             await driver.until(lambda: "reading…" not in driver.text.lower())

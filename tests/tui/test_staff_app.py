@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cockpit.core.actions.catalog import PAGES
+from cockpit.features.catalog import PAGES
 from cockpit.tui.app import Cockpit
 from support import model_api
 from support.model_api import Drip, calls, connect, no_backend
@@ -35,9 +35,9 @@ async def test_sources_open_and_a_proposal_waits_for_its_key(project, monkeypatc
         await driver.press("enter", "enter", "tab", "down", "enter")
         await driver.sees("session-32-work.md:")
         await driver.sees("VAT drafted.")
-        assert not driver.app.desk.snoozed
+        assert not driver.app.host.snoozed
         await driver.press("escape", "up", "enter")
-        await driver.until(lambda: driver.app.desk.snoozed, "the snooze")
+        await driver.until(lambda: driver.app.host.snoozed, "the snooze")
         await driver.press("tab")
         await driver.type("when")
         await driver.press("enter")

@@ -74,7 +74,7 @@ async def test_the_screen_takes_a_registry_to_zero_stale_and_back(project):
         await driver.press("t")
         await driver.sees("450 open, 0 overdue, 450 stale")
         await driver.press("x", "x", "space", "space", "a", "3", "2", "enter")
-        await driver.until(lambda: sum(p.item.session == "32" for p in driver.app.desk.board.pending) == 2)
+        await driver.until(lambda: sum(p.item.session == "32" for p in driver.app.host.board.pending) == 2)
         driver.burst("z\r")
         await driver.sees("448 open, 0 overdue, 447 stale")
         await driver.press("/", *"stale", "enter", "*", "K")

@@ -43,9 +43,9 @@ async def test_what_waits_in_any_workspace_is_shown_and_reached(project, ads):
         thread.register(thread.path.stat().st_mtime, "waiting")
         await driver.sees("▲ ads/32")
         await driver.press("n")
-        assert driver.app.desk.name == "ads"
+        assert driver.app.host.name == "ads"
         await driver.press("colon", *"view shop/32", "enter")
-        await driver.until(lambda: driver.app.desk.name == "shop")
+        await driver.until(lambda: driver.app.host.name == "shop")
 
 
 async def test_a_missing_workspace_marks_only_its_own_heading(project, ads, monkeypatch):

@@ -18,13 +18,13 @@ from cockpit.base.files.jsonl import Log
 from cockpit.base.files.text import read_document
 from cockpit.base.system.programs import all_programs, find_program, own_script
 from cockpit.base.workspace.workspace import Workspace, user_config
-from cockpit.core.actions.catalog import keymap
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.triage.places import registry_paths
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.overview import Summary
+from cockpit.features.catalog import keymap
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.places import walk
 

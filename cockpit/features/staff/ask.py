@@ -11,7 +11,8 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import minute
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.actions.catalog import ACTIONS, Action
+from cockpit.features.catalog import ACTIONS
+from cockpit.features.record import Action
 from cockpit.features.staff.lookups import TOOLS, Arguments, Lookups
 from cockpit.features.staff.sources import Cited, Sources
 

@@ -96,7 +96,7 @@ class StaffDesk:
             yield from paragraphs(self.failures[index], width, "alarm")
 
 
-_desks: WeakKeyDictionary[Host, StaffDesk] = WeakKeyDictionary()
+_hosts: WeakKeyDictionary[Host, StaffDesk] = WeakKeyDictionary()
 
 
 class _Question(TextLine):
@@ -119,8 +119,8 @@ class Talk(Dialog[SuggestedAction]):
         self._typed_at = 0.0
 
     @property
-    def _desk(self) -> StaffDesk:
-        return _desks[self._cockpit]
+    def _host(self) -> StaffDesk:
+        return _hosts[self._cockpit]
 
     def body(self) -> ComposeResult:
         yield from (self._reader, self._list, self._input)
@@ -153,28 +153,28 @@ class Talk(Dialog[SuggestedAction]):
                 cell(item.title, left),
                 cell(f" {place}", width - left - 6, "dim"),
             ]
-        mark = cell("sent", 6, "ok") if item in self._desk.ran else cell("run", 6, "key")
+        mark = cell("sent", 6, "ok") if item in self._host.ran else cell("run", 6, "key")
         return [mark, cell(item.text, left, "bold"), cell(f" {item.why}", width - left - 6, "dim")]
 
     def _write(self, width: int) -> Iterator[Line]:
-        desk = self._desk
-        if not desk.answers:
+        host = self._host
+        if not host.answers:
             yield from paragraphs(_HINT, width, "dim")
-        for index in range(len(desk.answers)):
+        for index in range(len(host.answers)):
             yield from [[]] if index else ()
-            yield from desk.write(index, width)
-        if desk.answers and index not in desk.failures:
-            last = desk.answers[-1]
-            yield [Span(f"{last.doing}…" if desk.busy else last.model, "dim")]
+            yield from host.write(index, width)
+        if host.answers and index not in host.failures:
+            last = host.answers[-1]
+            yield [Span(f"{last.doing}…" if host.busy else last.model, "dim")]
 
     def _look(self) -> None:
-        desk = self._desk
-        last = desk.answers[-1] if desk.answers else ModelAnswer("")
-        state = (len(desk.answers), last.text, last.doing, desk.busy, self.app.size)
+        host = self._host
+        last = host.answers[-1] if host.answers else ModelAnswer("")
+        state = (len(host.answers), last.text, last.doing, host.busy, self.app.size)
         if state == self._shown:
             return
         self._shown = state
-        items: list[Cited | SuggestedAction] = [] if desk.busy else [*last.proposals, *last.sources]
+        items: list[Cited | SuggestedAction] = [] if host.busy else [*last.proposals, *last.sources]
         room = max(2, min(20, self.app.size.height - 5 - len(key_hints(self._keys, self.inner_width))))
         self._list.styles.height = listed = min(len(items), room // 2)
         self._reader.styles.height = room - listed
@@ -184,8 +184,8 @@ class Talk(Dialog[SuggestedAction]):
             self._reader.press("end")
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "escape" and self._desk.busy and not self._desk.cancel.is_set():
-            self._desk.cancel.set()
+        if event.key == "escape" and self._host.busy and not self._host.cancel.is_set():
+            self._host.cancel.set()
         elif event.key in ("up", "down", "pageup", "pagedown"):
             self._follow = False
             self._reader.press(event.key)
@@ -195,20 +195,20 @@ class Talk(Dialog[SuggestedAction]):
         event.prevent_default()
 
     def pressed(self, key: str) -> None:
-        desk, question = self._desk, self._input.value.strip()
+        host, question = self._host, self._input.value.strip()
         if key == "ctrl+j":
             self.answer(None)
         elif key == "ctrl+n":
-            desk.cancel.set()
-            _desks[self._cockpit] = StaffDesk()
+            host.cancel.set()
+            _hosts[self._cockpit] = StaffDesk()
             self.set_focus(self._input)
         elif key == "tab":
             self.set_focus(self._list if self.focused is self._input and self._list.items else self._input)
         elif self.focused is self._list:
             self.on_line_list_chosen()
-        elif question and not desk.busy:
+        elif question and not host.busy:
             self._input.value, self._follow = "", True
-            desk.start(self._cockpit, question)
+            host.start(self._cockpit, question)
         self._look()
 
     def on_line_list_chosen(self) -> None:
@@ -216,8 +216,8 @@ class Talk(Dialog[SuggestedAction]):
         if isinstance(item, Cited):
             app.run_worker(_open(app, item))
         elif item and item.action.id in _IN_PLACE:
-            if item not in self._desk.ran:
-                self._desk.ran.add(item)
+            if item not in self._host.ran:
+                self._host.ran.add(item)
                 self._list.redraw()
                 _run(app, item)
         elif item:
@@ -241,10 +241,10 @@ def _run(app: Host, proposal: SuggestedAction) -> None:
 
 
 async def converse(app: Host, question: str) -> None:
-    desk = _desks.setdefault(app, StaffDesk())
-    if question and desk.busy:
+    host = _hosts.setdefault(app, StaffDesk())
+    if question and host.busy:
         app.report("The last question is still being answered.", ok=False)
     elif question:
-        desk.start(app, question)
+        host.start(app, question)
     if proposal := await app.push_screen_wait(Talk(app)):
         _run(app, proposal)

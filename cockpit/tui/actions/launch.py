@@ -126,27 +126,27 @@ def _announce(app: Host, lists: int) -> None:
         app.report(f"There is a list for each of {lists} workspaces, one after the other.")
 
 
-def _hours_today(desk: Host) -> str:
+def _hours_today(host: Host) -> str:
     from cockpit.features.usage.hours import read_hours, total_hours
 
-    hours = total_hours(read_hours(desk.survey()), day=local_day(desk.board.now)).attended
-    return f"{hours:.1f} hours in {desk.workspace.name or desk.workspace.root.name}"
+    hours = total_hours(read_hours(host.survey()), day=local_day(host.board.now)).attended
+    return f"{hours:.1f} hours in {host.workspace.name or host.workspace.root.name}"
 
 
 async def restore_all(app: Host) -> None:
-    found = [(desk, restore_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
+    found = [(host, restore_steps(await _counted(host))) for host in app.hosts if not host.failure]
     _announce(app, sum(bool(steps) for _, steps in found))
-    for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
-        await restore(launcher_for(desk), steps)
+    for host, steps in [pair for pair in found if pair[1]] or [(app, [])]:
+        await restore(launcher_for(host), steps)
 
 
 async def close_the_day(app: Host) -> None:
-    found = [(desk, day_steps(await _counted(desk))) for desk in app.desks if not desk.failure]
-    if hours := [await asyncio.to_thread(_hours_today, desk) for desk, steps in found if steps]:
+    found = [(host, day_steps(await _counted(host))) for host in app.hosts if not host.failure]
+    if hours := [await asyncio.to_thread(_hours_today, host) for host, steps in found if steps]:
         app.report(f"Today you spent {', '.join(hours)}.")
     _announce(app, len(hours))
-    for desk, steps in [pair for pair in found if pair[1]] or [(app, [])]:
-        await end_of_day(launcher_for(desk), steps)
+    for host, steps in [pair for pair in found if pair[1]] or [(app, [])]:
+        await end_of_day(launcher_for(host), steps)
 
 
 async def copy_command(app: Host, row: BoardRow) -> None:

@@ -6,7 +6,6 @@ from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.workspace.private import keep_notes_inside, make_private
 from cockpit.core.actions import new_session as making
-from cockpit.core.actions.command_box import matching_rows
 from cockpit.core.actions.filing import file_under
 from cockpit.core.actions.gather import gather
 from cockpit.core.actions.retire import left_behind, retire
@@ -14,6 +13,7 @@ from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.records import Session
 from cockpit.tui.actions.prompter import DialogPrompter
+from cockpit.tui.command_box import matching_rows
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Option, Picker
 

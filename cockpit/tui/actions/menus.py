@@ -2,11 +2,11 @@
 
 from textual.app import ComposeResult
 
-from cockpit.core.actions.catalog import ACTIONS
-from cockpit.core.actions.command_box import Offer, matching_rows, offers
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import state_words
-from cockpit.tui.actions import staff
+from cockpit.features.catalog import ACTIONS
+from cockpit.tui.actions import question
+from cockpit.tui.command_box import Offer, matching_rows, offers
 from cockpit.tui.host import Host
 from cockpit.tui.views.notices import help_text
 from cockpit.widgets.canvas import Drawing
@@ -20,7 +20,7 @@ class AskBox(Picker[Offer]):
         def find(typed: str) -> list[Option[Offer]]:
             found = offers(app.whole, typed, app.page.row)
             options = [Option(one, one.text, one.reason, one.command, one.complete) for one in found]
-            return staff.with_question(app, typed, options)
+            return question.with_question(app, typed, options)
 
         examples = "resume 32, bank store, wrap-up 25" if app.size.width >= 60 else "bank store"
         hint = f"{examples}, or a question…"
@@ -40,7 +40,7 @@ class AskBox(Picker[Offer]):
 async def dock(app: Host) -> None:
     offer = await app.push_screen_wait(AskBox(app))
     if offer and offer.action.id == "ask":
-        await staff.ask_from_dock(app, offer)
+        await question.ask_from_dock(app, offer)
     elif offer:
         app.perform(offer.action.id, offer.row)
 

@@ -86,6 +86,3 @@ class AuditPage(ReportPage[Audit], ListPage[AuditFinding]):
                 lambda: dream_review(Caller(app.workspace, "audit", app.stopping), done)
             )
             await app.push_screen_wait(Notice("Review", lambda width: prose(text, width), wide=True))
-
-
-PAGE = AuditPage

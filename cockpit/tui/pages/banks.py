@@ -37,6 +37,3 @@ class BanksPage(ListPage[Bank]):
         banks = [bank for bank in self.board.banks if self.matches(bank.session, bank.summary)]
         empty = f"No banks yet. Press {self.cockpit.keys['bank']} on a session to make the first."
         self.fill(banks, "Banks · all sessions, newest first", self.or_no_match(empty))
-
-
-PAGE = BanksPage

@@ -194,6 +194,3 @@ class BriefPage(Page):
             # A suggestion may have been read sooner than a risk.
             self._seeking = findings[0].kind == "domain"
         self._show_evidence(self._finding)
-
-
-PAGE = BriefPage

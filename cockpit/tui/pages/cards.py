@@ -5,10 +5,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.core.actions.catalog import CARDS
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.core.triage.packet import Card, build_packet
 from cockpit.core.triage.records import AgedItem
+from cockpit.features.record import CARDS
 from cockpit.tui.pages.listing import ListPage
 from cockpit.tui.views.card import CardLine, card_lines, draw_card_line
 from cockpit.widgets.dialogs import Ask

@@ -122,6 +122,3 @@ class EvalsPage(ReportPage[list[SuiteLine]], ListPage[SuiteLine]):
         ):
             await asyncio.to_thread(experiments.apply_result, app.workspace, found.file, undo=undo)
             self.read_again()
-
-
-PAGE = EvalsPage

@@ -122,6 +122,3 @@ class FanoutPage(ReportPage[list[Tally]], ListPage[Tally]):
                 yield [Span(f"{day:%a %b %d}", "key"), Span(f"  {started}", "dim")]
             kind = Span("" if call.is_dispatch else "to-do: " if call.is_todo else f"{call.tool}: ", "dim")
             yield [Span(f"{short(call.ts, call.ts)}  ", "dim"), kind, Span(call.subject or "(no subject)")]
-
-
-PAGE = FanoutPage

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 
-from cockpit.core.actions.catalog import PAGES, SCREENS
 from cockpit.core.board.records import Board
+from cockpit.features.catalog import PAGES, SCREENS
 from cockpit.tui.host import Host
 from cockpit.tui.views import bars
 from cockpit.widgets.canvas import Drawing
@@ -30,7 +30,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.desk: Host | None = None
+        self.host: Host | None = None
         """The workspace that it shows. Home has none, and follows its selected row."""
         self.filter = ""
         self._blank = False
@@ -43,7 +43,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     @property
     def cockpit(self) -> Host:
-        return self.desk or cast("Host", cast("Any", self.app).desk)
+        return self.host or cast("Host", cast("Any", self.app).host)
 
     @property
     def board(self) -> Board:
@@ -75,7 +75,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def _draw_tabs(self, width: int, _: int) -> list[Line]:
         app = self.cockpit
-        name = "all workspaces" if app.name and not self.desk else app.name or app.root.name
+        name = "all workspaces" if app.name and not self.host else app.name or app.root.name
         return [bars.tab_bar(name, self.NAME, app.demo, app.keys, width)]
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:

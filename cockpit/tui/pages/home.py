@@ -38,12 +38,12 @@ def _read_changes(wanted: tuple[Host, str, int]) -> Callable[[int], Iterable[Lin
     from cockpit.tui.actions.changes import read_lines
     from cockpit.tui.views.changes import changes_tab
 
-    desk, number, _ = wanted
+    host, number, _ = wanted
     try:
-        changes, lines = read_lines(desk, number, _LINES_IN_THE_TAB)
+        changes, lines = read_lines(host, number, _LINES_IN_THE_TAB)
     except CockpitError as error:
         return partial(prose, str(error), role="dim")
-    return partial(changes_tab, changes, lines, desk.keys["changes"])
+    return partial(changes_tab, changes, lines, host.keys["changes"])
 
 
 class Home(WithAnswers):
@@ -76,8 +76,8 @@ class Home(WithAnswers):
     def _draw_row(self, row: BoardRow | sessions.GroupLine, width: int) -> Line:
         if isinstance(row, sessions.GroupLine):
             return sessions.heading_line(row)
-        desk = self.cockpit.desk_of(row)
-        return sessions.session_line(row, width, desk.board.now, desk.board.budget, desk.is_snoozed(row))
+        host = self.cockpit.host_of(row)
+        return sessions.session_line(row, width, host.board.now, host.board.budget, host.is_snoozed(row))
 
     def _draw_density(self, density: lists.Density, width: int) -> Line:
         return lists.density_line(density, width, self.board.now, self.board.budget)
@@ -188,13 +188,13 @@ class Home(WithAnswers):
 
     def _listed(self) -> list[BoardRow | sessions.GroupLine]:
         listed: list[BoardRow | sessions.GroupLine] = []
-        for desk in self.cockpit.desks:
-            rows = [row for row in desk.board.rows if self._is_listed(row)]
-            is_empty = not (rows or desk.failure or desk.board.partial)
-            note = desk.failure or f"{desk.keys['new']} makes a session" * is_empty
-            if desk.name and (rows or not self.filter):
+        for host in self.cockpit.hosts:
+            rows = [row for row in host.board.rows if self._is_listed(row)]
+            is_empty = not (rows or host.failure or host.board.partial)
+            note = host.failure or f"{host.keys['new']} makes a session" * is_empty
+            if host.name and (rows or not self.filter):
                 listed.append(
-                    sessions.GroupLine(desk.name, note, bool(desk.failure), desk.name if is_empty else None)
+                    sessions.GroupLine(host.name, note, bool(host.failure), host.name if is_empty else None)
                 )
             listed += rows
         return listed
@@ -257,9 +257,9 @@ class Home(WithAnswers):
         )
 
     def _changes_of(self, row: BoardRow) -> Callable[[int], Iterable[Line]]:
-        desk, loader = self.cockpit, self._changes
-        loader.want((desk, row.id, desk.edition))
-        is_read = loader.key and loader.key[:2] == (desk, row.id)
+        host, loader = self.cockpit, self._changes
+        loader.want((host, row.id, host.edition))
+        is_read = loader.key and loader.key[:2] == (host, row.id)
         return (
             loader.value
             if loader.value and is_read
@@ -276,7 +276,7 @@ class Home(WithAnswers):
         """The sessions get their rows first; the detail and the panes that hold anything share the rest."""
         width, height = self.app.size
         listed = sum(self.show_ended or not row.ended for row in self.cockpit.whole.rows)
-        listed += sum(bool(desk.name) for desk in self.cockpit.desks)
+        listed += sum(bool(host.name) for host in self.cockpit.hosts)
         room, wanted = height - 3, listed + 3 if listed else 12
         panes = (self.pending, self.fanout, self.banks)
         held = [pane for pane in panes if pane.items and not self.zoomed][: 3 if width >= 76 else 1]

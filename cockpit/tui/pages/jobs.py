@@ -158,6 +158,3 @@ def _text(entry: JobLine, width: int) -> Iterator[Line]:
         yield []
         yield from paragraphs("Its draft, which is never sent:", width, "dim") if entry.draft else ()
         yield from prose(entry.draft, width)
-
-
-PAGE = JobsPage

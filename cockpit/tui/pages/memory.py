@@ -253,6 +253,3 @@ class MemoryPage(ReportPage[Overview]):
             await asyncio.to_thread(budget.accept, self.board.now)
             self.cockpit.report(f"The baseline is {budget.tokens:,} tokens.")
             self.read_again()
-
-
-PAGE = MemoryPage

@@ -4,9 +4,8 @@ import time
 
 from textual import events
 
-from cockpit.base.files.errors import CockpitError
-from cockpit.core.actions.catalog import ACTIONS, BY_ID, PAGES, SCREENS, place_name
 from cockpit.core.board.records import BoardRow
+from cockpit.features.catalog import ACTIONS, PAGES, SCREENS
 from cockpit.tui.host import Source
 from cockpit.tui.pages.frame import Frame
 from cockpit.widgets.messages import Linked
@@ -37,12 +36,6 @@ class Page(Frame):
     def places(self) -> tuple[str, ...]:
         """Whose keys work now. A later one takes a key over from an earlier one."""
         return "", self.NAME
-
-    async def carry_out(self, name: str) -> None:
-        """An action that belongs to this page alone: `do_keep` for "triage-keep"."""
-        if BY_ID[name].page not in self.places:
-            raise CockpitError(f"That works on {place_name(BY_ID[name].page)}.")
-        await getattr(self, "do_" + name.partition("-")[2])()
 
     def arrive(self, action: str) -> None:
         """The page was opened by that action, which may be about one thing on it."""
@@ -79,7 +72,7 @@ class Page(Frame):
         number = (before + key.upper()).lstrip("0")
         rows = [
             row
-            for row in (self.board if self.desk else self.cockpit.whole).sessions
+            for row in (self.board if self.host else self.cockpit.whole).sessions
             if row.id.startswith(number)
         ]
         if key.isdecimal() or (before and len(key) == 1 and rows):

@@ -219,6 +219,3 @@ class ProfilePage(ReportPage[Profile], ListPage[PreferenceLine]):
         if number := await try_a_prompt(self.cockpit):
             self._turn(0)
             self.list.select(("Preference", number))
-
-
-PAGE = ProfilePage

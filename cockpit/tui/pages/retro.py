@@ -121,6 +121,3 @@ class RetroPage(ReportPage[Retro]):
             self._checking = ""
             if not app.stopping.is_set():
                 self._turn(0)
-
-
-PAGE = RetroPage

@@ -202,6 +202,3 @@ class TimelinePage(ReportPage[list[TimelineEntry]]):
         if (name := await self._ask("Skill or kind", what)) is not None:
             skill, kind = (name[1:], "") if name.startswith("/") else ("", name)
             self._choose(replace(self.choice, skill=skill, kind=kind))
-
-
-PAGE = TimelinePage

@@ -206,6 +206,3 @@ class TriagePage(WithCards):
             await asyncio.to_thread(box.dismiss, dropped, board.now)
             done = f"Applied {len(applied) - len(refused)} and dismissed {len(dropped)}."
             self.cockpit.report(" ".join([done, *refused]), ok=not refused)
-
-
-PAGE = TriagePage

@@ -169,6 +169,3 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         self.days.caption(f"By day · {self._label(self.list.item)}" if self.list.item else "By day")
         self.chart.redraw()
         self.days.redraw()
-
-
-PAGE = UsagePage

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
-from cockpit.core.actions.catalog import BY_ID, CARDS, PAGES, SCREENS
 from cockpit.core.board.advice import URGENT, Advice, advice
 from cockpit.core.board.records import Board, BoardRow
+from cockpit.features.catalog import BY_ID, PAGES, SCREENS
+from cockpit.features.record import CARDS
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 

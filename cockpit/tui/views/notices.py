@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
-from cockpit.core.actions.catalog import ACTIONS, FIXED_KEYS
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words, unbanked_words
+from cockpit.features.catalog import ACTIONS, FIXED_KEYS
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, wrap
 

@@ -150,7 +150,7 @@ async def test_the_screen_shows_evidence_follows_advice_and_routes(shop):
         await driver.sees("says thread")
         await driver.press("x", "/", *"absorbed", "enter", "a")
         await driver.agree()
-        await driver.until(lambda: driver.app.desk.board.row("29").session.absorbed_into == "32")
+        await driver.until(lambda: driver.app.host.board.row("29").session.absorbed_into == "32")
         await driver.press("escape", ">")
         await driver.type("fix the checkout banner")
         await driver.press("enter")

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from cockpit.base.files.markdown import words
-from cockpit.core.actions.catalog import ACTIONS, BY_ID, Action
 from cockpit.core.board.advice import advice
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import percent_words, state_words
 from cockpit.core.sessions.records import session_id
+from cockpit.features.catalog import ACTIONS, BY_ID
+from cockpit.features.record import Action
 
 _SUGGESTED = 6
 _ON_A_NUMBER = ("go", "resume", "bank", "wrap-up", "cycle", "original")

@@ -1,16 +1,18 @@
-"""One workspace in the app. Pages and actions are handed a desk, so they never stray into another."""
+"""One workspace in the app. Pages and actions are handed a host, so they never stray into another."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.sessions.survey import Survey
+from cockpit.tui.forwarding import ForwardsToApp
 from cockpit.tui.loader import SurveyLoader
 
 if TYPE_CHECKING:
@@ -26,24 +28,20 @@ def _read_risks(survey: Survey, _: int) -> "list[Risk]":
     return read_risks(survey)
 
 
-class Desk:
+class WorkspaceHost(ForwardsToApp):
     """A `Host`. Whatever is not particular to a workspace is the app's."""
 
     def __init__(self, root: Path, name: str = "") -> None:
-        """It has a name only among others."""
+        """A workspace has a name only when it is shown among others."""
         self.root, self.name = root, name
         self.board = Board(root, time.time(), (), (), (), (), (), (), 0, 0, complete=False, partial=True)
         self.edition = 0
         self.failure = ""
         """Why its rows are missing or out of date."""
         self.is_open = False
-        self.app: Any = None
         self._risks = SurveyLoader(lambda: self, _read_risks, lambda: self.page.refresh_board(), _RISKS_REST)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.app, name)
-
-    def use(self, builder: BoardBuilder) -> "Desk":
+    def use(self, builder: BoardBuilder) -> "WorkspaceHost":
         self.board = builder.build(complete=False)
         self.builder: BoardBuilder = builder
         self.workspace: Workspace = builder.workspace
@@ -84,7 +82,14 @@ class Desk:
     def perform(self, name: str, row: BoardRow | None = None) -> None:
         self.app.perform(name, row, self)
 
+    def note_use(self, name: str) -> None:
+        """Count a use of the action in a thread, so that no key waits for the disk."""
+        from cockpit.features.usage.tally import count_use
+
+        if not self.demo:
+            asyncio.get_running_loop().run_in_executor(None, count_use, f"app: {name}")
+
     def reopen_workspace(self) -> None:
-        """After its settings have changed."""
+        """Open the workspace again, after its settings have changed."""
         self.open(self.builder.clock)
         self.app.watch_again()

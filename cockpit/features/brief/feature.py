@@ -1,0 +1,41 @@
+"""The daily brief."""
+
+from typing import TYPE_CHECKING
+
+from cockpit.base.system.importing import imported_later
+from cockpit.features.record import OPEN, CommandPlace, Feature, ScreenPart, on_app
+
+if TYPE_CHECKING:
+    from cockpit.tui.pages import brief as brief_page
+else:
+    brief_page = imported_later("cockpit.tui.pages.brief")
+
+BRIEF = ScreenPart("Brief", "brief", "d", "Brief", "what to do today", lambda: brief_page.BriefPage())
+
+FEATURE = Feature(
+    commands=[
+        CommandPlace("brief", "Look", "cockpit.cli.reports"),
+        CommandPlace("export", "Other screens and programs", "cockpit.cli.other_programs"),
+    ],
+    parts=[BRIEF],
+    actions=[
+        on_app(
+            "supervisor",
+            "S",
+            "findings",
+            "Brief: the supervisor's findings and suggestions",
+            OPEN,
+            lambda app: app.open_part("brief", "supervisor"),
+        ),
+        BRIEF.action(
+            "supervisor-follow",
+            "a",
+            "follow advice",
+            "Do what the finding recommends",
+            lambda page: page.do_follow(),
+        ),
+        BRIEF.action(
+            "supervisor-dismiss", "x", "dismiss", "Stop showing the finding", lambda page: page.do_dismiss()
+        ),
+    ],
+)

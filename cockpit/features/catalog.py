@@ -1,0 +1,63 @@
+"""Every feature's screen parts and actions in one place, for the key bar, Ask box, palette, help and docs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cockpit.features.record import APP, CARDS, KEEP, LOOK, OPEN, RUN, Action, ScreenPart, on_app
+from cockpit.features.registry import FEATURES
+
+SCREENS = {
+    screen: [part for feature in FEATURES for part in feature.parts if part.screen == screen]
+    for screen in ("Sessions", "Brief", "Triage", "Memory", "Usage", "History")
+}
+PAGES = {part.id: part for parts in SCREENS.values() for part in parts}
+
+
+def place_name(page: str) -> str:
+    """The name of a page, or of a place on one, as the help gives it."""
+    if page == CARDS:
+        return "a decision card"
+    part = PAGES[page]
+    return f"{part.screen} › {part.name}" if len(SCREENS[part.screen]) > 1 else part.screen
+
+
+def _opening(part: ScreenPart[Any]) -> Action:
+    """The action that opens a screen part."""
+    label = part.screen if part is SCREENS[part.screen][0] else part.name
+    text = f"{part.screen}: {part.help}"
+    return on_app(part.id, part.key, label.lower(), text, OPEN, lambda app: app.open_part(part.id, part.id))
+
+
+def _all_actions() -> list[Action]:
+    """The actions in the order of the help: first those that work everywhere, then each page's."""
+    declared = [*map(_opening, PAGES.values()), *(one for feature in FEATURES for one in feature.actions)]
+    everywhere = [one for group in (RUN, KEEP, LOOK, OPEN, APP) for one in declared if one.group == group]
+    return everywhere + [one._replace(group=f"On {place_name(one.page)}") for one in declared if one.page]
+
+
+ACTIONS = _all_actions()
+BY_ID = {action.id: action for action in ACTIONS}
+FIXED_KEYS = (
+    ("32, 38b", "Select a session by its number"),
+    ("↑ ↓ j k", "Move; also g, G, Page Up, Page Down and the wheel"),
+    ("← → h l", "Change the detail's tab, or the week"),
+    ("[ ]", "Change the screen"),
+    ("tab", "Change the pane"),
+    ("esc", "Back out"),
+)
+_RESERVED = {*"0123456789jkhlgG:[]", "up", "down", "left", "right", "escape", "tab"}
+
+
+def keymap(overrides: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Each action's key after the user's remapping, and what was wrong with that remapping."""
+    keys = {action.id: action.key for action in ACTIONS}
+    chosen: dict[str, str] = {}
+    faults = []
+    for name, key in overrides.items():
+        if name not in keys:
+            faults.append(f"keys.{name} is not an action")
+        elif key in _RESERVED or (key and key in chosen.values()):
+            faults.append(f"keys.{name}: {key} is taken")
+        else:
+            chosen[name] = key
+    return {name: "" if key in chosen.values() else key for name, key in keys.items()} | chosen, faults

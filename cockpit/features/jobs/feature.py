@@ -1,0 +1,21 @@
+"""Scheduled jobs."""
+
+from typing import TYPE_CHECKING
+
+from cockpit.base.system.importing import imported_later
+from cockpit.features.record import CommandPlace, Feature, ScreenPart
+
+if TYPE_CHECKING:
+    from cockpit.tui.pages import jobs as jobs_page
+else:
+    jobs_page = imported_later("cockpit.tui.pages.jobs")
+
+JOBS = ScreenPart(
+    "Triage", "jobs", "J", "Jobs", "scheduled jobs and their drafts", lambda: jobs_page.JobsPage()
+)
+
+FEATURE = Feature(
+    commands=[CommandPlace("jobs", "Models", "cockpit.cli.jobs")],
+    parts=[JOBS],
+    actions=[JOBS.action("jobs-run", "a", "run now", "Run the job now", lambda page: page.do_run())],
+)
