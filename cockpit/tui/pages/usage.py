@@ -153,7 +153,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         empty = self._progress if self.data is None else "No thread of this workspace has used tokens yet."
         self.list.show(spends, self.reading.failure or self.or_no_match(empty))
         if first and (home := self.cockpit.home.row):
-            self.list.select((home.id, False))
+            self.list.select((home.id, ""))
         self.lay_out(self.list, self._charts, self.limits, most=self.share(0.4))
         self.limits.styles.height = len(self._draw_limits(self.app.size.width, 0))
         self.limits.redraw()
