@@ -23,7 +23,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.12", "3.13"]
+        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -71,3 +71,24 @@ jobs:
       # A short folder: a transcript's path holds its project's, and git on Windows stops at 260 characters.
       - name: Test
         run: python scripts/dev.py test -q --basetemp "$RUNNER_TEMP/t"
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - name: Test with the lowest versions that pyproject.toml allows
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq --no-install-recommends tmux
+          python -m pip install --quiet uv
+          npm install --no-audit --no-fund --prefix "$RUNNER_TEMP/npm" "@anthropic-ai/claude-code@$(cat .ci/claude-version)"
+          COCKPIT_TEST_CLAUDE="$RUNNER_TEMP/npm/node_modules/.bin/claude" bash .ci/versions "$RUNNER_TEMP/lowest" lowest

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cockpit.base.files.decoding import decode
-from cockpit.base.workspace import checkouts, git
+from cockpit.base.workspace import git
 
 LARGEST = 8 << 20
 """A larger file is named, but not shown."""
@@ -42,8 +42,8 @@ class Commit(NamedTuple):
 
 def branch_point(top: Path) -> str:
     """Where a worktree's branch left the main checkout's, or the remote's default branch if that is later."""
-    main = Path(checkouts.main_checkout(str(top)))
-    refs = (git.ask(main, "rev-parse", "-q", "--verify", ref).strip() for ref in ("HEAD", "origin/HEAD"))
+    names = ("main-worktree/HEAD", "origin/HEAD")
+    refs = (git.ask(top, "rev-parse", "-q", "--verify", name).strip() for name in names)
     return git.ask(top, "merge-base", "HEAD", *filter(None, refs)).strip() or "HEAD"
 
 

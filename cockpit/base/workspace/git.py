@@ -173,3 +173,8 @@ def commits_to_take(root: Path, ref: str, limit: Deadline) -> list[list[str]]:
 def committed_text(path: Path) -> str:
     """This gives the file as HEAD has it, and nothing if HEAD lacks it."""
     return ask(path.parent, "cat-file", "blob", f"HEAD:./{path.name}")
+
+
+def delete_if_merged(git_folder: Path, branch: str) -> None:
+    """Git refuses a branch that HEAD does not hold, which then stays."""
+    _run(git_folder, "branch", "--delete", branch, reads=True)

@@ -1,4 +1,4 @@
-"""Making and removing a worktree, laid out as `claude --worktree` does it."""
+"""Making a worktree, laid out as `claude --worktree` does it."""
 
 import itertools
 import os
@@ -7,12 +7,11 @@ from pathlib import Path
 
 from cockpit.base.files.atomic import rewrite
 from cockpit.base.files.errors import CockpitError, FileError
-from cockpit.base.files.phrases import count
 from cockpit.base.system.process import Deadline
-from cockpit.base.workspace import checkouts, git
+from cockpit.base.workspace import git
 
 FOLDER = ".claude/worktrees"
-_BRANCH = "worktree-"
+BRANCH = "worktree-"
 _INCLUDE = ".worktreeinclude"
 
 
@@ -44,13 +43,11 @@ def add_worktree(top: Path, name: str, start: str) -> Path:
     """It gets a copy of each ignored file that `.worktreeinclude` names."""
     taken = git.ask(top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
     names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
-    name = next(
-        one for one in names if _BRANCH + one not in taken and not os.path.lexists(top / FOLDER / one)
-    )
+    name = next(one for one in names if BRANCH + one not in taken and not os.path.lexists(top / FOLDER / one))
     tree = top / FOLDER / name
     if not git.is_ignored(top, tree):
         keep_out_of_git(top, f"/{FOLDER}/")
-    git.demand(top, Deadline(600), "worktree", "add", "--no-track", "-b", _BRANCH + name, str(tree), start)
+    git.demand(top, Deadline(600), "worktree", "add", "--no-track", "-b", BRANCH + name, str(tree), start)
     wanted = _ignored(top, f"--exclude-from={_INCLUDE}") if (top / _INCLUDE).is_file() else set()
     for file in sorted(wanted and wanted & _ignored(top, "--exclude-standard")):
         source, copy = top / file, tree / file
@@ -61,44 +58,3 @@ def add_worktree(top: Path, name: str, start: str) -> Path:
         except OSError as error:
             raise FileError(copy, error) from error
     return tree
-
-
-def work_only_in(tree: Path) -> str:
-    """What removing the worktree would lose, in words; empty if nothing. A failure of git is raised."""
-    main, limit = Path(checkouts.main_checkout(str(tree))), Deadline(60)
-    status = ("status", "--porcelain", "-uall", "--ignore-submodules=dirty")
-    if changed := git.demand(tree, limit, *status, reads=True).splitlines():
-        return count(len(changed), "uncommitted change")
-    marked = git.demand(tree, limit, "ls-files", "-vz", reads=True).split("\0")
-    if unchecked := [one for one in marked if one[:1] not in "H" and os.path.lexists(tree / one[2:])]:
-        return f"{count(len(unchecked), 'file')} whose changes git was told to overlook"
-    merged = [
-        git.demand(main, limit, "rev-parse", "HEAD", reads=True).strip(),
-        start_for(main, from_head=False),
-    ]
-    ahead = int(git.demand(tree, limit, "rev-list", "--count", "HEAD", "--not", *merged, reads=True))
-    is_merged = not ahead or (git.current_branch(tree) and any(_was_squashed(tree, one) for one in merged))
-    return "" if is_merged else count(ahead, "unmerged commit")
-
-
-def _was_squashed(tree: Path, into: str) -> bool:
-    """Whether that commit has every file that the branch changed, just as the branch has it."""
-
-    def differing(commit: str) -> set[str]:
-        names = git.demand(
-            tree, Deadline(60), "diff-tree", "-r", "-z", "--name-only", commit, "HEAD", reads=True
-        )
-        return set(names.split("\0")) - {""}
-
-    base = git.ask(tree, "merge-base", "HEAD", into).strip()
-    return bool(base and (changed := differing(base)) and not changed & differing(into))
-
-
-def remove_worktree(tree: Path) -> None:
-    """Never by force, so git too refuses one that is locked or has changes. Ignored files go with it."""
-    if work := work_only_in(tree):
-        raise CockpitError(f"{tree} stays, since it has {work}.")
-    main, branch = Path(checkouts.main_checkout(str(tree))), git.current_branch(tree)
-    git.demand(main, Deadline(600), "worktree", "remove", str(tree))
-    if branch.startswith(_BRANCH):
-        git.ask(main, "branch", "--delete", branch)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace import git, worktrees
+from cockpit.base.workspace import git
+from cockpit.base.workspace.worktree_removal import Removed, ignored_in, remove_worktree, work_only_in
 from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.board.records import Board
 from cockpit.core.board.wording import unbanked_words
@@ -12,6 +13,8 @@ from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.places import Places, remember_place
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
+
+_NAMED = 12
 
 
 def left_behind(board: Board, session: Session) -> str:
@@ -34,23 +37,39 @@ def _spare_worktree(survey: Survey, session: Session) -> tuple[Path | None, str]
         return tree, f"session {others[0]} works in it"
     if any(places.of_thread(thread) == place for thread in survey.threads.live):
         return tree, "a thread is open in it"
-    work = worktrees.work_only_in(tree)
+    work = work_only_in(tree)
     return tree, work and f"it has {work}"
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more
+
+
+def _removal_words(tree: Path, removed: Removed) -> str:
+    if removed.folder is None:
+        return f"Removed {tree}."
+    place = f"the trash, as {removed.folder.name}" if removed.is_in_trash else str(removed.folder)
+    return f"Removed {tree}. What git ignored ({_some(removed.ignored)}) is in {place}."
+
+
+async def _is_removal_wanted(prompter: Prompter, tree: Path) -> bool:
+    text = f"All the work in {tree} is merged."
+    if ignored := await prompter.work(lambda: ignored_in(tree)):
+        text += f" What git ignores is set aside, where you can get it back: {_some(ignored)}."
+    return await prompter.confirm(Confirmation("Remove its worktree?", text, "remove it", unasked=False))
 
 
 async def _offer_removal(prompter: Prompter, survey: Survey, session: Session, remove: bool) -> None:
     tree, reason = await prompter.work(lambda: _spare_worktree(survey, session))
     if tree is None:
         return
-    text = f"All the work in {tree} is merged. Files that git ignores go with it."
     if reason:
         prompter.report(f"Its worktree {tree} stays, since {reason}.", "warning")
-    elif remove or await prompter.confirm(
-        Confirmation("Remove its worktree?", text, "remove it", unasked=False)
-    ):
-        await prompter.work(lambda: worktrees.remove_worktree(tree))
+    elif remove or await _is_removal_wanted(prompter, tree):
+        removed = await prompter.work(lambda: remove_worktree(tree))
         remember_place(survey.workspace, session.id, survey.workspace.root, survey.now)
-        prompter.report(f"Removed {tree}.")
+        prompter.report(_removal_words(tree, removed))
     else:
         prompter.report(
             f"Its worktree {tree} stays. `cockpit end {session.id} --remove-worktree` removes it."

@@ -1,0 +1,137 @@
+"""Removing a worktree without destroying the only copy of anything."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.phrases import count
+from cockpit.base.system.process import Deadline
+from cockpit.base.workspace import checkouts, git
+from cockpit.base.workspace.worktrees import BRANCH
+
+_UNDER_WAY = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "sequencer")
+
+
+class Removed(NamedTuple):
+    ignored: list[str]
+    """These files were in the worktree and not in git."""
+    folder: Path | None = None
+    """This folder now holds them."""
+    is_in_trash: bool = False
+
+
+def _read(tree: Path, *arguments: str) -> str:
+    return git.demand(tree, Deadline(60), *arguments, reads=True)
+
+
+def _inner_checkout(tree: Path) -> str:
+    def fail(error: OSError) -> NoReturn:
+        raise FileError(error.filename, error)
+
+    for folder, folders, files in os.walk(tree, onerror=fail):
+        if folder != str(tree) and ".git" in (*folders, *files):
+            return Path(folder).relative_to(tree).as_posix()
+    return ""
+
+
+def _unmerged_commits(tree: Path) -> int:
+    """Git names the main checkout's HEAD itself, wherever the repository keeps its git folder."""
+    merged = [_read(tree, "rev-parse", "--verify", "main-worktree/HEAD").strip()]
+    merged += _read(tree, "for-each-ref", "--format=%(objectname)", "refs/remotes/origin/HEAD").split()
+    ahead = int(_read(tree, "rev-list", "--count", "HEAD", "--not", *merged))
+    if ahead and git.current_branch(tree) and any(_was_squashed(tree, one) for one in merged):
+        return 0
+    return ahead
+
+
+def _was_squashed(tree: Path, into: str) -> bool:
+    """This tells whether that commit has every file that the branch changed, just as the branch has it."""
+
+    def differing(commit: str) -> set[str]:
+        return set(_read(tree, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD").split("\0")) - {""}
+
+    base = git.ask(tree, "merge-base", "HEAD", into).strip()
+    return bool(base and (changed := differing(base)) and not changed & differing(into))
+
+
+def work_only_in(tree: Path) -> str:
+    """This says what removing the worktree would lose, or is empty. A failure of git is raised."""
+    if inner := _inner_checkout(tree):
+        return f"another checkout in {inner}"
+    if changed := _read(tree, "status", "--porcelain", "-uall", "--ignore-submodules=dirty").splitlines():
+        return count(len(changed), "uncommitted change")
+    marked = _read(tree, "ls-files", "-vz").split("\0")
+    if unchecked := [one for one in marked if one[:1] not in "H" and os.path.lexists(tree / one[2:])]:
+        return f"{count(len(unchecked), 'file')} whose changes git was told to overlook"
+    if any(Path(checkouts.git_folder(str(tree)), name).exists() for name in _UNDER_WAY):
+        return "a merge or a rebase that is not finished"
+    if ahead := _unmerged_commits(tree):
+        return count(ahead, "unmerged commit")
+    return ""
+
+
+def ignored_in(tree: Path) -> list[str]:
+    """This lists what git ignores. A folder that holds nothing else stands for all that is in it."""
+    listed = _read(tree, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    names: list[str] = []
+    for name in sorted(filter(None, listed.split("\0"))):
+        if not (names and names[-1].endswith("/") and name.startswith(names[-1])):
+            names.append(name)
+    return names
+
+
+def _move(names: list[str], source: Path, target: Path) -> None:
+    for name in names:
+        if os.path.lexists(source / name):
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            os.rename(source / name, target / name)
+
+
+def _remove_checkout(tree: Path) -> None:
+    """It is never removed by force, so git too refuses one that is locked or has changes."""
+    if left := ignored_in(tree):
+        raise CockpitError(f"{left[0]} could not be moved out of {tree}.")
+    shared, branch = Path(checkouts.shared_folder(str(tree))), git.current_branch(tree)
+    git.demand(shared, Deadline(600), "worktree", "remove", str(tree))
+    if branch.startswith(BRANCH):
+        git.delete_if_merged(shared, branch)
+
+
+def _to_trash(folder: Path) -> bool:
+    """Windows deletes for good whatever its Recycle Bin cannot hold, so there the folder stays."""
+    if os.name == "nt":
+        return False
+    from send2trash import send2trash
+
+    try:
+        send2trash(folder)
+    except OSError:
+        return False
+    return True
+
+
+def remove_worktree(tree: Path) -> Removed:
+    """Its ignored files first move to a folder beside it, which goes to the trash if there is one."""
+    if work := work_only_in(tree):
+        raise CockpitError(f"{tree} stays, since it has {work}.")
+    if not (ignored := ignored_in(tree)):
+        _remove_checkout(tree)
+        return Removed([])
+    try:
+        folder = Path(tempfile.mkdtemp(prefix=f"{tree.name}-ignored-", dir=tree.parent))
+        # The folder may lie inside another checkout, which must not pick its files up.
+        (folder / ".gitignore").write_text("*\n")
+        try:
+            _move(ignored, tree, folder / tree.name)
+            _remove_checkout(tree)
+        except (CockpitError, OSError):
+            _move(ignored, folder / tree.name, tree)
+            (folder / ".gitignore").unlink()
+            for empty, _, _ in os.walk(folder, topdown=False):
+                os.rmdir(empty)
+            raise
+    except OSError as error:
+        raise FileError(error.filename or tree, error) from error
+    return Removed(ignored, folder, _to_trash(folder))
