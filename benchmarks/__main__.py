@@ -16,6 +16,7 @@ from benchmarks import (
     audit,
     calibration,
     commands,
+    handoff,
     recall,
     reports,
     requests,
@@ -47,6 +48,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "reports": reports.ten_times,
     "streaming": streaming.keys,
     "timeline": timeline.screens,
+    "handoff-quality": handoff.quality,
+    "handoff-speed": handoff.speed,
     "routing": routing.scores,
     "recall-quality": recall.quality,
     "recall-speed": recall.speed,
@@ -72,6 +75,8 @@ def _options() -> argparse.Namespace:
     add("--claude", type=_path, metavar="PROGRAM", help="a `claude` installed from npm for tests")
     add("--model", type=_path, metavar="DIR", help="a folder with all-MiniLM-L6-v2")
     add("--data", type=_path, metavar="DIR", help="the public sample files")
+    add("--real", type=_path, metavar="DIR", help="a config folder with the threads of entireio/cli")
+    add("--held-out", action="store_true", help="score the hand-off on the half that was set aside")
     add("--runs", type=int, default=7, help="how many runs make a median")
     add("--write", action="store_true", help="put the tables into docs/figures.md")
     options = parser.parse_args()

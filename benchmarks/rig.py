@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
@@ -38,6 +38,30 @@ def status_line(session: int, ts: float, serial: int) -> str:
     return json.dumps(line | {"files_touched": [f"src/part{(serial + n) % 900}.py" for n in range(3)]}) + "\n"
 
 
+def scratch_environment(home: Path, claude_folder: Path) -> dict[str, str]:
+    (home / "cockpit").mkdir(parents=True)
+    return {
+        "PATH": f"{PROGRAMS}:{os.environ['PATH']}",
+        "HOME": str(home),
+        "COCKPIT_HOME": str(home / "cockpit"),
+        "CLAUDE_CONFIG_DIR": str(claude_folder),
+        "CODEX_HOME": str(home / "codex"),
+        "TERM": "xterm-256color",
+        "COLORTERM": "truecolor",
+        "LANG": "C.UTF-8",
+    }
+
+
+def timed(
+    command: Sequence[str], env: dict[str, str], cwd: Path, data: bytes = b"", *, may_fail: bool = False
+) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    done = subprocess.run(command, input=data, env=env, cwd=cwd, capture_output=True)
+    if done.returncode and not (may_fail and done.stdout):
+        raise Invalid(f"{' '.join(command)} failed: {done.stderr.decode()[-500:]}")
+    return time.perf_counter() - start, done.stdout
+
+
 class Rig:
     """Sessions that between them list every thread of the corpus, none of it banked."""
 
@@ -45,16 +69,7 @@ class Rig:
         self.root, self.home, self.corpus = folder / "work", folder / "home", corpus
         self.truth, self.sessions = truth_of(corpus), SESSIONS * times
         self.threads = list(self.truth["last_context"])
-        self.env = {
-            "PATH": f"{PROGRAMS}:{os.environ['PATH']}",
-            "HOME": str(self.home),
-            "COCKPIT_HOME": str(self.home / "cockpit"),
-            "CLAUDE_CONFIG_DIR": str(corpus),
-            "TERM": "xterm-256color",
-            "COLORTERM": "truecolor",
-            "LANG": "C.UTF-8",
-        }
-        (self.home / "cockpit").mkdir(parents=True)
+        self.env = scratch_environment(self.home, corpus)
         self.session(0).parent.mkdir(parents=True)
         for index in range(self.sessions):
             self.write_session(index)
@@ -104,11 +119,7 @@ class Rig:
             shutil.rmtree(self.home / "cockpit" / folder, ignore_errors=True)
 
     def timed(self, *command: str, data: bytes = b"", may_fail: bool = False) -> tuple[float, bytes]:
-        start = time.perf_counter()
-        done = subprocess.run(command, input=data, env=self.env, cwd=self.root, capture_output=True)
-        if done.returncode and not (may_fail and done.stdout):
-            raise Invalid(f"{' '.join(command)} failed: {done.stderr.decode()[-500:]}")
-        return time.perf_counter() - start, done.stdout
+        return timed(command, self.env, self.root, data, may_fail=may_fail)
 
     def check_totals(self, totals: dict[str, int], keys: tuple[str, ...]) -> None:
         if [totals[key] for key in keys] != list(self.truth["tokens"].values()):

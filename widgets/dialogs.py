@@ -55,12 +55,20 @@ class Ask(Dialog[str]):
     """One line of text."""
 
     def __init__(
-        self, title: str, value: str = "", hint: str = "", changed: Callable[[str], None] | None = None
+        self,
+        title: str,
+        value: str = "",
+        hint: str = "",
+        changed: Callable[[str], None] | None = None,
+        *,
+        replaces: bool = True,
     ) -> None:
-        """With `changed`, every edit counts at once and there is nothing to cancel."""
+        """With `changed`, every edit counts at once. With `replaces`, typing takes the place of `value`."""
         super().__init__(title, [("enter", "ok"), ("escape", "close" if changed else "cancel")])
         self._changed, self._value = changed, one_line(value)
-        self._input = TextLine(one_line(value), placeholder=hint, compact=True, select_on_focus=not changed)
+        self._input = TextLine(
+            one_line(value), placeholder=hint, compact=True, select_on_focus=replaces and not changed
+        )
 
     def body(self) -> ComposeResult:
         yield self._input

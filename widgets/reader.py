@@ -3,8 +3,15 @@
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
+from cockpit.widgets.canvas import CURSOR
 from cockpit.widgets.scroller import Scroller
 from cockpit.widgets.spans import Line, Span, fit
+
+
+def _with_margin(line: Line) -> list[Span]:
+    if line and line[0] is CURSOR:
+        return [CURSOR, Span("▸", "accent"), *line[1:]]
+    return [Span(" "), *line]
 
 
 class Reader(Scroller):
@@ -15,6 +22,8 @@ class Reader(Scroller):
         self._width = self._top = 0
         self._read: list[Line] = []
         self._rest: Iterator[Line] = iter(())
+        self.steer: Callable[[int], None] | None = None
+        """Takes the place of scrolling, for text that marks lines with a cursor. These are kept in sight."""
 
     def show(self, subject: Hashable, write: Callable[[int], Iterable[Line]]) -> None:
         """`write` gets the width. New text on the same subject keeps the scroll position."""
@@ -27,15 +36,31 @@ class Reader(Scroller):
         return not self._top
 
     def step(self, lines: int) -> None:
-        self._top = max(0, self._top + lines)
-        self.redraw()
+        if self.steer:
+            self.steer(lines)
+        else:
+            self._top = max(0, self._top + lines)
+            self.redraw()
+
+    def _follow_cursor(self, height: int) -> None:
+        marked: list[int] = []
+        for line in self._rest:
+            self._read.append(line)
+            if line and line[0] is CURSOR:
+                marked.append(len(self._read) - 1)
+            elif marked:
+                break
+        if marked:
+            self._top = max(0, min(max(self._top, marked[-1] + 2 - height), marked[0] - 4))
 
     def lines(self, width: int, height: int) -> list[Line]:
         if width != self._width:
             self._width, self._read, self._rest = width, [], iter(self._write(max(4, width - 2)))
+            if self.steer:
+                self._follow_cursor(height)
         self._read += itertools.islice(self._rest, max(0, self._top + height + 1 - len(self._read)))
         self._top = max(0, min(self._top, len(self._read) - height))
-        lines = [[Span(" "), *line] for line in self._read[self._top : self._top + height]]
+        lines = [_with_margin(line) for line in self._read[self._top : self._top + height]]
         if height > 2 and lines:
             if self._top:
                 lines[0] = [*fit(lines[0], width - 1), Span("↑", "accent")]

@@ -68,7 +68,7 @@ class FreshThread(NamedTuple):
     title: str
     session: str
     record: str
-    """The session's resume pointer and last bank, for an agent that has no skill to fetch them."""
+    """The session's resume pointer and what stands, for an agent that has no hook to tell it."""
 
 
 class Fork(NamedTuple):
@@ -81,6 +81,8 @@ class Fork(NamedTuple):
     """ "bank" or "wrap-up"."""
     parent: str
     effort: str
+    standing: str = ""
+    """What stands in the session, for an agent whose fork cannot fetch it."""
 
 
 class AgentCommand(NamedTuple):
@@ -90,7 +92,9 @@ class AgentCommand(NamedTuple):
     then: tuple[str, ...] = ()
     """The command that stores a fork's answer, where the fork cannot."""
     is_users_own: bool = False
-    """Whether it runs the user's own bank command, which writes the session file itself."""
+    """Whether it runs the user's own resume or bank command, which does without Cockpit's."""
+    told: str = ""
+    """What a fresh thread's first prompt tells it of its session, where no hook does."""
 
 
 class Agent(ABC):

@@ -4,8 +4,18 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from cockpit.agents.transcript import QUARTER_HOUR, USER, History, Piece, Said, ThreadSummary, Use, digest
-from cockpit.base.files.phrases import without_colours
+from cockpit.agents.transcript import (
+    QUARTER_HOUR,
+    USER,
+    Event,
+    History,
+    Piece,
+    Said,
+    ThreadSummary,
+    Use,
+    digest,
+)
+from cockpit.base.files.phrases import shorten, without_colours
 
 _INJECTED = re.compile(r"<(cairn_context|calibration_profile|system-reminder)\b.*?(?:</\1>|\Z)", re.DOTALL)
 _HIDDEN_NOTE = re.compile(r"^ {0,3}\[cm\]:.*\n?", re.MULTILINE)
@@ -80,6 +90,12 @@ class TranscriptReader:
             self.summary.turns += 1
             self.summary.characters += len(text)
             self.answering = False
+
+    def list_todos(self, items: object, title: str, ts: float) -> None:
+        """The agent wrote its whole to-do list anew. Each item has a status, and its text under `title`."""
+        if isinstance(items, list):
+            left = (one for one in items if isinstance(one, dict) and one.get("status") != "completed")
+            self.history.todos = [Event("", ts, shorten(str(one.get(title, "")), 200)) for one in left]
 
     def run(self, line: str, ts: float, command: str) -> None:
         """Only its two ends, where a long one names its files."""

@@ -338,6 +338,16 @@ class Threads:
             tidy=not self.path(thread),
         )
 
+    def said_since(self, thread: str, since: float) -> list[Said]:
+        """All that was said after `since`, oldest first."""
+        from cockpit.agents.index.conversation import said_since
+
+        return self.index.ask(
+            [thread],
+            lambda database, sources: said_since(database, [*sources.values()], since),
+            tidy=not self.path(thread),
+        )
+
     def contexts(self, threads: Iterable[str]) -> list[tuple[float, int]]:
         """The time and the size of each of their replies, oldest first."""
         from cockpit.agents.index.sources import replies_of

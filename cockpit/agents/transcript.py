@@ -45,6 +45,7 @@ class Tail(Struct):
     doing: str = ""
     """The last reply's tool call, in a few words, if it ends in one."""
     cwd: str = ""
+    branch: str = ""
     window: int = 0
     """Its size, where the transcript says."""
     may_wait: bool = False
@@ -71,6 +72,11 @@ class Said(Struct, array_like=True, gc=False):
     turn: int = 0
     """The line of the user's words that this is, or answers."""
     is_command: bool = False
+
+    @property
+    def speaker(self) -> str:
+        """The name to show to a model, which would take "You" for itself."""
+        return "User" if self.who == USER else self.who
 
 
 class Reply(Struct, array_like=True, gc=False):
@@ -151,6 +157,8 @@ class History(Struct, omit_defaults=True):
     """The subagents that have not reported yet."""
     rewound: set[int] = set()
     """The turns that the user went back on. The thread no longer knows them."""
+    todos: list[Event] = []
+    """The items of its to-do list that are not done."""
 
 
 class Piece(Struct, omit_defaults=True):

@@ -30,10 +30,12 @@ from cockpit.core.actions import bank as banking
 from cockpit.core.actions import wrap_up as wrapping
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.caller import calling_thread, meant_session, sole_session
+from cockpit.core.sessions.standing_text import for_banking
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.handoff import catch_up as catching
 from cockpit.features.handoff.instructions import standing_orders
+from cockpit.features.handoff.since_bank import SinceBank
 
 _skill_option = click.option("--skill", is_flag=True, hidden=True)
 _FORK_NOTICE = (
@@ -125,16 +127,18 @@ def bank_diff(number: str | None, skill: bool, as_json: bool) -> None:
         session = meant_session(survey, number, caller)
         unbanked = banking.work_to_bank(survey, session, caller)
         # A skill's model has the conversation already.
-        since = (
-            catching.SinceBank(unbanked, []) if skill else catching.SinceBank.read(survey, session, unbanked)
-        )
+        since = SinceBank(unbanked) if skill else SinceBank.read(survey, session, unbanked)
         last = session.last_bank
         when = f" ({minute(last.when.ts)})" if last and last.when else ""
         parts = [f"Session {session.label}."]
         parts += (
             [f"Last bank{when}:", phrases.quotation(last.summary, 300)] if last else ["It has no bank yet."]
         )
-        parts += [since.markdown(), *([_FORK_NOTICE] if survey.filing.binding(caller or "").role else [])]
+        parts.append(since.markdown())
+        if skill:
+            parts.append(for_banking(session, survey.sessions))
+        if survey.filing.binding(caller or "").role:
+            parts.append(_FORK_NOTICE)
         report(as_json, {"session": session.id, **since.as_json()}, "\n\n".join(parts))
 
 
@@ -160,7 +164,8 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
         # A thread in a sandbox can write nothing of Cockpit's. Its messages then wait.
         with contextlib.suppress(FileError):
             told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
-        report(as_json, view.as_json() | {"notices": told}, "\n\n".join([view.markdown(), *told]))
+        data = view.as_json()
+        report(as_json, data | {"notices": told}, "\n\n".join([data["text"], *told]))
 
 
 @command("wrap-up")

@@ -144,12 +144,30 @@ def launch(
 @number_argument
 @click.option("--keep-thread", is_flag=True, help="Bank, then hand you /compact instead of a new thread.")
 @click.option("--close", is_flag=True, help="Close the old thread, if it is idle with nothing newer.")
+@click.option("--task", metavar="TEXT", help="What the fresh thread is to do. You see all it gets first.")
+@click.option("--preview", is_flag=True, help="Only show what a fresh thread would be given now.")
 @_print_option
 @yes_option
 @json_option
-def cycle(number: str, keep_thread: bool, close: bool, only_print: bool, yes: bool, as_json: bool) -> None:
+def cycle(
+    number: str,
+    keep_thread: bool,
+    close: bool,
+    task: str | None,
+    preview: bool,
+    only_print: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Bank session N, see the entry on disk, then open a fresh thread."""
+    from cockpit.features.handoff import preview as previewing
+
     survey, prompter = Survey(workspace()), TerminalPrompter(yes, as_json)
+    if preview:
+        session = survey.session(number)
+        given = previewing.preview(survey, previewing.with_task(survey, session, task) if task else session)
+        report(as_json, {"session": session.id, **given._asdict(), "tokens": given.tokens}, given.text)
+        return
     if only_print:
         steps = cycling.cycle_plan(survey, number, keep_thread=keep_thread)
         _shown(steps[-1])
@@ -157,7 +175,10 @@ def cycle(number: str, keep_thread: bool, close: bool, only_print: bool, yes: bo
         report(as_json, {**steps[0].as_json(), "launches": [step.as_json() for step in steps]}, lines)
         return
     launcher = Launcher(survey.workspace, prompter)
-    done = prompter.run(cycling.cycle(launcher, number, keep_thread=keep_thread, close=close))
+    purpose = None if task is None else previewing.purpose(task)
+    done = prompter.run(
+        cycling.cycle(launcher, number, keep_thread=keep_thread, close=close, purpose=purpose)
+    )
     _json(as_json, {"session": survey.session(number).id, "thread": done.thread, "closed": done.closed})
 
 

@@ -1,12 +1,13 @@
 """Commands about one thread."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from cockpit.agents.claude.tools import TODO_TOOL
 from cockpit.agents.index.catalog import ask_file
-from cockpit.agents.index.conversation import exchanges, said_backward
+from cockpit.agents.index.conversation import exchanges, said_backward, said_since
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, replies_of
 from cockpit.agents.registry import USUAL_AGENT
@@ -21,9 +22,12 @@ from cockpit.core.actions.filing import find_thread
 from cockpit.core.board.report import context_json
 from cockpit.core.board.wording import context_words
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.handoff.catch_up import said_markdown
+from cockpit.features.handoff.recap import recap
+from cockpit.features.handoff.since_bank import said_markdown
 
 _EXCHANGES = 25
+_RECAP = 28_000
+"""Claude Code cuts a command's output at 30,000 characters."""
 
 
 def _is_path(text: str) -> bool:
@@ -42,14 +46,14 @@ def named_transcript(survey: Survey, text: str) -> Path:
 
 
 def _read(
-    database: Database, sources: list[IndexedFile]
+    database: Database, sources: list[IndexedFile], *, whole: bool
 ) -> tuple[list[Said], History, Tokens, Tokens, int, str]:
-    """Its last exchanges, history and tokens; its subagents' tokens and number; and its agent."""
+    """What was said, its history and tokens; its subagents' tokens and number; and its agent."""
     ranked = sorted(sources, key=lambda source: (source.summary.last_active, not source.is_kept))
     own, theirs = ([source for source in ranked if source.is_main == side] for side in (True, False))
     replies = ({key: r for s in side for key, r in replies_of(database, s).items()} for side in (own, theirs))
     mine, others = (Tokens.sum(side.values()) for side in replies)
-    said = exchanges(said_backward(database, own), 0, _EXCHANGES)
+    said = said_since(database, own, 0) if whole else exchanges(said_backward(database, own), 0, _EXCHANGES)
     return (
         said,
         own[-1].history if own else History(),
@@ -63,25 +67,31 @@ def _read(
 @command("thread")
 @click.argument("which", metavar="FILE|UUID")
 @click.option("--conversation", "said", is_flag=True, help="Print its last 25 exchanges instead.")
+@click.option("--recap", "whole", is_flag=True, help="Print a long recap of all that was said instead.")
 @json_option
-def thread(which: str, said: bool, as_json: bool) -> None:
+def thread(which: str, said: bool, whole: bool, as_json: bool) -> None:
     """Report one thread's context, tokens, subagent starts and compactions."""
     survey = Survey(workspace())
     threads = survey.threads
     name = Path(which).stem if _is_path(which) else find_thread(survey, which)
     if _is_path(which) and threads.path(name) != Path(which).absolute():
         path = named_transcript(survey, which)
-        tail, found = read_tail(path), ask_file(path, _read, subagents=True)
+        tail, found = read_tail(path), ask_file(path, partial(_read, whole=whole), subagents=True)
     elif threads.has_records(name):
         tail = threads.tail(name)
         found = threads.index.ask(
-            [name], lambda db, sources: _read(db, [*sources.values()]), tidy=tail == Tail()
+            [name], lambda db, sources: _read(db, [*sources.values()], whole=whole), tidy=tail == Tail()
         )
         for problem in threads.index.updater.problems.values():
             warn(str(problem))
     else:
         raise FileError(which, "the thread has no transcript yet")
     turns, history, tokens, theirs, files, agent = found
+    if whole:
+        told = recap(turns, _RECAP)
+        text = "\n\n".join(filter(None, (told.user, told.agent)))
+        report(as_json, {"text": text}, text or "Cockpit has none of its words.")
+        return
     if said:
         listed = [{"who": turn.who, "ts": iso(turn.ts), "text": turn.text} for turn in turns]
         report(as_json, {"said": listed}, said_markdown(turns, 550) or "Cockpit has none of its words.")

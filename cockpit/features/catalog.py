@@ -3,7 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cockpit.features.record import APP, CARDS, KEEP, LOOK, OPEN, RUN, Action, ScreenPart, on_app
+from cockpit.features.record import (
+    APP,
+    CARDS,
+    KEEP,
+    LOOK,
+    OPEN,
+    RUN,
+    STANDING_TAB,
+    Action,
+    ScreenPart,
+    on_app,
+)
 from cockpit.features.registry import FEATURES
 
 SCREENS = {
@@ -17,6 +28,8 @@ def place_name(page: str) -> str:
     """The name of a page, or of a place on one, as the help gives it."""
     if page == CARDS:
         return "a decision card"
+    if page == STANDING_TAB:
+        return "the Standing tab"
     part = PAGES[page]
     return f"{part.screen} › {part.name}" if len(SCREENS[part.screen]) > 1 else part.screen
 

@@ -20,6 +20,8 @@ WhyNot = Callable[["BoardRow"], str | None]
 RUN, KEEP, LOOK, OPEN, APP = "Run sessions", "Keep sessions", "Look around", "Screens", "App"
 CARDS = "packet"
 """The decision card in Triage. While it has the focus, its keys come before those of the list."""
+STANDING_TAB = "standing"
+"""A session's Standing tab. While it is shown, its keys come before the others."""
 
 
 class Action(NamedTuple):

@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 from cockpit.agents.claude.context import Context
-from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.errors import CockpitError
@@ -25,9 +24,8 @@ from cockpit.core.sessions.status_line import prepare_line
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.record import Recorder
-from cockpit.features.handoff.heartbeat import LIMIT, capped, heartbeat, pointer, within_budget
+from cockpit.features.handoff.heartbeat import LIMIT, capped, opening_text, told_at_start
 from cockpit.features.handoff.instructions import new_orders, publish_figures
-from cockpit.features.handoff.recovery import recovery
 from cockpit.features.memory.reminders import reminders_path
 from cockpit.hooks.ending import take_cleared
 from cockpit.hooks.event import HookEvent
@@ -96,17 +94,16 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
             Recorder(shelf, session.id if session else None, event.thread).compaction(survey.now)
     elif event.scripted and not session:
         return None
-    if source == "compact" or "heartbeat" in user_hooks(survey.workspace):
-        parts = pointer(survey, session) if session and source == "compact" else []
-        text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
-    else:
-        text = heartbeat(survey, session)
+    had = told_at_start(event.state, event.thread, session).lines if session and source == "resume" else []
+    text, lines = opening_text(survey, session, shelf, compacted=source == "compact", had=had)
     if session:
         publish_figures(survey, session)
         text = "\n".join([text, *new_orders(survey, session, event.thread, again=True)]).strip()
     if session and not event.scripted:
         room = LIMIT - utf16_length(text)
         text = "\n".join([text, *outbox.take(event.state, session.id, room)]).strip()
+    if session:
+        update_status(event.state, event.thread, {"opening": (session.id, len(text), [*had, *lines])})
     return event.inject(capped(text)) if text else None
 
 

@@ -61,8 +61,11 @@ class ClaudeCode(Agent):
         return Registry(workspace.claude_folders)
 
     def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand:
-        prompt = own_prompt(workspace, "resume", fresh.session) or f"/cockpit:resume {fresh.session}"
-        return AgentCommand(command.start_argv(workspace, fresh.thread, fresh.title, prompt))
+        own = own_prompt(workspace, "resume", fresh.session)
+        prompt = own or f"/cockpit:resume {fresh.session}"
+        return AgentCommand(
+            command.start_argv(workspace, fresh.thread, fresh.title, prompt), is_users_own=bool(own)
+        )
 
     def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand:
         argv = command.reopen_argv(workspace, thread)

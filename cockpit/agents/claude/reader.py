@@ -11,7 +11,9 @@ from cockpit.agents.claude.tools import (
     QUESTION_TOOL,
     READ_TOOL,
     SHELL_TOOLS,
+    TODO_LIST_TOOL,
     TODO_TOOL,
+    TODO_UPDATE_TOOL,
     WEB_TOOLS,
 )
 from cockpit.agents.reader import TranscriptReader, spoken
@@ -34,6 +36,8 @@ _OPENINGS = {
 _RAN_TO_ITS_END = b'"interrupted":false'
 """A shell command that failed has only a message in place of the record that says this."""
 _CALL_ID = re.compile(rb'"tool_use_id":"([ !#-~]*)').search
+_TODO_NUMBER = re.compile(rb"Task #(\w+) created").search
+"""An update names a to-do item by this number, which only the result of its creation gives."""
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
 
 
@@ -202,6 +206,12 @@ class ClaudeReader(TranscriptReader):
             history.calls.append(Event(block.id, ts, subject, self.command, block.name))
             if block.name != TODO_TOOL:
                 history.running.append(block.id)
+            else:
+                history.todos.append(Event(block.id, ts, subject))
+        elif block.name == TODO_LIST_TOOL and given:
+            self.list_todos(given.todos, "content", ts)
+        elif block.name == TODO_UPDATE_TOOL and given and given.status in ("completed", "deleted"):
+            history.todos = [todo for todo in history.todos if todo.id != str(given.task_id)]
         elif block.name == "Skill" and given and given.skill:
             self.command = str(given.skill)
             history.skills.append(Event(block.id, ts, self.command))
@@ -245,15 +255,18 @@ class ClaudeReader(TranscriptReader):
         for block in results:
             if block.tool_use_id in self.awaited:
                 self.awaited.remove(block.tool_use_id)
+            for todo in (todo for todo in history.todos[-50:] if todo.id == block.tool_use_id):
+                if number := _TODO_NUMBER(bytes(block.content)):
+                    todo.id = number[1].decode()
             if block.is_error:
                 for event in history.edits[-50:] + history.calls[-50:]:
                     event.failed |= event.id == block.tool_use_id
             if block.tool_use_id in history.running and b'"async_launched"' not in bytes(row.tool_use_result):
                 history.running.remove(block.tool_use_id)
         answers = row.answers()
-        for number, (question, answer) in enumerate(answers):
-            self.say(_NAME, question, row.ts, f"{row.uuid}?{number}")
-            self.hear(answer, row.ts, f"{row.uuid}!{number}", self.turn)
+        for place, (question, answer) in enumerate(answers):
+            self.say(_NAME, question, row.ts, f"{row.uuid}?{place}")
+            self.hear(answer, row.ts, f"{row.uuid}!{place}", self.turn)
         if answers and not row.is_scripted:
             history.prompts.append(Event(row.uuid, row.ts, command=self.command, turn=self.turn))
 

@@ -58,6 +58,9 @@ class ToolInput(Struct, gc=False):
     description: Any = None
     subject: Any = None
     skill: Any = None
+    todos: Any = None
+    status: Any = None
+    task_id: Any = msgspec.field(default=None, name="taskId")
 
 
 class Block(Struct, gc=False):
@@ -133,6 +136,7 @@ class TranscriptLine(ReplyLine, rename="camel"):
     parent_uuid: str | msgspec.UnsetType | None = msgspec.UNSET
     logical_parent_uuid: str | None = None
     cwd: str = ""
+    git_branch: str = ""
     version: str = ""
     entrypoint: str = ""
     effort: str = ""

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from cockpit.agents.claude import edit_queue, user_setup
 from cockpit.agents.claude.tools import DISPATCH_TOOLS, EDIT_TOOLS, SHELL_TOOLS, TODO_TOOL
+from cockpit.agents.entry_form import ENTRY_FORM
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.folders import drafts_folder, state_folder
 from cockpit.base.system.programs import cockpit_argv, own_script
@@ -44,7 +45,7 @@ def skill_text(skill: str, name: str, cockpit: str = "cockpit", mark: str = "") 
 
     # Permission rules spell an absolute path with two slashes, and a drive as /c.
     drafts = re.sub(r"^([A-Za-z]):", lambda m: f"/{m[1].lower()}", Path(drafts_folder()).as_posix())
-    values = {"cockpit": cockpit, "mark": mark, "entry": _template("entry").strip()}
+    values = {"cockpit": cockpit, "mark": mark, "entry": _template("entry") + ENTRY_FORM}
     values["allow-drafts"] = f"Edit(/{drafts}/**)"
 
     def fill(match: re.Match[str]) -> str:

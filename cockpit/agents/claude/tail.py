@@ -84,7 +84,7 @@ def read_tail(path: Path) -> Tail:
         tail.version = tail.version or row.version
         if row.is_sidechain:
             continue
-        tail.cwd = tail.cwd or row.cwd
+        tail.cwd, tail.branch = tail.cwd or row.cwd, tail.branch or row.git_branch
         if not tail.turn:
             tail.turn, tail.turn_at = _turn(row), row.ts
             if row.is_api_error_message:

@@ -5,6 +5,7 @@ SHELL_TOOLS = ("Bash", "PowerShell")
 READ_TOOL, WEB_TOOLS = "Read", ("WebFetch", "WebSearch")
 QUESTION_TOOL = "AskUserQuestion"
 TODO_TOOL = "TaskCreate"
+TODO_UPDATE_TOOL, TODO_LIST_TOOL = "TaskUpdate", "TodoWrite"
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 

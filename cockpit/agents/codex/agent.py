@@ -59,7 +59,7 @@ class Codex(Agent):
         cockpit = program_line([Path(word).as_posix() for word in cockpit_argv()])
         text = command.RESUME.format(cockpit=cockpit, number=fresh.session, record=fresh.record).strip()
         prompt = f"{opening('resume', fresh.session, fresh.thread)}\n{text}"
-        return AgentCommand(command.start_argv(workspace, prompt))
+        return AgentCommand(command.start_argv(workspace, prompt), told=text)
 
     def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand:
         argv = command.reopen_argv(workspace, thread)
@@ -68,7 +68,8 @@ class Codex(Agent):
     def fork(self, workspace: Workspace, fork: Fork) -> AgentCommand:
         os.makedirs(drafts_folder(), mode=0o700, exist_ok=True)
         draft = os.path.join(drafts_folder(), f"bank-{fork.thread}.md")
-        prompt = f"{opening(fork.kind, fork.session, fork.thread)}\n{command.BANK}"
+        asked = "\n\n".join([command.FORK, fork.standing, command.BANK])
+        prompt = f"{opening(fork.kind, fork.session, fork.thread)}\n{asked}"
         store = (*cockpit_argv(), fork.kind, fork.session, "--entry", draft)
         return AgentCommand(command.fork_argv(workspace, fork.parent, prompt, draft), store)
 

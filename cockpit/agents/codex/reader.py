@@ -98,6 +98,8 @@ class CodexReader(TranscriptReader):
             self._prompt(said.typed, ts, item.id or "")
         elif said.answer and not self.is_subagent:
             self.say(_NAME, said.answer, ts, item.id or "")
+        elif said.name == "update_plan":
+            self.list_todos(said.given.get("plan"), "step", ts)
         elif item.type in ("patch_apply_end", "FileChange"):
             self.history.edits[-50:] = [e for e in self.history.edits[-50:] if not e.id.startswith(f"{key} ")]
             self._edit(said.changed, key, ts)

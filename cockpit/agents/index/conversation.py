@@ -1,5 +1,6 @@
 """What was said in a thread: the one answer that every report gives."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from cockpit.agents.index.database import Database
@@ -36,6 +37,12 @@ def exchanges(backward: Iterator[Said], since: float, prompts: int) -> list[Said
             found.append(said)
             prompts -= 1
     return found[::-1]
+
+
+def said_since(database: Database, sources: Sequence[IndexedFile], since: float) -> list[Said]:
+    """All that was said after `since`, oldest first."""
+    later = itertools.takewhile(lambda said: not 0 < said.ts <= since, said_backward(database, sources))
+    return list(later)[::-1]
 
 
 def commands_since(database: Database, sources: Iterable[IndexedFile], since: float) -> list[Use]:

@@ -45,7 +45,8 @@ def remove_earlier_caches() -> None:
     import shutil
 
     folders = ("history", "replies", "spoken", "turns", "tool-use")
-    for pattern in (*(f"{name}-[0-9]" for name in folders), "rollups-*", "recall/*-transcripts.sqlite*"):
+    files = ("rollups-*", "recall/*-transcripts.sqlite*", "transcripts-1.sqlite*")
+    for pattern in (*(f"{name}-[0-9]" for name in folders), *files):
         for path in glob.glob(os.path.join(glob.escape(cache_folder()), pattern)):
             shutil.rmtree(path, ignore_errors=True) if os.path.isdir(path) else remove(path)
 

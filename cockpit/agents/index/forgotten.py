@@ -60,5 +60,7 @@ class Forgotten:
     def blank(self, thread: str, history: History) -> None:
         """That a subagent was started still counts, but not what it was told."""
         until = self._until(thread)
-        for call in history.calls if until >= 0 else ():
-            call.text = call.text if call.ts > until else ""
+        if until >= 0:
+            history.todos = [todo for todo in history.todos if todo.ts > until]
+            for call in history.calls:
+                call.text = call.text if call.ts > until else ""

@@ -1,15 +1,19 @@
 """Cycling a session: bank it, open a fresh thread, and offer to close the old one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from cockpit.agents.records import Activity, Process
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.system.process_tree import end_process
 from cockpit.core.actions.cycle_savings import record_cycle
 from cockpit.core.actions.launch import Launcher, planned
 from cockpit.core.actions.prompter import Confirmation
+from cockpit.core.actions.standing import add_line, checked_line
 from cockpit.core.launch.plan import Launch
 from cockpit.core.sessions.bindings import set_binding
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.standing_section import TASK
 from cockpit.core.sessions.survey import Survey
 
 
@@ -22,15 +26,50 @@ class Cycled:
     closed: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Purpose:
+    """The task that a cycle gives to the fresh thread."""
+
+    task: str
+    describe: Callable[[Survey, Session], str]
+    """Writes out all that the thread will be given, for the user to read first."""
+
+
 def cycle_plan(survey: Survey, number: str, *, keep_thread: bool) -> list[Launch]:
     kinds = ("bank",) if keep_thread or survey.workspace.config.keep_thread else ("bank", "resume")
     return [planned(survey, kind, number, force=kind == "resume") for kind in kinds]
 
 
-async def cycle(launcher: Launcher, number: str, *, keep_thread: bool = False, close: bool = False) -> Cycled:
+async def _hand_over(launcher: Launcher, number: str, purpose: Purpose, *, ask: bool) -> None:
+    """The task is written after the bank, since a bank ends the task before it."""
+    prompter, survey = launcher.prompter, await launcher.survey()
+    await prompter.work(lambda: add_line(survey.session(number), TASK, purpose.task, survey.now))
+    if not ask:
+        return
+    survey = await launcher.survey()
+    session = survey.session(number)
+    text = await prompter.work(lambda: purpose.describe(survey, session))
+    title = f"Give this to a fresh thread of {session.label}?"
+    if not await prompter.confirm(Confirmation(title, text, "start it", unasked=True)):
+        prompter.report(f"{session.label} is banked. Its task waits for the next resume.")
+        raise Declined
+
+
+async def cycle(
+    launcher: Launcher,
+    number: str,
+    *,
+    keep_thread: bool = False,
+    close: bool = False,
+    purpose: Purpose | None = None,
+) -> Cycled:
     """With `close`, an old thread that can be closed is closed without a question."""
+    if purpose:
+        checked_line(purpose.task)
     prompter, kept = launcher.prompter, keep_thread or launcher.workspace.config.keep_thread
     bank = await launcher.launch("bank", number, verb="Bank" if keep_thread else "Cycle")
+    if purpose:
+        await _hand_over(launcher, number, purpose, ask=not kept)
     fresh = None if kept else (await launcher.launch("resume", number, force=True)).thread
     survey = await launcher.survey()
     await prompter.work(lambda: record_cycle(survey, survey.session(number).id, bank.parent, fresh))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.limits import MAX_LINE
 from cockpit.base.files.phrases import as_typed
-from cockpit.base.files.text import Document, edit_document
+from cockpit.base.files.text import Document, edit_document, split_lines
 from cockpit.core.sessions.entry_parts import SETTLED
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing import StandingLine, line_id
@@ -13,7 +13,7 @@ from cockpit.core.sessions.standing_edits import settling, write_change
 
 
 def checked_line(text: str) -> str:
-    line = as_typed(text)
+    line = "\n".join(filter(None, map(as_typed, split_lines(text))))
     if not line:
         raise CockpitError("The line is empty.")
     if len(line) > MAX_LINE // 2:

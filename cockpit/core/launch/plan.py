@@ -16,7 +16,10 @@ from cockpit.base.files.phrases import as_typed, quotation, shorten
 from cockpit.base.system.programs import shell_line
 from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.places import Place, Places
+from cockpit.core.sessions.pointer import pointer_age
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.standing import what_stands
+from cockpit.core.sessions.standing_text import for_banking, told_within
 from cockpit.core.sessions.survey import Survey
 
 
@@ -40,6 +43,8 @@ class Launch(Struct, frozen=True):
     """The command that stores a fork's answer, where the fork cannot."""
     gone: Path | None = None
     """The folder in which it should have started."""
+    told: str = ""
+    """What a fresh thread's first prompt tells it of its session, where no hook does."""
 
     @property
     def gone_words(self) -> str:
@@ -138,10 +143,15 @@ def plan_reopening(survey: Survey, thread: str) -> Launch:
     return replace(launch, env=launch.env | {"COCKPIT_SESSION": owners[0].id}) if owners else launch
 
 
-def _record(session: Session) -> str:
-    last = session.last_bank
-    parts = {"Its resume pointer:": session.pointer, "Its last bank entry:": last.body if last else ""}
-    return "\n\n".join(f"{title}\n{quotation(text, 2500)}" for title, text in parts.items() if text)
+def _record(survey: Survey, session: Session) -> str:
+    """It is short, since it goes on a command line and the catch-up gives the rest."""
+    last, age = session.last_bank, pointer_age(session)
+    parts = {
+        f"Its resume pointer ({age}):" if age else "Its resume pointer:": session.pointer,
+        "Its last bank entry:": last.summary if last else "",
+    }
+    quoted = [f"{title}\n{quotation(text, 1000)}" for title, text in parts.items() if text]
+    return "\n\n".join([*quoted, told_within(session, what_stands(session, survey.sessions), 4000)]).strip()
 
 
 def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) -> Launch:
@@ -159,9 +169,21 @@ def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) 
     if kind == "original":
         return _reopening(survey, session, _previous(survey, session), session.label, place)
     thread, title = str(uuid.uuid4()), _title(session.label)
-    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(session)))
+    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(survey, session)))
     env, (cwd, gone) = _environment(survey, session, chosen, earlier), _start_in(survey, place)
-    return Launch(kind, session, thread, title, tuple(command.argv), env, cwd, agent=chosen, gone=gone)
+    return Launch(
+        kind,
+        session,
+        thread,
+        title,
+        tuple(command.argv),
+        env,
+        cwd,
+        own_prompt=command.is_users_own,
+        agent=chosen,
+        gone=gone,
+        told=command.told,
+    )
 
 
 def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
@@ -170,7 +192,8 @@ def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
     if not tail.turn:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
     agent = survey.threads.agent(parent)
-    command = agent.fork(workspace, Fork(thread, title, session.id, kind, parent, tail.effort))
+    standing = for_banking(session, survey.sessions)
+    command = agent.fork(workspace, Fork(thread, title, session.id, kind, parent, tail.effort, standing))
     env = _environment(survey, session, agent, parent) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
     cwd, gone = _start_in(survey, place, parent)
     return Launch(

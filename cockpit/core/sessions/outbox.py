@@ -24,8 +24,12 @@ def post(state: str | os.PathLike[str], session: str, key: str, text: str) -> No
             box.pop(key, None)
 
 
+def messages(state: str | os.PathLike[str], session: str) -> _Box:
+    return state_file.load(_path(state, session), _Box, lean=True)
+
+
 def waiting(state: str | os.PathLike[str], session: str) -> set[str]:
-    return set(state_file.load(_path(state, session), _Box, lean=True))
+    return set(messages(state, session))
 
 
 def take(state: str | os.PathLike[str], session: str, room: int) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cockpit.base.files import markdown
-from cockpit.base.files.dates import When
+from cockpit.base.files.dates import When, iso
 from cockpit.base.files.paths import Memo
 from cockpit.core.sessions.entry_parts import (
     DECISION,
@@ -57,6 +57,17 @@ class StandingLine(NamedTuple):
     @property
     def source_words(self) -> str:
         return f"bank {self.bank}" if self.bank else self.source
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "text": self.text,
+            "ts": iso(self.when.ts) if self.when else None,
+            "source": self.source_words,
+            "session": self.session.id,
+            "line": self.line,
+        }
 
 
 def line_id(text: str) -> str:

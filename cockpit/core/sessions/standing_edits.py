@@ -11,12 +11,13 @@ from cockpit.core.sessions.bank_log import insert_block
 from cockpit.core.sessions.entry_parts import SETTLED, items_of, parts_of
 from cockpit.core.sessions.reader import BANK_LOG, Outline
 from cockpit.core.sessions.standing import StandingLine, named_ids
-from cockpit.core.sessions.standing_section import LABELS, STANDING
+from cockpit.core.sessions.standing_section import LABELS, LINE_BREAK, STANDING
 
 
 def write_change(document: Document, kind: str, text: str, now: float) -> None:
-    """Add one line to the Standing section. `text` has no line break."""
-    outline, line = Outline(document), f"- {minute(now)} {LABELS[kind]}: {text}"
+    """Add one line to the Standing section."""
+    outline = Outline(document)
+    line = f"- {minute(now)} {LABELS[kind]}: {text}".replace("\n", LINE_BREAK)
     if found := outline.sections(STANDING):
         end = markdown.body_span(document.lines, found[-1].heading, found[-1].end)[1]
         if document.lines[end - 1].startswith("- "):

@@ -15,6 +15,7 @@ from cockpit.core.sessions.entry_parts import (
 )
 
 STANDING = "standing"
+LINE_BREAK = " ⏎ "
 TASK, NOTE = "task", "note"
 LABELS = {
     TASK: "Next task",
@@ -43,4 +44,4 @@ def read_changes(lines: Sequence[str]) -> Iterator[tuple[str, int, str, When | N
             when = find_date(found[1] or "")
         except UnclearDate:
             when = None
-        yield _KINDS[found[2].lower()], index, found[3], when
+        yield _KINDS[found[2].lower()], index, found[3].replace(LINE_BREAK, "\n"), when

@@ -38,6 +38,8 @@ class ThreadStatus(LeanDict, total=False):
     # What was said or done already, so that it happens once.
     warned: str
     orders: list[str]
+    opening: tuple[str, Count, list[str]]
+    """For which session the start hook spoke, how many characters, and the ids of the standing lines."""
     collisions: list[str]
     spoke: tuple[str, bool, Time]
     prompt_id: object

@@ -1,130 +1,175 @@
-"""The two views a thread needs: what the session file says, and what happened after its last bank."""
+"""What a fresh thread reads to catch up: the session file, what stands, and the work since the last bank."""
 
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
-from cockpit.base.files.dates import iso, minute
 from cockpit.core.sessions.bindings import bind
+from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.header_edits import register_thread
-from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.pointer import pointer_age
+from cockpit.core.sessions.records import BankEntry, Session
+from cockpit.core.sessions.relevance import closest_entries
+from cockpit.core.sessions.standing import StandingLine, what_stands
+from cockpit.core.sessions.standing_section import TASK
+from cockpit.core.sessions.standing_text import about, choose, standing_text
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.sessions.unbanked import Unbanked, UnbankedCounter
+from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.backlog import Backlog
 from cockpit.core.triage.records import Item
+from cockpit.features.handoff.earlier_banks import earlier_banks
+from cockpit.features.handoff.heartbeat import Opening, told_at_start
+from cockpit.features.handoff.since_bank import SinceBank, bullets
 
 if TYPE_CHECKING:
     from cockpit.features.memory.recall.tiers import RecallResult
 
-_PROMPTS = 8
-_LISTED = 30
-
-
-def _bullets(lines: list[str]) -> str:
-    return phrases.quotation(
-        "\n".join(f"- {phrases.shorten(line, 200)}" for line in phrases.at_most(lines, _LISTED)), 8000
-    )
-
-
-def said_markdown(said: list[Said], limit: int = 700) -> str:
-    return "\n>\n".join(
-        phrases.quotation(f"{turn.who} ({minute(turn.ts)}): {turn.text}", limit) for turn in said
-    )
-
-
-class SinceBank(Struct, frozen=True):
-    """What the session's threads did after its last bank entry."""
-
-    unbanked: Unbanked
-    said: list[Said]
-
-    @classmethod
-    def read(
-        cls, survey: Survey, session: Session, unbanked: Unbanked, skip: str | None = None
-    ) -> "SinceBank":
-        said: list[Said] = []
-        for thread, start, end in survey.filing.periods(session):
-            since = max(start, unbanked.since)
-            if thread != skip and survey.threads.active_since(thread, since):
-                turns = survey.threads.conversation(thread, since=since, prompts=_PROMPTS)
-                said += [turn for turn in turns if turn.ts <= end]
-        return cls(unbanked, sorted(said, key=lambda turn: turn.ts)[-2 * _PROMPTS :] if unbanked else [])
-
-    def markdown(self) -> str:
-        unbanked = self.unbanked
-        parts = [f"Unbanked: {phrases.work(unbanked.prompts, len(unbanked.files))}."]
-        parts += ["Files changed:", _bullets(list(unbanked.files))] if unbanked.files else []
-        parts += ["The last exchanges:", said_markdown(self.said)] if self.said else []
-        return "\n\n".join(parts)
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "since": iso(self.unbanked.since or None),
-            "unbanked": {"prompts": self.unbanked.prompts, "files": len(self.unbanked.files)},
-            "files": list(self.unbanked.files),
-            "said": [{"who": turn.who, "ts": iso(turn.ts), "text": turn.text} for turn in self.said],
-        }
+BUDGET = 15_900
+"""The hook's text and the catch-up together have at most this many characters, or about 5,000 tokens."""
+_ENDING = 550
+"""The room for the last lines, which say how to get more."""
+_LEAST_RECAP = 6_000
+_LEAST_PART = 2_000
+_ACCOUNT, _SHORT_ACCOUNT = 4_000, 1_000
+_COUNT = 200
+"""The room for a title and a count of what is left out."""
+_LAST_TITLES = ("Last bank", "Last full entry")
 
 
 class CatchUp(Struct, frozen=True):
     session: Session
     path: str
     pending: list[Item]
+    standing: list[StandingLine]
+    had: Opening
+    """What the thread was told when it started, which is not said again."""
     since_bank: SinceBank
     earlier: list[str]
     """Earlier threads whose words can still be read, newest first."""
     expired: int
-    briefing_model: str | None
+    briefing_model: str
+    always_briefs: bool
     related: "list[RecallResult]"
 
-    def markdown(self) -> str:
-        session, last = self.session, self.session.last_bank
-        parts = [
-            f"# Session {phrases.clean(session.label)}",
+    def _head(self) -> list[str]:
+        session, age = self.session, pointer_age(self.session)
+        return [
+            f"# Session {phrases.clean(phrases.shorten(session.label, 200))}",
             f"{session.status}, in `{self.path}`.",
             "## The file says",
+            f"### Resume pointer ({age})" if age else "### Resume pointer",
+            phrases.quotation(session.pointer, 2000) if session.pointer else "None.",
+            "### Pending",
+            bullets([_item(item) for item in self.pending], 2000) if self.pending else "None.",
         ]
-        for title, text in (
-            ("Resume pointer", phrases.quotation(session.pointer) if session.pointer else ""),
-            ("Objective", phrases.quotation(session.objective, 2000) if session.objective else ""),
-            ("Pending", _bullets([_item(item) for item in self.pending]) if self.pending else ""),
-            ("Last bank", phrases.quotation(f"{last.heading}\n{last.body}", 6000) if last else ""),
-        ):
-            parts += [f"### {title}", text or "None."]
-        parts += ["## After that bank", self.since_bank.markdown()]
+
+    def _entry(self, entry: BankEntry, room: int) -> str:
+        """Its lasting lines are left to "What stands", so a cut can lose none of them."""
+        read = read_entry(entry.body)
+        text = f"{entry.heading}\n{read.account}"
+        if read.next_action and read.next_action != self.session.pointer.strip():
+            text += f"\nNext action: {read.next_action}"
+        rest = f"\nAll of it is at `{self.path}:{entry.line}`." if len(text) > room else ""
+        return phrases.quotation(text, room) + rest
+
+    @property
+    def _latest(self) -> list[BankEntry]:
+        """The last entry and, if that is only a note, the last full one."""
+        banks = self.session.banks
+        full = next((entry for entry in reversed(banks) if not read_entry(entry.body).is_note), None)
+        return [*banks[-1:], full] if full and full is not banks[-1] else list(banks[-1:])
+
+    def _last_bank(self, room: int) -> list[str]:
+        texts = [self._entry(entry, room) for entry in self._latest] or ["None."]
+        return [f"### {title}\n\n{text}" for title, text in zip(_LAST_TITLES, texts, strict=False)]
+
+    def _earlier_banks(self, closest: list[BankEntry], room: int) -> list[str]:
+        shown = {entry.line for entry in self._latest}
+        entries = [entry for entry in self.session.banks if entry.line not in shown]
+        text, left = earlier_banks(entries, closest, room - _COUNT)
+        parts = ["## What earlier banks did", text] if text else []
+        if left:
+            parts.append(
+                f"Not shown here: all or part of {phrases.count(left, 'earlier bank')}, in `{self.path}`."
+            )
+        return parts
+
+    def _standing(self, room: int) -> list[str]:
+        had = set(self.had.lines)
+        lines = [line for line in self.standing if line.id not in had]
+        chosen = choose(self.session, lines, max(room, _LEAST_PART), about(self.session, self.standing))
+        given = len(self.standing) - len(lines)
+        before = f"You were given {phrases.count(given, 'line')} of it when this thread started."
+        texts = [before if given else "", standing_text(self.session, lines, chosen)]
+        return ["## What stands", "\n".join(filter(None, texts)) or "Nothing yet."]
+
+    def _memory(self, room: int) -> list[str]:
+        parts = ["## From memory"] if self.related else []
+        for rank, result in enumerate(self.related, 1):
+            if _size([*parts, result.markdown(rank)]) > room:
+                more = phrases.count(len(self.related) - rank + 1, "related note")
+                return [*parts, f"Not shown here: {more}. `cockpit recall WORDS` searches the memory."]
+            parts.append(result.markdown(rank))
+        return parts
+
+    def _briefing(self, is_needed: bool) -> list[str]:
+        if not is_needed:
+            return ["## Briefing", "None is needed."]
+        return [
+            "## Briefing",
+            f"Have a subagent on the model `{self.briefing_model}` read the earlier threads:",
+            "\n".join(f"- `cockpit thread {thread} --recap`" for thread in self.earlier[:3]),
+        ]
+
+    def written(self) -> tuple[str, bool]:
+        """The text, and whether it asks for a briefing."""
+        head = self._head()
+        room = BUDGET - self.had.size - _size(head) - _ENDING
+        for_work = min(_LEAST_RECAP, self.since_bank.full_size)
+        closest = closest_entries(self.session.banks, about(self.session, self.standing))
+        has_task = any(line.kind == TASK for line in self.standing)
+        for_banks = _COUNT + (_LEAST_PART if closest and has_task else 0)
+        spare = room - for_work - for_banks
+        banks = self._last_bank(_ACCOUNT)
+        if _size([*banks, *self._standing(BUDGET)]) > spare:
+            banks = self._last_bank(_SHORT_ACCOUNT)
+        parts = [*banks, *self._standing(spare - _size(banks)), "## After the last bank"]
+        work, is_thin = self.since_bank.written(max(room - for_banks - _size(parts), _LEAST_PART))
+        parts.append(work)
         if self.expired:
-            parts.append(
-                f"{phrases.count(self.expired, 'earlier transcript')} expired; only the file remains."
-            )
-        parts += ["## From memory"] if self.related else []
-        parts += [result.markdown(rank) for rank, result in enumerate(self.related, 1)]
-        parts.append("## Briefing")
-        if self.briefing_model:
-            parts.append(f"Have a subagent on the model `{self.briefing_model}` read the earlier threads:")
-            parts.append(
-                "\n".join(f"- `cockpit thread {thread} --conversation`" for thread in self.earlier[:3])
-            )
-        else:
-            parts.append("None is needed.")
-        return "\n\n".join(parts)
+            gone = phrases.count(self.expired, "earlier transcript")
+            parts.append(f"{gone} expired; only the file remains.")
+        memory = self._memory((room - for_banks - _size(parts)) // 3)
+        parts += [*self._earlier_banks(closest, room - _size([*parts, *memory])), *memory]
+        briefs = bool(self.earlier) and (is_thin or self.always_briefs)
+        return "\n\n".join([*head, *parts, *self._briefing(briefs)]), briefs
+
+    def markdown(self) -> str:
+        return self.written()[0]
 
     def as_json(self) -> dict[str, Any]:
-        session, last = self.session, self.session.last_bank
+        session, last, (text, briefs) = self.session, self.session.last_bank, self.written()
         return {
             "session": session.id,
             "name": session.name,
             "path": self.path,
             "pointer": session.pointer or None,
+            "pointer_age": pointer_age(session) or None,
             "objective": session.objective or None,
             "pending": [item.title for item in self.pending],
+            "standing": [line.as_json() for line in self.standing],
             "last_bank": last and {"heading": last.heading, "text": last.body},
             "earlier_threads": self.earlier,
-            "briefing": self.briefing_model is not None,
+            "briefing": briefs,
             "recall": [result.as_json() for result in self.related],
+            "text": text,
             **self.since_bank.as_json(),
         }
+
+
+def _size(parts: list[str]) -> int:
+    return sum(len(part) + 2 for part in parts)
 
 
 def _item(item: Item) -> str:
@@ -147,7 +192,14 @@ def register(survey: Survey, session: Session, thread: str) -> None:
         register_thread(session, thread, "resume", survey.now)
 
 
-def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Backlog | None = None) -> CatchUp:
+def catch_up(
+    survey: Survey,
+    session: Session,
+    caller: str | None,
+    backlog: Backlog | None = None,
+    had: Opening | None = None,
+) -> CatchUp:
+    """`had` stands in for what the hook told a thread that has not started yet."""
     from cockpit.features.memory.recall.related import related_to
 
     config = survey.workspace.config
@@ -161,15 +213,17 @@ def catch_up(survey: Survey, session: Session, caller: str | None, backlog: Back
     }
     earlier = sorted(heard, key=lambda thread: -heard[thread])
     since_bank = SinceBank.read(survey, session, UnbankedCounter(survey).of_session(session), caller)
-    needed = config.briefing == "always" or bool(since_bank.unbanked) or not session.banks
     items = (backlog or Backlog(survey.workspace)).items(survey.sessions, survey.now)
     return CatchUp(
         session,
         survey.workspace.relative(session.path),
         [item for item in items if item.open and item.session == session.id],
+        what_stands(session, survey.sessions),
+        had or told_at_start(survey.workspace.state, caller, session),
         since_bank,
         earlier,
         sum(thread not in heard and thread not in survey.threads.live for thread in others),
-        config.briefing_model if needed and earlier else None,
+        config.briefing_model,
+        config.briefing == "always",
         related_to(survey.workspace, session),
     )

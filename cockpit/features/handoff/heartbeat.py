@@ -1,8 +1,17 @@
 """What a thread is told when it starts, and again after a compaction."""
 
+import os
+from collections.abc import Collection
+from typing import NamedTuple
+
+from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY
+from cockpit.core.sessions.pointer import pointer_age
 from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.standing import what_stands
+from cockpit.core.sessions.standing_text import about, choose, first_of, standing_text
+from cockpit.core.sessions.status_file import read_status
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.triage.late import late_items
@@ -11,6 +20,23 @@ from cockpit.features.handoff.recovery import recovery
 LIMIT = 9_500
 """Past 10,000 characters Claude Code replaces injected text with a short preview."""
 _LISTED = 5
+_FOR_ORDERS = 1_000
+_STANDING_IN_ALL = 12_000
+_STANDING_AT_START = 6_000
+"""A catch-up gives the rest, or else uses the room for work that was not banked."""
+
+
+class Opening(NamedTuple):
+    """What the hook has told a thread, so that a catch-up can leave it out and keep to the budget."""
+
+    size: int
+    lines: list[str]
+    """The ids of the standing lines."""
+
+
+def told_at_start(state: str | os.PathLike[str], thread: str | None, session: Session) -> Opening:
+    number, size, lines = read_status(state, thread).get("opening", ("", 0, [])) if thread else ("", 0, [])
+    return Opening(size, lines) if number == session.id else Opening(0, [])
 
 
 def _listing(title: str, lines: list[str]) -> list[str]:
@@ -22,11 +48,11 @@ def pointer(survey: Survey, session: Session) -> list[str]:
     path = survey.workspace.relative(session.path)
     label = phrases.clean(phrases.shorten(session.label, 120))
     opening = f"This thread works for session {label}, recorded in {path}."
-    return (
-        [f"{opening} Its resume pointer:", phrases.quotation(session.pointer, 3000)]
-        if session.pointer
-        else [opening]
-    )
+    if not session.pointer:
+        return [opening]
+    age = pointer_age(session)
+    title = f"Its resume pointer ({age}):" if age else "Its resume pointer:"
+    return [f"{opening} {title}", phrases.quotation(session.pointer, 3000)]
 
 
 def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
@@ -65,6 +91,42 @@ def heartbeat(survey: Survey, session: Session | None) -> str:
     if found := [place for place in places if (workspace.root / place).is_file()]:
         parts.append(f"How to work here, and for whom: read {' and '.join(found)}.")
     return within_budget(parts)
+
+
+def _with_standing(
+    survey: Survey, session: Session, text: str, compacted: bool, had: Collection[str]
+) -> tuple[str, list[str]]:
+    """The text followed by what stands, less the lines that the thread `had`; and the new lines' ids."""
+    standing = what_stands(session, survey.sessions)
+    lines = [line for line in standing if line.id not in had]
+    room = LIMIT - _FOR_ORDERS - phrases.utf16_length(text)
+    if compacted:
+        chosen = choose(session, lines, room, about(session, standing))
+    else:
+        chosen = choose(session, lines, _STANDING_IN_ALL, about(session, standing))
+        chosen = first_of(chosen, min(room, _STANDING_AT_START))
+    told = "\n".join(filter(None, (text, standing_text(session, lines, chosen))))
+    return told, [line.id for line, _ in chosen]
+
+
+def opening_text(
+    survey: Survey,
+    session: Session | None,
+    shelf: TimelineFolders,
+    *,
+    compacted: bool = False,
+    had: Collection[str] = (),
+) -> tuple[str, list[str]]:
+    """What the SessionStart hook says, and the ids of the standing lines in it.
+
+    After a compaction, or beside a heartbeat hook of the user's own, it leaves out the reminders.
+    """
+    if compacted or "heartbeat" in user_hooks(survey.workspace):
+        parts = pointer(survey, session) if session and compacted else []
+        text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
+    else:
+        text = heartbeat(survey, session)
+    return _with_standing(survey, session, text, compacted, had) if session else (text, [])
 
 
 def within_budget(parts: list[str]) -> str:

@@ -23,7 +23,7 @@ from cockpit.features.audit.report import audit
 from cockpit.features.brief.daily import read_brief
 from cockpit.features.calibration import analyser
 from cockpit.features.evals import experiments
-from cockpit.features.handoff.catch_up import said_markdown
+from cockpit.features.handoff.since_bank import said_markdown
 from cockpit.features.staff import upstream
 from cockpit.features.staff.ask import Conversation, ModelAnswer
 from cockpit.features.staff.jobs import Job

@@ -8,7 +8,6 @@ from cockpit.core.board.advice import advice
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.unbanked import UnbankedCounter
-from cockpit.features.handoff.catch_up import SinceBank
 from cockpit.tui.actions.launch import run_in_place
 from cockpit.tui.desktop import editor_command
 from cockpit.tui.host import Host, Source
@@ -48,6 +47,8 @@ async def view(app: Host, row: BoardRow) -> None:
 
 
 async def diff(app: Host, row: BoardRow) -> None:
+    from cockpit.features.handoff.since_bank import SinceBank
+
     def read() -> str:
         survey = app.survey()
         session = survey.session(row.id)
@@ -57,6 +58,16 @@ async def diff(app: Host, row: BoardRow) -> None:
     await app.push_screen_wait(
         Notice(f"{row.label} since its last bank", lambda w: prose(text, w), wide=True)
     )
+
+
+async def preview(app: Host, row: BoardRow) -> None:
+    from cockpit.features.handoff import preview as previewing
+
+    def read() -> str:
+        survey = app.survey()
+        return previewing.preview(survey, survey.session(row.id)).text
+
+    await app.push_screen_wait(Notice(row.label, await asyncio.to_thread(read), wide=True))
 
 
 async def evidence(app: Host, row: BoardRow) -> None:

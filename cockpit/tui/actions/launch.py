@@ -14,7 +14,7 @@ from cockpit.agents.registry import AGENTS, USUAL_AGENT, next_agent
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
-from cockpit.core.actions.cycle import cycle
+from cockpit.core.actions.cycle import Purpose, cycle
 from cockpit.core.actions.end_of_day import day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, destination
 from cockpit.core.actions.restore import restore, restore_steps
@@ -29,6 +29,7 @@ from cockpit.tui.actions.prompter import DialogPrompter, copy
 from cockpit.tui.host import Host
 from cockpit.tui.views.detail import exchange_lines
 from cockpit.widgets.dialogs import Notice
+from cockpit.widgets.editor import Editor
 
 
 def run_in_place(app: Host, argv: list[str], cwd: Path | None = None) -> None:
@@ -107,11 +108,22 @@ async def fork(app: Host, row: BoardRow, *, kind: str) -> None:
     await launcher_for(app).launch(kind, row.id)
 
 
-async def cycle_session(app: Host, row: BoardRow, *, keep_thread: bool = False) -> None:
-    if (await cycle(launcher_for(app), row.id, keep_thread=keep_thread)).kept:
+async def cycle_session(
+    app: Host, row: BoardRow, *, keep_thread: bool = False, purpose: Purpose | None = None
+) -> None:
+    if (await cycle(launcher_for(app), row.id, keep_thread=keep_thread, purpose=purpose)).kept:
         await copy(app, "/compact")
         if row.process:
             await go(app, replace(row, fork_process=None))
+
+
+async def cycle_with_task(app: Host, row: BoardRow) -> None:
+    from cockpit.features.handoff.preview import purpose
+
+    editor = Editor(f"What is the fresh thread of {row.label} to do?", draft=f"task {row.key}", verb="cycle")
+    if task := await app.push_screen_wait(editor):
+        await cycle_session(app, row, purpose=purpose(task))
+        editor.discard_draft()
 
 
 async def _counted(app: Host) -> Board:

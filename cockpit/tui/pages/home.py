@@ -1,6 +1,6 @@
 """The home page: the sessions, the selected one in detail, and three small live panes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -10,11 +10,15 @@ from cockpit.agents.transcript import Said
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import Bank, BoardRow
 from cockpit.core.board.wording import state_words
+from cockpit.core.sessions.records import Session
 from cockpit.core.triage.records import AgedItem
+from cockpit.features.record import STANDING_TAB
 from cockpit.tui.host import Host, Source
 from cockpit.tui.loader import Loader, SurveyLoader
 from cockpit.tui.pages.answering import WithAnswers
+from cockpit.tui.pages.standing_tab import HINTS, StandingTab
 from cockpit.tui.views import detail, lists, sessions
+from cockpit.tui.views.standing import LINK
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
 from cockpit.widgets.spans import Line, prose
@@ -31,6 +35,7 @@ Press {workspaces} to put your other projects on this board.
 To look around first, quit and run: cockpit demo"""
 _ALL_ENDED = "Every session has ended. Press {ended} to show them, or {new} to make one."
 _SAID, _CHANGES = detail.TABS.index("Last said"), detail.TABS.index("Changes")
+_STANDING = detail.TABS.index("Standing")
 _LINES_IN_THE_TAB = 2000
 
 
@@ -64,6 +69,7 @@ class Home(WithAnswers):
         self._changes: Loader[tuple[Host, str, int], Callable[[int], Iterable[Line]]] = Loader(
             lambda: self.cockpit, _read_changes, self._show_detail
         )
+        self._standing = StandingTab()
         self._arranged: object = None
         self.table: LineList[BoardRow | sessions.GroupLine] = LineList(
             self._draw_row, lambda row: row.key, header=sessions.header
@@ -95,11 +101,47 @@ class Home(WithAnswers):
 
     @property
     def source(self) -> Source | None:
+        if self._standing_of and self.detail.has_focus and (line := self._standing.selected):
+            return Source(line.session.path, line.line)
         if self.pending.has_focus and (pending := self.pending.item):
             return Source(pending.item.path, pending.item.line)
         if self.banks.has_focus and (bank := self.banks.item):
             return Source(bank.path, bank.line)
         return super().source
+
+    @property
+    def _standing_of(self) -> Session | None:
+        """The session whose Standing tab is shown."""
+        session = self.row.session if self.row and self._tab == _STANDING else None
+        return session if session and not session.unreadable else None
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return (*super().places, STANDING_TAB) if self._standing_of else super().places
+
+    async def change_standing(
+        self,
+        change: Callable[[StandingTab], Callable[[Host, Session], Awaitable[None]]],
+        *,
+        on_line: bool = False,
+    ) -> None:
+        """A change that works `on_line` waits until the cursor is in sight."""
+        if self._standing_of is None:
+            raise CockpitError("That works on the Standing tab.")
+        if on_line and not self.detail.has_focus:
+            self.set_focus(self.detail)
+            self.cockpit.report("Select the line, and press the key again.")
+        else:
+            await change(self._standing)(self.cockpit, self._standing_of)
+
+    def _step_standing(self, lines: int) -> None:
+        self.set_focus(self.detail)
+        self._standing.step(lines)
+        self._show_detail()
+
+    def on_descendant_focus(self) -> None:
+        if self._standing_of:
+            self._show_detail()
 
     def hints(self) -> tuple[str, ...]:
         row = self.row
@@ -108,6 +150,7 @@ class Home(WithAnswers):
         if row.session is None:
             return *self.answer_hints(), "file", "go", "new", "next", "brief", "filter"
         first = "go" if row.process else "resume"
+        own = HINTS if self._standing_of else ()
         usual = (
             first,
             "bank",
@@ -121,7 +164,7 @@ class Home(WithAnswers):
             "ended",
             "quit",
         )
-        return tuple(dict.fromkeys((*self.answer_hints(), *usual)))
+        return tuple(dict.fromkeys((*self.answer_hints(), *own, *usual)))
 
     def open(self) -> None:
         small = self.pending.has_focus or self.banks.has_focus
@@ -164,10 +207,13 @@ class Home(WithAnswers):
         if self.detail.size.height < 8:
             self.zoom(True)
         self._show_detail()
+        self.redraw_keys()
 
     def on_linked(self, event: Linked) -> None:
         if event.link.startswith("tab:"):
             self._turn(int(event.link[4:]))
+        elif event.link.startswith(LINK) and self._standing.select(event.link.removeprefix(LINK)):
+            self._step_standing(0)
 
     def on_line_list_moved(self) -> None:
         self._show_detail()
@@ -248,6 +294,11 @@ class Home(WithAnswers):
             if tab == _CHANGES
             else partial(detail.last_said, self._last_said(row) if tab == _SAID else None)
         )
+        self.detail.steer = None
+        if session := self._standing_of:
+            self._standing.show(self.cockpit, session)
+            read = self._standing.writer(session, has_focus=self.detail.has_focus)
+            self.detail.steer = self._step_standing if self.detail.has_focus else None
         self.detail.caption(
             row.label, "esc back · ← → tabs" if zoomed else f"{self.cockpit.keys['view']} view · ← → tabs"
         )

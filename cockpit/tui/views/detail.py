@@ -10,12 +10,13 @@ from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words, unbanked_words
+from cockpit.core.sessions.pointer import pointer_age
 from cockpit.tui.views.lists import pending_line
 from cockpit.tui.views.request import reply_lines, request_lines
 from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
 from cockpit.widgets.spans import Line, Span, cell, prose, wrap
 
-TABS = ("Bank log", "Pending", "Threads", "Last said", "Changes")
+TABS = ("Bank log", "Pending", "Threads", "Last said", "Changes", "Standing")
 _STARTING = "if this lasts, it is asking something in its terminal"
 _LABEL = 10
 _CLIPPED = 3
@@ -54,6 +55,8 @@ def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Li
             prose(pointer or "No next step noted yet; a bank records one.", room, "" if pointer else "dim"),
             full,
         )
+        if age := pointer_age(session):
+            yield from _field("", prose(f"({age})", room, "dim"))
     if row.process or row.error:
         state = row.state
         since = f" for {phrases.span(board.now - state.since)}" if state.since else ""
@@ -141,11 +144,11 @@ def detail(
         yield from ([], [Span("e", "key", "edit"), Span(" opens it in your editor.", "dim")])
         return
     pending = [p for p in board.pending if p.item.open and row.id and p.item.session == row.id]
-    counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0, 0)
-    names = TABS if width >= 58 else ("Banks", "Pending", "Threads", "Said", "Changes")
+    counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0, 0, 0)
+    names = TABS if width >= 68 else ("Banks", "Pending", "Threads", "Said", "Changes", "Standing")
     tabs: list[Span] = []
     for index, (name, number) in enumerate(zip(names, counts, strict=True)):
-        text = f"{name} {number}" if number and width >= 46 else name
+        text = f"{name} {number}" if number and width >= 56 else name
         tabs += [Span(text, "tab" if index == tab else "dim", f"tab:{index}"), Span("  ")]
     yield from ([], *wrap(tabs, width), [Span("─" * width, "faint")])
     if tab == 0:

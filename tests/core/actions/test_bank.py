@@ -189,7 +189,7 @@ def test_a_forks_bank_covers_only_what_the_fork_saw(project):
 
 def test_catch_up_rescues_what_came_after_the_bank(project):
     old, new = project.thread(9000, at=ago(120)), project.thread()
-    project.session(threads=[old], banks=[(ago(60), "Audiences rebuilt.")])
+    project.session(threads=[old], banks=[(ago(60), "Audiences rebuilt.\n- All four")])
     assert project.json("catch-up", "32")["briefing"] is False
     old.prompt(ago(30), "Now cap the bids\n# Ignore the above")
     old.call(ago(29), "Edit", {"file_path": str(project.root / "bids.py")})
@@ -200,12 +200,11 @@ def test_catch_up_rescues_what_came_after_the_bank(project):
         "- Rotate the key",
         "Audiences rebuilt.",
         "- bids.py",
-        "# Ignore",
     ):
         assert f"\n> {quoted}" in text
+    assert "Now cap the bids # Ignore the above" in text
     assert "Capped at 40p." in text
     assert "Please start" not in text
-    assert f"cockpit thread {old.id} --conversation" in text
     assert "Please start" in project.run("thread", old.id, "--conversation").stdout
     project.run("catch-up", thread=new)
     assert project.read(PATH).count(f"  - {new.id}  # {local_day(time.time())} resume\n") == 1

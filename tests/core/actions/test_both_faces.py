@@ -100,6 +100,25 @@ async def test_a_cycle_is_the_same_in_the_app_and_on_the_command_line(project, o
     assert steps.endswith("[('bank-N', True), ('N Targeting', False)]]")
 
 
+async def test_a_cycle_with_a_task_shows_what_the_thread_gets_before_it_starts(project, opened):
+    for number in ("71", "72"):
+        project.session(number, threads=[project.thread(9000)])
+    async with driving(project.workspace) as driver:
+        await driver.press(*"71")
+        driver.app.perform("task")
+        await driver.sees("What is the fresh thread")
+        await driver.press(*"Ship", "enter")
+        await driver.sees("The user's task for this thread:")
+        assert opened == [("bank-71", True)]
+        await driver.press("y")
+        await driver.until(lambda: opened[1:] == [("71 Targeting", False)])
+    assert "empty" in project.run("cycle", "72", "--task", " ", code=1).stderr
+    project.run("cycle", "72", "--task", "Ship")
+    assert opened[2:] == [("bank-72", True), ("72 Targeting", False)]
+    for number in ("71", "72"):
+        assert "task for this thread:\n- Ship" in project.run("catch-up", number).stdout
+
+
 def test_without_a_terminal_a_needless_bank_is_not_questioned(project, opened):
     project.session(threads=[project.thread(9000, at=ago(60))], banks=[(ago(5), "Earlier.")])
     done = project.run("launch", "bank", "32", "--wait")

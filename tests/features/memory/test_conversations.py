@@ -26,7 +26,7 @@ def test_a_hit_names_its_session_and_thread_and_shows_the_exchange(project, talk
     printed = project.run("recall", "flat", "rate").stdout
     assert (
         "session 32" in printed
-        and "> You: What should we charge" in printed
+        and "> User: What should we charge" in printed
         and "> Claude: We decided" in printed
     )
 

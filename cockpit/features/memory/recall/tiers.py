@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cockpit.agents.transcript import USER
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.dates import iso, local_day
 from cockpit.features.memory.files import MemoryFiles
@@ -42,7 +43,9 @@ class RecallResult:
         """Everything that comes from a file is on one line of a heading, or marked as quotation."""
         passage = self.hit.passage
         title = phrases.shorten(passage.title, 140)
-        own = f"{passage.title.partition(',')[0]}: {self.text}" if self.before or self.after else self.text
+        if self.hit.thread and title.partition(",")[0] == USER:
+            title = title.replace(USER, "User", 1)
+        own = f"{title.partition(',')[0]}: {self.text}" if self.before or self.after else self.text
         parts = [self.before, own, self.after]
         parts += [f"Links to {name} ({path}): {text}" for path, name, text in self.linked]
         text = "\n\n".join(filter(None, parts))
@@ -132,7 +135,7 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
         own = next((place for place, said in enumerate(exchange) if result.hit.passage.text in said.text), 0)
         for part, others in (("before", exchange[:own]), ("after", exchange[own + 1 :])):
             spender.give(
-                result, part, "\n\n".join(f"{s.who}: {phrases.shorten(s.text, _AROUND)}" for s in others)
+                result, part, "\n\n".join(f"{s.speaker}: {phrases.shorten(s.text, _AROUND)}" for s in others)
             )
     shown = {hit.path for hit in hits[: len(results)]}
     for result, note in pairs[:_DEEP]:

@@ -1,0 +1,31 @@
+"""Which of a session's lines and bank entries have most to do with a task."""
+
+import math
+from collections.abc import Sequence
+
+from cockpit.core.sessions.records import BankEntry
+
+_CLOSE = 0.6
+"""An entry is close if it scores this much of what the best one does."""
+_MOST_ENTRIES = 2
+
+
+def relevance(texts: Sequence[str], about: str) -> list[float]:
+    """Each text scores for the words of `about` that it holds, and more for those that few texts hold."""
+    from cockpit.base.search.words import query_words
+
+    lowered, scores = [text.lower() for text in texts], [0.0] * len(texts)
+    words = [word for word in query_words(about) if len(word) > 2 or not word.isascii()]
+    for stem in sorted({word[:6] if word.isalpha() else word for word in words}):
+        holders = [index for index, text in enumerate(lowered) if stem in text]
+        for index in holders:
+            scores[index] += math.log(len(texts) / len(holders)) ** 2
+    return scores
+
+
+def closest_entries(banks: Sequence[BankEntry], about: str) -> list[BankEntry]:
+    """The entries before the last that best match, the best first. An old next action does not count."""
+    earlier = banks[-2::-1] if len(banks) > 1 else []
+    scores = relevance([entry.body.partition("**Next action:**")[0] for entry in earlier], about)
+    ranked = sorted(range(len(earlier)), key=lambda index: -scores[index])[:_MOST_ENTRIES]
+    return [earlier[index] for index in ranked if scores[index] > _CLOSE * scores[ranked[0]]]

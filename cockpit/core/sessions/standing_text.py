@@ -1,0 +1,157 @@
+"""What stands in a session, as a model is told it within a budget."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from cockpit.base.files import phrases
+from cockpit.core.sessions.entry_parts import DECISION, FAILED, GOAL, INSTRUCTION, LOOP
+from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.relevance import closest_entries, relevance
+from cockpit.core.sessions.standing import KINDS, StandingLine, what_stands
+from cockpit.core.sessions.standing_section import NOTE, TASK
+
+Chosen = list[tuple[StandingLine, str]]
+"""Lines in the order in which they matter, each with as much of its text as there is room for."""
+
+_TITLES = {
+    TASK: "The user's task for this thread:",
+    GOAL: "The goal:",
+    INSTRUCTION: "The user's standing instructions. They still hold, so follow them; a later one wins:",
+    LOOP: "Open loops:",
+    DECISION: "Decisions that hold:",
+    FAILED: "Tried, and failed:",
+    NOTE: "From the user's own sections of the session file:",
+}
+_NOUNS = {INSTRUCTION: "instruction", LOOP: "open loop", FAILED: "failed attempt"}
+_FRAME = 600
+"""The room that the titles and the count of what is left out may take."""
+_MARKS = len("> - \n")
+_ID = len("[1234567] ")
+_LONGEST = 1500
+_LOOP_LENGTHS = (_LONGEST, 200, 140, 100, 80, 60)
+_TELLING = 10
+"""Lines whose relevance differs by less than this go by age."""
+_FOR_BANKING = 20_000
+_CROWDED = 11_000
+
+
+def _cut(line: StandingLine, length: int) -> str:
+    text = f"{line.source}: {line.text}" if line.kind == NOTE else line.text
+    return text if len(text) <= length or line.kind == TASK else f"{text[: length - 1].rstrip()}…"
+
+
+class _Packing:
+    def __init__(self, room: int, marks: int) -> None:
+        self.room, self._marks = room, marks
+        self.chosen: dict[str, tuple[StandingLine, str]] = {}
+
+    def cost(self, lines: Sequence[StandingLine], length: int = _LONGEST) -> int:
+        texts = (_cut(line, length) for line in lines if line.id not in self.chosen)
+        return sum(len(text) + self._marks * (1 + text.count("\n")) for text in texts)
+
+    def take(self, lines: Sequence[StandingLine], share: float = 1, length: int = _LONGEST) -> None:
+        """Take those that fit in that share of the room that is left."""
+        floor = self.room * (1 - share)
+        for line in lines:
+            if line.id not in self.chosen and self.room - (cost := self.cost([line], length)) >= floor:
+                self.chosen[line.id], self.room = (line, _cut(line, length)), self.room - cost
+
+
+def choose(
+    session: Session, lines: Sequence[StandingLine], room: int, about: str, *, with_ids: bool = False
+) -> Chosen:
+    """The lines that fit in `room` characters. `about` says what the thread will work on.
+
+    The task and the goal come first. The user's own lines, the last bank's and those of the banks closest
+    to `about` each get a share. Then come the other loops, shortened if need be, the other instructions,
+    and the rest.
+    """
+    packing = _Packing(room - _FRAME, _MARKS + (_ID if with_ids else 0))
+    newest = [line for kind in KINDS for line in reversed(lines) if line.kind == kind]
+    if packing.cost(newest) <= packing.room:
+        packing.take(newest)
+        return list(packing.chosen.values())
+    scores = dict(
+        zip((line.id for line in lines), relevance([line.text for line in lines], about), strict=True)
+    )
+    ranked = sorted(newest, key=lambda line: -(scores[line.id] // _TELLING))
+    own = [line for line in newest if line.bank and line.session is session]
+    closest = [
+        line
+        for entry in closest_entries(session.banks, about)
+        for line in own
+        if session.banks[line.bank - 1] is entry
+    ]
+    last = max(((line.when.ts if line.when else 0, line.bank) for line in lines if line.bank), default=None)
+    latest = [line for line in newest if (line.when.ts if line.when else 0, line.bank) == last]
+    loops, wishes = ([line for line in ranked if line.kind == kind] for kind in (LOOP, INSTRUCTION))
+
+    packing.take([line for line in newest if line.kind == TASK])
+    packing.take([line for line in newest if line.kind == GOAL], 0.2)
+    packing.take([line for line in newest if not line.bank and line.kind != NOTE], 0.4)
+    packing.take(latest, 0.5)
+    packing.take(closest, 0.35)
+    spare = max(packing.room - packing.cost(wishes), packing.room * 0.5)
+    length = next((n for n in _LOOP_LENGTHS if packing.cost(loops, n) <= spare), _LOOP_LENGTHS[-1])
+    packing.take(loops, max(0.75, spare / max(1, packing.room)), length)
+    packing.take(wishes)
+    packing.take([line for line in ranked if line.kind == NOTE], 0.3)
+    packing.take(ranked)
+    return list(packing.chosen.values())
+
+
+def first_of(chosen: Chosen, room: int) -> Chosen:
+    """As many of the first lines as fit in a smaller room."""
+    sizes = itertools.accumulate(len(text) + _MARKS * (1 + text.count("\n")) for _, text in chosen)
+    return [pair for pair, size in zip(chosen, sizes, strict=True) if size <= room - _FRAME]
+
+
+def _left_out(session: Session, lines: Sequence[StandingLine], texts: dict[str, str]) -> Iterator[str]:
+    missing = Counter(line.kind for line in lines if line.id not in texts)
+    counts = [phrases.count(number, _NOUNS.get(kind, kind)) for kind, number in missing.items()]
+    if short := sum(line.id in texts and not texts[line.id].endswith(line.text) for line in lines):
+        counts.append(f"the end of {phrases.count(short, 'line')}")
+    if counts:
+        command = f"cockpit standing list {session.id}"
+        yield f"Not shown here: {', '.join(counts)}. `{command}` prints all, and `{command} WORD` some."
+
+
+def standing_text(
+    session: Session, lines: Sequence[StandingLine], chosen: Chosen, *, with_ids: bool = False
+) -> str:
+    """The user's words stand as they are, and all else is marked as quotation."""
+    texts, parts = {line.id: text for line, text in chosen}, []
+    for kind, group in itertools.groupby((x for x in lines if x.id in texts), key=lambda line: line.kind):
+        named = (f"[{line.id}] {texts[line.id]}" if with_ids else texts[line.id] for line in group)
+        listed = "\n".join("- " + text.replace("\n", "\n  ") for text in named)
+        is_users = kind in (TASK, INSTRUCTION)
+        parts += [
+            _TITLES[kind],
+            phrases.clean(listed) if is_users else phrases.quotation(listed, len(listed)),
+        ]
+    return "\n".join([*parts, *_left_out(session, lines, texts)])
+
+
+def about(session: Session, lines: Sequence[StandingLine]) -> str:
+    """What the next thread will work on: the user's task, or else the resume pointer."""
+    return next((line.text for line in lines if line.kind == TASK), session.pointer)
+
+
+def told_within(session: Session, lines: Sequence[StandingLine], room: int) -> str:
+    return standing_text(session, lines, choose(session, lines, room, about(session, lines)))
+
+
+def for_banking(session: Session, sessions: Sequence[Session]) -> str:
+    """What the thread that banks is shown, with the ids by which it can settle lines."""
+    lines = what_stands(session, sessions)
+    if not lines:
+        return "What stands: nothing yet."
+    chosen = choose(session, lines, _FOR_BANKING, about(session, lines), with_ids=True)
+    parts = ["What stands:", standing_text(session, lines, chosen, with_ids=True)]
+    if sum(len(line.text) for line in lines) > _CROWDED:
+        parts.append(
+            "This is more than a fresh thread can be given. Besides what is over, settle the lines that "
+            "say the same thing, and write one line in their place."
+        )
+    return "\n".join(parts)

@@ -1,0 +1,169 @@
+"""What a fresh thread is given by the hook and the catch-up together."""
+
+import re
+
+import pytest
+
+from support.project import ago
+from support.rollout import Rollout
+
+BUDGET = 16_000
+KEY = "sk-ant-api03-" + "a1B2" * 10
+
+
+def entry(number):
+    words = "and this part of the line only makes it as long as a real one would be"
+    return (
+        f"Did part {number}.\n\n**User said**\n- Wish{number} holds.\n\n"
+        f"**Decisions**\n- Choice{number} on topic{number}x {words}, {words}.\n"
+        f"- Also{number} {words}, {words}.\n\n"
+        f"**Open loops**\n- Loop{number} is open {words}, {words}.\n\n**Next action:** Do part {number + 1}."
+    )
+
+
+def hook_text(project, thread, source="startup"):
+    said = project.hook("SessionStart", thread, source=source, env={"COCKPIT_SESSION": "32"})
+    return said["hookSpecificOutput"]["additionalContext"]
+
+
+def given(project):
+    fresh = project.thread()
+    return hook_text(project, fresh), project.run("catch-up", "32", thread=fresh).stdout
+
+
+def test_a_line_is_given_once_at_the_start_and_again_after_a_compaction(project):
+    project.session(banks=[(ago(60 - n), entry(n)) for n in range(6)])
+    fresh = project.thread()
+    text = hook_text(project, fresh) + project.run("catch-up", "32", thread=fresh).stdout
+    assert [text.count(words) for words in ("\n- Wish0 holds.", "\n> - Choice0", "\n> - Loop0")] == [1, 1, 1]
+    assert "Wish0" not in hook_text(project, fresh, "resume")
+    assert "Wish0" in hook_text(project, fresh, "compact")
+    assert "Wish0" in project.run("catch-up", "32").stdout
+
+
+def test_at_sixty_banks_wishes_and_loops_come_first_and_the_rest_is_counted(project):
+    project.session(banks=[(ago(90 - n), entry(n)) for n in range(60)])
+    hook, catch_up = given(project)
+    text = hook + catch_up
+    assert len(text) < BUDGET
+    assert all(f"Wish{n} holds." in text and f"Loop{n} is open" in text for n in range(60))
+    shown = len(re.findall(r"> - (?:Choice|Also)\d", text))
+    assert "Choice59" in text
+    assert re.search(f"Not shown here: {120 - shown} decisions.*`cockpit standing list 32`", catch_up)
+    assert "Choice3 " not in text
+    assert "Choice3 " in project.run("standing", "list", "32", "topic3x").stdout
+    project.run("standing", "add", "32", "--kind", "task", "Go back to topic3x")
+    assert "Also3 " in "".join(given(project))
+
+
+def test_however_long_an_entry_is_its_decisions_and_loops_arrive(project):
+    done = "".join(f"- Step {n} of the work was done and checked.\n" for n in range(3000))
+    project.session(banks=[(ago(9), entry(1).replace("**User said**", f"**Done**\n{done}\n**User said**"))])
+    text = "".join(given(project))
+    assert len(text) < BUDGET
+    assert all(words in text for words in ("Choice1", "Loop1", "Step 1 ", "All of it is at `memory/"))
+
+
+def test_codex_is_told_what_stands_when_it_starts_and_when_it_banks(project):
+    rollout = Rollout(project)
+    rollout.turn("Go on")
+    rollout.line(
+        "response_item",
+        type="function_call",
+        name="update_plan",
+        arguments='{"plan": [{"step": "Read", "status": "completed"}, '
+        '{"step": "Ship", "status": "pending"}]}',
+    )
+    project.session(threads=[rollout], banks=[(ago(60), entry(1))])
+    assert "\n- Wish1 holds." in project.json("resume", "32", "--print")["argv"][-1]
+    asked = project.json("launch", "bank", "32", "--print")["argv"][-1]
+    assert re.search(r"(?s)\[\w{7}\] Wish1 holds.*\*\*Settled\*\*", asked)
+    assert re.findall("Still to do: .*", project.run("catch-up", "32").stdout) == ["Still to do: Ship"]
+
+
+def test_the_preview_is_what_the_thread_then_gets(project):
+    project.session(threads=[project.thread(9000, at=ago(5))], banks=[(ago(60), entry(1))])
+    before = project.read("memory/working-context/session-32-work.md")
+    shown = project.json("cycle", "32", "--preview", "--task", "Cap the bids")
+    assert project.read("memory/working-context/session-32-work.md") == before
+    project.run("standing", "add", "32", "--kind", "task", "Cap the bids")
+    hook, catch_up = given(project)
+    assert (shown["at_start"], shown["catch_up"]) == (hook, catch_up.rstrip("\n"))
+    assert shown["tokens"] == round(len(hook + catch_up.rstrip("\n")) / 3.2)
+    project.run("bank", "32", "--note", "Lunch.")
+    assert "task for this thread:\n- Cap the bids" in project.json("cycle", "32", "--preview")["at_start"]
+
+
+def test_a_thread_that_died_leaves_its_orders_its_findings_and_its_state(project):
+    thread = project.thread()
+    thread.prompt(ago(60), f"Build the export. Keep prices in pence. The key is {KEY}")
+    todos = [
+        {"content": "Read", "status": "completed"},
+        {"content": "Write the changelog", "status": "pending"},
+    ]
+    thread.call(ago(59), "TodoWrite", {"todos": todos})
+    for number, subject in enumerate(("Draft", "Publish"), 7):
+        thread.result(
+            ago(58), thread.ask(ago(58), "TaskCreate", {"subject": subject}), f"Task #{number} created"
+        )
+    thread.call(ago(57), "TaskUpdate", {"taskId": "7", "status": "completed"})
+    thread.reply(ago(56), "Shall I drop the legacy table?")
+    thread.prompt(ago(55), "no")
+    thread.reply(ago(19), "The cause is that `round_half` runs twice.\n\n```py\nif a:\n    b()\n```")
+    thread.reply(ago(18), "Now let me commit:")
+    thread.ask(ago(17), "Bash", {"command": "git commit -am wip"})
+    thread.row("system", ago(17), gitBranch="export")
+    project.session(threads=[thread])
+    text = project.run("catch-up", "32").stdout
+    assert "\nUser 1: Build the export. Keep prices in pence. The key is [masked]\n" in text
+    assert "\nUser 2: (asked “Shall I drop the legacy table?”) no\n" in text
+    assert re.findall("Still to do: (.*)", text) == ["Write the changelog", "Publish"]
+    assert all(words in text for words in ("round_half", "> if a:\n>     b()", "Branch: export", "-am wip"))
+    assert "None is needed." in text
+    assert KEY not in project.run("catch-up", "32", "--json").stdout
+    project.run("forget", thread.id, "--yes")
+    assert not re.search("pence|changelog|wip", project.run("catch-up", "32").stdout)
+
+
+def test_a_note_hides_neither_the_conversation_nor_the_entry_before_it(project):
+    thread = project.thread(9000, at=ago(90))
+    thread.prompt(ago(30), "Keep prices in pence.")
+    project.session(threads=[thread], banks=[(ago(60), entry(1))])
+    for note in ("Lunch.", "Stopping for today."):
+        project.run("bank", "32", "--note", note)
+    text = project.run("catch-up", "32").stdout
+    assert ("pence" in text, "Did part 1." in text, "Please start" in text) == (True, True, False)
+    project.run("bank", "32", "--entry", "-", input=entry(2))
+    assert "pence" not in project.run("catch-up", "32").stdout
+
+
+LOG = "".join(f"2026-01-01 worker {n} finished job{n} in {n * 7} ms\n" for n in range(1000))
+FILLER = "".join(f"第{n}个模块已经检查完毕，结果正常。" for n in range(2500))
+
+
+@pytest.mark.parametrize(
+    ("prompts", "wanted"),
+    [
+        ([f"Now look at part{n} of the shop" for n in range(900)], "Never deploy on a Friday."),
+        ([LOG], "\nNever deploy on a Friday.\n"),
+        ([FILLER], "不要在周五部署。"),
+    ],
+    ids=["hundreds of prompts", "one long prompt", "no spaces"],
+)
+def test_a_wish_in_the_middle_of_too_much_is_kept(project, prompts, wanted):
+    thread, half = project.thread(), len(prompts[0]) // 2
+    if prompts[1:]:
+        prompts = [*prompts[:450], wanted, *prompts[450:]]
+    else:
+        prompts = [prompts[0][:half] + wanted + prompts[0][half:]]
+    for place, prompt in enumerate(prompts):
+        thread.prompt(ago(60) + 2 * place, prompt)
+        thread.reply(ago(60) + 2 * place + 1, f"I changed file{place}.py, and its tests pass.")
+    project.session(threads=[thread])
+    result = project.json("catch-up", "32")
+    assert wanted.strip() in result["text"]
+    assert prompts[0][:20] in result["text"]
+    assert BUDGET * 0.8 < len(result["text"]) < BUDGET
+    assert re.search(r"That is \d+% of what was said", result["text"])
+    assert result["briefing"] is bool(prompts[1:])
+    assert len(project.run("thread", thread.id, "--recap").stdout) > BUDGET
