@@ -1,5 +1,6 @@
 """The guards around other people's processes and words, tested without the real agents."""
 
+import json
 import subprocess
 import sys
 import time
@@ -10,9 +11,12 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions import cycle
 from cockpit.core.actions.launch import planned
 from cockpit.core.requests import queue, sending
-from support.calibration import add, ids_in, told
+from support import model_api
+from support.calibration import CAUSE, add, corrected, ids_in, told
 from support.project import ago
 from support.rollout import Rollout
+
+api, model = model_api.api, model_api.model
 
 
 @pytest.fixture
@@ -76,6 +80,17 @@ def test_one_clients_preferences_stay_out_of_anothers_threads(project, budget):
     clinic = project.root.with_name("shop-clinic")
     clinic.mkdir()
     assert (heard(project.root), heard(clinic)) == ([shared, own], [shared])
+
+
+def test_what_is_learned_from_one_clients_thread_is_not_told_to_anothers(project, model):
+    clinic = project.root.with_name("clinic")
+    clinic.mkdir()
+    for root in (project.root, clinic):
+        project.run("workspaces", "add", root)
+    model.plays(json.dumps({"instructions": [CAUSE | {"general": True}]}))
+    project.run("calibration", "analyse", corrected(project).path)
+    assert ids_in(told(project, project.thread())) == [1]
+    assert told(project, project.thread(cwd=clinic), cwd=str(clinic)) == ""
 
 
 class Pane:
