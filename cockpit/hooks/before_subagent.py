@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
 from cockpit.agents.claude.hook_words import denial, todo_subjects
 from cockpit.base.files import phrases
@@ -12,10 +13,6 @@ from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.features.supervisor.budget import admit
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.failure_log import log_failure
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _DAY = 86_400
 _LONGEST_REVIEW = 50

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
 from cockpit.agents.claude.tools import DISPATCH_TOOLS, edited_path
 from cockpit.base.files.path_names import anchored, comparable
@@ -13,10 +14,6 @@ from cockpit.core.sessions.status_file import (
 from cockpit.features.supervisor.touched_files import touch
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def before_tool(event: HookEvent) -> dict[str, Any] | None:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from cockpit.features.calibration import places
 from cockpit.hooks.event import HookEvent
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _EMBEDDING_SECONDS = 3
 _ROOM = 10_000

@@ -2,10 +2,10 @@
 
 import os
 import time
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
-from cockpit.base.files.state_records import LeanDict
 from cockpit.base.system.boot import boot_id
 from cockpit.core.sessions.status_file import (
     status_folder,
@@ -13,7 +13,7 @@ from cockpit.core.sessions.status_file import (
 from cockpit.hooks.event import HookEvent
 
 
-class _Cleared(LeanDict, total=False):
+class _Cleared(TypedDict, total=False):
     thread: str
 
 

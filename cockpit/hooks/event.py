@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from typing import Any, Unpack
 
 from cockpit.agents.claude.markers import started_by_script
 from cockpit.base.workspace.root import (
@@ -19,10 +20,6 @@ from cockpit.core.sessions.binding_file import (
     load_binding,
     update_binding,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Unpack
 
 
 class HookEvent:

@@ -10,13 +10,11 @@ import json
 import os
 import sys
 import time
+from typing import TYPE_CHECKING, Any
 
 from cockpit.hooks.failure_log import log_failure
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from cockpit.hooks.event import HookEvent
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.status_file import (
@@ -11,10 +12,6 @@ from cockpit.core.sessions.status_file import (
 from cockpit.features.memory.reminders import reminders_for, reminders_path
 from cockpit.hooks.event import HookEvent
 from cockpit.hooks.tools import session_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _ROOM, _ALL = 6000, 9000
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import time
+from typing import TYPE_CHECKING
 
 from cockpit.core.sessions.status_file import (
     StartedSkill,
@@ -15,9 +16,9 @@ from cockpit.core.sessions.status_file import (
 )
 from cockpit.hooks.event import HookEvent
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cockpit.core.timeline.record import Recorder
+
 
 _OUTCOMES = {"Stop": "success", "StopFailure": "error", "Interrupt": "abort", "SessionEnd": "unknown"}
 EVENTS = ("UserPromptExpansion", "PostToolUse", *_OUTCOMES)

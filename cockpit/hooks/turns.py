@@ -14,6 +14,7 @@ from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions import outbox
 from cockpit.core.sessions.bindings import FORKS, bind
 from cockpit.core.sessions.caller import launched_for, sessions_of, sole_session
+from cockpit.core.sessions.expiry import expire_threads
 from cockpit.core.sessions.records import Session, session_id
 from cockpit.core.sessions.status_file import (
     edit_status,
@@ -152,10 +153,10 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
 
 def keep_threads(event: HookEvent) -> None:
     """Other threads are kept too once they are a day old, since no hook follows a turn that was cut off."""
-    workspace = open_workspace(event.root)
-    if not workspace.config.keep:
+    survey = Survey(open_workspace(event.root))
+    expire_threads(survey)
+    if not survey.workspace.config.keep:
         return
-    survey = Survey(workspace)
     threads = survey.threads
     threads.read([event.thread])
     closed = [one for one in survey.candidates() if 0 < threads.modified(one) < survey.now - DAY]

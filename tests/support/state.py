@@ -45,6 +45,7 @@ LEAN = {
     "trust.json": (trust, trust._Accepted),
 }
 FILES = LEAN | {
+    "ended-threads.json": (binding_file, dict[str, binding_file.StoredBinding]),
     "forgotten.json": (forgotten, dict[str, forgotten._Thread]),
     "requests": (held, held.Held),
     "queue.json": (queue, dict[str, queue._Stored]),

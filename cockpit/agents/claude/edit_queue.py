@@ -2,20 +2,16 @@
 
 import os
 import time
+from typing import Any, TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
-from cockpit.base.files.state_records import LeanDict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _LONGEST = 20_000
 _MOST = 500
 
 
-class QueuedEdit(LeanDict, total=False):
+class QueuedEdit(TypedDict, total=False):
     thread: object
     path: str
     changes: list[tuple[str, str]]

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from collections.abc import Mapping
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 SCRIPTED = "sdk-cli"

@@ -3,13 +3,11 @@
 import os
 from pathlib import Path
 
-import msgspec
-
 from cockpit.agents.claude.locate import encode_folder
 from cockpit.agents.codex.markers import codex_home, is_rollout
 from cockpit.agents.transcript import CODEX, TranscriptFile
-from cockpit.base.files.cache import read_cache, write_cache
-from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.cache import CacheFile
+from cockpit.base.files.folders import key_for
 from cockpit.base.files.paths import FolderListings, listing
 from cockpit.base.workspace.root import is_thread_id
 
@@ -35,7 +33,7 @@ class Rollouts:
         self.by_folder: dict[str, list[TranscriptFile]] = {}
         """Codex has no folder for each project, so the keys are named as if it had."""
         self._days, self._archived = FolderListings(), list[str]()
-        self._cache = os.path.join(cache_folder(), "rollouts", key_for(self.home))
+        self._cache = CacheFile(f"rollouts/{key_for(self.home)}", list[TranscriptFile])
         self._is_whole = True
 
     @property
@@ -46,12 +44,6 @@ class Rollouts:
 
     def subagents(self, thread: str) -> list[TranscriptFile]:
         return []
-
-    def _cached(self) -> list[TranscriptFile]:
-        try:
-            return msgspec.msgpack.decode(read_cache(self._cache), type=list[TranscriptFile])
-        except msgspec.MsgspecError:
-            return []
 
     def refresh(self) -> bool:
         """Whether a file came or went."""
@@ -70,10 +62,10 @@ class Rollouts:
         paths = [
             p for p in found if p.endswith(".jsonl") or (p.endswith(".jsonl.zst") and p[:-4] not in found)
         ]
-        known = {file.path: file for file in self.files or self._cached()}
+        known = {file.path: file for file in self.files or self._cache.load() or []}
         files = [file for path in sorted(paths) if (file := known.get(path) or rollout_at(path))]
         if sum(file.path not in known and file.path.isprintable() for file in files) > _WORTH_SAVING:
-            write_cache(self._cache, msgspec.msgpack.encode([f for f in files if f.path.isprintable()]))
+            self._cache.save([file for file in files if file.path.isprintable()])
         # A file's first line may be still to come.
         self._is_whole, changed, self.files = len(files) == len(paths), files != self.files, files
         self.by_folder = {}

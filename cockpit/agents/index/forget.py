@@ -6,7 +6,7 @@ import os
 from cockpit.agents.index import kept
 from cockpit.agents.index.catalog import Catalog, Sources
 from cockpit.agents.index.conversation import said_backward
-from cockpit.agents.index.database import Database, remove_earlier_caches, transaction
+from cockpit.agents.index.database import Database, transaction
 from cockpit.agents.index.forgotten import Forgotten, add_forgotten
 from cockpit.agents.index.packing import pack
 from cockpit.agents.index.place import KeptFiles
@@ -33,7 +33,6 @@ def forget_words(index: Catalog, thread: str, now: float) -> None:
             raise problems[0]
 
     index.ask([thread], forget)
-    remove_earlier_caches()
 
 
 def _scrub_kept_files(thread: str) -> list[FileError]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import time
@@ -28,6 +29,29 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
+def _folder() -> str:
+    return os.path.join(state_folder(), "locks")
+
+
+def _remove_unless_held(sidecar: str) -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            # Windows refuses to remove a file that anybody has open.
+            os.unlink(sidecar)
+        else:
+            with open(sidecar, "rb") as file:
+                _take(file.fileno())
+                os.unlink(sidecar)
+
+
+def remove_idle_locks(made_before: float) -> None:
+    """Remove the old sidecars that nobody holds. One that is needed again is made again."""
+    with contextlib.suppress(OSError):
+        for entry in os.scandir(_folder()):
+            if entry.stat().st_mtime < made_before:
+                _remove_unless_held(entry.path)
+
+
 class Lock:
     """Holds a sidecar in private state, so that no lock file appears among the user's notes."""
 
@@ -36,21 +60,26 @@ class Lock:
         self._timeout = timeout
 
     def __enter__(self) -> None:
-        folder = os.path.join(state_folder(), "locks")
-        try:
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            self._descriptor = os.open(os.path.join(folder, key_for(self._path)), os.O_RDWR | os.O_CREAT)
-        except OSError as error:
-            raise FileError(folder, error) from error
         deadline = time.monotonic() + self._timeout
-        while True:
-            try:
-                return _take(self._descriptor)
-            except OSError:
-                if time.monotonic() >= deadline:
-                    os.close(self._descriptor)
-                    raise FileError(self._path, "another Cockpit process is still writing it") from None
-                time.sleep(0.005)
+        while not self._try():
+            if time.monotonic() >= deadline:
+                raise FileError(self._path, "another Cockpit process is still writing it")
+            time.sleep(0.005)
+
+    def _try(self) -> bool:
+        sidecar = os.path.join(_folder(), key_for(self._path))
+        try:
+            os.makedirs(_folder(), mode=0o700, exist_ok=True)
+            self._descriptor = os.open(sidecar, os.O_RDWR | os.O_CREAT)
+        except OSError as error:
+            raise FileError(_folder(), error) from error
+        with contextlib.suppress(OSError):
+            _take(self._descriptor)
+            # A sidecar that was removed meanwhile locks nobody out.
+            if os.fstat(self._descriptor).st_nlink:
+                return True
+        os.close(self._descriptor)
+        return False
 
     def is_held(self) -> bool:
         """Whether somebody has it now. It dies with its holder, so this tells that a process still runs."""
@@ -62,10 +91,7 @@ class Lock:
 
     def discard(self) -> None:
         """Remove the sidecar of a path that will never be used again."""
-        try:  # noqa: SIM105
-            os.unlink(os.path.join(state_folder(), "locks", key_for(self._path)))
-        except OSError:
-            pass
+        _remove_unless_held(os.path.join(_folder(), key_for(self._path)))
 
     def __exit__(self, *_: object) -> None:
         try:

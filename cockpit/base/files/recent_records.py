@@ -2,14 +2,14 @@
 
 import contextlib
 import math
-import os
 from collections import deque
 from typing import Generic, Protocol, TypeVar
 
-from cockpit.base.files.cache import read_cache, write_cache
+from cockpit.base.files.cache import CacheFile
 from cockpit.base.files.dates import DAY
-from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.folders import key_for
 from cockpit.base.files.jsonl import Log, fingerprint
+from cockpit.base.files.paths import stamp
 
 _FEWEST_DAYS = 3
 _WORTH_SAVING = 1 << 14
@@ -35,13 +35,14 @@ class RecentLog(Log[T], Generic[T]):
         # A bookmark for each reach, so that a hook does not take away the one that a report needs.
         days = max(_FEWEST_DAYS, math.ceil((now - since) / DAY))
         self._since, self._horizon = since, now - days * DAY
-        self._place = os.path.join(cache_folder(), "bookmarks", f"{key_for(log.path)}-{days}d-{last}")
-        with contextlib.suppress(IndexError, ValueError, OSError):
-            *numbers, sign = bytes(read_cache(self._place)).split(b" ", 3)
-            offset, newest = int(numbers[0]), float(numbers[1])
-            if newest < since and 0 < offset <= os.path.getsize(log.path):
+        self._bookmark = CacheFile(
+            f"bookmarks/{key_for(log.path)}-{days}d-{last}", tuple[int, float, int, bytes]
+        )
+        if bookmark := self._bookmark.load():
+            offset, newest, line, sign = bookmark
+            if newest < since and 0 < offset <= (stamp(log.path) or (0, 0))[1]:
                 self._offset = self._saved = offset
-                self._newest, self._line, self._fingerprint = newest, int(numbers[2]), sign
+                self._newest, self._line, self._fingerprint = newest, line, sign
 
     def _reset(self) -> None:
         super()._reset()
@@ -76,7 +77,7 @@ class RecentLog(Log[T], Generic[T]):
         self._saved = mark
         with contextlib.suppress(OSError), self.path.open("rb") as file:
             if fingerprint(file, self._offset) == self._fingerprint:
-                write_cache(self._place, f"{mark} {self._newest} {line} ".encode() + fingerprint(file, mark))
+                self._bookmark.save((mark, self._newest, line, fingerprint(file, mark)))
 
 
 def recent(log: Log[T], since: float, now: float) -> list[T]:

@@ -8,6 +8,9 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from cockpit.base.files.atomic import read_bytes, write_bytes
 from cockpit.base.files.damage import DAMAGED, note_damage
@@ -15,12 +18,8 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.state_records import fits, fits_lean
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-    from typing import Any, TypeVar
+T = TypeVar("T")
 
-    T = TypeVar("T")
 
 VERSION = 1
 
@@ -73,47 +72,29 @@ def create(path: str | os.PathLike[str], state: object) -> None:
     write_bytes(path, _spelled(state), durable=False)
 
 
+def _set_aside(path: str | os.PathLike[str]) -> None:
+    aside = f"{os.fspath(path)}.damaged-{time.time_ns()}"
+    try:
+        os.replace(path, aside)
+    except OSError as error:
+        raise FileError(path, error) from error
+    note_damage(FileError(aside, "it was damaged, and so set aside; take what you need, and delete it"))
+
+
+@contextmanager
 def edit(
     path: str | os.PathLike[str], record: type[T], *, lean: bool = False, hurried: bool = False
-) -> AbstractContextManager[T]:
+) -> Iterator[T]:
     """The stored object, to change in place under the lock. A damaged file is set aside, not overwritten.
 
     A hurried edit, for a hook, gives up on the lock after a second and does not wait for the disk.
     """
-    return _Edit(path, record, lean, hurried)
-
-
-class _Edit:
-    """A class, since hooks do without `contextlib`."""
-
-    def __init__(self, path: str | os.PathLike[str], record: object, lean: bool, hurried: bool) -> None:
-        self._path, self._record, self._lean, self._hurried = path, record, lean, hurried
-        self._lock = Lock(path, 1 if hurried else 30)
-
-    def __enter__(self) -> Any:
-        self._lock.__enter__()
-        try:
-            self._state = _parse(self._path, self._record, self._lean)
-            if self._state is None:
-                self._set_aside()
-            self._before = _spelled(self._state)
-        except BaseException:
-            self._lock.__exit__()
-            raise
-        return self._state
-
-    def _set_aside(self) -> None:
-        aside = f"{os.fspath(self._path)}.damaged-{time.time_ns()}"
-        try:
-            os.replace(self._path, aside)
-        except OSError as error:
-            raise FileError(self._path, error) from error
-        note_damage(FileError(aside, "it was damaged, and so set aside; take what you need, and delete it"))
-        self._state = {}
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        try:
-            if failure is None and (after := _spelled(self._state)) != self._before:
-                write_bytes(self._path, after, durable=not self._hurried, locked=True)
-        finally:
-            self._lock.__exit__()
+    with Lock(path, 1 if hurried else 30):
+        state = _parse(path, record, lean)
+        if state is None:
+            _set_aside(path)
+            state = {}
+        before = _spelled(state)
+        yield state
+        if (after := _spelled(state)) != before:
+            write_bytes(path, after, durable=not hurried, locked=True)

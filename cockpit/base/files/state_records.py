@@ -2,25 +2,17 @@
 
 A record is a `TypedDict`, or a `dict[str, ...]` of them. Keys that it does not name are let through and
 kept, so that a later release can add some. msgspec does the checking, except in a file that a quick hook
-reads: a hook has no time to import msgspec or even `typing`, so its records are `LeanDict`s.
+reads. `fits_lean` checks those with the standard library, so their modules must not postpone annotations.
 """
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-    from typing import TypedDict as LeanDict
+from types import UnionType
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
     Time = float
     Number = float
     Count = int
 else:
-
-    class LeanDict(dict):
-        """A `TypedDict` for the type checker. Its module must not postpone annotations."""
-
-        def __init_subclass__(cls, total=True):
-            cls.__total__ = total
-
     # Bounded, because valid JSON can hold a number that no date or float can.
     class Time(float):
         bounds = 0, 32_000_000_000
@@ -32,15 +24,10 @@ else:
         bounds = Number.bounds
 
 
-__all__ = ["Count", "LeanDict", "Number", "Time", "fits", "fits_lean"]
-
-_UNION: "Any" = type(int | None)
-
-
-def fits(value: object, record: "Any") -> bool:
+def fits(value: object, record: Any) -> bool:
     import msgspec
 
-    def bounded(kind: "Any", number: object) -> object:
+    def bounded(kind: Any, number: object) -> object:
         if not fits_lean(number, kind):
             raise ValueError
         return kind(number)
@@ -52,9 +39,9 @@ def fits(value: object, record: "Any") -> bool:
     return True
 
 
-def fits_lean(value: object, kind: "Any") -> bool:
+def fits_lean(value: object, kind: Any) -> bool:
     if parts := getattr(kind, "__args__", ()):
-        if isinstance(kind, _UNION):
+        if isinstance(kind, UnionType):
             return any(fits_lean(value, choice) for choice in parts)
         holder = kind.__origin__
         if holder is dict:

@@ -6,23 +6,16 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import stamp
-from cockpit.base.search.database import connect, error_code, version_of
+from cockpit.base.search.database import delete_cache, run_on_cache, version_of
 from cockpit.base.search.matching import best_coverage, best_rows, query_phrases, without_typos
 from cockpit.base.search.ranking import create_word_table
-from cockpit.base.search.soundness import SEAL, checksum, examine, seal, verified
+from cockpit.base.search.soundness import checksum, examine, seal, verified
 from cockpit.base.search.words import searchable, storable
 
 T = TypeVar("T")
 _SCHEMA = 3
-_NO_FAULT_OF_THE_FILE = (
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-)
 _BATCH = 500
 # Paths are bytes because a file name need not be valid Unicode. Ids are never reused, so that a
 # vector which another process still holds in memory cannot come to stand for other words.
@@ -77,35 +70,25 @@ class Index:
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Do `work` on the database. One that is missing or damaged is first built again."""
         try:
-            try:
-                return self._connected(work)
-            except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
-                if error_code(error) in _NO_FAULT_OF_THE_FILE:
-                    raise
-                self.delete()
-                return self._connected(work)
+            return run_on_cache(self.path, lambda database: self._when_built(database, work), 60)
         except (sqlite3.Error, OSError) as error:
             raise FileError(self.path, f"the search index cannot be used: {error}") from error
 
     def delete(self) -> None:
-        for ending in ("", "-wal", "-shm", "-journal", SEAL):
-            remove(f"{self.path}{ending}")
+        delete_cache(self.path)
 
-    def _connected(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        os.makedirs(self.path.parent, mode=0o700, exist_ok=True)
-        with connect(self.path, 60) as database:
-            database.execute("PRAGMA synchronous = OFF")
-            schema = version_of(database)
-            if not schema:
-                self.builds += 1
-                _create(database)
-                _update(database, self._files)
-            elif schema != _SCHEMA:
-                raise sqlite3.DatabaseError("it was made by another release")
-            done = work(database)
-            if database.total_changes:
-                seal(self.path)
-            return done
+    def _when_built(self, database: sqlite3.Connection, work: Callable[[sqlite3.Connection], T]) -> T:
+        schema = version_of(database)
+        if not schema:
+            self.builds += 1
+            _create(database)
+            _update(database, self._files)
+        elif schema != _SCHEMA:
+            raise sqlite3.DatabaseError("it was made by another release")
+        done = work(database)
+        if database.total_changes:
+            seal(self.path)
+        return done
 
     def update(self, files: Mapping[Path, Read]) -> list[Path]:
         """Make the index hold exactly these files. Returns those that had to be read."""

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from cockpit.base.files.cache import read_cache, write_cache
+from cockpit.base.files.cache import CacheFile
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import stamp
-from cockpit.base.search.database import passes_own_checks
+from cockpit.base.search.database import SEAL, passes_own_checks
 
-SEAL = "-seal"
 _UNMATCHED = """SELECT (SELECT count(*) FROM words) != (SELECT count(*) FROM passages)
     OR EXISTS (SELECT 1 FROM passages WHERE id NOT IN (SELECT rowid FROM words))
     OR EXISTS (SELECT 1 FROM files WHERE typeof(path) != 'blob')
@@ -30,18 +29,18 @@ def verified(row: tuple[Any, ...]) -> tuple[Any, ...]:
     return row
 
 
-def _state(path: Path) -> bytes:
-    return f"{stamp(path)} {time.time() // (7 * DAY)}".encode()
+def _seal_of(path: Path) -> CacheFile[bool]:
+    return CacheFile(f"{path}{SEAL}", bool, f"{stamp(path)} {time.time() // (7 * DAY)}")
 
 
 def seal(path: Path) -> None:
     """Note that the file is as Cockpit left it."""
-    write_cache(f"{path}{SEAL}", _state(path))
+    _seal_of(path).save(True)
 
 
 def examine(database: sqlite3.Connection, path: Path) -> None:
     """Reading all of it is slow, so that is done weekly, and when something else has changed the file."""
-    if read_cache(f"{path}{SEAL}") == _state(path):
+    if _seal_of(path).load():
         return
     for row in database.execute("SELECT * FROM passages"):
         verified(row)

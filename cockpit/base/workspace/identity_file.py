@@ -1,17 +1,15 @@
 """This module owns the file that holds every workspace's identity. Quick hooks read it."""
 
 import os
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.folders import state_folder
-from cockpit.base.files.state_records import LeanDict, Time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
+from cockpit.base.files.state_records import Time
 
 
-class Stay(LeanDict):
+class Stay(TypedDict):
     """A stay is the time during which a folder's path was a workspace's root, or one of its worktrees."""
 
     folder: str
@@ -20,7 +18,7 @@ class Stay(LeanDict):
     until: Time | None
 
 
-class Identity(LeanDict):
+class Identity(TypedDict):
     """An identity holds what recognises a workspace, and everywhere that it has been."""
 
     root: str
@@ -62,7 +60,7 @@ def identities() -> Identities:
     return found
 
 
-def edit_identities() -> "AbstractContextManager[Identities]":
+def edit_identities() -> AbstractContextManager[Identities]:
     _loaded.clear()
     return state_file.edit(_path(), Identities, lean=True)
 

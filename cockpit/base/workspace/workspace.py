@@ -15,6 +15,7 @@ from cockpit.base.workspace.checkouts import linked_worktrees, top_of
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import SAFE, SETTINGS, read_config
 from cockpit.base.workspace.identity_file import state_under
+from cockpit.base.workspace.migrations import migrate
 from cockpit.base.workspace.private import notes_of, private_paths
 from cockpit.base.workspace.relinking import relink_inner_worktrees
 from cockpit.base.workspace.root import CONFIG_FILE, find_root, root_named
@@ -91,4 +92,5 @@ def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
         config = replace(config, **private_paths(private, config))
     names = (os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", *config.claude_folders)
     folders = dict.fromkeys(Path(os.path.abspath(os.path.expanduser(one))) for one in names)
+    migrate(Path(state_under(key)), tuple(folders))
     return Workspace(folder, key, config, tuple(folders), tuple(problems), untrusted, private, name)

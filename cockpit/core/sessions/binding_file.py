@@ -1,23 +1,21 @@
 """The file that holds a thread's binding. Quick hooks read it, so this imports little."""
 
+import contextlib
 import os
+from collections.abc import Iterator
+from typing import TypedDict
 
 from cockpit.base.files import state_file
-from cockpit.base.files.state_records import Count, LeanDict, Time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
+from cockpit.base.files.state_records import Count, Number, Time
 
 
-class StoredBinding(LeanDict, total=False):
+class StoredBinding(TypedDict, total=False):
     """`bindings.Binding` says what each field means."""
 
     session: str | None
     how: str
     at: Time
     earlier: list[tuple[str, Time]]
-    before: str | None
     """Earlier releases kept only the one session before, which had the thread until `at`."""
     role: str
     parent: str | None
@@ -36,6 +34,7 @@ class StoredBinding(LeanDict, total=False):
     boot: str
     dismissed: bool
     became: str
+    cost: Number
 
 
 def bindings_folder(state: str | os.PathLike[str]) -> str:
@@ -50,8 +49,28 @@ def load_binding(path: str | os.PathLike[str]) -> StoredBinding:
     return state_file.load(path, StoredBinding, lean=True)
 
 
-def edit_binding(path: str) -> "AbstractContextManager[StoredBinding]":
-    return state_file.edit(path, StoredBinding, lean=True)
+def ended_path(state: str | os.PathLike[str]) -> str:
+    """The one file that says whose the long-ended threads were, in place of a file for each."""
+    return os.path.join(state, "ended-threads.json")
+
+
+def load_ended(path: str | os.PathLike[str]) -> dict[str, StoredBinding]:
+    return state_file.load(path, dict[str, StoredBinding])
+
+
+def edit_ended(state: str | os.PathLike[str]) -> contextlib.AbstractContextManager[dict[str, StoredBinding]]:
+    return state_file.edit(ended_path(state), dict[str, StoredBinding])
+
+
+@contextlib.contextmanager
+def edit_binding(path: str) -> Iterator[StoredBinding]:
+    """A long-ended thread that is used again starts from what was kept of its binding."""
+    with state_file.edit(path, StoredBinding, lean=True) as binding:
+        if not binding:
+            folder, name = os.path.split(path)
+            ended = load_ended(ended_path(os.path.dirname(folder)))
+            binding.update(ended.get(name.removesuffix(".json"), {}))
+        yield binding
 
 
 def update_binding(path: str, values: StoredBinding) -> None:

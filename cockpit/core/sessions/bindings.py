@@ -1,6 +1,6 @@
 """What Cockpit privately knows of a thread: the session it works for, or the thread it is a fork of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,7 +13,9 @@ from cockpit.core.sessions.binding_file import (
     binding_path,
     bindings_folder,
     edit_binding,
+    ended_path,
     load_binding,
+    load_ended,
     update_binding,
 )
 
@@ -51,6 +53,8 @@ class Binding(Struct, frozen=True):
     dismissed: bool = False
     became: str = ""
     """For a launch in an agent that chooses its own ids, the thread that came of it."""
+    cost: float | None = None
+    """For a long-ended thread, its cost in dollars as its status line last reported it."""
 
     @property
     def joined(self) -> float:
@@ -65,17 +69,16 @@ class Binding(Struct, frozen=True):
 _FIELDS = frozenset(Binding.__struct_fields__)
 
 
-def _earlier(stored: StoredBinding) -> list[tuple[str, float]]:
-    if before := stored.get("before"):
-        return [(before, stored.get("at", 0))]
-    return [(session, until) for session, until in stored.get("earlier", [])]
+def _as_binding(stored: Mapping[str, Any]) -> Binding:
+    return Binding(**{key: value for key, value in stored.items() if key in _FIELDS})
 
 
 def _read(path: str | Path) -> Binding:
-    stored = load_binding(path)
-    known: dict[str, Any] = {key: value for key, value in stored.items() if key in _FIELDS}
-    known["earlier"] = tuple(_earlier(stored))
-    return Binding(**known)
+    return _as_binding(load_binding(path))
+
+
+def _read_ended(path: Path) -> dict[str, Binding]:
+    return {thread: _as_binding(stored) for thread, stored in load_ended(path).items()}
 
 
 def read_binding(workspace: Workspace, thread: str) -> Binding:
@@ -101,20 +104,21 @@ def bind(
     """
     with edit_binding(binding_path(workspace.state, thread)) as binding:
         if binding.get("session") != session or how == "adopt":
-            earlier, before = _earlier(binding), binding.get("session") or before
+            earlier, before = binding.get("earlier", []), binding.get("session") or before
             if before and before != session:
                 earlier.append((before, now if since is None else since))
-            binding.pop("before", None)
             binding.update({"session": session, "how": how, "at": now, "earlier": earlier})
 
 
 class Bindings:
     def __init__(self, workspace: Workspace) -> None:
         self.folder = Path(bindings_folder(workspace.state))
-        self._read = Memo(_read)
+        self._read, self._read_ended = Memo(_read), Memo(_read_ended)
+        self._ended = Path(ended_path(workspace.state))
         self._paths: dict[str, Path] = {}
 
     def read(self) -> dict[str, Binding]:
         names = [name for name in listing(self.folder) if name.endswith(".json")]
         self._paths = {name: self._paths.get(name) or self.folder / name for name in names}
-        return {name[:-5]: self._read(path) for name, path in self._paths.items()}
+        recent = {name[:-5]: self._read(path) for name, path in self._paths.items()}
+        return self._read_ended(self._ended) | recent

@@ -15,6 +15,7 @@ from cockpit.base.files.paths import listing
 from cockpit.base.files.phrases import count
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.identity_file import identities, state_under
+from cockpit.base.workspace.migrations import DONE
 from cockpit.base.workspace.root import is_session_file
 from cockpit.core.sessions.records import BankEntry, Session
 from cockpit.core.sessions.survey import Survey
@@ -102,6 +103,8 @@ def gather_state(survey: Survey, folder: str, *, copy: bool) -> str:
                 if name.partition(".")[0] not in ("trust", "undo"):
                     shutil.copy2(os.path.join(place, name), target / name)
         os.rename(folder, aside)
+        # What was copied may be in an old format.
+        (survey.workspace.state / DONE).unlink(missing_ok=True)
     except OSError as error:
         raise FileError(folder, error) from error
     return aside

@@ -7,15 +7,13 @@ from weakref import WeakValueDictionary
 
 import msgspec
 
-from cockpit.base.files.cache import read_cache, write_cache
-from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.cache import CacheFile, has_settled
+from cockpit.base.files.folders import key_for
 from cockpit.base.files.paths import Stamp, stamp
 from cockpit.core.sessions.records import Session
 
 _WORTH_SAVING = 100_000
-_SETTLED = 2
-"""A file that changed this few seconds ago could change again without its stamp showing it."""
-_Stored = tuple[str, dict[str, tuple[Stamp, msgspec.Raw]]]
+_Stored = dict[str, tuple[Stamp, msgspec.Raw]]
 _decode = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, name: Path(name)).decode
 _in_use = WeakValueDictionary[tuple[str, Stamp | None, str], Session]()
 """The app has a survey for each page, and they hold one copy of a session between them."""
@@ -28,17 +26,13 @@ def _circumstances() -> str:
 
 class ReadCache:
     def __init__(self, root: Path) -> None:
-        self._path = os.path.join(cache_folder(), "sessions", key_for(root))
         self._circumstances = _circumstances()
-        self._stored: dict[str, tuple[Stamp, msgspec.Raw]] | None = None
+        self._file = CacheFile(f"sessions/{key_for(root)}", _Stored, self._circumstances)
+        self._stored: _Stored | None = None
         self._fresh: dict[str, tuple[Stamp, Session]] = {}
 
-    def _load(self) -> dict[str, tuple[Stamp, msgspec.Raw]]:
-        try:
-            circumstances, stored = msgspec.msgpack.decode(read_cache(self._path), type=_Stored)
-        except msgspec.MsgspecError:
-            return {}
-        return stored if circumstances == self._circumstances else {}
+    def _load(self) -> _Stored:
+        return self._file.load() or {}
 
     def read(self, path: Path) -> Session:
         name, now = str(path), stamp(path)
@@ -52,7 +46,7 @@ class ReadCache:
 
         session = read_session(path)
         # A problem, such as a date in the future, can pass while the file stays as it is.
-        if now and not session.problems and time.time() - session.modified > _SETTLED and name.isprintable():
+        if now and not session.problems and has_settled(session.modified, time.time()) and name.isprintable():
             self._fresh[name], _in_use[key] = (now, session), session
         return session
 
@@ -61,8 +55,6 @@ class ReadCache:
         if sum(now[1] for now, _ in self._fresh.values()) > _WORTH_SAVING:
             stored = self._load() if self._stored is None else self._stored
             kept = {name: entry for name, entry in stored.items() if os.path.exists(name)}
-            write_cache(
-                self._path, msgspec.msgpack.encode((self._circumstances, kept | self._fresh), enc_hook=str)
-            )
+            self._file.save(kept | self._fresh)
             self._fresh = {}
         self._stored = None

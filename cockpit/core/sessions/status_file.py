@@ -1,23 +1,21 @@
 """What a thread's hooks keep between calls. Unlike its binding, this can be lost without harm."""
 
 import os
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
-from cockpit.base.files.state_records import Count, LeanDict, Time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
+from cockpit.base.files.state_records import Count, Time
 
 
-class StartedSkill(LeanDict):
+class StartedSkill(TypedDict):
     skill: str
     at: Time
     prompt: object
 
 
-class ThreadStatus(LeanDict, total=False):
+class ThreadStatus(TypedDict, total=False):
     """A field of type `object` holds what Claude Code sent, unchecked."""
 
     # For the status line.
@@ -56,7 +54,7 @@ def read_status(state: str | os.PathLike[str], thread: str) -> ThreadStatus:
     return state_file.load(_path(state, thread), ThreadStatus, lean=True)
 
 
-def edit_status(state: str | os.PathLike[str], thread: str) -> "AbstractContextManager[ThreadStatus]":
+def edit_status(state: str | os.PathLike[str], thread: str) -> AbstractContextManager[ThreadStatus]:
     return state_file.edit(_path(state, thread), ThreadStatus, lean=True, hurried=True)
 
 

@@ -9,8 +9,9 @@ from cockpit.base.files.folders import key_for
 from cockpit.base.files.paths import is_inside, listing
 from cockpit.base.workspace.checkouts import in_main_checkout
 from cockpit.base.workspace.git import current_branch
+from cockpit.base.workspace.gstack import gstack_roots
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.timeline.slug import as_slug, gstack_roots, slugs
+from cockpit.core.timeline.slug import as_slug, slugs
 from cockpit.core.timeline.slug_owners import own_slugs
 
 
@@ -50,7 +51,7 @@ class TimelineFolders:
     @property
     def _has_gstack(self) -> bool:
         root = self.roots[0]
-        # A ~/.gstack with nothing but projects in it was made by Cockpit's first release.
+        # A ~/.gstack with nothing but projects in it was made by Cockpit, and not by gstack.
         if root != Path.home() / ".gstack" or (root.is_dir() and listing(root) != ["projects"]):
             return True
         return any((folder / "skills/gstack").exists() for folder in self.workspace.claude_folders)
@@ -73,19 +74,9 @@ class TimelineFolders:
         )
 
     @property
-    def misnamed(self) -> list[Path]:
-        """Cockpit's first release took the `v2:` before a slug in gstack's cache for part of the name."""
-        return self._existing([f"v2{slug}" for slug in self.slugs])
-
-    @property
     def folders(self) -> list[Path]:
         found: dict[str, Path] = {}
-        for folder in (
-            self.home,
-            *self._existing(self.slugs),
-            *self.misnamed,
-            *filter(os.path.isdir, [self._own]),
-        ):
+        for folder in (self.home, *self._existing(self.slugs), *filter(os.path.isdir, [self._own])):
             found.setdefault(key_for(folder), folder)
         return list(found.values())
 

@@ -3,34 +3,16 @@
 import contextlib
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace.git import common_folder, origin, top_folder
+from cockpit.base.workspace.gstack import VERSIONED
 from cockpit.core.timeline.fields import name_safe
 
 _MARKERS = (".git", ".project.yaml", "package.json", "pyproject.toml", "Cargo.toml", "Gemfile", "go.mod")
-
-
-_VERSIONED = "v2:"
-
-
-def _roots_named() -> list[Path]:
-    names = [os.environ.get(name) for name in ("GSTACK_STATE_ROOT", "GSTACK_HOME", "GSTACK_STATE_DIR")]
-    return [Path(os.path.abspath(os.path.expanduser(name))) for name in names if name]
-
-
-def gstack_roots(claude_folders: Sequence[Path]) -> list[Path]:
-    """Where gstack keeps its state, and then where it or Cockpit may have kept some before."""
-    data = [claude / "plugins" / "data" for claude in claude_folders]
-    plugins = [folder / name for folder in data for name in listing(folder) if "gstack" in name.lower()]
-    # Run as a plugin, older versions keep only checkpoints in the plugin's folder.
-    whole = [plugin for plugin in plugins if (plugin / "slug-cache").is_dir()]
-    usual = [] if os.environ.get("GSTACK_HOME") else [Path(os.path.expanduser("~/.gstack"))]
-    return list(dict.fromkeys([*_roots_named(), *whole, *usual, *plugins]))
 
 
 def as_slug(text: str) -> str:
@@ -77,7 +59,7 @@ def _cached(folder: Path, root: Path) -> str:
         spelled = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", key.as_posix())
         with contextlib.suppress(FileError):
             text = read_document(root / "slug-cache" / spelled.replace("/", "_")).text
-            return as_slug(text.removeprefix(_VERSIONED))
+            return as_slug(text.removeprefix(VERSIONED))
     return ""
 
 

@@ -1,17 +1,12 @@
 """The items that are stale or overdue. Hooks ask at every turn, so the answer is kept until it can change."""
 
-import os
-
 import msgspec
 
-from cockpit.base.files.cache import read_cache, write_cache
-from cockpit.base.files.folders import cache_folder, key_for
+from cockpit.base.files.cache import CacheFile, has_settled
 from cockpit.base.files.paths import stamp
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.answers import answers_path
 from cockpit.core.triage.places import RATED_EVERY, registry_paths, user_files
-
-_SETTLED = 2
 
 
 class LateItem(msgspec.Struct, array_like=True):
@@ -28,13 +23,9 @@ def late_items(survey: Survey) -> list[LateItem]:
     paths = [*registry_paths(workspace), *user_files(workspace), answers_path(workspace)]
     stamps = [stamp(path) for path in (*paths, *(session.path for session in survey.sessions))]
     basis = repr((stamps, survey.now // RATED_EVERY, config.stale_days, config.user_name))
-    cache = os.path.join(cache_folder(), "late-items", key_for(workspace.root))
-    try:
-        earlier, items = msgspec.msgpack.decode(read_cache(cache), type=tuple[str, list[LateItem]])
-        if earlier == basis:
-            return items
-    except msgspec.MsgspecError:
-        pass
+    cache = CacheFile(f"late-items/{workspace.key}", list[LateItem], basis)
+    if (items := cache.load()) is not None:
+        return items
     from cockpit.core.triage.backlog import Backlog
 
     items = [
@@ -44,7 +35,6 @@ def late_items(survey: Survey) -> list[LateItem]:
         for p in Backlog(workspace).rated(survey.sessions, survey.now)
         if {"stale", "escalate"} & set(p.flags)
     ]
-    # A file that has only just changed could change again without its stamp showing it.
-    if all(survey.now - one[0] / 1e9 > _SETTLED for one in stamps if one):
-        write_cache(cache, msgspec.msgpack.encode((basis, items)))
+    if all(has_settled(one[0] / 1e9, survey.now) for one in stamps if one):
+        cache.save(items)
     return items

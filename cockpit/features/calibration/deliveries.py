@@ -3,12 +3,13 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.paths import listing
 from cockpit.base.files.secrets import mask
-from cockpit.base.files.state_records import Count, LeanDict, Number, Time
+from cockpit.base.files.state_records import Count, Number, Time
 from cockpit.features.calibration import phrasings, places, rows
 from cockpit.features.calibration.matching import PreferenceMatch
 from cockpit.features.calibration.records import OUTCOMES, Delivery, Metric, Preference
@@ -17,7 +18,7 @@ from cockpit.features.calibration.store import Store, exists, reading, writing
 _PROMPT = 500
 
 
-class _Spooled(LeanDict):
+class _Spooled(TypedDict):
     thread: str
     turn: Count
     at: Time

@@ -1,17 +1,15 @@
 """What a thread has been told since its last compaction. The prompt's hook reads it."""
 
 import os
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
 from cockpit.base.files import state_file
-from cockpit.base.files.state_records import Count, LeanDict
+from cockpit.base.files.state_records import Count
 from cockpit.features.calibration import places
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
 
-
-class Told(LeanDict, total=False):
+class Told(TypedDict, total=False):
     given: list[str]
     """The preferences, by their `uid`."""
     turn: Count
@@ -27,7 +25,7 @@ def already_given(thread: str) -> set[str]:
     return set(state_file.load(_path(thread), Told, lean=True).get("given", ()))
 
 
-def edit_told(thread: str) -> "AbstractContextManager[Told]":
+def edit_told(thread: str) -> AbstractContextManager[Told]:
     return state_file.edit(_path(thread), Told, lean=True, hurried=True)
 
 

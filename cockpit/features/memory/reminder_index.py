@@ -4,11 +4,11 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 
-from cockpit.base.files.atomic import remove, write_bytes
+from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.paths import stamp
 from cockpit.base.files.phrases import clean, shorten
+from cockpit.base.search.database import run_on_cache, version_of
 from cockpit.base.search.ranking import create_word_table
 from cockpit.base.search.words import query_words, searchable
 from cockpit.base.workspace.workspace import Workspace
@@ -41,12 +41,8 @@ def prepare_reminders(workspace: Workspace) -> None:
     path, brain = reminders_path(workspace.state), MemoryFiles(workspace)
     files = [*brain.entries, *brain.canonical]
     edition = zlib.crc32(ascii([workspace.config.topics, files, list(map(stamp, files))]).encode()) >> 1
-    try:
-        with closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as database:
-            if database.execute("PRAGMA user_version").fetchone() == (edition,):
-                return
-    except sqlite3.DatabaseError:
-        remove(path)
+    if run_on_cache(path, version_of, 5) == edition:
+        return
     with closing(sqlite3.connect(":memory:")) as database:
         create_word_table(database, "words", contentless=True)
         create_word_table(database, "topics")

@@ -16,12 +16,12 @@ def reminders_path(state: str | os.PathLike[str]) -> str:
 
 def reminders_for(state: str, prompt: str, given: list[str]) -> str:
     """It adds to `given`, so that a thread hears each only once."""
-    import _sqlite3
+    import sqlite3
 
     from cockpit.base.search.words import STOP_WORDS, phrase, query_words
 
     words = [word for word in query_words(prompt[:4000]) if word not in STOP_WORDS]
-    database = _sqlite3.connect(reminders_path(state), timeout=0)
+    database = sqlite3.connect(reminders_path(state), timeout=0)
     shared, lines = dict[int, list[int]](), list[tuple[str, str]]()
     try:
         sql = "SELECT body FROM topics WHERE topics MATCH ?"
@@ -42,7 +42,7 @@ def reminders_for(state: str, prompt: str, given: list[str]) -> str:
             is_clear = in_title >= 2 and (in_title >= size / 2 or in_all >= max(3, len(words) / 2))
             if (row in on_topic or is_clear) and len(lines) < MOST:
                 lines.append((key, f"> {text} ({place})"))
-    except _sqlite3.DatabaseError:
+    except sqlite3.DatabaseError:
         return ""
     finally:
         database.close()

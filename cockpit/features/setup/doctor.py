@@ -20,7 +20,6 @@ from cockpit.base.system.programs import all_programs, find_program, own_script
 from cockpit.base.workspace.workspace import Workspace, user_config
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
-from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.triage.places import registry_paths
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.overview import Summary
@@ -169,15 +168,6 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[DoctorCheck]:
         yield DoctorCheck("warn", "app", f"it hit a bug on {minute(ts)}, and carried on", f"See {app_log()}.")
 
 
-def _timeline(workspace: Workspace) -> Iterator[DoctorCheck]:
-    folders = TimelineFolders(workspace)
-    for folder in folders.misnamed:
-        message = f"an earlier Cockpit saved records in {folder}, which Cockpit reads and gstack does not"
-        yield DoctorCheck(
-            "note", "timeline", message, f"For gstack to see them, merge them into {folders.home}."
-        )
-
-
 def _calibration(workspace: Workspace) -> Iterator[DoctorCheck]:
     try:
         with deliveries.current() as store:
@@ -203,6 +193,5 @@ def checkup(workspace: Workspace) -> list[DoctorCheck]:
         *_conflicts(workspace),
         *_programs(workspace),
         *_claude_code(workspace, now),
-        *_timeline(workspace),
         *_calibration(workspace),
     ]

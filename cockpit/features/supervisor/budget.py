@@ -1,14 +1,15 @@
 """The fan-out budget, as a hook enforces it: with the standard library and no transcript."""
 
 from pathlib import Path
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import day_start, local_day
-from cockpit.base.files.state_records import Count, LeanDict, Time
+from cockpit.base.files.state_records import Count, Time
 from cockpit.base.workspace.workspace import Workspace
 
 
-class _Allowance(LeanDict):
+class _Allowance(TypedDict):
     """`counted` starts had been made by the time `at`; `since` holds the calls allowed after it."""
 
     counted: Count
@@ -18,7 +19,7 @@ class _Allowance(LeanDict):
     warned: bool
 
 
-class _Allowances(LeanDict):
+class _Allowances(TypedDict):
     day: str
     sessions: dict[str, _Allowance]
 

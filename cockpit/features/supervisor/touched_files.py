@@ -1,21 +1,19 @@
 """Which session changed which file and when, kept ready for the hook that runs before each edit."""
 
 import os
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.path_names import anchored, comparable
-from cockpit.base.files.state_records import Count, LeanDict, Time
+from cockpit.base.files.state_records import Count, Time
 from cockpit.core.sessions.status_file import status_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
 
 _DAY = 86_400
 _NOTED_RECENTLY = 600
 
 
-class _Touched(LeanDict, total=False):
+class _Touched(TypedDict, total=False):
     log: tuple[str, Count]
     """The status log's path, and its size when it was last taken in."""
     files: dict[str, dict[str, Time]]
@@ -26,7 +24,7 @@ def _path(state: str | os.PathLike[str]) -> str:
     return os.path.join(status_folder(state), "touched.json")
 
 
-def _edit(state: str | os.PathLike[str]) -> "AbstractContextManager[_Touched]":
+def _edit(state: str | os.PathLike[str]) -> AbstractContextManager[_Touched]:
     return state_file.edit(_path(state), _Touched, lean=True, hurried=True)
 
 

@@ -1,13 +1,14 @@
 """How much of each rate limit was used over time. The status line records it, so this imports little."""
 
 import os
+from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.folders import key_for, state_folder
-from cockpit.base.files.state_records import LeanDict, Number, Time
+from cockpit.base.files.state_records import Number, Time
 
 
-class LimitWindow(LeanDict):
+class LimitWindow(TypedDict):
     resets: Number
     samples: list[tuple[Time, Number]]
     """When, and the percentage that was used then."""
@@ -20,11 +21,6 @@ def _path(account: str | os.PathLike[str]) -> str:
 
 def read_windows(account: str | os.PathLike[str]) -> dict[str, LimitWindow]:
     return state_file.load(_path(account), dict[str, LimitWindow], lean=True)
-
-
-def read_workspace_windows(status_folder: str) -> dict[str, LimitWindow]:
-    """What the first release recorded, for each workspace."""
-    return state_file.load(os.path.join(status_folder, "limits.json"), dict[str, LimitWindow], lean=True)
 
 
 def record_limits(account: str, limits: dict[str, object], now: float) -> None:

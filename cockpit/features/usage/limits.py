@@ -10,8 +10,7 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, iso, short
 from cockpit.base.files.paths import from_home
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.status_file import status_folder
-from cockpit.features.usage.limit_samples import LimitWindow, read_windows, read_workspace_windows
+from cockpit.features.usage.limit_samples import LimitWindow, read_windows
 from cockpit.features.usage.tokens import UNFILED, Usage
 
 _WINDOWS = {"five_hour": ("5-hour", 5 * 3600), "seven_day": ("7-day", 7 * DAY)}
@@ -46,12 +45,6 @@ def _burn(tokens: Tokens) -> float:
 
 def read_limits(workspace: Workspace, usage: Usage, now: float) -> list[RateLimit]:
     recorded = {str(folder): read_windows(folder) for folder in workspace.claude_folders}
-    first = recorded[str(workspace.claude_folders[0])]
-    # What the first release recorded serves until the account has figures of its own for a later window.
-    for name, old in read_workspace_windows(status_folder(workspace.state)).items():
-        new = first.setdefault(name, {"resets": old["resets"], "samples": []})
-        if abs(new["resets"] - old["resets"]) < 600:
-            first[name] = {"resets": old["resets"], "samples": old["samples"] + new["samples"]}
     several = sum(map(bool, recorded.values())) > 1
     return [
         replace(limit, label=f"{from_home(account)}: {limit.label}") if several else limit

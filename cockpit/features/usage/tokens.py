@@ -113,13 +113,15 @@ def read_usage(
 
 def read_costs(survey: Survey) -> dict[str, float]:
     """Each session's cost in dollars, as Claude Code reported it to the status line."""
-    costs: dict[str, float] = {}
     state = survey.workspace.state
+    reported = {thread: one.cost for thread, one in survey.filing.bindings.items() if one.cost is not None}
     for thread in (name[:-5] for name in listing(status_folder(state)) if name.endswith(".json")):
-        cost = read_status(state, thread).get("cost")
-        if isinstance(cost, int | float):
-            owner = survey.payer_of(thread) or UNFILED
-            costs[owner] = costs.get(owner, 0) + cost
+        if isinstance(cost := read_status(state, thread).get("cost"), int | float):
+            reported[thread] = cost
+    costs: dict[str, float] = {}
+    for thread, cost in reported.items():
+        owner = survey.payer_of(thread) or UNFILED
+        costs[owner] = costs.get(owner, 0) + cost
     return costs
 
 

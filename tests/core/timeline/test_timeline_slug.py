@@ -151,7 +151,6 @@ def test_a_versioned_entry_names_the_folder_and_what_the_first_release_saved_is_
     (misnamed / "learnings.jsonl").write_text(json.dumps(saved) + "\n")
     assert TimelineFolders(project.workspace).home == project.home / ".gstack/projects/Acme-shop"
     assert "Round once" in project.run("learnings").stdout
-    assert f"records in {misnamed}" in project.run("doctor").stdout
 
 
 @pytest.mark.parametrize(

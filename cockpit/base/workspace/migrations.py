@@ -1,0 +1,101 @@
+"""Bringing what earlier releases stored up to today's formats. No other module knows the old ones.
+
+Each step can be cut off and run again. Empty files record that the machine and a workspace have had them all.
+A workspace's identity takes over the state that was kept under its path, in `identity.new_key`.
+"""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cockpit.base.files import state_file
+from cockpit.base.files.atomic import read_bytes, remove, write_bytes
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.folders import cache_folder, key_for, state_folder
+from cockpit.base.files.lock import Lock
+from cockpit.base.files.paths import listing
+from cockpit.base.workspace.gstack import VERSIONED, gstack_roots
+
+DONE = "migrated-1"
+"""Raise the number when you add a step."""
+
+
+def _remove_caches_of_words() -> None:
+    """The index replaces these caches of f53f577, which hold words that would otherwise never expire."""
+    import shutil
+
+    folders = ("history", "replies", "spoken", "turns", "tool-use")
+    for pattern in (*(f"{name}-[0-9]" for name in folders), "rollups-*", "recall/*-transcripts.sqlite*"):
+        for path in Path(cache_folder()).glob(pattern):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                remove(path)
+
+
+def _merge_folder(source: Path, target: Path) -> None:
+    """A log gains the lines that it lacks. Any other file that both folders have keeps both copies."""
+    for old in sorted(path for path in source.rglob("*") if path.is_file()):
+        new, data = target / old.relative_to(source), read_bytes(old) or b""
+        present = read_bytes(new)
+        if present is None or present == data:
+            write_bytes(new, data)
+        elif new.suffix == ".jsonl":
+            known = set(present.splitlines())
+            lines = b"".join(line + b"\n" for line in data.splitlines() if line not in known)
+            with Lock(new), new.open("ab") as log:
+                log.write(lines if present.endswith(b"\n") else b"\n" + lines)
+        else:
+            write_bytes(new.with_stem(f"{new.stem}-earlier"), data)
+        remove(old)
+    for folder, _, _ in os.walk(source, topdown=False):
+        os.rmdir(folder)
+
+
+def _merge_misnamed_timelines(gstack: Path) -> None:
+    """f53f577 took the `v2:` in gstack's cache of names for the start of a project's name."""
+    for entry in listing(gstack / "slug-cache"):
+        cached = (read_bytes(gstack / "slug-cache" / entry) or b"").decode(errors="replace").strip()
+        name = cached.removeprefix(VERSIONED)
+        if name != cached and f"v2{name}" in listing(gstack / "projects"):
+            _merge_folder(gstack / "projects" / f"v2{name}", gstack / "projects" / name)
+
+
+def _move_limits_to_the_account(state: Path, account: Path) -> None:
+    """f53f577 recorded rate limits for each workspace."""
+    old = state / "status" / "limits.json"
+    if recorded := state_file.load(old, dict[str, dict[str, Any]]):
+        new = Path(state_folder(), "accounts", key_for(account), "limits.json")
+        with state_file.edit(new, dict[str, Any]) as windows:
+            for name, window in recorded.items():
+                windows.setdefault(name, window)
+        remove(old)
+
+
+def _list_earlier_sessions(state: Path) -> None:
+    """Up to 8f17957, a binding named only the one session that its thread had last left."""
+    for path in (state / "threads").glob("*.json"):
+        if state_file.load(path, dict[str, Any]).get("before"):
+            with state_file.edit(path, dict[str, Any]) as binding:
+                binding["earlier"] = [(binding.pop("before"), binding.get("at", 0))]
+
+
+def migrate(state: Path, claude_folders: Sequence[Path]) -> None:
+    """Run the steps that the machine, and the workspace with this `state` folder, have not had.
+
+    A step that fails, as on a full disk, is tried again the next time that the workspace is opened.
+    """
+    machine_done = Path(state_folder(), DONE)
+    if not machine_done.exists():
+        with contextlib.suppress(FileError, OSError), Lock(machine_done):
+            _remove_caches_of_words()
+            for gstack in gstack_roots(claude_folders):
+                _merge_misnamed_timelines(gstack)
+            machine_done.touch()
+    if state.is_dir() and not (state / DONE).exists():
+        with contextlib.suppress(FileError, OSError), Lock(state / DONE):
+            _move_limits_to_the_account(state, claude_folders[0])
+            _list_earlier_sessions(state)
+            (state / DONE).touch()
