@@ -6,7 +6,7 @@ reads. `fits_lean` checks those with the standard library, so their modules must
 """
 
 from types import UnionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, is_typeddict
 
 if TYPE_CHECKING:
     Time = float
@@ -52,7 +52,9 @@ def fits_lean(value: object, kind: Any) -> bool:
     if bounds := getattr(kind, "bounds", ()):
         is_number = isinstance(value, int) or (isinstance(value, float) and issubclass(kind, float))
         return is_number and bool(bounds[0] <= value < bounds[1])
-    if hasattr(kind, "__total__") and isinstance(value, dict):
+    if is_typeddict(kind):
+        if not isinstance(value, dict):
+            return False
         fields = kind.__annotations__
         is_whole = not kind.__total__ or fields.keys() <= value.keys()
         return is_whole and all(fits_lean(item, fields[key]) for key, item in value.items() if key in fields)

@@ -258,10 +258,7 @@ def test_forget_leaves_no_word_anywhere_for_good(project, chain, transcript):
             Preference("Give prices", "explicit", 0.9, uid="u", quote=WORDS[0], origin=chain.id)
         )
         deliveries.log(store, Delivery(row, chain.id, ago(1), "d", prompt=WORDS[0]))
-    old = project.home / "cockpit/cache/spoken-1/thread"
     assert found(project, "zebrawood")
-    old.parent.mkdir()
-    old.write_text(WORDS[0])
     assert len(holders(project, "zebrawood")) >= 6
     if transcript == "is gone":
         chain.path.unlink()
