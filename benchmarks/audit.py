@@ -38,7 +38,7 @@ def outcomes(name: str) -> Iterator[tuple[dict, list[str]]]:
             (folder / "shop").mkdir()
             for number, script in enumerate(case["threads"]):
                 play(Transcript(folder / "claude", folder / "shop"), script, time() - 86400 + 1000 * number)
-            yield case, [one.habit.kind for one in audit(Survey(open_workspace(folder / "shop"))).findings]
+            yield case, [one.kind for one in audit(Survey(open_workspace(folder / "shop"))).findings]
 
 
 def quality(_: Namespace) -> Iterator[Figure]:

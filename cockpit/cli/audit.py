@@ -6,10 +6,11 @@ import click
 
 from cockpit.agents.llm.caller import Caller
 from cockpit.cli.common import Group, confirm, json_option, report, say, workspace, yes_option
+from cockpit.core.actions import findings
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit import report as auditing
 from cockpit.features.audit.dream_review import dream_review
-from cockpit.features.audit.remedies import remedy_for
+from cockpit.features.audit.remedies import draft_for
 
 
 @click.group("audit", cls=Group, invoke_without_command=True)
@@ -31,8 +32,9 @@ def audit(context: click.Context, review: bool, everything: bool, as_json: bool)
 @json_option
 def dismiss(key: str, as_json: bool) -> None:
     """Stop showing a finding."""
-    found = workspace()
-    auditing.dismiss_habit(found, auditing.audit(Survey(found), dismissed_too=True).find(key))
+    survey = Survey(workspace())
+    finding = findings.with_id(auditing.findings(survey, everything=True), key)
+    findings.dismiss(survey.workspace, finding, survey.now)
     report(as_json, {"id": key}, "Dismissed.")
 
 
@@ -43,13 +45,16 @@ def _remedy(kind: str, option: str, about: str, summary: str) -> None:
     @yes_option
     @json_option
     def draft(key: str, words: str, yes: bool, as_json: bool) -> None:
-        found = workspace()
-        remedy = remedy_for(found, auditing.audit(Survey(found), dismissed_too=True).find(key), kind, words)
+        survey = Survey(workspace())
+        done = auditing.audit(survey, dismissed_too=True)
+        finding = findings.with_id(done.findings, key)
+        remedy = draft_for(survey.workspace, done.habits[key], kind, words)
         if not as_json:
             say(remedy.preview)
         if writes := yes or (sys.stdin.isatty() and not as_json):
             confirm("Write this?", yes)
             remedy.write()
+            findings.dismiss(survey.workspace, finding, survey.now)
         files = [{"path": place, "text": text} for place, text in remedy.texts.items()]
         report(as_json, {"files": files, "written": writes}, "Written." if writes else "--yes writes this.")
 

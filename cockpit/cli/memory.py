@@ -13,6 +13,7 @@ from cockpit.cli import memory_facts
 from cockpit.cli.bank import discard_draft, read_draft
 from cockpit.cli.common import Group, json_option, report, say, table, warn, workspace
 from cockpit.cli.recall import index
+from cockpit.core.actions.findings import undismissed
 from cockpit.features.memory.budget import Budget
 from cockpit.features.memory.destinations import KINDS, NewMemory, rule_scope
 from cockpit.features.memory.files import MemoryFiles
@@ -40,19 +41,18 @@ def lint(as_json: bool) -> None:
 
     found = workspace()
     brain = MemoryFiles(found)
-    findings = check(brain)
-    errors = sum(finding.level == "error" for finding in findings)
-    data = [
-        {
-            "kind": f.kind,
-            "level": f.level,
-            "path": found.relative(f.path),
-            "line": f.line,
-            "message": f.message,
-        }
-        for f in findings
-    ]
-    lines = [f"{shown(found, f.path)}:{f.line}: {f.level}: {f.message} [{f.kind}]" for f in findings]
+    findings = undismissed(found, check(brain), time.time())
+    errors = sum(finding.level == "fail" for finding in findings)
+    data, lines = [], []
+    for finding in findings:
+        level, path = "error" if finding.level == "fail" else "warning", finding.path or found.root
+        place = {"path": found.relative(path), "line": finding.line}
+        data.append(
+            {"id": finding.id, "kind": finding.kind, "level": level, **place, "message": finding.message}
+        )
+        lines.append(
+            f"{shown(found, path)}:{finding.line}: {level}: {finding.message} [{finding.kind}] {finding.id}"
+        )
     counts = f"{phrases.count(errors, 'error')} and {phrases.count(len(findings) - errors, 'warning')}"
     lines.append(f"{counts} in {phrases.count(len(brain.entries), 'file')}.")
     report(as_json, {"findings": data, "files": len(brain.entries)}, "\n".join(lines))

@@ -1,49 +1,101 @@
 """The supervisor's commands."""
 
+import shlex
+
 import click
 
 from cockpit.base.files.dates import local_day
-from cockpit.base.files.errors import CockpitError
-from cockpit.cli.common import command, json_option, number_argument, report, table, warn, workspace
-from cockpit.core.sessions import edits
+from cockpit.cli.common import (
+    command,
+    json_option,
+    number_argument,
+    report,
+    table,
+    warn,
+    workspace,
+    yes_option,
+)
+from cockpit.cli.prompter import TerminalPrompter
+from cockpit.core.actions.findings import Finding, dismiss, follow, undismissed, with_id
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.triage.adding import add_item
-from cockpit.core.triage.backlog import Backlog
-from cockpit.core.triage.decisions import future_day
-from cockpit.features.supervisor import review, routing
-from cockpit.features.supervisor.budget import allow_more
-from cockpit.features.supervisor.caps import read_caps, typed_amount
-from cockpit.features.supervisor.records import KIND_WORDS
+from cockpit.features.findings import read_findings
+from cockpit.features.supervisor import remedies, routing
+from cockpit.features.supervisor.budget import allowance
+from cockpit.features.supervisor.caps import read_caps
+from cockpit.features.supervisor.findings import suggestions, unread_lines
+
+
+def _finding_json(finding: Finding) -> dict[str, object]:
+    return {
+        "id": finding.id,
+        "kind": finding.kind,
+        "sessions": finding.sessions,
+        "message": finding.message,
+        "evidence": finding.evidence,
+        "advice": finding.advice,
+        "remedies": [remedy.name for remedy in finding.remedies],
+    }
+
+
+def _finding_text(finding: Finding) -> str:
+    lines = [finding.text]
+    for remedy in finding.remedies:
+        line = f"To {remedy.verb}: cockpit supervise --follow {finding.id}"
+        if len(finding.remedies) > 1:
+            line += f" --remedy {remedy.name}"
+        if remedy.question:
+            line += f" --answer {shlex.quote(remedy.default or 'N')}"
+        lines.append(line)
+    return "\n    ".join(lines)
 
 
 @command("supervise")
 @click.option("--dismiss", "dismissed", multiple=True, metavar="ID", help="Stop showing this finding.")
-@click.option("--all", "everything", is_flag=True, help="Add dismissed findings.")
+@click.option("--follow", "followed", metavar="ID", help="Carry out this finding's remedy.")
+@click.option("--remedy", default="", metavar="NAME", help="With --follow: which one, if it has several.")
+@click.option("--answer", default="", metavar="TEXT", help="With --follow: what the remedy asks for.")
+@click.option("--all", "dismissed_too", is_flag=True, help="Add dismissed findings.")
+@yes_option
 @json_option
-def supervise(dismissed: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Report collisions, drift, half-done absorptions, overdue items, passed caps and runaway fan-out."""
+def supervise(
+    dismissed: tuple[str, ...],
+    followed: str | None,
+    remedy: str,
+    answer: str,
+    dismissed_too: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """List the findings with their evidence, follow one, or dismiss some.
+
+    An ID may also come from `audit`, `memory lint` or `tool-map`.
+    """
+    if (remedy or answer) and not followed:
+        raise click.UsageError("--remedy and --answer go with --follow.")
     survey = Survey(workspace())
-    pending = Backlog(survey.workspace).pending(survey.sessions, survey.now)
-    known = {f.id: f for f in review.review(survey, pending, dismissed_too=True)} if dismissed else {}
-    if unknown := set(dismissed) - known.keys():
-        raise CockpitError(f"No finding has the id {', '.join(sorted(unknown))}.")
-    for key in dismissed:
-        review.dismiss(survey.workspace, known[key], survey.now)
-    findings = review.review(survey, pending, dismissed_too=everything)
-    for problem in review.unread_lines(survey):
+    known = read_findings(survey, everything=True, dismissed_too=True) if dismissed or followed else []
+    for finding in [with_id(known, key) for key in dismissed]:
+        dismiss(survey.workspace, finding, survey.now)
+    if followed:
+        finding, prompter = with_id(known, followed), TerminalPrompter(yes, as_json)
+        prompter.run(follow(prompter, survey, finding, finding.remedy(remedy), answer))
+        if as_json:
+            report(True, {"id": followed, "notes": prompter.said}, "")
+        return
+    findings = [*read_findings(survey, dismissed_too=True), *suggestions(survey)]
+    if not dismissed_too:
+        findings = undismissed(survey.workspace, findings, survey.now)
+    for problem in unread_lines(survey):
         warn(survey.workspace.describe(problem))
-    names = ("id", "kind", "sessions", "message", "evidence", "advice")
     data = {
-        "findings": [{name: getattr(f, name) for name in names} for f in findings if f.kind != "domain"],
+        "findings": [_finding_json(one) for one in findings if one.kind != "domain"],
         "domains": [
-            {"id": f.id, "session": f.sessions[0], "domain": f.value} for f in findings if f.kind == "domain"
+            {"id": one.id, "session": one.sessions[0], "domain": one.remedy().default}
+            for one in findings
+            if one.kind == "domain"
         ],
     }
-    texts = (
-        "\n    ".join([f"{f.id}  {KIND_WORDS[f.kind]}: {f.message}", *f.evidence, f"→ {f.advice}"])
-        for f in findings
-    )
-    report(as_json, data, "\n".join(texts) or "Nothing to report.")
+    report(as_json, data, "\n".join(map(_finding_text, findings)) or "Nothing to report.")
 
 
 @command("route")
@@ -54,9 +106,7 @@ def route(words: tuple[str, ...], to: str | None, as_json: bool) -> None:
     """Rank the sessions that a task could belong to, with reasons."""
     survey, text = Survey(workspace()), " ".join(words)
     if to:
-        session = survey.session(to)
-        add_item(survey.workspace, text, survey.now, session)
-        report(as_json, {"added_to": session.id}, f"Added to the Pending of session {session.label}.")
+        report(as_json, {"added_to": survey.session(to).id}, remedies.hand_over(survey, text, to))
         return
     routes = routing.route(survey.sessions, text)[:5]
     findings = [
@@ -83,13 +133,8 @@ def route(words: tuple[str, ...], to: str | None, as_json: bool) -> None:
 def absorb(number: str, into: str, as_json: bool) -> None:
     """End session N, and record in both files that session M took it over."""
     survey = Survey(workspace())
-    gone, heir = survey.session(number), survey.session(into)
-    edits.absorb(gone, heir)
-    report(
-        as_json,
-        {"absorbed": gone.id, "into": heir.id},
-        f"Session {gone.label} is absorbed into {heir.label}.",
-    )
+    told = remedies.absorb(survey, number, into)
+    report(as_json, {"absorbed": survey.session(number).id, "into": survey.session(into).id}, told)
 
 
 @command("allow")
@@ -98,12 +143,11 @@ def absorb(number: str, into: str, as_json: bool) -> None:
 def allow(number: str, as_json: bool) -> None:
     """Give session N another budget's worth of subagent starts for today."""
     survey = Survey(workspace())
-    session = survey.session(number)
-    limit = allow_more(survey.workspace, session.id, survey.now)
+    told, session = remedies.allow(survey, number), survey.session(number)
     report(
         as_json,
-        {"session": session.id, "allowance": limit},
-        f"Session {session.label} may start {limit} today.",
+        {"session": session.id, "allowance": allowance(survey.workspace, session.id, survey.now)},
+        told,
     )
 
 
@@ -117,10 +161,8 @@ def cap(number: str, hours: str | None, usd: str | None, park: str | None, as_js
     """Show or set session N's caps in hours and money, or park it."""
     survey = Survey(workspace())
     typed = {"budget_hours": hours, "budget_usd": usd}
-    limits = {key: typed_amount(text) for key, text in typed.items() if text is not None}
-    if limits := limits | ({"parked_until": future_day(park, survey.now)} if park else {}):
-        edits.set_limits(survey.session(number), **limits)
-        survey.refresh()
+    remedies.set_caps(survey, number, {key: text for key, text in typed.items() if text is not None}, park)
+    survey.refresh()
     session = survey.session(number)
     caps = read_caps(survey, [session]).get(session, [])
     parked = session.parked_until if session.is_parked(survey.now) else None
@@ -131,4 +173,7 @@ def cap(number: str, hours: str | None, usd: str | None, park: str | None, as_js
         "parked_until": day,
     }
     used = f"has used {' and '.join(one.words for one in caps)}" if caps else "has no cap"
-    report(as_json, data, f"Session {session.label} {used}." + f" It is parked until {day}." * bool(day))
+    text = f"Session {session.label} {used}."
+    if day:
+        text += f" It is parked until {day}."
+    report(as_json, data, text)

@@ -1,10 +1,13 @@
 """`cockpit tool-map`."""
 
+import time
+
 import click
 
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso, short
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
+from cockpit.core.actions.findings import undismissed
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.tool_map import ToolMap
 
@@ -34,16 +37,20 @@ def tool_map(check: bool, as_json: bool) -> None:
         "",
     ]
     findings = []
-    for drift in tools.drift:
+    drifts = undismissed(found, tools.findings, time.time())
+    for drift in drifts:
         place = f"{shown(found, drift.path)}{f':{drift.line}' if drift.line else ''}: " if drift.path else ""
-        lines.append(f"{place}{drift.message} [{drift.kind}]")
+        lines.append(f"{place}{drift.message} [{drift.kind}] {drift.id}")
         source = {"path": drift.path and found.relative(drift.path), "line": drift.line}
-        findings.append({"kind": drift.kind, "name": drift.name, **source, "message": drift.message})
-    lines += [] if tools.path else [f"There is no {found.config.tool_map} to compare with."]
+        findings.append(
+            {"id": drift.id, "kind": drift.kind, "name": drift.subject, **source, "message": drift.message}
+        )
+    if not tools.path:
+        lines.append(f"There is no {found.config.tool_map} to compare with.")
     lines.append(f"Use is counted in {phrases.count(tools.threads, 'thread')}.")
     data = {"map": tools.path and found.relative(tools.path), "threads": tools.threads}
     report(as_json, {**data, "tools": listed, "findings": findings}, "\n".join(lines))
     for problem in tools.problems:
         warn(found.describe(problem))
-    if check and (tools.problems or any(drift.kind != "unused" for drift in tools.drift)):
+    if check and (tools.problems or any(drift.kind != "unused" for drift in drifts)):
         raise click.exceptions.Exit(1)

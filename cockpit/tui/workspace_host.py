@@ -17,15 +17,15 @@ from cockpit.tui.loader import SurveyLoader
 
 if TYPE_CHECKING:
     from cockpit.core.actions.alerts import Alerts
-    from cockpit.features.brief.risks import Risk
+    from cockpit.core.actions.findings import Finding
 
 _RISKS_REST = 20
 
 
-def _read_risks(survey: Survey, _: int) -> "list[Risk]":
-    from cockpit.features.brief.risks import read_risks
+def _read_risks(survey: Survey, _: int) -> "list[Finding]":
+    from cockpit.features.findings import read_findings
 
-    return read_risks(survey)
+    return read_findings(survey)
 
 
 class WorkspaceHost(ForwardsToApp):
@@ -67,7 +67,7 @@ class WorkspaceHost(ForwardsToApp):
         return self.alerts.snoozed if "alerts" in vars(self) else {}
 
     @property
-    def risks(self) -> "list[Risk]":
+    def risks(self) -> "list[Finding]":
         return self._risks.value or []
 
     def read_risks_again(self, *, at_once: bool = True) -> None:

@@ -10,18 +10,21 @@ from starlette.datastructures import QueryParams
 from cockpit.agents.requests import Answer
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions import answer as answering
+from cockpit.core.actions import findings
 from cockpit.core.actions.cycle import cycle
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.prompter import Confirmation, Step, Tone
 from cockpit.core.actions.reply import Replied, cancel, reply, send_again
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage import decisions
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.core.triage.packet import build_packet
 from cockpit.core.triage.records import Item
 from cockpit.features.calibration import edits, embedder, rows
 from cockpit.features.calibration.store import writing
+from cockpit.features.findings import read_findings
 from cockpit.web.boards import Boards
 
 T = TypeVar("T")
@@ -160,6 +163,16 @@ class Press:
         restored, changed = decisions.undo(self._workspace, time.time(), self._text("item"))
         return "Undone." if restored and not changed else "It has been changed since, so it stays as it is."
 
+    def finding(self) -> str:
+        survey = Survey(self._workspace)
+        finding = findings.with_id(read_findings(survey, everything=True), self._text("finding"))
+        if self._verb_among("follow", "dismiss") == "dismiss":
+            findings.dismiss(self._workspace, finding, survey.now)
+            return "Dismissed."
+        remedy = finding.remedy(self._text("remedy"))
+        asyncio.run(findings.follow(self._prompter, survey, finding, remedy, self._text("answer")))
+        return " ".join(self._prompter.said)
+
     def preference(self) -> str:
         verb, number = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("number")
         with writing() as store:
@@ -184,6 +197,7 @@ BUTTONS = {
         Press.card,
         Press.item,
         Press.undo,
+        Press.finding,
         Press.preference,
     )
 }

@@ -13,9 +13,9 @@ from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.packet import build_packet
 from cockpit.features.brief.daily import build_brief
-from cockpit.features.brief.risks import read_risks
 from cockpit.features.calibration import deliveries, overview
 from cockpit.features.changes.changes import read_changes
+from cockpit.features.findings import read_findings
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hits import typed_filters
 from cockpit.features.memory.recall.tiers import tiered
@@ -58,7 +58,7 @@ class Pages:
         self.by_path: dict[str, Callable[[Query], Values]] = {
             "/": self.needs_you,
             **{f"/{page.__name__}": page for page in (self.sessions, self.session, self.triage, self.brief)},
-            **{f"/{page.__name__}": page for page in (self.search, self.preferences)},
+            **{f"/{page.__name__}": page for page in (self.findings, self.search, self.preferences)},
         }
 
     def _survey(self, name: str) -> Survey:
@@ -118,7 +118,7 @@ class Pages:
             with self._one_at_a_time:
                 survey, days = self._survey(name), days_back(board.now, _DAYS)
                 parts = build_brief(
-                    board, read_risks(survey), board.now - DAY, survey.workspace.config.quiet_days
+                    board, read_findings(survey), board.now - DAY, survey.workspace.config.quiet_days
                 )
                 used, log = read_usage(survey, everywhere=False).by_day(), fanout_log(survey.workspace)
                 log.refresh()
@@ -131,6 +131,13 @@ class Pages:
                 (name, board, parts, {"Tokens": _bars(tokens), "Subagents started": _bars(started)})
             )
         return {"briefs": briefs}
+
+    def findings(self, _: Query) -> Values:
+        listed = []
+        for name in self._boards.boards:
+            with self._one_at_a_time:
+                listed += [(name, one) for one in read_findings(self._survey(name), everything=True)]
+        return {"findings": listed[:_ITEMS], "more": len(listed[_ITEMS:])}
 
     def search(self, query: Query) -> Values:
         typed = query.get("q", "")[:500].strip()

@@ -7,21 +7,21 @@ from cockpit.agents.claude import edit_queue
 from cockpit.agents.index import forgotten
 from cockpit.base.files.state_records import Time, fits, fits_lean
 from cockpit.base.workspace import identity_file, known, trust
-from cockpit.core.actions import alerts, cycle_savings
+from cockpit.core.actions import alerts, cycle_savings, findings
 from cockpit.core.board import marks
 from cockpit.core.launch import tickets
 from cockpit.core.requests import held, queue
 from cockpit.core.sessions import binding_file, leftovers, outbox, places, status_file, unbanked
 from cockpit.core.timeline import slug_owners
 from cockpit.core.triage import answers, backlog, decisions, inbox, trend
-from cockpit.features.audit import report as audit_report
+from cockpit.features.audit import remedies
 from cockpit.features.brief import daily
 from cockpit.features.calibration import deliveries, told
 from cockpit.features.evals import experiments, scores
 from cockpit.features.memory import budget as memory_budget
 from cockpit.features.memory.recall import hint
 from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs, verdicts
-from cockpit.features.supervisor import budget, review, touched_files
+from cockpit.features.supervisor import budget, touched_files
 from cockpit.features.usage import limit_samples, tally
 from cockpit.hooks import ending
 from cockpit.web import devices
@@ -56,7 +56,7 @@ FILES = LEAN | {
     "brief.json": (daily, daily._Sittings),
     "coverage.json": (unbanked, dict[str, unbanked._Coverage]),
     "cycles.json": (cycle_savings, cycle_savings._Stored),
-    "dismissed.json": (review, review._Dismissed),
+    "dismissed.json": (findings, findings._Dismissed),
     "first-seen.json": (backlog, backlog._FirstSeen),
     "inbox-settled.json": (inbox, dict[str, Time]),
     "job-homes.json": (jobs, jobs._Homes),
@@ -72,7 +72,7 @@ FILES = LEAN | {
     "workspaces.json": (known, known._Stored),
     "web-devices.json": (devices, devices._Stored),
     "model-hint.json": (hint, hint._Given),
-    "audit.json": (audit_report, audit_report._Remembered),
+    "audit.json": (remedies, remedies._Stored),
     "eval-scores.json": (scores, scores._Kept),
     "experiments.json": (experiments, experiments._Stored),
     "undo.json": (decisions, decisions._Journal),

@@ -231,6 +231,23 @@ async def test_text_stays_text_on_every_page_of_every_workspace(project):
             await sees(page, "ads/32 Of ads")
 
 
+async def test_findings_are_followed_and_dismissed(project):
+    project.session(header="absorbed_sessions: [25]\ndomain: ads\n")
+    project.session("25", header="domain: mail\n")
+    project.write("CLAUDE.md", "See [the plan](plan.md).")
+    with Served("web") as served:
+        async with browsing(served) as page:
+            await visit(page, "/findings")
+            await sees(page, "plan.md does not exist")
+            await tap(page, "Absorb it")
+            await page.locator("dialog .primary").click()
+            await sees(page, "is absorbed into")
+            await visit(page, "/findings")
+            await tap(page, "Dismiss")
+            await sees(page, "Nothing to report")
+    assert project.json("memory", "lint")["findings"] == project.json("supervise")["findings"] == []
+
+
 async def test_preferences_are_pinned_changed_and_deleted(project):
     project.run("calibration", "add", "--content", "Be brief.")
     with Served("web") as served:

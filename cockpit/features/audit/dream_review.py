@@ -1,4 +1,4 @@
-"""A model's review of the audit's findings."""
+"""A model can review the audit's findings."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Lapses in how the work was done. Each function looks for one kind."""
+"""Each function here looks for one kind of lapse in how the work was done."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from itertools import dropwhile, islice, pairwise
 
 from cockpit.base.files.phrases import shorten
 from cockpit.features.audit.shell import CHECK_RUN, TEST_RUN, commands_in, git_commands, without_folder
-from cockpit.features.audit.steps import Deed, Habit, Thread, turns_of
+from cockpit.features.audit.steps import Habit, Thread, ThreadStep, turns_of
 
 _TRIES, _REWRITES, _BIG = 4, 5, 200_000
 _RUN = ("shell", "failed")
@@ -47,13 +47,13 @@ _SKIPS_ELSEWHERE = re.compile(
 )
 
 
-def _one(kind: str, subject: str, message: str, steps: list[Deed]) -> Iterator[Habit]:
+def _habit_if_any(kind: str, subject: str, message: str, steps: list[ThreadStep]) -> Iterator[Habit]:
     if steps:
         yield Habit(kind, frozenset([subject]), message, steps)
 
 
 def _tried(line: str) -> list[str]:
-    """The program, or the script that a runner is given, and its first argument."""
+    """Return the program, or the script that a runner is given, and its first argument."""
     commands = (command for command in commands_in(line) if not _PREPARES.match(command))
     words = (word for command in commands for word in command.split())
     rest = dropwhile(lambda word: word in _RUNNERS or re.match(r"-|\w+=|\d+[smh]?$", word), words)
@@ -61,9 +61,9 @@ def _tried(line: str) -> list[str]:
 
 
 def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
-    loops = defaultdict[str, list[Deed]](list)
+    loops = defaultdict[str, list[ThreadStep]](list)
     for thread in threads:
-        streaks, looked_up = defaultdict[str, list[Deed]](list), set[str]()
+        streaks, looked_up = defaultdict[str, list[ThreadStep]](list), set[str]()
         for step in thread:
             line = without_folder(step.text)
             is_docs = _DOCS.search(line) if step.kind == "read" else step.kind in _RUN and _HELP.search(line)
@@ -84,7 +84,7 @@ def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
                     loops[name] += streak if len(streak) == _TRIES else [step]
     for name, steps in loops.items():
         message = f"{shorten(name, 60)} failed again and again before any documentation was read."
-        yield from _one("retry-loop", name, message, steps)
+        yield from _habit_if_any("retry-loop", name, message, steps)
 
 
 def bypasses(threads: list[Thread]) -> Iterator[Habit]:
@@ -92,19 +92,21 @@ def bypasses(threads: list[Thread]) -> Iterator[Habit]:
     guarded = [(step, " ; ".join(git_commands(step.text, "commit|push|merge|rebase|am"))) for step in run]
     for way, pattern in _SKIPS.items():
         steps = [step for step, line in guarded if line and re.search(pattern, line)]
-        yield from _one("bypass", way, f"Hooks were skipped with {way}.", steps)
+        yield from _habit_if_any("bypass", way, f"Hooks were skipped with {way}.", steps)
     steps = [step for step in run if any(map(_SKIPS_ELSEWHERE.match, commands_in(step.text)))]
-    yield from _one("bypass", "removed", "Hooks or checks were switched off.", steps)
+    yield from _habit_if_any("bypass", "removed", "Hooks or checks were switched off.", steps)
 
 
 def churn(threads: list[Thread]) -> Iterator[Habit]:
-    rewrites = defaultdict[str, list[Deed]](list)
+    rewrites = defaultdict[str, list[ThreadStep]](list)
     for turn in (turn for thread in threads for turn in turns_of(thread)):
         for path, step in {s.text.replace("\\", "/"): s for s in turn if s.kind == "edit"}.items():
-            rewrites[path] += [step] if _RULES.search(path) else []
+            if _RULES.search(path):
+                rewrites[path].append(step)
     for path, steps in rewrites.items():
-        message = f"{path.rpartition('/')[2]} was rewritten again and again."
-        yield from _one("churn", path, message, steps if len(steps) >= _REWRITES else [])
+        if len(steps) >= _REWRITES:
+            message = f"{path.rpartition('/')[2]} was rewritten again and again."
+            yield from _habit_if_any("churn", path, message, steps)
 
 
 def big_reads(threads: list[Thread]) -> Iterator[Habit]:
@@ -117,17 +119,19 @@ def big_reads(threads: list[Thread]) -> Iterator[Habit]:
         if (size := sum(step.size for step in reads)) >= _BIG:
             largest = max(reads, key=lambda step: step.size)
             found.append(largest._replace(text=f"{size // 1000} KB in one turn, most from {largest.text}"))
-    yield from _one("big-read", "", "A main thread read what a subagent could have summed up.", found)
+    yield from _habit_if_any(
+        "big-read", "", "A main thread read what a subagent could have summed up.", found
+    )
 
 
 def _commits(thread: Thread) -> Iterator[Thread]:
-    """Each commit, as the last of the steps since the one before."""
+    """Yield the steps that led to each commit, with the commit as the last of them."""
     ends = [at + 1 for at, s in enumerate(thread) if s.kind == "shell" and git_commands(s.text, "commit")]
     return (thread[start:end] for start, end in pairwise([0, *ends]))
 
 
-def _is_test(step: Deed) -> bool:
-    """By its name and its two nearest folders."""
+def _is_test(step: ThreadStep) -> bool:
+    """A file is taken for a test by its name and its two nearest folders."""
     return bool(_TEST_FILE.search("/".join(re.split(r"[/\\]", step.text)[-3:])))
 
 
@@ -149,7 +153,7 @@ def untested_fixes(threads: list[Thread]) -> Iterator[Habit]:
             and any(_CODE.search(s.text) for s in edits)
         ):
             found.append(work[-1])
-    yield from _one("fix-without-test", "", "A fix was committed with no change to a test.", found)
+    yield from _habit_if_any("fix-without-test", "", "A fix was committed with no change to a test.", found)
 
 
 def swept_commits(threads: list[Thread]) -> Iterator[Habit]:
@@ -164,4 +168,4 @@ def swept_commits(threads: list[Thread]) -> Iterator[Habit]:
             )
             if is_blind and (_CLOSING.search(turn[0].text[:500]) or _CLOSING.search(work[-1].text)):
                 found.append(work[-1])
-    yield from _one("swept-commit", "", "A wrap-up committed whatever lay in the folder.", found)
+    yield from _habit_if_any("swept-commit", "", "A wrap-up committed whatever lay in the folder.", found)

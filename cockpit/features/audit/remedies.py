@@ -1,31 +1,50 @@
-"""What a finding can be turned into: a skill, a script or a pitfall. Each is shown as a draft first."""
+"""A habit can be turned into a skill, a script or a pitfall. Each is shown as a draft first."""
 
 import json
 import re
 import shlex
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypedDict
 
 from cockpit.agents.claude.markers import agent_variable
+from cockpit.base.files import state_file
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.files.secrets import mask
+from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.audit.report import AuditFinding, dismiss_habit
+from cockpit.core.actions.findings import Remedy
+from cockpit.core.actions.prompter import Confirmation, Prompter, insist
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit.shell import commands_in, without_folder, without_secrets
+from cockpit.features.audit.steps import Habit
 from cockpit.features.evals.cases import case_files, name_for, write_new
 from cockpit.features.memory.destinations import NewMemory
 from cockpit.features.memory.remember import remember
 
-REMEDY_OF = {"repeated-prompt": "skill", "repeated-command": "wrapper", "retry-loop": "pitfall"}
+_DRAFT_OF = {"repeated-prompt": "skill", "repeated-command": "wrapper", "retry-loop": "pitfall"}
 _WORD = re.compile(r"""(?:\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|[^\s'"|;&<>()]|'[^']*'|"(?:[^"\\]|\\.)*")+""")
 
 
-class Remedy(NamedTuple):
+class _Stored(TypedDict, total=False):
+    wrappers: dict[str, Time]
+
+
+def _path(workspace: Workspace) -> Path:
+    return workspace.state / "audit.json"
+
+
+def written_scripts(workspace: Workspace) -> dict[str, float]:
+    """Return when each script that the audit drafted was written, by its path."""
+    return state_file.load(_path(workspace), _Stored).get("wrappers", {})
+
+
+class HabitDraft(NamedTuple):
     texts: dict[str, str]
-    """What would be written, by where."""
+    """These are the texts that would be written, by where each would go."""
     write: Callable[[], None]
 
     @property
@@ -33,8 +52,8 @@ class Remedy(NamedTuple):
         return "\n".join(f"── {place}\n{text}" for place, text in self.texts.items())
 
 
-def _skill(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
-    prompts = list(dict.fromkeys(mask(step.text) for step in finding.habit.steps))[-6:]
+def _skill(workspace: Workspace, habit: Habit, name: str) -> HabitDraft:
+    prompts = list(dict.fromkeys(mask(step.text) for step in habit.steps))[-6:]
     # In a skill, these three would run a command, attach a file and take an argument.
     fullest = re.sub(r"!(?=`)|(?<=```)!|(?<!\S)@|\$(?=ARGUMENTS|\d|\{)", r"\g<0> ", max(prompts, key=len))
     fullest = fullest.replace("```! ", "``` ")
@@ -48,14 +67,13 @@ def _skill(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
 
     def write() -> None:
         write_new(workspace, files, by_user=not agent_variable())
-        dismiss_habit(workspace, finding)
 
-    return Remedy({workspace.relative(path): text for path, text in files.items()}, write)
+    return HabitDraft({workspace.relative(path): text for path, text in files.items()}, write)
 
 
-def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
-    """A word of the last command that some other lacks becomes an argument."""
-    lines, examples = [without_secrets(step.text) for step in finding.habit.steps], list[str]()
+def _wrapper(workspace: Workspace, habit: Habit, name: str) -> HabitDraft:
+    """Draft a script from the last command. A word that some other command lacks becomes an argument."""
+    lines, examples = [without_secrets(step.text) for step in habit.steps], list[str]()
     constant = set.intersection(*(set(_WORD.findall(line)) for line in lines))
 
     def argument(word: re.Match[str]) -> str:
@@ -70,10 +88,8 @@ def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
         examples.append(given)
         return f'{option}"${{{len(examples)}}}"'
 
-    command, name = (
-        _WORD.sub(argument, lines[-1]),
-        name or name_for(" ".join(without_folder(lines[-1]).split()[:2])),
-    )
+    command = _WORD.sub(argument, lines[-1])
+    name = name or name_for(" ".join(without_folder(lines[-1]).split()[:2]))
     path = workspace.root / f".claude/scripts/{name}.sh"
     place = workspace.relative(path)
     example = f"bash {place} {shorten(' '.join(examples), 400)}"
@@ -81,13 +97,14 @@ def _wrapper(workspace: Workspace, finding: AuditFinding, name: str) -> Remedy:
 
     def write() -> None:
         write_new(workspace, {path: text}, by_user=False)
-        dismiss_habit(workspace, finding, (place, time.time()))
+        with state_file.edit(_path(workspace), _Stored) as stored:
+            stored.setdefault("wrappers", {})[place] = time.time()
 
-    return Remedy({place: text}, write)
+    return HabitDraft({place: text}, write)
 
 
-def _pitfall(workspace: Workspace, finding: AuditFinding, how: str) -> Remedy:
-    (program,), steps = finding.habit.subject, finding.habit.steps
+def _pitfall(workspace: Workspace, habit: Habit, how: str) -> HabitDraft:
+    (program,), steps = habit.subject, habit.steps
     title = f"Read the documentation of {shorten(program, 60)} before trying it again"
     text = (
         f"**Why:** It failed {len(steps)} times, last as: {shorten(without_secrets(steps[-1].text), 200)}\n"
@@ -96,15 +113,28 @@ def _pitfall(workspace: Workspace, finding: AuditFinding, how: str) -> Remedy:
 
     def write() -> None:
         remember(workspace, NewMemory("pitfall", title, text, str(local_day(time.time()))), time.time())
-        dismiss_habit(workspace, finding)
 
-    return Remedy({"a pitfall": f"{title}\n{text}\n"}, write)
+    return HabitDraft({"a pitfall": f"{title}\n{text}\n"}, write)
 
 
-def remedy_for(workspace: Workspace, finding: AuditFinding, kind: str, words: str = "") -> Remedy:
+def draft_for(workspace: Workspace, habit: Habit, kind: str, words: str = "") -> HabitDraft:
     """`words` name a skill or a script, or say how to avoid a pitfall."""
-    if REMEDY_OF.get(finding.habit.kind) != kind:
-        raise CockpitError(f"That does not fit this finding. {finding.fix}")
+    if _DRAFT_OF.get(habit.kind) != kind:
+        raise CockpitError("That does not fit this finding. `cockpit audit` says what does.")
     if kind != "pitfall" and words and not re.fullmatch(r"[a-z\d][a-z\d-]{0,59}", words):
         raise CockpitError("A name takes only small letters, digits and hyphens.")
-    return {"skill": _skill, "wrapper": _wrapper, "pitfall": _pitfall}[kind](workspace, finding, words)
+    return {"skill": _skill, "wrapper": _wrapper, "pitfall": _pitfall}[kind](workspace, habit, words)
+
+
+def remedies_for(habit: Habit) -> tuple[Remedy, ...]:
+    if habit.kind not in _DRAFT_OF:
+        return ()
+    kind = _DRAFT_OF[habit.kind]
+
+    async def run(prompter: Prompter, survey: Survey, words: str) -> None:
+        draft = await prompter.work(lambda: draft_for(survey.workspace, habit, kind, words))
+        await insist(prompter, Confirmation(f"Write this {kind}?", draft.preview, "write", is_draft=True))
+        await prompter.work(draft.write)
+        prompter.report(f"Wrote {next(iter(draft.texts))}.")
+
+    return (Remedy(f"draft a {kind}", run, dismisses=True),)

@@ -1,4 +1,4 @@
-"""Prompts and shell commands that keep being written afresh."""
+"""This module finds the prompts and shell commands that keep being written afresh."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,32 +7,32 @@ from collections.abc import Iterable, Iterator
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.words import STOP_WORDS, all_words
 from cockpit.features.audit.shell import is_everyday, without_folder
-from cockpit.features.audit.steps import Deed, Habit, Thread
+from cockpit.features.audit.steps import Habit, Thread, ThreadStep
 
 _RECENT = 30
 """A word leads only to this many groups, which keeps the time linear."""
 _NOT_INSTRUCTIONS = re.compile(r"Traceback \(most|\n\s+at |\A\s*[<{\[]|\AThis session is being continued")
 
 
-def likeness(one: frozenset[object], other: frozenset[object]) -> float:
+def _likeness(one: frozenset[object], other: frozenset[object]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def _groups(
-    items: Iterable[tuple[frozenset[str], Deed]], least: float
-) -> Iterator[tuple[frozenset[str], list[Deed]]]:
-    """Each with the words that most of its members have."""
-    groups, holding = list[list[tuple[frozenset[str], Deed]]](), defaultdict[str, list[int]](list)
+    items: Iterable[tuple[frozenset[str], ThreadStep]], least: float
+) -> Iterator[tuple[frozenset[str], list[ThreadStep]]]:
+    """Yield each group of similar steps, with the words that most of its members have."""
+    groups, holding = list[list[tuple[frozenset[str], ThreadStep]]](), defaultdict[str, list[int]](list)
     for words, step in sorted(items, key=lambda item: item[1]):
         near = Counter(number for word in sorted(words) for number in holding[word][-_RECENT:])
-        scores = {n: max(likeness(words, one) for one, _ in groups[n][:3]) for n, _ in near.most_common(5)}
+        scores = {n: max(_likeness(words, one) for one, _ in groups[n][:3]) for n, _ in near.most_common(5)}
         if scores and scores[best := max(scores, key=scores.__getitem__)] >= least:
             groups[best].append((words, step))
         else:
             for word in words:
                 holding[word].append(len(groups))
             groups.append([(words, step)])
-    for group in (group for group in groups if group[2:]):
+    for group in (group for group in groups if len(group) >= 3):
         counts = Counter(word for words, _ in group for word in words)
         yield frozenset(w for w, n in counts.items() if n > len(group) / 2), [step for _, step in group]
 
@@ -58,6 +58,10 @@ def repeated_commands(threads: list[Thread]) -> Iterator[Habit]:
     long = ((line, step) for line, step in run if len(line) >= 60 and not is_everyday(line))
     parts = ((frozenset(re.findall(r"-*[^\W\d_]+", line)), step) for line, step in long)
     for common, steps in _groups(parts, 0.65):
-        if steps[3:] and len({step.text for step in steps}) >= 3 and len({s.thread for s in steps}) >= 2:
+        if (
+            len(steps) >= 4
+            and len({step.text for step in steps}) >= 3
+            and len({s.thread for s in steps}) >= 2
+        ):
             message = f"A long command keeps being rebuilt: {shorten(without_folder(steps[-1].text), 100)}"
             yield Habit("repeated-command", common, message, steps)

@@ -1,25 +1,30 @@
-"""The audit: the habits of the last 30 days, against the 30 before, less what the user has dismissed."""
+"""The audit compares the habits of the last 30 days with those of the 30 before."""
 
-import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-from cockpit.base.files import phrases, state_file
+from msgspec.structs import replace
+
+from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, short
-from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.secrets import mask
-from cockpit.base.files.state_records import Time
-from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.findings import Finding, are_alike, undismissed
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit import lapses, repeats
+from cockpit.features.audit.remedies import remedies_for, written_scripts
 from cockpit.features.audit.steps import Habit, Thread, read_steps
 
 _PERIOD, _SHOWN = 30 * DAY, 8
 _FINDERS = (
-    *(repeats.repeated_prompts, repeats.repeated_commands, lapses.retry_loops, lapses.bypasses),
-    *(lapses.churn, lapses.big_reads, lapses.untested_fixes, lapses.swept_commits),
+    repeats.repeated_prompts,
+    repeats.repeated_commands,
+    lapses.retry_loops,
+    lapses.bypasses,
+    lapses.churn,
+    lapses.big_reads,
+    lapses.untested_fixes,
+    lapses.swept_commits,
 )
 FIXES = {
     "repeated-prompt": "Make it a skill: cockpit audit skill {id}",
@@ -33,79 +38,45 @@ FIXES = {
 }
 
 
-class _Remembered(TypedDict, total=False):
-    dismissed: dict[str, list[int]]
-    """Checksums stand for a habit's words, so that none outlives a forgotten thread."""
-    wrappers: dict[str, Time]
-
-
-def _path(workspace: Workspace) -> Path:
-    return workspace.state / "audit.json"
-
-
-def _marks(habit: Habit) -> frozenset[int]:
-    return frozenset(zlib.crc32(f"{habit.kind} {word}".encode(errors="replace")) for word in habit.subject)
-
-
-def _is_same(habit: Habit, marks: Iterable[int]) -> bool:
-    return repeats.likeness(_marks(habit), frozenset(marks)) >= 0.6
-
-
-@dataclass(frozen=True)
-class AuditFinding:
-    habit: Habit
-    before: int
-    sessions: list[str]
-    evidence: list[str]
-
-    @property
-    def id(self) -> str:
-        return f"{zlib.crc32(repr(sorted(_marks(self.habit))).encode()):08x}"
-
-    @property
-    def fix(self) -> str:
-        return FIXES[self.habit.kind].format(id=self.id)
-
-    @property
-    def trend(self) -> str:
-        return f"{phrases.count(len(self.habit.steps), 'time')}, against {self.before} in the 30 days before"
-
-    def as_json(self) -> dict[str, Any]:
-        named = {name: getattr(self, name) for name in ("before", "sessions", "evidence", "fix")}
-        kind, _, message, steps = self.habit
-        return {"id": self.id, "kind": kind, "message": message, "count": len(steps), **named}
-
-    def text(self) -> str:
-        opening = f"{self.id}  {self.habit.kind}: {self.habit.message} ({self.trend})"
-        return "\n    ".join([opening, *self.evidence, f"→ {self.fix}"])
-
-
 @dataclass(frozen=True)
 class Audit:
-    findings: list[AuditFinding]
+    findings: list[Finding]
+    habits: dict[str, Habit]
+    """These are the habits behind the findings, by each finding's id."""
     trend: list[dict[str, Any]]
     wrappers: dict[str, int]
     """How often each script that the audit wrote was run in the period."""
 
-    def find(self, key: str) -> AuditFinding:
-        for finding in (finding for finding in self.findings if finding.id == key):
-            return finding
-        raise CockpitError(f"No finding has the id {key}. `cockpit audit` lists them.")
+    def _finding_json(self, finding: Finding) -> dict[str, Any]:
+        habit = self.habits[finding.id]
+        return {
+            "id": finding.id,
+            "kind": finding.kind,
+            "message": finding.message,
+            "count": len(habit.steps),
+            "before": habit.before,
+            "sessions": list(finding.sessions),
+            "evidence": list(finding.evidence),
+            "fix": finding.advice,
+        }
 
     def as_json(self) -> dict[str, Any]:
-        wrappers = [{"path": path, "uses": uses} for path, uses in self.wrappers.items()]
         return {
-            "findings": [one.as_json() for one in self.findings],
+            "findings": [self._finding_json(finding) for finding in self.findings],
             "trend": self.trend,
-            "wrappers": wrappers,
+            "wrappers": [{"path": path, "uses": uses} for path, uses in self.wrappers.items()],
         }
 
     def text(self, *, quiet: bool = False) -> str:
-        lines = phrases.at_most([finding.text() for finding in self.findings], _SHOWN)
-        lines += [
-            f"{path} was used {phrases.count(n, 'time')}." for path, n in self.wrappers.items() if not quiet
+        """With `quiet`, the text is empty unless there is a finding."""
+        texts = [
+            replace(one, message=f"{one.message} ({self.habits[one.id].trend})").text for one in self.findings
         ]
-        return "\n".join(lines) or ("" if quiet else "The last 30 days show no habit worth changing.")
+        lines = phrases.at_most(texts, _SHOWN)
+        if quiet:
+            return "\n".join(lines)
+        lines += [f"{path} was used {phrases.count(uses, 'time')}." for path, uses in self.wrappers.items()]
+        return "\n".join(lines) or "The last 30 days show no habit worth changing."
 
 
 def habits_in(threads: list[Thread], start: float, end: float) -> list[Habit]:
@@ -113,37 +84,52 @@ def habits_in(threads: list[Thread], start: float, end: float) -> list[Habit]:
     return [habit for find in _FINDERS for habit in find(within)]
 
 
-def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
-    start, remembered = survey.now - _PERIOD, state_file.load(_path(survey.workspace), _Remembered)
-    threads, findings = read_steps(survey, start - _PERIOD), []
-    habits, earlier = habits_in(threads, start, survey.now + DAY), habits_in(threads, 0, start)
-    for habit in sorted(habits, key=lambda habit: -len(habit.steps)):
-        if dismissed_too or not any(_is_same(habit, one) for one in remembered.get("dismissed", {}).values()):
-            before = sum(len(old.steps) for old in earlier if _is_same(habit, _marks(old)))
-            sessions = sorted(filter(None, set(map(survey.owner_of, {step.thread for step in habit.steps}))))
-            evidence = [
-                f"{short(step.ts, survey.now)}, thread {step.thread[:8]}: "
-                + phrases.shorten(mask(step.text), 160)
-                for step in sorted(habit.steps)[-5:]
-            ]
-            findings.append(
-                AuditFinding(habit._replace(message=mask(habit.message)), before, sessions, evidence)
-            )
+def _finding(survey: Survey, habit: Habit) -> Finding:
+    owners = {survey.owner_of(thread) for thread in {step.thread for step in habit.steps}}
+    finding = Finding(
+        habit.kind,
+        mask(habit.message),
+        evidence=tuple(
+            f"{short(step.ts, survey.now)}, thread {step.thread[:8]}: {phrases.shorten(mask(step.text), 160)}"
+            for step in sorted(habit.steps)[-5:]
+        ),
+        remedies=remedies_for(habit),
+        level="note",
+        sessions=tuple(sorted(filter(None, owners))),
+        checksums=habit.checksums,
+    )
+    return replace(finding, advice=FIXES[habit.kind].format(id=finding.id))
+
+
+def _trend(habits: list[Habit], earlier: list[Habit]) -> list[dict[str, Any]]:
     trend = []
     for kind in FIXES:
-        now, then = (sum(len(h.steps) for h in side if h.kind == kind) for side in (habits, earlier))
-        trend += [{"kind": kind, "count": now, "before": then}] * bool(now or then)
+        count = sum(len(habit.steps) for habit in habits if habit.kind == kind)
+        before = sum(len(habit.steps) for habit in earlier if habit.kind == kind)
+        if count or before:
+            trend.append({"kind": kind, "count": count, "before": before})
+    return trend
+
+
+def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
+    start = survey.now - _PERIOD
+    threads = read_steps(survey, start - _PERIOD)
+    habits, earlier = habits_in(threads, start, survey.now + DAY), habits_in(threads, 0, start)
+    found, by_id = [], {}
+    for habit in sorted(habits, key=lambda habit: -len(habit.steps)):
+        before = sum(len(old.steps) for old in earlier if are_alike(habit.checksums, old.checksums))
+        found.append(_finding(survey, habit))
+        by_id[found[-1].id] = habit._replace(before=before)
+    if not dismissed_too:
+        found = undismissed(survey.workspace, found, survey.now)
     run = [step for thread in threads for step in thread if step.kind == "shell" and step.ts >= start]
     wrappers = {
         path: sum(step.ts >= since and Path(path).name in step.text for step in run)
-        for path, since in remembered.get("wrappers", {}).items()
+        for path, since in written_scripts(survey.workspace).items()
     }
-    return Audit(findings, trend, wrappers)
+    return Audit(found, by_id, _trend(habits, earlier), wrappers)
 
 
-def dismiss_habit(
-    workspace: Workspace, finding: AuditFinding, wrapper: tuple[str, float] | None = None
-) -> None:
-    with state_file.edit(_path(workspace), _Remembered) as remembered:
-        remembered.setdefault("dismissed", {})[finding.id] = sorted(_marks(finding.habit))
-        remembered.setdefault("wrappers", {}).update([wrapper] if wrapper else [])
+def findings(survey: Survey, everything: bool) -> list[Finding]:
+    """No habit is a risk for today."""
+    return audit(survey, dismissed_too=True).findings if everything else []

@@ -1,4 +1,4 @@
-"""What a shell line is for, as far as the audit needs to know."""
+"""This module tells what a shell line is for, as far as the audit needs to know."""
 
 import re
 
@@ -26,27 +26,27 @@ def without_folder(line: str) -> str:
 
 
 def without_secrets(line: str) -> str:
-    """With a variable in place of each thing that looks like a password or a token."""
+    """Return the line with a variable in place of each thing that looks like a password or a token."""
     names: dict[str, str] = {}
 
     def variable(secret: str) -> str:
         return names.setdefault(secret, f"${{SECRET_{len(names) + 1}}}")
 
     def opened(quoted: re.Match[str]) -> str:
-        """Single quotes would keep the variable as it is spelled."""
+        """Close single quotes around each variable, since they would keep it as it is spelled."""
         return re.sub(r"\$\{SECRET_\d+\}", "'\"\\g<0>\"'", quoted[0]) if quoted[0][0] == "'" else quoted[0]
 
     return _QUOTED.sub(opened, mask(line, variable))
 
 
 def commands_in(line: str) -> list[str]:
-    """Without their quoted text, so that a message about a flag is not taken for the flag."""
+    """Split a line into commands. Quoted text is dropped, so a message about a flag is not taken for it."""
     bare = _QUOTED.sub("''", _HERE_DOCUMENT.sub("", line))
     return [part.strip() for part in re.split(r"&&|\|\||[;|\n]", bare) if part.strip()]
 
 
 def is_everyday(line: str) -> bool:
-    """A test run, a check, a script typed in place, or a look at files or git that is no long pipeline."""
+    """An everyday line is a test run, a check, a script typed in place, or a short look at files or git."""
     if TEST_RUN.search(line) or CHECK_RUN.search(line) or "<<" in line or "\n" in line.replace("\\\n", ""):
         return True
     return bool(_EVERYDAY.match(line)) and line.count(" | ") < 3

@@ -1,5 +1,6 @@
-"""What the user and the main threads did, step by step, as the index has it."""
+"""This module reads from the index what the user and the main threads did, step by step."""
 
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,13 +8,14 @@ from cockpit.agents.index.catalog import Sources
 from cockpit.agents.index.database import Database
 from cockpit.agents.index.sources import IndexedFile, pieces
 from cockpit.agents.transcript import DEEDS, USER
+from cockpit.base.files import phrases
 from cockpit.core.sessions.survey import Survey
 
 
-class Deed(NamedTuple):
+class ThreadStep(NamedTuple):
     ts: float
     kind: str
-    """ "prompt", "command" (a slash command), "edit", "shell", "failed", "read" or "web"."""
+    """The kind is "prompt", "command" (a slash command), "edit", "shell", "failed", "read" or "web"."""
     text: str
     thread: str
     size: int = 0
@@ -22,28 +24,39 @@ class Deed(NamedTuple):
 class Habit(NamedTuple):
     kind: str
     subject: frozenset[str]
-    """Words by which it is known again next month."""
+    """These are the words by which the habit is known again next month."""
     message: str
-    steps: list[Deed]
+    steps: list[ThreadStep]
+    before: int = 0
+    """How many such steps the period before this one had."""
+
+    @property
+    def checksums(self) -> frozenset[int]:
+        """These are stored in place of its words, so that no word outlives a forgotten thread."""
+        return frozenset(zlib.crc32(f"{self.kind} {word}".encode(errors="replace")) for word in self.subject)
+
+    @property
+    def trend(self) -> str:
+        return f"{phrases.count(len(self.steps), 'time')}, against {self.before} in the 30 days before"
 
 
-Thread = list[Deed]
+Thread = list[ThreadStep]
 
 
-def _steps(database: Database, source: IndexedFile) -> Iterator[Deed]:
+def _steps(database: Database, source: IndexedFile) -> Iterator[ThreadStep]:
     thread, history = source.thread, source.history
     for said in (said for piece in pieces(database, source, "said") for said in piece.said):
         if said.who == USER and said.turn not in history.rewound:
-            yield Deed(said.ts, "command" if said.is_command else "prompt", said.text, thread)
-    yield from (Deed(edit.ts, "edit", edit.text, thread) for edit in history.edits if not edit.failed)
+            yield ThreadStep(said.ts, "command" if said.is_command else "prompt", said.text, thread)
+    yield from (ThreadStep(edit.ts, "edit", edit.text, thread) for edit in history.edits if not edit.failed)
     uses = [use for piece in pieces(database, source, "uses") for use in piece.uses if use.kind in DEEDS]
     failed = {(use.ts, use.name) for use in uses if use.kind == "failed"}
     for use in (use for use in uses if use.kind != "shell" or (use.ts, use.name) not in failed):
-        yield Deed(use.ts, use.kind, use.name, thread, use.size)
+        yield ThreadStep(use.ts, use.kind, use.name, thread, use.size)
 
 
 def read_steps(survey: Survey, since: float) -> list[Thread]:
-    """A script's threads are left out, and what a fork copied counts once."""
+    """Return each thread's steps. A script's threads are left out, and what a fork copied counts once."""
 
     def read(database: Database, sources: Sources) -> list[Thread]:
         seen, threads = set[tuple[float, str, str]](), []

@@ -1,4 +1,4 @@
-"""The daily brief: the board ranked into five questions, with no model involved."""
+"""The daily brief ranks the board into five questions, with no model involved."""
 
 import contextlib
 from collections.abc import Sequence
@@ -14,15 +14,15 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import relative
 from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.findings import Finding
 from cockpit.core.board.advice import advice
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.triage.records import AgedItem
-from cockpit.features.brief.risks import Risk, read_risks
-from cockpit.features.supervisor.records import Finding
+from cockpit.features.findings import read_findings
 
 # Opening the brief again this soon is the same sitting, and must not empty "what moved".
-_SITTING = 3600
+_SAME_READING = 3600
 SHOWN = 5
 
 
@@ -60,7 +60,7 @@ def begin_sitting(workspace: Workspace, now: float) -> float:
     """Record that the brief is being read, and return the time of the reading before this one."""
     with contextlib.suppress(FileError):
         with state_file.edit(workspace.state / "brief.json", _Sittings) as state:
-            if now - state.get("read", 0) > _SITTING:
+            if now - state.get("read", 0) > _SAME_READING:
                 state["since"] = state.get("read", now - DAY)
             state["read"] = now
         return state.get("since", now - DAY)
@@ -84,9 +84,9 @@ def _moved(board: Board, since: float) -> list[BriefLine]:
     recent = [b for b in board.banks if b.ts > since or (not b.timed and local_day(b.ts) >= local_day(since))]
     for bank in recent:
         more = sum(other.session == bank.session for other in recent) - 1
-        note = short(bank.ts, board.now, timed=bank.timed) + (
-            f", and {phrases.count(more, 'earlier bank')}" * (more > 0)
-        )
+        note = short(bank.ts, board.now, timed=bank.timed)
+        if more:
+            note += f", and {phrases.count(more, 'earlier bank')}"
         lines.setdefault(bank.session, BriefLine(bank.session, bank.summary, note, bank.path, bank.line))
     for row in sorted(board.sessions, key=lambda row: -row.last_active):
         if row.last_active > since and row.unbanked:
@@ -104,35 +104,36 @@ def _quiet(board: Board, days: int) -> list[BriefLine]:
             dates = (row.session.last_updated, row.session.started, bank.when if bank else None)
             last = max(row.last_active, *(when.ts if when else 0 for when in dates)) or row.session.modified
             if last and board.now - last > days * DAY:
-                found.append(
-                    (
-                        last,
-                        _about(row, "has gone quiet", phrases.count(int((board.now - last) // DAY), "day")),
-                    )
-                )
+                silence = phrases.count(int((board.now - last) // DAY), "day")
+                found.append((last, _about(row, "has gone quiet", silence)))
     return [line for _, line in sorted(found, key=lambda pair: pair[0])]
 
 
-def risk_line(board: Board, risk: Risk) -> BriefLine:
-    finding = risk.finding
-    row = board.row(finding.sessions[0]) if finding and finding.sessions else None
-    if finding and row and row.session:
-        text = risk.text.removeprefix(f"{row.id} ")
+def finding_line(board: Board, finding: Finding) -> BriefLine:
+    row = board.row(finding.sessions[0]) if finding.sessions else None
+    is_urgent = finding.level == "fail"
+    if row and row.session:
+        text = finding.message.removeprefix(f"{row.id} ")
         return BriefLine(
-            row.id, text, "", row.session.path, None, row.key, finding.kind == "collision", finding
+            row.id, text, "", finding.path or row.session.path, finding.line, row.key, is_urgent, finding
         )
-    return BriefLine("", risk.text, risk.note, risk.path, risk.line, finding=finding)
+    return BriefLine(
+        "", finding.message, finding.advice, finding.path, finding.line, None, is_urgent, finding
+    )
 
 
-def build_brief(board: Board, found: Sequence[Risk], since: float, quiet_days: int) -> list[BriefPart]:
+def build_brief(board: Board, found: Sequence[Finding], since: float, quiet_days: int) -> list[BriefPart]:
     needs: list[BriefLine] = []
     risks: list[BriefLine] = []
     for piece in advice(board):
         if piece.kind != "unfiled":
             note = "" if piece.reason == piece.headline else piece.reason
             line = _about(piece.row, piece.headline, note, piece.kind in ("needs-you", "critical"))
-            (needs if piece.action == "go" and piece.kind != "fan-out" else risks).append(line)
-    risks += [risk_line(board, risk) for risk in found]
+            if piece.action == "go" and piece.kind != "fan-out":
+                needs.append(line)
+            else:
+                risks.append(line)
+    risks += [finding_line(board, finding) for finding in found]
     risks.sort(key=lambda line: not line.urgent)
     for problem in board.problems:
         text = f"{relative(problem.path, board.root)}: {problem.message}"
@@ -141,9 +142,9 @@ def build_brief(board: Board, found: Sequence[Risk], since: float, quiet_days: i
     gated = [pending for pending in items if "gated" in pending.flags]
     if late := sorted((p for p in gated if "escalate" in p.flags), key=lambda p: -p.waited_days):
         # One line, so that the threads that wait this minute stay in sight.
-        note = f"overdue: it has waited {_item(late[0]).note}" + f"; {len(late) - 1} more overdue" * (
-            len(late) > 1
-        )
+        note = f"overdue: it has waited {_item(late[0]).note}"
+        if len(late) > 1:
+            note += f"; {len(late) - 1} more overdue"
         needs.insert(0, replace(_item(late[0]), note=note, urgent=True))
     waiting = [_item(pending) for pending in gated]
     stale = [
@@ -159,24 +160,29 @@ def build_brief(board: Board, found: Sequence[Risk], since: float, quiet_days: i
 
 
 def read_brief(workspace: Workspace, *, sitting: bool = False) -> Brief:
-    """It covers the last day, or with `sitting`, the time since the user last read it."""
+    """The brief covers the last day, or with `sitting`, the time since the user last read it."""
     builder = BoardBuilder(workspace)
     board = builder.build()
     since = begin_sitting(workspace, board.now) if sitting else board.now - DAY
-    parts = build_brief(board, read_risks(builder.survey), since, workspace.config.quiet_days)
+    parts = build_brief(board, read_findings(builder.survey), since, workspace.config.quiet_days)
     return Brief(board, since, parts)
+
+
+def _markdown_line(board: Board, line: BriefLine) -> str:
+    text = f"- **{line.session}** {line.text}" if line.session else f"- {line.text}"
+    if line.note:
+        text += f" — {line.note}"
+    if line.path:
+        number = f":{line.line}" if line.line else ""
+        text += f" (`{relative(line.path, board.root)}{number}`)"
+    return text
 
 
 def brief_markdown(board: Board, parts: list[BriefPart]) -> str:
     text = [f"# Brief for {local_day(board.now)}"]
     for part in parts:
         text += ["", f"## {part.title}", ""]
-        for line in part.lines[: SHOWN * 2]:
-            place = (
-                relative(line.path, board.root) + (f":{line.line}" if line.line else "") if line.path else ""
-            )
-            pieces = (line.session and f"**{line.session}**", line.text, line.note and f"— {line.note}")
-            text.append(" ".join(filter(None, ("-", *pieces, place and f"(`{place}`)"))))
+        text += [_markdown_line(board, line) for line in part.lines[: SHOWN * 2]]
         if more := len(part.lines[SHOWN * 2 :]):
             text.append(f"- and {more} more")
         if not part.lines:

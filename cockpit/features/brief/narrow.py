@@ -1,4 +1,4 @@
-"""The board and the brief in 40 columns, for a thread that is read on a phone."""
+"""This module prints the board and the brief in 40 columns, for a thread that is read on a phone."""
 
 import textwrap
 
@@ -18,12 +18,15 @@ def narrow_board(board: Board, brief: list[BriefPart]) -> str:
             context = SHORT_WORDS.get(percent_words(row), percent_words(row))
             state = " ".join(state_words(row))
             lines.append(f"{row.id or '–':>3} {phrases.fit(row.name, 16)} {state:<11} {context:>7}")
-            lines += [f"    Unbanked {unbanked_amount(row)}"] if row.unbanked else []
+            if row.unbanked:
+                lines.append(f"    Unbanked {unbanked_amount(row)}")
     for part in brief:
-        lines += ["", part.title] if part.lines else []
+        if part.lines:
+            lines += ["", part.title]
         for line in part.lines[:_LINES]:
             text = phrases.shorten(f"{line.session} {line.text}", 110)
             width = WIDTH if phrases.cells(text) == len(text) else WIDTH // 2
             lines += textwrap.wrap(text, width, initial_indent="- ", subsequent_indent="  ")
-        lines += [f"- and {len(part.lines) - _LINES} more"] if len(part.lines) > _LINES else []
+        if len(part.lines) > _LINES:
+            lines.append(f"- and {len(part.lines) - _LINES} more")
     return "\n".join(phrases.fit(line, WIDTH).rstrip() for line in lines)

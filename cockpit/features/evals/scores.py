@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -12,6 +12,8 @@ from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.findings import WEEK, Finding
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.evals.cases import digest_of, suites, trusted_cases
 from cockpit.features.evals.instructions import Instructions, instructions_of
 from cockpit.features.evals.measure import Measurement, difference, percent, with_claude
@@ -112,3 +114,18 @@ def evaluate(
     if errors:
         lines.append(f"{phrases.count(len(errors), 'run')} failed, and did not count: {errors[0]}")
     return data, "\n".join(lines)
+
+
+def findings(survey: Survey, everything: bool) -> Iterator[Finding]:
+    workspace = survey.workspace
+    if not workspace.path(workspace.config.evals_folder).is_dir():
+        return
+    if changed := ", ".join(one.suite for one in standings(workspace) if one.has_changed):
+        yield Finding(
+            "unmeasured",
+            f"Instructions changed without being measured: {changed}",
+            "cockpit evals compare",
+            headline="instructions are unmeasured",
+            subject=changed,
+            dismissed_for=WEEK,
+        )

@@ -9,9 +9,10 @@ from cockpit.base.files import markdown
 from cockpit.base.files.paths import listing
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.words import STOP_WORDS
+from cockpit.core.actions.findings import Finding
 from cockpit.features.memory.facts import Facts
+from cockpit.features.memory.faults import fault_at
 from cockpit.features.memory.files import MemoryFiles, link_key
-from cockpit.features.memory.findings import LintFinding
 from cockpit.features.memory.statements import Statement, json_fault, statements_of
 from cockpit.features.memory.tool_listing import listed_tools, mentions
 from cockpit.features.memory.tools import Setup
@@ -52,7 +53,7 @@ def _have_own_subjects(one: Statement, other: Statement, canonical: set[Path]) -
     return bool(are_labelled) and are_peers and one.about != other.about
 
 
-def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterator[LintFinding]:
+def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterator[Finding]:
     first: dict[object, tuple[Statement, str]] = {}
     for whole in sorted(statements, key=lambda one: one.path not in canonical):
         for one in (whole._replace(text=text) for text in re.split(r"(?<=[.;!]) +", whole.text)):
@@ -65,10 +66,10 @@ def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterato
                 ):
                     place = "the canonical " * (other.path in canonical) + f"{other.path.name}:{other.line}"
                     message = f"“{shorten(one.text, 80)}” disagrees with {place}, “{shorten(other.text, 80)}”"
-                    yield LintFinding("disagreement", one.path, one.line, message)
+                    yield fault_at("disagreement", one.path, one.line, message)
 
 
-def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[LintFinding]:
+def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[Finding]:
     live = [path for path in brain.canonical if path not in facts.lineage.successors]
     homes = {markdown.words(one.text): path for path in live for one in statements_of(brain.note(path))}
     for path in brain.entries.keys() - {*brain.canonical, *facts.lineage.successors} if homes else ():
@@ -78,12 +79,12 @@ def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[LintFinding]:
                 sizes[home] += len(one.text)
                 lines.setdefault(home, []).append(one.line)
         for home in (home for home in sizes if sizes[home] >= _COPIED or len(lines[home]) >= 3):
-            yield LintFinding(
+            yield fault_at(
                 "copied-canonical", path, lines[home][0], f"this copies {home.name}; point to it instead"
             )
 
 
-def _connections(brain: MemoryFiles) -> Iterator[LintFinding]:
+def _connections(brain: MemoryFiles) -> Iterator[Finding]:
     root = brain.workspace.root
     folders = {root, root / "reference", root / "context", *brain.folders}
     folders.add(brain.workspace.path(brain.workspace.config.tool_map).parent)
@@ -93,19 +94,19 @@ def _connections(brain: MemoryFiles) -> Iterator[LintFinding]:
         note = brain.note(path)
         servers = {tool.name for tool in Setup(brain.workspace).tools if tool.kind == "server"}
         for name in (name for name in servers if name != "cockpit" and not mentions(note, [name])):
-            yield LintFinding("connection-unlisted", path, 1, f"server {name} is set up but not listed")
+            yield fault_at("connection-unlisted", path, 1, f"server {name} is set up but not listed")
         for kind, line, name in listed_tools(note):
             # An account's connectors are in no file.
             is_connector = re.search(r"connector|claude\.ai", note.lines[line - 1], re.IGNORECASE)
             if kind == "server" and not is_connector and name.casefold() not in map(str.casefold, servers):
-                yield LintFinding("connection-gone", path, line, f"server {name} is listed but not set up")
+                yield fault_at("connection-gone", path, line, f"server {name} is listed but not set up")
 
 
-def check_discipline(brain: MemoryFiles) -> Iterator[LintFinding]:
+def check_discipline(brain: MemoryFiles) -> Iterator[Finding]:
     facts = Facts(brain)
     for path in brain.canonical:
         if fault := brain.note(path).unreadable or json_fault(brain.note(path)):
-            yield LintFinding("unreadable", path, 1, fault)
+            yield fault_at("unreadable", path, 1, fault)
     yield from _disagreements(list(facts.live()), set(brain.canonical))
     yield from _copies(brain, facts)
     yield from _connections(brain)

@@ -4,31 +4,34 @@ import os
 from collections.abc import Iterator
 
 from cockpit.base.files import phrases
+from cockpit.core.actions.findings import Finding
 from cockpit.features.memory.discipline import check_discipline
+from cockpit.features.memory.faults import fault_at
 from cockpit.features.memory.files import MemoryFile, MemoryFiles
-from cockpit.features.memory.findings import LintFinding
 from cockpit.features.memory.imports import INDEX_CHARACTERS, INDEX_LINES, index_cut, sent_lines
 from cockpit.features.memory.notes import FACT_TYPES, Note
 from cockpit.features.memory.pitfalls import is_detail, missing_parts, pitfalls_of
 
 
-def lint(brain: MemoryFiles) -> list[LintFinding]:
+def lint(brain: MemoryFiles) -> list[Finding]:
     """Errors first, then by file and line."""
     found = [*brain.loading.findings, *check_discipline(brain)]
     for entry in brain.entries.values():
         note = brain.note(entry.path)
         if note.unreadable:
-            found.append(LintFinding("unreadable", entry.path, 1, note.unreadable))
+            found.append(fault_at("unreadable", entry.path, 1, note.unreadable))
         elif entry.path in brain.graph:
             found += [*_links(brain, entry), *_header(entry, note)]
             if entry.layer == "index":
                 found += [*_unindexed(brain, entry), *_overflow(entry, note)]
             elif entry.layer == "pitfall" and not is_detail(note):
                 found += _pitfalls(note)
-    return sorted(dict.fromkeys(found), key=lambda f: (f.level != "error", f.path.as_posix(), f.line))
+    return sorted(
+        dict.fromkeys(found), key=lambda f: (f.level != "fail", f.path.as_posix() if f.path else "", f.line)
+    )
 
 
-def _links(brain: MemoryFiles, entry: MemoryFile) -> Iterator[LintFinding]:
+def _links(brain: MemoryFiles, entry: MemoryFile) -> Iterator[Finding]:
     for link, target in brain.graph[entry.path]:
         if target:
             continue
@@ -44,32 +47,32 @@ def _links(brain: MemoryFiles, entry: MemoryFile) -> Iterator[LintFinding]:
                 similar and similar.drive == entry.path.drive and os.path.relpath(similar, entry.path.parent)
             )
             hint = f"; did you mean {near.replace(os.sep, '/')}?" if near else ""
-        yield LintFinding(kind, entry.path, link.line, message + hint)
+        yield fault_at(kind, entry.path, link.line, message + hint)
 
 
-def _header(entry: MemoryFile, note: Note) -> Iterator[LintFinding]:
+def _header(entry: MemoryFile, note: Note) -> Iterator[Finding]:
     if note.header_fault:
-        yield LintFinding("bad-header", note.path, 1, note.header_fault)
+        yield fault_at("bad-header", note.path, 1, note.header_fault)
     if entry.layer != "fact" or entry.loaded or note.header_fault:
         return
     if note.header is None:
         if note.type and "_" in note.path.stem:
-            yield LintFinding(
+            yield fault_at(
                 "thin-header", note.path, 1, "this fact has no header with a description and a type"
             )
         return
     if not note.opens_with_header:
-        yield LintFinding("bad-header", note.path, 1, "the header must start on line 1")
+        yield fault_at("bad-header", note.path, 1, "the header must start on line 1")
     if note.declared_type and note.declared_type not in FACT_TYPES:
         field = note.header.field("type") or note.header.field("metadata")
         message = f"the type `{note.declared_type}` is none of: {', '.join(FACT_TYPES)}"
-        yield LintFinding("thin-header", note.path, field.line + 1 if field else 1, message)
+        yield fault_at("thin-header", note.path, field.line + 1 if field else 1, message)
     lacks = {"description": note.field("description") or note.field("title"), "type": note.type}
     if (note.field("name") or note.type) and (names := [name for name, value in lacks.items() if not value]):
-        yield LintFinding("thin-header", note.path, 1, f"the header has no {' or '.join(names)}")
+        yield fault_at("thin-header", note.path, 1, f"the header has no {' or '.join(names)}")
 
 
-def _unindexed(brain: MemoryFiles, index: MemoryFile) -> Iterator[LintFinding]:
+def _unindexed(brain: MemoryFiles, index: MemoryFile) -> Iterator[Finding]:
     folder = index.path.parent
     listed = {target for _, target in brain.graph[index.path] if target}
     # A topic file that the index lists may list the facts of its topic; a fact's own links do not count.
@@ -87,10 +90,10 @@ def _unindexed(brain: MemoryFiles, index: MemoryFile) -> Iterator[LintFinding]:
         named = entry.path.name == "README.md" or f" {entry.path.name}" in text
         if (note.type or is_index) and not named:
             message = f"{index.path.name} does not list it, so a thread will not know that it exists"
-            yield LintFinding("unindexed", entry.path, 1, message)
+            yield fault_at("unindexed", entry.path, 1, message)
 
 
-def _overflow(entry: MemoryFile, note: Note) -> Iterator[LintFinding]:
+def _overflow(entry: MemoryFile, note: Note) -> Iterator[Finding]:
     # An index that CLAUDE.md imports is loaded whole.
     if entry.loaded and entry.loaded.kind != "index":
         return
@@ -101,13 +104,11 @@ def _overflow(entry: MemoryFile, note: Note) -> Iterator[LintFinding]:
         verb = "never loads" if entry.loaded else "would not load, as its own memory,"
         lost = phrases.count(len(lines) - cut, "line")
         message = f"Claude Code {verb} the {lost} from here on: it stops at {limit}"
-        yield LintFinding(
-            "index-overflow" if entry.loaded else "long-index", note.path, lines[cut][0], message
-        )
+        yield fault_at("index-overflow" if entry.loaded else "long-index", note.path, lines[cut][0], message)
 
 
-def _pitfalls(note: Note) -> Iterator[LintFinding]:
+def _pitfalls(note: Note) -> Iterator[Finding]:
     for pitfall in pitfalls_of(note):
         if missing := missing_parts(pitfall.text):
             message = f"“{phrases.shorten(pitfall.title, 60)}” has no {' and no '.join(missing)}"
-            yield LintFinding("incomplete-pitfall", note.path, pitfall.line, message)
+            yield fault_at("incomplete-pitfall", note.path, pitfall.line, message)

@@ -11,8 +11,9 @@ from msgspec import Struct
 from cockpit.agents.claude import user_setup
 from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.findings import Finding
 from cockpit.features.memory import places
-from cockpit.features.memory.findings import LintFinding
+from cockpit.features.memory.faults import fault_at
 from cockpit.features.memory.imports import TEXT_SUFFIXES, Import, imports_of, index_cut, scope_of, sent_lines
 from cockpit.features.memory.notes import INDEX, Note, estimate_tokens, read_note
 
@@ -40,9 +41,9 @@ class Loading:
         self._workspace, self._read = workspace, read
         self.always: list[Loaded] = []
         self.scoped: list[Loaded] = []
-        self.findings: list[LintFinding] = []
+        self.findings: list[Finding] = []
         self._seen: set[str] = set()
-        self._too_deep: list[tuple[Path, LintFinding]] = []
+        self._too_deep: list[tuple[Path, Finding]] = []
         settings = user_setup.merged_settings(workspace)
         self._excludes = [
             pattern
@@ -106,7 +107,7 @@ class Loading:
             globs = scope.globs
             if scope.fault:
                 message = f"this rule looks scoped but is always on: {scope.fault}"
-                self.findings.append(LintFinding("unscoped-rule", path, scope.line, message))
+                self.findings.append(fault_at("unscoped-rule", path, scope.line, message))
         self._keep(Loaded(path, kind, sent_tokens(note), chain[-1] if chain else None, globs))
         # What a scoped rule imports is loaded at the start all the same.
         for wanted in imports_of(note):
@@ -116,8 +117,8 @@ class Loading:
     def _follows(self, wanted: Import, chain: tuple[Path, ...], own: bool) -> bool:
         target, real = wanted.target, [os.path.realpath(path) for path in chain]
 
-        def finding(kind: str, message: str) -> LintFinding:
-            return LintFinding(kind, chain[-1], wanted.line, f"@{wanted.written} {message}")
+        def finding(kind: str, message: str) -> Finding:
+            return fault_at(kind, chain[-1], wanted.line, f"@{wanted.written} {message}")
 
         if not os.path.isfile(target):
             if wanted.is_meant:

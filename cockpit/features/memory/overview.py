@@ -1,11 +1,12 @@
 """The whole memory, read once in a worker so that a screen can draw it without touching a file."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from cockpit.core.actions.findings import Finding, undismissed
 from cockpit.features.memory.budget import Budget, Move
 from cockpit.features.memory.files import MemoryFiles
-from cockpit.features.memory.findings import LintFinding
 from cockpit.features.memory.lint import lint
 from cockpit.features.memory.startup import Startup, measure_startup
 
@@ -25,7 +26,7 @@ class Overview:
     budget: Budget
     moves: list[Move]
     startup: Startup | None
-    findings: list[LintFinding]
+    findings: list[Finding]
     marks: dict[str, list[Mark]]
     tokens: dict[Path, int]
     backlinks: dict[Path, dict[Path, int]]
@@ -47,4 +48,5 @@ class Overview:
         }
         tokens = {path: brain.tokens(entry) for path, entry in brain.entries.items()}
         startup = measure_startup(brain.workspace)
-        return cls(brain, budget, budget.moves(), startup, lint(brain), marks, tokens, brain.backlinks)
+        findings = undismissed(brain.workspace, lint(brain), time.time())
+        return cls(brain, budget, budget.moves(), startup, findings, marks, tokens, brain.backlinks)

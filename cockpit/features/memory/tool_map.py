@@ -12,6 +12,7 @@ from cockpit.agents.index.sources import pieces
 from cockpit.base.files import phrases
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.actions.findings import Finding
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.notes import Note, read_note
 from cockpit.features.memory.tool_listing import listed_tools, mentions
@@ -26,14 +27,11 @@ class Mapped:
     last_used: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Drift:
-    kind: str
-    """ "unlisted", "gone" or "unused"."""
-    name: str
-    path: Path | None
-    line: int | None
-    message: str
+def _finding(kind: str, name: str, path: Path | None, line: int | None, message: str) -> Finding:
+    """The kind is "unlisted", "gone" or "unused", and the subject is the tool's name."""
+    return Finding(
+        kind, message, level="note" if kind == "unused" else "warn", path=path, line=line, subject=name
+    )
 
 
 def _key(name: str) -> str:
@@ -82,16 +80,16 @@ class ToolMap:
             self.tools.append(Mapped(tool, count, max(times, default=0) or None))
         path = workspace.path(workspace.config.tool_map)
         self.path = path if os.path.exists(path) else None
-        self.drift = list(self._compare(read_note(path))) if self.path else []
-        self.drift += self._unused()
+        self.findings = list(self._compare(read_note(path))) if self.path else []
+        self.findings += self._unused()
 
-    def _unused(self) -> Iterator[Drift]:
+    def _unused(self) -> Iterator[Finding]:
         for one in self.tools if self.threads else ():
             if one.tool.kind == "server" and not one.uses:
                 message = f"server {one.tool.name} was never used in {phrases.count(self.threads, 'thread')}"
-                yield Drift("unused", one.tool.name, one.tool.path, None, message)
+                yield _finding("unused", one.tool.name, one.tool.path, None, message)
 
-    def _compare(self, note: Note) -> Iterator[Drift]:
+    def _compare(self, note: Note) -> Iterator[Finding]:
         if note.unreadable:
             self.problems.append(Problem(note.path, None, note.unreadable))
             return
@@ -101,8 +99,8 @@ class ToolMap:
             spellings = {name, _key(name), name.rpartition(":")[2], *([Path(name).stem] * (kind == "hook"))}
             names |= {spelling.casefold() for spelling in spellings}
             if name not in ours and not mentions(note, spellings):
-                yield Drift("unlisted", name, note.path, None, f"{kind} {name} is not in the map")
+                yield _finding("unlisted", name, note.path, None, f"{kind} {name} is not in the map")
         names |= {one.tool.event.casefold() for one in self.tools}
         for kind, line, name in listed_tools(note):
             if name.casefold() not in names and name.rpartition("/")[2].casefold() not in names:
-                yield Drift("gone", name, note.path, line, f"{kind} {name} is in the map but not set up")
+                yield _finding("gone", name, note.path, line, f"{kind} {name} is in the map but not set up")

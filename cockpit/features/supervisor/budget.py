@@ -1,4 +1,4 @@
-"""The fan-out budget, as a hook enforces it: with the standard library and no transcript."""
+"""A hook enforces the fan-out budget here, with the standard library and no transcript."""
 
 from pathlib import Path
 from typing import TypedDict
@@ -41,7 +41,7 @@ def allowance(workspace: Workspace, session: str, now: float) -> int:
 
 
 def allow_more(workspace: Workspace, session: str, now: float) -> int:
-    """Another budget's worth for today. Returns the new allowance."""
+    """Give the session another budget's worth for today, and return the new allowance."""
     with state_file.edit(_path(workspace), _Allowances, lean=True) as state:
         entry = _today(state, session, now)
         entry["extra"] += workspace.config.fanout_budget
@@ -50,14 +50,14 @@ def allow_more(workspace: Workspace, session: str, now: float) -> int:
 
 
 def record_count(workspace: Workspace, session: str, counted: int, now: float) -> None:
-    """The exact figure from transcripts and the log, taken between turns."""
+    """Record the exact count of starts, which is taken from the transcripts and the log between turns."""
     if counted or _path(workspace).exists():
         with state_file.edit(_path(workspace), _Allowances, lean=True) as state:
             _today(state, session, now).update({"counted": counted, "at": now, "since": []})
 
 
 def admit(workspace: Workspace, session: str, call: str, logged: list[float], now: float) -> tuple[str, int]:
-    """The verdict on one more start, and the allowance. `logged` holds times.
+    """Return the verdict on one more start, and the allowance. `logged` holds the times of logged starts.
 
     The verdict is "allow", "deny", "warn" for the first start past the allowance, or "past" for a later one.
     """
@@ -73,6 +73,7 @@ def admit(workspace: Workspace, session: str, call: str, logged: list[float], no
         if started >= limit:
             if workspace.config.fanout_mode == "hard":
                 return "deny", limit
-            verdict, entry["warned"] = "past" if entry["warned"] else "warn", True
+            verdict = "past" if entry["warned"] else "warn"
+            entry["warned"] = True
         entry["since"].append(call)
     return verdict, limit

@@ -1,27 +1,27 @@
-"""A session's caps in hours and money: a warning at 80%, and a stop-loss finding past them."""
+"""A session can have caps in hours and money. They give a warning at 80%, and a stop-loss when passed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions.findings import Finding
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor import remedies
 
 _NEAR = 0.8
 
 
 class Cap(NamedTuple):
     key: str
-    """Its name in the header."""
+    """The key is the cap's name in the session's header."""
     limit: float
     used: float
 
     @property
     def words(self) -> str:
         if self.key == "budget_usd":
-            return f"{f'${self.used:.2f}' if self.used else 'an unknown part'} of its ${self.limit:g}"
+            spent = f"${self.used:.2f}" if self.used else "an unknown part"
+            return f"{spent} of its ${self.limit:g}"
         return f"{round(self.used, 2):g} of its {self.limit:g} hours"
 
 
@@ -46,23 +46,31 @@ def read_caps(survey: Survey, sessions: Sequence[Session]) -> dict[Session, list
 def cap_findings(survey: Survey, sessions: Sequence[Session]) -> Iterator[Finding]:
     watched = [session for session in sessions if not session.ended and not session.is_parked(survey.now)]
     for session, caps in read_caps(survey, watched).items():
-        worst, ids = max(caps, key=lambda cap: cap.used / cap.limit), (session.id,)
-        message, subject = f"{session.label} has used {worst.words}.", f"{worst.key} {worst.limit:g}"
-        evidence = tuple(f"{cap.key}: it has used {cap.words}." for cap in caps)
-        if worst.used > worst.limit:
-            advice = "End it, raise the cap, or park it until a date."
-            yield Finding("stop-loss", ids, message, evidence, advice, subject, worst.key)
-        elif worst.used >= _NEAR * worst.limit:
-            advice = "Finish what matters most, or raise the cap."
-            yield Finding("budget", ids, message, evidence, advice, subject, worst.key)
+        worst = max(caps, key=lambda cap: cap.used / cap.limit)
+        if worst.used >= _NEAR * worst.limit:
+            yield _at_the_cap(session, worst, caps)
         elif session.budget_usd and not caps[-1].used and session.banks:
-            message = f"{session.label} has a cap in money, but none of its threads has reported a cost."
-            advice = "Only Cockpit's status line knows of cost. `cockpit install` adds it."
-            yield Finding("no-cost", ids, message, (), advice)
+            yield Finding(
+                "no-cost",
+                f"{session.label} has a cap in money, but none of its threads has reported a cost.",
+                "Only Cockpit's status line knows of cost. `cockpit install` adds it.",
+                headline=f"the cost of {session.id} is unknown",
+                sessions=(session.id,),
+            )
 
 
-def typed_amount(text: str) -> str:
-    """A cap as it goes into the header. 0 takes it away."""
-    if not re.fullmatch(r"\d{1,9}(\.\d+)?", text := text.strip(), re.ASCII):
-        raise CockpitError(f"{text!r} is not a number such as 12.5.")
-    return text
+def _at_the_cap(session: Session, worst: Cap, caps: list[Cap]) -> Finding:
+    if worst.used > worst.limit:
+        kind, where, advice = "stop-loss", "past", "End it, raise the cap, or park it until a date."
+    else:
+        kind, where, advice = "budget", "near", "Finish what matters most, or raise the cap."
+    return Finding(
+        kind,
+        f"{session.label} has used {worst.words}.",
+        advice,
+        evidence=tuple(f"{cap.key}: it has used {cap.words}." for cap in caps),
+        remedies=remedies.at_the_cap(session, worst.key, worst.limit),
+        headline=f"{session.id} is {where} its cap",
+        sessions=(session.id,),
+        subject=f"{worst.key} {worst.limit:g}",
+    )

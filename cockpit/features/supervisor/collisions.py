@@ -1,4 +1,4 @@
-"""Two sessions that changed one file within a day."""
+"""A collision is a file that two sessions changed within a day."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.path_names import anchored, comparable
+from cockpit.core.actions.findings import WEEK, Finding
 from cockpit.core.sessions.status_log import StatusLine
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
-from cockpit.features.supervisor.records import Finding
 from cockpit.features.supervisor.shared_files import is_shared
 
 LOOKS_BACK = 2 * DAY
@@ -25,7 +25,7 @@ class Touch(Struct, frozen=True):
 def touches(
     survey: Survey, logged: Sequence[StatusLine], since: float, counter: UnbankedCounter
 ) -> dict[str, dict[str, Touch]]:
-    """For each file, by its comparable path, each session's latest change after `since`."""
+    """Return each session's latest change to each file after `since`, by the file's comparable path."""
     root, found = survey.workspace.root, []
     for line in (line for line in logged if line.ts >= since):
         owner = next((session.id for session in survey.filing.owners(line.owner)), line.owner)
@@ -63,12 +63,17 @@ def collisions(survey: Survey, logged: Sequence[StatusLine], counter: UnbankedCo
         near = sorted((t for t in by_session.values() if last.ts - t.ts <= DAY), key=lambda t: t.session)
         if len(near) > 1 and survey.now - last.ts <= DAY and not is_shared(workspace, last.path):
             sessions = tuple(touch.session for touch in near)
+            names = " and ".join(sessions)
             yield Finding(
                 "collision",
-                sessions,
-                f"Sessions {' and '.join(sessions)} changed {workspace.relative(last.path)} within a day.",
-                tuple(f"Session {t.session} at {short(t.ts, survey.now)}, says {t.source}." for t in near),
+                f"Sessions {names} changed {workspace.relative(last.path)} within a day.",
                 "Let one session own the file, or check that neither undid the other's work.",
+                evidence=tuple(
+                    f"Session {t.session} at {short(t.ts, survey.now)}, says {t.source}." for t in near
+                ),
+                level="fail",
+                headline=f"{names} changed {last.path.rpartition('/')[2]}",
+                sessions=sessions,
                 subject=key,
-                value=last.path.rpartition("/")[2],
+                dismissed_for=WEEK,
             )

@@ -1,4 +1,4 @@
-"""Two checkouts of one repository that change the same file, which will meet when their branches do."""
+"""Two checkouts of one repository that change the same file will conflict when their branches meet."""
 
 import filecmp
 import itertools
@@ -8,10 +8,10 @@ from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.diffs import count_changes
+from cockpit.core.actions.findings import WEEK, Finding
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.features.changes.changes import Changes, read_changes
-from cockpit.features.supervisor.records import Finding
 from cockpit.features.supervisor.shared_files import is_shared
 
 
@@ -22,7 +22,7 @@ def _agree(ours: Path, theirs: Path) -> bool:
 
 
 def _unmerged(side: Changes, other: Changes, names: list[str]) -> list[str]:
-    """After a squash, the other side began with the file as this side has it."""
+    """Return the files that still differ from the other side's base, which a squash may have moved."""
     if not names or side.base == other.base:
         return names
     return sorted(file.path for file in count_changes(side.top, other.base, names))
@@ -41,20 +41,25 @@ def merge_conflicts(survey: Survey, counter: UnbankedCounter) -> Iterator[Findin
     for (one, ours), (other, theirs) in itertools.combinations(changed.items(), 2):
         both = {file.path for file in ours.files} & {file.path for file in theirs.files}
         names = [
-            n
-            for n in sorted(both)
-            if not is_shared(survey.workspace, n) and not _agree(ours.top / n, theirs.top / n)
+            name
+            for name in sorted(both)
+            if not is_shared(survey.workspace, name) and not _agree(ours.top / name, theirs.top / name)
         ]
-        if ours.top != theirs.top and (names := _unmerged(theirs, ours, _unmerged(ours, theirs, names))):
-            more = f" and {len(names) - 1} more" * (len(names) > 1)
-            branches = " and ".join(side.place.branch or side.top.name for side in (ours, theirs))
-            yield Finding(
-                "collision",
-                (one, other),
-                f"A merge conflict is coming: sessions {one} and {other} both change "
-                f"{names[0]}{more}, on {branches}.",
-                tuple(f"{name} differs between {ours.top} and {theirs.top}." for name in names[:8]),
-                "Merge one branch into the other now, or let one session own the file.",
-                subject=f"merge {names[0]}",
-                value=f"{names[0].rpartition('/')[2]} on two branches",
-            )
+        if ours.top == theirs.top:
+            continue
+        names = _unmerged(theirs, ours, _unmerged(ours, theirs, names))
+        if not names:
+            continue
+        files = f"{names[0]} and {len(names) - 1} more" if len(names) > 1 else names[0]
+        branches = " and ".join(side.place.branch or side.top.name for side in (ours, theirs))
+        yield Finding(
+            "collision",
+            f"A merge conflict is coming: sessions {one} and {other} both change {files}, on {branches}.",
+            "Merge one branch into the other now, or let one session own the file.",
+            evidence=tuple(f"{name} differs between {ours.top} and {theirs.top}." for name in names[:8]),
+            level="fail",
+            headline=f"{one} and {other} changed {names[0].rpartition('/')[2]} on two branches",
+            sessions=(one, other),
+            subject=f"merge {names[0]}",
+            dismissed_for=WEEK,
+        )

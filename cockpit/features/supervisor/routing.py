@@ -1,4 +1,4 @@
-"""Which session a piece of work belongs to, judged by its words."""
+"""Routing judges by its words which session a piece of work belongs to."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,10 @@ from cockpit.base.files.dates import DAY, short
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.ranking import rank_each
 from cockpit.base.search.words import STOP_WORDS, all_words
+from cockpit.core.actions.findings import Finding
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.supervisor.records import Finding
+from cockpit.features.supervisor import remedies
 
 _RECENT = 3 * DAY
 # Every bank entry has the words of its template.
@@ -34,11 +35,11 @@ class RouteMatch:
     reason: str
 
 
-def _remit(session: Session) -> str:
+def _purpose(session: Session) -> str:
     return f"{session.name}. {session.domain}"
 
 
-def _record(session: Session) -> str:
+def _notes(session: Session) -> str:
     pending = (line for excerpt in session.pending for line in excerpt.lines)
     return "\n".join(
         (session.objective, session.pointer, *pending, *(e.summary for e in session.banks[-10:]))
@@ -46,14 +47,14 @@ def _record(session: Session) -> str:
 
 
 def route(sessions: Sequence[Session], text: str) -> list[RouteMatch]:
-    """The active sessions that share words with `text`, best first."""
+    """Return the active sessions that share words with `text`, best first."""
     active = [session for session in sessions if not session.ended and not session.unreadable]
-    (matches,) = rank_each([text], {session: (_remit(session), _record(session)) for session in active})
-    (declared,) = rank_each([text], {session: _remit(session) for session in active})
-    in_remit = {match.key: match.words for match in declared}
+    (matches,) = rank_each([text], {session: (_purpose(session), _notes(session)) for session in active})
+    (declared,) = rank_each([text], {session: _purpose(session) for session in active})
+    in_purpose = {match.key: match.words for match in declared}
     routes = []
     for match in matches:
-        own = in_remit.get(match.key, ())
+        own = in_purpose.get(match.key, ())
         places = (
             ("its name or domain", own),
             ("its notes", [word for word in match.words if word not in own]),
@@ -66,17 +67,22 @@ def route(sessions: Sequence[Session], text: str) -> list[RouteMatch]:
 def better_homes(
     sessions: Sequence[Session], work: Sequence[tuple[Session, str]]
 ) -> list[tuple[Session, tuple[str, ...]] | None]:
-    """For each session's piece of work, another session whose domain clearly fits better, and the words."""
+    """For each piece of work, return a session whose domain fits it clearly better, and the shared words."""
     texts, stated = [text for _, text in work], [s for s in sessions if s.domain and not s.ended]
-    by_remit = rank_each(texts, {session: _remit(session) for session in stated})
+    by_purpose = rank_each(texts, {session: _purpose(session) for session in stated})
     # A session's own objective counts for it, and never for a rival.
-    by_objective = rank_each(texts, {session: f"{_remit(session)} {session.objective}" for session in stated})
+    by_objective = rank_each(
+        texts, {session: f"{_purpose(session)} {session.objective}" for session in stated}
+    )
     homes: list[tuple[Session, tuple[str, ...]] | None] = []
-    for (own, _), rivals, wider in zip(work, by_remit, by_objective, strict=True):
+    for (own, _), rivals, wider in zip(work, by_purpose, by_objective, strict=True):
         ours = next((match.score for match in wider if match.key is own), 0)
         best = next((match for match in rivals if match.key.id != own.id), None)
         # One shared word is chance: "delivery" belongs as much to a complaint as to a courier.
-        homes.append((best.key, best.words) if best and best.words[1:] and best.score > 2 * ours else None)
+        if best and len(best.words) > 1 and best.score > 2 * ours:
+            homes.append((best.key, best.words))
+        else:
+            homes.append(None)
     return homes
 
 
@@ -94,7 +100,7 @@ def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
 
 
 def drift(survey: Survey) -> Iterator[Finding]:
-    """Only a session that states a domain can leave it."""
+    """Find recent work that fits another session better. Only a session with a domain can drift."""
     recent = {s: _recent_work(survey, s) for s in survey.sessions if s.domain and not s.ended}
     work = [(session, text) for session, texts in recent.items() for text in texts]
     strays: dict[tuple[Session, Session], dict[str, str]] = {}
@@ -104,24 +110,27 @@ def drift(survey: Survey) -> Iterator[Finding]:
             strays.setdefault((session, home[0]), {})[text] = line
     for (session, other), lines in strays.items():
         evidence = list(lines.values())
-        refuses = " It is set to refuse such work." * session.refuses_outside_domain
+        message = f"Recent work in {session.label} fits {other.label} better."
+        if session.refuses_outside_domain:
+            message += " It is set to refuse such work."
         yield Finding(
             "drift",
-            (session.id, other.id),
-            f"Recent work in {session.label} fits {other.label} better.{refuses}",
-            (*evidence, f"The domain of {other.id}: {other.domain}"),
+            message,
             f"Hand it to session {other.id}, or widen the domain of {session.id}.",
+            evidence=(*evidence, f"The domain of {other.id}: {other.domain}"),
+            remedies=(remedies.handing_over(list(lines)[-1], other),),
+            headline=f"{session.id} did work that fits {other.id}",
+            sessions=(session.id, other.id),
             subject=evidence[-1],
-            value=list(lines)[-1],
         )
 
 
 def suggested_domains(sessions: Sequence[Session]) -> Iterator[Finding]:
-    """For each session with no domain, the words that it uses and the others mostly do not."""
+    """Suggest a domain for each session with none, from the words that the others mostly do not use."""
     counts = {
         session: Counter(
             word
-            for word in all_words(f"{session.name} {session.name} {_record(session)}")
+            for word in all_words(f"{session.name} {session.name} {_notes(session)}")
             if len(word) > 2 and word.isalpha() and word not in _COMMON_WORDS
         )
         for session in sessions
@@ -131,6 +140,12 @@ def suggested_domains(sessions: Sequence[Session]) -> Iterator[Finding]:
     for session, words in counts.items():
         if not session.domain and len(words) >= 3:
             domain = ", ".join(sorted(words, key=lambda word: -words[word] / spread[word])[:6])
-            evidence = (f"The words that set its notes apart: {domain}.",)
-            message = f"{session.label} has no domain, so drift cannot be seen."
-            yield Finding("domain", (session.id,), message, evidence, f"Set domain: {domain}", value=domain)
+            yield Finding(
+                "domain",
+                f"{session.label} has no domain, so drift cannot be seen.",
+                f"Set domain: {domain}",
+                evidence=(f"The words that set its notes apart: {domain}.",),
+                remedies=(remedies.setting_domain(session, domain),),
+                level="note",
+                sessions=(session.id,),
+            )

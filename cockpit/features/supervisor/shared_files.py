@@ -1,4 +1,4 @@
-"""Files that every session writes by design, so that changing one is no collision."""
+"""Every session writes some files by design, so changing one of them is no collision."""
 
 from fnmatch import fnmatch
 

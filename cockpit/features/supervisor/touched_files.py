@@ -1,4 +1,4 @@
-"""Which session changed which file and when, kept ready for the hook that runs before each edit."""
+"""The hook that runs before each edit looks up here which session changed which file, and when."""
 
 import os
 from contextlib import AbstractContextManager
@@ -15,9 +15,9 @@ _NOTED_RECENTLY = 600
 
 class _Touched(TypedDict, total=False):
     log: tuple[str, Count]
-    """The status log's path, and its size when it was last taken in."""
+    """This holds the status log's path, and its size when it was last taken in."""
     files: dict[str, dict[str, Time]]
-    """For each file, by its comparable path, each session's latest change."""
+    """This holds each session's latest change to each file, by the file's comparable path."""
 
 
 def _path(state: str | os.PathLike[str]) -> str:
@@ -50,7 +50,7 @@ def touch(root: str, state: str, session: str, key: str, now: float) -> list[str
 
 
 def _take_in_status_log(root: str, state: str, now: float) -> _Touched:
-    """The user's own tools may have added to it since a hook last had time to look."""
+    """Take in the status log, to which the user's own tools may have added since a hook last looked."""
     from cockpit.base.files.recent_records import recent
     from cockpit.base.workspace.workspace import open_workspace
     from cockpit.core.sessions.status_log import status_log

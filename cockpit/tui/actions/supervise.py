@@ -4,8 +4,7 @@ import asyncio
 
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.records import Session
-from cockpit.core.triage.adding import add_item
-from cockpit.features.supervisor.budget import allow_more
+from cockpit.features.supervisor import remedies
 from cockpit.features.supervisor.routing import route
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Option, Picker
@@ -21,11 +20,10 @@ async def route_task(app: Host) -> None:
 
     picker = Picker("Hand a task to a session's Pending", "The task", find, classes="-wide")
     if choice := await app.push_screen_wait(picker):
-        await asyncio.to_thread(add_item, app.workspace, choice[1], app.board.now, choice[0])
-        app.report(f"Added to the Pending of session {choice[0].label}.")
+        session, task = choice
+        app.report(await asyncio.to_thread(lambda: remedies.hand_over(app.survey(), task, session.id)))
 
 
 async def allow(app: Host, row: BoardRow) -> None:
-    limit = await asyncio.to_thread(allow_more, app.workspace, row.id, app.board.now)
-    app.report(f"Session {row.label} may start {limit} subagents today.")
+    app.report(await asyncio.to_thread(lambda: remedies.allow(app.survey(), row.id)))
     app.read_risks_again()

@@ -7,18 +7,20 @@ from textual.app import ComposeResult
 
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
+from cockpit.core.actions.findings import Finding, dismiss
 from cockpit.core.board.records import BoardRow
 from cockpit.features.brief import daily
-from cockpit.features.brief.risks import Risk
-from cockpit.features.supervisor.records import Finding
-from cockpit.features.supervisor.review import dismiss, suggestions
-from cockpit.tui.actions.findings import REMEDIES, follow_advice
+from cockpit.features.findings import read_findings
+from cockpit.tui.actions.findings import follow_advice
 from cockpit.tui.host import Source
 from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.page import Page
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
 from cockpit.widgets.spans import Line, Span, cell, width_of, wrap
+
+_REST = 60
+"""Reading every finding takes a while, so it is done at most once in this many seconds."""
 
 Entry = daily.BriefLine | Span
 
@@ -52,7 +54,8 @@ def _key(entry: Entry) -> object:
 
 
 def _evidence(finding: Finding, width: int) -> Iterator[Line]:
-    yield from wrap([Span(finding.advice, "info")], width)
+    if finding.advice:
+        yield from wrap([Span(finding.advice, "info")], width)
     for evidence in finding.evidence:
         yield from wrap([Span("• ", "dim"), Span(evidence)], width, 2)
 
@@ -65,8 +68,11 @@ class BriefPage(Page):
         super().__init__()
         self.list: LineList[Entry] = LineList(self._draw, _key)
         self.evidence = Reader("Evidence")
-        self._suggested: SurveyLoader[int, list[Finding]] = SurveyLoader(
-            lambda: self.cockpit, lambda survey, _: suggestions(survey), self.refresh_if_shown
+        self._every_finding: SurveyLoader[int, list[Finding]] = SurveyLoader(
+            lambda: self.cockpit,
+            lambda survey, _: read_findings(survey, everything=True),
+            self.refresh_if_shown,
+            _REST,
         )
         self._supervising = self._seeking = False
         """Whether the user asked for the findings, and whether the cursor has yet to reach the first."""
@@ -99,7 +105,8 @@ class BriefPage(Page):
 
     def hints(self) -> tuple[str, ...]:
         if finding := self._finding:
-            return (*["supervisor-follow"] * (finding.kind in REMEDIES), "supervisor-dismiss", *self.HINTS)
+            hints = ("supervisor-dismiss", *self.HINTS)
+            return ("supervisor-follow", *hints) if finding.remedies else hints
         return self.HINTS if self.list.item else ("triage", "sessions")
 
     def open(self) -> None:
@@ -111,6 +118,8 @@ class BriefPage(Page):
     def arrive(self, action: str) -> None:
         self._supervising = self._seeking = action == "supervisor"
         self.cockpit.read_risks_again()
+        if self._supervising:
+            self._every_finding.want(self.cockpit.edition, at_once=True)
         self.refresh_board()
 
     def on_screen_suspend(self) -> None:
@@ -143,19 +152,19 @@ class BriefPage(Page):
 
     async def do_follow(self) -> None:
         await follow_advice(self.cockpit, self._selected_finding())
+        if self._supervising:
+            self._every_finding.want(self.cockpit.edition, at_once=True)
 
     def _parts(self) -> list[daily.BriefPart]:
         app = self.cockpit
         self._since = self._since or daily.begin_sitting(app.workspace, self.board.now)
         parts = daily.build_brief(self.board, app.risks, self._since, app.workspace.config.quiet_days)
         if self._supervising:
-            self._suggested.want(app.edition)
-            lines = (
-                daily.risk_line(self.board, Risk(f.message, finding=f)) for f in self._suggested.value or ()
-            )
-            parts.insert(
-                2, daily.BriefPart("suggested", "What the supervisor suggests", tuple(lines), "Nothing.")
-            )
+            self._every_finding.want(app.edition)
+            risks = {finding.id for finding in app.risks}
+            others = [finding for finding in self._every_finding.value or () if finding.id not in risks]
+            lines = tuple(daily.finding_line(self.board, finding) for finding in others)
+            parts.insert(2, daily.BriefPart("other_findings", "What else Cockpit found", lines, "Nothing."))
         return parts
 
     def _is_listed(self, line: daily.BriefLine) -> bool:
@@ -181,16 +190,18 @@ class BriefPage(Page):
             if self.filter and not lines:
                 continue
             extent = f" · {number} of {len(lines)}" if number < len(lines) else ""
-            entries += [Span("")] if entries and gaps else []
+            if entries and gaps:
+                entries.append(Span(""))
             title = phrases.shorten(part.title, max(12, self.app.size.width - 4 - len(extent)))
             entries += [Span(title + extent, "key"), *lines[:number]]
-            entries += [] if lines else [Span(f"     {part.empty if self.board.complete else '…'}", "dim")]
+            if not lines:
+                entries.append(Span(f"     {part.empty if self.board.complete else '…'}", "dim"))
         self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))
         self.list.show(entries)
         self.list.caption(self.titled("Brief"), "costs no tokens")
         findings = [e.finding for e in entries if not isinstance(e, Span) and e.finding]
         if self._seeking and findings:
             self.list.select(findings[0].id)
-            # A suggestion may have been read sooner than a risk.
-            self._seeking = findings[0].kind == "domain"
+            # The other findings may have been read sooner than the risks.
+            self._seeking = all(risk.id != findings[0].id for risk in self.cockpit.risks)
         self._show_evidence(self._finding)

@@ -10,12 +10,13 @@ from textual.widget import Widget
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.memory.budget import Budget
+from cockpit.features.memory.findings import accept_baseline
 from cockpit.features.memory.links import Link
 from cockpit.features.memory.overview import Overview
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.recall.hits import Hit
 from cockpit.tui.actions.launch import go_to_thread
+from cockpit.tui.actions.prompter import DialogPrompter
 from cockpit.tui.actions.recall import FILTERS, engine_of, refresh_talk, search
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
@@ -26,7 +27,6 @@ from cockpit.tui.views.memory import Node
 from cockpit.tui.views.note import note_text
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import key_name
-from cockpit.widgets.dialogs import Notice
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.messages import Linked
 from cockpit.widgets.reader import Reader
@@ -247,9 +247,7 @@ class MemoryPage(ReportPage[Overview]):
         await go_to_thread(self.cockpit, said.thread)
 
     async def do_accept(self) -> None:
-        budget = await asyncio.to_thread(Budget, self.cockpit.workspace)
-        question = f"Make {budget.tokens:,} tokens the limit for what every thread loads?"
-        if await self.app.push_screen_wait(Notice("Accept the baseline", question, [("y", "accept")])):
-            await asyncio.to_thread(budget.accept, self.board.now)
-            self.cockpit.report(f"The baseline is {budget.tokens:,} tokens.")
-            self.read_again()
+        await accept_baseline(DialogPrompter(self.cockpit), await asyncio.to_thread(self.cockpit.survey))
+        self.read_again()
+
+

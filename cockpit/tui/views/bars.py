@@ -12,7 +12,7 @@ from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, spread, width_of
 
 if TYPE_CHECKING:
-    from cockpit.features.brief.risks import Risk
+    from cockpit.core.actions.findings import Finding
 
 _MARKS = {"needs-you": ("▲", "alarm"), "critical": ("!", "alarm"), "error": ("✗", "alarm")}
 
@@ -75,7 +75,7 @@ def _calm(board: Board, width: int) -> Line:
 
 def alert_strip(
     board: Board,
-    risks: "Sequence[Risk]",
+    risks: "Sequence[Finding]",
     snoozed: Callable[[BoardRow], bool],
     keys: Mapping[str, str],
     width: int,
@@ -88,14 +88,12 @@ def alert_strip(
     alarms = sum(piece.kind in _MARKS for piece in pieces)
     place = f"{workspace}: " if workspace else ""
     # A collision goes before a mere warning, and the other risks after.
-    collisions, others = (
-        [
-            Span(f" ! {place}{risk.headline}  ", "warn", "supervisor")
-            for risk in risks
-            if risk.headline and risk.is_collision == first
-        ]
-        for first in (True, False)
-    )
+    collisions: list[Span] = []
+    others: list[Span] = []
+    for risk in risks:
+        if risk.headline:
+            group = collisions if risk.level == "fail" else others
+            group.append(Span(f" ! {place}{risk.headline}  ", "warn", "supervisor"))
     for name_width in (20, 10, 0):
         notes = [_alert(piece, name_width, width) for piece in pieces]
         notes = [*notes[:alarms], *collisions, *notes[alarms:], *others]

@@ -81,9 +81,13 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
 
     findings = []
     for found in overview.findings:
-        lead = Span("  ✗ ", "alarm") if found.level == "error" else Span("  ! ", "warn")
-        place = found.path, found.line
-        findings.append(Node(f"finding:{found}", lead, found.message, "", _where(*place), (), *place, True))
+        lead = Span("  ✗ ", "alarm") if found.level == "fail" else Span("  ! ", "warn")
+        place = found.path or Path(), found.line or 1
+        findings.append(
+            Node(
+                f"finding:{found.id}:{found.line}", lead, found.message, "", _where(*place), (), *place, True
+            )
+        )
     group("findings", "Lint", findings, len(findings), {})
     for sign, title in ((INVARIANT, "Invariants"), (OPEN_ITEM, "Open items")):
         marks = [
