@@ -95,7 +95,7 @@ def are_alike(one: Set[int], other: Set[int]) -> bool:
     return bool(one) and 2 * len(one & other) / (len(one) + len(other)) >= 0.6
 
 
-_Dismissed = dict[str, Number | list[int]]
+_Dismissed = dict[str, float | list[int]]
 """For each finding's id, the store holds the time until which it stays away, or else its checksums."""
 
 

@@ -38,7 +38,7 @@ def test_the_command_line_follows_each_remedy_of_a_cap(project, options, holds):
 @pytest.mark.parametrize("options", [(), ("--remedy", "other"), ("--remedy", "raise", "--answer", "lots")])
 def test_an_unclear_remedy_changes_nothing(project, options):
     finding = past_its_cap(project)
-    assert project.run("supervise", "--follow", finding["id"], *options, check=False).exit_code == 1
+    project.run("supervise", "--follow", finding["id"], *options, code=1)
     assert found(project, "stop-loss") == [finding]
 
 
@@ -47,7 +47,7 @@ def test_a_grown_memory_is_accepted_only_with_a_yes(project):
     project.run("memory", "budget", "--accept")
     project.write("CLAUDE.md", "Be brief.\n" * 50)
     (finding,) = found(project, "memory-growth")
-    assert project.run("supervise", "--follow", finding["id"], check=False).exit_code == 1
+    project.run("supervise", "--follow", finding["id"], code=1)
     assert project.json("memory", "budget")["over"]
     project.run("supervise", "--follow", finding["id"], "--yes")
     assert not project.json("memory", "budget")["over"]
@@ -55,7 +55,7 @@ def test_a_grown_memory_is_accepted_only_with_a_yes(project):
 
 def test_a_fault_in_the_memory_stays_dismissed_when_its_line_moves(project):
     project.write("CLAUDE.md", "See [one](one.md).\nSee [two](two.md).\n")
-    first, second = project.json("memory", "lint", check=False)["findings"]
+    first, second = project.json("memory", "lint", code=1)["findings"]
     project.run("supervise", "--dismiss", first["id"])
     project.write("CLAUDE.md", "# Shop\nSee [one](one.md).\nSee [two](two.md).\n")
-    assert [one["id"] for one in project.json("memory", "lint", check=False)["findings"]] == [second["id"]]
+    assert [one["id"] for one in project.json("memory", "lint", code=1)["findings"]] == [second["id"]]
