@@ -10,7 +10,6 @@ from msgspec import Struct
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.files.state_records import Number
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.prompter import Prompter
 from cockpit.core.sessions.survey import Survey

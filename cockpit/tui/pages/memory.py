@@ -249,5 +249,3 @@ class MemoryPage(ReportPage[Overview]):
     async def do_accept(self) -> None:
         await accept_baseline(DialogPrompter(self.cockpit), await asyncio.to_thread(self.cockpit.survey))
         self.read_again()
-
-
