@@ -8,15 +8,14 @@ import click
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace
-from cockpit.core.sessions.caller import calling_thread
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.timeline.learnings import SOURCES, TYPES, Learning, Learnings, add_learning
+from cockpit.core.timeline.learnings import SOURCES, TYPES, Learning, Learnings
 
 _type_option = click.option("--type", "kind", type=click.Choice(TYPES), help="Only this type.")
 _limit_option = click.option("--limit", type=click.IntRange(0), default=0, metavar="N", help="At most N.")
 
 
-def _as_json(shelf: TimelineFolders, row: Learning, now: float) -> dict[str, Any]:
+def _as_json(folders: TimelineFolders, row: Learning, now: float) -> dict[str, Any]:
     return {
         "key": row.key,
         "type": row.type,
@@ -25,24 +24,24 @@ def _as_json(shelf: TimelineFolders, row: Learning, now: float) -> dict[str, Any
         "source": row.source or None,
         "files": list(row.files),
         "ts": iso(row.ts),
-        "path": shelf.workspace.relative(row.path),
+        "path": folders.workspace.relative(row.path),
         "line": row.line,
     }
 
 
 def _show(query: str, kind: str | None, limit: int, as_json: bool) -> None:
-    shelf, now = TimelineFolders(workspace()), time.time()
-    known = Learnings(shelf)
+    folders, now = TimelineFolders(workspace()), time.time()
+    known = Learnings(folders)
     every = known.current(now)
     rows = [row for row in every if kind in (None, row.type) and (not query or row.matches(query))]
     rows = rows[: limit or None]
     for problem in known.problems:
-        warn(shelf.workspace.describe(problem))
+        warn(folders.workspace.describe(problem))
     cells = [
         [f"{row.confidence(now)}/10", row.type, row.key, phrases.shorten(row.insight, 400)] for row in rows
     ]
     empty = "Nothing matches." if every else "No learnings. Add one with `cockpit learnings add KEY INSIGHT`."
-    report(as_json, {"items": [_as_json(shelf, row, now) for row in rows]}, table(cells, [0]) or empty)
+    report(as_json, {"items": [_as_json(folders, row, now) for row in rows]}, table(cells, [0]) or empty)
 
 
 @click.group("learnings", cls=Group, invoke_without_command=True)
@@ -93,10 +92,14 @@ def add(
     as_json: bool,
 ) -> None:
     """Add a learning. It supersedes an earlier one with the same key and type."""
-    shelf, now = TimelineFolders(workspace()), time.time()
-    # gstack trusts what the user stated and never lets it decay, so a model's words must not pass for that.
-    source = source or ("observed" if calling_thread() else "user-stated")
-    add_learning(shelf, key, kind, insight, confidence, source, files, now)
-    same = [row for row in Learnings(shelf).rows() if (row.key, row.type) == (key, kind)]
-    added = [row for row in same if row.path.parent == shelf.home][-1]
-    report(as_json, _as_json(shelf, added, now), f"{'Updated' if same[1:] else 'Added'} {kind} {key}.")
+    from cockpit.features.remember.edits import NewNote
+    from cockpit.features.remember.kinds import keep
+
+    folders, now = TimelineFolders(workspace()), time.time()
+    note = NewNote(
+        "learning", key, insight, now, files, topic=kind, confidence=confidence, source=source or ""
+    )
+    keep(folders.workspace, note)
+    same = [row for row in Learnings(folders).rows() if (row.key, row.type) == (key, kind)]
+    added = [row for row in same if row.path.parent == folders.home][-1]
+    report(as_json, _as_json(folders, added, now), f"{'Updated' if same[1:] else 'Added'} {kind} {key}.")

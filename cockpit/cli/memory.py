@@ -2,12 +2,13 @@
 
 import sys
 import time
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from cockpit.base.files import markdown, phrases
-from cockpit.base.files.dates import iso, local_day
+from cockpit.base.files import phrases
+from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import CockpitError
 from cockpit.cli import memory_facts
 from cockpit.cli.bank import discard_draft, read_draft
@@ -15,13 +16,21 @@ from cockpit.cli.common import Group, json_option, report, say, table, warn, wor
 from cockpit.cli.recall import index
 from cockpit.core.actions.findings import undismissed
 from cockpit.features.memory.budget import Budget
-from cockpit.features.memory.destinations import KINDS, NewMemory, rule_scope
 from cockpit.features.memory.files import MemoryFiles
-from cockpit.features.memory.notes import FACT_TYPES
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.startup import Startup, measure_startup
+from cockpit.features.remember.edits import rule_scope
+from cockpit.features.remember.kinds import (
+    KINDS,
+    OTHER_NAMES,
+    jot_down,
+    keep,
+    kind_named,
+    new_note,
+)
+from cockpit.features.remember.writing import FACT_KINDS
 
-_PLACES = ("fact", "rule", "lesson", "task", "preference", "global")
+_KIND = click.Choice([*KINDS, *OTHER_NAMES])
 
 
 @click.group("memory", cls=Group)
@@ -40,8 +49,8 @@ def lint(as_json: bool) -> None:
     from cockpit.features.memory.lint import lint as check
 
     found = workspace()
-    brain = MemoryFiles(found)
-    findings = undismissed(found, check(brain), time.time())
+    files = MemoryFiles(found)
+    findings = undismissed(found, check(files), time.time())
     errors = sum(finding.level == "fail" for finding in findings)
     data, lines = [], []
     for finding in findings:
@@ -54,8 +63,8 @@ def lint(as_json: bool) -> None:
             f"{shown(found, path)}:{finding.line}: {level}: {finding.message} [{finding.kind}] {finding.id}"
         )
     counts = f"{phrases.count(errors, 'error')} and {phrases.count(len(findings) - errors, 'warning')}"
-    lines.append(f"{counts} in {phrases.count(len(brain.entries), 'file')}.")
-    report(as_json, {"findings": data, "files": len(brain.entries)}, "\n".join(lines))
+    lines.append(f"{counts} in {phrases.count(len(files.entries), 'file')}.")
+    report(as_json, {"findings": data, "files": len(files.entries)}, "\n".join(lines))
     if errors:
         raise click.exceptions.Exit(1)
 
@@ -140,98 +149,91 @@ def _name_draft(context: click.Context, _: click.Parameter, wanted: bool) -> Non
         context.exit()
 
 
-def _titled(title: str, text: str) -> tuple[str, str]:
-    lines = text.strip().split("\n")
-    if not title.strip():
-        heading = markdown.heading_at(lines[0])
-        title, lines = (
-            (heading.title, lines[1:]) if heading else (phrases.shorten(markdown.first_line(text), 80), lines)
-        )
-    if not title.strip():
-        raise CockpitError("There is nothing to add: give a title, --text or --file.")
-    return " ".join(title.split()), markdown.body_text(lines, 0, len(lines))
-
-
 @memory.command("add")
-@click.argument("kind", type=click.Choice(KINDS), metavar="KIND")
+@click.argument("kind", type=_KIND, metavar="KIND")
 @click.argument("title", default="")
 @click.option("--text", default="", help="What was learned, as markdown. Its first line is the headline.")
 @click.option("--file", metavar="FILE|-", help="The same from a file, which may start with `# Title`.")
 @click.option("--paths", multiple=True, metavar="GLOB", help="For a rule: the files it applies to.")
 @click.option("--always", is_flag=True, help="For a rule: load it in every thread.")
 @click.option("--topic", default="", help="For a pitfall: add it to pitfalls_TOPIC.md.")
+@click.option("--into", default="", metavar="NOTE", help="For a fact: add it to the end of this note.")
 @click.option("--no-index", is_flag=True, help="Add no line to MEMORY.md.")
 @click.option("--duplicate", is_flag=True, help="Add it even if it repeats something.")
 @click.option("--supersedes", multiple=True, metavar="NOTE", help="For a fact: the note that it replaces.")
 @click.option("--skill", is_flag=True, hidden=True, is_eager=True, expose_value=False, callback=_name_draft)
 @json_option
 def add(kind: str, title: str, text: str, file: str | None, as_json: bool, **options: Any) -> None:
-    """Write a learning to its home.
+    """Write a note to its home.
 
-    KIND is user, feedback, project or reference (facts), or pitfall, narrative, task or rule.
+    KIND is user, feedback, project, reference or decision (facts), or pitfall, narrative, task, rule,
+    learning, preference or global.
     """
     from cockpit.core.sessions.caller import calling_thread, sole_session
     from cockpit.core.sessions.survey import Survey
-    from cockpit.features.memory.remember import remember
 
+    kind = kind_named(kind).name
     paths, always, topic = options["paths"], options["always"], options["topic"]
     if ((paths or always) and kind != "rule") or (paths and always) or (topic and kind != "pitfall"):
         raise click.UsageError("A rule takes either --paths or --always, and only a pitfall takes --topic.")
-    if options["supersedes"] and kind not in FACT_TYPES:
-        raise click.UsageError("Only a fact takes --supersedes.")
+    if (options["supersedes"] or options["into"]) and kind not in FACT_KINDS:
+        raise click.UsageError("Only a fact takes --supersedes or --into.")
     drafted, source = read_draft(file) if file else ("", None)
-    title, text = _titled(title, "\n\n".join(filter(None, (text.replace("\r\n", "\n"), drafted))))
-    found, now = workspace(), time.time()
+    text = "\n\n".join(filter(None, (text.replace("\r\n", "\n"), drafted)))
+    found = workspace()
     owner = sole_session(Survey(found), None, calling_thread()) if kind == "task" else None
-    session = owner.id if owner else ""
-    text = text or ("" if kind == "task" else title)
-    learning = NewMemory(kind, title, text, str(local_day(now)), paths, always, topic, session)
-    done = remember(
-        found,
-        learning,
-        now,
-        duplicate=options["duplicate"],
-        index=not options["no_index"],
+    note = replace(
+        new_note(kind, title, text, time.time()),
+        paths=paths,
+        always=always,
+        topic=topic,
+        session=owner.id if owner else "",
+        into=options["into"],
         supersedes=options["supersedes"],
+        may_repeat=options["duplicate"],
+        is_listed=not options["no_index"],
     )
+    done = keep(found, note)
     discard_draft(source)
-    scope = rule_scope(found.root, learning) if kind == "rule" else ()
+    scope = rule_scope(found.root, note) if kind == "rule" else ()
     data = {
         "kind": kind,
         "path": found.relative(done.path),
         "index": done.index and found.relative(done.index),
     }
     lines = [f"Wrote {shown(found, done.path)} ({', '.join((done.tier, *scope))})."]
-    lines += [f"Listed it in {shown(found, done.index)}."] if done.index else []
-    lines += [f"Every thread now loads {phrases.count(done.growth, 'token')} more."] if done.growth else []
+    if done.index:
+        lines.append(f"Listed it in {shown(found, done.index)}.")
+    if done.growth:
+        lines.append(f"Every thread now loads {phrases.count(done.growth, 'token')} more.")
     more = {"tier": done.tier, "growth": done.growth, "similar": list(map(found.relative, done.similar))}
     report(as_json, data | more, "\n".join(lines))
-    for old in () if as_json else done.similar:
-        memory_facts.offer_to_retire(found, old, done.path)
+    if not as_json:
+        for old in done.similar:
+            memory_facts.offer_to_retire(found, old, done.path)
 
 
 @memory.command("remember")
 @click.argument("text")
 @click.option(
-    "--as", "kind", type=click.Choice(_PLACES), help="Where it goes; without this, you are shown the choice."
+    "--as", "kind", type=_KIND, metavar="KIND", help="Where it goes; without this, you are shown the choice."
 )
 @json_option
 def remember_this(text: str, kind: str | None, as_json: bool) -> None:
     """Keep a note, after seeing where each kind goes and whether other projects will see it."""
-    from cockpit.features.remember.places import note_places
-
-    places = {place.id: place for place in note_places(workspace())}
+    files = MemoryFiles(workspace())
     if kind is None:
         choices = "\n".join(
-            f"{p.id:<11} {p.what}. It goes to {p.where}.\n{'':<12}{p.audience}" for p in places.values()
+            f"{one.name:<11} {one.what}. It goes to {one.where(files)}.\n{'':<12}{one.audience(files)}"
+            for one in KINDS.values()
         )
         if not sys.stdin.isatty():
             raise CockpitError(f"Say with --as which kind of note it is:\n{choices}")
         click.echo(phrases.clean(choices), err=True)
-        kind = click.prompt("Which kind", "fact", type=click.Choice(_PLACES), show_choices=False, err=True)
-    place = places[str(kind)]
-    told = place.keep(text, time.time())
-    report(as_json, {"kind": place.id, "where": place.where, "other_projects": place.everywhere}, told)
+        kind = click.prompt("Which kind", "project", type=_KIND, show_choices=False, err=True)
+    chosen = kind_named(str(kind))
+    told = jot_down(files, chosen, text, time.time())
+    report(as_json, {"kind": kind, "where": chosen.where(files), "other_projects": chosen.is_global}, told)
 
 
 remember_this.ignore_unknown_options = True

@@ -1,5 +1,6 @@
 """What was learned about the project: learnings.jsonl, with gstack's de-duplication and decay."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,8 +77,8 @@ def _log(path: Path) -> jsonl.Log[Learning]:
 
 
 class Learnings:
-    def __init__(self, shelf: TimelineFolders) -> None:
-        self._logs = [_log(path) for path in shelf.files(NAME)]
+    def __init__(self, folders: TimelineFolders) -> None:
+        self._logs = [_log(path) for path in folders.files(NAME)]
 
     @property
     def problems(self) -> list[Problem]:
@@ -110,8 +111,16 @@ def current_in(path: Path) -> list[Learning]:
     return _latest(log.records)
 
 
+def key_for(title: str) -> str:
+    """A title that cannot be a key gives its first words and a checksum, so it replaces no other learning."""
+    if re.fullmatch(r"[A-Za-z0-9_-]+", title):
+        return title
+    words = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:40].strip("-")
+    return f"{words}-{hashlib.sha256(title.encode(errors='replace')).hexdigest()[:6]}".lstrip("-")
+
+
 def add_learning(
-    shelf: TimelineFolders,
+    folders: TimelineFolders,
     key: str,
     kind: str,
     insight: str,
@@ -125,12 +134,12 @@ def add_learning(
     if not insight.strip():
         raise CockpitError("The insight is empty.")
     row = {"skill": "learn", "type": kind, "key": key, "insight": insight.strip(), "confidence": confidence}
-    row |= {"source": source, "branch": shelf.branch or "unknown", "files": list(files)}
-    jsonl.append(shelf.home / NAME, row | {"ts": utc(now), "trusted": source == "user-stated"})
+    row |= {"source": source, "branch": folders.branch or "unknown", "files": list(files)}
+    jsonl.append(folders.home / NAME, row | {"ts": utc(now), "trusted": source == "user-stated"})
 
 
-def cited(shelf: TimelineFolders, answer: str) -> list[str]:
+def cited(folders: TimelineFolders, answer: str) -> list[str]:
     """The known keys that an answer says it used, as in "Learning applied: cart-rounding"."""
     keys = dict.fromkeys(re.findall(r"(?i)learning applied:[\s*`\[]*([\w-]+)", answer))
-    known = {row.key for row in Learnings(shelf).rows()} if keys else set()
+    known = {row.key for row in Learnings(folders).rows()} if keys else set()
     return [key for key in keys if key in known]

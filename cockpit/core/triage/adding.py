@@ -74,12 +74,25 @@ def _add_to(document: Document, gate: UserMatcher, title: str, added: float, in_
     raise FileError(document.path, "an item added here would not be read; is a code fence left open?")
 
 
-def add_item(workspace: Workspace, text: str, now: float, session: Session | None = None) -> Item:
-    title, gate, added = phrases.as_typed(text), user_gate(workspace), list[Item]()
+def _checked_title(text: str) -> str:
+    title = phrases.as_typed(text)
     if not title:
         raise CockpitError("The item is empty.")
     if len(title) > MAX_LINE // 2:
         raise CockpitError(f"An item is one line of at most {MAX_LINE // 2:,} characters.")
+    return title
+
+
+def add_to_inbox(
+    workspace: Workspace, document: Document, text: str, now: float, details: Sequence[str]
+) -> None:
+    """Add an item to the Inbox of an open registry, with lines of detail indented below it."""
+    item = _add_to(document, user_gate(workspace), _checked_title(text), now, in_session=False)
+    document.splice(item.line, item.line, [f"  {line}" for line in details])
+
+
+def add_item(workspace: Workspace, text: str, now: float, session: Session | None = None) -> Item:
+    title, gate, added = _checked_title(text), user_gate(workspace), list[Item]()
 
     def change(document: Document) -> None:
         added.append(_add_to(document, gate, title, now, session is not None))

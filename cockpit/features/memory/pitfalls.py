@@ -1,4 +1,4 @@
-"""The entries of a pitfalls file: each a tripwire, its Why, and its How to apply."""
+"""Each entry of a pitfalls file has a tripwire, its Why, and its How to apply."""
 
 import re
 from bisect import bisect_right
@@ -12,6 +12,10 @@ _LABEL = (
 )
 _WHY = re.compile(_LABEL.format("why|cause|root cause|reason"), re.IGNORECASE | re.MULTILINE)
 _HOW = re.compile(_LABEL.format("how to apply|how to avoid|how|fix|apply"), re.IGNORECASE | re.MULTILINE)
+_STORY = re.compile(
+    r"^\*\*(?:story|what happened)(?::\*\*|\*\*:)(.*?)(?=^\*\*(?:why|how to apply)\b|\Z)",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +29,18 @@ def missing_parts(text: str) -> list[str]:
     return [name for name, label in (("Why", _WHY), ("How to apply", _HOW)) if not label.search(text)]
 
 
+def split_story(text: str) -> tuple[str, str]:
+    """Return a pitfall's text without the part that is labelled **Story:**, and that part."""
+    return _STORY.sub("", text).strip(), "\n\n".join(part.strip() for part in _STORY.findall(text))
+
+
 def is_detail(note: Note) -> bool:
-    """A file of incident stories, which follow no form."""
+    """A detail file holds the stories of incidents, which follow no form."""
     return bool(re.search(r"[-_]details?$", note.path.stem, re.IGNORECASE))
 
 
 def pitfalls_of(note: Note) -> list[Pitfall]:
-    """The ⚠ lines; or, where there are none, the innermost headings; or else the whole note."""
+    """The entries are the ⚠ lines. Failing those they are the innermost headings, or the whole note."""
     lines = note.lines
     headings = [h for h in note.headings if not (_WHY.match(h.title) or _HOW.match(h.title))]
     marked = [number - 1 for number, _ in note.marked("⚠")]

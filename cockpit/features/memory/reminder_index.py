@@ -12,12 +12,18 @@ from cockpit.base.search.database import run_on_cache, version_of
 from cockpit.base.search.ranking import create_word_table
 from cockpit.base.search.words import query_words, searchable
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.core.timeline import learnings
+from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.features.memory.facts import Facts
 from cockpit.features.memory.files import ALWAYS, MemoryFiles
 from cockpit.features.memory.pitfalls import is_detail, pitfalls_of
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.reminders import reminders_path
 from cockpit.features.memory.statements import Statement, statements_of
+
+
+def _learning_logs(workspace: Workspace) -> list[Path]:
+    return list(TimelineFolders(workspace).files(learnings.NAME))
 
 
 def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
@@ -35,11 +41,18 @@ def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
         if entry.layer == "pitfall" and path not in always and not is_detail(brain.note(path)):
             for pitfall in pitfalls_of(brain.note(path)):
                 yield Statement(path, pitfall.line, "", pitfall.text), pitfall.title
+    for path in _learning_logs(brain.workspace):
+        for learning in learnings.current_in(path):
+            if learning.type == "pitfall":
+                yield (
+                    Statement(path, learning.line, "", learning.insight),
+                    learning.insight.partition("\n")[0],
+                )
 
 
 def prepare_reminders(workspace: Workspace) -> None:
     path, brain = reminders_path(workspace.state), MemoryFiles(workspace)
-    files = [*brain.entries, *brain.canonical]
+    files = [*brain.entries, *brain.canonical, *_learning_logs(workspace)]
     edition = zlib.crc32(ascii([workspace.config.topics, files, list(map(stamp, files))]).encode()) >> 1
     if run_on_cache(path, version_of, 5) == edition:
         return

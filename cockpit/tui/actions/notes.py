@@ -27,14 +27,18 @@ async def remember(app: Host) -> None:
     text = await app.push_screen_wait(Ask("Remember this", hint="Postage is free over £40."))
     if not text:
         return
-    from cockpit.features.remember.places import NotePlace, note_places
+    from cockpit.features.memory.files import MemoryFiles
+    from cockpit.features.remember.kinds import KINDS, NoteKind, jot_down
 
-    options = [Option(p, p.what, f"{p.audience} It goes to {p.where}.") for p in note_places(app.workspace)]
+    memory = await asyncio.to_thread(MemoryFiles, app.workspace)
+    options = [
+        Option(kind, kind.what, f"{kind.audience(memory)} It goes to {kind.where(memory)}.")
+        for kind in KINDS.values()
+    ]
 
-    def find(typed: str) -> list[Option[NotePlace]]:
+    def find(typed: str) -> list[Option[NoteKind]]:
         return [option for option in options if typed.strip().casefold() in option.text.casefold()]
 
-    if place := await app.push_screen_wait(
-        Picker("What kind of note is it?", text, find, classes="-notes-below")
-    ):
-        app.report(await asyncio.to_thread(place.keep, text, app.builder.clock()))
+    picker = Picker("What kind of note is it?", text, find, classes="-notes-below")
+    if kind := await app.push_screen_wait(picker):
+        app.report(await asyncio.to_thread(jot_down, memory, kind, text, app.builder.clock()))

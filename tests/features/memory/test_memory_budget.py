@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from cockpit.features.memory.destinations import NewMemory
-from cockpit.features.memory.remember import remember
+from cockpit.features.remember.kinds import (
+    keep,
+    new_note,
+)
 from support.memory import fact, findings, own
 from support.project import HOSTILE, ago
 
@@ -164,9 +166,7 @@ def test_a_task_is_pending_for_the_calling_session(project):
 
 def test_threads_that_add_at_once_lose_nothing(project):
     def one(number):
-        return remember(
-            project.workspace, NewMemory("project", f"Fact{number}", f"Text{number}", "2026-01-01"), 0
-        )
+        return keep(project.workspace, new_note("project", f"Fact{number}", f"Text{number}", 0))
 
     with ThreadPoolExecutor(6) as pool:
         done = list(pool.map(one, range(6)))
