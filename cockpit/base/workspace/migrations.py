@@ -18,7 +18,7 @@ from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.gstack import VERSIONED, gstack_roots
 
-DONE = "migrated-1"
+DONE = "migrated-2"
 """Raise the number when you add a step."""
 
 
@@ -82,6 +82,16 @@ def _list_earlier_sessions(state: Path) -> None:
                 binding["earlier"] = [(binding.pop("before"), binding.get("at", 0))]
 
 
+def _move_dismissed_habits(state: Path) -> None:
+    """Up to 8f17957, the audit kept its dismissals apart from those of other findings."""
+    habits = state_file.load(state / "audit.json", dict[str, Any]).get("dismissed")
+    if isinstance(habits, dict):
+        with state_file.edit(state / "dismissed.json", dict[str, Any]) as dismissed:
+            dismissed.update(habits)
+        with state_file.edit(state / "audit.json", dict[str, Any]) as audit:
+            del audit["dismissed"]
+
+
 def migrate(state: Path, claude_folders: Sequence[Path]) -> None:
     """Run the steps that the machine, and the workspace with this `state` folder, have not had.
 
@@ -98,4 +108,5 @@ def migrate(state: Path, claude_folders: Sequence[Path]) -> None:
         with contextlib.suppress(FileError, OSError), Lock(state / DONE):
             _move_limits_to_the_account(state, claude_folders[0])
             _list_earlier_sessions(state)
+            _move_dismissed_habits(state)
             (state / DONE).touch()

@@ -4,6 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.paths import stamp

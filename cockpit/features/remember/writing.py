@@ -1,4 +1,4 @@
-"""A old_note is written once, to its own file, and only if what every thread loads stays within its baseline."""
+"""A note is written once, to its own file, and only if the always-on notes stay within their baseline."""
 
 import os
 from collections.abc import Callable, Iterator

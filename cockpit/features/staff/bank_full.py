@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,15 @@ from cockpit.core.actions.bank import bank, work_to_bank
 from cockpit.core.sessions.bank_log import add_entry, insert_block
 from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.memory.destinations import NewMemory, edits_for
 from cockpit.features.memory.files import MemoryFiles
-from cockpit.features.memory.remember import remember
-from cockpit.features.staff.bank_plan import Matrix, Routing, Write
+from cockpit.features.remember.edits import NewNote
+from cockpit.features.remember.kinds import (
+    KINDS,
+    edits_for,
+    keep,
+    new_note,
+)
+from cockpit.features.staff.bank_plan import EXISTING_NOTE, Matrix, Routing, Write
 
 
 class FullBankPlan(msgspec.Struct):
@@ -66,13 +71,13 @@ def _add_section(title: str, text: str, on_top: bool, document: Document) -> Non
     lines, body = document.lines, markdown.contained(split_lines(text), 2) if text else []
     older = (h.line for h in markdown.headings(lines) if h.level == 2 and "unreleased" not in h.title.lower())
     place = next(older, len(lines)) if on_top else len(lines)
-    insert_block(document, place, [f"## {title}", *([""] if body else []), *body])
+    insert_block(document, place, [f"## {title}", "", *body] if body else [f"## {title}"])
 
 
 class BankChecklist:
     def __init__(self, survey: Survey, plan: FullBankPlan, matrix: Matrix) -> None:
         self._survey, self._plan, self._matrix = survey, plan, matrix
-        self._brain = MemoryFiles(survey.workspace)
+        self._memory = MemoryFiles(survey.workspace)
         self.steps: list[PlannedWrite] = []
         self.dropped: list[str] = []
         if plan.entry:
@@ -113,26 +118,43 @@ class BankChecklist:
     def _offer(self, write: Write) -> None:
         workspace, now = self._survey.workspace, self._survey.now
         title, text = phrases.clean(phrases.shorten(write.title, 120)), phrases.clean(write.text).strip()
-        day = str(local_day(now))
-        if write.destination not in ("fact", "pending"):
-            path, is_log = workspace.root / str(self._matrix.file_of(write)), write.destination == "changelog"
-            change = partial(_add_section, f"{day} {title}" if is_log else title, text, is_log)
-            diff = _diff(path, change)
-            self._add(
-                write.destination, path, write.why, diff, lambda _: edit_document(path, change, create=True)
-            )
+        if self._matrix.is_note_kind(write):
+            note = replace(new_note(write.destination, title, text, now), session=self._plan.session)
+            if note.kind == "rule":
+                note = replace(note, paths=tuple(write.paths or ()))
+            elif note.kind == "learning":
+                note = replace(note, source="inferred")
+            self._offer_note(write, note)
             return
-        kind = "project" if write.destination == "fact" else "task"
-        learning = NewMemory(kind, title, text or title * (kind != "task"), day, session=self._plan.session)
-        edits = edits_for(self._brain, learning)
-        diffs, index = [_diff(edit.path, edit.change) for edit in edits], len(self.steps) + 2
+        path = workspace.root / str(self._matrix.file_of(write))
+        if write.destination == EXISTING_NOTE and path in self._memory.entries:
+            self._offer_note(write, replace(new_note("project", title, text, now), into=str(path)))
+            return
+        is_log = write.destination == "changelog"
+        change = partial(_add_section, f"{local_day(now)} {title}" if is_log else title, text, is_log)
+        diff = _diff(path, change)
+        self._add(
+            write.destination, path, write.why, diff, lambda _: edit_document(path, change, create=True)
+        )
 
-        def store_it(ticks: Collection[int]) -> None:
-            remember(workspace, learning, now, index=index in ticks)
+    def _offer_note(self, write: Write, note: NewNote) -> None:
+        """A new note's line in the index is a step of its own, which follows the note's."""
+        edits, index_step = edits_for(self._memory, note), len(self.steps) + 2
+        if edits:
+            path = edits[0].path
+            diff = "\n".join(_diff(edit.path, edit.change) for edit in edits if not edit.is_pointer)
+        else:
+            path = KINDS[note.kind].home(self._memory)
+            diff = "\n".join(f"+{line}" for line in note.text.split("\n"))
 
-        self._add(write.destination, edits[0].path, write.why, diffs[0], store_it)
-        if edits[1:]:
-            self._add("index", edits[1].path, f"Lists the fact of {index - 1}.", diffs[1], None)
+        def keep_it(ticks: Collection[int]) -> None:
+            keep(self._survey.workspace, replace(note, is_listed=index_step in ticks))
+
+        self._add(write.destination, path, write.why, diff, keep_it)
+        for edit in edits:
+            if edit.is_pointer:
+                why = f"Lists the note of {index_step - 1}."
+                self._add("index", edit.path, why, _diff(edit.path, edit.change), None)
 
     def text(self) -> str:
         shown = self._survey.workspace.relative

@@ -12,20 +12,29 @@ from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases
 from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.remember.kinds import KINDS, OTHER_NAMES, kind_named
 from cockpit.features.staff.jury import LONGEST, Opinion, opinion_of
 
 FILES = {"claude-md": "CLAUDE.md", "sop": "sops/*.md reference/sop*.md", "changelog": "CHANGELOG.md"}
 MATRIX = {
     "progress": "",
-    "decision": "fact changelog",
-    "canonical-update": "fact claude-md",
+    "decision": "decision fact note changelog",
+    "canonical-update": "fact note rule claude-md",
     "sop-revision": "sop changelog",
-    "config-change": "fact claude-md changelog",
-    "feature-shipped": "changelog",
-    "finding": "fact",
+    "config-change": "fact note rule claude-md changelog",
+    "feature-shipped": "narrative changelog",
+    "finding": "fact reference note narrative learning",
+    "mistake": "pitfall rule",
+    "guidance": "feedback user note rule preference",
     "follow-up": "pending",
 }
-_BUILT_IN = {"fact": "a lasting fact, in a note of its own", "pending": "a task in the pending registry"}
+NOTE_KINDS = {name: kind_named(name).what for name in (*KINDS, *OTHER_NAMES)}
+"""Every kind of note is a destination. This says to the model what each is for."""
+NOTE_KINDS["rule"] += '. Give the patterns of those files as "paths": ["src/**"]'
+NOTE_KINDS["pitfall"] += ". Its text needs **Why:** and **How to apply:** lines, and may end with **Story:**"
+EXISTING_NOTE = "note"
+"""This destination adds to one of the memory's facts."""
 _CANDIDATES = 100
 _SYSTEM = f"""\
 The quotation is a bank entry: the saved state of a workstream. It goes into the session's own file anyway. \
@@ -42,6 +51,8 @@ class Write(Struct):
     text: str = ""
     path: str | None = None
     why: str = ""
+    paths: list[str] | None = None
+    """These patterns scope a rule."""
 
 
 class Routing(Struct):
@@ -60,21 +71,27 @@ class Matrix:
     def read(cls, workspace: Workspace) -> "Matrix":
         config = workspace.config
         files = {name: _files(workspace, text) for name, text in {**FILES, **config.bank_files}.items()}
-        known = _BUILT_IN.keys() | {name for name, paths in files.items() if paths}
+        facts = (path for path, entry in MemoryFiles(workspace).entries.items() if entry.layer == "fact")
+        files.setdefault(EXISTING_NOTE, [workspace.relative(path) for path in facts])
+        known = NOTE_KINDS.keys() | {name for name, paths in files.items() if paths}
         rows = {**MATRIX, **config.bank_matrix}.items()
         return cls(
             {name: [d for d in text.replace(",", " ").split() if d in known] for name, text in rows}, files
         )
 
     def objection(self, classes: list[str], write: Write) -> str:
-        """Why a proposed write may not be offered; empty if it may."""
+        """Return why a proposed write may not be offered, or nothing if it may."""
         if not any(write.destination in self.classes.get(name, ()) for name in classes):
             return "the matrix does not allow that destination for these classes"
         if not write.title.strip():
             return "it has no title"
-        if write.destination not in _BUILT_IN and self.file_of(write) is None:
+        if not self.is_note_kind(write) and self.file_of(write) is None:
             return f"{write.path} is not one of that destination's files"
         return ""
+
+    def is_note_kind(self, write: Write) -> bool:
+        """A destination that the config gives files to is those files, even if a kind has its name."""
+        return write.destination in NOTE_KINDS and not self.files.get(write.destination)
 
     def file_of(self, write: Write) -> str | None:
         paths = self.files.get(write.destination, [])
@@ -85,9 +102,10 @@ class Matrix:
         classes = [
             f"- {name}: {', '.join(allowed) or 'nothing more'}" for name, allowed in self.classes.items()
         ]
-        places = [f"- {name}: {words}" for name, words in _BUILT_IN.items()]
+        offered = {name for allowed in self.classes.values() for name in allowed}
+        places = [f"- {name}: {words}" for name, words in NOTE_KINDS.items() if name in offered]
         places += [
-            f"- {name}, with the files:\n{phrases.quotation(', '.join(p))}"
+            f"- {name}, with the files:\n{phrases.quotation(', '.join(p[:_CANDIDATES]))}"
             for name, p in self.files.items()
             if p
         ]

@@ -10,7 +10,7 @@ NOTE = "Postage is free over forty pounds"
 
 def test_without_a_kind_every_place_is_described_and_nothing_is_written(project):
     said = project.run("memory", "remember", NOTE, code=1).stderr
-    assert (said.count("Other projects will not see it"), said.count("Every project will see it")) == (5, 1)
+    assert (said.count("Other projects will not see it"), said.count("Every project will see it")) == (11, 1)
     assert list(project.root.iterdir()) == []
 
 
