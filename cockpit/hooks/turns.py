@@ -16,6 +16,7 @@ from cockpit.core.sessions.bindings import FORKS, bind
 from cockpit.core.sessions.caller import launched_for, sessions_of, sole_session
 from cockpit.core.sessions.expiry import expire_threads
 from cockpit.core.sessions.records import Session, session_id
+from cockpit.core.sessions.standing_cache import prepared_standing
 from cockpit.core.sessions.status_file import (
     edit_status,
     read_status,
@@ -142,6 +143,7 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
         _prepare_warning(event, survey, session)
     if session:
         publish_figures(survey, session)
+        prepared_standing(session, survey.sessions)
         if orders := new_orders(survey, session, event.thread):
             update_status(event.state, event.thread, {"notices": orders})
     if session and event.thread not in session.threads and not session.conflicted:

@@ -208,6 +208,24 @@ def test_cycle_banks_opens_a_fresh_thread_and_closes_the_old(project, lab):
     assert [(c["before"], c["after"]) for c in project.json("ledger")["cycles"]] == [(32_000, 32_000)]
 
 
+def test_what_stands_reaches_the_fork_the_fresh_thread_and_a_compacted_one(project, lab):
+    project.session(banks=[(ago(90), "Earlier.\n\n**User said**\n- Keep bids in pence.")])
+    app = open_app(lab)
+    lab.exchange(resume(lab, app)["pane"], "Some work")
+    shell = lab.open("PS1=$ ", "sh")
+    lab.press(shell, "cockpit cycle 32 --task 'Add the VAT column' --yes --close", "Enter")
+    lab.sees(shell, "Closed the old thread")
+    (fresh,) = lab.until(lambda: len(lab.threads()) == 1 and lab.threads(), "only the fresh thread")
+    lab.sees(fresh["pane"], "Understood")
+    assert any(re.search(r"\[\w{7}\] Keep bids in pence", seen) for seen in lab.api.conversations())
+    told = ("- Add the VAT column", "- Keep bids in pence.", "> - Check {")
+    assert [lab.api.conversations()[-1].count(line) for line in told] == [1, 1, 1]
+    lab.type(fresh["pane"], "/compact")
+    lab.until(lambda: project.status()["context"]["compacted"], "the compaction")
+    seen = lab.exchange(fresh["pane"], "After the compaction")
+    assert [seen.count(line) for line in told] == [1, 1, 1]
+
+
 def test_restore_brings_back_what_was_killed(project, lab):
     for number in ("25", "32", "47"):
         project.session(number)

@@ -50,6 +50,7 @@ ADDED = {
 }
 # Where the right answer in the demo is exit status 1, with the words that say why.
 REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply"), "CLAUDE_CODE_SESSION_ID")}
+REFUSALS |= dict.fromkeys(("standing correct", "standing retire"), "No line with the id")
 SAMPLES = {
     "N": "32",
     "DAY": "2099-01-01",

@@ -41,7 +41,8 @@ def test_no_id_or_key_means_two_things():
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}
     taken_over = {(a.id, everywhere[a.key]) for a in ACTIONS if a.page and a.key and a.key in everywhere}
     same_verb = {("retro-copy", "copy"), ("profile-edit", "edit"), ("profile-new", "new")}
-    assert taken_over == {("triage-defer", "snooze"), ("packet-send", "resume"), *same_verb}
+    other_verb = {("triage-defer", "snooze"), ("packet-send", "resume"), ("standing-add", "allow")}
+    assert taken_over == other_verb | same_verb
 
 
 async def test_fifteen_sessions_fit_80_by_24(shop):

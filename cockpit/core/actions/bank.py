@@ -18,6 +18,7 @@ from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.reader import read_session
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing import what_stands
+from cockpit.core.sessions.standing_cache import prepared_standing
 from cockpit.core.sessions.standing_edits import spelt_out
 from cockpit.core.sessions.status_line import prepare_lines
 from cockpit.core.sessions.status_log import log_bank
@@ -110,6 +111,7 @@ def bank(
         elif caller and not elsewhere:
             bind(workspace, caller, session.id, "bank", now)
         prepare_lines(survey, session.id)
+        prepared_standing(banked.session, survey.sessions)
 
     def record() -> None:
         Recorder(TimelineFolders(workspace), session.id, thread).bank(draft.summary, now)

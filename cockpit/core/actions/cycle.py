@@ -50,7 +50,7 @@ async def _hand_over(launcher: Launcher, number: str, purpose: Purpose, *, ask: 
     session = survey.session(number)
     text = await prompter.work(lambda: purpose.describe(survey, session))
     title = f"Give this to a fresh thread of {session.label}?"
-    if not await prompter.confirm(Confirmation(title, text, "start it", unasked=True)):
+    if not await prompter.confirm(Confirmation(title, text, "start it", unasked=True, is_long=True)):
         prompter.report(f"{session.label} is banked. Its task waits for the next resume.")
         raise Declined
 

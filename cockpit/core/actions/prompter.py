@@ -20,8 +20,8 @@ class Confirmation:
     """The answer when nobody can be asked. With None, the action cannot go on without a yes."""
     by_hand: str = ""
     """A command that the user could type into the thread instead."""
-    is_draft: bool = False
-    """Whether the text is a draft of files, which needs a wide dialog."""
+    is_long: bool = False
+    """Whether the text is a page to read, such as a draft of files, which needs a wide dialog."""
 
 
 @dataclass(eq=False)

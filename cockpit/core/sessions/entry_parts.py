@@ -10,6 +10,7 @@ from cockpit.base.files import markdown
 GOAL, INSTRUCTION, DECISION, FAILED, LOOP = "goal", "instruction", "decision", "failed", "loop"
 DONE, SETTLED, NEXT, FILES, DISPLACED, OTHER = "done", "settled", "next", "files", "displaced", "other"
 
+_CARRIED = (GOAL, INSTRUCTION, DECISION, FAILED, LOOP)
 _USERS = r"(?:(?:the )?users?(?: s)? |standing )"
 _LABELS = {
     GOAL: r"(?:session |current )?(?:goals?|objectives?|aim|purpose)",
@@ -231,11 +232,11 @@ def read_entry(body: str) -> ReadEntry:
     lines = unfenced(body.split("\n"))
     parts = parts_of(lines)
     action = next_part(lines, parts)
-    carried = [part for part in parts if part.kind in (GOAL, INSTRUCTION, DECISION, FAILED, LOOP)]
+    carried = [part for part in parts if part.kind in _CARRIED]
     items = tuple(
         (part.kind, index, text)
         for part in parts
-        if part in carried or part.kind in (DONE, SETTLED)
+        if part.kind in (*_CARRIED, DONE, SETTLED)
         for index, text in items_of(lines, part.start + 1, part.end, part.inline)
     )
 

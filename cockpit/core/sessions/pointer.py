@@ -1,11 +1,16 @@
-"""Whether a session's resume pointer is as new as its last bank."""
+"""What a session's latest banks did and did not bring up to date."""
 
 from cockpit.base.files.dates import local_day
 from cockpit.base.files.phrases import count
 from cockpit.core.sessions.entry_parts import read_entry
-from cockpit.core.sessions.records import Session
+from cockpit.core.sessions.records import BankEntry, Session
 
 _LOOKED_AT = 20
+
+
+def last_full_entry(session: Session) -> BankEntry | None:
+    """The last bank entry that is more than a note."""
+    return next((entry for entry in reversed(session.banks) if not read_entry(entry.body).is_note), None)
 
 
 def pointer_age(session: Session) -> str:

@@ -1,6 +1,7 @@
-"""Which of a session's lines and bank entries have most to do with a task."""
+"""Which of a session's lines and bank entries matter most: those close to a task, and the user's rules."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from cockpit.core.sessions.records import BankEntry
@@ -8,6 +9,20 @@ from cockpit.core.sessions.records import BankEntry
 _CLOSE = 0.6
 """An entry is close if it scores this much of what the best one does."""
 _MOST_ENTRIES = 2
+_RULE = (
+    r"(?i)\b(?:don['’]?t|do not|never|always|must|should(?:n['’]?t)?|instead|only|keep|prefer|avoid"
+    r"|no need)\b|不要|不能|必须|务必|一定|不用|ないで|必ず"
+)
+_REQUEST = r"(?i)\b(?:make sure|i want|i['’]?d like|let['’]?s|please|stop)\b|请|ください"
+
+
+def sounds_like_a_rule(text: str) -> bool:
+    """Whether it is worded as something that lasts, such as "never push", and not as one job to do."""
+    return bool(re.search(_RULE, text))
+
+
+def sounds_like_a_wish(text: str) -> bool:
+    return sounds_like_a_rule(text) or bool(re.search(_REQUEST, text))
 
 
 def relevance(texts: Sequence[str], about: str) -> list[float]:

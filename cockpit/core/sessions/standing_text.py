@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from cockpit.base.files import phrases
 from cockpit.core.sessions.entry_parts import DECISION, FAILED, GOAL, INSTRUCTION, LOOP
+from cockpit.core.sessions.pointer import last_full_entry
 from cockpit.core.sessions.records import Session
-from cockpit.core.sessions.relevance import closest_entries, relevance
+from cockpit.core.sessions.relevance import closest_entries, relevance, sounds_like_a_rule
 from cockpit.core.sessions.standing import KINDS, StandingLine, what_stands
 from cockpit.core.sessions.standing_section import NOTE, TASK
 
@@ -17,7 +18,7 @@ Chosen = list[tuple[StandingLine, str]]
 _TITLES = {
     TASK: "The user's task for this thread:",
     GOAL: "The goal:",
-    INSTRUCTION: "The user's standing instructions. They still hold, so follow them; a later one wins:",
+    INSTRUCTION: "The user's standing instructions. Follow them wherever they apply; a later one wins:",
     LOOP: "Open loops:",
     DECISION: "Decisions that hold:",
     FAILED: "Tried, and failed:",
@@ -65,7 +66,7 @@ def choose(
 
     The task and the goal come first. The user's own lines, the last bank's and those of the banks closest
     to `about` each get a share. Then come the other loops, shortened if need be, the other instructions,
-    and the rest.
+    with rules before requests, and the rest.
     """
     packing = _Packing(room - _FRAME, _MARKS + (_ID if with_ids else 0))
     newest = [line for kind in KINDS for line in reversed(lines) if line.kind == kind]
@@ -83,28 +84,34 @@ def choose(
         for line in own
         if session.banks[line.bank - 1] is entry
     ]
-    last = max(((line.when.ts if line.when else 0, line.bank) for line in lines if line.bank), default=None)
-    latest = [line for line in newest if (line.when.ts if line.when else 0, line.bank) == last]
+    last = last_full_entry(session)
+    latest = [line for line in own if session.banks[line.bank - 1] is last]
+    has_task = about != session.pointer
     loops, wishes = ([line for line in ranked if line.kind == kind] for kind in (LOOP, INSTRUCTION))
 
     packing.take([line for line in newest if line.kind == TASK])
     packing.take([line for line in newest if line.kind == GOAL], 0.2)
     packing.take([line for line in newest if not line.bank and line.kind != NOTE], 0.4)
     packing.take(latest, 0.5)
-    packing.take(closest, 0.35)
+    packing.take(closest, 0.35 if has_task else 0.1)
     spare = max(packing.room - packing.cost(wishes), packing.room * 0.5)
     length = next((n for n in _LOOP_LENGTHS if packing.cost(loops, n) <= spare), _LOOP_LENGTHS[-1])
     packing.take(loops, max(0.75, spare / max(1, packing.room)), length)
-    packing.take(wishes)
+    packing.take(sorted(wishes, key=lambda line: not sounds_like_a_rule(line.text)))
     packing.take([line for line in ranked if line.kind == NOTE], 0.3)
     packing.take(ranked)
     return list(packing.chosen.values())
 
 
 def first_of(chosen: Chosen, room: int) -> Chosen:
-    """As many of the first lines as fit in a smaller room."""
-    sizes = itertools.accumulate(len(text) + _MARKS * (1 + text.count("\n")) for _, text in chosen)
-    return [pair for pair, size in zip(chosen, sizes, strict=True) if size <= room - _FRAME]
+    """The first lines of each kind, as many as fit in a smaller room. Instructions and loops get the most."""
+    counts, turns = Counter[str](), {}
+    for line, _ in chosen:
+        turns[line.id] = counts[line.kind] * (1 if line.kind in (INSTRUCTION, LOOP) else 4)
+        counts[line.kind] += 1
+    ordered = sorted(chosen, key=lambda pair: turns[pair[0].id])
+    sizes = itertools.accumulate(len(text) + _MARKS * (1 + text.count("\n")) for _, text in ordered)
+    return [pair for pair, size in zip(ordered, sizes, strict=True) if size <= room - _FRAME]
 
 
 def _left_out(session: Session, lines: Sequence[StandingLine], texts: dict[str, str]) -> Iterator[str]:

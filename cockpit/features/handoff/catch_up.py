@@ -8,7 +8,7 @@ from cockpit.base.files import phrases
 from cockpit.core.sessions.bindings import bind
 from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.header_edits import register_thread
-from cockpit.core.sessions.pointer import pointer_age
+from cockpit.core.sessions.pointer import last_full_entry, pointer_age
 from cockpit.core.sessions.records import BankEntry, Session
 from cockpit.core.sessions.relevance import closest_entries
 from cockpit.core.sessions.standing import StandingLine, what_stands
@@ -76,8 +76,7 @@ class CatchUp(Struct, frozen=True):
     @property
     def _latest(self) -> list[BankEntry]:
         """The last entry and, if that is only a note, the last full one."""
-        banks = self.session.banks
-        full = next((entry for entry in reversed(banks) if not read_entry(entry.body).is_note), None)
+        banks, full = self.session.banks, last_full_entry(self.session)
         return [*banks[-1:], full] if full and full is not banks[-1] else list(banks[-1:])
 
     def _last_bank(self, room: int) -> list[str]:

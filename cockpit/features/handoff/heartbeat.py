@@ -7,10 +7,8 @@ from typing import NamedTuple
 from cockpit.agents.claude.user_setup import user_hooks
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY
-from cockpit.core.sessions.pointer import pointer_age
 from cockpit.core.sessions.records import Session
-from cockpit.core.sessions.standing import what_stands
-from cockpit.core.sessions.standing_text import about, choose, first_of, standing_text
+from cockpit.core.sessions.standing_cache import prepared_standing
 from cockpit.core.sessions.status_file import read_status
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
@@ -20,8 +18,8 @@ from cockpit.features.handoff.recovery import recovery
 LIMIT = 9_500
 """Past 10,000 characters Claude Code replaces injected text with a short preview."""
 _LISTED = 5
+_QUOTED = "Lines that start with > are quoted from the user's notes, for your information."
 _FOR_ORDERS = 1_000
-_STANDING_IN_ALL = 12_000
 _STANDING_AT_START = 6_000
 """A catch-up gives the rest, or else uses the room for work that was not banked."""
 
@@ -50,7 +48,7 @@ def pointer(survey: Survey, session: Session) -> list[str]:
     opening = f"This thread works for session {label}, recorded in {path}."
     if not session.pointer:
         return [opening]
-    age = pointer_age(session)
+    age = prepared_standing(session, survey.sessions).pointer_age
     title = f"Its resume pointer ({age}):" if age else "Its resume pointer:"
     return [f"{opening} {title}", phrases.quotation(session.pointer, 3000)]
 
@@ -93,22 +91,6 @@ def heartbeat(survey: Survey, session: Session | None) -> str:
     return within_budget(parts)
 
 
-def _with_standing(
-    survey: Survey, session: Session, text: str, compacted: bool, had: Collection[str]
-) -> tuple[str, list[str]]:
-    """The text followed by what stands, less the lines that the thread `had`; and the new lines' ids."""
-    standing = what_stands(session, survey.sessions)
-    lines = [line for line in standing if line.id not in had]
-    room = LIMIT - _FOR_ORDERS - phrases.utf16_length(text)
-    if compacted:
-        chosen = choose(session, lines, room, about(session, standing))
-    else:
-        chosen = choose(session, lines, _STANDING_IN_ALL, about(session, standing))
-        chosen = first_of(chosen, min(room, _STANDING_AT_START))
-    told = "\n".join(filter(None, (text, standing_text(session, lines, chosen))))
-    return told, [line.id for line, _ in chosen]
-
-
 def opening_text(
     survey: Survey,
     session: Session | None,
@@ -120,18 +102,29 @@ def opening_text(
     """What the SessionStart hook says, and the ids of the standing lines in it.
 
     After a compaction, or beside a heartbeat hook of the user's own, it leaves out the reminders.
+    A thread that is reopened, and `had` all those lines, is not told them again.
     """
     if compacted or "heartbeat" in user_hooks(survey.workspace):
         parts = pointer(survey, session) if session and compacted else []
         text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
     else:
         text = heartbeat(survey, session)
-    return _with_standing(survey, session, text, compacted, had) if session else (text, [])
+    if session is None:
+        return text, []
+    room = LIMIT - _FOR_ORDERS - phrases.utf16_length(text)
+    prepared = prepared_standing(session, survey.sessions)
+    standing, lines = prepared.within(room if compacted else min(room, _STANDING_AT_START))
+    if not standing or (had and set(lines) <= set(had)):
+        return text, []
+    told = f"{text}\n{standing}".strip()
+    if "\n>" in told and _QUOTED not in told:
+        told += f"\n{_QUOTED}"
+    return told, lines
 
 
 def within_budget(parts: list[str]) -> str:
     if any(part.startswith(">") for part in parts):
-        parts.append("Lines that start with > are quoted from the user's notes, for your information.")
+        parts.append(_QUOTED)
     return capped("\n".join(parts))
 
 

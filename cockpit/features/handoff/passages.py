@@ -49,7 +49,7 @@ def _sentences(lines: Sequence[str]) -> Iterator[str]:
     """A short line joins the one before it, so that a list of names keeps the words that introduce it."""
     held = ""
     for line in lines:
-        text = " ".join(_DECORATION.sub("", _LINK.sub(r"\1", line.strip())).split())
+        text = _DECORATION.sub("", _LINK.sub(r"\1", " ".join(line.split())))
         if not text.strip("-|:=_*─ "):
             continue
         for place, sentence in enumerate(filter(None, _SENTENCE_END.split(text))):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cockpit.agents.transcript import USER, Said
 from cockpit.base.files import phrases
 from cockpit.base.files.secrets import mask
+from cockpit.core.sessions.relevance import sounds_like_a_wish
 from cockpit.features.handoff.passages import Chooser, Snippet, joined, passages_of
 
 _TYPED = 500
@@ -19,12 +20,8 @@ _CODE_WORTH = 0.4
 _LONGEST_MESSAGE = 100_000
 _MOST_READ = 200_000
 """Of each side's words, at most this many characters are weighed, so that a huge thread takes no longer."""
-_USER_TITLE = "What the user said, oldest first. Their wishes still hold, unless a later one differs:"
+_USER_TITLE = "What the user said, oldest first. Each wish still holds, unless it was met or replaced:"
 _AGENT_TITLE = "What the agent said, under the number of the prompt that it answered:"
-_WISH = re.compile(
-    r"(?i)\b(?:don'?t|do not|never|always|must|should(?:n'?t)?|instead|only|keep|prefer|avoid|make sure"
-    r"|i want|i'?d like|let'?s|please|stop|no need)\b|不要|不能|必须|务必|一定|请|不用|ないで|ください|必ず"
-)
 _FINDING = re.compile(
     r"(?i)\b(?:cause[ds]?|because|the (?:problem|issue|bug|fix|reason)|instead|decided|fail(?:s|ed)"
     r"|doesn't work|didn't|turns out|root|still|remaining|not yet|fixed|created|moved|removed|closed)\b"
@@ -91,7 +88,7 @@ def _prompts(said: Sequence[Said], indexes: Sequence[int]) -> tuple[list[Snippet
             passages = passages_of(index, text)
         is_first_or_last = index in indexes[:2]
         for passage in passages:
-            is_wish = not passage.is_code and bool(_WISH.search(passage.text))
+            is_wish = not passage.is_code and sounds_like_a_wish(passage.text)
             is_end = passage in (passages[0], passages[-1]) and not passage.is_code
             if is_end or is_wish:
                 passage.worth = (4 if is_wish else 1) * (2 if is_end else 1)

@@ -10,8 +10,8 @@ from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso, minute
 from cockpit.base.files.secrets import mask
-from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.places import Places
+from cockpit.core.sessions.pointer import last_full_entry
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import Unbanked, housekeeping_commands
@@ -45,7 +45,7 @@ def said_markdown(said: list[Said], limit: int = 700) -> str:
 
 def _told_until(session: Session, unbanked: Unbanked) -> float:
     """The time up to which the bank log tells the work. A note tells next to none of it."""
-    full = next((entry for entry in reversed(session.banks) if not read_entry(entry.body).is_note), None)
+    full = last_full_entry(session)
     if full is session.last_bank:
         return unbanked.since
     return min(unbanked.since, full.when.ts - _FORK_LAG) if full and full.when else 0

@@ -29,7 +29,7 @@ class DialogPrompter:
         if question.by_hand:
             text += f"\n\nOr type this in the thread itself: {question.by_hand}"
             keys.append(("c", "copy the command"))
-        answer = await self.app.push_screen_wait(Notice(question.title, text, keys, wide=question.is_draft))
+        answer = await self.app.push_screen_wait(Notice(question.title, text, keys, wide=question.is_long))
         if answer == "c":
             await copy(self.app, question.by_hand)
         return answer == "y"

@@ -298,7 +298,7 @@ class Home(WithAnswers):
         if session := self._standing_of:
             self._standing.show(self.cockpit, session)
             read = self._standing.writer(session, has_focus=self.detail.has_focus)
-            self.detail.steer = self._step_standing if self.detail.has_focus else None
+            self.detail.steer = self._step_standing
         self.detail.caption(
             row.label, "esc back · ← → tabs" if zoomed else f"{self.cockpit.keys['view']} view · ← → tabs"
         )

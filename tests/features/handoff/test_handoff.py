@@ -41,6 +41,14 @@ def test_a_line_is_given_once_at_the_start_and_again_after_a_compaction(project)
     assert "Wish0" in project.run("catch-up", "32").stdout
 
 
+def test_a_retired_line_comes_back_by_no_other_way(project):
+    project.session(banks=[(ago(60), entry(1) + " Switch on the UK ad group."), (ago(50), entry(2))])
+    assert "Wish1" in "".join(given(project))
+    lines = project.json("standing", "list", "32", "1")["lines"]
+    project.run("standing", "retire", "32", *(line["id"] for line in lines))
+    assert not re.search("Wish1|Loop1|Choice1", "".join(given(project)))
+
+
 def test_at_sixty_banks_wishes_and_loops_come_first_and_the_rest_is_counted(project):
     project.session(banks=[(ago(90 - n), entry(n)) for n in range(60)])
     hook, catch_up = given(project)

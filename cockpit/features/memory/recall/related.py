@@ -11,7 +11,10 @@ _BUDGET = 600
 
 
 def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
-    """Leaves out what the thread has anyway: the always-on tier, and whatever only repeats the pointer."""
+    """Leaves out what the thread has anyway: the always-on tier, and whatever only repeats the pointer.
+
+    It leaves out the session's own file too, whose old entries hold lines that have since been settled.
+    """
     query = session.pointer or session.last_touch
     if not query:
         return []
@@ -23,13 +26,12 @@ def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
         # A resume must not fail for the sake of a cache.
         return []
     always = {loaded.path for loaded in recall.brain.loading.always}
-    last = (session.path, session.last_bank.line if session.last_bank else 0)
     fresh = [
         hit
         for hit in hits
         if hit.path not in always
         and not hit.is_retired
-        and (hit.path, hit.passage.anchor) != last
+        and hit.path != session.path
         and not (hit.passage.kind == "digest" and query in hit.passage.text)
     ]
     return tiered(recall.brain, fresh[:_HITS], _BUDGET)
