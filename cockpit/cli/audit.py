@@ -1,4 +1,4 @@
-"""The audit, and what its findings can be turned into."""
+"""These commands run the audit, and turn its findings into skills, scripts and pitfalls."""
 
 import sys
 
@@ -9,8 +9,8 @@ from cockpit.cli.common import Group, confirm, json_option, report, say, workspa
 from cockpit.core.actions import findings
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit import report as auditing
-from cockpit.features.audit.dream_review import dream_review
 from cockpit.features.audit.remedies import draft_for
+from cockpit.features.audit.report import model_review
 
 
 @click.group("audit", cls=Group, invoke_without_command=True)
@@ -23,7 +23,7 @@ def audit(context: click.Context, review: bool, everything: bool, as_json: bool)
     if context.invoked_subcommand is None:
         found = workspace()
         done = auditing.audit(Survey(found), dismissed_too=everything)
-        written = dream_review(Caller(found, "audit"), done) if review else None
+        written = model_review(Caller(found, "audit"), done) if review else None
         report(as_json, done.as_json() | {"review": written}, written or done.text())
 
 

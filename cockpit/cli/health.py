@@ -1,4 +1,4 @@
-"""`cockpit health`."""
+"""This command runs a project's health checks, and shows their score."""
 
 import shutil
 import signal
@@ -16,7 +16,7 @@ from cockpit.base.files.dates import iso, minute
 from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.timeline.scores import Score, add_score, label, read_scores
+from cockpit.core.timeline.scores import Score, label, read_scores
 from cockpit.features.health.check import CheckResult, HealthCheck
 from cockpit.features.health.checkup import Checkup, Progress, check_up
 from cockpit.features.health.stack import read_stack, runnable_stack
@@ -74,17 +74,21 @@ def _history_json(scores: Sequence[Score]) -> list[dict[str, Any]]:
     ]
 
 
-def _scores(shelf: TimelineFolders) -> list[Score]:
-    scores, problems = read_scores(shelf)
+def _scores(folders: TimelineFolders) -> list[Score]:
+    scores, problems = read_scores(folders)
     for problem in problems:
-        warn(shelf.workspace.describe(problem))
+        warn(folders.workspace.describe(problem))
     return scores
 
 
 def _summary(scores: Sequence[Score], results: Sequence[CheckResult] = ()) -> list[str]:
-    lines = ["", f"Health: {scores[-1].score:.1f}/10", *([f"Trend: {trend(scores)}"] if scores[1:] else [])]
+    lines = ["", f"Health: {scores[-1].score:.1f}/10"]
+    if len(scores) > 1:
+        lines.append(f"Trend: {trend(scores)}")
+    if scores[-1].fixes:
+        lines += ["", "Fix first"]
     for number, (category, advice) in enumerate(fixes(scores[-1]), 1):
-        lines += [*(["", "Fix first"] if number == 1 else []), f"{number}. {category}, {advice}"]
+        lines.append(f"{number}. {category}, {advice}")
         lines += [f"     {line}" for r in results if r.check.category == category for line in r.examples]
     return lines
 
@@ -103,9 +107,10 @@ def _report(checkup: Checkup, scores: list[Score], as_json: bool) -> None:
         "fixes": [asdict(fix) for fix in score.fixes] if score else [],
         "history": _history_json(scores[-TREND:]),
     }
-    report(
-        as_json, data, "\n".join([table(rows, [1]), *(_summary(scores, checkup.results) if score else [])])
-    )
+    lines = [table(rows, [1])]
+    if score:
+        lines += _summary(scores, checkup.results)
+    report(as_json, data, "\n".join(lines))
 
 
 def _show_history(scores: list[Score], as_json: bool) -> None:
@@ -129,9 +134,9 @@ def health(least: float | None, timeout: int | None, history: bool, only_print: 
     if least is not None and (history or only_print):
         raise click.UsageError("--min judges a fresh run, so it does not go with --history or --print.")
     found = workspace()
-    shelf = TimelineFolders(found)
+    folders = TimelineFolders(found)
     if history:
-        _show_history(_scores(shelf), as_json)
+        _show_history(_scores(folders), as_json)
         return
     if only_print:
         checks = read_stack(found)
@@ -140,15 +145,13 @@ def health(least: float | None, timeout: int | None, history: bool, only_print: 
         return
     checks = runnable_stack(found)
     limit = found.config.health_timeout if timeout is None else timeout
+    earlier = _scores(folders)
     with _ending_checks_on_signals():
-        checkup = check_up(shelf, checks, limit, _progress(len(checks)))
-    scores, score = _scores(shelf), checkup.score
-    if score:
-        try:
-            add_score(shelf, score, checkup.seconds)
-        except CockpitError as error:
-            warn(f"The score was not kept: {error}")
-    _report(checkup, [*scores, score] if score else scores, as_json)
+        checkup = check_up(folders, checks, limit, _progress(len(checks)))
+    score = checkup.score
+    if checkup.warning:
+        warn(checkup.warning)
+    _report(checkup, [*earlier, score] if score else earlier, as_json)
     if score is None:
         raise CockpitError("Every check was skipped, so there is no score.")
     if least is not None and not score.score >= least:

@@ -1,4 +1,4 @@
-"""Listing, searching and adding learnings."""
+"""These commands list, search and add learnings."""
 
 import time
 from typing import Any

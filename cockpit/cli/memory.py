@@ -1,4 +1,4 @@
-"""`cockpit memory …`."""
+"""These commands check, measure and add to the memory."""
 
 import sys
 import time

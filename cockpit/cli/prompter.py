@@ -31,8 +31,9 @@ class TerminalPrompter:
         except StopIteration as end:
             return cast("T", end.value)
         except CockpitError:
-            for message in self.said if self._as_json else ():
-                warn(message)
+            if self._as_json:
+                for message in self.said:
+                    warn(message)
             raise
         raise RuntimeError("An action waited for something other than its prompter.")
 

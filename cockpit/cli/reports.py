@@ -79,8 +79,7 @@ def brief(ranked: bool, as_json: bool) -> None:
 @json_option
 def board(as_json: bool) -> None:
     """Print the board and the brief in 40 columns, for a phone."""
-    from cockpit.features.brief.daily import read_brief
-    from cockpit.features.brief.narrow import narrow_board
+    from cockpit.features.brief.daily import narrow_board, read_brief
 
     read = read_brief(workspace(quiet=True), sitting=True)
     text = narrow_board(read.board, read.parts)

@@ -1,4 +1,4 @@
-"""The supervisor's commands."""
+"""These commands list, follow and dismiss findings, and make the supervisor's changes."""
 
 import shlex
 

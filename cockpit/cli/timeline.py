@@ -57,7 +57,7 @@ def timeline(
     for problem in chronicle.problems:
         warn(found.describe(problem))
     if as_json:
-        folders = [found.relative(folder) for folder in chronicle.shelf.folders]
+        folders = [found.relative(folder) for folder in chronicle.folders.folders]
         entries = [_entry_json(found, entry) for entry in shown]
         report(True, {"entries": entries, "total": len(chosen), "folders": folders}, "")
         return
@@ -68,6 +68,6 @@ def timeline(
     text = table([["Time", "Session", "Branch", "What", "Outcome", ""], *rows])
     more = f"\n{len(chosen) - len(shown)} older; --limit 0 lists all." if len(chosen) > len(shown) else ""
     empty = (
-        "Nothing matches." if everything else f"Nothing has happened yet. Looked in {chronicle.shelf.home}"
+        "Nothing matches." if everything else f"Nothing has happened yet. Looked in {chronicle.folders.home}"
     )
     report(False, None, text + more if shown else empty)

@@ -1,4 +1,4 @@
-"""`cockpit tool-map`."""
+"""This command lists the tools that are set up, and their drift from the tool map."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""What each button does. Each runs in a thread of its own, and returns what to tell the user."""
+"""Each button runs in a thread of its own, and returns what to tell the user."""
 
 import asyncio
 import time
@@ -53,21 +53,22 @@ class _Prompter:
         raise CockpitError("That needs the app or the command line.")
 
     def report(self, message: str, tone: Tone = "done") -> None:
-        self.said += [message] * (tone != "progress")
+        if tone != "progress":
+            self.said.append(message)
 
     async def work(self, job: Callable[[], T]) -> T:
         return job()
 
 
 def _outcome(replied: Replied) -> str:
-    """Without the word on the clipboard, which is not the phone's."""
+    """Word a reply's outcome without mentioning the clipboard, which is not the phone's."""
     if replied.state == "undelivered":
         raise CockpitError(f"Not delivered: {replied.reply.why}.")
     return replied.message
 
 
 class Press:
-    """One press of a button. A form names only what the board lists, and says how it looked there."""
+    """This is one press of a button. A form names only what the board lists, and says how it looked there."""
 
     def __init__(self, boards: Boards, form: QueryParams, *, demo: bool) -> None:
         self._boards, self._form, self._demo = boards, form, demo
@@ -113,7 +114,8 @@ class Press:
             choices.append(tuple((picked if question.several else picked[:1]) + own))
         if verb == "choose" and not all(choices):
             raise CockpitError("Answer each question first.")
-        given = Answer(verb, self._text("message") * (verb == "deny"), tuple(choices) * (verb == "choose"))
+        message = self._text("message") if verb == "deny" else ""
+        given = Answer(verb, message, tuple(choices) if verb == "choose" else ())
         return answering.answer(self._workspace, request, given, _HERE)[0]
 
     def reply(self) -> str:
@@ -150,8 +152,9 @@ class Press:
             else CardAnswer(note=note)
         )
         save_answer(self._workspace, item, answer)
-        is_late = card.delivered and answer.state != "confirmed"
-        return f"Session {item.session} had already been told. Tell it that you changed your mind." * is_late
+        if card.delivered and answer.state != "confirmed":
+            return f"Session {item.session} had already been told. Tell it that you changed your mind."
+        return ""
 
     def item(self) -> str:
         verb, item, now = self._verb_among("close", "keep", "defer"), self._item(), time.time()

@@ -1,4 +1,4 @@
-"""What each page shows. These run in a thread, and change nothing."""
+"""Each method here reads what one page shows. They run in a thread, and change nothing."""
 
 import itertools
 import threading
@@ -8,7 +8,7 @@ from typing import Any
 
 from cockpit.base.files.dates import DAY, days_back
 from cockpit.base.files.errors import CockpitError
-from cockpit.core.board.records import BoardRow
+from cockpit.core.board.records import NEEDS, NEEDS_YOU, WORKING, BoardRow
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.packet import build_packet
@@ -19,34 +19,21 @@ from cockpit.features.findings import read_findings
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hits import typed_filters
 from cockpit.features.memory.recall.tiers import tiered
-from cockpit.features.usage.fanout import fanout_json
+from cockpit.features.usage.fanout import read_tallies
 from cockpit.features.usage.tokens import read_usage
 from cockpit.web.boards import Boards
 
 Values = dict[str, Any]
 Query = Mapping[str, str]
 _LINES, _ITEMS, _BANKS, _DAYS = 1500, 100, 20, 14
-_COLUMNS = ("Needs you", "Working", "Idle", "Closed")
-
-
-def _column(row: BoardRow) -> str:
-    if row.requests or row.asks or row.state.live == "needs-you":
-        return "Needs you"
-    return (
-        "Working"
-        if row.fork or row.state.live == "working"
-        else "Closed"
-        if row.state.live == "closed"
-        else "Idle"
-    )
 
 
 def waiting(boards: Boards) -> list[BoardRow]:
-    return [row for row in boards.whole.rows if _column(row) == "Needs you"]
+    return [row for row in boards.whole.rows if row.need == NEEDS_YOU]
 
 
 def _bars(values: Mapping[date, int]) -> list[tuple[date, int, float]]:
-    """Each with its share of the highest."""
+    """Return each day and value with its share of the highest."""
     return [(day, value, value / (max(values.values()) or 1)) for day, value in values.items()]
 
 
@@ -76,12 +63,12 @@ class Pages:
             "requests": requests,
             "questions": [row for row in asking if not row.requests],
             "finished": [row for row in rows if row.unread and not row.asks],
-            "working": sum(_column(row) == "Working" for row in rows),
+            "working": sum(row.need == WORKING for row in rows),
         }
 
     def sessions(self, _: Query) -> Values:
         rows = [row for row in self._boards.whole.rows if row.process or not row.ended]
-        return {"columns": {name: [row for row in rows if _column(row) == name] for name in _COLUMNS}}
+        return {"columns": {name: [row for row in rows if row.need == name] for name in NEEDS}}
 
     def session(self, query: Query) -> Values:
         name = query.get("in", "")
@@ -122,11 +109,9 @@ class Pages:
                 )
                 used, log = read_usage(survey, everywhere=False).by_day(), fanout_log(survey.workspace)
                 log.refresh()
-                sessions = fanout_json(survey, log.records, _DAYS)["sessions"]
+                tallies = read_tallies(survey, log.records, _DAYS)
             tokens = {day: used[day].total if day in used else 0 for day in days}
-            started = {
-                day: sum(one["days"][at]["dispatches"] for one in sessions) for at, day in enumerate(days)
-            }
+            started = {day: sum(tally.starts[day] for tally in tallies) for day in days}
             briefs.append(
                 (name, board, parts, {"Tokens": _bars(tokens), "Subagents started": _bars(started)})
             )
@@ -142,7 +127,9 @@ class Pages:
     def search(self, query: Query) -> Values:
         typed = query.get("q", "")[:500].strip()
         values: Values = {"typed": typed, "results": [], "why_not": ""}
-        for name, workspace in self._boards.workspaces.items() if typed else ():
+        if not typed:
+            return values
+        for name, workspace in self._boards.workspaces.items():
             with self._one_at_a_time:
                 engine = self._engines[name] = self._engines.get(name) or Recall(workspace)
                 engine.refresh()

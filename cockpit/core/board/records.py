@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from cockpit.core.triage.inbox import Proposal
 
 EXPIRY_NOTICE = 5 * DAY
+NEEDS = NEEDS_YOU, WORKING, IDLE, CLOSED = "Needs you", "Working", "Idle", "Closed"
 
 
 class ThreadLine(Struct, frozen=True):
@@ -88,6 +89,15 @@ class BoardRow(Struct, frozen=True):
     def asks(self) -> bool:
         """A question counts as waiting only while its thread is open."""
         return bool(self.question) and self.state.live == "idle"
+
+    @property
+    def need(self) -> str:
+        """The row's group on a board, which is one of `NEEDS`."""
+        if self.requests or self.asks or self.state.live == "needs-you":
+            return NEEDS_YOU
+        if self.fork or self.state.live == "working":
+            return WORKING
+        return CLOSED if self.state.live == "closed" else IDLE
 
     @property
     def id(self) -> str:

@@ -1,13 +1,17 @@
 """The audit compares the habits of the last 30 days with those of the 30 before."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from cockpit.agents.llm.caller import Caller
+from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import DAY, short
+from cockpit.base.files.phrases import quotation
 from cockpit.base.files.secrets import mask
 from cockpit.core.actions.findings import Finding, are_alike, undismissed
 from cockpit.core.sessions.survey import Survey
@@ -133,3 +137,19 @@ def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
 def findings(survey: Survey, everything: bool) -> list[Finding]:
     """No habit is a risk for today."""
     return audit(survey, dismissed_too=True).findings if everything else []
+
+
+_SYSTEM = f"""\
+The quotation is an audit of how someone worked with coding agents for 30 days, with the counts of \
+the 30 before. Write a short review in markdown. First give a table of patterns, each with its severity \
+(growing, steady or fading) and its evidence, citing findings by id. Then give the one change that would \
+help most, and last, what has got better and is worth keeping. Claim nothing that the audit does not show. \
+{QUOTATION}"""
+
+
+def model_review(caller: Caller, done: Audit) -> str:
+    if not done.trend:
+        return "There is nothing to review, so no model was asked."
+    data = done.as_json()
+    material = json.dumps(data | {"findings": data["findings"][:30]}, ensure_ascii=False, indent=1)
+    return caller.call("judge", Request(_SYSTEM, (quotation(material, 60_000),))).text

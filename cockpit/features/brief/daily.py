@@ -1,6 +1,7 @@
 """The daily brief ranks the board into five questions, with no model involved."""
 
 import contextlib
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -18,6 +19,7 @@ from cockpit.core.actions.findings import Finding
 from cockpit.core.board.advice import advice
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
 from cockpit.core.triage.records import AgedItem
 from cockpit.features.findings import read_findings
 
@@ -202,3 +204,28 @@ def brief_json(board: Board, since: float, parts: list[BriefPart]) -> dict[str, 
         }
 
     return {"since": iso(since), **{part.id: [line_json(line) for line in part.lines] for part in parts}}
+
+
+WIDTH = 40
+_LINES = 3
+
+
+def narrow_board(board: Board, brief: list[BriefPart]) -> str:
+    lines = [f"{'#':>3} {'Session':<16} {'State':<11} Context"]
+    for row in board.rows:
+        if not row.ended and (row.session or row.process):
+            context = SHORT_WORDS.get(percent_words(row), percent_words(row))
+            state = " ".join(state_words(row))
+            lines.append(f"{row.id or '–':>3} {phrases.fit(row.name, 16)} {state:<11} {context:>7}")
+            if row.unbanked:
+                lines.append(f"    Unbanked {unbanked_amount(row)}")
+    for part in brief:
+        if part.lines:
+            lines += ["", part.title]
+        for line in part.lines[:_LINES]:
+            text = phrases.shorten(f"{line.session} {line.text}", 110)
+            width = WIDTH if phrases.cells(text) == len(text) else WIDTH // 2
+            lines += textwrap.wrap(text, width, initial_indent="- ", subsequent_indent="  ")
+        if len(part.lines) > _LINES:
+            lines.append(f"- and {len(part.lines) - _LINES} more")
+    return "\n".join(phrases.fit(line, WIDTH).rstrip() for line in lines)

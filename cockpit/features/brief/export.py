@@ -1,4 +1,4 @@
-"""Four JSON files for outside dashboards."""
+"""The export writes four JSON files for outside dashboards."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""One command of the health stack, and what came of it."""
+"""A health check is one command, and its result is what came of running it."""
 
 import shlex
 import subprocess
@@ -10,9 +10,9 @@ from dataclasses import dataclass
 class HealthCheck:
     category: str
     command: str | tuple[str, ...]
-    """A shell line that somebody wrote, or the arguments of a tool that Cockpit chose."""
+    """The command is a shell line that somebody wrote, or the arguments of a tool that Cockpit chose."""
     origin: str
-    """ "config", "detected", or the file that holds the command."""
+    """The origin is "config", "detected", or the file that holds the command."""
 
     @property
     def line(self) -> str:
@@ -30,10 +30,10 @@ class HealthCheck:
 class CheckResult:
     check: HealthCheck
     status: str
-    """ "clean", "findings", "skipped", "crashed" or "timeout"."""
+    """The status is "clean", "findings", "skipped", "crashed" or "timeout"."""
     detail: str
     findings: int | None = None
-    """Errors, warnings or failed tests. None when the tool gave only its exit status."""
+    """This counts errors, warnings or failed tests. It is None when the tool gave only its exit status."""
     passed: int | None = None
     examples: tuple[str, ...] = ()
     seconds: float = 0

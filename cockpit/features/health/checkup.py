@@ -1,4 +1,4 @@
-"""Running the whole stack at once, and turning its results into the score."""
+"""A check-up runs every check at once, turns the results into a score, and keeps that score."""
 
 import threading
 import time
@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.timeline.scores import WEIGHTS, Score, composite
+from cockpit.core.timeline.scores import WEIGHTS, Score, add_score, composite
 from cockpit.features.health.check import CheckResult, HealthCheck
 from cockpit.features.health.running import run_check
 
 Progress = Callable[[list[CheckResult], list[HealthCheck], float], None]
-"""Gets the results so far, the checks that still run, and the seconds since the start."""
+"""A progress function is given the results so far, the checks that still run, and the seconds since the
+start.
+"""
 
 # Fewer findings than the first number score 7, and fewer than the second 4.
 _BANDS = {"typecheck": (10, 50), "lint": (5, 20), "deadcode": (5, 20), "shell": (5, float("inf"))}
@@ -22,8 +25,9 @@ _BANDS = {"typecheck": (10, 50), "lint": (5, 20), "deadcode": (5, 20), "shell": 
 class Checkup:
     results: list[CheckResult]
     score: Score | None
-    """None when every check was skipped."""
-    seconds: float
+    """The score is None when every check was skipped."""
+    warning: str = ""
+    """This says why the score could not be kept."""
 
 
 def category_score(category: str, results: Sequence[CheckResult]) -> int:
@@ -35,12 +39,15 @@ def category_score(category: str, results: Sequence[CheckResult]) -> int:
     found = sum(result.findings or 0 for result in results)
     if category != "test":
         few, many = _BANDS[category]
-        return 7 if found < few else 4 if found < many else 0
+        if found < few:
+            return 7
+        return 4 if found < many else 0
     passed = sum(result.passed or 0 for result in results)
     uncounted = any(result.status == "findings" and result.findings is None for result in results)
     # Over 95% passing is more than 19 passes for each failure, and over 80% more than 4.
-    counted = 7 if not found or passed > 19 * found else 4 if passed > 4 * found else 0
-    return min(counted, 4) if uncounted else counted
+    if not found or passed > 19 * found:
+        return 4 if uncounted else 7
+    return 4 if passed > 4 * found else 0
 
 
 def score_of(results: Sequence[CheckResult], branch: str, now: float) -> Score | None:
@@ -58,14 +65,14 @@ def score_of(results: Sequence[CheckResult], branch: str, now: float) -> Score |
 
 
 def check_up(
-    shelf: TimelineFolders, checks: Sequence[HealthCheck], limit: float, progress: Progress
+    folders: TimelineFolders, checks: Sequence[HealthCheck], limit: float, progress: Progress
 ) -> Checkup:
     """Whatever `progress` raises, Ctrl-C too, ends the checks that still run."""
     start, stop = time.monotonic(), threading.Event()
     with ThreadPoolExecutor(len(checks)) as pool:
         try:
             jobs = {
-                pool.submit(run_check, check, shelf.workspace.root, limit, stop): check for check in checks
+                pool.submit(run_check, check, folders.workspace.root, limit, stop): check for check in checks
             }
             while True:
                 done, running = wait(jobs, timeout=0.2)
@@ -75,4 +82,10 @@ def check_up(
                     break
         finally:
             stop.set()
-    return Checkup(finished, score_of(finished, shelf.branch, time.time()), time.monotonic() - start)
+    score = score_of(finished, folders.branch, time.time())
+    if score:
+        try:
+            add_score(folders, score, time.monotonic() - start)
+        except CockpitError as error:
+            return Checkup(finished, score, f"The score was not kept: {error}")
+    return Checkup(finished, score)

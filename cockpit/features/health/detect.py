@@ -1,4 +1,4 @@
-"""The usual checks for the languages that a project is written in. Looking runs nothing."""
+"""This module picks the usual checks for the languages that a project is written in. It runs nothing."""
 
 import os
 import re
@@ -53,15 +53,18 @@ def _python(root: Path, modules: list[str]) -> Iterator[HealthCheck]:
     yield _found("test", "pytest")
     if ((root / "pyrightconfig.json").exists() or "[tool.pyright" in settings) and "mypy]" not in settings:
         yield _found("typecheck", "pyright")
+    elif _sets(settings, "mypy", "files|packages|modules"):
+        yield _found("typecheck", "mypy")
     else:
-        yield _found(
-            "typecheck", "mypy", *([] if _sets(settings, "mypy", "files|packages|modules") else tops)
-        )
+        yield _found("typecheck", "mypy", *tops)
     if ((root / ".flake8").exists() or "[flake8]" in settings) and "[tool.ruff" not in settings:
         yield _found("lint", "flake8", *tops)
     else:
         yield _found("lint", "ruff", "check", "--no-fix", "--no-fix-only", "--output-format=concise", ".")
-    yield _found("deadcode", "vulture", *([] if _sets(settings, "vulture", "paths") else tops))
+    if _sets(settings, "vulture", "paths"):
+        yield _found("deadcode", "vulture")
+    else:
+        yield _found("deadcode", "vulture", *tops)
 
 
 def _node(root: Path, names: list[str]) -> Iterator[HealthCheck]:
@@ -85,7 +88,7 @@ def _node(root: Path, names: list[str]) -> Iterator[HealthCheck]:
 
 
 def test_scripts(root: Path) -> dict[str, str]:
-    """What `npm run test` would run, which is what the user is asked to trust."""
+    """Return what `npm run test` would run, which is what the user is asked to trust."""
     scripts = parse_json(_text(root / "package.json"))["scripts"]
     return {name: str(scripts[name]) for name in ("pretest", "test", "posttest") if name in scripts}
 

@@ -1,4 +1,4 @@
-"""A project's health checks."""
+"""The health feature runs and scores a project's checks."""
 
 from cockpit.features.record import CommandPlace, Feature
 

@@ -1,4 +1,7 @@
-"""Counting what a tool reported. A command may wrap any tool, so the output decides how it is read."""
+"""This module counts what a tool reported.
+
+A command may wrap any tool, so the output decides how it is read.
+"""
 
 import re
 from collections import Counter
@@ -50,7 +53,7 @@ def _last_words(output: str) -> str:
 
 
 def _missing(check: HealthCheck, output: str) -> str:
-    """The tool's name, if a shell or a launcher says that it is not installed.
+    """Return the tool's name, if a shell or a launcher says that it is not installed.
 
     The exit status cannot tell, since a pipe hides it. And a script that misses one of its own helpers
     has crashed: only a tool that the command names, or that a package script stands for, may be absent.
@@ -61,7 +64,7 @@ def _missing(check: HealthCheck, output: str) -> str:
 
 
 def _tests(output: str) -> tuple[int, int] | None:
-    """How many passed and how many failed."""
+    """Return how many passed and how many failed."""
     summary = " ".join(part for form in _TEST_TOTALS for part in re.findall(form, output))
     if summary:
         passed, failed = (

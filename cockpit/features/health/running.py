@@ -1,4 +1,4 @@
-"""Running one check, and ending it with everything it started when its time is up."""
+"""This module runs one check, and ends it with everything it started when its time is up."""
 
 import math
 import os
@@ -59,7 +59,7 @@ def _run(check: HealthCheck, root: Path, limit: Deadline) -> CheckResult:
 
 
 def run_check(check: HealthCheck, root: Path, limit: float, stop: threading.Event) -> CheckResult:
-    """A `limit` of 0 is none."""
+    """Run one check for at most `limit` seconds, or with no limit if that is 0."""
     start = time.monotonic()
     try:
         result = _run(check, root, Deadline(limit or math.inf, stop))

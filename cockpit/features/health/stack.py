@@ -1,4 +1,4 @@
-"""Which commands check a project, and whether they may run."""
+"""The health stack is the commands that check a project. Those from the repository run only once trusted."""
 
 import re
 from pathlib import Path
@@ -43,7 +43,10 @@ def _written(root: Path, name: str) -> list[HealthCheck]:
 
 
 def read_stack(workspace: Workspace) -> list[HealthCheck]:
-    """The config's commands, then `## Health Stack` for the other categories. With neither, detected ones."""
+    """Return the config's commands, then `## Health Stack` for other categories.
+
+    With neither, detect some.
+    """
     config = workspace.config
     lines = {
         "test": config.health_test.strip(),
@@ -69,7 +72,7 @@ def _untrusted(workspace: Workspace, checks: list[HealthCheck]) -> dict[str, lis
 
 
 def untrusted_commands(workspace: Workspace) -> dict[str, list[str]]:
-    """For `cockpit trust`, which must still work when these files cannot be read."""
+    """List the commands for `cockpit trust`, which must still work when these files cannot be read."""
     try:
         return _untrusted(workspace, read_stack(workspace))
     except CockpitError:
@@ -77,7 +80,7 @@ def untrusted_commands(workspace: Workspace) -> dict[str, list[str]]:
 
 
 def runnable_stack(workspace: Workspace) -> list[HealthCheck]:
-    """All of the stack or none of it: a score that left out the tests could pass a gate."""
+    """Return all of the stack or refuse it, since a score that left out the tests could pass a gate."""
     checks = read_stack(workspace)
     waiting = [key for key in workspace.untrusted if key.startswith("health.")]
     if waiting := waiting + list(_untrusted(workspace, checks)):

@@ -1,4 +1,4 @@
-"""The One Law: the always-on tier may not grow past what the user accepted."""
+"""What every thread loads may not grow past the size that the user accepted, which is the baseline."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from cockpit.features.memory.notes import estimate_tokens, read_note
 @dataclass(frozen=True, slots=True)
 class Baseline:
     tokens: int
-    """What was loaded then, plus any room that the user allowed."""
+    """This is what was loaded when the baseline was accepted, plus any room that the user allowed."""
     files: dict[str, int]
     accepted: float
 
@@ -32,7 +32,7 @@ class _Stored(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """One way to shrink the tier."""
+    """A move is one way to shrink what every thread loads."""
 
     path: Path
     line: int
@@ -72,7 +72,10 @@ class Budget:
         self.baseline = Baseline(self.tokens + room, files, now)
 
     def room(self) -> int:
-        """How many tokens may be added. Without a baseline: as many as were cut since the last refusal."""
+        """Return how many tokens may be added.
+
+        With no baseline, that is as many as were cut since the last refusal.
+        """
         limit = (
             self.baseline.tokens
             if self.baseline
@@ -86,7 +89,7 @@ class Budget:
                 stored["refused"] = self.tokens + max(0, self.room())
 
     def moves(self) -> list[Move]:
-        """Three things to take out of the tier, starting with the files that grew."""
+        """Return three things to take out of the tier, starting with the files that grew."""
         files = sorted(self.files, key=lambda loaded: -max(0, self.growth(loaded) or 0))
         return [_move(loaded) for loaded in files[:3]]
 

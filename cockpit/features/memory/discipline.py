@@ -1,4 +1,4 @@
-"""Whether each fact has one home: values that disagree, copied canonical files, and listed connections."""
+"""These checks find facts with more than one home: values that disagree, copies, and listed connections."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ _COPIED = 160
 
 
 def _claim(statement: Statement) -> tuple[object, str] | None:
-    """What a sentence with one value is about, and that value."""
+    """Return what a sentence with one value is about, and that value."""
     text = statement.text.lower()
     values = _VALUE.findall(text)
     subject = {
@@ -64,17 +64,21 @@ def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterato
                     and other.path != one.path
                     and not _have_own_subjects(one, other, canonical)
                 ):
-                    place = "the canonical " * (other.path in canonical) + f"{other.path.name}:{other.line}"
+                    place = f"{other.path.name}:{other.line}"
+                    if other.path in canonical:
+                        place = f"the canonical {place}"
                     message = f"“{shorten(one.text, 80)}” disagrees with {place}, “{shorten(other.text, 80)}”"
                     yield fault_at("disagreement", one.path, one.line, message)
 
 
-def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[Finding]:
-    live = [path for path in brain.canonical if path not in facts.lineage.successors]
-    homes = {markdown.words(one.text): path for path in live for one in statements_of(brain.note(path))}
-    for path in brain.entries.keys() - {*brain.canonical, *facts.lineage.successors} if homes else ():
+def _copies(memory: MemoryFiles, facts: Facts) -> Iterator[Finding]:
+    live = [path for path in memory.canonical if path not in facts.lineage.successors]
+    homes = {markdown.words(one.text): path for path in live for one in statements_of(memory.note(path))}
+    if not homes:
+        return
+    for path in memory.entries.keys() - {*memory.canonical, *facts.lineage.successors}:
         sizes, lines = Counter[Path](), dict[Path, list[int]]()
-        for one in statements_of(brain.note(path)):
+        for one in statements_of(memory.note(path)):
             if len(one.text) >= 15 and (home := homes.get(markdown.words(one.text))):
                 sizes[home] += len(one.text)
                 lines.setdefault(home, []).append(one.line)
@@ -84,15 +88,15 @@ def _copies(brain: MemoryFiles, facts: Facts) -> Iterator[Finding]:
             )
 
 
-def _connections(brain: MemoryFiles) -> Iterator[Finding]:
-    root = brain.workspace.root
-    folders = {root, root / "reference", root / "context", *brain.folders}
-    folders.add(brain.workspace.path(brain.workspace.config.tool_map).parent)
+def _connections(memory: MemoryFiles) -> Iterator[Finding]:
+    root = memory.workspace.root
+    folders = {root, root / "reference", root / "context", *memory.folders}
+    folders.add(memory.workspace.path(memory.workspace.config.tool_map).parent)
     for path in (
         f / name for f in folders for name in listing(f) if link_key(name) == "connections-registry"
     ):
-        note = brain.note(path)
-        servers = {tool.name for tool in Setup(brain.workspace).tools if tool.kind == "server"}
+        note = memory.note(path)
+        servers = {tool.name for tool in Setup(memory.workspace).tools if tool.kind == "server"}
         for name in (name for name in servers if name != "cockpit" and not mentions(note, [name])):
             yield fault_at("connection-unlisted", path, 1, f"server {name} is set up but not listed")
         for kind, line, name in listed_tools(note):
@@ -102,11 +106,11 @@ def _connections(brain: MemoryFiles) -> Iterator[Finding]:
                 yield fault_at("connection-gone", path, line, f"server {name} is listed but not set up")
 
 
-def check_discipline(brain: MemoryFiles) -> Iterator[Finding]:
-    facts = Facts(brain)
-    for path in brain.canonical:
-        if fault := brain.note(path).unreadable or json_fault(brain.note(path)):
+def check_discipline(memory: MemoryFiles) -> Iterator[Finding]:
+    facts = Facts(memory)
+    for path in memory.canonical:
+        if fault := memory.note(path).unreadable or json_fault(memory.note(path)):
             yield fault_at("unreadable", path, 1, fault)
-    yield from _disagreements(list(facts.live()), set(brain.canonical))
-    yield from _copies(brain, facts)
-    yield from _connections(brain)
+    yield from _disagreements(list(facts.live()), set(memory.canonical))
+    yield from _copies(memory, facts)
+    yield from _connections(memory)

@@ -1,4 +1,4 @@
-"""The statement that holds on a subject, now or on an earlier day."""
+"""This module finds the statement that holds on a subject, now or on an earlier day."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from cockpit.features.memory.statements import Statement, statements_of
 
 _MOST, _LINKS, _VERSIONS, _SHORT = 3, 8, 30, 400
 _ENOUGH = 0.5
-"""The share of the query that a statement must hold."""
+"""This is the share of the query that a statement must hold."""
 
 
 class Dated(Struct, frozen=True):
@@ -51,7 +51,8 @@ class Fact(Dated, frozen=True):
         return Dated.as_json(self, workspace) | {"canonical": self.is_canonical} | lists
 
     def words(self, workspace: Workspace) -> str:
-        lines = [quotation(self.statement.text), "Canonical: " * self.is_canonical + self.source(workspace)]
+        source = self.source(workspace)
+        lines = [quotation(self.statement.text), f"Canonical: {source}" if self.is_canonical else source]
         for label, others in (("It replaced", self.replaced), ("Linked", self.linked)):
             lines += [
                 f"  {label}: {shorten(one.statement.text, 160)} ({one.source(workspace)})" for one in others
@@ -60,12 +61,12 @@ class Fact(Dated, frozen=True):
 
 
 class Facts:
-    """As they stood just before the moment `until`."""
+    """These are the memory's facts as they stood just before the moment `until`."""
 
-    def __init__(self, brain: MemoryFiles, until: float = math.inf) -> None:
-        self._brain, self._until, self._canonical = brain, until, set(brain.canonical)
-        notes = (path for path, entry in brain.entries.items() if entry.layer in ("fact", "page"))
-        self.notes = {path: note for path in (*notes, *brain.canonical) if (note := self._as_it_was(path))}
+    def __init__(self, memory: MemoryFiles, until: float = math.inf) -> None:
+        self._memory, self._until, self._canonical = memory, until, set(memory.canonical)
+        notes = (path for path, entry in memory.entries.items() if entry.layer in ("fact", "page"))
+        self.notes = {path: note for path in (*notes, *memory.canonical) if (note := self._as_it_was(path))}
         retires = {
             path: [name for name in note.retires if name != ITSELF or note.retired_at < until]
             for path, note in self.notes.items()
@@ -73,7 +74,7 @@ class Facts:
         self.lineage = Lineage(self.notes, retires)
 
     def _as_it_was(self, path: Path) -> Note | None:
-        note, versions = self._brain.note(path), self._brain.versions
+        note, versions = self._memory.note(path), self._memory.versions
         if self._until == math.inf:
             return note
         if versions.changed_at(path) >= self._until:
@@ -85,7 +86,8 @@ class Facts:
 
     def live(self) -> Iterator[Statement]:
         for path, note in self.notes.items():
-            yield from () if path in self.lineage.successors else statements_of(note)
+            if path not in self.lineage.successors:
+                yield from statements_of(note)
 
     def _best_of(self, note: Note, query: str) -> Statement:
         own = statements_of(note) or [Statement(note.path, 1, "", note.title)]
@@ -93,7 +95,7 @@ class Facts:
         return own[max(matches, key=lambda match: match.coverage).key if matches else 0]
 
     def _successor(self, note: Note, query: str) -> Statement:
-        """What stands in place of a retired note. It need not use any of the same words."""
+        """Return what stands in place of a retired note. It need not use any of the same words."""
         own = statements_of(note)
         if rank(query, {number: one.text for number, one in enumerate(own)}):
             return self._best_of(note, query)
@@ -104,15 +106,16 @@ class Facts:
         )
 
     def _history(self, statement: Statement, query: str) -> tuple[float, list[Dated]]:
-        """Since when the file has said this, and what it said on the subject before."""
-        path, versions = statement.path, self._brain.versions
+        """Return since when the file has made this statement, and what it said on the subject before."""
+        path, versions = statement.path, self._memory.versions
         since, earlier, written = min(versions.changed_at(path), self._until), [], self.notes[path].written
         for ts, commit in [pair for pair in versions.commits(path) if pair[0] < self._until][:_VERSIONS]:
             before = Note.of(versions.at(path, commit))
             if all(one.text != statement.text for one in statements_of(before)):
                 old = self._best_of(before, f"{query} {statement.text}")
                 is_gone = all(one.text != old.text for one in statements_of(self.notes[path]))
-                earlier = [Dated(old, before.written or ts)] * is_gone
+                if is_gone:
+                    earlier = [Dated(old, before.written or ts)]
                 # A header's date that an edit has left behind is not that of the new words.
                 written = written if written and written > (before.written or ts) else None
                 break
@@ -121,13 +124,13 @@ class Facts:
 
     def _dated(self, path: Path, query: str) -> Dated:
         note = self.notes[path]
-        return Dated(self._best_of(note, query), note.written or min(self._brain.date_of(path), self._until))
+        return Dated(self._best_of(note, query), note.written or min(self._memory.date_of(path), self._until))
 
     def _fact(self, statement: Statement, query: str) -> Fact:
-        path, brain, retired = statement.path, self._brain, self.lineage.successors
+        path, memory, retired = statement.path, self._memory, self.lineage.successors
         since, earlier = self._history(statement, query)
         replaced = [self._dated(old, query) for old in retired if path in self.lineage.chain(old)[1:]]
-        near = [*(target for _, target in brain.outgoing(path)), *brain.backlinks.get(path, ())]
+        near = [*(target for _, target in memory.outgoing(path)), *memory.backlinks.get(path, ())]
         holders = dict.fromkeys(
             self.lineage.chain(other)[-1] for other in near if other and other in self.notes
         )

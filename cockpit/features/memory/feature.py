@@ -1,4 +1,4 @@
-"""Notes, and search over all that is remembered."""
+"""The memory feature keeps notes, and searches all that is remembered."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""All of a workspace's memory: each file with its layer and tier, and where its links lead."""
+"""This module lists a workspace's memory files, each with its layer, its tier and where its links lead."""
 
 import os
 import re
@@ -36,11 +36,13 @@ class MemoryFile(Struct, frozen=True):
     layer: str
     loaded: Loaded | None = None
     folder: Path | None = None
-    """The memory folder or vault that holds it."""
+    """This is the memory folder or vault that holds it."""
 
     @property
     def tier(self) -> str:
-        return ON_DEMAND if self.loaded is None else SCOPED if self.loaded.globs else ALWAYS
+        if self.loaded is None:
+            return ON_DEMAND
+        return SCOPED if self.loaded.globs else ALWAYS
 
 
 def link_key(name: str) -> str:
@@ -49,11 +51,13 @@ def link_key(name: str) -> str:
 
 def _layer(path: Path, otherwise: str) -> str:
     name = path.name.lower()
-    return "index" if name == INDEX.lower() else "pitfall" if name.startswith("pitfall") else otherwise
+    if name == INDEX.lower():
+        return "index"
+    return "pitfall" if name.startswith("pitfall") else otherwise
 
 
 class MemoryFiles:
-    """A snapshot of which files there are. Their text is read only when it is asked for."""
+    """This is a snapshot of which files there are. Their text is read only when it is asked for."""
 
     def __init__(self, workspace: Workspace, read: Callable[[Path], Note] | None = None) -> None:
         self.workspace = workspace
@@ -79,7 +83,7 @@ class MemoryFiles:
 
     @cached_property
     def canonical(self) -> list[Path]:
-        """The files that outrank a note: each `CANONICAL_*.md`, and those that `paths.facts` names."""
+        """Return the files that outrank a note: each `CANONICAL_*.md`, and those that `paths.facts` names."""
         folders = [self.workspace.root / name for name in ("", "reference", "context", "docs")]
         near = (folder / name for folder in folders for name in listing(folder))
         found = [path for path in (*self.entries, *near) if _CANONICAL.fullmatch(path.name)]
@@ -106,18 +110,24 @@ class MemoryFiles:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
-        """By the header's `name` and aliases, and attachments by file name. This reads every note."""
+        """This finds notes by their header's `name` and aliases, and attachments by file name.
+
+        It reads every note.
+        """
         found: dict[str, list[Path]] = {}
         for path in self.entries:
             note = self.note(path)
-            for name in (note.field("name"), *(note.header.items("aliases") if note.header else ())):
+            names = [note.field("name")]
+            if note.header:
+                names += note.header.items("aliases")
+            for name in names:
                 found.setdefault(link_key(name), []).append(path)
         for path in (path for vault in self.vaults for path in places.walk(vault, suffix="")):
             found.setdefault(link_key(path.name), []).append(path)
         return found
 
     def resolve(self, source: Path, link: Link) -> Path | None:
-        """The file that a link in `source` leads to."""
+        """Return the file that a link in `source` leads to."""
         target = link.target.replace("\\", "/")
         entry = self.entries.get(source)
         in_vault = entry is not None and entry.layer == "page"
@@ -127,8 +137,12 @@ class MemoryFiles:
             if os.path.islink(source):
                 bases[1] = os.path.dirname(os.path.realpath(source))
             if link.style != "markdown" or in_vault or target[0] == "/":
-                bases += [self.workspace.root, *([entry.folder] if entry and entry.folder else [])]
-            names = [os.path.expanduser(target), target.lstrip("/"), *([f"{target}.md"] * in_vault)]
+                bases.append(self.workspace.root)
+                if entry and entry.folder:
+                    bases.append(entry.folder)
+            names = [os.path.expanduser(target), target.lstrip("/")]
+            if in_vault:
+                names.append(f"{target}.md")
             for path in (os.path.normpath(os.path.join(base, name)) for base in bases for name in names):
                 if os.path.exists(path):
                     return Path(path)
@@ -145,7 +159,7 @@ class MemoryFiles:
         return min(named, key=lambda path: path.parent != source.parent, default=None)
 
     def similar(self, name: str) -> Path | None:
-        """The one note whose name differs from `name` only by a prefix such as `project_`."""
+        """Return the one note whose name differs from `name` only by a prefix such as `project_`."""
         key = link_key(name.rpartition("/")[2])
         bare = re.sub("^(?:user|feedback|project|reference)-", "", key)
         keys = [f"{prefix}{bare}" for prefix in ("", "user-", "feedback-", "project-", "reference-")]
@@ -153,10 +167,12 @@ class MemoryFiles:
         return found.pop() if len(found) == 1 else None
 
     def outgoing(self, path: Path) -> list[tuple[Link, Path | None]]:
-        """A note's links and imports, each with its file, or None if it is dead."""
+        """Return a note's links and imports, each with its file, or None if it is dead."""
         note, entry = self.note(path), self.entries.get(path)
         found = [(link, self.resolve(path, link)) for link in links_of(note)]
-        for wanted in imports_of(note) if entry and entry.loaded else ():
+        # Only a file that Claude Code loads has its imports followed.
+        imports = imports_of(note) if entry and entry.loaded else []
+        for wanted in imports:
             if os.path.isfile(wanted.target):
                 written = f"@{wanted.written}"
                 start = note.lines[wanted.line - 1].find(written)
@@ -170,7 +186,7 @@ class MemoryFiles:
 
     @cached_property
     def backlinks(self) -> dict[Path, dict[Path, int]]:
-        """For each file, the notes that link to it, with the line of the first such link."""
+        """For each file, this holds the notes that link to it, with the line of the first such link."""
         found: dict[Path, dict[Path, int]] = {}
         for source, links in self.graph.items():
             for link, target in links:

@@ -1,4 +1,6 @@
-"""How Claude Code reads an instruction file: its `@` imports, its `paths`, and the text that it sends."""
+"""This module reads an instruction file as Claude Code does: its `@` imports, its `paths`, and the text it
+sends.
+"""
 
 import itertools
 import os
@@ -33,7 +35,7 @@ class Import(Struct, frozen=True):
 
     @property
     def is_meant(self) -> bool:
-        """Whether it can only be a file, as `@alice`, `@types/node` and `@example.com` need not be."""
+        """Whether it can only mean a file, which `@alice`, `@types/node` and `@example.com` need not."""
         name = self.written
         return (
             name.startswith(("./", "../", "~/"))
@@ -44,7 +46,7 @@ class Import(Struct, frozen=True):
 
 
 def imports_of(note: Note) -> list[Import]:
-    """Every `@path` that starts a run of text or follows a space, outside code and HTML."""
+    """Return every `@path` that starts a run of text or follows a space, outside code and HTML."""
     if not any("@" in line for line in note.lines):
         return []
     from markdown_it import MarkdownIt
@@ -55,7 +57,9 @@ def imports_of(note: Note) -> list[Import]:
     for block in parser.parse(text.replace("\\ ", _ESCAPED_SPACE)):
         row, end = (note.start + row for row in block.map or (0, 0))
         for token in block.children or ():
-            for match in _IMPORT.finditer(token.content) if token.type == "text" else ():
+            if token.type != "text":
+                continue
+            for match in _IMPORT.finditer(token.content):
                 opening = match[1].partition(_ESCAPED_SPACE)[0]
                 row = next((i for i in range(row, end) if f"@{opening}" in note.lines[i]), row)
                 name = match[1].partition("#")[0].replace(_ESCAPED_SPACE, " ").rstrip(".,;:!?)")
@@ -66,7 +70,7 @@ def imports_of(note: Note) -> list[Import]:
 
 
 def sent_lines(note: Note) -> list[tuple[int, str]]:
-    """The numbered lines that reach the model: no header, and no comment that stands as a block."""
+    """Return the numbered lines that reach the model: no header, and no comment that stands as a block."""
     kept, commented, eaten = [], False, False
     for index in range(note.start if note.opens_with_header else 0, len(note.lines)):
         line = note.lines[index]
@@ -84,7 +88,7 @@ def sent_lines(note: Note) -> list[tuple[int, str]]:
 
 
 def index_cut(lines: list[tuple[int, str]]) -> int:
-    """How many of MEMORY.md's sent lines are loaded."""
+    """Return how many of MEMORY.md's sent lines are loaded."""
     size = -1
     for count, (_, line) in enumerate(lines):
         size += utf16_length(line) + 1
@@ -95,9 +99,9 @@ def index_cut(lines: list[tuple[int, str]]) -> int:
 
 class Scope(Struct, frozen=True):
     globs: tuple[str, ...] = ()
-    """Empty for a rule that is always on."""
+    """The patterns are empty for a rule that is always on."""
     fault: str = ""
-    """Why a rule that looks scoped is not."""
+    """The fault says why a rule that looks scoped is not."""
     line: int = 1
 
 
@@ -135,7 +139,7 @@ def scope_of(note: Note) -> Scope:
 
 
 def _excess(header: str) -> str:
-    """The limit that the header is past, if any. PyYAML slows down with the square of the depth."""
+    """Return the limit that the header is past, if any. PyYAML slows down with the square of the depth."""
     if len(header) > MAX_CONFIG_BYTES:
         return too_large(MAX_CONFIG_BYTES)
     depths = itertools.accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", header))
@@ -143,7 +147,7 @@ def _excess(header: str) -> str:
 
 
 def _globs(note: Note) -> tuple[str, ...] | None:
-    """Like Claude Code: read the header as YAML, and if that fails, once more with bare values quoted."""
+    """Read the header as YAML, and if that fails, once more with bare values quoted, as Claude Code does."""
     import json
 
     import yaml
@@ -156,7 +160,8 @@ def _globs(note: Note) -> tuple[str, ...] | None:
             value = YAMLHandler().load(attempt, Loader=yaml.BaseLoader)["paths"]
         except (yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
             continue
-        items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        values = value if isinstance(value, list) else [value]
+        items = [item for item in values if isinstance(item, str)]
         parts = (part.strip() for item in items for part in re.split(r",(?![^{]{0,1000}})", item))
         return tuple(part for part in parts if part not in ("", "null", "~"))
     return None

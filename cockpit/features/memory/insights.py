@@ -1,4 +1,4 @@
-"""What a model found worth remembering in past threads: one markdown file for each workspace."""
+"""Insights are what a model found worth remembering in past threads. Each workspace has one file of them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,9 @@ class Insight(NamedTuple):
 
 
 def insights_path(root: str | Path) -> Path:
-    """In private state, since nobody has reviewed these, and they must not be committed by accident."""
+    """Insights lie in private state, since nobody has reviewed them and they must not be committed by
+    accident.
+    """
     return Path(state_of(root), "insights.md")
 
 
@@ -46,7 +48,7 @@ def add_insights(root: str | Path, insights: Sequence[Insight], thread: str, now
 
 
 def remove_insights(root: str | Path, thread: str) -> bool:
-    """Whether there were any from that thread."""
+    """Remove the insights that came from a thread, and return whether there were any."""
 
     def remove(document: Document) -> None:
         lines = document.lines

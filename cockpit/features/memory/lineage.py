@@ -1,4 +1,4 @@
-"""Which note has replaced which. Only a header says so: being similar retires nothing."""
+"""A note's lineage says which note has replaced it. Only a header says so: being similar retires nothing."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -18,9 +18,11 @@ def _key(name: str) -> str:
 class Lineage:
     def __init__(self, paths: Iterable[Path], retires: Mapping[Path, Sequence[str]]) -> None:
         self.successors: dict[Path, Path | None] = {}
-        """For each retired note; None if nothing took its place."""
+        """This holds the successor of each retired note, or None if nothing took its place."""
         wanted, named = {_key(name) for names in retires.values() for name in names}, dict[str, list[Path]]()
-        for path in paths if wanted else ():
+        if not wanted:
+            return
+        for path in paths:
             if (key := link_key(path.name)) in wanted:
                 named.setdefault(key, []).append(path)
         for path, names in sorted(retires.items()):
@@ -35,21 +37,21 @@ class Lineage:
                     self.successors[others[0]] = path
 
     @classmethod
-    def of(cls, brain: MemoryFiles) -> "Lineage":
-        paths = [*brain.entries, *brain.canonical]
-        return cls(paths, {path: brain.note(path).retires for path in paths})
+    def of(cls, memory: MemoryFiles) -> "Lineage":
+        paths = [*memory.entries, *memory.canonical]
+        return cls(paths, {path: memory.note(path).retires for path in paths})
 
     def chain(self, path: Path) -> list[Path]:
-        """It, and each note that replaced the one before."""
+        """Return the note, followed by each note that replaced the one before."""
         found = [path]
         while successor := self.successors.get(found[-1]):
             found.append(successor)
         return found
 
 
-def find_note(brain: MemoryFiles, name: str) -> Path:
-    paths = list(dict.fromkeys([*brain.entries, *brain.canonical]))
-    found = [path for path in paths if path in (brain.workspace.path(name), Path(name).absolute())]
+def find_note(memory: MemoryFiles, name: str) -> Path:
+    paths = list(dict.fromkeys([*memory.entries, *memory.canonical]))
+    found = [path for path in paths if path in (memory.workspace.path(name), Path(name).absolute())]
     found = found or [path for path in paths if link_key(path.name) == _key(name)]
     if len(found) != 1 or found[0].suffix.lower() != ".md":
         raise CockpitError(
@@ -58,9 +60,9 @@ def find_note(brain: MemoryFiles, name: str) -> Path:
     return found[0]
 
 
-def retire(brain: MemoryFiles, old: Path, new: Path | None, now: float) -> None:
-    """It writes one line: into the new note's header, or with none, into the old one's."""
-    if new and old in Lineage.of(brain).chain(new):
+def retire(memory: MemoryFiles, old: Path, new: Path | None, now: float) -> None:
+    """Retire a note with one line in the new note's header or, if there is none, in the old one's."""
+    if new and old in Lineage.of(memory).chain(new):
         raise CockpitError(f"{new.name} cannot replace {old.name}, which is itself or has replaced it.")
     key, value = ("supersedes", old.name) if new else ("retired", str(local_day(now)))
 

@@ -1,4 +1,4 @@
-"""The ways in which one note points at another: wikilinks, markdown links, and `→ file.md`."""
+"""One note can point at another with a wikilink, a markdown link or `→ file.md`."""
 
 import re
 from urllib.parse import unquote
@@ -28,7 +28,7 @@ class Link(Struct, frozen=True):
     start: int
     end: int
     style: str
-    """ "wiki", "markdown" or "pointer"."""
+    """The style is "wiki", "markdown" or "pointer"."""
     target: str
     label: str
 
@@ -43,7 +43,7 @@ def links_of(note: Note) -> list[Link]:
 
 
 def links_in(line: str, number: int) -> list[Link]:
-    """The links to files in one line, from left to right."""
+    """Find the links to files in one line, from left to right."""
     prose = _CODE.sub(lambda code: " " * len(code[0]), line) if "`" in line or "-->" in line else line
     found: list[Link] = []
 

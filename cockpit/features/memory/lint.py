@@ -1,4 +1,4 @@
-"""What is broken in the memory. Every check is a plain reading of the files."""
+"""The lint finds what is broken in the memory. Every check is a plain reading of the files."""
 
 import os
 from collections.abc import Iterator
@@ -13,17 +13,17 @@ from cockpit.features.memory.notes import FACT_TYPES, Note
 from cockpit.features.memory.pitfalls import is_detail, missing_parts, pitfalls_of
 
 
-def lint(brain: MemoryFiles) -> list[Finding]:
-    """Errors first, then by file and line."""
-    found = [*brain.loading.findings, *check_discipline(brain)]
-    for entry in brain.entries.values():
-        note = brain.note(entry.path)
+def lint(memory: MemoryFiles) -> list[Finding]:
+    """Return the memory's faults, with the errors first and then by file and line."""
+    found = [*memory.loading.findings, *check_discipline(memory)]
+    for entry in memory.entries.values():
+        note = memory.note(entry.path)
         if note.unreadable:
             found.append(fault_at("unreadable", entry.path, 1, note.unreadable))
-        elif entry.path in brain.graph:
-            found += [*_links(brain, entry), *_header(entry, note)]
+        elif entry.path in memory.graph:
+            found += [*_links(memory, entry), *_header(entry, note)]
             if entry.layer == "index":
-                found += [*_unindexed(brain, entry), *_overflow(entry, note)]
+                found += [*_unindexed(memory, entry), *_overflow(entry, note)]
             elif entry.layer == "pitfall" and not is_detail(note):
                 found += _pitfalls(note)
     return sorted(
@@ -31,11 +31,11 @@ def lint(brain: MemoryFiles) -> list[Finding]:
     )
 
 
-def _links(brain: MemoryFiles, entry: MemoryFile) -> Iterator[Finding]:
-    for link, target in brain.graph[entry.path]:
+def _links(memory: MemoryFiles, entry: MemoryFile) -> Iterator[Finding]:
+    for link, target in memory.graph[entry.path]:
         if target:
             continue
-        similar = brain.similar(link.target)
+        similar = memory.similar(link.target)
         if link.style == "wiki":
             # In a vault, linking to a page that is still to be written is everyday use.
             kind = "unwritten-page" if entry.layer == "page" else "dead-wikilink"
@@ -72,18 +72,18 @@ def _header(entry: MemoryFile, note: Note) -> Iterator[Finding]:
         yield fault_at("thin-header", note.path, 1, f"the header has no {' or '.join(names)}")
 
 
-def _unindexed(brain: MemoryFiles, index: MemoryFile) -> Iterator[Finding]:
+def _unindexed(memory: MemoryFiles, index: MemoryFile) -> Iterator[Finding]:
     folder = index.path.parent
-    listed = {target for _, target in brain.graph[index.path] if target}
+    listed = {target for _, target in memory.graph[index.path] if target}
     # A topic file that the index lists may list the facts of its topic; a fact's own links do not count.
-    hubs = [path for path in listed if path in brain.graph and not brain.note(path).type]
-    listed |= {target for hub in hubs for _, target in brain.graph[hub] if target}
+    hubs = [path for path in listed if path in memory.graph and not memory.note(path).type]
+    listed |= {target for hub in hubs for _, target in memory.graph[hub] if target}
     is_index = any(path.parent == folder for path in listed)
-    text = "\n".join(brain.note(index.path).lines).replace("`", " ")
-    for entry in brain.entries.values():
+    text = "\n".join(memory.note(index.path).lines).replace("`", " ")
+    for entry in memory.entries.values():
         if entry.layer not in ("fact", "pitfall") or entry.loaded or entry.path in listed:
             continue
-        note = brain.note(entry.path)
+        note = memory.note(entry.path)
         beside = entry.path.parent == folder
         if not (beside or (entry.folder == folder and note.declared_type)) or is_detail(note):
             continue

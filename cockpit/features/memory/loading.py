@@ -1,4 +1,4 @@
-"""What Claude Code loads for a thread that starts in the root, worked out from the files alone."""
+"""This module works out from the files what Claude Code loads for a thread that starts in the root."""
 
 import os
 import sys
@@ -24,10 +24,10 @@ _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Pr
 class Loaded(Struct, frozen=True):
     path: Path
     kind: str
-    """ "instructions", "import", "rule" or "index"."""
+    """The kind is "instructions", "import", "rule" or "index"."""
     tokens: int
     via: Path | None = None
-    """The file that imports it."""
+    """This is the file that imports it."""
     globs: tuple[str, ...] = ()
 
 
@@ -58,7 +58,7 @@ class Loading:
         self._rules(workspace.claude_folders[0] / "rules", own=True)
         self._project()
         self.index = places.auto_memory(workspace) / INDEX if places.auto_memory_is_on(settings) else None
-        """The one MEMORY.md that Claude Code loads by itself."""
+        """This is the one MEMORY.md that Claude Code loads by itself."""
         if self.index and os.path.isfile(self.index) and self._first_visit(self.index):
             self._keep(Loaded(self.index, "index", sent_tokens(read(self.index), index=True)))
         self.findings += [f for target, f in self._too_deep if os.path.realpath(target) not in self._seen]

@@ -1,4 +1,4 @@
-"""One markdown file of the memory: its header, its body, and what it costs to load."""
+"""A note is one markdown file of the memory, with a header, a body and a cost to load."""
 
 import contextlib
 import re
@@ -20,7 +20,9 @@ ITSELF = "."
 
 
 def estimate_tokens(text: str) -> int:
-    """A token for every four bytes, which also makes other scripts cost more than English, as they do."""
+    """Count a token for every four bytes, which makes other scripts cost more than English, as they really
+    do.
+    """
     return -(-len(text.encode("utf-8", "replace")) // 4)
 
 
@@ -52,12 +54,15 @@ class Note:
 
     @property
     def start(self) -> int:
-        """The index of the body's first line."""
+        """Return the index of the body's first line."""
         return self.header.close + 1 if self.header else 0
 
     @property
     def opens_with_header(self) -> bool:
-        """Claude Code takes no other for a header, though Cockpit finds one below a title too."""
+        """Whether the header starts on line 1.
+
+        Claude Code needs that, though Cockpit finds one below a title too.
+        """
         return self.header is not None and self.lines[0].strip() == "---"
 
     @property
@@ -69,7 +74,7 @@ class Note:
 
     @cached_property
     def hidden(self) -> set[int]:
-        """The lines inside fences and comments."""
+        """Return the lines inside fences and comments."""
         return markdown.scan_blocks(self.lines, self.start)[0]
 
     @cached_property
@@ -89,7 +94,7 @@ class Note:
 
     @property
     def headline(self) -> str:
-        """The note in one line."""
+        """Return the note in one line."""
         if described := self.field("description"):
             return described
         start = self.current_view.heading if self.current_view else self.start
@@ -99,11 +104,13 @@ class Note:
 
     @cached_property
     def declared_type(self) -> str:
-        """The header's `type`, under `metadata` or at the top."""
+        """Return the header's `type`, under `metadata` or at the top."""
         nested = self.header.field("metadata") if self.header else None
         text = "\n".join((nested.inline, *nested.below)) if nested else ""
         match = re.search(r"""(?:^|[{,])\s*type\s*:[ \t]*["']?([\w-]+)""", text, re.MULTILINE)
-        return (match[1] if match else self.header.text("type") if self.header else "").lower()
+        if match:
+            return match[1].lower()
+        return self.header.text("type").lower() if self.header else ""
 
     @cached_property
     def _metadata(self) -> Header | None:
@@ -111,11 +118,13 @@ class Note:
         return Note.of(Document.from_bytes(self.path, _as_header(nested.below))).header if nested else None
 
     def _values(self, key: str) -> list[str]:
-        """One or a list, at the top of the header or under `metadata`."""
+        """Return a key's value or list of values, from the top of the header or from under `metadata`."""
         return [value for header in (self.header, self._metadata) if header for value in header.items(key)]
 
     def _date(self, *keys: str) -> float | None:
-        for key in keys if self.header else ():
+        if not self.header:
+            return None
+        for key in keys:
             with contextlib.suppress(UnclearDate):
                 if when := find_date(", ".join(self._values(key))):
                     return when.ts
@@ -123,17 +132,18 @@ class Note:
 
     @cached_property
     def written(self) -> float | None:
-        """Since when it holds, if its header says."""
+        """Return the time since which the note holds, if its header says."""
         return self._date(
             "valid_from", "since", "effective", "date", "updated", "last_updated", "created", "created_at"
         )
 
     @cached_property
     def retires(self) -> tuple[str, ...]:
-        """The names of the notes that it replaces, and `ITSELF` if the user has retired it."""
+        """Return the names of the notes that this one replaces, and `ITSELF` if the user has retired it."""
         names = (*self._values("supersedes"), *self._values("_consolidates"))
         is_retired = any(value.lower() not in ("false", "no") for value in self._values("retired"))
-        return (*(name.strip("[]`").partition("|")[0] for name in names), *[ITSELF] * is_retired)
+        replaced = tuple(name.strip("[]`").partition("|")[0] for name in names)
+        return (*replaced, ITSELF) if is_retired else replaced
 
     @property
     def retired_at(self) -> float:
@@ -149,7 +159,10 @@ class Note:
         return next(iter(markdown.sections(self.headings, len(self.lines), "current view")), None)
 
     def marked(self, mark: str) -> list[tuple[int, str]]:
-        """The number and text of each line that carries ⚠ or 🔓. A legend that explains both is neither."""
+        """Return the number and text of each line that carries ⚠ or 🔓.
+
+        A legend that explains both is neither.
+        """
         found = []
         for index in range(self.start, len(self.lines)):
             line = self.lines[index]

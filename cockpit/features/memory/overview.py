@@ -1,4 +1,4 @@
-"""The whole memory, read once in a worker so that a screen can draw it without touching a file."""
+"""The overview is the whole memory, read once in a worker so that a screen can draw it without any file."""
 
 import time
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Mark:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Overview:
-    brain: MemoryFiles
+    memory: MemoryFiles
     budget: Budget
     moves: list[Move]
     startup: Startup | None
@@ -33,20 +33,20 @@ class Overview:
     is_whole: bool = True
 
     @classmethod
-    def of_names(cls, brain: MemoryFiles) -> "Overview":
-        """For a large memory, until its notes have been read."""
-        budget = Budget(brain.workspace, brain.loading)
-        return cls(brain, budget, [], None, [], {INVARIANT: [], OPEN_ITEM: []}, {}, {}, is_whole=False)
+    def of_names(cls, memory: MemoryFiles) -> "Overview":
+        """Make an overview of file names alone, to show while a large memory is being read."""
+        budget = Budget(memory.workspace, memory.loading)
+        return cls(memory, budget, [], None, [], {INVARIANT: [], OPEN_ITEM: []}, {}, {}, is_whole=False)
 
     @classmethod
-    def of(cls, brain: MemoryFiles) -> "Overview":
-        budget = Budget(brain.workspace, brain.loading)
-        notes = [brain.note(path) for path in brain.entries]
+    def of(cls, memory: MemoryFiles) -> "Overview":
+        budget = Budget(memory.workspace, memory.loading)
+        notes = [memory.note(path) for path in memory.entries]
         marks = {
             sign: [Mark(note.path, *found) for note in notes for found in note.marked(sign)]
             for sign in (INVARIANT, OPEN_ITEM)
         }
-        tokens = {path: brain.tokens(entry) for path, entry in brain.entries.items()}
-        startup = measure_startup(brain.workspace)
-        findings = undismissed(brain.workspace, lint(brain), time.time())
-        return cls(brain, budget, budget.moves(), startup, findings, marks, tokens, brain.backlinks)
+        tokens = {path: memory.tokens(entry) for path, entry in memory.entries.items()}
+        startup = measure_startup(memory.workspace)
+        findings = undismissed(memory.workspace, lint(memory), time.time())
+        return cls(memory, budget, budget.moves(), startup, findings, marks, tokens, memory.backlinks)

@@ -1,4 +1,4 @@
-"""Where memory lives: Claude Code's own folder, the workspace's, and vaults."""
+"""Memory lives in Claude Code's own folder, in the workspace's folders, and in vaults."""
 
 import json
 import os
@@ -17,7 +17,7 @@ _SKIPPED = ("node_modules", "__pycache__", "site-packages", "venv")
 
 
 def distinct(paths: Iterable[Path]) -> list[Path]:
-    """Without those that lead, through a link, to an earlier one."""
+    """Return the paths without those that lead, through a link, to an earlier one."""
     first: dict[str, Path] = {}
     for path in paths:
         first.setdefault(os.path.normcase(os.path.realpath(path)), path)
@@ -25,7 +25,7 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
 
 
 def walk(folder: Path, skip: Collection[Path] = (), suffix: str = ".md") -> Iterator[Path]:
-    """The files below `folder`, in order. Links to folders are followed, each once."""
+    """Yield the files below `folder`, in order. Links to folders are followed, each once."""
     seen: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         here, real = Path(parent), os.path.realpath(parent)
@@ -38,7 +38,7 @@ def walk(folder: Path, skip: Collection[Path] = (), suffix: str = ".md") -> Iter
 
 
 def project_folder(root: Path) -> Path:
-    """What Claude Code files a project under: its repository, or for a worktree the main one."""
+    """Return what Claude Code files a project under: its repository, or for a worktree the main one."""
     common = git.common_folder(root)
     if common is None or ".git/modules/" in common.as_posix():
         return git.top_folder(root) or root
@@ -46,7 +46,7 @@ def project_folder(root: Path) -> Path:
 
 
 def claude_state(workspace: Workspace) -> tuple[Path, dict[str, Any], dict[str, Any]]:
-    """`.claude.json`, what it holds, and what it holds about this project."""
+    """Return the path of `.claude.json`, what it holds, and what it holds about this project."""
     path = workspace.claude_folders[0] / ".claude.json"
     if not os.environ.get("CLAUDE_CONFIG_DIR"):
         path = Path.home() / ".claude.json"
@@ -58,7 +58,7 @@ def claude_state(workspace: Workspace) -> tuple[Path, dict[str, Any], dict[str, 
 
 
 def auto_memory(workspace: Workspace) -> Path:
-    """Claude Code's own memory folder for the workspace, whether or not it exists yet."""
+    """Return Claude Code's own memory folder for the workspace, whether or not it exists yet."""
     claude = workspace.claude_folders[0]
     # Only the user's settings can move it: a repository must not be able to redirect writes.
     chosen = user_setup.read_settings(claude / "settings.json").get("autoMemoryDirectory")
@@ -79,7 +79,7 @@ def memory_folders(workspace: Workspace) -> list[Path]:
 
 
 def vaults(workspace: Workspace) -> list[Path]:
-    """The configured ones, then Obsidian vaults up to two folders below the root."""
+    """Return the configured vaults, then the Obsidian vaults up to two folders below the root."""
     found = [workspace.path(name) for name in workspace.config.vaults]
     level = [workspace.root]
     for depth in range(3):
@@ -102,5 +102,5 @@ def _subfolders(folder: Path) -> list[Path]:
 
 
 def shown(workspace: Workspace, path: Path) -> str:
-    """A path for people: relative to the root, or else to the home folder."""
+    """Return a path for people: relative to the root, or else to the home folder."""
     return from_home(workspace.relative(path))

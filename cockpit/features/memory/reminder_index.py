@@ -1,4 +1,4 @@
-"""Preparing what prompts may bring from the memory. The slow hooks do it, so a prompt only looks it up."""
+"""The slow hooks prepare here what prompts may bring from the memory, so that a prompt only looks it up."""
 
 import sqlite3
 import zlib
@@ -27,10 +27,10 @@ def _learning_logs(workspace: Workspace) -> list[Path]:
     return list(TimelineFolders(workspace).files(learnings.NAME))
 
 
-def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
-    """What the thread is told, and what a prompt has to match."""
-    facts, canonical = Facts(brain), set(brain.canonical)
-    always = {path for path, entry in brain.entries.items() if entry.tier == ALWAYS}
+def _candidates(memory: MemoryFiles) -> Iterator[tuple[Statement, str]]:
+    """Yield each statement that a thread could be told, with the words that a prompt has to match."""
+    facts, canonical = Facts(memory), set(memory.canonical)
+    always = {path for path, entry in memory.entries.items() if entry.tier == ALWAYS}
     for path, note in facts.notes.items():
         if path in always or path in facts.lineage.successors:
             continue
@@ -38,11 +38,11 @@ def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
             yield from ((one, one.text) for one in statements_of(note))
         else:
             yield Statement(path, 1, "", text := f"{note.title}: {note.headline}"), text
-    for path, entry in brain.entries.items():
-        if entry.layer == "pitfall" and path not in always and not is_detail(brain.note(path)):
-            for pitfall in pitfalls_of(brain.note(path)):
+    for path, entry in memory.entries.items():
+        if entry.layer == "pitfall" and path not in always and not is_detail(memory.note(path)):
+            for pitfall in pitfalls_of(memory.note(path)):
                 yield Statement(path, pitfall.line, "", pitfall.text), pitfall.title
-    for path in _learning_logs(brain.workspace):
+    for path in _learning_logs(memory.workspace):
         for learning in learnings.current_in(path):
             if learning.type == "pitfall":
                 yield (
@@ -52,8 +52,8 @@ def _candidates(brain: MemoryFiles) -> Iterator[tuple[Statement, str]]:
 
 
 def prepare_reminders(workspace: Workspace) -> None:
-    path, brain = reminders_path(workspace.state), MemoryFiles(workspace)
-    files = [*brain.entries, *brain.canonical, *_learning_logs(workspace)]
+    path, memory = reminders_path(workspace.state), MemoryFiles(workspace)
+    files = [*memory.entries, *memory.canonical, *_learning_logs(workspace)]
     edition = zlib.crc32(ascii([workspace.config.topics, files, list(map(stamp, files))]).encode()) >> 1
     if run_on_cache(path, version_of, 5) == edition:
         return
@@ -63,7 +63,7 @@ def prepare_reminders(workspace: Workspace) -> None:
         database.execute("CREATE TABLE said(key, size, place, text)")
         topics = filter(None, (" ".join(query_words(topic)) for topic in workspace.config.topics))
         database.executemany("INSERT INTO topics(body) VALUES (?)", ((topic,) for topic in topics))
-        for (file, line, about, text), title in _candidates(brain):
+        for (file, line, about, text), title in _candidates(memory):
             told, place = clean(shorten(text, 400)), clean(shorten(f"{shown(workspace, file)}:{line}", 200))
             values = f"{zlib.crc32(told.encode()):x}", len(query_words(title)), place, told
             row = database.execute("INSERT INTO said VALUES (?, ?, ?, ?)", values).lastrowid

@@ -1,4 +1,4 @@
-"""How large threads really are at their first reply, which includes what no file accounts for."""
+"""This module measures threads at their first reply, which includes what no file accounts for."""
 
 import itertools
 import statistics
@@ -16,7 +16,7 @@ _LONG_PROMPT = 2000
 @dataclass(frozen=True, slots=True)
 class Startup:
     tokens: int
-    """The median."""
+    """This is the median size of the threads that were measured."""
     threads: int
 
 

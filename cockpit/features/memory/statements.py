@@ -1,4 +1,4 @@
-"""A note or a canonical file as separate statements: its lines and rows, or the values in its JSON."""
+"""This module splits a note or a canonical file into statements: its lines and rows, or its JSON values."""
 
 import re
 from collections.abc import Iterator
@@ -18,12 +18,15 @@ class Statement(NamedTuple):
     path: Path
     line: int
     about: str
-    """The title and the heading that it stands under."""
+    """This is the note's title, and the heading that the statement stands under."""
     text: str
 
 
 def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str, str]]:
-    """The keys that lead to each, the key on its line, and itself. A small record in a list stays whole."""
+    """Yield each value with the keys that lead to it and the key on its line.
+
+    A small record in a list stays whole.
+    """
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _leaves(inner, (*keys, key))
@@ -50,7 +53,9 @@ def json_fault(note: Note) -> str:
 
 def _json_statements(note: Note) -> Iterator[Statement]:
     text, at, number = "\n".join(note.lines), 0, 1
-    for keys, key, value in () if json_fault(note) else _leaves(parse_json(text), ()):
+    if json_fault(note):
+        return
+    for keys, key, value in _leaves(parse_json(text), ()):
         # The values come in the file's order, so the search for a key goes on from the last.
         found = max(at, text.find(f'"{key}"', at, at + 20_000))
         at, number = found + 1, number + text.count("\n", max(0, at - 1), found)
@@ -62,7 +67,10 @@ def _cells(row: str) -> list[str]:
 
 
 def _row_words(cells: list[str], columns: list[str]) -> str:
-    """Two cells are a name and its value. More need their columns' names."""
+    """Put a table's row into words.
+
+    Two cells are a name and its value, and more need their columns' names.
+    """
     if len(cells) <= 2 or len(cells) != len(columns):
         return ": ".join(cells)
     named = (

@@ -1,4 +1,4 @@
-"""The tools that a file of the user's says are set up."""
+"""This module reads the tools that a file of the user's says are set up."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,9 @@ def mentions(note: Note, spellings: Iterable[str]) -> bool:
 
 
 def listed_tools(note: Note) -> Iterator[tuple[str, int, str]]:
-    """The names that open a table row or a list item, where a heading or the row says what kind they are."""
+    """Yield the names that open a table row or a list item, where a heading or the row says what kind they
+    are.
+    """
     above: dict[int, str] = {}
     headings = {heading.line: heading for heading in note.headings}
     for index in range(note.start, len(note.lines)):
@@ -30,7 +32,9 @@ def listed_tools(note: Note) -> Iterator[tuple[str, int, str]]:
             if _NOT_SET_UP.search(heading.title) or (kinds and heading.level > 1):
                 above[heading.level] = "" if _NOT_SET_UP.search(heading.title) else kinds[0]
             continue
-        kind = above[max(above)] if above else "server" * bool(re.search(r"\| *MCP\b", line))
+        kind = "server" if re.search(r"\| *MCP\b", line) else ""
+        if above:
+            kind = above[max(above)]
         is_header = re.match(r"\s*+\|?\s*+:?-{2,}", "".join(note.lines[index + 1 : index + 2]))
         if not kind or index in note.hidden or is_header or _NOT_SET_UP.search(line):
             continue

@@ -1,4 +1,4 @@
-"""The tools that are set up, beside their use and beside the user's own map of them."""
+"""The tool map compares the tools that are set up with their use, and with the user's own list of them."""
 
 import os
 import re
@@ -20,10 +20,10 @@ from cockpit.features.memory.tools import InstalledTool, Setup
 
 
 @dataclass(frozen=True, slots=True)
-class Mapped:
+class UsedTool:
     tool: InstalledTool
     uses: int | None
-    """None for a hook without a recorded run: Claude Code records only some."""
+    """The count is None for a hook without a recorded run, since Claude Code records only some."""
     last_used: float | None
 
 
@@ -35,12 +35,12 @@ def _finding(kind: str, name: str, path: Path | None, line: int | None, message:
 
 
 def _key(name: str) -> str:
-    """A server's name as it stands in the names of its tools."""
+    """Return a server's name as it stands in the names of its tools."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
 def _uses(database: Database, sources: Sources) -> dict[tuple[str, str], list[float]]:
-    """The times of use, by kind and name. A fork's copy of a use has its id."""
+    """Return the times of use, by kind and name. A fork's copy of a use has its id."""
     every = (
         use for source in sources.values() for piece in pieces(database, source, "uses") for use in piece.uses
     )
@@ -77,14 +77,16 @@ class ToolMap:
                     ("server", _key(tool.name)) if tool.kind == "server" else ("skill", tool.name), []
                 )
             count = len(times) if times or tool.kind != "hook" else None
-            self.tools.append(Mapped(tool, count, max(times, default=0) or None))
+            self.tools.append(UsedTool(tool, count, max(times, default=0) or None))
         path = workspace.path(workspace.config.tool_map)
         self.path = path if os.path.exists(path) else None
         self.findings = list(self._compare(read_note(path))) if self.path else []
         self.findings += self._unused()
 
     def _unused(self) -> Iterator[Finding]:
-        for one in self.tools if self.threads else ():
+        if not self.threads:
+            return
+        for one in self.tools:
             if one.tool.kind == "server" and not one.uses:
                 message = f"server {one.tool.name} was never used in {phrases.count(self.threads, 'thread')}"
                 yield _finding("unused", one.tool.name, one.tool.path, None, message)
@@ -96,7 +98,9 @@ class ToolMap:
         names: set[str] = set()
         ours = {one.tool.name for one in self.tools if one.tool.is_cockpits}
         for kind, name in dict.fromkeys((one.tool.kind, one.tool.name) for one in self.tools):
-            spellings = {name, _key(name), name.rpartition(":")[2], *([Path(name).stem] * (kind == "hook"))}
+            spellings = {name, _key(name), name.rpartition(":")[2]}
+            if kind == "hook":
+                spellings.add(Path(name).stem)
             names |= {spelling.casefold() for spelling in spellings}
             if name not in ours and not mentions(note, spellings):
                 yield _finding("unlisted", name, note.path, None, f"{kind} {name} is not in the map")

@@ -1,4 +1,4 @@
-"""The MCP servers, skills, commands and hooks that Claude Code is set up with. Nothing is started."""
+"""This module lists the MCP servers, skills, commands and hooks of Claude Code. It starts none of them."""
 
 import re
 from collections.abc import Iterator
@@ -21,10 +21,10 @@ _SCRIPT = re.compile(r"(?<![\w.-])[\w.-]+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat|rb)\b
 @dataclass(frozen=True, slots=True)
 class InstalledTool:
     kind: str
-    """ "server", "skill", "command" or "hook"."""
+    """The kind is "server", "skill", "command" or "hook"."""
     name: str
     path: Path | None
-    """The file that sets it up; None for a server known only from its use."""
+    """This is the file that sets the tool up. It is None for a server known only from its use."""
     event: str = ""
     command: str = ""
 
@@ -46,7 +46,7 @@ def _names(holder: dict[str, Any], key: str) -> list[Any]:
 
 
 def hook_name(command: str) -> str:
-    """Its script, or else its program. The rest of a command line may hold a secret."""
+    """A hook is named by its script, or else its program. The rest of a command line may hold a secret."""
     if is_our_command(command):
         return "cockpit-hook"
     script = _SCRIPT.search(command)
@@ -100,7 +100,9 @@ class Setup:
             name, folder = key.partition("@")[0], Path(str(copy["installPath"]))
             yield from _skills(folder, f"{name}:")
             servers = self._json(folder / ".mcp.json")
-            for server in _table(servers, "mcpServers") if "mcpServers" in servers else servers:
+            if "mcpServers" in servers:
+                servers = _table(servers, "mcpServers")
+            for server in servers:
                 yield InstalledTool("server", f"plugin:{name}:{server}", folder / ".mcp.json")
             file = folder / "hooks/hooks.json"
             for hook in user_setup.hooks_in(file):

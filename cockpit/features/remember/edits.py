@@ -120,7 +120,8 @@ def _index_line(folder: Path, target: Path, title: str, headline: str, section: 
     def change(document: Document) -> None:
         lines = document.lines
         found = markdown.sections(markdown.headings(lines), len(lines), f"{section}s?(?: facts| notes)?")
-        end = markdown.body_span(lines, *(found[0] if found else (0, len(lines))))[1]
+        start, end = found[0] if found else (0, len(lines))
+        end = markdown.body_span(lines, start, end)[1]
         if end and not re.match(r"\s*[-*+] |\s+\S", lines[end - 1]):
             insert_block(document, end, [line])
         else:

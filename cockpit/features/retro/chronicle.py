@@ -1,4 +1,4 @@
-"""The whole timeline: the log, joined with what session files, transcripts and artifacts tell.
+"""The chronicle is the timeline's log, joined with what session files, transcripts and artifacts tell.
 
 So it has a past from the first day, and no gap where a hook was not installed or a thread was killed.
 """
@@ -58,7 +58,7 @@ def _from_transcripts(survey: Survey) -> Iterator[TimelineEntry]:
 
 
 def _distance(logged: TimelineEntry, seen: TimelineEntry) -> float | None:
-    """How far apart two records of one event are; None if they cannot be the same event."""
+    """Return how far apart two records of one event are; None if they cannot be the same event."""
     if (logged.kind, logged.skill) != (seen.kind, seen.skill):
         return None
     if seen.kind == "bank" and logged.session != seen.session:
@@ -71,7 +71,7 @@ def _distance(logged: TimelineEntry, seen: TimelineEntry) -> float | None:
 
 
 def joined(logged: list[TimelineEntry], seen: Sequence[TimelineEntry]) -> list[TimelineEntry]:
-    """`logged`, which is in order of time, with each of `seen` merged into its twin or else added."""
+    """Return `logged`, which is in order of time, with each of `seen` merged into its twin or else added."""
     entries, taken = list(logged), set()
     for entry in seen:
         first = bisect.bisect_left(logged, entry.ts - _SAME_MOMENT, key=_TS)
@@ -90,34 +90,37 @@ def joined(logged: list[TimelineEntry], seen: Sequence[TimelineEntry]) -> list[T
 
 
 class Chronicle:
-    """Not thread-safe. It reads only what changed, and returns the same list while nothing has."""
+    """A chronicle reads only what changed, and returns the same list while nothing has.
+
+    It is not thread-safe.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
-        self.shelf = TimelineFolders(workspace)
-        self._logs = [TimelineLog(path) for path in self.shelf.files(NAME)]
-        self._usage = usage_log(self.shelf.roots[0])
-        self._artifacts, self._reviews = Artifacts(self.shelf), Reviews(self.shelf)
-        self.learnings = Learnings(self.shelf)
+        self.folders = TimelineFolders(workspace)
+        self._logs = [TimelineLog(path) for path in self.folders.files(NAME)]
+        self._usage = usage_log(self.folders.roots[0])
+        self._artifacts, self._reviews = Artifacts(self.folders), Reviews(self.folders)
+        self.learnings = Learnings(self.folders)
         self._sources: object = None
         self._entries: list[TimelineEntry] = []
         self.problems: list[Problem] = []
 
     def glimpse(self, rows: int) -> list[TimelineEntry]:
-        """The end of the log alone, newest first: something to show while the rest is read."""
+        """Return the end of the log alone, newest first, as something to show while the rest is read."""
         entries = (entry for log in self._logs for entry in fold(log.last_rows(rows), log.path))
         return sorted(entries, key=_TS, reverse=True)
 
     def _counted(self) -> list[TimelineEntry]:
-        if not self.shelf.slugs:
+        if not self.folders.slugs:
             return []
         self._usage.refresh()
-        name = self.shelf.workspace.root.name
+        name = self.folders.workspace.root.name
         return [
             entry for repo, entry in self._usage.records if entry.skill and repo in (name, name_safe(name))
         ]
 
     def _documents(self) -> list[TimelineEntry]:
-        scores, problems = read_scores(self.shelf)
+        scores, problems = read_scores(self.folders)
         files = [
             found.entry for kind in ("plan", "review", "checkpoint") for found in self._artifacts.of(kind)
         ]
@@ -128,7 +131,7 @@ class Chronicle:
         return entries
 
     def read(self, survey: Survey) -> list[TimelineEntry]:
-        """Newest first."""
+        """Return every entry, newest first."""
         logs = [log.entries() for log in self._logs]
         counted, seen, documents = (
             self._counted(),

@@ -1,4 +1,4 @@
-"""The week in review."""
+"""The retro feature reviews a week."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""One week's work in numbers, beside the week before."""
+"""A retro counts one week's work, beside the week before."""
 
 import re
 from collections import Counter
@@ -27,10 +27,12 @@ def monday_of(day: date) -> date:
 
 
 def named_week(text: str, now: float) -> date:
-    """The Monday of "this", "last", an ISO week such as 2026-W17, or the week that holds a date."""
+    """Return the Monday of "this", "last", an ISO week such as 2026-W17, or the week that holds a date."""
     text = text.strip().lower()
-    if text in ("this", "last"):
-        return monday_of(local_day(now)) - WEEK * (text == "last")
+    if text == "this":
+        return monday_of(local_day(now))
+    if text == "last":
+        return monday_of(local_day(now)) - WEEK
     try:
         if week := re.fullmatch(r"(20\d\d)-?w(\d\d?)", text):
             return date.fromisocalendar(int(week[1]), int(week[2]), 1)
@@ -48,7 +50,7 @@ def named_week(text: str, now: float) -> date:
 class Week:
     monday: date
     skills: dict[str, Counter[str]]
-    """For each branch, busiest first, the runs of each skill."""
+    """This counts the runs of each skill on each branch, with the busiest branch first."""
     scores: list[Score]
     learned: list[Learning]
     applied: Counter[str]
@@ -71,7 +73,7 @@ class Week:
 
     @property
     def sessions(self) -> list[str]:
-        """Those that did anything, by tokens."""
+        """Return the sessions that did anything, with the most tokens first."""
         return sorted({*self.tokens, *self.banks, *self.fanout}, key=lambda key: (-self.tokens[key], key))
 
     @property
@@ -97,10 +99,10 @@ class Retro:
     week: Week
     before: Week
     scores: list[Score]
-    """Every score until the week's end, oldest first."""
+    """This holds every score until the week's end, oldest first."""
     names: dict[str, str]
     running: bool
-    """The week is not over, so it is compared with a longer one."""
+    """Whether the week is not over yet, and so is compared with a longer one."""
 
     def label(self, session: str) -> str:
         return f"{session} {self.names.get(session, '')}".strip() or "No session"
@@ -109,7 +111,7 @@ class Retro:
 def read_retro(survey: Survey, chronicle: Chronicle, monday: date) -> Retro:
     workspace, since = survey.workspace, day_start(monday - WEEK)
     names = {session.id: session.name for session in survey.sessions}
-    entries, scores = chronicle.read(survey), read_scores(chronicle.shelf)[0]
+    entries, scores = chronicle.read(survey), read_scores(chronicle.folders)[0]
     first_rows: dict[tuple[str, str], Learning] = {}
     for row in sorted(chronicle.learnings.rows(), key=lambda row: row.ts or 0):
         first_rows.setdefault((row.key, row.type), row)

@@ -1,4 +1,4 @@
-"""The timeline and the retro in words, the same on the screen, in the terminal and in markdown."""
+"""This module words the timeline and the retro, alike on the screen, in the terminal and in markdown."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from cockpit.core.timeline.scores import Score
 from cockpit.features.retro.week import Retro
 
 TREND = 10
-"""How many scores make the trend."""
+"""This many scores make the trend."""
 _LABELS = {"health": "Health score", "fanout": "Subagents"}
 
 
@@ -19,7 +19,7 @@ class RetroSection(NamedTuple):
     title: str
     rows: list[list[str]]
     header: Sequence[str] = ()
-    """Empty for a list, whose rows are a name and its text."""
+    """The header is empty for a list, whose rows are a name and its text."""
 
 
 def what(entry: TimelineEntry) -> str:
@@ -30,7 +30,9 @@ def about(entry: TimelineEntry) -> str:
     if entry.kind != "skill":
         return ": ".join(filter(None, (entry.skill, entry.title)))
     seconds = entry.duration
-    return "" if seconds is None else f"{seconds:.0f}s" if seconds < 60 else phrases.span(seconds)
+    if seconds is None:
+        return ""
+    return f"{seconds:.0f}s" if seconds < 60 else phrases.span(seconds)
 
 
 def trend(scores: Sequence[Score]) -> str:
@@ -47,13 +49,9 @@ def fixes(score: Score) -> list[list[str]]:
 def _figure(key: str, value: float | None) -> str:
     if value is None:
         return "–"
-    return (
-        f"{value:.1f}"
-        if key == "health"
-        else phrases.tokens(int(value))
-        if key == "tokens"
-        else f"{value:.0f}"
-    )
+    if key == "tokens":
+        return phrases.tokens(int(value))
+    return f"{value:.1f}" if key == "health" else f"{value:.0f}"
 
 
 def _change(key: str, now: float | None, before: float | None) -> str:

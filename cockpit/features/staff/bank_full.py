@@ -1,4 +1,4 @@
-"""A full bank's checklist: each write with its diff, and the writing of those that are ticked."""
+"""A full bank's checklist shows each write with its diff, and carries out those that are ticked."""
 
 import difflib
 import os
@@ -35,7 +35,7 @@ from cockpit.features.staff.bank_plan import EXISTING_NOTE, Matrix, Routing, Wri
 class FullBankPlan(msgspec.Struct):
     session: str
     entry: str
-    """Empty when what is routed is in the bank log already."""
+    """The entry is empty when what is routed is in the bank log already."""
     thread: str | None
     routing: Routing
     written: list[int] = []
@@ -49,7 +49,10 @@ class PlannedWrite:
     why: str
     diff: str
     write: Callable[[Collection[int]], object] | None
-    """Gets all the ticks. None for an index line, which the step before writes with its fact."""
+    """This is given all the ticks.
+
+    It is None for an index line, which the step before writes with its note.
+    """
 
     def as_json(self, workspace: Workspace) -> dict[str, Any]:
         place = {"destination": self.destination, "path": workspace.relative(self.path)}
@@ -57,7 +60,7 @@ class PlannedWrite:
 
 
 def _diff(path: Path, change: Callable[[Document], object]) -> str:
-    """Tried on a copy, which also finds what the file's encoding could not hold."""
+    """Return the diff of a change by trying it on a copy, which also finds what its encoding cannot hold."""
     document = Document.from_bytes(path, read_bytes(path) or b"")
     document.refuse_conflict()
     before = list(document.lines)
@@ -165,7 +168,7 @@ class BankChecklist:
         )
 
     def write(self, ticks: Collection[int]) -> tuple[list[PlannedWrite], list[str]]:
-        """The steps that were written, and why each other ticked one was not."""
+        """Return the steps that were written, and why each other ticked one was not."""
         by_number = {step.number: step for step in self.steps}
         for number in ticks:
             if number not in by_number:

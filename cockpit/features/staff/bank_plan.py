@@ -1,4 +1,4 @@
-"""Where a bank's content should go: one model's plan, and another's review of it."""
+"""One model plans where a bank's content should go, and another reviews that plan."""
 
 import os
 from dataclasses import dataclass
@@ -63,9 +63,9 @@ class Routing(Struct):
 @dataclass(frozen=True, slots=True)
 class Matrix:
     classes: dict[str, list[str]]
-    """The destinations that each class allows."""
+    """These are the destinations that each class allows."""
     files: dict[str, list[str]]
-    """The files that each destination of the config stands for, relative to the root."""
+    """These are the files that each destination of the config stands for, relative to the root."""
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Matrix":
@@ -133,7 +133,7 @@ def propose(caller: Caller, matrix: Matrix, entry: str) -> tuple[Routing, Route]
 
 
 def second_opinion(caller: Caller, planner: Route, entry: str, checklist: str) -> Opinion:
-    """From the first reviewer that answers and is not the model that made the plan."""
+    """Return the opinion of the first reviewer that answers and is not the model that made the plan."""
     text = f"Where to record a bank entry.\n\nThe entry:\n{entry}\n\nThe proposed writes:\n{checklist}"
     reasons = []
     for name in caller.workspace.config.reviewers:

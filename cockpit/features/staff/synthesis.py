@@ -52,9 +52,9 @@ class _Claims(Struct):
 
 
 def _mentions(workspace: Workspace) -> Iterator[Mention]:
-    brain, name = MemoryFiles(workspace), workspace.name or workspace.root.name
-    pitfalls = (brain.note(path) for path, entry in brain.entries.items() if entry.layer == "pitfall")
-    for one in (*Facts(brain).live(), *(one for note in pitfalls for one in statements_of(note))):
+    memory, name = MemoryFiles(workspace), workspace.name or workspace.root.name
+    pitfalls = (memory.note(path) for path, entry in memory.entries.items() if entry.layer == "pitfall")
+    for one in (*Facts(memory).live(), *(one for note in pitfalls for one in statements_of(note))):
         yield Mention(name, workspace.relative(one.path), one.line, one.text)
     for session in read_sessions(workspace):
         for entry in session.banks:

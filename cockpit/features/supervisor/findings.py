@@ -16,8 +16,7 @@ from cockpit.core.triage.backlog import Backlog
 from cockpit.features.supervisor import remedies
 from cockpit.features.supervisor.budget import allowance
 from cockpit.features.supervisor.caps import cap_findings
-from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions
-from cockpit.features.supervisor.merge_conflicts import merge_conflicts
+from cockpit.features.supervisor.collisions import LOOKS_BACK, collisions, merge_conflicts
 from cockpit.features.supervisor.routing import drift, suggested_domains
 
 _KINDS = ("collision", "stop-loss", "fanout", "budget", "no-cost", "blocked", "drift", "absorption", "domain")

@@ -1,13 +1,14 @@
 """The hook that runs before each edit looks up here which session changed which file, and when."""
 
 import os
+import time
 from contextlib import AbstractContextManager
 from typing import TypedDict
 
 from cockpit.base.files import state_file
 from cockpit.base.files.path_names import anchored, comparable
 from cockpit.base.files.state_records import Count, Time
-from cockpit.core.sessions.status_file import status_folder
+from cockpit.core.sessions.status_file import edit_status, read_status, status_folder
 
 _DAY = 86_400
 _NOTED_RECENTLY = 600
@@ -37,7 +38,7 @@ def replace_touches(state: str | os.PathLike[str], files: dict[str, dict[str, fl
         touched["files"] = files
 
 
-def touch(root: str, state: str, session: str, key: str, now: float) -> list[str]:
+def _touch(root: str, state: str, session: str, key: str, now: float) -> list[str]:
     """Note that the session changes the file. Returns the other sessions that did so in the last day."""
     touched = state_file.load(_path(state), _Touched, lean=True)
     if "log" not in touched or _size(touched["log"][0]) != touched["log"][1]:
@@ -65,3 +66,26 @@ def _take_in_status_log(root: str, state: str, now: float) -> _Touched:
                 changed = touched.setdefault("files", {}).setdefault(comparable(anchored(name, root)), {})
                 changed[line.owner] = max(line.ts, changed.get(line.owner, 0))
     return touched
+
+
+def collision_notice(root: str, state: str, session: str, thread: str, name: str) -> str:
+    """Return what to tell a thread that is about to edit another session's file. It is told only once."""
+    path = anchored(name, root)
+    key = comparable(path)
+    others = _touch(root, state, session, key, time.time())
+    if not others or key in read_status(state, thread).get("collisions", []):
+        return ""
+    with edit_status(state, thread) as status:
+        if key in status.setdefault("collisions", []):
+            return ""
+        status["collisions"].append(key)
+    from cockpit.base.workspace.workspace import open_workspace
+    from cockpit.features.supervisor.shared_files import is_shared
+
+    workspace = open_workspace(root)
+    if is_shared(workspace, path):
+        return ""
+    return (
+        f"Cockpit: session {' and '.join(others)} also changed {workspace.relative(path)} in the last day. "
+        "Read it again before relying on what you remember of it, keep their changes, and tell the user."
+    )

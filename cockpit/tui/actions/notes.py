@@ -1,4 +1,4 @@
-"""Jotting something down from any screen: a pending item, or a note to remember."""
+"""These actions jot down a pending item, or a note to remember, from any screen."""
 
 import asyncio
 
@@ -14,7 +14,9 @@ async def add_pending(app: Host) -> None:
     registry = workspace.relative(registry_to_write(workspace))
 
     def find(typed: str) -> list[Option[tuple[Session | None, str]]]:
-        homes = [(None, registry), *([(selected, f"session {selected.label}")] if selected else [])]
+        homes: list[tuple[Session | None, str]] = [(None, registry)]
+        if selected:
+            homes.append((selected, f"session {selected.label}"))
         return [Option((home, typed), typed, f"add to {name}") for home, name in homes if typed.strip()]
 
     picker = Picker("Add a pending item", "What is to be done", find, classes="-wide", empty="")

@@ -1,4 +1,4 @@
-"""Routing a task, and raising a session's fan-out budget."""
+"""These actions hand a task to a session, and raise a session's fan-out budget."""
 
 import asyncio
 

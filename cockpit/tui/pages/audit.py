@@ -1,4 +1,4 @@
-"""The audit's findings, each with its evidence and its fix."""
+"""The Audit page lists the habits that were found, each with its evidence and its fix."""
 
 import asyncio
 from collections.abc import Hashable, Iterator, Mapping
@@ -8,8 +8,7 @@ from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions.findings import Finding, dismiss
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.audit.dream_review import dream_review
-from cockpit.features.audit.report import Audit, audit
+from cockpit.features.audit.report import Audit, audit, model_review
 from cockpit.features.audit.steps import Habit
 from cockpit.tui.actions.findings import follow_advice
 from cockpit.tui.pages.listing import ListPage
@@ -82,6 +81,6 @@ class AuditPage(ReportPage[Audit], ListPage[Finding]):
         is_wanted = await app.push_screen_wait(asked)
         if done and is_wanted:
             text = await app.in_own_thread(
-                lambda: dream_review(Caller(app.workspace, "audit", app.stopping), done)
+                lambda: model_review(Caller(app.workspace, "audit", app.stopping), done)
             )
             await app.push_screen_wait(Notice("Review", lambda width: prose(text, width), wide=True))

@@ -1,4 +1,4 @@
-"""The daily brief, with the supervisor's findings in it."""
+"""The Brief page shows the daily brief, with the findings in it."""
 
 import asyncio
 from collections.abc import Iterator

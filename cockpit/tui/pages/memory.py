@@ -1,4 +1,4 @@
-"""The layers of the memory, a reader that follows links, and search as you type."""
+"""The Memory page shows the notes by layer, follows their links, and searches as you type."""
 
 import asyncio
 import time
@@ -88,11 +88,14 @@ class MemoryPage(ReportPage[Overview]):
         beside, broad = self.size.width >= 76, self.size.width >= 130
         self._split.styles.layout = "horizontal" if beside else "vertical"
         self._note.display = not self._is_empty
-        self.list.styles.width = "1fr" if self._is_empty or not beside else "42%" if broad else "50%"
+        if self._is_empty or not beside:
+            self.list.styles.width = "1fr"
+        else:
+            self.list.styles.width = "42%" if broad else "50%"
 
     @property
     def _is_empty(self) -> bool:
-        return self.data is not None and not (self.data.brain.entries or self.list.items or self.filter)
+        return self.data is not None and not (self.data.memory.entries or self.list.items or self.filter)
 
     def on_mount(self) -> None:
         self.set_interval(self.REST, self._look_again)
@@ -123,9 +126,9 @@ class MemoryPage(ReportPage[Overview]):
     @property
     def source(self) -> Source | None:
         node = self.list.item
-        return (
-            self._trail[-1] if self._trail else Source(node.path, node.line) if node and node.path else None
-        )
+        if self._trail:
+            return self._trail[-1]
+        return Source(node.path, node.line) if node and node.path else None
 
     def draw(self) -> None:
         overview = self.data
@@ -170,11 +173,11 @@ class MemoryPage(ReportPage[Overview]):
             self.reader.caption(views.place_of(hit), "enter goes to the thread")
             self.reader.show(hit, lambda width: exchange_lines(hit.exchange, width, hit.passage.text))
         elif overview and source:
-            brain, (path, line) = overview.brain, source
-            note, entry = brain.note(path), brain.entries.get(path)
-            links = self._outgoing = brain.outgoing(path) if overview.is_whole else []
+            memory, (path, line) = overview.memory, source
+            note, entry = memory.note(path), memory.entries.get(path)
+            links = self._outgoing = memory.outgoing(path) if overview.is_whole else []
             globs = entry.loaded.globs if entry and entry.loaded else ()
-            name = shown(brain.workspace, path)
+            name = shown(memory.workspace, path)
             self.reader.caption(
                 name if len(name) < 50 else path.name, " ".join((entry.tier, *globs)) if entry else ""
             )

@@ -12,7 +12,6 @@ from cockpit.base.system.clipboard import copy_text
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
-from cockpit.core.timeline.scores import add_score
 from cockpit.features.health.check import CheckResult, HealthCheck
 from cockpit.features.health.checkup import check_up
 from cockpit.features.health.stack import runnable_stack
@@ -109,13 +108,14 @@ class RetroPage(ReportPage[Retro]):
         listed = "\n".join(f"{check.category}: {check.line}" for check in checks)
         if not await app.push_screen_wait(Notice("Run these in the project?", listed, [("y", "run")])):
             return
-        shelf, self._checking = TimelineFolders(workspace), "starting"
+        folders, self._checking = TimelineFolders(workspace), "starting"
         try:
             limit = workspace.config.health_timeout
-            checkup = await app.in_own_thread(lambda: check_up(shelf, checks, limit, self._progress))
+            checkup = await app.in_own_thread(lambda: check_up(folders, checks, limit, self._progress))
             if checkup.score is None:
                 raise CockpitError(f"There is no score: {'; '.join(r.detail for r in checkup.results)}.")
-            await asyncio.to_thread(add_score, shelf, checkup.score, checkup.seconds)
+            if checkup.warning:
+                app.report(checkup.warning, ok=False)
             app.report(f"Health is {checkup.score.score:.1f} of 10.")
         finally:
             self._checking = ""

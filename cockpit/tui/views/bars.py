@@ -67,9 +67,11 @@ def _calm(board: Board, width: int) -> Line:
     ]
     line = asking[:1] or [Span(" No thread needs you." if gated else " Nothing needs you.", "dim")]
     more = [Span(f" {done} finished.", "info", "next")] if done else []
-    more += [Span(f" {phrases.count(gated, 'item')} waiting on you.", "dim", CARDS)] if gated else []
+    if gated:
+        more.append(Span(f" {phrases.count(gated, 'item')} waiting on you.", "dim", CARDS))
     for span in more:
-        line += [span] if width_of([*line, span]) <= width else []
+        if width_of([*line, span]) <= width:
+            line.append(span)
     return line
 
 
@@ -111,7 +113,7 @@ def alert_strip(
     if not notes:
         return _calm(board, width)
     shown = len(notes)
-    while shown > 1 and width_of(notes[:shown]) + 4 * (shown < len(notes)) > width:
+    while shown > 1 and width_of(notes[:shown]) + (4 if shown < len(notes) else 0) > width:
         shown -= 1
     if shown == len(notes):
         return notes

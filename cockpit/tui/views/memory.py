@@ -48,7 +48,7 @@ def _cost(tiers: Collection[str], tokens: int) -> dict[str, tuple[Span, ...]]:
 
 
 def _file(overview: Overview, entry: MemoryFile) -> Node:
-    path, workspace = entry.path, overview.brain.workspace
+    path, workspace = entry.path, overview.memory.workspace
     name = path.relative_to(entry.folder).as_posix() if entry.folder else shown(workspace, path)
     cost = _cost([entry.tier], overview.tokens.get(path, 0))
     return Node(
@@ -96,7 +96,7 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
         ]
         group(sign, title, marks, len(marks), {})
     for layer, title in LAYERS.items():
-        entries = [entry for entry in overview.brain.entries.values() if entry.layer == layer]
+        entries = [entry for entry in overview.memory.entries.values() if entry.layer == layer]
         entries.sort(key=lambda entry: (entry.loaded is None, entry.tier))
         if entries:
             cost = _cost(
@@ -108,11 +108,8 @@ def tree(overview: Overview, toggled: Collection[str]) -> list[Node]:
 
 
 def place_of(hit: Hit) -> str:
-    return (
-        f"Session {hit.session}, thread " * bool(hit.session)
-        + "Thread " * (not hit.session)
-        + (hit.thread or "")[:8]
-    )
+    thread = (hit.thread or "")[:8]
+    return f"Session {hit.session}, thread {thread}" if hit.session else f"Thread {thread}"
 
 
 def hit_node(hit: Hit) -> Node:
@@ -128,7 +125,7 @@ def hit_node(hit: Hit) -> Node:
         if hit.is_retired
         else Span(f" {passage.kind}", "dim")
     )
-    day = Span(f" {local_day(passage.ts)}" * bool(passage.ts), "dim")
+    day = Span(f" {local_day(passage.ts)}" if passage.ts else "", "dim")
     key, brief = f"hit:{hit.path}:{passage.anchor}", (kind if hit.is_retired else day,)
     return Node(key, Span(""), passage.title, "", (kind, day), brief, hit.path, line)
 
@@ -156,7 +153,7 @@ def budget_words(overview: Overview) -> str:
 
 
 def budget_text(overview: Overview, accept_key: str, width: int) -> Iterator[Line]:
-    budget, startup, workspace = overview.budget, overview.startup, overview.brain.workspace
+    budget, startup, workspace = overview.budget, overview.startup, overview.memory.workspace
     yield from wrap([Span(f"About {budget.tokens:,} tokens", "bold"), Span(" load in every thread.")], width)
     if startup:
         measured = f"Threads start at {phrases.tokens(startup.tokens)} in all (median of {startup.threads})."
@@ -180,7 +177,8 @@ def budget_text(overview: Overview, accept_key: str, width: int) -> Iterator[Lin
             cell(f"{growth:+}" if growth else "", 6, "warn", right=True),
             cell(f"{loaded.tokens:,}", 7, right=True),
         ]
-        right += [cell(" " + "▇" * bar, 9, "accent")] if width >= 50 else []
+        if width >= 50:
+            right.append(cell(" " + "▇" * bar, 9, "accent"))
         name = shown(workspace, loaded.path)
         room = min(40, width - width_of(right))
         yield [cell(name if len(name) <= room else loaded.path.name, room), *right]

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 
 from benchmarks.audit import outcomes, play, quality
+from cockpit.base.workspace import migrations
 from cockpit.features.audit.shell import commands_in
 from cockpit.features.evals.cases import trusted_cases
 from support import model_api
@@ -58,6 +60,19 @@ def test_a_finding_has_evidence_and_a_trend_and_stays_dismissed(project):
     habit(project, RELEASE + " please", times=2)
     assert project.json("audit")["findings"] == []
     assert len(project.json("audit", "--all")["findings"]) == 1
+
+
+def test_a_habit_that_the_last_release_dismissed_stays_dismissed(project):
+    habit(project, RELEASE)
+    project.run("audit", "dismiss", only(project)["id"])
+    state = project.workspace.state
+    habits = json.loads((state / "dismissed.json").read_text())
+    old = {"version": habits.pop("version"), "dismissed": habits, "wrappers": {"a.sh": 1}}
+    (state / "audit.json").write_text(json.dumps(old))
+    (state / "dismissed.json").unlink()
+    (state / migrations.DONE).unlink(missing_ok=True)
+    done = project.json("audit")
+    assert (done["findings"], done["wrappers"]) == ([], [{"path": "a.sh", "uses": 0}])
 
 
 def test_a_skill_is_shown_first_and_comes_with_cases(project):

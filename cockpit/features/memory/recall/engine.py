@@ -1,4 +1,4 @@
-"""One ranked search over every source, by words and, with a model, by meaning."""
+"""Recall is one ranked search over every source, by words and, with a model, by meaning."""
 
 import threading
 import time
@@ -33,12 +33,12 @@ if TYPE_CHECKING:
 _ALL = Only()
 _CANDIDATES = 150
 _MEANING = 0.6
-"""The share of a score that comes from meaning."""
+"""This is the share of a score that comes from meaning."""
 _UNRELATED = 0.25
 """Below this cosine, a passage that shares no word with the query is not a result."""
 _RETIRED, _MOST_THEN = 0.5, 2000
 _VAGUE = set(all_words("done work worked working happen happened changed decide decided note notes noted"))
-"""They add nothing to a question about a time."""
+"""These words add nothing to a question about a time."""
 _SECOND_PASSAGE = 0.2
 _INDEX_WEIGHT = 0.8
 """An index line repeats the words of the note it points to, which is the better answer."""
@@ -61,20 +61,20 @@ class Recall:
         self.index = notes_index(workspace.root)
         self._talk: Conversations | None = None
         self._notes = Memo(read_note)
-        self._brain: MemoryFiles | None = None
+        self._memory: MemoryFiles | None = None
         self._vectors: Vectors | None = None
         self._model_wanted = meaning
         self._busy = threading.Lock()
         self.warning = ""
-        """Why the model is not in use although there is one."""
+        """The warning says why the model is not in use although there is one."""
         self.unembedded = 0
         self._last_coverage: Callable[[], float] = lambda: 1
         self._lineage = Lineage((), {})
 
     @property
-    def brain(self) -> MemoryFiles:
-        self._brain = self._brain or MemoryFiles(self.workspace, self._notes)
-        return self._brain
+    def memory(self) -> MemoryFiles:
+        self._memory = self._memory or MemoryFiles(self.workspace, self._notes)
+        return self._memory
 
     @property
     def by_meaning(self) -> bool:
@@ -90,10 +90,10 @@ class Recall:
     ) -> list[Path]:
         """Index the files that changed, and return them. Embedding stops after `patience` seconds."""
         with self._busy:
-            brain = self._brain = MemoryFiles(self.workspace, self._notes)
+            memory = self._memory = MemoryFiles(self.workspace, self._notes)
             files: dict[Path, Read] = {}
             for source in SOURCES:
-                files |= dict.fromkeys(source.find(brain), partial(_read, brain, source.read, source.kind))
+                files |= dict.fromkeys(source.find(memory), partial(_read, memory, source.read, source.kind))
             changed = self.index.update(files)
             retiring = self.index.passages(self.index.retiring()).values()
             self._lineage = Lineage(files, {Path(path): one.retires.split("\n") for path, one in retiring})
@@ -160,9 +160,8 @@ class Recall:
         first = found(rest, timed[1:])
         seen = {(hit.path, hit.passage.anchor) for hit in first}
         floor = first[-1].score if first else 1
-        later = (
-            hit for hit in (found(query, None) if rest else ()) if (hit.path, hit.passage.anchor) not in seen
-        )
+        at_any_time = found(query, None) if rest else []
+        later = (hit for hit in at_any_time if (hit.path, hit.passage.anchor) not in seen)
         # A note that names the phrase itself, or has no date of its own, still gets a place.
         return self._current_first(
             [
@@ -216,20 +215,19 @@ class Recall:
         for hit in hits:
             if hit.path in retired and not hit.is_retired:
                 holder = self._lineage.chain(hit.path)[-1]
-                for _, passage in (
-                    self.index.passages(self.index.first_of(holder)).values() if holder not in retired else ()
-                ):
-                    found.setdefault((holder, passage.anchor), Hit(holder, passage, hit.score))
+                if holder not in retired:
+                    for _, passage in self.index.passages(self.index.first_of(holder)).values():
+                        found.setdefault((holder, passage.anchor), Hit(holder, passage, hit.score))
                 hit = replace(hit, score=hit.score * _RETIRED, is_retired=True, replaced_by=retired[hit.path])
             found.setdefault((hit.path, hit.passage.anchor), hit)
         return sorted(found.values(), key=lambda hit: -hit.score)
 
 
 def _read(
-    brain: MemoryFiles, read: Callable[[Path, str], Iterable[Passage]], kind: str, path: Path
+    memory: MemoryFiles, read: Callable[[Path, str], Iterable[Passage]], kind: str, path: Path
 ) -> Iterable[Passage]:
     return (
-        one if one.ts else one._replace(ts=int(brain.versions.changed_at(path))) for one in read(path, kind)
+        one if one.ts else one._replace(ts=int(memory.versions.changed_at(path))) for one in read(path, kind)
     )
 
 
@@ -239,7 +237,10 @@ def _scaled(scores: dict[int, float]) -> dict[int, float]:
 
 
 def _fused(words: dict[int, float], cosines: dict[int, float], sure: float) -> dict[int, float]:
-    """Words count by `sure`, the share of the query they matched. A passage with no vector has only them."""
+    """Combine the scores of words and meaning.
+
+    Words count by `sure`, the share of the query that they matched.
+    """
     near = _scaled({key: max(0, c) for key, c in cosines.items() if key in words or c >= _UNRELATED})
     share = (1 - _MEANING) * sure
     return {
@@ -249,6 +250,6 @@ def _fused(words: dict[int, float], cosines: dict[int, float], sure: float) -> d
 
 
 def _whole(scores: list[float], kind: str) -> float:
-    """The score of a note or entry, from those of its passages, best first."""
+    """Return the score of a note or entry from those of its passages, which come best first."""
     score = (scores[0] + _SECOND_PASSAGE * (scores[1] if scores[1:] else 0)) / (1 + _SECOND_PASSAGE)
     return score * (_INDEX_WEIGHT if kind == "index" else 1)

@@ -1,4 +1,4 @@
-"""Saying, once, that a model would find more."""
+"""The user is told, once, that a model would find more."""
 
 import contextlib
 import os
@@ -16,7 +16,7 @@ class _Given(TypedDict, total=False):
 
 
 def model_hint(engine: Recall) -> str:
-    """After a search. Empty unless its words found little and the user has never been told."""
+    """Return the hint after a search whose words found little, unless the user has had it before."""
     path = os.path.join(state_folder(), "model-hint.json")
     if model.model_folder(engine.workspace) or state_file.load(path, _Given):
         return ""
@@ -24,6 +24,7 @@ def model_hint(engine: Recall) -> str:
         return ""
     with contextlib.suppress(FileError), state_file.edit(path, _Given) as stored:
         stored["given"] = True
-    install = "pip install '.[semantic]' in Cockpit's clone, and then " * (not model.has_extra())
-    command = f"{install}`cockpit memory index --semantic`"
+    command = "`cockpit memory index --semantic`"
+    if not model.has_extra():
+        command = f"pip install '.[semantic]' in Cockpit's clone, and then {command}"
     return f"Few of those words matched. To search by meaning too, run {command}."

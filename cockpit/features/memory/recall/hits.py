@@ -1,4 +1,4 @@
-"""A result of recall, and what narrows a search."""
+"""A hit is a result of recall, and a filter narrows a search."""
 
 import re
 from datetime import timedelta
@@ -17,7 +17,7 @@ _TYPED = re.compile(r"(?<!\S)(session|speaker|since|until):(\S*)")
 
 
 def day_named(name: str, value: str, now: float) -> tuple[float, float]:
-    """When it begins and ends."""
+    """Return the times at which the named day begins and ends."""
     when = find_date(value, now) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
     if when is None:
         raise CockpitError(f"Give {name} as a day such as 2026-03-01, not as “{value}”.")
@@ -27,19 +27,21 @@ def day_named(name: str, value: str, now: float) -> tuple[float, float]:
 class Hit(Struct, frozen=True):
     path: Path
     passage: Passage
-    """The best of the note or entry."""
+    """This is the best passage of the note or entry."""
     score: float
     session: str | None = None
     thread: str | None = None
     exchange: tuple[Said, ...] = ()
-    """For something that was said: it, with the question before it and the answer after it."""
+    """For something that was said, this holds it with the question before it and the answer after it."""
     is_retired: bool = False
     replaced_by: Path | None = None
 
     @property
     def standing(self) -> str:
-        """Its date, and whether it still holds."""
-        retired = f"replaced by {self.replaced_by.name}" if self.replaced_by else "retired" * self.is_retired
+        """Describe the hit's date, and whether it still holds."""
+        retired = "retired" if self.is_retired else ""
+        if self.replaced_by:
+            retired = f"replaced by {self.replaced_by.name}"
         return ", ".join(filter(None, (str(local_day(self.passage.ts)) if self.passage.ts else "", retired)))
 
 
@@ -63,7 +65,9 @@ class Only(Struct, frozen=True):
 
 
 def typed_filters(text: str, now: float) -> tuple[str, Only]:
-    """A search box's words apart from its `session:32 speaker:you since:2026-03-01`."""
+    """Split a search box's text into its words and its filters, such as `session:32 speaker:you
+    since:2026-03-01`.
+    """
     only = Only()
     for name, value in _TYPED.findall(text):
         only = only.with_value(name, value, now) if value else only

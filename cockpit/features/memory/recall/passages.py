@@ -1,4 +1,4 @@
-"""Cutting markdown into passages small enough to rank, and to show, on their own."""
+"""This module cuts markdown into passages small enough to rank, and to show, on their own."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,13 @@ from cockpit.base.search.index import Passage
 from cockpit.features.memory.notes import Note
 
 SIZE = 700
-"""In characters: most of what the embedding model reads, and little enough to quote."""
+"""A passage has about this many characters: most of what the embedding model reads, and few enough to quote.
+"""
 _BLOCK_START = re.compile(r"[-*+|] |\d+[.)] |\*\*|$")
 
 
 def pieces(lines: Sequence[str], start: int, end: int) -> Iterator[tuple[int, str]]:
-    """Each piece's line number and text. Cuts fall between paragraphs or items if they can."""
+    """Yield each piece's line number and text. Cuts fall between paragraphs or items if they can."""
     first, size = start, 0
     for index in range(start, end + 1):
         full = index == end or size + len(lines[index]) > SIZE * (
@@ -32,7 +33,7 @@ def pieces(lines: Sequence[str], start: int, end: int) -> Iterator[tuple[int, st
 
 
 def note_passages(note: Note, kind: str, *, split_at: int = 0) -> Iterator[Passage]:
-    """The note's description, then its text by heading.
+    """The passages of a note are its description, and then its text by heading.
 
     With `split_at`, each heading of that level starts a result of its own, as the entries of a log do.
     """

@@ -1,4 +1,4 @@
-"""The files that recall searches. To search something more, add a `Source` to `SOURCES`."""
+"""These are the files that recall searches. To search something more, add a `Source` to `SOURCES`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -8,9 +8,14 @@ from msgspec import Struct
 
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import minute
+from cockpit.base.files.errors import FileError
+from cockpit.base.files.text import read_document
 from cockpit.base.search.index import Passage
 from cockpit.core.sessions.folder import session_paths
 from cockpit.core.sessions.reader import read_session
+from cockpit.core.timeline import learnings
+from cockpit.core.timeline.artifacts import Artifacts, parse_artifact
+from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.insights import insight_files
 from cockpit.features.memory.notes import read_note
@@ -25,10 +30,10 @@ FORMAT = 2
 
 class RecallSource(Struct, frozen=True):
     kind: str
-    """Public, as a result's `kind`."""
+    """The kind is public, as a result's `kind`."""
     find: Callable[[MemoryFiles], Iterable[Path]]
     read: Callable[[Path, str], Iterable[Passage]]
-    """Gets a file and `kind`. It is called only when the file has changed, and must not raise."""
+    """This is given a file and `kind`. It is called only when the file has changed, and must not raise."""
     is_note: bool = False
     """Whether a result stands for the whole file, whose headline, Current View and links are shown."""
 
@@ -38,7 +43,7 @@ def read_markdown(path: Path, kind: str, split_at: int = 0) -> Iterable[Passage]
 
 
 def _layer(name: str) -> Callable[[MemoryFiles], Iterable[Path]]:
-    return lambda brain: (path for path, entry in brain.entries.items() if entry.layer == name)
+    return lambda memory: (path for path, entry in memory.entries.items() if entry.layer == name)
 
 
 def _pitfalls(path: Path, kind: str) -> Iterable[Passage]:
@@ -48,8 +53,8 @@ def _pitfalls(path: Path, kind: str) -> Iterable[Passage]:
     )
 
 
-def _session_files(brain: MemoryFiles) -> list[Path]:
-    return [*session_paths(brain.workspace), *session_paths(brain.workspace, archived=True)]
+def _session_files(memory: MemoryFiles) -> list[Path]:
+    return [*session_paths(memory.workspace), *session_paths(memory.workspace, archived=True)]
 
 
 def _bank_entries(path: Path, kind: str) -> Iterator[Passage]:
@@ -72,23 +77,53 @@ def _canonical(path: Path, kind: str) -> Iterable[Passage]:
     )
 
 
-def _digests(brain: MemoryFiles) -> Iterable[Path]:
-    found = walk(brain.workspace.path(brain.workspace.config.daily_folder))
+def _digests(memory: MemoryFiles) -> Iterable[Path]:
+    found = walk(memory.workspace.path(memory.workspace.config.daily_folder))
     return (path for path in found if not path.stem.endswith("-brief"))
 
 
+def _learning_files(memory: MemoryFiles) -> list[Path]:
+    return [path for path in TimelineFolders(memory.workspace).files(learnings.NAME) if path.exists()]
+
+
+def _learning_passages(path: Path, kind: str) -> Iterator[Passage]:
+    for row in learnings.current_in(path):
+        title = f"Learning: {row.key} ({row.type})"
+        yield Passage(
+            kind, row.line, row.line, title, "", "\n".join((row.insight, *row.files)), ts=int(row.ts or 0)
+        )
+
+
+def _artifact_files(kind: str) -> Callable[[MemoryFiles], list[Path]]:
+    return lambda memory: [
+        artifact.path for artifact in Artifacts(TimelineFolders(memory.workspace)).of(kind)
+    ]
+
+
+def _artifact_passages(path: Path, kind: str) -> Iterator[Passage]:
+    try:
+        artifact = parse_artifact(kind, read_document(path))
+    except FileError:
+        return
+    lines, title = artifact.body.split("\n"), f"{kind.capitalize()}: {artifact.title}"
+    for line, text in pieces(lines, 0, len(lines)):
+        yield Passage(kind, 1, artifact.line + line - 1, title, "", text, ts=int(artifact.ts))
+
+
 SOURCES = [
-    RecallSource("canonical", lambda brain: brain.canonical, _canonical),
+    RecallSource("canonical", lambda memory: memory.canonical, _canonical),
     RecallSource("fact", _layer("fact"), read_markdown, is_note=True),
     RecallSource("rule", _layer("rule"), read_markdown, is_note=True),
     RecallSource("page", _layer("page"), read_markdown, is_note=True),
     RecallSource("pitfall", _layer("pitfall"), _pitfalls),
     RecallSource("index", _layer("index"), read_markdown),
     RecallSource("instructions", _layer("instructions"), read_markdown),
-    RecallSource("learning", records.learning_files, records.learning_passages),
-    RecallSource("plan", records.artifact_files("plan"), records.artifact_passages),
-    RecallSource("checkpoint", records.artifact_files("checkpoint"), records.artifact_passages),
-    RecallSource("insight", lambda brain: insight_files(brain.workspace), partial(read_markdown, split_at=2)),
+    RecallSource("learning", records._learning_files, records._learning_passages),
+    RecallSource("plan", records._artifact_files("plan"), records._artifact_passages),
+    RecallSource("checkpoint", records._artifact_files("checkpoint"), records._artifact_passages),
+    RecallSource(
+        "insight", lambda memory: insight_files(memory.workspace), partial(read_markdown, split_at=2)
+    ),
     RecallSource("bank", _session_files, _bank_entries),
     RecallSource("digest", _digests, partial(read_markdown, split_at=2)),
 ]

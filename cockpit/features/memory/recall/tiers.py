@@ -1,4 +1,4 @@
-"""Spending a token budget on hits: every headline, then each Current View, then depth and linked pages."""
+"""A token budget is spent on hits in tiers: headlines, Current Views, then depth and linked pages."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,9 +31,9 @@ class RecallResult:
     depth: str = ""
     before: str = ""
     after: str = ""
-    """The rest of an exchange."""
+    """This is the rest of an exchange."""
     linked: list[tuple[str, str, str]] = field(default_factory=list)
-    """Each linked page's path, title and Current View or headline."""
+    """This holds each linked page's path, title and Current View or headline."""
 
     @property
     def text(self) -> str:
@@ -52,7 +52,9 @@ class RecallResult:
         place = phrases.shorten(f"{self.place}:{passage.line}", 500)
         where = ", ".join(filter(None, (passage.kind, place, self.hit.standing)))
         if hit_thread := self.hit.thread:
-            where = f"session {self.hit.session}, " * bool(self.hit.session) + f"thread {hit_thread}"
+            where = f"thread {hit_thread}"
+            if self.hit.session:
+                where = f"session {self.hit.session}, {where}"
         return "\n".join([f"{rank}. {title} ({where})", phrases.quotation(text, len(text))])
 
     def as_json(self) -> dict[str, Any]:
@@ -104,16 +106,16 @@ class _Spender:
             setattr(result, part, text and text.rstrip() + "…")
 
 
-def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResult]:
-    """The hits whose headlines fit, with whatever more the budget allows. The first always stays."""
+def tiered(memory: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResult]:
+    """Return the hits whose headlines fit, with whatever more the budget allows. The first always stays."""
     whole = {source.kind for source in SOURCES if source.is_note}
-    notes = [brain.note(hit.path) if hit.passage.kind in whole else None for hit in hits]
+    notes = [memory.note(hit.path) if hit.passage.kind in whole else None for hit in hits]
     spender = _Spender(budget)
     results = spender.results
     for hit, note in zip(hits, notes, strict=True):
         headline = (note.headline if note else "") or markdown.first_line(hit.passage.text)
-        place = brain.workspace.relative(hit.path)
-        successor = brain.workspace.relative(hit.replaced_by) if hit.replaced_by else None
+        place = memory.workspace.relative(hit.path)
+        successor = memory.workspace.relative(hit.replaced_by) if hit.replaced_by else None
         results.append(RecallResult(hit, place, phrases.shorten(headline, 200), successor))
         if spender.left < 0 and len(results) > 1:
             results.pop()
@@ -139,10 +141,12 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
             )
     shown = {hit.path for hit in hits[: len(results)]}
     for result, note in pairs[:_DEEP]:
-        for path in _linked(brain, note, shown) if note else ():
-            page = brain.note(path)
+        if note is None:
+            continue
+        for path in _linked(memory, note, shown):
+            page = memory.note(path)
             summary = phrases.shorten(_view(page) or page.headline, 400)
-            result.linked.append((brain.workspace.relative(path), page.title, summary))
+            result.linked.append((memory.workspace.relative(path), page.title, summary))
             if spender.left < 0:
                 result.linked.pop()
             shown.add(path)
@@ -150,7 +154,7 @@ def tiered(brain: MemoryFiles, hits: list[Hit], budget: int) -> list[RecallResul
 
 
 def _deepen(spender: _Spender, result: RecallResult, part: str, text: str) -> None:
-    """Text that opens with the headline takes its place."""
+    """Add more of a hit's text. Text that opens with the headline takes the headline's place."""
     headline = result.headline
     if phrases.shorten(markdown.first_line(text), 200) == headline:
         result.headline = ""
@@ -159,6 +163,6 @@ def _deepen(spender: _Spender, result: RecallResult, part: str, text: str) -> No
         result.headline = headline
 
 
-def _linked(brain: MemoryFiles, note: Note, shown: set[Path]) -> list[Path]:
-    targets = dict.fromkeys(path for _, path in brain.outgoing(note.path) if path)
-    return [path for path in targets if path in brain.entries and path not in shown][:_LINKS]
+def _linked(memory: MemoryFiles, note: Note, shown: set[Path]) -> list[Path]:
+    targets = dict.fromkeys(path for _, path in memory.outgoing(note.path) if path)
+    return [path for path in targets if path in memory.entries and path not in shown][:_LINKS]

@@ -1,4 +1,4 @@
-"""The days that a phrase in a question stands for, such as "yesterday" or "in March"."""
+"""This module reads the days that a phrase in a question stands for, such as "yesterday" or "in March"."""
 
 import re
 from datetime import date, timedelta
@@ -35,7 +35,7 @@ def _month(year: int, month: int) -> tuple[date, date]:
 
 
 def _days(said: dict[str, str], today: date) -> tuple[date, date]:
-    """The first and the last."""
+    """Return the first and the last day of the phrase."""
     if day := said.get("day"):
         back = 2 if "before" in day else day in ("yesterday", "last night")
         return today - timedelta(back), today - timedelta(back)
@@ -62,7 +62,7 @@ def _days(said: dict[str, str], today: date) -> tuple[date, date]:
 
 
 def time_in(query: str, now: float) -> tuple[str, float, float] | None:
-    """The query without its phrase, and the moments between which that lies."""
+    """Return the query without its phrase of time, and the moments between which that phrase lies."""
     found = _PHRASE.search(query[:2000])
     if not (found and found[0].isascii()):
         return None
