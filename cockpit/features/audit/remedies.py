@@ -10,7 +10,6 @@ from typing import NamedTuple, TypedDict
 
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import state_file
-from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.files.secrets import mask
@@ -22,8 +21,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit.shell import commands_in, without_folder, without_secrets
 from cockpit.features.audit.steps import Habit
 from cockpit.features.evals.cases import case_files, name_for, write_new
-from cockpit.features.memory.destinations import NewMemory
-from cockpit.features.memory.remember import remember
+from cockpit.features.remember.kinds import keep, new_note
 
 _DRAFT_OF = {"repeated-prompt": "skill", "repeated-command": "wrapper", "retry-loop": "pitfall"}
 _WORD = re.compile(r"""(?:\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|[^\s'"|;&<>()]|'[^']*'|"(?:[^"\\]|\\.)*")+""")
@@ -112,7 +110,7 @@ def _pitfall(workspace: Workspace, habit: Habit, how: str) -> HabitDraft:
     text += f"**How to apply:** {how or 'After its second failure, read its help or its manual.'}"
 
     def write() -> None:
-        remember(workspace, NewMemory("pitfall", title, text, str(local_day(time.time()))), time.time())
+        keep(workspace, new_note("pitfall", title, text, time.time()))
 
     return HabitDraft({"a pitfall": f"{title}\n{text}\n"}, write)
 

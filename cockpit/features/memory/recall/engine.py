@@ -72,7 +72,7 @@ class Recall:
         self._lineage = Lineage((), {})
 
     @property
-    def memory(self) -> MemoryFiles:
+    def brain(self) -> MemoryFiles:
         self._memory = self._memory or MemoryFiles(self.workspace, self._notes)
         return self._memory
 

@@ -20,7 +20,6 @@ from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.insights import insight_files
 from cockpit.features.memory.notes import read_note
 from cockpit.features.memory.places import walk
-from cockpit.features.memory.recall import project_records as records
 from cockpit.features.memory.recall.passages import note_passages, pieces
 from cockpit.features.memory.statements import statements_of
 
@@ -118,9 +117,9 @@ SOURCES = [
     RecallSource("pitfall", _layer("pitfall"), _pitfalls),
     RecallSource("index", _layer("index"), read_markdown),
     RecallSource("instructions", _layer("instructions"), read_markdown),
-    RecallSource("learning", records._learning_files, records._learning_passages),
-    RecallSource("plan", records._artifact_files("plan"), records._artifact_passages),
-    RecallSource("checkpoint", records._artifact_files("checkpoint"), records._artifact_passages),
+    RecallSource("learning", _learning_files, _learning_passages),
+    RecallSource("plan", _artifact_files("plan"), _artifact_passages),
+    RecallSource("checkpoint", _artifact_files("checkpoint"), _artifact_passages),
     RecallSource(
         "insight", lambda memory: insight_files(memory.workspace), partial(read_markdown, split_at=2)
     ),
