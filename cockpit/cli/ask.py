@@ -15,7 +15,7 @@ from cockpit.cli.bank import read_draft
 from cockpit.cli.common import command, json_option, report, say, table, warn, workspace
 from cockpit.core.actions.cycle_savings import cycles_since
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.staff.ask import Conversation, ModelAnswer
+from cockpit.features.ask.conversation import Conversation, ModelAnswer
 from cockpit.features.usage.tally import uses_since
 
 _LISTED = 20

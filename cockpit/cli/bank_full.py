@@ -16,8 +16,8 @@ from cockpit.core.actions.bank import keeping_draft
 from cockpit.core.sessions.caller import calling_thread, meant_session
 from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.staff.bank_full import BankChecklist, FullBankPlan, load_plan, save_plan
-from cockpit.features.staff.bank_plan import Matrix, propose, second_opinion
+from cockpit.features.full_bank.checklist import BankChecklist, FullBankPlan, load_plan, save_plan
+from cockpit.features.full_bank.plan import Matrix, propose, second_opinion
 
 
 def _planned(

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from cockpit.agents.claude import eval_cases as cases
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.transcript import USER
@@ -25,7 +26,7 @@ from cockpit.cli.common import (
     yes_option,
 )
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.evals import cases, experiments
+from cockpit.features.evals import experiments
 from cockpit.features.evals.instructions import suite_named
 from cockpit.features.evals.measure import percent
 from cockpit.features.evals.scores import Agree, evaluate, standings

@@ -9,8 +9,8 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.system.process import Deadline
 from cockpit.cli.common import Group, json_option, report, table, warn, workspace
-from cockpit.features.staff import runs, scheduler, upstream
-from cockpit.features.staff.jobs import read_jobs
+from cockpit.features.jobs import runs, scheduler, upstream
+from cockpit.features.jobs.jobs import read_jobs
 
 
 @click.group("jobs", cls=Group, invoke_without_command=True)

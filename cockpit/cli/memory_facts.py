@@ -72,7 +72,7 @@ def offer_to_retire(found: Workspace, old: Path, new: Path) -> None:
 def insights(others: tuple[str, ...], plain: bool, as_json: bool) -> None:
     """Have a model write up what recurs across your notes and banks. Spends tokens."""
     from cockpit.agents.llm.caller import Caller
-    from cockpit.features.staff.synthesis import recurring, synthesis
+    from cockpit.features.ask.synthesis import recurring, synthesis
 
     if others and agent_variable():
         raise CockpitError("A thread may read only its own workspace.")

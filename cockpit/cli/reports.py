@@ -55,7 +55,7 @@ def _brief(found: Workspace, ranked: bool) -> Report:
     data, text = brief_json(board, since, parts), brief_markdown(board, parts)
     if ranked:
         from cockpit.agents.llm.caller import Caller
-        from cockpit.features.staff.ranking import ranked_brief
+        from cockpit.features.ask.ranking import ranked_brief
 
         result = ranked_brief(Caller(found, "brief"), board, parts)
         data, text = data | result.as_json(found), result.text

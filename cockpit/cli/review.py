@@ -15,11 +15,11 @@ from cockpit.agents.llm.routes import installed_reviewers
 from cockpit.base.files import phrases
 from cockpit.cli.bank import read_draft
 from cockpit.cli.common import Group, confirm, json_option, report, table, workspace, yes_option
-from cockpit.features.staff import jury, scoring
-from cockpit.features.staff.edit_reviews import switch
-from cockpit.features.staff.funnel import funnel
-from cockpit.features.staff.funnel_input import read_patch, read_paths
-from cockpit.features.staff.verdicts import scored_record
+from cockpit.features.reviews import jury, scoring
+from cockpit.features.reviews.edit_reviews import switch
+from cockpit.features.reviews.funnel import funnel
+from cockpit.features.reviews.funnel_input import read_patch, read_paths
+from cockpit.features.reviews.verdicts import scored_record
 
 _NARROWEST = 38
 _reviewer_option = click.option(

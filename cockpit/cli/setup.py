@@ -8,7 +8,6 @@ import click
 
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace import trust as trusting
 from cockpit.base.workspace.config_file import SETTINGS
 from cockpit.base.workspace.private import make_private
 from cockpit.base.workspace.root import CONFIG_FILE
@@ -23,9 +22,9 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
-from cockpit.features.health import stack
 from cockpit.features.setup import install as installing
 from cockpit.features.setup.init import init_workspace
+from cockpit.features.setup.trusting import accept_all, waiting_for_trust
 
 _user_option = click.option("--user", is_flag=True, help="For all projects, in Claude Code's own folder.")
 _dry_option = click.option("--dry-run", is_flag=True, help="Only show the change.")
@@ -90,11 +89,9 @@ def uninstall(user: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
 @json_option
 def trust(as_json: bool) -> None:
     """Review and accept the workspace's settings that can run commands."""
-    from cockpit.features.evals import cases
-
     found = workspace(quiet=True)
-    commands, evals = stack.untrusted_commands(found), cases.untrusted_cases(found)
-    waiting = found.untrusted | commands | dict.fromkeys(evals, "an eval case")
+    untrusted = waiting_for_trust(found)
+    waiting = {key: value for one in untrusted for key, value in one.shown.items()}
     if as_json or not waiting:
         report(as_json, {"untrusted": waiting}, "Nothing in this workspace waits for your trust.")
         return
@@ -104,12 +101,7 @@ def trust(as_json: bool) -> None:
     if not sys.stdin.isatty():
         raise CockpitError("Only you can accept them: run `cockpit trust` in a terminal.")
     confirm("\nAccept them?", False)
-    if found.untrusted:
-        trusting.accept(found.root, found.untrusted)
-    if commands:
-        trusting.accept(found.root, commands, stack.TOPIC)
-    if evals:
-        trusting.accept(found.root, evals, cases.TOPIC)
+    accept_all(found, untrusted)
     say("Accepted, until they change.")
 
 

@@ -127,14 +127,12 @@ def thread(which: str, said: bool, whole: bool, as_json: bool) -> None:
 @json_option
 def forget(which: str, yes: bool, as_json: bool) -> None:
     """Remove what was said in a thread from everything that Cockpit holds, for good."""
-    from cockpit.features.calibration.forget import forget_quotes
-    from cockpit.features.memory.forget import forget_thread
+    from cockpit.features.forgetting import forget_thread
 
     survey = Survey(workspace())
     name = find_thread(survey, which)
     confirm(f"Forget what was said in thread {name}? This cannot be undone.", yes)
     forget_thread(survey, name)
-    forget_quotes(name)
     path = survey.threads.path(name)
     left = f" The agent's own transcript is still there: {path}" if path else ""
     text = f"Forgot what was said in {name}. Its token counts stay, and so do your notes and bank entries."

@@ -3,14 +3,19 @@
 Every start reads all the records, so they import nothing heavy, and name their code with `imported_later`.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 from cockpit.base.files.errors import CockpitError
 
 if TYPE_CHECKING:
+    from cockpit.agents.llm.caller import Caller
+    from cockpit.base.workspace.job_settings import JobSettings
+    from cockpit.base.workspace.workspace import Workspace
+    from cockpit.core.actions.findings import Finding
     from cockpit.core.board.records import BoardRow
+    from cockpit.core.sessions.survey import Survey
     from cockpit.tui.host import Host
 
 P = TypeVar("P")
@@ -102,7 +107,43 @@ class CommandPlace(NamedTuple):
     module: str
 
 
+class JobRun(NamedTuple):
+    """What a job is given when it runs."""
+
+    settings: "JobSettings"
+    caller: "Caller"
+    """This calls models, and holds the workspace."""
+    save: Callable[[str], None]
+    """This writes the job's draft, in place of what it saved before."""
+
+
+class ReadyJob(NamedTuple):
+    """A job that needs only its name in the config."""
+
+    name: str
+    cron: str
+    about: str
+    run: Callable[[JobRun], None]
+
+
+class Untrusted(NamedTuple):
+    """What a workspace's files ask a feature to run, and the user has not accepted."""
+
+    topic: str
+    values: dict[str, Any]
+    """What is remembered once the user accepts."""
+    shown: dict[str, Any]
+
+
 class Feature(NamedTuple):
     commands: Sequence[CommandPlace] = ()
     parts: Sequence[ScreenPart[Any]] = ()
     actions: Sequence[Action] = ()
+    jobs: Sequence[ReadyJob] = ()
+    findings: "Callable[[Survey, bool], Iterable[Finding]] | None" = None
+    """This gives today's risks. If its second argument is true, it adds the findings that can wait."""
+    forget: "Callable[[Workspace, str], None] | None" = None
+    """This removes a thread's words from what the feature stores."""
+    untrusted: "Callable[[Workspace], Untrusted] | None" = None
+    demo: "Callable[[Workspace, float], None] | None" = None
+    """This adds the feature's share to the demo's workspace, as it stands at the given time."""

@@ -7,6 +7,7 @@ from cockpit.features.record import Feature
 _FOLDERS = (
     "board",
     "brief",
+    "ask",
     "handoff",
     "changes",
     "memory",
@@ -16,7 +17,6 @@ _FOLDERS = (
     "retro",
     "health",
     "audit",
-    "ask",
     "reviews",
     "evals",
     "jobs",

@@ -36,7 +36,7 @@ def _review(event: HookEvent, workspace: Workspace) -> tuple[str | None, str]:
     try:
         from cockpit.agents.llm.caller import Caller
         from cockpit.base.files.secrets import mask
-        from cockpit.features.staff.jury import review
+        from cockpit.features.reviews.jury import review
 
         caller = Caller(workspace, "review:subagent", deadline=deadline)
         prompt = mask(str(event.inner("tool_input").get("prompt")))

@@ -6,8 +6,8 @@ import subprocess
 import psutil
 import pytest
 
+from cockpit.agents.claude.eval_cases import trusted_cases
 from cockpit.base.system.programs import cockpit_argv
-from cockpit.features.evals.cases import trusted_cases
 from cockpit.features.evals.experiments import experiments
 from cockpit.features.evals.improve import split
 from support import model_api

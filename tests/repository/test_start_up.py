@@ -7,7 +7,14 @@ import sys
 
 import pytest
 
-FEATURES = ["calibration.store", "health.stack", "memory.files", "retro.week", "staff"]
+FEATURES = [
+    "calibration.store",
+    "health.stack",
+    "memory.files",
+    "retro.week",
+    "jobs.runs",
+    "ask.conversation",
+]
 LATER = [
     "anthropic",
     "cronsim",

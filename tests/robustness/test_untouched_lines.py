@@ -21,8 +21,8 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import Document, edit_document
 from cockpit.core.sessions.digest import digest_path
 from cockpit.core.sessions.edits import set_domain
+from cockpit.features.full_bank.checklist import _add_section
 from cockpit.features.memory.insights import insights_path
-from cockpit.features.staff.bank_full import _add_section
 from support.writes import THREADS, WRITES, Refused, Write, command, hook
 from support.writes import _decide as decide
 

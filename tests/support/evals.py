@@ -4,8 +4,8 @@ import json
 import random
 import re
 
+from cockpit.agents.claude.eval_cases import TOPIC, editions
 from cockpit.base.workspace import trust
-from cockpit.features.evals.cases import TOPIC, editions
 from support.mock_api import text_of
 
 GOOD, NARROW = "Always name the currency.", "For the orders that you were shown, name the currency."

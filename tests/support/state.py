@@ -18,9 +18,12 @@ from cockpit.features.audit import remedies
 from cockpit.features.brief import daily
 from cockpit.features.calibration import deliveries, told
 from cockpit.features.evals import experiments, scores
+from cockpit.features.full_bank import checklist as bank_full
+from cockpit.features.handoff import reflection
+from cockpit.features.jobs import jobs, runs
 from cockpit.features.memory import budget as memory_budget
 from cockpit.features.memory.recall import hint
-from cockpit.features.staff import bank_full, job_kinds, jobs, jury, runs, verdicts
+from cockpit.features.reviews import jury, verdicts
 from cockpit.features.supervisor import budget, touched_files
 from cockpit.features.usage import limit_samples, tally
 from cockpit.hooks import ending
@@ -63,7 +66,7 @@ FILES = LEAN | {
     "jobs.json": (runs, runs._Clocks),
     "memory-budget.json": (memory_budget, memory_budget._Stored),
     "read.json": (marks, dict[str, Time]),
-    "reflected.json": (job_kinds, job_kinds._Reflected),
+    "reflected.json": (reflection, reflection._Reflected),
     "reviews.json": (jury, dict[str, jury._Review]),
     "reviewer-scores.json": (verdicts, verdicts._Scores),
     "triage-trend.json": (trend, trend.StoredTrend),

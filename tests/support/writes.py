@@ -28,7 +28,7 @@ from cockpit.features.evals.improve import Experiment
 from cockpit.features.evals.measure import CaseRun, Measurement
 from cockpit.features.evals.scores import keep_score
 from cockpit.features.memory.insights import Insight, add_insights
-from cockpit.features.staff.verdicts import keep_verdicts
+from cockpit.features.reviews.verdicts import keep_verdicts
 from cockpit.hooks.main import _respond
 from cockpit.web import devices
 from support.backlog import REGISTRY, read

@@ -10,6 +10,7 @@ from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.config_file import SAFE, SETTINGS
 from cockpit.base.workspace.root import state_of
 
+SETTINGS_TOPIC = "accepted"
 _Accepted = dict[str, object]
 """For each topic, the settings that the user accepted."""
 
@@ -38,12 +39,12 @@ def _path(root: Path) -> Path:
     return Path(state_of(root), "trust.json")
 
 
-def is_trusted(root: Path, settings: dict[str, Any], topic: str = "accepted") -> bool:
+def is_trusted(root: Path, settings: dict[str, Any], topic: str = SETTINGS_TOPIC) -> bool:
     return bool(
         state_file.load(_path(root), _Accepted, lean=True).get(topic) == json.loads(json.dumps(settings))
     )
 
 
-def accept(root: Path, settings: dict[str, Any], topic: str = "accepted") -> None:
+def accept(root: Path, settings: dict[str, Any], topic: str = SETTINGS_TOPIC) -> None:
     with state_file.edit(_path(root), _Accepted, lean=True) as accepted:
         accepted[topic] = settings

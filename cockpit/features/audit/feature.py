@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from cockpit.base.system.importing import imported_later
-from cockpit.features.record import CommandPlace, Feature, ScreenPart
+from cockpit.features.record import CommandPlace, Feature, ReadyJob, ScreenPart
 
 if TYPE_CHECKING:
+    from cockpit.features.audit import report
     from cockpit.tui.pages import audit as audit_page
 else:
+    report = imported_later("cockpit.features.audit.report")
     audit_page = imported_later("cockpit.tui.pages.audit")
 
 AUDIT = ScreenPart(
@@ -40,5 +42,14 @@ FEATURE = Feature(
             "Have a model write a review of the findings",
             lambda page: page.do_review(),
         ),
+    ],
+    findings=lambda survey, everything: report.findings(survey, everything),
+    jobs=[
+        ReadyJob(
+            "audit",
+            "0 8 * * 5",
+            "Look for habits in the last 30 days; calls no model",
+            lambda run: report.as_job(run),
+        )
     ],
 )

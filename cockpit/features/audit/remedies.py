@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from cockpit.agents.claude.eval_cases import case_files, name_for, write_new
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError
@@ -20,7 +21,6 @@ from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit.shell import commands_in, without_folder, without_secrets
 from cockpit.features.audit.steps import Habit
-from cockpit.features.evals.cases import case_files, name_for, write_new
 from cockpit.features.remember.kinds import keep, new_note
 
 _DRAFT_OF = {"repeated-prompt": "skill", "repeated-command": "wrapper", "retry-loop": "pitfall"}

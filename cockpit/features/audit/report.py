@@ -18,6 +18,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.features.audit import lapses, repeats
 from cockpit.features.audit.remedies import remedies_for, written_scripts
 from cockpit.features.audit.steps import Habit, Thread, read_steps
+from cockpit.features.record import JobRun
 
 _PERIOD, _SHOWN = 30 * DAY, 8
 _FINDERS = (
@@ -153,3 +154,7 @@ def model_review(caller: Caller, done: Audit) -> str:
     data = done.as_json()
     material = json.dumps(data | {"findings": data["findings"][:30]}, ensure_ascii=False, indent=1)
     return caller.call("judge", Request(_SYSTEM, (quotation(material, 60_000),))).text
+
+
+def as_job(run: JobRun) -> None:
+    run.save(audit(Survey(run.caller.workspace)).text(quiet=True))

@@ -6,8 +6,10 @@ from cockpit.base.system.importing import imported_later
 from cockpit.features.record import OPEN, CommandPlace, Feature, ScreenPart, on_app
 
 if TYPE_CHECKING:
+    from cockpit.features.brief import expiry
     from cockpit.tui.pages import brief as brief_page
 else:
+    expiry = imported_later("cockpit.features.brief.expiry")
     brief_page = imported_later("cockpit.tui.pages.brief")
 
 BRIEF = ScreenPart("Brief", "brief", "d", "Brief", "what to do today", lambda: brief_page.BriefPage())
@@ -38,4 +40,5 @@ FEATURE = Feature(
             "supervisor-dismiss", "x", "dismiss", "Stop showing the finding", lambda page: page.do_dismiss()
         ),
     ],
+    findings=lambda survey, everything: expiry.findings(survey, everything),
 )

@@ -14,6 +14,7 @@ from cockpit.agents.llm.records import ModelError, Request, malformed
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
+from cockpit.base.files.phrases import count
 from cockpit.features.calibration import deliveries, embedder, gates, overview, rows, selfmod
 from cockpit.features.calibration.analyser_prompt import ENVELOPE, MOST_LISTED, SYSTEM, fitting, question
 from cockpit.features.calibration.findings import (
@@ -29,6 +30,7 @@ from cockpit.features.calibration.records import ENVELOPE_EVENT, Delivery, Prefe
 from cockpit.features.calibration.store import Store, reading, writing
 from cockpit.features.calibration.turns import Turn, read_turns, summary_of
 from cockpit.features.memory.insights import add_insights
+from cockpit.features.record import JobRun
 
 T = TypeVar("T")
 LIMIT = 5
@@ -211,3 +213,10 @@ def cron(
         with writing() as store:
             done.changes += selfmod.apply_rules(store)[0]
     return done
+
+
+def as_job(run: JobRun) -> None:
+    done = cron(run.caller, model=run.settings.model, here=True)
+    run.save(done.text())
+    if done.failed:
+        raise CockpitError(f"{count(len(done.failed), 'thread')} failed; the draft says why")

@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING
 
 from cockpit.base.system.importing import imported_later
-from cockpit.features.record import CommandPlace, Feature, ScreenPart
+from cockpit.features.record import CommandPlace, Feature, ReadyJob, ScreenPart
 
 if TYPE_CHECKING:
+    from cockpit.features.calibration import analyser, forget
     from cockpit.tui.pages import profile as profile_page
 else:
+    analyser = imported_later("cockpit.features.calibration.analyser")
+    forget = imported_later("cockpit.features.calibration.forget")
     profile_page = imported_later("cockpit.tui.pages.profile")
 
 PROFILE = ScreenPart(
@@ -73,4 +76,13 @@ FEATURE = Feature(
             lambda page: page.do_undo(),
         ),
     ],
+    jobs=[
+        ReadyJob(
+            "calibration",
+            "0 3 * * *",
+            "Learn from this workspace's idle threads how you like to work",
+            lambda run: analyser.as_job(run),
+        )
+    ],
+    forget=lambda _, thread: forget.forget_quotes(thread),
 )

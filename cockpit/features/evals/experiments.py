@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from cockpit.agents.claude.eval_cases import digest_of, trusted_cases
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import state_file
@@ -14,11 +15,11 @@ from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.text import Document, edit_document, split_lines
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.evals.cases import digest_of, trusted_cases
 from cockpit.features.evals.improve import Allowed, Experiment, Loop, model_proposer, split
 from cockpit.features.evals.instructions import instructions_of, suite_of
 from cockpit.features.evals.measure import difference, percent, with_claude
 from cockpit.features.evals.scores import Agree, cost_words
+from cockpit.features.record import JobRun
 
 _Stored = dict[str, dict[str, Any]]
 """Each experiment's fields, by its file."""
@@ -119,3 +120,8 @@ def apply_result(workspace: Workspace, file: str, *, undo: bool = False) -> None
     edit_document(workspace.root / file, change)
     with state_file.edit(_path(workspace), _Stored) as stored:
         stored[file]["undo"] = None if undo else [new, old]
+
+
+def as_job(run: JobRun) -> None:
+    allowed = allowed_by(run.caller.workspace)
+    run.save(outcome(improve(run.caller, run.settings.file, allowed, str, str))[1])

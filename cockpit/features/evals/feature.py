@@ -4,12 +4,16 @@ from typing import TYPE_CHECKING
 
 from cockpit.base.system.importing import imported_later
 from cockpit.core.actions import needs
-from cockpit.features.record import KEEP, CommandPlace, Feature, ScreenPart, on_row
+from cockpit.features.record import KEEP, CommandPlace, Feature, ReadyJob, ScreenPart, on_row
 
 if TYPE_CHECKING:
+    from cockpit.features.evals import demo, experiments, scores
     from cockpit.tui.actions import cases
     from cockpit.tui.pages import evals as evals_page
 else:
+    scores = imported_later("cockpit.features.evals.scores")
+    experiments = imported_later("cockpit.features.evals.experiments")
+    demo = imported_later("cockpit.features.evals.demo")
     cases = imported_later("cockpit.tui.actions.cases")
     evals_page = imported_later("cockpit.tui.pages.evals")
 
@@ -55,4 +59,15 @@ FEATURE = Feature(
             lambda page: page.do_apply(),
         ),
     ],
+    findings=lambda survey, everything: scores.findings(survey, everything),
+    jobs=[
+        ReadyJob(
+            "improve",
+            "0 1 * * *",
+            "Look for a better version of the instructions in `file`, on a copy",
+            lambda run: experiments.as_job(run),
+        )
+    ],
+    untrusted=lambda workspace: scores.untrusted(workspace),
+    demo=lambda workspace, now: demo.add_evals(workspace, now),
 )

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from cockpit.agents.claude.eval_cases import Case, digest_of
 from cockpit.agents.llm.caller import Caller, structured
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import quotation, shorten
 from cockpit.base.system.process import Unfinished
-from cockpit.features.evals.cases import Case, digest_of
 from cockpit.features.evals.instructions import Instructions
 from cockpit.features.evals.measure import Measure, Measurement, difference, percent
 

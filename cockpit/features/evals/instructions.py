@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from cockpit.agents.claude.eval_cases import PROJECT
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import is_inside
 from cockpit.base.files.text import Document, read_document
@@ -12,7 +13,6 @@ from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.sessions.reader import parse_session
-from cockpit.features.evals.cases import PROJECT
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.memory.imports import TEXT_SUFFIXES, imports_of
 from cockpit.features.memory.notes import Note

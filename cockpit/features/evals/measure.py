@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from cockpit.agents.claude.eval_cases import SCHEMA, Case
 from cockpit.agents.claude.eval_runner import Played, Trial, play, runner_options
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.evals.cases import SCHEMA, Case
 from cockpit.features.evals.instructions import Instructions, as_prompt
 
 

@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
+from cockpit.agents.claude.eval_cases import TOPIC, digest_of, suites, trusted_cases, untrusted_cases
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.state_records import Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.findings import WEEK, Finding
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.evals.cases import digest_of, suites, trusted_cases
 from cockpit.features.evals.instructions import Instructions, instructions_of
 from cockpit.features.evals.measure import Measurement, difference, percent, with_claude
+from cockpit.features.record import Untrusted
 
 Agree = Callable[[str], object]
 """Is told the cost before anything is spent, and raises if the user declines."""
@@ -129,3 +130,8 @@ def findings(survey: Survey, everything: bool) -> Iterator[Finding]:
             subject=changed,
             dismissed_for=WEEK,
         )
+
+
+def untrusted(workspace: Workspace) -> Untrusted:
+    cases = untrusted_cases(workspace)
+    return Untrusted(TOPIC, cases, dict.fromkeys(cases, "an eval case"))

@@ -11,6 +11,7 @@ from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.timeline.scores import WEIGHTS
 from cockpit.features.health.check import HealthCheck
 from cockpit.features.health.detect import detect, test_scripts
+from cockpit.features.record import Untrusted
 
 TOPIC = "health"
 _FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -94,3 +95,8 @@ def runnable_stack(workspace: Workspace) -> list[HealthCheck]:
             "List the commands under `## Health Stack` in CLAUDE.md, such as `- test: make test`."
         )
     return checks
+
+
+def untrusted(workspace: Workspace) -> Untrusted:
+    commands = untrusted_commands(workspace)
+    return Untrusted(TOPIC, commands, commands)

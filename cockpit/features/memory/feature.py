@@ -6,9 +6,13 @@ from cockpit.base.system.importing import imported_later
 from cockpit.features.record import KEEP, LOOK, CommandPlace, Feature, ScreenPart, on_app
 
 if TYPE_CHECKING:
+    from cockpit.features.memory import findings
+    from cockpit.features.memory.recall import engine
     from cockpit.tui.actions import notes, recall
     from cockpit.tui.pages import memory as memory_page
 else:
+    findings = imported_later("cockpit.features.memory.findings")
+    engine = imported_later("cockpit.features.memory.recall.engine")
     memory_page = imported_later("cockpit.tui.pages.memory")
     notes = imported_later("cockpit.tui.actions.notes")
     recall = imported_later("cockpit.tui.actions.recall")
@@ -63,4 +67,6 @@ FEATURE = Feature(
             lambda page: page.do_accept(),
         ),
     ],
+    findings=lambda survey, everything: findings.findings(survey, everything),
+    forget=lambda workspace, thread: engine.forget_insights(workspace, thread),
 )

@@ -7,8 +7,10 @@ from cockpit.core.actions import needs
 from cockpit.features.record import KEEP, CommandPlace, Feature, on_app, on_row
 
 if TYPE_CHECKING:
+    from cockpit.features.supervisor import findings
     from cockpit.tui.actions import supervise
 else:
+    findings = imported_later("cockpit.features.supervisor.findings")
     supervise = imported_later("cockpit.tui.actions.supervise")
 
 
@@ -39,4 +41,5 @@ FEATURE = Feature(
             lambda app, row: supervise.allow(app, row),
         ),
     ],
+    findings=lambda survey, everything: findings.findings(survey, everything),
 )

@@ -15,8 +15,8 @@ from textual.widgets import Input
 
 from cockpit.agents.llm.caller import Caller
 from cockpit.base.files.errors import CockpitError
-from cockpit.features.staff.ask import Conversation, ModelAnswer, SuggestedAction
-from cockpit.features.staff.sources import Cited
+from cockpit.features.ask.conversation import Conversation, ModelAnswer, SuggestedAction
+from cockpit.features.ask.sources import Cited
 from cockpit.tui.actions import inspect
 from cockpit.tui.host import Host, Source
 from cockpit.widgets.dialog import Dialog, key_hints
@@ -52,7 +52,7 @@ def _wrapped(text: str, width: int) -> Iterator[Line]:
     yield from prose("\n".join(block), width) if block else ()
 
 
-class StaffDesk:
+class AskState:
     """Outlives the dialog, so that an answer goes on arriving while it is hidden."""
 
     def __init__(self) -> None:
@@ -96,7 +96,7 @@ class StaffDesk:
             yield from paragraphs(self.failures[index], width, "alarm")
 
 
-_hosts: WeakKeyDictionary[Host, StaffDesk] = WeakKeyDictionary()
+_states: WeakKeyDictionary[Host, AskState] = WeakKeyDictionary()
 
 
 class _Question(TextLine):
@@ -119,8 +119,8 @@ class Talk(Dialog[SuggestedAction]):
         self._typed_at = 0.0
 
     @property
-    def _host(self) -> StaffDesk:
-        return _hosts[self._cockpit]
+    def _state(self) -> AskState:
+        return _states[self._cockpit]
 
     def body(self) -> ComposeResult:
         yield from (self._reader, self._list, self._input)
@@ -153,28 +153,28 @@ class Talk(Dialog[SuggestedAction]):
                 cell(item.title, left),
                 cell(f" {place}", width - left - 6, "dim"),
             ]
-        mark = cell("sent", 6, "ok") if item in self._host.ran else cell("run", 6, "key")
+        mark = cell("sent", 6, "ok") if item in self._state.ran else cell("run", 6, "key")
         return [mark, cell(item.text, left, "bold"), cell(f" {item.why}", width - left - 6, "dim")]
 
     def _write(self, width: int) -> Iterator[Line]:
-        host = self._host
-        if not host.answers:
+        state = self._state
+        if not state.answers:
             yield from paragraphs(_HINT, width, "dim")
-        for index in range(len(host.answers)):
+        for index in range(len(state.answers)):
             yield from [[]] if index else ()
-            yield from host.write(index, width)
-        if host.answers and index not in host.failures:
-            last = host.answers[-1]
-            yield [Span(f"{last.doing}…" if host.busy else last.model, "dim")]
+            yield from state.write(index, width)
+        if state.answers and index not in state.failures:
+            last = state.answers[-1]
+            yield [Span(f"{last.doing}…" if state.busy else last.model, "dim")]
 
     def _look(self) -> None:
-        host = self._host
-        last = host.answers[-1] if host.answers else ModelAnswer("")
-        state = (len(host.answers), last.text, last.doing, host.busy, self.app.size)
+        state = self._state
+        last = state.answers[-1] if state.answers else ModelAnswer("")
+        state = (len(state.answers), last.text, last.doing, state.busy, self.app.size)
         if state == self._shown:
             return
         self._shown = state
-        items: list[Cited | SuggestedAction] = [] if host.busy else [*last.proposals, *last.sources]
+        items: list[Cited | SuggestedAction] = [] if state.busy else [*last.proposals, *last.sources]
         room = max(2, min(20, self.app.size.height - 5 - len(key_hints(self._keys, self.inner_width))))
         self._list.styles.height = listed = min(len(items), room // 2)
         self._reader.styles.height = room - listed
@@ -184,8 +184,8 @@ class Talk(Dialog[SuggestedAction]):
             self._reader.press("end")
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "escape" and self._host.busy and not self._host.cancel.is_set():
-            self._host.cancel.set()
+        if event.key == "escape" and self._state.busy and not self._state.cancel.is_set():
+            self._state.cancel.set()
         elif event.key in ("up", "down", "pageup", "pagedown"):
             self._follow = False
             self._reader.press(event.key)
@@ -195,20 +195,20 @@ class Talk(Dialog[SuggestedAction]):
         event.prevent_default()
 
     def pressed(self, key: str) -> None:
-        host, question = self._host, self._input.value.strip()
+        state, question = self._state, self._input.value.strip()
         if key == "ctrl+j":
             self.answer(None)
         elif key == "ctrl+n":
-            host.cancel.set()
-            _hosts[self._cockpit] = StaffDesk()
+            state.cancel.set()
+            _states[self._cockpit] = AskState()
             self.set_focus(self._input)
         elif key == "tab":
             self.set_focus(self._list if self.focused is self._input and self._list.items else self._input)
         elif self.focused is self._list:
             self.on_line_list_chosen()
-        elif question and not host.busy:
+        elif question and not state.busy:
             self._input.value, self._follow = "", True
-            host.start(self._cockpit, question)
+            state.start(self._cockpit, question)
         self._look()
 
     def on_line_list_chosen(self) -> None:
@@ -216,8 +216,8 @@ class Talk(Dialog[SuggestedAction]):
         if isinstance(item, Cited):
             app.run_worker(_open(app, item))
         elif item and item.action.id in _IN_PLACE:
-            if item not in self._host.ran:
-                self._host.ran.add(item)
+            if item not in self._state.ran:
+                self._state.ran.add(item)
                 self._list.redraw()
                 _run(app, item)
         elif item:
@@ -241,10 +241,10 @@ def _run(app: Host, proposal: SuggestedAction) -> None:
 
 
 async def converse(app: Host, question: str) -> None:
-    host = _hosts.setdefault(app, StaffDesk())
-    if question and host.busy:
+    state = _states.setdefault(app, AskState())
+    if question and state.busy:
         app.report("The last question is still being answered.", ok=False)
     elif question:
-        host.start(app, question)
+        state.start(app, question)
     if proposal := await app.push_screen_wait(Talk(app)):
         _run(app, proposal)

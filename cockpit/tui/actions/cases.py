@@ -2,11 +2,11 @@
 
 import asyncio
 
+from cockpit.agents.claude.eval_cases import add_case
 from cockpit.agents.transcript import USER
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
-from cockpit.features.evals.cases import add_case
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Option, Picker
 

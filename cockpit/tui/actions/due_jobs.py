@@ -17,8 +17,8 @@ def look_for_jobs(app: Host) -> None:
 
 async def _run_due_jobs(app: Host) -> None:
     try:
-        await asyncio.to_thread(importlib.import_module, "cockpit.features.staff.runs")
-        from cockpit.features.staff.runs import run_due
+        await asyncio.to_thread(importlib.import_module, "cockpit.features.jobs.runs")
+        from cockpit.features.jobs.runs import run_due
 
         done = await app.in_own_thread(lambda: run_due(app.workspace, app.builder.clock, app.stopping))
     except (CockpitError, OSError) as error:

@@ -9,10 +9,11 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import read_document
+from cockpit.base.workspace.job_settings import JobSettings
 from cockpit.base.workspace.workspace import user_config
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.staff import runs
-from cockpit.features.staff.jobs import Job, Settings
+from cockpit.features.jobs import runs
+from cockpit.features.jobs.jobs import Job
 from cockpit.tui.host import Source
 from cockpit.tui.pages.listing import ListPage
 from cockpit.tui.pages.report import ReportPage
@@ -77,7 +78,7 @@ class JobsPage(ReportPage[tuple[list[JobLine], str]], ListPage[JobLine]):
         standings = runs.standings(workspace, now)
         last = next((run for run in runs.past_runs(workspace) if run.job == runs.EDIT_REVIEW), None)
         if last or edit_queue.is_on(workspace.state):
-            job = Job(runs.EDIT_REVIEW, Settings(enabled=edit_queue.is_on(workspace.state)))
+            job = Job(runs.EDIT_REVIEW, JobSettings(enabled=edit_queue.is_on(workspace.state)))
             standings.append(runs.Standing(job, None, last))
         entries = []
         for one in standings:

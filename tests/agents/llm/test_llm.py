@@ -11,7 +11,7 @@ import pytest
 
 from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import ModelError, Request
-from cockpit.features.staff.ask import Conversation, ModelAnswer
+from cockpit.features.ask.conversation import Conversation, ModelAnswer
 from support import model_api
 from support.model_api import Drip, Fault, calls, connect, no_backend, python_line, real_claude
 
@@ -204,7 +204,7 @@ def test_a_stop_is_named_for_what_it_is(project, model, reason, words):
 def test_a_later_question_keeps_the_system_prompt(project, model, monkeypatch):
     conversation, caller = Conversation(), Caller(project.workspace, "test")
     for moment in ("09:25", "09:26"):
-        monkeypatch.setattr("cockpit.features.staff.ask.minute", lambda _, moment=moment: moment)
+        monkeypatch.setattr("cockpit.features.ask.conversation.minute", lambda _, moment=moment: moment)
         conversation.ask(caller, ModelAnswer("What is next?"))
     assert model.requests[0]["system"] == model.requests[1]["system"]
     assert ("09:25" in model.sent(), "09:26" in model.sent()) == (True, True)

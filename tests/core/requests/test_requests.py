@@ -12,9 +12,9 @@ from cockpit.agents.questions import closing_question
 from cockpit.core.actions.alerts import Alerts
 from cockpit.core.actions.answer import shared_out
 from cockpit.core.requests import queue
-from cockpit.features.staff.ask import PROPOSABLE
-from cockpit.features.staff.lookups import Lookups
-from cockpit.features.staff.sources import Sources
+from cockpit.features.ask.conversation import PROPOSABLE
+from cockpit.features.ask.lookups import Lookups
+from cockpit.features.ask.sources import Sources
 from support.hooks import asking, held
 from support.project import ago
 

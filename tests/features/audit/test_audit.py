@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from benchmarks.audit import outcomes, play, quality
+from cockpit.agents.claude.eval_cases import trusted_cases
 from cockpit.base.workspace import migrations
 from cockpit.features.audit.shell import commands_in
-from cockpit.features.evals.cases import trusted_cases
 from support import model_api
 from support.pilot import driving
 from support.project import ago

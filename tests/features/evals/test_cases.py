@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from cockpit.agents.claude.eval_cases import trusted_cases
 from cockpit.agents.llm.caller import Caller
 from cockpit.features.evals import experiments
-from cockpit.features.evals.cases import trusted_cases
 from cockpit.features.evals.improve import Allowed, ProposedEdit
 from cockpit.features.evals.instructions import instructions_of
 from cockpit.features.evals.measure import CaseRun, Measurement

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from cockpit.agents.claude.eval_cases import Case
 from cockpit.features.evals import improve
-from cockpit.features.evals.cases import Case
 from cockpit.features.evals.improve import Allowed, Experiment, Loop, ProposedEdit
 from cockpit.features.evals.measure import CaseRun, Measurement, difference
 

@@ -20,6 +20,7 @@ from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.session_files import SessionFiles
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.memory.files import MemoryFiles
+from cockpit.features.memory.insights import remove_insights
 from cockpit.features.memory.lineage import Lineage
 from cockpit.features.memory.notes import read_note
 from cockpit.features.memory.recall.conversations import Conversations, blended
@@ -253,3 +254,9 @@ def _whole(scores: list[float], kind: str) -> float:
     """Return the score of a note or entry from those of its passages, which come best first."""
     score = (scores[0] + _SECOND_PASSAGE * (scores[1] if scores[1:] else 0)) / (1 + _SECOND_PASSAGE)
     return score * (_INDEX_WEIGHT if kind == "index" else 1)
+
+
+def forget_insights(workspace: Workspace, thread: str) -> None:
+    """Remove the insights that came from a thread, and the index that holds their words."""
+    if remove_insights(workspace.root, thread):
+        notes_index(str(workspace.root)).delete()

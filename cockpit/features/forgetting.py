@@ -2,7 +2,6 @@
 
 import os
 
-from cockpit.agents.claude import edit_queue
 from cockpit.agents.index.forget import forget_words
 from cockpit.base.files import jsonl
 from cockpit.base.workspace.root import root_around
@@ -13,19 +12,18 @@ from cockpit.core.sessions.status_file import remove_status
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.log import NAME, OURS
-from cockpit.features.memory.insights import remove_insights
-from cockpit.features.memory.recall.engine import notes_index
+from cockpit.features.registry import FEATURES
 
 
 def _forget_in(workspace: Workspace, thread: str, now: float) -> None:
-    edit_queue.drop_thread(workspace.state, thread)
     remove_status(workspace.state, thread)
     sweep_requests(workspace.state, now)
     for reply in queue.read_queue(workspace):
         if reply.thread == thread:
             queue.change(workspace, reply.id, drop=True)
-    if remove_insights(workspace.root, thread):
-        notes_index(str(workspace.root)).delete()
+    for feature in FEATURES:
+        if feature.forget:
+            feature.forget(workspace, thread)
     jsonl.blank(workspace.path(workspace.config.fanout_log), "task_subject", {"parent_session": thread})
     for path in TimelineFolders(workspace).files(NAME):
         jsonl.blank(path, "title", {"event": "answer", "source": OURS, "session": thread})

@@ -13,46 +13,31 @@ from cronsim import CronSim, CronSimError
 from cockpit.base.files import state_file
 from cockpit.base.files.folders import state_folder
 from cockpit.base.workspace.config_file import read_config, split_command
+from cockpit.base.workspace.job_settings import JobSettings
 from cockpit.base.workspace.root import CONFIG_FILE
 from cockpit.base.workspace.stays import root_today, whereabouts
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.registry import FEATURES
 
-READY_MADE = {
-    "daily-brief": ("0 7 * * *", "Rank the day's brief"),
-    "weekly-triage": ("0 8 * * 1", "Suggest what to close, keep or make a decision card of"),
-    "reflection": ("0 2 * * *", "Reflect on each session's day, for its next resume"),
-    "calibration": ("0 3 * * *", "Learn from this workspace's idle threads how you like to work"),
-    "audit": ("0 8 * * 5", "Look for habits in the last 30 days; calls no model"),
-    "improve": ("0 1 * * *", "Look for a better version of the instructions in `file`, on a copy"),
-    "upstream": ("0 9 * * 1", "List a git remote's new commits; calls no model"),
-}
-
-
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
-    cron: str = ""
-    prompt: str = ""
-    command: str | list[str] = ""
-    enabled: bool = True
-    model: str = ""
-    root: str = ""
-    remote: str = "upstream"
-    branch: str = "HEAD"
-    file: str = "CLAUDE.md"
+READY_MADE = {job.name: job for feature in FEATURES for job in feature.jobs}
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     name: str
-    settings: Settings
+    settings: JobSettings
     problem: str = ""
 
     @property
     def kind(self) -> str:
-        return "prompt" if self.settings.prompt else "command" if self.settings.command else "ready-made"
+        if self.settings.prompt:
+            return "prompt"
+        return "command" if self.settings.command else "ready-made"
 
     @property
     def cron(self) -> str:
-        return self.settings.cron or READY_MADE.get(self.name, ("", ""))[0]
+        ready = READY_MADE.get(self.name)
+        return self.settings.cron or (ready.cron if ready else "")
 
     @property
     def enabled(self) -> bool:
@@ -67,7 +52,8 @@ class Job:
     def about(self) -> str:
         command = self.settings.command
         line = command if isinstance(command, str) else " ".join(command)
-        return self.settings.prompt or line or READY_MADE.get(self.name, ("", ""))[1]
+        ready = READY_MADE.get(self.name)
+        return self.settings.prompt or line or (ready.about if ready else "")
 
     def next_after(self, ts: float) -> float | None:
         # In the hour that the end of summer time repeats, a later time on the clock can be an earlier one.
@@ -95,9 +81,9 @@ def _fault(job: Job) -> str:
 
 def _read(name: str, table: dict[str, Any]) -> Job:
     try:
-        settings = msgspec.convert(table, Settings)
+        settings = msgspec.convert(table, JobSettings)
     except msgspec.ValidationError as error:
-        return Job(name, Settings(), f"[jobs.{name}] in the config: {error}")
+        return Job(name, JobSettings(), f"[jobs.{name}] in the config: {error}")
     fault = _fault(Job(name, settings))
     return Job(name, settings, fault and f"[jobs.{name}] in the config: {fault}")
 
@@ -137,4 +123,4 @@ def read_jobs(workspace: Workspace) -> list[Job]:
     jobs = [_at_home(workspace, _read(name, table)) for name, table in workspace.config.jobs.items()]
     here = [job for job in jobs if workspace.path(job.settings.root).resolve() == workspace.root]
     named = {job.name for job in here}
-    return here + [Job(name, Settings(enabled=False)) for name in READY_MADE if name not in named]
+    return here + [Job(name, JobSettings(enabled=False)) for name in READY_MADE if name not in named]

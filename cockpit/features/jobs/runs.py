@@ -18,9 +18,9 @@ from cockpit.base.files.dates import iso, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.staff import job_kinds
-from cockpit.features.staff.edit_reviews import review_edits
-from cockpit.features.staff.jobs import Job, read_jobs, settle
+from cockpit.features.jobs import job_kinds
+from cockpit.features.jobs.jobs import Job, read_jobs, settle
+from cockpit.features.reviews.edit_reviews import review_edits
 
 EDIT_REVIEW = "edit-review"
 

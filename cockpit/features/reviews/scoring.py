@@ -9,8 +9,8 @@ from cockpit.agents.transcript import digest
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.features.memory.notes import read_note
-from cockpit.features.staff.jury import DOMAINS, KINDS, LONGEST, VERDICTS, opinions
-from cockpit.features.staff.verdicts import keep_verdicts
+from cockpit.features.reviews.jury import DOMAINS, KINDS, LONGEST, VERDICTS, opinions
+from cockpit.features.reviews.verdicts import keep_verdicts
 
 
 class KnownCase(NamedTuple):

@@ -15,9 +15,9 @@ from cockpit.base.files.text import Document, edit_document
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.records import Board
 from cockpit.core.sessions.bank_log import insert_block
+from cockpit.features.ask.lookups import Lookups
+from cockpit.features.ask.sources import Cited, Sources
 from cockpit.features.brief.daily import SHOWN, BriefPart, brief_markdown
-from cockpit.features.staff.lookups import Lookups
-from cockpit.features.staff.sources import Cited, Sources
 
 _MOST, _RECALLED = 10, 4
 _SYSTEM = f"""\

@@ -15,7 +15,7 @@ from cockpit.base.workspace import git
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.status_file import edit_status
-from cockpit.features.staff.jury import LONGEST, review
+from cockpit.features.reviews.jury import LONGEST, review
 
 _BATCH = 20
 _TOLD = 2

@@ -12,8 +12,9 @@ from datetime import datetime
 
 import pytest
 
-from cockpit.features.staff.jobs import Job, Settings
-from cockpit.features.staff.runs import run_due
+from cockpit.base.workspace.job_settings import JobSettings
+from cockpit.features.jobs.jobs import Job
+from cockpit.features.jobs.runs import run_due
 from support import model_api
 from support.model_api import Fault, calls
 from support.project import ago
@@ -43,7 +44,7 @@ def test_missed_runs_happen_once(project):
 def test_the_repeated_hour_does_not_repeat_a_run(zone):
     zone("GMT0BST,M3.5.0/1,M10.5.0")
     second_time = datetime(2026, 10, 25, 1, 10, fold=1).timestamp()
-    assert Job("a", Settings(cron="*/5 * * * *")).next_after(second_time) > second_time
+    assert Job("a", JobSettings(cron="*/5 * * * *")).next_after(second_time) > second_time
 
 
 def test_runs_never_overlap(project):

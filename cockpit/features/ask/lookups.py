@@ -12,9 +12,9 @@ from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import percent_words, state_words, unbanked_words
 from cockpit.core.sessions.records import session_id
+from cockpit.features.ask.sources import Sources
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.tiers import tiered
-from cockpit.features.staff.sources import Sources
 
 Arguments = Mapping[str, str]
 _ITEMS, _ENTRIES, _HITS = 40, 5, 6

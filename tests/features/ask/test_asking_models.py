@@ -5,7 +5,7 @@ import time
 
 from cockpit.cli.review import side_by_side
 from cockpit.core.actions.cycle_savings import record_cycle
-from cockpit.features.staff.jury import JuryReview, Opinion
+from cockpit.features.reviews.jury import JuryReview, Opinion
 from support import model_api
 from support.mock_api import say, use
 from support.model_api import Fault, calls

@@ -9,8 +9,9 @@ from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline
 from cockpit.base.workspace import git
+from cockpit.base.workspace.job_settings import JobSettings
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.staff.jobs import Settings
+from cockpit.features.record import JobRun
 
 _REF = "refs/cockpit/upstream"
 _LISTED = 200
@@ -27,7 +28,7 @@ def _undecided(workspace: Workspace, limit: Deadline) -> list[list[str]]:
     return [commit for commit in git.commits_to_take(workspace.root, _REF, limit) if commit[0] not in decided]
 
 
-def report(workspace: Workspace, settings: Settings, limit: Deadline) -> str:
+def report(workspace: Workspace, settings: JobSettings, limit: Deadline) -> str:
     git.fetch_into(workspace.root, settings.remote, settings.branch, _REF, limit)
     commits = _undecided(workspace, limit)
     if not commits:
@@ -55,3 +56,10 @@ def decide(
     record = {"ts": iso(now), "commit": found[0][0], "subject": found[0][2], "decision": decision, "why": why}
     jsonl.append(decisions_path(workspace), record)
     return record
+
+
+def as_job(job: JobRun) -> None:
+    workspace = job.caller.workspace
+    job.save(
+        report(workspace, job.settings, Deadline(workspace.config.llm_command_timeout, job.caller.cancel))
+    )

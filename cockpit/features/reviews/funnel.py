@@ -12,7 +12,7 @@ from cockpit.agents.llm.caller import Caller, at_once, structured
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases
-from cockpit.features.staff.funnel_input import MOST, Listing
+from cockpit.features.reviews.funnel_input import MOST, Listing
 
 _CONCERNS = ("wrong logic", "security holes and lost data", "errors and edge cases that are not handled")
 _BATCH = 40_000

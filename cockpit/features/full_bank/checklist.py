@@ -21,6 +21,7 @@ from cockpit.core.actions.bank import bank, work_to_bank
 from cockpit.core.sessions.bank_log import add_entry, insert_block
 from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.survey import Survey
+from cockpit.features.full_bank.plan import EXISTING_NOTE, Matrix, Routing, Write
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.remember.edits import NewNote
 from cockpit.features.remember.kinds import (
@@ -29,7 +30,6 @@ from cockpit.features.remember.kinds import (
     keep,
     new_note,
 )
-from cockpit.features.staff.bank_plan import EXISTING_NOTE, Matrix, Routing, Write
 
 
 class FullBankPlan(msgspec.Struct):

@@ -14,7 +14,7 @@ from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.remember.kinds import KINDS, OTHER_NAMES, kind_named
-from cockpit.features.staff.jury import LONGEST, Opinion, opinion_of
+from cockpit.features.reviews.jury import LONGEST, Opinion, opinion_of
 
 FILES = {"claude-md": "CLAUDE.md", "sop": "sops/*.md reference/sop*.md", "changelog": "CHANGELOG.md"}
 MATRIX = {

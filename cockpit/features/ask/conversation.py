@@ -11,10 +11,10 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import minute
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
+from cockpit.features.ask.lookups import TOOLS, Arguments, Lookups
+from cockpit.features.ask.sources import Cited, Sources
 from cockpit.features.catalog import ACTIONS
 from cockpit.features.record import Action
-from cockpit.features.staff.lookups import TOOLS, Arguments, Lookups
-from cockpit.features.staff.sources import Cited, Sources
 
 _ROUNDS, _CALLS = 8, 30
 # These depend on where the cursor is, or only work the app's own menus.

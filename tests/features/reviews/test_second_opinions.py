@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from cockpit.features.staff.funnel_input import read_patch
+from cockpit.features.reviews.funnel_input import read_patch
 from support import model_api
 from support.mock_api import text_of
 from support.model_api import Fault, python_line

@@ -14,7 +14,7 @@ from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases, state_file
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.staff.verdicts import USUAL_DOMAIN, Record, scored_record
+from cockpit.features.reviews.verdicts import USUAL_DOMAIN, Record, scored_record
 
 KINDS = {
     "plan": "a plan. Look for missing steps, wrong order, and assumptions that nobody checked",

@@ -1,0 +1,15 @@
+"""What a `[jobs.NAME]` table of the config may hold."""
+
+import msgspec
+
+
+class JobSettings(msgspec.Struct, forbid_unknown_fields=True):
+    cron: str = ""
+    prompt: str = ""
+    command: str | list[str] = ""
+    enabled: bool = True
+    model: str = ""
+    root: str = ""
+    remote: str = "upstream"
+    branch: str = "HEAD"
+    file: str = "CLAUDE.md"
