@@ -52,7 +52,7 @@ def _wrapped(text: str, width: int) -> Iterator[Line]:
     yield from prose("\n".join(block), width) if block else ()
 
 
-class AskState:
+class OpenConversation:
     """Outlives the dialog, so that an answer goes on arriving while it is hidden."""
 
     def __init__(self) -> None:
@@ -96,7 +96,7 @@ class AskState:
             yield from paragraphs(self.failures[index], width, "alarm")
 
 
-_states: WeakKeyDictionary[Host, AskState] = WeakKeyDictionary()
+_conversations: WeakKeyDictionary[Host, OpenConversation] = WeakKeyDictionary()
 
 
 class _Question(TextLine):
@@ -119,8 +119,8 @@ class Talk(Dialog[SuggestedAction]):
         self._typed_at = 0.0
 
     @property
-    def _state(self) -> AskState:
-        return _states[self._cockpit]
+    def _open(self) -> OpenConversation:
+        return _conversations[self._cockpit]
 
     def body(self) -> ComposeResult:
         yield from (self._reader, self._list, self._input)
@@ -153,28 +153,28 @@ class Talk(Dialog[SuggestedAction]):
                 cell(item.title, left),
                 cell(f" {place}", width - left - 6, "dim"),
             ]
-        mark = cell("sent", 6, "ok") if item in self._state.ran else cell("run", 6, "key")
+        mark = cell("sent", 6, "ok") if item in self._open.ran else cell("run", 6, "key")
         return [mark, cell(item.text, left, "bold"), cell(f" {item.why}", width - left - 6, "dim")]
 
     def _write(self, width: int) -> Iterator[Line]:
-        state = self._state
-        if not state.answers:
+        ongoing = self._open
+        if not ongoing.answers:
             yield from paragraphs(_HINT, width, "dim")
-        for index in range(len(state.answers)):
+        for index in range(len(ongoing.answers)):
             yield from [[]] if index else ()
-            yield from state.write(index, width)
-        if state.answers and index not in state.failures:
-            last = state.answers[-1]
-            yield [Span(f"{last.doing}…" if state.busy else last.model, "dim")]
+            yield from ongoing.write(index, width)
+        if ongoing.answers and index not in ongoing.failures:
+            last = ongoing.answers[-1]
+            yield [Span(f"{last.doing}…" if ongoing.busy else last.model, "dim")]
 
     def _look(self) -> None:
-        state = self._state
-        last = state.answers[-1] if state.answers else ModelAnswer("")
-        state = (len(state.answers), last.text, last.doing, state.busy, self.app.size)
+        ongoing = self._open
+        last = ongoing.answers[-1] if ongoing.answers else ModelAnswer("")
+        state = (len(ongoing.answers), last.text, last.doing, ongoing.busy, self.app.size)
         if state == self._shown:
             return
         self._shown = state
-        items: list[Cited | SuggestedAction] = [] if state.busy else [*last.proposals, *last.sources]
+        items: list[Cited | SuggestedAction] = [] if ongoing.busy else [*last.proposals, *last.sources]
         room = max(2, min(20, self.app.size.height - 5 - len(key_hints(self._keys, self.inner_width))))
         self._list.styles.height = listed = min(len(items), room // 2)
         self._reader.styles.height = room - listed
@@ -184,8 +184,8 @@ class Talk(Dialog[SuggestedAction]):
             self._reader.press("end")
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "escape" and self._state.busy and not self._state.cancel.is_set():
-            self._state.cancel.set()
+        if event.key == "escape" and self._open.busy and not self._open.cancel.is_set():
+            self._open.cancel.set()
         elif event.key in ("up", "down", "pageup", "pagedown"):
             self._follow = False
             self._reader.press(event.key)
@@ -195,20 +195,20 @@ class Talk(Dialog[SuggestedAction]):
         event.prevent_default()
 
     def pressed(self, key: str) -> None:
-        state, question = self._state, self._input.value.strip()
+        ongoing, question = self._open, self._input.value.strip()
         if key == "ctrl+j":
             self.answer(None)
         elif key == "ctrl+n":
-            state.cancel.set()
-            _states[self._cockpit] = AskState()
+            ongoing.cancel.set()
+            _conversations[self._cockpit] = OpenConversation()
             self.set_focus(self._input)
         elif key == "tab":
             self.set_focus(self._list if self.focused is self._input and self._list.items else self._input)
         elif self.focused is self._list:
             self.on_line_list_chosen()
-        elif question and not state.busy:
+        elif question and not ongoing.busy:
             self._input.value, self._follow = "", True
-            state.start(self._cockpit, question)
+            ongoing.start(self._cockpit, question)
         self._look()
 
     def on_line_list_chosen(self) -> None:
@@ -216,8 +216,8 @@ class Talk(Dialog[SuggestedAction]):
         if isinstance(item, Cited):
             app.run_worker(_open(app, item))
         elif item and item.action.id in _IN_PLACE:
-            if item not in self._state.ran:
-                self._state.ran.add(item)
+            if item not in self._open.ran:
+                self._open.ran.add(item)
                 self._list.redraw()
                 _run(app, item)
         elif item:
@@ -241,10 +241,10 @@ def _run(app: Host, proposal: SuggestedAction) -> None:
 
 
 async def converse(app: Host, question: str) -> None:
-    state = _states.setdefault(app, AskState())
-    if question and state.busy:
+    ongoing = _conversations.setdefault(app, OpenConversation())
+    if question and ongoing.busy:
         app.report("The last question is still being answered.", ok=False)
     elif question:
-        state.start(app, question)
+        ongoing.start(app, question)
     if proposal := await app.push_screen_wait(Talk(app)):
         _run(app, proposal)
