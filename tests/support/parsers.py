@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from cockpit.agents.claude.settings_edit import with_cockpit, without_cockpit
+from cockpit.agents.transcript import USER, Said
 from cockpit.base.files import dates, markdown
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import Document
@@ -15,6 +16,8 @@ from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.header_edits import set_status
 from cockpit.core.sessions.reader import parse_session
+from cockpit.core.sessions.standing import what_stands
+from cockpit.core.sessions.standing_text import told_within
 from cockpit.core.sessions.status_log import status_log
 from cockpit.core.timeline import learnings, reviews, scores
 from cockpit.core.timeline.artifacts import parse_artifact
@@ -25,6 +28,7 @@ from cockpit.core.triage.marking import marked
 from cockpit.core.triage.vocabulary import UserMatcher
 from cockpit.features.calibration.claude_md import preferences
 from cockpit.features.calibration.exchange import read_archive
+from cockpit.features.handoff.recap import recap
 from cockpit.features.health.check import HealthCheck
 from cockpit.features.health.output import read_output
 from cockpit.features.memory import tool_listing
@@ -63,6 +67,16 @@ def _entry(text):
     document = _document("## Bank log\n")
     add_entry(document, parse_session(document), Draft.from_text(text), None, NOW)
     assert len(parse_session(document).banks) == 1
+
+
+def _standing(text):
+    session = parse_session(_document(f"## Standing\n{text}\n## Own\n{text}\n## Bank log\n### a\n{text}"))
+    assert len(told_within(session, what_stands(session), 4000)) <= 4000
+
+
+def _recap(text):
+    told = recap([Said(USER, 1, text), Said("Claude", 2, text), Said(USER, 3, "yes")], 4000)
+    assert len(told.user + told.agent) <= 4000
 
 
 def _tasks(text):
@@ -107,6 +121,8 @@ MARKDOWN = {
     "session": lambda text: parse_session(_document(text)),
     "bank": _bank,
     "entry": _entry,
+    "standing": _standing,
+    "recap": _recap,
     "tasks": _tasks,
     "note": _note,
     "imports": lambda text: imports_of(Note.of(_document(text))),

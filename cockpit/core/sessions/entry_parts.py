@@ -155,7 +155,7 @@ def items_of(
     depth: int | None = None
     runs_on, in_comment = bool(inline), False
     for index in range(start, end):
-        line = lines[index].expandtabs(4)
+        line = lines[index].expandtabs(4).replace("\xa0", " ")
         text, bullet = line.strip(), _BULLET.match(line)
         if index - start in hidden:
             in_comment = in_comment or text.startswith("<!--")

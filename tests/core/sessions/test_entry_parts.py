@@ -18,6 +18,7 @@ def listed(body, kind):
         "**Decisions**: Use pence, because floats drift.",
         "**Decisions made (1)**\n1. Use pence, because\n   floats drift.",
         "#### ✅ Key decisions\n- Use pence, because\nfloats drift.",
+        "Decisions:\n-\xa0Use\xa0pence, because floats drift.",
         "Decisions:\n- Use pence, because floats drift.",
         "Decisions\n- Use pence, because floats drift.",
         "__Decided__\nUse pence,\nbecause floats drift.",
