@@ -1,4 +1,4 @@
-"""A bank with more destinations than the session file."""
+"""A full bank has more destinations than the session file."""
 
 import re
 import sys
@@ -7,39 +7,31 @@ from typing import Any
 
 import click
 
-from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import phrases
-from cockpit.base.files.errors import CockpitError
 from cockpit.cli.bank import read_draft
 from cockpit.cli.common import command, json_option, report, say, session_argument, warn, workspace
 from cockpit.core.actions.bank import keeping_draft
-from cockpit.core.sessions.caller import calling_thread, meant_session
-from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.full_bank.checklist import BankChecklist, FullBankPlan, load_plan, save_plan
-from cockpit.features.full_bank.plan import Matrix, propose, second_opinion
+from cockpit.features.full_bank.checklist import (
+    BankChecklist,
+    FullBankPlan,
+    fresh_checklist,
+    load_plan,
+    plan_full_bank,
+    save_plan,
+)
 
 
 def _planned(
     survey: Survey, number: str | None, entry: str
 ) -> tuple[FullBankPlan, BankChecklist, dict[str, Any], str]:
-    found, matrix = survey.workspace, Matrix.read(survey.workspace)
-    session = meant_session(survey, number, calling_thread())
-    routed = entry or (session.last_bank.body if session.last_bank else "")
-    if not routed.strip():
-        raise CockpitError(f"Session {session.label} has no bank entry yet. Pass --note or --entry.")
-    Draft.from_text(routed)  # what cannot be banked is refused before it is paid for
-    routing, planner = propose(Caller(found, "bank-full"), matrix, routed)
-    routing.classes = [name for name in routing.classes if name in matrix.classes]
-    plan = FullBankPlan(session.id, entry, calling_thread(), routing)
-    checklist = BankChecklist(survey, plan, matrix)
-    opinion = second_opinion(Caller(found, "bank-full:review"), planner, routed, checklist.text())
+    plan, checklist, planner, opinion = plan_full_bank(survey, number, entry)
     second = (
         f"NOT REVIEWED: no second model could check this plan. {opinion.error}"
         if opinion.error
         else f"Second opinion, from {opinion.model}:\n{opinion.text}"
     )
-    opening = f"{planner.name} classifies this as: {', '.join(routing.classes) or 'none of the classes'}."
+    opening = f"{planner} classifies this as: {', '.join(plan.routing.classes) or 'none of the classes'}."
     dropped = "\n".join(f"Dropped {line}" for line in checklist.dropped)
     text = "\n\n".join(filter(None, (opening, checklist.text() or "It proposes nothing.", dropped, second)))
     shown = {name: value for name, value in asdict(opinion).items() if name not in ("reviewer", "weight")}
@@ -82,11 +74,7 @@ def bank_full(
     found = workspace()
     if plan_id:
         plan, extra = load_plan(found, plan_id), dict[str, Any]()
-        checklist = BankChecklist(Survey(found), plan, Matrix.read(found))
-        if checklist.dropped:
-            raise CockpitError(
-                f"The checklist no longer holds, so nothing was written. {checklist.dropped[0]}"
-            )
+        checklist = fresh_checklist(found, plan)
         text = "" if tick is not None else checklist.text()
     else:
         draft, source = read_draft(entry) if entry else ("", None)
@@ -107,10 +95,7 @@ def bank_full(
         ticks = []
     if ticks:
         # The question may have stood for a while, and a bank entry is dated and covers work up to its time.
-        fresh = BankChecklist(Survey(found), plan, Matrix.read(found))
-        if fresh.dropped:
-            raise CockpitError(f"The checklist no longer holds, so nothing was written. {fresh.dropped[0]}")
-        done, failures = fresh.write(ticks)
+        done, failures = fresh_checklist(found, plan).write(ticks)
         save_plan(found, plan, plan_id)
     else:
         done, failures = [], []

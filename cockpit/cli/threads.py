@@ -1,21 +1,10 @@
-"""Commands about one thread."""
-
-from functools import partial
-from pathlib import Path
+"""These commands report on one thread, or forget it."""
 
 import click
 
 from cockpit.agents.claude.tools import TODO_TOOL
-from cockpit.agents.index.catalog import ask_file
-from cockpit.agents.index.conversation import exchanges, said_backward, said_since
-from cockpit.agents.index.database import Database
-from cockpit.agents.index.sources import IndexedFile, replies_of
-from cockpit.agents.registry import USUAL_AGENT
-from cockpit.agents.transcript import History, Said, Tail, Tokens
-from cockpit.agents.transcripts import read_tail
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
-from cockpit.base.files.errors import FileError
 from cockpit.cli.common import command, confirm, json_option, report, table, warn, workspace, yes_option
 from cockpit.cli.usage import COLUMNS, cells
 from cockpit.core.actions.filing import find_thread
@@ -24,44 +13,11 @@ from cockpit.core.board.wording import context_words
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.handoff.recap import recap
 from cockpit.features.handoff.since_bank import said_markdown
+from cockpit.features.usage.thread_report import named_transcript as named_transcript
+from cockpit.features.usage.thread_report import read_thread_report
 
-_EXCHANGES = 25
 _RECAP = 28_000
 """Claude Code cuts a command's output at 30,000 characters."""
-
-
-def _is_path(text: str) -> bool:
-    return Path(text).exists() or text.endswith((".jsonl", ".jsonl.zst"))
-
-
-def named_transcript(survey: Survey, text: str) -> Path:
-    path = Path(text) if _is_path(text) else survey.threads.path(find_thread(survey, text))
-    if path is None:
-        raise FileError(text, "the thread has no transcript")
-    try:
-        path.open("rb").close()
-    except OSError as error:
-        raise FileError(path, error) from error
-    return path
-
-
-def _read(
-    database: Database, sources: list[IndexedFile], *, whole: bool
-) -> tuple[list[Said], History, Tokens, Tokens, int, str]:
-    """What was said, its history and tokens; its subagents' tokens and number; and its agent."""
-    ranked = sorted(sources, key=lambda source: (source.summary.last_active, not source.is_kept))
-    own, theirs = ([source for source in ranked if source.is_main == side] for side in (True, False))
-    replies = ({key: r for s in side for key, r in replies_of(database, s).items()} for side in (own, theirs))
-    mine, others = (Tokens.sum(side.values()) for side in replies)
-    said = said_since(database, own, 0) if whole else exchanges(said_backward(database, own), 0, _EXCHANGES)
-    return (
-        said,
-        own[-1].history if own else History(),
-        mine,
-        others,
-        len(theirs),
-        ranked[-1].agent if ranked else USUAL_AGENT.name,
-    )
 
 
 @command("thread")
@@ -73,20 +29,9 @@ def thread(which: str, said: bool, whole: bool, as_json: bool) -> None:
     """Report one thread's context, tokens, subagent starts and compactions."""
     survey = Survey(workspace())
     threads = survey.threads
-    name = Path(which).stem if _is_path(which) else find_thread(survey, which)
-    if _is_path(which) and threads.path(name) != Path(which).absolute():
-        path = named_transcript(survey, which)
-        tail, found = read_tail(path), ask_file(path, partial(_read, whole=whole), subagents=True)
-    elif threads.has_records(name):
-        tail = threads.tail(name)
-        found = threads.index.ask(
-            [name], lambda db, sources: _read(db, [*sources.values()], whole=whole), tidy=tail == Tail()
-        )
-        for problem in threads.index.updater.problems.values():
-            warn(str(problem))
-    else:
-        raise FileError(which, "the thread has no transcript yet")
-    turns, history, tokens, theirs, files, agent = found
+    name, tail, agent, turns, history, tokens, theirs, files = read_thread_report(survey, which, whole=whole)
+    for problem in threads.index.updater.problems.values():
+        warn(str(problem))
     if whole:
         told = recap(turns, _RECAP)
         text = "\n\n".join(filter(None, (told.user, told.agent)))

@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from cockpit.agents.llm.caller import Caller
 from cockpit.base.files import markdown, phrases, state_file
 from cockpit.base.files.atomic import read_bytes
 from cockpit.base.files.dates import local_day
@@ -19,9 +20,10 @@ from cockpit.base.files.text import Document, edit_document, split_lines
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.bank import bank, work_to_bank
 from cockpit.core.sessions.bank_log import add_entry, insert_block
+from cockpit.core.sessions.caller import calling_thread, meant_session
 from cockpit.core.sessions.entry import Draft
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.full_bank.plan import EXISTING_NOTE, Matrix, Routing, Write
+from cockpit.features.full_bank.plan import EXISTING_NOTE, Matrix, Routing, Write, propose, second_opinion
 from cockpit.features.memory.files import MemoryFiles
 from cockpit.features.remember.edits import NewNote
 from cockpit.features.remember.kinds import (
@@ -30,6 +32,7 @@ from cockpit.features.remember.kinds import (
     keep,
     new_note,
 )
+from cockpit.features.reviews.jury import Opinion
 
 
 class FullBankPlan(msgspec.Struct):
@@ -192,6 +195,37 @@ class BankChecklist:
                 failures.append(f"{step.number} was not written: {error}")
         self._plan.written = [*self._plan.written, *(step.number for step in done)]
         return done, failures
+
+
+class ReviewedPlan(NamedTuple):
+    plan: FullBankPlan
+    checklist: BankChecklist
+    planner: str
+    opinion: Opinion
+
+
+def plan_full_bank(survey: Survey, number: str | None, entry: str) -> ReviewedPlan:
+    """Have one model route the entry, or else the session's last one, and another review that plan."""
+    workspace, matrix = survey.workspace, Matrix.read(survey.workspace)
+    session = meant_session(survey, number, calling_thread())
+    routed = entry or (session.last_bank.body if session.last_bank else "")
+    if not routed.strip():
+        raise CockpitError(f"Session {session.label} has no bank entry yet. Pass --note or --entry.")
+    Draft.from_text(routed)  # what cannot be banked is refused before it is paid for
+    routing, planner = propose(Caller(workspace, "bank-full"), matrix, routed)
+    routing.classes = [name for name in routing.classes if name in matrix.classes]
+    plan = FullBankPlan(session.id, entry, calling_thread(), routing)
+    checklist = BankChecklist(survey, plan, matrix)
+    opinion = second_opinion(Caller(workspace, "bank-full:review"), planner, routed, checklist.text())
+    return ReviewedPlan(plan, checklist, planner.name, opinion)
+
+
+def fresh_checklist(workspace: Workspace, plan: FullBankPlan) -> BankChecklist:
+    """Work a plan's checklist out again from today's files, and refuse it if a write no longer fits."""
+    checklist = BankChecklist(Survey(workspace), plan, Matrix.read(workspace))
+    if checklist.dropped:
+        raise CockpitError(f"The checklist no longer holds, so nothing was written. {checklist.dropped[0]}")
+    return checklist
 
 
 def _plan_path(workspace: Workspace, plan_id: str) -> Path:
