@@ -25,17 +25,17 @@ def _session(survey: Survey, number: str | None) -> str | None:
     return session.id if session else None
 
 
-def _saved(shelf: TimelineFolders) -> list[Artifact]:
-    files = Artifacts(shelf)
+def _saved(folders: TimelineFolders) -> list[Artifact]:
+    files = Artifacts(folders)
     found = files.of("checkpoint")
     for problem in files.problems.values():
-        warn(shelf.workspace.describe(problem))
+        warn(folders.workspace.describe(problem))
     return found
 
 
-def _as_json(shelf: TimelineFolders, found: Artifact) -> dict[str, Any]:
+def _as_json(folders: TimelineFolders, found: Artifact) -> dict[str, Any]:
     return {
-        "path": shelf.workspace.relative(found.path),
+        "path": folders.workspace.relative(found.path),
         "ts": iso(found.ts),
         "title": found.title,
         **{name: getattr(found, name) or None for name in ("branch", "session", "status")},
@@ -59,14 +59,14 @@ def checkpoint(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_checkpoints(branch: str | None, as_json: bool) -> None:
     """List the checkpoints, newest first."""
-    shelf = TimelineFolders(workspace())
-    saved = [found for found in _saved(shelf) if not branch or is_branch(found.branch, branch)]
+    folders = TimelineFolders(workspace())
+    saved = [found for found in _saved(folders) if not branch or is_branch(found.branch, branch)]
     rows = [
         [minute(c.ts), c.session, c.branch, phrases.shorten(c.title, 50), c.progress, c.path.name]
         for c in saved
     ]
     text = table([["Time", "Session", "Branch", "Title", "Progress", "File"], *rows])
-    data = {"checkpoints": [_as_json(shelf, found) for found in saved]}
+    data = {"checkpoints": [_as_json(folders, found) for found in saved]}
     report(as_json, data, text if saved else "No checkpoints. Save one with `cockpit checkpoint save TITLE`.")
 
 
@@ -83,11 +83,13 @@ def list_checkpoints(branch: str | None, as_json: bool) -> None:
 def save(entry: str | None, number: str | None, as_json: bool, **given: Any) -> None:
     """Write a checkpoint, with the branch and the changed files from git."""
     survey = Survey(workspace())
-    shelf = TimelineFolders(survey.workspace)
+    folders = TimelineFolders(survey.workspace)
     written, source = read_draft(entry) if entry else ("", None)
-    saved = save_checkpoint(shelf, WorkState(written=written, **given), _session(survey, number), survey.now)
+    saved = save_checkpoint(
+        folders, WorkState(written=written, **given), _session(survey, number), survey.now
+    )
     discard_draft(source)
-    data = _as_json(shelf, saved)
+    data = _as_json(folders, saved)
     report(as_json, data, f"Saved checkpoint “{saved.title}” to {data['path']}")
 
 
@@ -100,12 +102,12 @@ def restore(wanted: str, number: str | None, skill: bool, as_json: bool) -> None
     """Print a checkpoint: the branch's newest, or the one with NAME in its title or file name."""
     with never_failing(skill):
         survey = Survey(workspace(quiet=skill))
-        shelf = TimelineFolders(survey.workspace)
-        found = to_restore(_saved(shelf), shelf.branch, _session(survey, number), wanted)
-        data = _as_json(shelf, found) | {"text": found.body}
+        folders = TimelineFolders(survey.workspace)
+        found = to_restore(_saved(folders), folders.branch, _session(survey, number), wanted)
+        data = _as_json(folders, found) | {"text": found.body}
         lines = [f"Checkpoint {data['path']}, saved {minute(found.ts)}."]
-        if found.branch and not is_branch(found.branch, shelf.branch):
-            lines.append(f"It is from branch {found.branch}, and this is {shelf.branch or 'no branch'}.")
+        if found.branch and not is_branch(found.branch, folders.branch):
+            lines.append(f"It is from branch {found.branch}, and this is {folders.branch or 'no branch'}.")
         text = found.body + (f"\n\nFiles changed then: {', '.join(found.files)}" if found.files else "")
         report(
             as_json,

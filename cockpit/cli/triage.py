@@ -65,7 +65,9 @@ def _listing(found: Workspace, closed: bool, flag: str | None) -> Report:
     rows: list[list[object]] = [["Id", "Age", "#", "Item", "State"]]
     for entry in listed:
         flags = ", ".join(FLAG_WORDS[flag] for flag in entry.flags)
-        state = "closed" if not entry.item.open else "deferred" if entry.asleep else flags
+        state = "deferred" if entry.asleep else flags
+        if not entry.item.open:
+            state = "closed"
         age = "" if entry.age_days is None else f"{entry.age_days}d"
         rows.append(
             [entry.item.id, age, entry.item.session or "", phrases.shorten(entry.item.title, 56), state]
@@ -85,13 +87,11 @@ def _decide(verb: str, ids: tuple[str, ...], as_json: bool, until: str = "", to:
         raise CockpitError(
             f"No item has the id {', '.join(unknown)}. Its title may have changed; list them again."
         )
-    value = (
-        decisions.future_day(until, now)
-        if verb == "defer"
-        else pick(read_sessions(found), to).id
-        if to
-        else ""
-    )
+    value = ""
+    if verb == "defer":
+        value = decisions.future_day(until, now)
+    elif to:
+        value = pick(read_sessions(found), to).id
     decisions.decide(found, [decisions.Decision(items[key], verb, value) for key in ids], now)
     text = f"{decisions.VERBS[verb]} {phrases.count(len(set(ids)), 'item')}. Undo: cockpit triage undo"
     report(as_json, {"items": [item_json(p, found.root) for p in _pending(found) if p.item.id in ids]}, text)
@@ -185,7 +185,8 @@ def packet(as_json: bool) -> None:
         item, answer = card.pending.item, card.answer
         owner = f", session {item.session}" if item.session else ""
         lines.append(f"{item.id}  {item.title} ({card.pending.waited_days}d{owner})")
-        lines += [f"          holds up: {'; '.join(card.blocks)}"] if card.blocks else []
+        if card.blocks:
+            lines.append(f"          holds up: {'; '.join(card.blocks)}")
         lines.append(
             f"          {answer.state}: {answer.choice}"
             if answer.choice

@@ -75,9 +75,9 @@ _CHECKPOINTS = (
 
 
 def _on(workspace: Workspace, branch: str) -> TimelineFolders:
-    shelf = TimelineFolders(workspace)
-    shelf.branch = branch
-    return shelf
+    folders = TimelineFolders(workspace)
+    folders.branch = branch
+    return folders
 
 
 def _runs(workspace: Workspace, now: float) -> None:
@@ -87,7 +87,7 @@ def _runs(workspace: Workspace, now: float) -> None:
             (chance.uniform(0.5, 7) for _ in range(chance.choice((0, 2, 3, 4, 6)))), reverse=True
         ):
             session, branch, skills = chance.choice(_WORK)
-            shelf, skill, start = (
+            folders, skill, start = (
                 _on(workspace, branch),
                 chance.choice(skills),
                 now - day * DAY - hours * _HOUR,
@@ -96,12 +96,14 @@ def _runs(workspace: Workspace, now: float) -> None:
                 start + chance.randint(40, 1100),
                 chance.choices(("success", "error", "abort"), (14, 1, 1)),
             )
-            recorder = Recorder(shelf, session)
+            recorder = Recorder(folders, session)
             recorder.skill_run(skill, start, end, outcome[0])
             if skill == "review" and outcome == ["success"]:
                 found = chance.choice((0, 0, 2, 5))
                 row = {"skill": skill, "timestamp": utc(end), "status": "issues_found" if found else "clean"}
-                jsonl.append(shelf.home / f"{file_safe(branch)}-reviews.jsonl", row | {"issues_found": found})
+                jsonl.append(
+                    folders.home / f"{file_safe(branch)}-reviews.jsonl", row | {"issues_found": found}
+                )
                 if found:
                     recorder.applied(chance.choice(_LEARNINGS[:2])[2], end)
 

@@ -54,8 +54,8 @@ def _recorder(event: HookEvent) -> Recorder:
     from cockpit.hooks.tools import listing_session
 
     owner = listing_session(event)
-    shelf = TimelineFolders(open_workspace(event.root), str(event.fields.get("cwd") or os.getcwd()))
-    return Recorder(shelf, owner[0] if owner else None, event.thread)
+    folders = TimelineFolders(open_workspace(event.root), str(event.fields.get("cwd") or os.getcwd()))
+    return Recorder(folders, owner[0] if owner else None, event.thread)
 
 
 def _keep(recorder: Recorder, folder: str, title: str, text: object) -> None:
@@ -66,7 +66,7 @@ def _keep(recorder: Recorder, folder: str, title: str, text: object) -> None:
     if isinstance(text, str) and text.strip():
         title = title or first_line(text)[:120]
         fields = {"title": title, "cockpit_session": recorder.session or ""}
-        store_artifact(recorder.shelf, folder, title, fields, [], text, time.time())
+        store_artifact(recorder.folders, folder, title, fields, [], text, time.time())
 
 
 def _keep_plan(event: HookEvent) -> None:
@@ -107,5 +107,5 @@ def _close(event: HookEvent) -> None:
                 _keep(recorder, "reviews", f"/{run['skill']}", answer)
         if cites and status.get("cited") != turn:
             status["cited"] = turn
-            for key in cited(recorder.shelf, answer):
+            for key in cited(recorder.folders, answer):
                 recorder.applied(key, now)

@@ -63,14 +63,14 @@ def _body(state: WorkState) -> tuple[str, str]:
     return title, "\n\n".join(filter(None, parts))
 
 
-def save_checkpoint(shelf: TimelineFolders, state: WorkState, session: str | None, now: float) -> Artifact:
+def save_checkpoint(folders: TimelineFolders, state: WorkState, session: str | None, now: float) -> Artifact:
     title, body = _body(state)
-    files = changed_files(shelf.here)
+    files = changed_files(folders.here)
     lines = [f"  - {name if _PLAIN_NAME.fullmatch(name) else json.dumps(name)}" for name in files]
     lines = at_most(lines, _MOST_FILES, "  # ")
     fields = {"status": "in-progress", "cockpit_session": session or ""}
     more = ["files_modified:", *lines] if lines else ["files_modified: []"]
-    path = store_artifact(shelf, "checkpoints", title, fields, more, body, now)
+    path = store_artifact(folders, "checkpoints", title, fields, more, body, now)
     return parse_artifact("checkpoint", read_document(path))
 
 

@@ -16,19 +16,19 @@ _CLOCK_SLACK = 2
 
 @dataclass(frozen=True)
 class Recorder:
-    shelf: TimelineFolders
+    folders: TimelineFolders
     session: str | None = None
     thread: str | None = None
 
     def _append(self, skill: str, event: str, ts: float, **more: str) -> None:
-        row = {"skill": skill, "event": event, "branch": self.shelf.branch or "unknown", **more}
+        row = {"skill": skill, "event": event, "branch": self.folders.branch or "unknown", **more}
         row |= {"session": self.thread or "", "ts": utc(ts), "source": OURS}
         jsonl.append(
-            self.shelf.home / NAME, row | ({"cockpit_session": self.session} if self.session else {})
+            self.folders.home / NAME, row | ({"cockpit_session": self.session} if self.session else {})
         )
 
     def _logged_by_gstack(self, skill: str, since: float) -> bool:
-        rows = (row for path in self.shelf.files(NAME) for row in TimelineLog(path).last_rows(_LOOK_BACK))
+        rows = (row for path in self.folders.files(NAME) for row in TimelineLog(path).last_rows(_LOOK_BACK))
         return any(
             row.source != OURS
             and skill_name(row.skill) == skill

@@ -25,13 +25,13 @@ class Recovery(Struct, frozen=True):
     learnings: list[Learning]
 
 
-def _last_run(shelf: TimelineFolders, session: str | None) -> str:
+def _last_run(folders: TimelineFolders, session: str | None) -> str:
     runs = [
         entry
-        for path in shelf.files(NAME)
+        for path in folders.files(NAME)
         for entry in fold(TimelineLog(path).last_rows(_LOOK_BACK), path)
         if entry.kind == "skill" and entry.skill not in _HOUSEKEEPING
-        if is_branch(entry.branch, shelf.branch) and (not session or entry.session in ("", session))
+        if is_branch(entry.branch, folders.branch) and (not session or entry.session in ("", session))
     ]
     last = max(runs, key=lambda entry: entry.ts, default=None)
     return f"/{last.skill} ({last.outcome})" if last else ""
@@ -43,18 +43,18 @@ def _progress(checkpoint: Artifact | None, plan: Artifact | None) -> str:
     return next((a.progress for a in counted if a.done), counted[0].progress if counted else "")
 
 
-def recover(shelf: TimelineFolders, session: str | None, now: float) -> Recovery:
-    files = Artifacts(shelf)
+def recover(folders: TimelineFolders, session: str | None, now: float) -> Recovery:
+    files = Artifacts(folders)
     plan, written, checkpoint = (
-        newest(files.of(kind), shelf.branch, session) for kind in ("plan", "review", "checkpoint")
+        newest(files.of(kind), folders.branch, session) for kind in ("plan", "review", "checkpoint")
     )
-    verdicts = (entry for entry in Reviews(shelf).entries() if entry.skill != "ship")
-    reviews = [entry for entry in verdicts if is_branch(entry.branch, shelf.branch)]
+    verdicts = (entry for entry in Reviews(folders).entries() if entry.skill != "ship")
+    reviews = [entry for entry in verdicts if is_branch(entry.branch, folders.branch)]
     reviews += [written.entry] if written else []
     review = max(reviews, key=lambda entry: entry.ts, default=None)
-    doing = checkpoint.title if checkpoint else _last_run(shelf, session) or (plan.title if plan else "")
+    doing = checkpoint.title if checkpoint else _last_run(folders, session) or (plan.title if plan else "")
     return Recovery(
         ", ".join(filter(None, (phrases.shorten(doing, 120), _progress(checkpoint, plan)))),
         [entry for entry in (plan and plan.entry, review, checkpoint and checkpoint.entry) if entry],
-        [row for row in Learnings(shelf).current(now)[:_LEARNINGS] if row.confidence(now)],
+        [row for row in Learnings(folders).current(now)[:_LEARNINGS] if row.confidence(now)],
     )

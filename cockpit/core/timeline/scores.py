@@ -85,16 +85,16 @@ def _log(path: Path) -> jsonl.Log[Score]:
     return log
 
 
-def read_scores(shelf: TimelineFolders) -> tuple[list[Score], list[Problem]]:
+def read_scores(folders: TimelineFolders) -> tuple[list[Score], list[Problem]]:
     """Oldest first."""
-    logs = [_log(path) for path in shelf.files(NAME)]
+    logs = [_log(path) for path in folders.files(NAME)]
     for log in logs:
         log.refresh()
     scores = sorted((score for log in logs for score in log.records), key=lambda score: score.ts)
     return scores, [problem for log in logs for problem in log.problems]
 
 
-def add_score(shelf: TimelineFolders, score: Score, seconds: float) -> None:
+def add_score(folders: TimelineFolders, score: Score, seconds: float) -> None:
     row: dict[str, Any] = {"ts": utc(score.ts), "branch": score.branch or "unknown", "score": score.score}
     row |= {name: score.categories.get(name) for name in (*WEIGHTS, "gbrain")}
-    jsonl.append(shelf.home / NAME, row | {"duration_s": round(seconds), "details": score.details})
+    jsonl.append(folders.home / NAME, row | {"duration_s": round(seconds), "details": score.details})

@@ -94,7 +94,7 @@ def heartbeat(survey: Survey, session: Session | None) -> str:
 def opening_text(
     survey: Survey,
     session: Session | None,
-    shelf: TimelineFolders,
+    folders: TimelineFolders,
     *,
     compacted: bool = False,
     had: Collection[str] = (),
@@ -106,7 +106,7 @@ def opening_text(
     """
     if compacted or "heartbeat" in user_hooks(survey.workspace):
         parts = pointer(survey, session) if session and compacted else []
-        text = within_budget(parts + recovery(shelf, session.id if session else None, survey.now))
+        text = within_budget(parts + recovery(folders, session.id if session else None, survey.now))
     else:
         text = heartbeat(survey, session)
     if session is None:

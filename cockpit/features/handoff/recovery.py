@@ -7,20 +7,20 @@ from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.recovery import recover
 
 
-def _named(shelf: TimelineFolders, entry: TimelineEntry) -> str:
-    place = shelf.workspace.relative(entry.path or "") + (f":{entry.line}" if entry.line else "")
+def _named(folders: TimelineFolders, entry: TimelineEntry) -> str:
+    place = folders.workspace.relative(entry.path or "") + (f":{entry.line}" if entry.line else "")
     about = ", ".join(filter(None, (entry.skill and f"/{entry.skill}", entry.title, entry.outcome)))
     return f"{entry.kind.capitalize()}: {place} ({phrases.shorten(about, 120)}; {minute(entry.ts)})"
 
 
-def recovery(shelf: TimelineFolders, session: str | None, now: float) -> list[str]:
+def recovery(folders: TimelineFolders, session: str | None, now: float) -> list[str]:
     """Paths and one-line summaries only: the thread reads a file when it needs what is in it."""
-    found = recover(shelf, session, now)
+    found = recover(folders, session, now)
     lines = [f"Last session: {found.last_session}"] if found.last_session else []
-    lines += [_named(shelf, entry) for entry in found.artifacts]
+    lines += [_named(folders, entry) for entry in found.artifacts]
     parts = []
     if lines:
-        branch = f" on branch {phrases.clean(phrases.shorten(shelf.branch, 80))}" if shelf.branch else ""
+        branch = f" on branch {phrases.clean(phrases.shorten(folders.branch, 80))}" if folders.branch else ""
         advice = " Read these files before deciding again what they settle." if found.artifacts else ""
         parts += [f"Earlier work{branch}.{advice}", phrases.quotation("\n".join(lines), 2000)]
     if found.learnings:

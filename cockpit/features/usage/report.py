@@ -4,14 +4,18 @@ import csv
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
+from cockpit.agents.registry import unusual_title
 from cockpit.agents.transcript import Tokens
 from cockpit.base.workspace.stays import root_at
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.usage.hours import Hours, Timesheet, total_hours
-from cockpit.features.usage.tokens import Usage, other_agents
+from cockpit.core.sessions.survey import Survey
+from cockpit.features.usage.hours import Hours, Timesheet, read_hours, total_hours
+from cockpit.features.usage.limits import RateLimit, read_limits
+from cockpit.features.usage.tokens import Usage, other_agents, read_costs, read_usage
 
 
 def usage_json(
@@ -75,3 +79,30 @@ def billing_csv(rows: Iterable[list[object]]) -> str:
     titles += [f"{agent}_tokens" for agent in other_agents()]
     csv.writer(text, lineterminator="\n").writerows([titles, *rows])
     return text.getvalue()
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    session: str | None
+    """The session is None for all sessions together."""
+    days: dict[date, Tokens]
+    cost: float
+    hours: dict[date, Hours]
+    agent: str = ""
+    """This is the title of the agent, if it is not the usual one."""
+
+
+def read_spends(survey: Survey, progress: Callable[[int, int], None]) -> tuple[list[Spend], list[RateLimit]]:
+    """Return what all sessions spent together, then what each did, and the rate limits."""
+    usage, costs = read_usage(survey, everywhere=False, progress=progress), read_costs(survey)
+    sheet = read_hours(survey)
+    ranked = dict(sorted(usage.by_session().items(), key=lambda pair: -pair[1].total))
+    spends = [
+        Spend(session, usage.by_day(session), costs.get(session, 0), sheet.get(session, {}))
+        for session in dict.fromkeys([*ranked, *sheet])
+    ]
+    hours = {day: total_hours(sheet, day=day) for day in {day for days in sheet.values() for day in days}}
+    everything = [Spend(None, usage.by_day(), sum(costs.values()), hours)] if spends else []
+    for agent, theirs in usage.others.items():
+        spends += [Spend(key, theirs.by_day(key), 0, {}, unusual_title(agent)) for key in theirs.files]
+    return everything + spends, read_limits(survey.workspace, usage, survey.now)

@@ -1,21 +1,17 @@
-"""Hours and tokens by session and by day, a session's context over time, and the rate limits."""
-
-from dataclasses import dataclass
-from datetime import date
+"""The Usage page shows hours and tokens by session and by day, a session's context, and the rate limits."""
 
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.agents.registry import unusual_title
-from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.usage.hours import Hours, read_hours, total_hours
-from cockpit.features.usage.limits import RateLimit, read_limits
-from cockpit.features.usage.tokens import ContextTrail, context_trail, read_costs, read_usage
+from cockpit.features.usage.hours import Hours
+from cockpit.features.usage.limits import RateLimit
+from cockpit.features.usage.report import Spend, read_spends
+from cockpit.features.usage.tokens import ContextTrail, context_trail
 from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.report import ReportPage
 from cockpit.tui.views.usage import context_chart, days_chart
@@ -26,17 +22,6 @@ from cockpit.widgets.spans import Line, Span, cell, wrap
 _FIGURE = 8
 _TITLES = ("Hours", "Agent h", "Today", "7 days", "All", "Cost")
 _NO_LIMITS = "Rate limits show here with a subscription, after `cockpit install`."
-
-
-@dataclass(frozen=True, slots=True)
-class Spend:
-    session: str | None
-    """None for all sessions together."""
-    days: dict[date, Tokens]
-    cost: float
-    hours: dict[date, Hours]
-    agent: str = ""
-    """The title of the agent, if it is not the usual one."""
 
 
 class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
@@ -86,28 +71,22 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
                 self._progress = f"Reading transcripts: {done >> 20} of {total >> 20} MB"
                 cockpit.call_later(self.draw)
 
-        usage, costs = read_usage(survey, everywhere=False, progress=progress), read_costs(survey)
-        sheet = read_hours(survey)
-        ranked = dict(sorted(usage.by_session().items(), key=lambda pair: -pair[1].total))
-        spends = [
-            Spend(session, usage.by_day(session), costs.get(session, 0), sheet.get(session, {}))
-            for session in dict.fromkeys([*ranked, *sheet])
-        ]
-        hours = {day: total_hours(sheet, day=day) for day in {day for days in sheet.values() for day in days}}
-        everything = [Spend(None, usage.by_day(), sum(costs.values()), hours)] if spends else []
-        for agent, theirs in usage.others.items():
-            spends += [Spend(key, theirs.by_day(key), 0, {}, unusual_title(agent)) for key in theirs.files]
-        return everything + spends, read_limits(survey.workspace, usage, survey.now)
+        return read_spends(survey, progress)
 
     def _label(self, spend: Spend) -> str:
         row = self.board.row(spend.session)
-        name = row.label if row else "All sessions" if spend.session is None else spend.session or "Unfiled"
+        if spend.session is None:
+            name = "All sessions"
+        else:
+            name = row.label if row else spend.session or "Unfiled"
         return f"{spend.agent}: {name}" if spend.agent else name
 
     def _titles(self, width: int) -> list[str]:
-        """The columns that fit. Only the status line knows of cost."""
+        """Return the columns that fit. Only the status line knows of cost."""
         has_cost = self.data and any(spend.cost for spend in self.data[0])
-        wanted = ["Hours", "Today", *["Cost"] * bool(has_cost), "7 days", "Agent h", "All"]
+        wanted = ["Hours", "Today", "Cost", "7 days", "Agent h", "All"]
+        if not has_cost:
+            wanted.remove("Cost")
         fitting = wanted[: max(2, (width - 22) // _FIGURE)]
         return [title for title in _TITLES if title in fitting]
 

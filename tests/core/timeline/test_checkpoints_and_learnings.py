@@ -45,9 +45,9 @@ def test_a_saved_checkpoint_is_in_gstacks_format(project, gstack):
 
 
 def test_a_checkpoint_is_never_overwritten(project, gstack):
-    shelf, now = TimelineFolders(project.workspace), time.time()
+    folders, now = TimelineFolders(project.workspace), time.time()
     first, second = (
-        save_checkpoint(shelf, WorkState("日本", summary), None, now) for summary in ("One.", "Two.")
+        save_checkpoint(folders, WorkState("日本", summary), None, now) for summary in ("One.", "Two.")
     )
     assert first.path.name.endswith("-untitled.md")
     assert re.search(r"-untitled-\w{4}\.md", second.path.name)
