@@ -15,7 +15,16 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.append(str(REPOSITORY / "tests"))
 from support.web import DESKTOP, PHONE, Served, browsing, visit  # noqa: E402
 
-PAGES = ("/", "/sessions", "/session?n=38", "/triage", "/brief", "/search?q=bids", "/preferences")
+PAGES = (
+    "/",
+    "/sessions",
+    "/session?n=38",
+    "/triage",
+    "/brief",
+    "/findings",
+    "/search?q=bids",
+    "/preferences",
+)
 
 
 async def draw(folder: Path, paths: tuple[str, ...], schemes: tuple[str, ...]) -> None:

@@ -28,13 +28,11 @@ from cockpit.cli.common import (
 )
 from cockpit.core.actions import bank as banking
 from cockpit.core.actions import wrap_up as wrapping
-from cockpit.core.sessions import outbox
 from cockpit.core.sessions.caller import calling_thread, meant_session, sole_session
 from cockpit.core.sessions.standing_text import for_banking
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.handoff import catch_up as catching
-from cockpit.features.handoff.instructions import standing_orders
 from cockpit.features.handoff.since_bank import SinceBank
 
 _skill_option = click.option("--skill", is_flag=True, hidden=True)
@@ -155,15 +153,7 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
             raise FileError(session.path, session.problems[0].message)
         backlog = Backlog(survey.workspace)
         view = catching.catch_up(survey, session, caller, backlog)
-        try:
-            if caller:
-                catching.register(survey, session, caller)
-        except FileError as error:
-            warn(f"The thread was not registered: {error}")
-        told = list(standing_orders(survey, session).values())
-        # A thread in a sandbox can write nothing of Cockpit's. Its messages then wait.
-        with contextlib.suppress(FileError):
-            told += outbox.take(survey.workspace.state, session.id, 20_000) if caller else []
+        told = catching.arrive(survey, session, caller, warn)
         data = view.as_json()
         report(as_json, data | {"notices": told}, "\n\n".join([data["text"], *told]))
 

@@ -18,7 +18,17 @@ from support.hooks import asking, held
 from support.shared import UNDER_WINE
 from support.web import Served, key_in
 
-PAGES = ("/", "/sessions", "/session?n=32", "/triage", "/brief", "/search?q=key", "/preferences", "/events")
+PAGES = (
+    "/",
+    "/sessions",
+    "/session?n=32",
+    "/triage",
+    "/brief",
+    "/findings",
+    "/search?q=key",
+    "/preferences",
+    "/events",
+)
 
 
 @pytest.fixture

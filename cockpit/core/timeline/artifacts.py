@@ -142,8 +142,8 @@ def parse_artifact(kind: str, document: Document) -> Artifact:
 class Artifacts:
     """Each file is read once, until it changes."""
 
-    def __init__(self, shelf: TimelineFolders) -> None:
-        self._shelf = shelf
+    def __init__(self, timeline: TimelineFolders) -> None:
+        self._timeline = timeline
         self._readers = {kind: Memo(self._reader(kind)) for kind in ("checkpoint", *_FOLDERS)}
         self.problems: dict[Path, Problem] = {}
 
@@ -152,15 +152,15 @@ class Artifacts:
         return lambda path: parse_artifact(kind, read_document(path))
 
     def _paths(self, kind: str) -> list[Path]:
-        shelf = self._shelf
+        timeline = self._timeline
         if kind == "checkpoint":
-            folders = shelf.files("checkpoints")
+            folders = timeline.files("checkpoints")
         else:
-            folders = [folder for name in _FOLDERS[kind] for folder in shelf.files(name)]
+            folders = [folder for name in _FOLDERS[kind] for folder in timeline.files(name)]
         paths = [
             folder / name for folder in folders for name in listing(folder) if name.lower().endswith(".md")
         ]
-        for folder in shelf.folders if kind == "plan" else ():
+        for folder in timeline.folders if kind == "plan" else ():
             paths += [folder / name for name in listing(folder) if _LOOSE_PLAN.fullmatch(name)]
         return [path for path in paths if not path.name.startswith(".")]
 
@@ -186,7 +186,7 @@ def _age(artifact: Artifact) -> tuple[float, int]:
 
 
 def store_artifact(
-    shelf: TimelineFolders,
+    timeline: TimelineFolders,
     folder: str,
     title: str,
     fields: dict[str, str],
@@ -195,12 +195,16 @@ def store_artifact(
     now: float,
 ) -> Path:
     """Write a new file under gstack's kind of name. `more` are header lines. Nothing is ever overwritten."""
-    values = {"status": fields.get("status", ""), "branch": shelf.branch or "unknown", "timestamp": iso(now)}
+    values = {
+        "status": fields.get("status", ""),
+        "branch": timeline.branch or "unknown",
+        "timestamp": iso(now),
+    }
     *header, fence = header_lines({key: value or "" for key, value in (values | fields).items()})
     data = "\n".join([*header, *more, fence, "", body.strip(), ""]).encode(errors="replace")
     words = re.sub(r"[^a-z0-9.-]", "", "-".join(title.lower().split()))[:60] or "untitled"
     stem = f"{datetime.fromtimestamp(now):%Y%m%d-%H%M%S}-{words}"
-    path = shelf.home / folder / f"{stem}.md"
+    path = timeline.home / folder / f"{stem}.md"
     while not create(path, data):
         path = path.with_name(f"{stem}-{os.urandom(2).hex()}.md")
     return path

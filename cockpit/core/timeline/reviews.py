@@ -70,14 +70,14 @@ def read_reviews(path: Path) -> tuple[list[TimelineEntry], list[Problem]]:
 
 
 class Reviews:
-    def __init__(self, shelf: TimelineFolders) -> None:
-        self._shelf = shelf
+    def __init__(self, timeline: TimelineFolders) -> None:
+        self._timeline = timeline
         self._read = Memo(read_reviews)
         self.problems: list[Problem] = []
 
     def entries(self) -> list[TimelineEntry]:
         """Newest first."""
-        folders = self._shelf.folders
+        folders = self._timeline.folders
         parsed = [
             self._read(folder / n) for folder in folders for n in listing(folder) if n.endswith(_ENDING)
         ]

@@ -1,10 +1,14 @@
 """What a fresh thread reads to catch up: the session file, what stands, and the work since the last bank."""
 
+import contextlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from cockpit.base.files import phrases
+from cockpit.base.files.errors import FileError
+from cockpit.core.sessions import outbox
 from cockpit.core.sessions.bindings import bind
 from cockpit.core.sessions.entry_parts import read_entry
 from cockpit.core.sessions.header_edits import register_thread
@@ -20,6 +24,7 @@ from cockpit.core.triage.backlog import Backlog
 from cockpit.core.triage.records import Item
 from cockpit.features.handoff.earlier_banks import earlier_banks
 from cockpit.features.handoff.heartbeat import Opening, told_at_start
+from cockpit.features.handoff.instructions import standing_orders
 from cockpit.features.handoff.since_bank import SinceBank, bullets
 
 if TYPE_CHECKING:
@@ -226,3 +231,18 @@ def catch_up(
         config.briefing == "always",
         related_to(survey.workspace, session),
     )
+
+
+def arrive(survey: Survey, session: Session, thread: str | None, warn: Callable[[str], object]) -> list[str]:
+    """Register a thread that catches up, and return the notices for it."""
+    try:
+        if thread:
+            register(survey, session, thread)
+    except FileError as error:
+        warn(f"The thread was not registered: {error}")
+    notices = list(standing_orders(survey, session).values())
+    if thread:
+        # A thread in a sandbox can write nothing of Cockpit's. Its messages then wait.
+        with contextlib.suppress(FileError):
+            notices += outbox.take(survey.workspace.state, session.id, 20_000)
+    return notices

@@ -75,10 +75,12 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
 
     def _label(self, spend: Spend) -> str:
         row = self.board.row(spend.session)
-        if spend.session is None:
+        if row:
+            name = row.label
+        elif spend.session is None:
             name = "All sessions"
         else:
-            name = row.label if row else spend.session or "Unfiled"
+            name = spend.session or "Unfiled"
         return f"{spend.agent}: {name}" if spend.agent else name
 
     def _titles(self, width: int) -> list[str]:
