@@ -63,6 +63,7 @@ def test_the_board_and_its_keys_work_without_the_other_features():
 
 def test_the_turn_hooks_do_not_load_the_memory():
     among = ["cockpit.features.memory.files", "cockpit.features.memory.notes", "cockpit.base.search"]
+    among += ["cockpit.core.sessions.entry_parts", "cockpit.core.triage.backlog"]
     assert loaded("import cockpit.hooks.turns", among) == []
 
 

@@ -12,7 +12,6 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.late import late_items
 from cockpit.features.supervisor.budget import record_count
-from cockpit.features.supervisor.caps import cap_findings
 from cockpit.features.supervisor.collisions import touches
 from cockpit.features.supervisor.touched_files import replace_touches
 
@@ -21,6 +20,18 @@ _AT_THE_CAP = {
     "budget": "Tell the user, and finish what matters most first.",
     "stop-loss": "Start nothing new until the user has chosen: end it, raise the cap, or park it.",
 }
+
+
+def _orders_at_the_cap(survey: Survey, session: Session) -> dict[str, str]:
+    """The findings are imported only here, since they would slow the start of every thread."""
+    from cockpit.features.supervisor.caps import cap_findings
+
+    orders = {}
+    for finding in cap_findings(survey, [session]):
+        if finding.kind in _AT_THE_CAP:
+            used = finding.message.removeprefix(session.label)
+            orders[f"{finding.kind} {finding.subject}"] = f"This session{used} {_AT_THE_CAP[finding.kind]}"
+    return orders
 
 
 def standing_orders(survey: Survey, session: Session) -> dict[str, str]:
@@ -33,10 +44,8 @@ def standing_orders(survey: Survey, session: Session) -> dict[str, str]:
         orders["wait " + " ".join(item.id for item in blocked)] = (
             f"These wait on the user. Wait for the answer; do not work around them:\n{listed}"
         )
-    for finding in cap_findings(survey, [session]):
-        if finding.kind in _AT_THE_CAP:
-            used = finding.message.removeprefix(session.label)
-            orders[f"{finding.kind} {finding.subject}"] = f"This session{used} {_AT_THE_CAP[finding.kind]}"
+    if session.budget_hours or session.budget_usd:
+        orders |= _orders_at_the_cap(survey, session)
     if session.parked_until and session.is_parked(survey.now):
         day = local_day(session.parked_until.ts)
         orders[f"parked {day}"] = (
