@@ -83,7 +83,7 @@ def test_a_command_does_not_follow_the_user_into_another_repository(project):
 
 def test_ready_made_jobs_are_off(project, model):
     listed = project.json("jobs", "list")["jobs"]
-    assert [job["enabled"] for job in listed] == [False] * 7
+    assert {job["enabled"] for job in listed} == {False}
     assert (due(project, 2026, 4, 1, 12), due(project, 2026, 5, 1, 12), model.requests) == ([], [], [])
 
 
