@@ -24,7 +24,7 @@ def diff(number: str | None, since_bank: bool, only_files: bool, as_json: bool) 
         [
             file.path,
             *(("", "") if file.added is None else (f"+{file.added}", f"-{file.removed}")),
-            "a guess from its shell commands" * (file.path in changes.guessed),
+            ("a guess from its shell commands" if file.path in changes.guessed else ""),
         ]
         for file in changes.files
     ]

@@ -93,7 +93,7 @@ def scores(as_json: bool) -> None:
         kept = [{"ts": iso(score["ts"]), "score": score["score"]} for score in one.scores]
         listed.append({"suite": one.suite, "scores": kept, "changed": one.has_changed})
         latest = " ".join(percent(score["score"]) for score in one.scores[-8:]) or "never run"
-        rows.append([one.suite, latest, "changed since" * one.has_changed])
+        rows.append([one.suite, latest, ("changed since" if one.has_changed else "")])
     report(as_json, {"suites": listed}, table(rows) or "There are no cases. `cockpit evals add` makes one.")
 
 

@@ -30,7 +30,12 @@ def list_jobs(as_json: bool) -> None:
     standings = runs.standings(workspace(), now)
     rows = [["Job", "Cron", "Next", "Last", "What it does"]]
     for one in standings:
-        due = "broken" if one.job.problem else "off" if one.due_at is None else short(one.due_at)
+        if one.job.problem:
+            due = "broken"
+        elif one.due_at is None:
+            due = "off"
+        else:
+            due = short(one.due_at)
         last = f"{short(one.last.ts)} {one.last.status}" if one.last else ""
         when = "due" if one.due_at and one.due_at <= now else due
         rows.append([one.job.name, one.job.cron, when, last, phrases.shorten(one.job.about, 52)])
@@ -101,4 +106,4 @@ def decide(commit: str, decision: str, why: str, as_json: bool) -> None:
     limit = Deadline(found.config.llm_command_timeout)
     record = upstream.decide(found, commit.lower(), decision, why, time.time(), limit)
     text = f"Logged in {found.relative(upstream.decisions_path(found))}."
-    report(as_json, record, text + f" To apply it: git cherry-pick {commit}" * (decision == "take"))
+    report(as_json, record, text + (f" To apply it: git cherry-pick {commit}" if decision == "take" else ""))

@@ -23,7 +23,7 @@ def _request_text(request: WaitingRequest, now: float) -> str:
     )
     lines = [] if asked.questions else asked.text.split("\n")
     for question in asked.questions:
-        lines.append(question.text + " (one or more)" * question.several)
+        lines.append(question.text + (" (one or more)" if question.several else ""))
         lines += [
             f"  - {choice}: {note}" for choice, note in zip(question.choices, question.notes, strict=True)
         ]

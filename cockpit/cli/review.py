@@ -71,7 +71,7 @@ def _funnel(names: tuple[str, ...], as_json: bool) -> None:
     done = funnel(Caller(found, "review"), listing)
     lines = [
         f"{flaw.path}:{flaw.line}  {flaw.severity or 'not judged'}  {flaw.problem}"
-        + f"\n    {flaw.why}" * bool(flaw.why)
+        + (f"\n    {flaw.why}" if flaw.why else "")
         for flaw in done.findings
     ]
     rows = [[key.capitalize() for key in done.stages[0]], *(list(stage.values()) for stage in done.stages)]
@@ -117,9 +117,11 @@ def send(
     done = jury.review(Caller(found, f"review:{kind}"), kind, draft, reviewers, domain or "")
     text = side_by_side(done, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0)
     follow = f"\nSay whose advice you took: cockpit review took {done.id} [REVIEWER]..."
-    for name in () if reviewers else installed_reviewers(found.config):
-        follow += f"\n{name} is installed too: --reviewer {name}" * (name not in found.config.reviewers)
-    report(as_json, done.as_json(), text + follow * bool(done.answered))
+    if not (reviewers):
+        for name in installed_reviewers(found.config):
+            if name not in found.config.reviewers:
+                follow += f"\n{name} is installed too: --reviewer {name}"
+    report(as_json, done.as_json(), text + follow if done.answered else text)
     if not done.answered:
         raise click.exceptions.Exit(1)
 

@@ -73,7 +73,12 @@ def serve(
         )
     except (OSError, UnicodeError) as error:
         raise CockpitError(f"Cannot listen on {host}, port {port} ({error}). Try another --port.") from error
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        name = socket.gethostname()
+    elif ":" in host:
+        name = f"[{host}]"
+    else:
+        name = host
     address = address or f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}"
     # The server hands a signal on once it has stopped, and what it leaves must still be cleared up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -99,11 +104,12 @@ def web(
     _need_a_person()
     need_the_extra()
     here, workspaces, failures = workspace(), [], {}
-    for name, root in listed_workspaces().items() if wants_all() else ():
-        try:
-            workspaces.append(open_workspace(root, name))
-        except CockpitError as error:
-            failures[name] = str(error)
+    if wants_all():
+        for name, root in listed_workspaces().items():
+            try:
+                workspaces.append(open_workspace(root, name))
+            except CockpitError as error:
+                failures[name] = str(error)
     address, tls = here.config.web_address.rstrip("/"), (cert, key or cert) if cert else None
     serve(workspaces or [here], failures, address=address, host=host, port=port, tls=tls, read_only=read_only)
 

@@ -18,7 +18,8 @@ def add_habits(shop: Shop, workspace: Workspace) -> None:
         thread, ts = Transcript(shop.claude, shop.root), shop.now - (27 - 6 * week) * DAY
         thread.prompt(ts, _ROUTINE.format(kind))
         thread.call(ts + 10, "Bash", {"command": _REPORT.format(12 + week)})
-        for attempt in range(6 * (week == 2)):
+        failures = 6 if week == 2 else 0
+        for attempt in range(failures):
             command = f"stockfeed sync --warehouse {attempt}"
             thread.call(ts + 20 + attempt, "Bash", {"command": command}, failed=True)
         thread.reply(ts + 60, "Three teas are under two weeks of stock.", 24_000)

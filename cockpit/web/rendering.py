@@ -14,11 +14,15 @@ _MARKDOWN = MarkdownIt("zero", {"breaks": True}).enable(["list", "emphasis", "ba
 
 
 def _prose(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(phrases.clean(text[:20_000]) + "…" * (len(text) > 20_000)))
+    return Markup(_MARKDOWN.render(phrases.clean(text[:20_000]) + ("…" if len(text) > 20_000 else "")))
 
 
 def _printed(value: object) -> object:
-    return phrases.clean(value) if type(value) is str else "" if value is None else value
+    if type(value) is str:
+        return phrases.clean(value)
+    if value is None:
+        return ""
+    return value
 
 
 @cache

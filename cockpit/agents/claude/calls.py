@@ -36,21 +36,22 @@ def _take(row: dict[str, Any], calls: dict[str, Call]) -> None:
         call = calls.setdefault(row["toolUseId"], Call(row["toolUseId"]))
         call.settled, call.refusal = ts, None
     blocks = row["message"]["content"] if row["type"] in ("user", "assistant") else []
-    for block in reversed(blocks) if isinstance(blocks, list) else ():
-        if block["type"] == "tool_use":
-            call = calls.pop(block["id"], Call(block["id"]))
-            call.tool, call.given, call.reply, call.ts = (
-                block["name"],
-                block["input"],
-                row["message"].get("id"),
-                ts,
-            )
-            calls[call.id] = call
-        elif block["type"] == "tool_result":
-            call = calls.setdefault(block["tool_use_id"], Call(block["tool_use_id"]))
-            call.settled, call.refusal = ts, str(block.get("content")) if block.get("is_error") else None
-            result = row.get("toolUseResult")
-            call.answers = result.get("answers") if isinstance(result, dict) else None
+    if isinstance(blocks, list):
+        for block in reversed(blocks):
+            if block["type"] == "tool_use":
+                call = calls.pop(block["id"], Call(block["id"]))
+                call.tool, call.given, call.reply, call.ts = (
+                    block["name"],
+                    block["input"],
+                    row["message"].get("id"),
+                    ts,
+                )
+                calls[call.id] = call
+            elif block["type"] == "tool_result":
+                call = calls.setdefault(block["tool_use_id"], Call(block["tool_use_id"]))
+                call.settled, call.refusal = ts, str(block.get("content")) if block.get("is_error") else None
+                result = row.get("toolUseResult")
+                call.answers = result.get("answers") if isinstance(result, dict) else None
 
 
 def recent_calls(transcript: str | os.PathLike[str]) -> list[Call]:

@@ -71,7 +71,8 @@ def _played(one: _Run) -> Played:
     with contextlib.suppress(OSError, ValueError):
         rows = map(json.loads, Path(one.trace_path).read_bytes().splitlines())
         reply = next((str(row.get("result", "")) for row in rows if row.get("type") == "result"), None)
-    errors += ["it left no reply"] * (reply is None)
+    if reply is None:
+        errors.append("it left no reply")
     faults = {grade.name: grade.explanation for grade in one.graders if not grade.passed}
     return Played(reply or "", faults, shorten(one.error or next(iter(errors), ""), 300))
 
@@ -106,4 +107,4 @@ def play(
 
 def runner_options(runs: int, dollars: float, tools: Sequence[str], model: str) -> list[str]:
     options = ["--runs", str(runs), "--max-cost-usd", f"{max(dollars, 0.001):.3f}", "--concurrency", "2"]
-    return [*options, *["--model", model] * bool(model), *(["--allow-tools", *tools] if tools else [])]
+    return [*options, *(["--model", model] if model else []), *(["--allow-tools", *tools] if tools else [])]

@@ -49,13 +49,10 @@ def _diff(given: Given) -> Iterator[str]:
         old = str(edit.get("old_string", ""))
         new = str(edit.get("new_string", edit.get("content", edit.get("new_source", ""))))
         before, after = old.split("\n") if old else [], new.split("\n") if new else []
-        yield (
-            "@@ every occurrence"
-            if edit.get("replace_all")
-            else "@@ the whole file"
-            if "content" in edit
-            else "@@"
-        )
+        if edit.get("replace_all"):
+            yield "@@ every occurrence"
+        else:
+            yield ("@@ the whole file" if "content" in edit else "@@")
         for verb, a, b, c, d in difflib.SequenceMatcher(None, before, after).get_opcodes():
             yield from (f"{' ' if verb == 'equal' else '-'}{line}" for line in before[a:b])
             yield from (f"+{line}" for line in after[c:d] if verb != "equal")

@@ -58,10 +58,11 @@ def _count_again(
     best: dict[int, tuple[tuple[object, ...], int]] = {}
     # The original outranks a fork's copy, and a finished reply one that was copied half-way.
     for source in sorted(family, key=lambda s: (s.is_kept, s.summary.last_active, s.thread)):
-        for key, reply in () if shared.isdisjoint(keys[source.id]) else replies_of(database, source).items():
-            rank = (not reply.copied, reply.context > 0, reply.output, source.thread in filed)
-            if key in shared and (key not in best or rank > best[key][0]):
-                best[key] = rank, source.id
+        if not (shared.isdisjoint(keys[source.id])):
+            for key, reply in replies_of(database, source).items():
+                rank = (not reply.copied, reply.context > 0, reply.output, source.thread in filed)
+                if key in shared and (key not in best or rank > best[key][0]):
+                    best[key] = rank, source.id
     for source in changed:
         replies = replies_of(database, source)
         for key in shared.intersection(replies):

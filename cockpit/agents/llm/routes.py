@@ -72,7 +72,7 @@ def installed_reviewers(config: Config) -> list[str]:
 def command_of(config: Config, route: Route) -> list[str]:
     """The user's own line in `llm.commands` comes before a ready-made one."""
     if route.backend not in config.llm_commands:
-        model = [f"--model={route.model}"] * bool(route.model)
+        model = [f"--model={route.model}"] if route.model else []
         return [*_program(config, route.backend), *_READY_MADE[route.backend].split(), *model]
     try:
         words = split_command(config.llm_commands[route.backend])

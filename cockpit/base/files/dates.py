@@ -164,5 +164,10 @@ def minute(ts: float) -> str:
 def short(ts: float, now: float | None = None, *, timed: bool = True) -> str:
     """A date for the screen: "Apr 24 22:50", or "22:50" on the day of `now`."""
     today = now is not None and local_day(ts) == local_day(now)
-    form = "%b %d" if not timed else "%H:%M" if today else "%b %d %H:%M"
+    if not timed:
+        form = "%b %d"
+    elif today:
+        form = "%H:%M"
+    else:
+        form = "%b %d %H:%M"
     return time.strftime(form, time.localtime(ts))

@@ -164,11 +164,11 @@ def header_lines(fields: Mapping[str, str | list[str] | dict[str, str]]) -> list
     lines = ["---"]
     for key, value in fields.items():
         if isinstance(value, str):
-            lines += [f"{key}: {quoted(value)}"] * bool(value)
+            if value:
+                lines.append(f"{key}: {quoted(value)}")
         elif isinstance(value, list):
-            lines += [f"{key}:", *(f"  - {json.dumps(item, ensure_ascii=False)}" for item in value)] * bool(
-                value
-            )
+            if value:
+                lines += [f"{key}:", *(f"  - {json.dumps(item, ensure_ascii=False)}" for item in value)]
         else:
             lines += [f"{key}:", *(f"  {name}: {quoted(text)}" for name, text in value.items())]
     return [*lines, "---"]
@@ -224,5 +224,10 @@ def add_item(document: Document, header: Header, key: str, value: str, comment: 
             document.lines[earlier[-1]] = f"{above},{above_comment}"
         document.splice(last, last, [f"  {value}{remark}"])
         return
-    comma = "" if before.endswith("[") else " " if before.endswith(",") else ", "
+    if before.endswith("["):
+        comma = ""
+    elif before.endswith(","):
+        comma = " "
+    else:
+        comma = ", "
     document.lines[last] = f"{before}{comma}{value}]{old_comment or remark}"

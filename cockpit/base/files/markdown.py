@@ -29,7 +29,11 @@ class Section(NamedTuple):
 def opener_of(line: str) -> str:
     """The fence or comment that the line would open, if any."""
     fence = _FENCE.match(line)
-    return fence[1] if fence else "<!--" if line.lstrip().startswith("<!--") else ""
+    if fence:
+        return fence[1]
+    if line.lstrip().startswith("<!--"):
+        return "<!--"
+    return ""
 
 
 def _closes(line: str, opener: str) -> bool:

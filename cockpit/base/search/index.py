@@ -194,8 +194,9 @@ def _store(database: sqlite3.Connection, path: bytes, now: str, passages: list[P
             (added.lastrowid, searchable(f"{title} {heading}"), searchable(text)),
         )
     stale = [row[:1] for rows in old.values() for row in rows]
-    for table in ("passages", "words", "vectors") if stale else ():
-        database.executemany(f"DELETE FROM {table} WHERE rowid = ?", stale)
+    if stale:
+        for table in ("passages", "words", "vectors"):
+            database.executemany(f"DELETE FROM {table} WHERE rowid = ?", stale)
     if now:
         database.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (path, now))
     else:

@@ -23,7 +23,8 @@ def helped_by(most: int, work: Callable[..., object], *arguments: object) -> Ite
     is_free = threading.active_count() == 1 and multiprocessing.parent_process() is None
     helpers = []
     with contextlib.suppress(OSError):
-        for _ in range(min(most, (os.cpu_count() or 1) - 1) * is_free):
+        wanted = min(most, (os.cpu_count() or 1) - 1) if is_free else 0
+        for _ in range(wanted):
             helper = multiprocessing.Process(target=_quietly, args=(work, *arguments), daemon=True)
             helper.start()
             helpers.append(helper)

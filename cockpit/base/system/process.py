@@ -119,7 +119,10 @@ def run(
         except BaseException:
             from cockpit.base.system.process_tree import end_group, end_process
 
-            end_process(child.pid, patience) if child.poll() is None else end_group(child.pid)
+            if child.poll() is None:
+                end_process(child.pid, patience)
+            else:
+                end_group(child.pid)
             child.wait()
             raise
         complaint = _ending(errors, _MOST_ERRORS)

@@ -75,7 +75,11 @@ def _new_lines(path: Path) -> list[str] | None:
         data = b"\0" if _is_huge(path) or not path.is_file() else path.read_bytes()
     except OSError:
         return None
-    return None if b"\0" in data[:8000] else decode(data)[0].removesuffix("\n").split("\n") if data else []
+    if b"\0" in data[:8000]:
+        return None
+    if data:
+        return decode(data)[0].removesuffix("\n").split("\n")
+    return []
 
 
 def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> list[FileCounts]:

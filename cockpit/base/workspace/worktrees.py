@@ -20,7 +20,7 @@ def keep_out_of_git(top: Path, pattern: str) -> None:
 
     def add(old: bytes | None) -> bytes | None:
         lines = old or b""
-        gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
+        gap = b"\n" if lines and not lines.endswith(b"\n") else b""
         return None if pattern.encode() in lines.splitlines() else lines + gap + pattern.encode() + b"\n"
 
     if exclude := git.exclude_file(top):

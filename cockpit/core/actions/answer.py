@@ -115,10 +115,12 @@ def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tu
     _check(asked, given)
     held, taken = _hand_over(HeldFile(workspace.state, request), given)
     seen, done = _is_seen(held, taken), (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
-    rules = f"For the rest of that thread it may also use {', '.join(asked.rules)}." * (
-        given.verb == "always"
+    rules = (
+        f"For the rest of that thread it may also use {', '.join(asked.rules)}."
+        if given.verb == "always"
+        else ""
     )
-    chosen = " → " * bool(given.choices) + "; ".join(", ".join(share) for share in given.choices)
+    chosen = (" → " if given.choices else "") + "; ".join(", ".join(share) for share in given.choices)
     subject = f"{shorten(mask(asked.line), 100)}{chosen}"
     opening = done.capitalize() if seen else "The thread has your answer, but was not yet seen to act on it"
     told = f"{opening}: {subject} {rules}".strip()

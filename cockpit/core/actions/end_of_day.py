@@ -55,6 +55,6 @@ async def end_of_day(launcher: Launcher, steps: Sequence[Step[BoardRow]]) -> dic
     if chosen:
         done = f"Today's digest has {len(chosen) - len(failed)} of {phrases.count(len(chosen), 'session')}."
         prompter.report(
-            done + f" Not done: {', '.join(failed)}." * bool(failed), "warning" if failed else "done"
+            done + (f" Not done: {', '.join(failed)}." if failed else ""), "warning" if failed else "done"
         )
     return failed

@@ -17,8 +17,10 @@ def restore_steps(board: Board, *, original: bool = False) -> list[Step[BoardRow
     """An unfiled thread has no bank log to start fresh from, so it can only be reopened."""
     steps = []
     for row in (row for row in board.rows if row.interrupted):
-        modes = ["fresh"] * bool(row.session) + ["original"] * (not row.expired)
-        note = "unfiled; " * (not row.session) + restore_words(board, row)
+        modes = ["fresh"] if row.session else []
+        if not row.expired:
+            modes.append("original")
+        note = restore_words(board, row) if row.session else f"unfiled; {restore_words(board, row)}"
         steps.append(Step(row, row.label, note, (*modes, ""), modes[-1 if original else 0]))
     return steps
 

@@ -21,7 +21,7 @@ def left_behind(board: Board, session: Session) -> str:
     row = board.row(str(session.path))
     text = f" It has {unbanked_words(row)} unbanked." if row and row.unbanked else ""
     items = sum(p.item.session == session.id and p.item.path == session.path for p in board.open_items)
-    return text + f" Its {phrases.count(items, 'pending item')} will leave triage." * bool(items)
+    return text + (f" Its {phrases.count(items, 'pending item')} will leave triage." if items else "")
 
 
 def _spare_worktree(survey: Survey, session: Session) -> tuple[Path | None, str]:

@@ -118,8 +118,9 @@ class BoardBuilder:
         problems = [*self.workspace.problems, *(problem for row in rows for problem in row.problems)]
         problems += leftover_problems(survey) if complete else []
         proposals = self.inbox.proposals() if complete else []
-        for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log) if complete else ():
-            problems += reader.problems
+        if complete:
+            for reader in (self.backlog, self.inbox, self.fanout_log, self.status_log):
+                problems += reader.problems
         if complete:
             errors = [*survey.threads.index.updater.problems.values(), *noted_damage(self.workspace.state)]
             problems += [Problem(Path(error.path), None, error.cause) for error in errors]

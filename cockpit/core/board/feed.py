@@ -79,7 +79,8 @@ class _Followed:
             row.state.reason == "starting" or row.fork or row.agents or row.is_about_to_tell(board.now)
             for row in board.rows
         )
-        tick = time.time() // (_SWEEP if hurried else 60 if survey.threads.live else _AT_REST)
+        unhurried = 60 if survey.threads.live else _AT_REST
+        tick = time.time() // (_SWEEP if hurried else unhurried)
         # A hook that was killed leaves its request's file as it was.
         held = (
             [request.id for request in waiting_requests(survey)]

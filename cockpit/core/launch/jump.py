@@ -110,10 +110,11 @@ def _titled_window(process: Process) -> str:
     """For an X11 terminal that sets no WINDOWID: its window whose active tab bears the thread's name."""
     with contextlib.suppress(psutil.Error):
         family = {str(parent.pid) for parent in psutil.Process(process.pid).parents()}
-        for line in (_run("wmctrl", "-lp") or "").splitlines() if process.name else ():
-            window, _, pid, *rest = line.split(None, 4)
-            if pid in family and rest[-1].endswith(process.name):
-                return window
+        if process.name:
+            for line in (_run("wmctrl", "-lp") or "").splitlines():
+                window, _, pid, *rest = line.split(None, 4)
+                if pid in family and rest[-1].endswith(process.name):
+                    return window
     return ""
 
 

@@ -95,13 +95,14 @@ def gather_state(survey: Survey, folder: str, *, copy: bool) -> str:
     """Copy the files that the workspace's state lacks, set the whole aside, and return where it is."""
     aside = f"{folder}.gathered-{int(survey.now)}"
     try:
-        for place, _, names in os.walk(folder) if copy else ():
-            target = survey.workspace.state / os.path.relpath(place, folder)
-            target.mkdir(parents=True, exist_ok=True)
-            for name in set(names) - set(listing(target)):
-                # Trust is given to one folder's settings, and an undo step names that folder's files.
-                if name.partition(".")[0] not in ("trust", "undo"):
-                    shutil.copy2(os.path.join(place, name), target / name)
+        if copy:
+            for place, _, names in os.walk(folder):
+                target = survey.workspace.state / os.path.relpath(place, folder)
+                target.mkdir(parents=True, exist_ok=True)
+                for name in set(names) - set(listing(target)):
+                    # Trust is given to one folder's settings, and an undo step names that folder's files.
+                    if name.partition(".")[0] not in ("trust", "undo"):
+                        shutil.copy2(os.path.join(place, name), target / name)
         os.rename(folder, aside)
         # What was copied may be in an old format.
         (survey.workspace.state / DONE).unlink(missing_ok=True)

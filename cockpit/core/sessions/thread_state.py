@@ -34,7 +34,12 @@ def thread_state(survey: Survey, thread: str | None) -> ThreadState:
         evidence = (
             f"Pid {process.pid} is running but reports no known status, so this is from the transcript."
         )
-        live = "working" if mid_turn else "unknown" if tail.turn == "open" else "idle"
+        if mid_turn:
+            live = "working"
+        elif tail.turn == "open":
+            live = "unknown"
+        else:
+            live = "idle"
         return ThreadState(live, evidence, since=tail.last_active or None)
 
     path = survey.threads.path(thread)

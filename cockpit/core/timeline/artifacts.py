@@ -160,8 +160,9 @@ class Artifacts:
         paths = [
             folder / name for folder in folders for name in listing(folder) if name.lower().endswith(".md")
         ]
-        for folder in timeline.folders if kind == "plan" else ():
-            paths += [folder / name for name in listing(folder) if _LOOSE_PLAN.fullmatch(name)]
+        if kind == "plan":
+            for folder in timeline.folders:
+                paths += [folder / name for name in listing(folder) if _LOOSE_PLAN.fullmatch(name)]
         return [path for path in paths if not path.name.startswith(".")]
 
     def of(self, kind: str) -> list[Artifact]:

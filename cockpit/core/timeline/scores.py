@@ -24,7 +24,13 @@ def composite(categories: dict[str, int]) -> float | None:
 
 
 def label(score: float) -> str:
-    return "clean" if score >= 10 else "warning" if score >= 7 else "needs work" if score >= 4 else "critical"
+    if score >= 10:
+        return "clean"
+    if score >= 7:
+        return "warning"
+    if score >= 4:
+        return "needs work"
+    return "critical"
 
 
 @dataclass(frozen=True, slots=True)

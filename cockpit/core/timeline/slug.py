@@ -53,7 +53,9 @@ def long_remote_slug(url: str) -> str:
 def _cached(folder: Path, root: Path) -> str:
     """gstack files the slug under the repository; older versions filed it under the folder."""
     common = common_folder(folder)
-    keys = [common, *[common.parent] * (common.name == ".git")] if common else []
+    keys = [common] if common else []
+    if common and common.name == ".git":
+        keys.append(common.parent)
     for key in (*keys, folder):
         # On Windows gstack runs in Git Bash, which spells C:\ as /c/.
         spelled = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", key.as_posix())

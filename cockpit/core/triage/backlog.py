@@ -184,7 +184,9 @@ class Backlog:
             is_back = (item.deferred_until or 0) > (item.kept or 0)
             began = max(item.gated_since or since or now, item.kept or 0)
             # A date with no time may mean the end of that day, and a guess must not raise an alarm.
-            waited = now - began - DAY * (began == day_start(local_day(began)))
+            waited = now - began
+            if began == day_start(local_day(began)):
+                waited -= DAY
             marks = {
                 "stale": unstarted and (idle_days > self._workspace.config.stale_days or is_back),
                 "gated": item.waits_on_user and not answered,

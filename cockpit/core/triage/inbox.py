@@ -54,9 +54,10 @@ def with_items(proposals: Sequence[Proposal], items: Sequence[Item]) -> list[tup
     """Each with the one open item that it names by id or title, if there is just one."""
     by_id: dict[str, list[Item]] = {}
     by_title: dict[str, list[Item]] = {}
-    for item in (item for item in items if item.open) if proposals else ():
-        by_id.setdefault(item.id, []).append(item)
-        by_title.setdefault(words(item.title), []).append(item)
+    if proposals:
+        for item in (item for item in items if item.open):
+            by_id.setdefault(item.id, []).append(item)
+            by_title.setdefault(words(item.title), []).append(item)
     named = ((p, by_id.get(p.subject) or by_title.get(words(p.subject), [])) for p in proposals)
     return [(proposal, found[0] if len(found) == 1 else None) for proposal, found in named]
 

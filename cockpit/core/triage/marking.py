@@ -51,9 +51,12 @@ class _Slot:
         match = next((m for m in found if self.is_field or status_word(m[1]) == self.status), None)
         if match:
             old, rest = match[1], self.text[match.end(1) :]
-            new = (
-                word if old.isupper() or "_" in word else word.lower() if old.islower() else word.capitalize()
-            )
+            if old.isupper() or "_" in word:
+                new = word
+            elif old.islower():
+                new = word.lower()
+            else:
+                new = word.capitalize()
             until = re.match(rf" (?:until|to) {DATE}", rest, re.IGNORECASE)
             self.text = self.text[: match.start(1)] + new + rest[until.end() if until else 0 :]
         return match is not None

@@ -115,9 +115,10 @@ def field_line(line: str) -> tuple[str, str] | None:
 def _parts(line: str) -> Iterator[tuple[int, str]]:
     """Several fields often share a line."""
     start = 0
-    for gap in _FIELD_GAP.finditer(line) if line.count(":") > 1 else ():
-        yield start, line[start : gap.start()]
-        start = gap.end()
+    if line.count(":") > 1:
+        for gap in _FIELD_GAP.finditer(line):
+            yield start, line[start : gap.start()]
+            start = gap.end()
     yield start, line[start:]
 
 

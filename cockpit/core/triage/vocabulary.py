@@ -76,7 +76,11 @@ def status_word(text: str) -> str:
         and re.match(r"[^(—–-]*\b(?:(?:but|except|when|once)\b|\?)", text)
     ):
         return ""
-    return match[1].upper() if match else "DONE" if text.strip(" *\ufe0f") in ("✅", "✔", "✓") else ""
+    if match:
+        return match[1].upper()
+    if text.strip(" *\ufe0f") in ("✅", "✔", "✓"):
+        return "DONE"
+    return ""
 
 
 _GATE_HINTS = ("wait", "gated", "blocked", "need", "require", "pending", " to ", "user")

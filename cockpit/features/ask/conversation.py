@@ -37,7 +37,7 @@ PROPOSABLE = {action.id: action for action in ACTIONS if not action.page and act
 _PROPOSE = ModelTool(
     "propose",
     "Offer the user one action, which runs only if they press a key for it. Call it once for each session. "
-    + " ".join(f"{a.id}{' (needs a session)' * bool(a.why_not)}: {a.help}." for a in PROPOSABLE.values()),
+    + " ".join(f"{a.id}{' (needs a session)' if a.why_not else ''}: {a.help}." for a in PROPOSABLE.values()),
     {"action": "The action's id.", "session": "The session's number.", "why": "One short sentence."},
 )
 _SYSTEM = f"""\

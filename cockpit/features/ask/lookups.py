@@ -73,7 +73,7 @@ class Lookups:
                     f"Unbanked: {unbanked_words(row) if row.unbanked else 'nothing'}.\n"
                     f"Last: {row.session.last_touch[:200]}\nNext: {row.session.pointer[:300]}"
                     + "".join(f"\nIt {shorten(mask(request.headline), 500)}" for request in row.requests)
-                    + f"\nIt seems to ask: {mask(row.question)}" * bool(row.question)
+                    + (f"\nIt seems to ask: {mask(row.question)}" if row.question else "")
                 )
                 found.append(
                     self._sources.quote(f"Session {row.label}", facts, row.session.path, None, row.id)

@@ -103,7 +103,9 @@ def ranked_brief(caller: Caller, board: Board, parts: list[BriefPart]) -> Ranked
     block = ["## Ranked brief", ""]
     for number, (title, why, source) in enumerate(ranked.items, 1):
         block.append(f"{number}. **{title}** {why} (`{source.place(workspace)}`)")
-    dropped = f" Dropped {phrases.count(ranked.dropped, 'item')} with no real source." * bool(ranked.dropped)
+    dropped = (
+        f" Dropped {phrases.count(ranked.dropped, 'item')} with no real source." if ranked.dropped else ""
+    )
     block += ["", f"Ranked by {ranked.model}.{dropped}"]
     ranked.text = "\n".join([f"# Brief for {day}", "", *block])
 

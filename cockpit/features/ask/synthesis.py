@@ -111,5 +111,5 @@ def synthesis(themes: dict[str, list[Mention]], caller: Caller | None) -> tuple[
         texts.append("\n".join([claim.claim, *(f"  “{one.text}” ({one.place})" for one in sound)]))
     dropped = f" Dropped {phrases.count(data['dropped'], 'claim')} whose citations did not check out."
     return data | {"model": reply.model}, "\n\n".join(
-        [*texts, f"Written by {reply.model}." + dropped * bool(data["dropped"])]
+        [*texts, f"Written by {reply.model}." + (dropped if data["dropped"] else "")]
     )

@@ -61,9 +61,8 @@ class Pass:
             lines += [f"- {memory.kind.capitalize()}: {memory.text}" for memory in one.memories]
             lines += [f"- Preference {delivery.row} was {outcome}." for delivery, outcome in one.verdicts]
             lines += [f"- Dropped, as {why}: {phrases.shorten(text, 100)}" for text, why in one.dropped]
-            lines += [f"- The oldest {one.left_out} turns did not fit, and were left out."] * bool(
-                one.left_out
-            )
+            if one.left_out:
+                lines.append(f"- The oldest {one.left_out} turns did not fit, and were left out.")
         lines += [f"Thread {thread} failed: {error}" for thread, error in self.failed]
         lines += [f"Preference {c.row}: {c.action} ({overview.change_words(c)})." for c in self.changes]
         return "\n".join(lines) or "No thread is due."

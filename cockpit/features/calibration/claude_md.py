@@ -75,7 +75,12 @@ def _blocks(lines: list[str]) -> list[_Block]:
             whole = f"{blocks[-1].text} {line.strip().replace('**', '') if '`' not in line else text}"
             blocks[-1] = blocks[-1]._replace(text=whole[: rows.LONGEST + 1])
         else:
-            kind = "heading" if markdown.heading_at(line) else "item" if _ITEM.match(line) else "text"
+            if markdown.heading_at(line):
+                kind = "heading"
+            elif _ITEM.match(line):
+                kind = "item"
+            else:
+                kind = "text"
             blocks.append(_Block(index + 1, kind, len(line) - len(line.lstrip()), text))
     return blocks
 

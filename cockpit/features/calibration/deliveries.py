@@ -67,7 +67,10 @@ def drain() -> None:
         taken = {os.path.join(places.spool_folder(), name): _take(store, name) for name in _spooled()}
     for path, whole in taken.items():
         with contextlib.suppress(OSError):
-            remove(path) if whole else os.replace(path, f"{path}.damaged")
+            if whole:
+                remove(path)
+            else:
+                os.replace(path, f"{path}.damaged")
 
 
 @contextlib.contextmanager

@@ -158,16 +158,18 @@ def merge(store: Store, archive: Archive, source: str) -> tuple[int, int]:
             store.insert(
                 ProfileChange(store.now, rows.IMPORT, "add", ids[row.id], "", before, after, f"from {source}")
             )
-    for metric in archive.metrics if is_empty and new else ():
-        store.insert(replace(metric, id=0))
+    if is_empty and new:
+        for metric in archive.metrics:
+            store.insert(replace(metric, id=0))
     for progress in archive.progress:
         if not store.all(Progress, "thread = ?", progress.thread):
             store.insert(progress)
     keys = {edits.mute_key(there): edits.mute_key(here) for there, here in ids.items()}
     # A second import must not bring back a switch that the user has since cleared.
-    for switch in archive.switches if new or is_empty else ():
-        key = switch.key if switch.key in ("mode", "disabled") else keys.get(switch.key)
-        # Nor may it switch off, or change the mode of, a profile that is in use.
-        if key and (switch.thread or is_empty):
-            store.run("INSERT OR IGNORE INTO switches VALUES (?, ?, ?)", switch.thread, key, switch.value)
+    if new or is_empty:
+        for switch in archive.switches:
+            key = switch.key if switch.key in ("mode", "disabled") else keys.get(switch.key)
+            # Nor may it switch off, or change the mode of, a profile that is in use.
+            if key and (switch.thread or is_empty):
+                store.run("INSERT OR IGNORE INTO switches VALUES (?, ?, ?)", switch.thread, key, switch.value)
     return len(new), len(archive.rows) - len(new)

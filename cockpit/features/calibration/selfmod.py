@@ -43,7 +43,8 @@ def _judge(store: Store, row: Preference) -> None:
             rows.pin(store, row, RULES, "promote", f"{record}, in {threads} threads")
         elif not row.pinned and threads >= _THREADS and rate >= 0.5:
             doubts.append(PROMOTION)
-        doubts += [REPHRASE] * (0.4 <= rate <= 0.6)
+        if 0.4 <= rate <= 0.6:
+            doubts.append(REPHRASE)
     for kind in (REPHRASE, PROMOTION):
         if kind in doubts:
             surface(store, row, kind, record)
@@ -56,7 +57,10 @@ def apply_rules(store: Store) -> tuple[list[ProfileChange], list[DoubtfulCase]]:
     """Returns what changed and what was queued. A second run finds nothing more to do."""
     last_change, (last_review,) = store.last_change(), store.run("SELECT max(id) FROM reviews").fetchone()
     for row in store.all(Preference, "state = 'live'"):
-        _judge(store, row) if row.judged else _decay(store, row)
+        if row.judged:
+            _judge(store, row)
+        else:
+            _decay(store, row)
     return store.all(ProfileChange, "id > ?", last_change), store.all(
         DoubtfulCase, "id > ?", last_review or 0
     )

@@ -46,7 +46,7 @@ def read_turns(path: Path, *, tools: bool = False) -> list[Turn]:
         path,
         lambda db, sources: ([*said_backward(db, sources, rewound=True)][::-1], sources[0].history.rewound),
     )
-    calls = (Said("", 0, text, line=line) for line, text in (tool_lines(path) if tools else ()))
+    calls = [Said("", 0, text, line=line) for line, text in tool_lines(path)] if tools else []
     turns: list[tuple[Turn, list[str], int]] = []
     waiting: list[str] = []
     for one in heapq.merge((one for one in said if not one.is_command), calls, key=lambda one: one.line):

@@ -182,7 +182,8 @@ class Loop:
                     f"Try {len(state.tries)}: {shorten(tried.proposal.why, 100)} It was {tried.outcome}."
                 )
             state.stopped = stopped
-            for text in (state.original, state.best)[len(state.held_out) :] * (state.best != state.original):
+            versions = [state.original, state.best] if state.best != state.original else []
+            for text in versions[len(state.held_out) :]:
                 self.tell("Measuring the held-out cases.")
                 state.held_out.append(self._measured(held_out, text))
             state.is_finished = True

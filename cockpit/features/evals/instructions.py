@@ -83,7 +83,10 @@ def instructions_of(workspace: Workspace, suite: str, revision: str = "") -> Ins
     loaded = [one for one in (*loading.always, *loading.scoped) if not (revision and one.via)]
     paths = [one.path for one in loaded if is_inside(one.path, workspace.root)]
     session = pick(read_sessions(workspace), name).path if group == "sessions" else None
-    paths += [session] if session else [workspace.root / f".claude/skills/{name}/SKILL.md"] * bool(name)
+    if session:
+        paths.append(session)
+    elif name:
+        paths.append(workspace.root / f".claude/skills/{name}/SKILL.md")
     documents = _at(workspace, paths, revision) if revision else {p: read_document(p) for p in paths}
     texts = {path: document.text for path, document in documents.items()}
     if session in documents:

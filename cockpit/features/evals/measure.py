@@ -132,5 +132,10 @@ def difference(before: Measurement, after: Measurement) -> Difference:
     variance += 2 / (sum(map(len, samples)) / 2 + 2) ** 2
     freedom = max(2, sum(len(sample) - 1 for sample in samples))
     reach = (1.96 + 2.4 / freedom + 4 / freedom**2) * math.sqrt(variance)  # Student's t, closely
-    verdict = "better" if change > reach else "worse" if change < -reach else "cannot tell"
+    if change > reach:
+        verdict = "better"
+    elif change < -reach:
+        verdict = "worse"
+    else:
+        verdict = "cannot tell"
     return Difference(verdict, change, (max(-1, change - reach), min(1, change + reach)))

@@ -70,7 +70,7 @@ def standings(workspace: Workspace) -> list[SuiteStanding]:
 def cost_words(workspace: Workspace, suite: str, runs: int, dollars: float) -> str:
     last = state_file.load(_path(workspace), _Kept).get(suite, [])[-1:]
     guess = f", for about ${runs * last[0]['run_cost']:.2f}" if last else ""
-    payer = " They are billed to ANTHROPIC_API_KEY." * bool(os.environ.get("ANTHROPIC_API_KEY"))
+    payer = " They are billed to ANTHROPIC_API_KEY." if os.environ.get("ANTHROPIC_API_KEY") else ""
     return (
         f"This makes up to {phrases.count(runs, 'run')} of Claude{guess}.{payer} It stops at ${dollars:.2f}."
     )

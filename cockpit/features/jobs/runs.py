@@ -114,7 +114,8 @@ def _carry_out(
         workspace.path(workspace.config.drafts_folder),
         time.strftime("%Y-%m-%d-%H%M%S", time.localtime(now)),
     )
-    names = (folder / f"{name}-{stem}{f'-{n}' * (n > 1)}.md" for n in range(1, 10_000))
+    endings = ["", *(f"-{number}" for number in range(2, 10_000))]
+    names = (folder / f"{name}-{stem}{ending}.md" for ending in endings)
     path, failure = next(one for one in names if not one.exists()), None
 
     def save(text: str) -> None:
@@ -126,7 +127,8 @@ def _carry_out(
     except (CockpitError, OSError) as error:
         failure = str(error)
     draft = workspace.relative(path) if path.exists() else None
-    run = Run(name, now, "failed" if failure else "ok" if draft else "empty", draft, failure)
+    status = "ok" if draft else "empty"
+    run = Run(name, now, "failed" if failure else status, draft, failure)
     jsonl.append(workspace.state / "job-runs.jsonl", run.as_json())
     return run
 

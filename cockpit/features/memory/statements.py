@@ -45,7 +45,8 @@ def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, .
 
 def json_fault(note: Note) -> str:
     try:
-        parse_json("\n".join(note.lines)) if note.path.suffix.lower() == ".json" else None
+        if note.path.suffix.lower() == ".json":
+            parse_json("\n".join(note.lines))
     except ValueError as error:
         return f"it is not JSON: {error}"
     return ""

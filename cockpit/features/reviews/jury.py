@@ -111,9 +111,10 @@ def track_record(workspace: Workspace, *, by_domain: bool = False) -> Record:
     record: Record = {}
     for entry in state_file.load(_path(workspace), dict[str, _Review]).values():
         group = entry.get("domain", USUAL_DOMAIN.get(entry["kind"], "")) if by_domain else entry["kind"]
-        for name in entry["reviewers"] if "took" in entry else ():
-            taken, decided = record.get((group, name), (0, 0))
-            record[group, name] = taken + (name in entry["took"]), decided + 1
+        if "took" in entry:
+            for name in entry["reviewers"]:
+                taken, decided = record.get((group, name), (0, 0))
+                record[group, name] = taken + (name in entry["took"]), decided + 1
     return record
 
 

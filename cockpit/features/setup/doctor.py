@@ -130,7 +130,7 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[DoctorCheck]:
             yield DoctorCheck("fail", "claude settings", str(error))
     for name in ("resume", "bank", "wrap-up"):
         if own := user_setup.user_command(workspace, name):
-            hides = " It hides Claude Code's built-in /resume." * (name == "resume")
+            hides = " It hides Claude Code's built-in /resume." if name == "resume" else ""
             yield DoctorCheck(
                 "ok", "your command", f"/{name} is used for launches: {workspace.relative(own)}.{hides}"
             )
@@ -150,7 +150,7 @@ def _claude_code(workspace: Workspace, now: float) -> Iterator[DoctorCheck]:
         yield DoctorCheck("fail", "hooks", f"{ours[0].program} is gone", "Run `cockpit install` again.")
     elif missing := sorted(hook_groups(workspace).keys() - {hook.event for hook in ours}):
         is_users = all(hook.settings.parent == workspace.claude_folders[0] for hook in ours)
-        fix = f"Run `cockpit install{' --user' * is_users}` again to upgrade them."
+        fix = f"Run `cockpit install{' --user' if is_users else ''}` again to upgrade them."
         yield DoctorCheck("warn", "hooks", f"those that are installed lack {', '.join(missing)}", fix)
     else:
         yield DoctorCheck(

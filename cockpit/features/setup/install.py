@@ -102,12 +102,12 @@ def plan_install(workspace: Workspace, *, user: bool, resume: bool) -> InstallPl
             )
     if not user and (exclude := git.exclude_file(workspace.root)):
         # Claude Code keeps its local settings out of git only when it makes the file itself.
-        wanted = [_IGNORED] * (not git.is_ignored(workspace.root, path)) + [_PRIVATE] * bool(
-            workspace.private
-        )
+        wanted = [] if git.is_ignored(workspace.root, path) else [_IGNORED]
+        if workspace.private:
+            wanted.append(_PRIVATE)
         lines = read_bytes(exclude)
         if missing := b"".join(block for block in wanted if block not in (lines or b"")):
-            gap = b"\n" * bool(lines and not lines.endswith(b"\n"))
+            gap = b"\n" if lines and not lines.endswith(b"\n") else b""
             plan.change(exclude, lines, (lines or b"") + gap + missing)
     return plan
 
@@ -159,7 +159,11 @@ def _as_before(path: Path, text: str, edited: bytes) -> bytes | None:
         with contextlib.suppress(FileError, ValueError):
             if same_settings(Document.from_bytes(path, data).raw, text):
                 absent = name.endswith(".absent")
-                return data if not absent else edited if path.is_symlink() else None
+                if not absent:
+                    return data
+                if path.is_symlink():
+                    return edited
+                return None
     return edited
 
 
