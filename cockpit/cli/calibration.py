@@ -8,13 +8,14 @@ import click
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import minute
 from cockpit.base.files.paths import is_inside
+from cockpit.base.workspace.boundary import own_root
 from cockpit.cli import calibration_changes, calibration_exchange, calibration_learning
 from cockpit.cli.common import Group, json_option, report, table, workspace
 from cockpit.core.sessions.caller import calling_thread
-from cockpit.features.calibration import deliveries, embedder, overview, phrasings, rows, selfmod
+from cockpit.features.calibration import deliveries, embedder, overview, phrasings, rows
 from cockpit.features.calibration.matching import Candidates
 from cockpit.features.calibration.overview import Summary
-from cockpit.features.calibration.records import Delivery, Preference, ProfileChange
+from cockpit.features.calibration.records import Delivery, Preference
 from cockpit.features.calibration.store import Store
 
 _EMPTY = (
@@ -58,7 +59,7 @@ def _profile(store: Store, subject: str, everything: bool, as_json: bool) -> Non
 
 
 def _review(store: Store, as_json: bool) -> None:
-    cases = [(review, rows.get(store, review.row)) for review in selfmod.waiting(store)]
+    cases = overview.cases(store)
     lines = [f"Case {r.id}, {r.kind}. Preference {row.id}: {row.content}\n  {r.detail}" for r, row in cases]
     advice = (
         "\n`cockpit calibration resolve CASE accept|dismiss` answers one." if cases else "Nothing to review."
@@ -67,7 +68,7 @@ def _review(store: Store, as_json: bool) -> None:
 
 
 def _history(store: Store, row: Preference | None, as_json: bool) -> None:
-    entries = store.all(ProfileChange, "? IN (0, row) ORDER BY id", row.id if row else 0)
+    entries = overview.history(store, row)
     lines = [[e.id, minute(e.at), e.row or "", e.actor, e.action, overview.change_words(e)] for e in entries]
     text = (
         table([["Change", "When", "Preference", "By", "What", ""], *lines], right=(0, 2))
@@ -76,9 +77,10 @@ def _history(store: Store, row: Preference | None, as_json: bool) -> None:
     )
     data: dict[str, object] = {"history": [overview.change_json(entry) for entry in entries]}
     if row:
-        given = store.all(Delivery, "row = ? ORDER BY at", row.id)
+        # A delivery holds the prompt that brought it up, which may be another client's.
+        given = [] if own_root() else store.all(Delivery, "row = ? ORDER BY at", row.id)
         data |= {"row": overview.row_json(row), "deliveries": list(map(overview.delivery_json, given))}
-        evidence = f"“{row.quote}” ({row.origin})\n" if row.quote else ""
+        evidence = f"“{row.quote}” ({row.origin})\n" if overview.quote_of(row) else ""
         text = f"Preference {row.id}: {row.content}{_marks(row)}\n{evidence}\n{text}"
     report(as_json, data, text)
 
@@ -124,7 +126,7 @@ def calibration(
         if review:
             _review(store, as_json)
         elif history is not None:
-            _history(store, rows.get(store, history) if history else None, as_json)
+            _history(store, rows.named(store, history) if history else None, as_json)
         else:
             _profile(store, subject or "", everything, as_json)
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import own_root
 from cockpit.cli.common import command, confirm, json_option, report, say, warn, workspace, yes_option
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.features.calibration import deliveries, edits, embedder, overview, rows, selfmod
@@ -47,7 +48,7 @@ def _expanded(row: Preference) -> Preference:
 def expand(number: int, as_json: bool) -> None:
     """Have a model write a preference's keywords and example prompts. Spends tokens."""
     with reading() as store:
-        row = rows.get(store, number)
+        row = rows.named(store, number)
     row = _expanded(row)
     embedder.backfill(workspace(), 3)
     _done(row, "Expanded", as_json)
@@ -80,6 +81,8 @@ def add(
 ) -> None:
     """Add a preference. With neither --scope nor --when, every thread gets it."""
     found, thread = workspace(), _thread(session_only)
+    # What a thread has only inferred stays in its workspace, like all that a model learns.
+    here = here or bool(own_root() and source != "explicit")
     draft = Preference(
         rows.checked(content),
         source,
@@ -120,14 +123,17 @@ def add(
     metavar="KEYWORDS",
     help="The new keywords, which make it an unpinned preference for those subjects.",
 )
+@click.option("--global", "everywhere", is_flag=True, help="Tell it to the threads of every workspace.")
 @json_option
-def edit(number: int, content: str | None, scope: str | None, as_json: bool) -> None:
-    """Reword a preference. The rules then judge it afresh."""
-    if content is None and scope is None:
-        raise click.UsageError("Give --content or --scope.")
+def edit(number: int, content: str | None, scope: str | None, everywhere: bool, as_json: bool) -> None:
+    """Reword a preference, or make it global. The rules then judge it afresh."""
+    if content is None and scope is None and not everywhere:
+        raise click.UsageError("Give --content, --scope or --global.")
     _check_scope(scope or "")
     with writing() as store:
-        row = rows.reword(store, rows.get(store, number), content, scope)
+        row = rows.reword(store, rows.named(store, number), content, scope)
+        if everywhere:
+            row = rows.make_global(store, row)
     embedder.backfill(workspace(), 3)
     _done(row, "Edited", as_json)
 
@@ -140,7 +146,7 @@ def mute(number: int, session_only: bool, as_json: bool) -> None:
     """Stop delivering a preference."""
     thread = _thread(session_only)
     with writing() as store:
-        row = edits.mute(store, rows.get(store, number), thread)
+        row = edits.mute(store, rows.named(store, number), thread)
     _done(row, f"Muted{_where(thread)}", as_json)
 
 
@@ -152,7 +158,7 @@ def unmute(number: int, session_only: bool, as_json: bool) -> None:
     """Deliver a muted or archived preference again."""
     thread = _thread(session_only)
     with writing() as store:
-        row = edits.unmute(store, rows.get(store, number), calling_thread(), only_there=session_only)
+        row = edits.unmute(store, rows.named(store, number), calling_thread(), only_there=session_only)
     _done(row, f"Unmuted{_where(thread)}", as_json)
 
 
@@ -162,7 +168,7 @@ def unmute(number: int, session_only: bool, as_json: bool) -> None:
 def pin(number: int, as_json: bool) -> None:
     """Deliver a preference first, whatever the prompt."""
     with writing() as store:
-        row = rows.pin(store, rows.get(store, number))
+        row = rows.pin(store, rows.named(store, number))
     _done(row, "Pinned", as_json)
 
 
@@ -172,7 +178,7 @@ def pin(number: int, as_json: bool) -> None:
 def unpin(number: int, as_json: bool) -> None:
     """Make a pinned preference an ordinary one."""
     with writing() as store:
-        row = rows.unpin(store, rows.get(store, number))
+        row = rows.unpin(store, rows.named(store, number))
     _done(row, "Unpinned", as_json)
 
 
@@ -187,7 +193,7 @@ def delete(number: int, forever: bool, yes: bool, as_json: bool) -> None:
         confirm(f"Erase preference {number} for good?", yes)
         deliveries.drain()
     with writing() as store:
-        row = rows.delete(store, rows.get(store, number))
+        row = rows.delete(store, rows.named(store, number))
         if forever:
             rows.purge(store, row)
     _done(row, "Erased" if forever else "Deleted", as_json)
@@ -250,7 +256,7 @@ def mode(level: str, session_only: bool, as_json: bool) -> None:
 def resolve(case: int, answer: str, as_json: bool) -> None:
     """Answer a case of --review."""
     with writing() as store:
-        row = rows.get(store, selfmod.resolve(store, case, accept=answer == "accept").row)
+        row = rows.named(store, selfmod.resolve(store, case, accept=answer == "accept").row)
     _done(row, f"{answer.capitalize()}ed the case of", as_json)
 
 

@@ -7,6 +7,7 @@ import click
 from cockpit.base.files import phrases
 from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.cli.common import command, confirm, json_option, report, say, workspace, yes_option
 from cockpit.features.calibration import claude_md, deliveries, embedder, exchange, overview
 from cockpit.features.calibration.cairn import read_cairn
@@ -20,6 +21,7 @@ _PATH = click.Path(path_type=Path)
 @yes_option
 def export(file: Path | None, yes: bool) -> None:
     """Write the whole store as JSON, to FILE or to standard output."""
+    insist_on_own()
     with deliveries.current() as store:
         data = exchange.export(store)
     if file is None or str(file) == "-":

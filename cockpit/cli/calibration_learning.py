@@ -12,6 +12,7 @@ import click
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, report, say, warn, workspace
 from cockpit.cli.threads import named_transcript
@@ -123,6 +124,7 @@ def cron(minutes: int, limit: int, here: bool, model: str, as_json: bool) -> Non
     """Analyse the idle threads that are due, oldest first, then apply the rules. Spends tokens."""
     from cockpit.features.calibration import analyser
 
+    insist_on_own()
     caller = _caller(workspace(), unattended=True)
     done = analyser.cron(caller, model=model, minutes=minutes, limit=limit, here=here)
     report(as_json, done.as_json(), done.text())
@@ -151,6 +153,7 @@ def list_idle(minutes: int, here: bool, as_json: bool) -> None:
 @json_option
 def apply_rules(dry_run: bool, as_json: bool) -> None:
     """Archive, promote and decay preferences by the rules, and queue the doubtful ones. Calls no model."""
+    insist_on_own()
     deliveries.drain()
     with writing(keep=not dry_run and exists()) as store:
         changes, queued = selfmod.apply_rules(store)

@@ -11,8 +11,10 @@ from typing import Any, NoReturn
 
 import click
 
+from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import damage, phrases
 from cockpit.base.files.errors import CockpitError, Declined, FileError
+from cockpit.base.workspace.boundary import Confinement, own_root
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.parameters import completion_variable, give_type
 
@@ -56,6 +58,14 @@ def _give_up(error: Exception) -> NoReturn:
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(1)
+
+
+def _callers_root() -> str:
+    if not agent_variable():
+        return ""
+    from cockpit.core.sessions.caller import callers_root
+
+    return callers_root()
 
 
 class Command(click.Command):
@@ -120,7 +130,8 @@ class Command(click.Command):
 
             count_use(ctx.command_path.removeprefix("cockpit "))
         try:
-            return super().invoke(ctx)
+            with Confinement(own_root() if ctx.parent else _callers_root()):
+                return super().invoke(ctx)
         except CockpitError as error:
             if isinstance(error, FileError):
                 damage.met.pop(error.path, None)

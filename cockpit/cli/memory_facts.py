@@ -7,9 +7,7 @@ from pathlib import Path
 
 import click
 
-from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files import phrases
-from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.known import find_workspace
 from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.common import command, json_option, report, say, warn, workspace
@@ -74,8 +72,6 @@ def insights(others: tuple[str, ...], plain: bool, as_json: bool) -> None:
     from cockpit.agents.llm.caller import Caller
     from cockpit.features.ask.synthesis import recurring, synthesis
 
-    if others and agent_variable():
-        raise CockpitError("A thread may read only its own workspace.")
     here = workspace()
     chosen = [open_workspace(root, name) for name, root in map(find_workspace, others)]
     themes = recurring([here, *(one for one in chosen if one.root != here.root)])

@@ -2,11 +2,14 @@
 
 import contextlib
 import importlib.util
+import os
 from pathlib import Path
 
 import click
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import Confinement, own_root
+from cockpit.base.workspace.root import root_around, stands_alone
 from cockpit.cli.common import (
     Group,
     command,
@@ -58,5 +61,10 @@ def mcp() -> None:
         raise CockpitError("The MCP server needs an extra. In Cockpit's clone: pip install '.[mcp]'")
     from cockpit.servers.mcp_server import build_server
 
-    with contextlib.suppress(KeyboardInterrupt):
+    # Codex gives a server none of its variables, but starts it in the thread's folder.
+    here = root_around(os.getcwd())
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        Confinement(own_root() or (here if stands_alone(here) else "")),
+    ):
         build_server(workspace()).run()

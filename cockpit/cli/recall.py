@@ -21,7 +21,7 @@ from cockpit.cli.common import (
     workspace,
     yes_option,
 )
-from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
+from cockpit.cli.workspaces import Report, all_workspaces_option, for_each
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hint import model_hint
 from cockpit.features.memory.recall.hits import Only
@@ -68,8 +68,6 @@ def recall(
         only = only.with_value(name, value, time.time()) if value else only
     # What a model asks for stays as narrow as it has always been.
     talk = (only != Only() or not agent_variable()) if transcripts is None else transcripts
-    if wants_all() and agent_variable():
-        raise CockpitError("A thread may search only its own workspace.")
 
     def search(found: Workspace) -> Report:
         engine = Recall(found, meaning=not words)

@@ -8,6 +8,7 @@ import click
 
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import Confinement
 from cockpit.base.workspace.config_file import SETTINGS
 from cockpit.base.workspace.private import make_private
 from cockpit.base.workspace.root import CONFIG_FILE
@@ -129,7 +130,7 @@ def demo(web: bool, port: int) -> None:
 
     if web:
         need_the_extra()
-    with staged() as found:
+    with Confinement(""), staged() as found:
         serve([found], {}, port=port, demo=True) if web else run_app(found, demo=True)
 
 

@@ -11,6 +11,7 @@ from cockpit.agents.registry import AGENTS
 from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back
+from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, reading_progress, report, table, warn, workspace
 from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
@@ -89,6 +90,8 @@ def usage(
         raise click.UsageError("--since is after --until.")
     if (as_csv and as_json) or (everywhere and wants_all()):
         raise click.UsageError("--csv excludes --json, and --all excludes -A.")
+    if everywhere:
+        insist_on_own()
     rows: list[_Rows] = []
     data, text = for_each(lambda found: _read(found, everywhere, days, rows))
     if not as_csv:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.base.workspace.known import add_workspace, listed_workspaces, remove_workspace
 from cockpit.base.workspace.stays import take_over
 from cockpit.base.workspace.workspace import Workspace, open_workspace
@@ -26,7 +27,9 @@ def all_workspaces_option(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def wants_all() -> bool:
-    return bool(click.get_current_context().meta.get("all"))
+    if wanted := bool(click.get_current_context().meta.get("all")):
+        insist_on_own()
+    return wanted
 
 
 def for_each(make: Callable[[Workspace], Report], *, quiet: bool = False) -> Report:
@@ -103,6 +106,7 @@ def remove(which: str, as_json: bool) -> None:
 @json_option
 def claim(former: str, as_json: bool) -> None:
     """Give this fresh clone the private notes, threads and hours of a deleted one that was at DIR."""
+    insist_on_own()
     root = workspace(quiet=True).root
     take_over(str(root), os.path.realpath(former))
     report(as_json, {"path": str(root), "former": former}, f"{root} now has what {former} had.")

@@ -8,7 +8,6 @@ from typing import Any, Unpack
 
 from cockpit.agents.claude.markers import started_by_script
 from cockpit.base.workspace.root import (
-    find_root,
     is_thread_id,
     is_workspace,
     state_of,
@@ -20,6 +19,7 @@ from cockpit.core.sessions.binding_file import (
     load_binding,
     update_binding,
 )
+from cockpit.core.sessions.variables import root_for_thread
 
 
 class HookEvent:
@@ -27,9 +27,9 @@ class HookEvent:
         self.fields = fields
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or os.getcwd())
         """Where the thread began."""
-        self.root = find_root(self.folder)
         self.name = str(fields.get("hook_event_name", ""))
         self.thread = str(fields["session_id"]).lower()
+        self.root = root_for_thread(self.folder, self.thread)
         self.state = state_of(self.root)
         self.scripted = started_by_script()
 

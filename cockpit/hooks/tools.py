@@ -12,6 +12,7 @@ from cockpit.core.sessions.status_file import (
     read_status,
     update_status,
 )
+from cockpit.core.sessions.variables import launch_variable
 from cockpit.hooks.event import HookEvent
 
 _LOOK_AGAIN = 60
@@ -56,7 +57,7 @@ def listing_session(event: HookEvent) -> tuple[str, str] | None:
 
     sessions = sorted(read_sessions(open_workspace(event.root)), key=lambda session: session.ended)
     bound = event.binding().get("session")
-    launched = None if event.scripted else os.environ.get("COCKPIT_SESSION")
+    launched = launch_variable("COCKPIT_SESSION", event.root)
     claims = [session for session in sessions if session.id == bound]
     claims += [session for session in sessions if event.thread in session.threads]
     claims += [session for session in sessions if session.id == launched]

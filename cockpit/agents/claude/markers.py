@@ -8,6 +8,8 @@ from collections.abc import Mapping
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 SCRIPTED = "sdk-cli"
 """The entry point of `claude -p`."""
+SDK = "sdk-"
+"""This opens the entry point of every thread that a program starts, `claude -p` included."""
 
 # A `claude` that inherits these takes itself for a child of another thread, and may write no transcript.
 _MARKERS = (
@@ -15,6 +17,7 @@ _MARKERS = (
     "CLAUDE_CODE_CHILD_SESSION",
     "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_JOB_DIR",
     "CLAUDE_PID",
     "CLAUDE_PROJECT_DIR",
     "CODEX_THREAD_ID",
@@ -69,6 +72,18 @@ def agent_variable() -> str:
 def started_by_script() -> bool:
     """Whether the thread that started this process is a `claude -p`, with no person at it."""
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == SCRIPTED
+
+
+def shares_variables() -> bool:
+    """This tells whether the thread may have the variables of another, through a process that hosts both."""
+    return "CLAUDE_JOB_DIR" in os.environ or "CODEX_THREAD_ID" in os.environ
+
+
+def own_variable(name: str) -> str:
+    """This gives a variable that was set for this very thread, and "" for one that it may have inherited."""
+    if shares_variables() or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(SDK):
+        return ""
+    return os.environ.get(name, "")
 
 
 def is_our_command(command: object) -> bool:

@@ -9,6 +9,7 @@ from typing import TypedDict
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import state_folder
+from cockpit.base.workspace.boundary import insist_on_own, may_see
 from cockpit.base.workspace.identity_file import identities
 from cockpit.base.workspace.root import root_around, root_named
 from cockpit.base.workspace.stays import holders, settle, whereabouts
@@ -48,7 +49,8 @@ def _root(stored: _Stored, name: str) -> str:
 def listed_workspaces() -> dict[str, Path]:
     """A damaged list is a FileError, since a bill that lacks a client would look whole."""
     stored = state_file.require(_path(), _Stored)
-    return {name: Path(_root(stored, name)) for name in stored.get("roots", {})}
+    roots = {name: _root(stored, name) for name in stored.get("roots", {})}
+    return {name: Path(root) for name, root in roots.items() if may_see(root)}
 
 
 def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
@@ -56,6 +58,7 @@ def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
     if not os.path.isdir(folder):
         raise FileError(folder, "there is no such folder")
     root = root_around(str(folder))
+    insist_on_own(root)
     if re.search(r"[/\\\s]|^-", name):
         raise CockpitError("A workspace's name has no slash or space in it, and does not start with a dash.")
     listed_workspaces()  # A damaged list must not give way to one that holds only this workspace.
@@ -80,6 +83,7 @@ def find_workspace(text: str) -> tuple[str, Path]:
         text if text in listed else next((one for one in listed if listed[one] == Path(root_named(text))), "")
     )
     if not name:
+        insist_on_own()
         known = (
             f"Those listed are: {', '.join(listed)}." if listed else "Add one with `cockpit workspaces add`."
         )

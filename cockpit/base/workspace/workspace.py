@@ -11,6 +11,7 @@ from cockpit.base.files.folders import config_folder
 from cockpit.base.files.paths import relative
 from cockpit.base.files.problems import Problem
 from cockpit.base.workspace import trust
+from cockpit.base.workspace.boundary import insist_on_own, own_root
 from cockpit.base.workspace.checkouts import linked_worktrees, top_of
 from cockpit.base.workspace.config import Config
 from cockpit.base.workspace.config_file import SAFE, SETTINGS, read_config
@@ -69,9 +70,11 @@ def user_config() -> Path:
 
 
 def open_workspace(root: str | Path | None = None, name: str = "") -> Workspace:
-    """The workspace at `root`, or the one around the current folder."""
+    """The workspace at `root`, or the one around the current folder. A thread gets only its own."""
+    root = root or own_root()
     relink_inner_worktrees(os.path.realpath(root or os.getcwd()))
     folder = Path(root_named(root) if root else find_root(os.getcwd()))
+    insist_on_own(str(folder))
     if not folder.is_dir():
         raise FileError(folder, "there is no such folder")
     key = settle(str(folder))

@@ -1,9 +1,13 @@
 """Putting a thread under a session."""
 
 from datetime import datetime
+from pathlib import Path
 
+from cockpit.agents.belonging import Beginning
 from cockpit.agents.claims import claim
+from cockpit.agents.transcripts import files_at, first_folder, read_head
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.workspace.boundary import insist_on_own, own_root
 from cockpit.base.workspace.stays import whereabouts
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.board.marks import mark_read, read_marks
@@ -16,8 +20,26 @@ from cockpit.core.sessions.survey import Survey
 
 
 def find_thread(survey: Survey, text: str) -> str:
-    """A thread by its UUID, or by the start of one in this workspace."""
-    text = text.lower()
+    """This finds a thread by its UUID, or by the start of one in this workspace."""
+    thread = _matching_thread(survey, text.lower())
+    if not (survey.threads.belongs_here(thread) or survey.payer_of(thread)):
+        insist_on_own()
+    return thread
+
+
+def insist_on_own_transcript(survey: Survey, path: Path) -> None:
+    """A transcript that is named by its path must be one of this workspace's too, if a thread asks."""
+    if not own_root():
+        return
+    thread, head = files_at(path, subagents=False)[0].thread, read_head(path)
+    owner = survey.threads.homes.owner(
+        thread, Beginning(head.cwd or first_folder(str(path)), head.started or survey.now)
+    )
+    if owner != survey.workspace.key:
+        insist_on_own()
+
+
+def _matching_thread(survey: Survey, text: str) -> str:
     if survey.threads.has_records(text):
         return text
     matches = {

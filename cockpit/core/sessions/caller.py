@@ -2,12 +2,16 @@
 
 import os
 
-from cockpit.agents.claude.markers import started_by_script
+from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.registry import AGENTS
+from cockpit.agents.threads import Threads
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.stays import whereabouts
+from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.variables import launch_variable, root_for_thread
 
 
 def calling_thread() -> str | None:
@@ -16,9 +20,33 @@ def calling_thread() -> str | None:
     return thread.lower() if is_thread_id(thread) else None
 
 
-def launched_for() -> str | None:
-    """COCKPIT_SESSION, except in a scripted `claude -p`, which merely inherits it."""
-    return None if started_by_script() else os.environ.get("COCKPIT_SESSION") or None
+def callers_root() -> str:
+    """This gives the root of the workspace whose thread started this process, or "" if no agent did.
+
+    It goes by where the thread began, since a thread can change its folder and its variables.
+    """
+    thread = calling_thread()
+    if not (thread or agent_variable()):
+        return ""
+    root = root_for_thread(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(), thread or "")
+    if not (thread and os.path.isdir(root)):
+        return root
+    threads = Threads(open_workspace(root), lambda _: None)
+    threads.transcripts.refresh()
+    if home := whereabouts(threads.workspace_of(thread)):
+        return root_for_thread(home, thread)
+    began = threads.beginning(thread).cwd
+    return root_for_thread(began, thread) if os.path.isdir(began) else root
+
+
+def launched_for(survey: Survey | None = None) -> str | None:
+    """This gives the number of the session for which the calling thread was started."""
+    return (
+        launch_variable(
+            "COCKPIT_SESSION", survey.workspace.root if survey else os.environ.get("COCKPIT_ROOT", "")
+        )
+        or None
+    )
 
 
 def sessions_of(survey: Survey, thread: str | None) -> list[Session]:
@@ -27,7 +55,7 @@ def sessions_of(survey: Survey, thread: str | None) -> list[Session]:
     owners = survey.filing.owners(thread or "")
     if owners:
         return owners
-    number = binding.session or launched_for()
+    number = binding.session or launched_for(survey)
     try:
         return [survey.session(number)] if number else []
     except CockpitError:

@@ -43,7 +43,6 @@ words.
 - "keywords": 6 to 12 lower-case words or two-word terms that strongly suggest the situation; no generic \
 words.
 - "general": true only if it applies to every prompt, whatever the subject.
-- "only_here": true if it holds for this project alone.
 - "replaces": the number of a known row that the user has now reversed or changed; otherwise null.
 
 Memories, which can be searched for later. Each is an object with "content", which stands on its own:

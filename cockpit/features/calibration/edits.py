@@ -88,7 +88,7 @@ def unmute(store: Store, row: Preference, caller: str | None, *, only_there: boo
 
 def _reverse(store: Store, entry: ProfileChange) -> None:
     before, after, action = json.loads(entry.before), json.loads(entry.after), f"undo {entry.id}"
-    row = None if entry.row is None else rows.get(store, entry.row)
+    row = None if entry.row is None else rows.named(store, entry.row)
     if row is None:
         now = {key: _switch(store, key, entry.thread) for key in after}
     else:

@@ -9,7 +9,6 @@ import msgspec
 
 from cockpit.base.search.model import Model
 from cockpit.base.search.words import all_words
-from cockpit.base.workspace.known import listed_workspaces
 from cockpit.features.calibration import deliveries, rows, selfmod
 from cockpit.features.calibration.duplicates import SAME, alike, may_contradict
 from cockpit.features.calibration.records import OUTCOMES, SOURCES, Delivery, Preference
@@ -50,7 +49,6 @@ class Observation(msgspec.Struct):
     phrasings: list[str] | None = None
     examples: list[str] | None = None
     general: bool | None = None
-    only_here: bool | None = None
     replaces: int | None = None
 
 
@@ -108,7 +106,7 @@ class Sieve:
     def _near(self, store: Store, content: str) -> list[Preference]:
         """Also rows that were muted, archived or deleted: what the user put away is not learned again."""
         held = store.all(Preference, "state != 'superseded'")
-        held = [row for row in held if rows.applies(row.root, row.thread, self._root, "")]
+        held = [row for row in held if rows.applies(row, self._root)]
         cosines: dict[int, float] = {}
         if self._model:
             from cockpit.features.calibration.meaning import Embedded
@@ -119,7 +117,7 @@ class Sieve:
 
     def row(self, store: Store, dimension: str, finding: Observation, shown: Sequence[int]) -> None:
         """`shown` are the rows that the model saw, and so can have meant to replace."""
-        if not self._passes(finding, quoted=True):
+        if not (self._root and self._passes(finding, quoted=True)):
             return None
         old = rows.get(store, finding.replaces) if finding.replaces and finding.replaces in shown else None
         near = self._near(store, finding.content)
@@ -129,8 +127,7 @@ class Sieve:
         if same:
             return self._duplicate(store, finding, f"row {same[0].id}")
         # Whoever works for several clients must not have one's words told to another's threads.
-        stays_here = finding.only_here or len(listed_workspaces()) > 1
-        source, root = ROW_DIMENSIONS[dimension][0], self._root if stays_here else ""
+        source, root = ROW_DIMENSIONS[dimension][0], self._root
         # A model's reading replaces a model's reading. Against anything else, the user decides.
         is_guess = old and old.state == "live" and not old.pinned and old.source != "explicit"
         against = [row for row in dict.fromkeys([*near, old]) if row and not (row == old and is_guess)]

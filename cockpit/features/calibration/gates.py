@@ -5,7 +5,9 @@ from pathlib import Path
 
 from cockpit.agents.claude.tail import read_head
 from cockpit.agents.transcript import ThreadSummary
+from cockpit.base.workspace.boundary import own_root
 from cockpit.base.workspace.root import is_thread_id, root_around, state_of
+from cockpit.base.workspace.stays import root_today
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.binding_file import binding_path, load_binding
 from cockpit.core.sessions.survey import Survey
@@ -26,8 +28,9 @@ class Due:
 
 def root_of(path: Path) -> str:
     """The workspace in which the thread began, wherever this command runs; empty if it does not say."""
-    cwd = read_head(path).cwd
-    return root_around(cwd) if cwd else ""
+    head = read_head(path)
+    today = root_today(head.cwd, head.started) if head.cwd else ""
+    return root_around(today) if today else ""
 
 
 def why_not(thread: str, tally: ThreadSummary, progress: Progress) -> str:
@@ -51,7 +54,7 @@ def idle_threads(workspace: Workspace, now: float, minutes: int, *, here: bool) 
         known = {progress.thread: progress for progress in store.all(Progress)}
     survey = Survey(workspace, now)
     threads = survey.threads
-    every = filter(is_thread_id, survey.own_threads() if here else threads.known())
+    every = filter(is_thread_id, survey.own_threads() if here or own_root() else threads.known())
     every = filter(lambda thread: threads.agent(thread).is_analysed, every)
     idle = {t: path for t in every if (path := threads.path(t)) and now - threads.modified(t) >= minutes * 60}
     threads.read(idle)

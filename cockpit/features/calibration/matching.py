@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cockpit.base.search.words import MAX_WORDS, STOP_WORDS, all_words, phrase
+from cockpit.base.workspace.stays import holders
 from cockpit.features.calibration import rows
 from cockpit.features.calibration.edits import mute_key
 from cockpit.features.calibration.records import Preference
@@ -79,14 +80,15 @@ class Candidates:
         self._store, self.switches = store, store.switches(thread)
         self.standing: list[int] = []
         self.subject: dict[int, float] = {}
-        places: dict[tuple[str, str], bool] = {}
-        sql = """SELECT id, root, thread, uid, superseded_by, pinned OR layer = 'general', confidence
-            FROM rows WHERE state = 'live' ORDER BY pinned DESC, confidence DESC, id DESC"""
-        holding = {}
-        for number, root, its_thread, *rest in store.run(sql):
-            if (root, its_thread) not in places:
-                places[root, its_thread] = rows.applies(root, its_thread, here, thread)
-            if places[root, its_thread] and mute_key(number) not in self.switches:
+        sql = """SELECT id, root, created, uid, superseded_by, pinned OR layer = 'general', confidence
+            FROM rows WHERE state = 'live' AND thread IN ('', ?)
+            ORDER BY pinned DESC, confidence DESC, id DESC"""
+        holding, places = {}, dict[tuple[str, ...], bool]()
+        for number, root, created, *rest in store.run(sql, thread):
+            place = (root, *(key for key, _ in holders(root, created))) if root else ()
+            if place not in places:
+                places[place] = rows.holds_in(root, created, here)
+            if places[place] and mute_key(number) not in self.switches:
                 holding[number] = rest
         for number, (uid, displacer, standing, confidence) in holding.items():
             if uid not in without and displacer not in holding:

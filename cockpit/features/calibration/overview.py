@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cockpit.base.files.dates import iso
 from cockpit.base.search import model
 from cockpit.base.search.words import all_words
+from cockpit.base.workspace.boundary import own_root
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.calibration import deliveries, selfmod
+from cockpit.features.calibration import deliveries, rows, selfmod
 from cockpit.features.calibration.records import (
     ENVELOPE_EVENT,
     EVENTS,
@@ -33,7 +34,7 @@ def is_flagged(row: Preference) -> bool:
 def listed(store: Store, subject: str = "", *, everything: bool = False) -> list[Preference]:
     """Live rows first, the surest on top."""
     order = "ORDER BY state != 'live', pinned DESC, confidence DESC, id"
-    found = store.all(Preference, f"? OR state = 'live' {order}", everything)
+    found = list(filter(rows.may_show, store.all(Preference, f"? OR state = 'live' {order}", everything)))
     if not subject.strip():
         return found
     query = " ".join(f'"{word}"*' for word in all_words(subject)) or '""'
@@ -84,11 +85,33 @@ def change_words(entry: ProfileChange) -> str:
     return "; ".join(filter(None, [*parts, "undone" * entry.undone]))
 
 
+def quote_of(row: Preference) -> str:
+    """A global preference may have been learned from another client's words, which no thread is shown."""
+    return row.quote if row.root or not own_root() else ""
+
+
+def history(store: Store, row: Preference | None) -> list[ProfileChange]:
+    """This lists the changes to one preference or to all. A reason may quote another workspace's."""
+    entries = store.all(ProfileChange, "? IN (0, row) ORDER BY id", row.id if row else 0)
+    if not own_root():
+        return entries
+    shown = {None, *(one.id for one in listed(store, everything=True))}
+    return [replace(entry, reason="") for entry in entries if entry.row in shown]
+
+
+def cases(store: Store) -> list[tuple[DoubtfulCase, Preference]]:
+    """This lists the cases that wait for the user, each with its preference."""
+    shown = {row.id: row for row in listed(store, everything=True)}
+    waiting = (case for case in selfmod.waiting(store) if case.row in shown)
+    return [(case, shown[case.row]) for case in waiting if case.other in (None, *shown) or not own_root()]
+
+
 def row_json(row: Preference) -> dict[str, Any]:
     same = ("id", "content", "source", "confidence", "pinned", "layer", "state", "superseded_by", "delivered")
     return {
         **{name: getattr(row, name) for name in (*same, "followed", "ignored", "corrected", "follow_rate")},
-        **{name: getattr(row, name) or None for name in ("root", "thread", "quote", "origin", "dimension")},
+        **{name: getattr(row, name) or None for name in ("root", "thread", "origin", "dimension")},
+        "quote": quote_of(row) or None,
         "keywords": [word.strip() for word in row.keywords.split(",") if word.strip()],
         "created": iso(row.created),
     }

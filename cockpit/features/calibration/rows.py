@@ -9,13 +9,26 @@ from typing import Any
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import is_inside
+from cockpit.base.workspace.boundary import insist_on_own, may_see, own_root
 from cockpit.base.workspace.checkouts import in_main_checkout
+from cockpit.base.workspace.root import root_around, stands_alone
+from cockpit.base.workspace.stays import root_today
 from cockpit.features.calibration import phrasings
 from cockpit.features.calibration.records import PINNED_CONFIDENCE, Preference, ProfileChange
 from cockpit.features.calibration.store import Store, copy_path
 
 USER, ANALYSER, RULES, IMPORT = "user", "analyser", "rules", "import"
-CHANGEABLE = ("content", "keywords", "source", "confidence", "pinned", "layer", "state", "superseded_by")
+CHANGEABLE = (
+    "content",
+    "keywords",
+    "source",
+    "confidence",
+    "pinned",
+    "layer",
+    "state",
+    "superseded_by",
+    "root",
+)
 LONGEST = 2000
 _TOLD_AS = {"archived": "calibration_row_archived", "superseded": "calibration_row_superseded"}
 
@@ -29,11 +42,35 @@ def get(store: Store, number: int) -> Preference:
     return found[0]
 
 
-def applies(root: str, thread: str, here: str, caller: str) -> bool:
-    """Whether a row with this root and thread holds for a thread in the folder `here`."""
-    return thread in ("", caller) and (
-        not root or is_inside(here, root) or is_inside(in_main_checkout(here), root)
-    )
+def named(store: Store, number: int) -> Preference:
+    """This gets a preference whose number was given in a command."""
+    row = get(store, number)
+    if not may_show(row):
+        insist_on_own()
+    return row
+
+
+def holds_in(root: str, created: float, here: str) -> bool:
+    """This tells whether a preference that was made for `root` at that time holds in the folder `here`.
+
+    It follows its workspace through a move, and stays out of any other workspace inside that folder.
+    """
+    if not root:
+        return True
+    today, workspace = root_today(root, created), root_around(here)
+    if not (today and (is_inside(here, today) or is_inside(in_main_checkout(here), today))):
+        return False
+    return is_inside(today, workspace) or not stands_alone(workspace)
+
+
+def applies(row: Preference, here: str, caller: str = "") -> bool:
+    return row.thread in ("", caller) and holds_in(row.root, row.created, here)
+
+
+def may_show(row: Preference) -> bool:
+    """A thread is shown no preference of another workspace's."""
+    today = root_today(row.root, row.created)
+    return not (row.root and own_root()) or bool(today and may_see(root_around(today)))
 
 
 def checked(content: str) -> str:
@@ -49,9 +86,11 @@ def same_words(text: str) -> str:
 
 def twin_of(store: Store, draft: Preference) -> Preference | None:
     """A row in any state that says just the same, in the same place."""
-    found = store.run("SELECT id, content FROM rows WHERE root = ? AND thread = ?", draft.root, draft.thread)
     wanted = same_words(draft.content)
-    return next((get(store, number) for number, text in found.fetchall() if same_words(text) == wanted), None)
+    found = store.run("SELECT id, content FROM rows WHERE thread = ?", draft.thread).fetchall()
+    same = (get(store, number) for number, text in found if same_words(text) == wanted)
+    places = ((row, row.root and (root_today(row.root, row.created) or None)) for row in same)
+    return next((row for row, root in places if root == draft.root), None)
 
 
 def add(store: Store, draft: Preference, prompts: Iterable[str], actor: str, reason: str = "") -> Preference:
@@ -112,6 +151,12 @@ def unpin(store: Store, row: Preference) -> Preference:
 
 def delete(store: Store, row: Preference) -> Preference:
     return change(store, row, USER, "delete", state="deleted")
+
+
+def make_global(store: Store, row: Preference) -> Preference:
+    """Only the user can send a preference from one workspace to all the others."""
+    insist_on_own()
+    return change(store, row, USER, "make global", root="")
 
 
 def reword(store: Store, row: Preference, content: str | None, keywords: str | None = None) -> Preference:

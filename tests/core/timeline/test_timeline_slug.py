@@ -188,7 +188,7 @@ def test_a_marker_counts_only_at_the_top_of_a_repository(project):
     project.write("apps/.gstack-project", "")
     assert gstack_slugs(inner, project.home / ".gstack")[0] == "Acme-store"
     project.write("apps/web/.gstack-project", "")
-    assert slugs(inner)[:2] == ["Acme-web", "Acme-store"]
+    assert gstack_slugs(inner, project.home / ".gstack")[:2] == ["Acme-web", "Acme-store"]
 
 
 def test_a_name_in_claude_codes_settings_counts_in_the_app_too(project):

@@ -198,12 +198,32 @@ def test_a_row_for_one_project_replaces_a_wider_one_only_there(project, model):
         "content": "Do not squash commits before merging.",
         "quote": QUOTE,
         "general": True,
-        "only_here": True,
     }
     analyse(project, model, corrected(project), {"instructions": [finding]})
     project.run("calibration", "resolve", 1, "accept")
     assert ids_in(told(project, project.thread())) == [2]
     assert ids_in(told(project, project.thread(), cwd=str(project.home))) == [1]
+
+
+def test_what_a_model_learned_stays_in_its_workspace_until_the_user_makes_it_global(
+    project, model, monkeypatch
+):
+    project.session()
+    project.git("init", "-q")
+    project.git("init", "-q", "clients/clinic")
+    analyse(project, model, corrected(project), {"corrections": [CAUSE | {"general": True}]})
+
+    def hears(folder):
+        return ids_in(told(project, project.thread(cwd=folder), cwd=str(folder)))
+
+    assert [hears(project.root), hears(project.root / "clients/clinic"), hears(project.home)] == [[1], [], []]
+    monkeypatch.chdir(project.home)
+    moved = project.root.rename(project.root.with_name("moved"))
+    project.root.mkdir()
+    assert [hears(moved), hears(project.root)] == [[1], []]
+    project.run("calibration", "edit", 1, "--global", thread=project.thread(1000, cwd=moved), code=1)
+    project.run("calibration", "edit", 1, "--global")
+    assert hears(project.root) == [1]
 
 
 def test_a_deleted_row_does_not_come_back_in_the_negative(project, model):
@@ -227,7 +247,7 @@ def test_an_outage_never_drops_a_thread(project, model):
 
 @pytest.mark.parametrize(("source", "live"), [("observation", [2]), ("explicit", [1])])
 def test_the_model_may_replace_a_guess_but_not_what_the_user_laid_down(project, model, source, live):
-    add(project, "Patch quickly.", "--source", source)
+    add(project, "Patch quickly.", "--here", "--source", source)
     thread = corrected(project)
     told(project, thread)
     analyse(project, model, thread, {"corrections": [CAUSE | {"replaces": 1}]})
