@@ -69,6 +69,7 @@ class FreshThread(NamedTuple):
     session: str
     record: str
     """The session's resume pointer and what stands, for an agent that has no hook to tell it."""
+    cwd: Path | None = None
 
 
 class Fork(NamedTuple):
@@ -83,6 +84,7 @@ class Fork(NamedTuple):
     effort: str
     standing: str = ""
     """What stands in the session, for an agent whose fork cannot fetch it."""
+    cwd: Path | None = None
 
 
 class AgentCommand(NamedTuple):
@@ -140,7 +142,21 @@ class Agent(ABC):
         """The folder in which the thread began."""
         return self.read_head(path).cwd
 
+    def leads(self, finder: TranscriptFinder) -> dict[str, str]:
+        """For each thread that runs apart but works for another, that other thread."""
+        return {}
+
     # The state of threads.
+
+    def moves(self, finder: ProcessFinder) -> dict[str, str]:
+        """For each thread that carries on another's conversation under a new id, that other thread."""
+        return {}
+
+    def close(self, workspace: Workspace, process: Process, transcript: Path | None) -> None:
+        """Ends a running thread for good."""
+        from cockpit.base.system.process_tree import end_process
+
+        end_process(process.pid)
 
     @abstractmethod
     def process_finder(self, workspace: Workspace) -> ProcessFinder: ...
@@ -151,7 +167,9 @@ class Agent(ABC):
     def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand: ...
 
     @abstractmethod
-    def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand: ...
+    def reopen(
+        self, workspace: Workspace, thread: str, prompt: str = "", cwd: Path | None = None
+    ) -> AgentCommand: ...
 
     @abstractmethod
     def fork(self, workspace: Workspace, fork: Fork) -> AgentCommand: ...

@@ -44,6 +44,8 @@ class TranscriptReader:
     """For each turn, the one before it. They form a tree."""
     has_branched: bool = False
     answering: bool = False
+    unattended: set[float] = field(default_factory=set)
+    """These are the times of the prompts in the piece that a program sent."""
 
     def take(self, lines: Iterable[bytes]) -> None:
         """Read on. Each line is whole."""
@@ -58,7 +60,8 @@ class TranscriptReader:
         """The agent works from a prompt or a reply until its next reply, unless that is long in coming."""
         summary = self.summary
         typed = [s.ts for s in piece.said if s.who == USER and s.ts and s.line > summary.copied_until]
-        summary.typed += typed
+        summary.typed += [ts for ts in typed if ts not in self.unattended]
+        self.unattended = set()
         prompted, busy, heard_at = set(typed), summary.busy, summary.heard_at
         for ts in sorted([*typed, *[reply.ts for reply in piece.replies if not reply.copied]]):
             if ts > heard_at:
@@ -80,8 +83,19 @@ class TranscriptReader:
         for prompt in self.history.prompts:
             prompt.failed = prompt.turn in rewound
 
-    def hear(self, text: str, ts: float, key: str, after: int, *, is_command: bool = False) -> None:
+    def hear(
+        self,
+        text: str,
+        ts: float,
+        key: str,
+        after: int,
+        *,
+        is_command: bool = False,
+        is_attended: bool = True,
+    ) -> None:
         """The user's words, which open a turn `after` another."""
+        if not is_attended:
+            self.unattended.add(ts)
         if self.turn != self.line:
             self.has_branched |= after != self.turn
             self.follows[self.line], self.turn = after, self.line

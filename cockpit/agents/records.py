@@ -39,6 +39,8 @@ class Process:
     in_own_menu: bool = False
     """It needs the user only because the user opened a menu in it."""
     agent: str = "claude"
+    job: str = ""
+    """This is the id under which its agent runs it in the background, if it does."""
     is_shared: bool = False
     """Other threads may depend on the process too, so it is never ended."""
 

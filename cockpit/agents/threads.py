@@ -50,6 +50,8 @@ class Threads:
         self.retention = (days if isinstance(days, int) and days > 0 else 30) * DAY
         """How long a transcript lasts after its thread was last used."""
         self.live: dict[str, Process] = {}
+        self.moves: dict[str, str] = {}
+        """Each thread that was moved to the background has the id that it had before."""
         self._homes, self._sampled = Homes(workspace), set[str]()
         self._stamps: dict[str, Stamp | None] = {}
         self._ends: dict[tuple[str, object], tuple[Stamp, Any]] = {}
@@ -68,6 +70,9 @@ class Threads:
         self._stamps, self._nearby, self._has_listed_kept = {}, None, False
         ranked = sorted(self.running(), key=lambda process: process.activity)
         self.live = {process.thread: process for process in ranked}
+        self.moves = {}
+        for name, finder in self._finders.items():
+            self.moves |= AGENTS[name].moves(finder)
 
     def running(self) -> list[Process]:
         """The threads that run at this moment, which may be later than the last refresh."""
@@ -117,11 +122,18 @@ class Threads:
         now = self._stamps.get(thread) or self._stamp(thread)
         return now[0] / 1e9 if now else 0
 
+    def speaking(self, thread: str) -> str:
+        """A moved thread writes nothing until its next turn, so its old transcript speaks for it."""
+        former = self.moves.get(thread)
+        return former if former and not (self._end(thread, read_tail) or Tail()).turn else thread
+
     def tail(self, thread: str) -> Tail:
+        thread = self.speaking(thread)
         tail = self._end(thread, read_tail) or Tail()
         return replace(tail, words="", doing="") if self._forgotten.holds(thread, tail.turn_at) else tail
 
     def head(self, thread: str) -> Head:
+        thread = self.speaking(thread)
         head = self._end(thread, read_head) or Head()
         return replace(head, title="") if self._forgotten.holds(thread, 0) else head
 
@@ -192,6 +204,7 @@ class Threads:
 
     def beginning(self, thread: str) -> Beginning:
         """A thread that has written nothing yet began where its process did."""
+        thread = self.transcripts.leads.get(thread, thread)
         if thread in self._beginnings:
             return self._beginnings[thread]
         head = Head() if thread in self._indexed else self.head(thread)
@@ -223,7 +236,7 @@ class Threads:
         """This tells whether the thread is this workspace's, and a person is or was at it."""
         head, process = self.head(thread), self.live.get(thread)
         is_scripted = process.scripted if process and not head.cwd else head.scripted
-        return not is_scripted and self.belongs_here(thread)
+        return not is_scripted and thread not in self.transcripts.leads and self.belongs_here(thread)
 
     def known(self, *, near: Homes | None = None) -> list[str]:
         """Every thread that has a transcript or a kept file, or only those that may have begun `near`."""

@@ -38,6 +38,8 @@ class Transcripts:
         """A moved project leaves an older copy behind."""
         self.by_folder: dict[str, list[TranscriptFile]] = {}
         """The files of each working folder, for each agent."""
+        self.leads: dict[str, str] = {}
+        """Each teammate has the thread that it works for, among whose files its own are listed."""
         self._newest: dict[str, TranscriptFile | None] = {}
 
     @property
@@ -53,6 +55,9 @@ class Transcripts:
         self.by_thread, self.by_folder, self._newest = {}, {}, {}
         for finder in self._finders:
             self.by_folder |= finder.by_folder
+        self.leads = {}
+        for agent, finder in zip(AGENTS.values(), self._finders, strict=True):
+            self.leads |= agent.leads(finder)
         for files in self.by_folder.values():
             for file in files:
                 self.by_thread.setdefault(file.thread, []).append(file)

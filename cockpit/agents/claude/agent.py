@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cockpit.agents.agent import Agent, AgentCommand, Fork, FreshThread
+from cockpit.agents.agent import Agent, AgentCommand, Fork, FreshThread, ProcessFinder, TranscriptFinder
 from cockpit.agents.claude import command, input_box, locate, tail
 from cockpit.agents.claude.live import Registry
 from cockpit.agents.claude.user_setup import command_files, user_command
+from cockpit.agents.records import Process
 from cockpit.agents.transcript import CLAUDE, Head, Tail, TranscriptFile
 from cockpit.base.workspace.workspace import Workspace
 
@@ -60,15 +61,31 @@ class ClaudeCode(Agent):
     def process_finder(self, workspace: Workspace) -> Registry:
         return Registry(workspace.claude_folders)
 
+    def leads(self, finder: TranscriptFinder) -> dict[str, str]:
+        return finder.leads if isinstance(finder, locate.ProjectFolders) else {}
+
+    def moves(self, finder: ProcessFinder) -> dict[str, str]:
+        return finder.moves() if isinstance(finder, Registry) else {}
+
+    def close(self, workspace: Workspace, process: Process, transcript: Path | None) -> None:
+        """The supervisor would restart a job that a signal ended."""
+        if process.job:
+            command.stop_job(workspace, process.job, self.account_variables(workspace, transcript))
+        else:
+            super().close(workspace, process, transcript)
+
     def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand:
         own = own_prompt(workspace, "resume", fresh.session)
         prompt = own or f"/cockpit:resume {fresh.session}"
         return AgentCommand(
-            command.start_argv(workspace, fresh.thread, fresh.title, prompt), is_users_own=bool(own)
+            command.start_argv(workspace, fresh.thread, fresh.title, prompt, fresh.cwd),
+            is_users_own=bool(own),
         )
 
-    def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand:
-        argv = command.reopen_argv(workspace, thread)
+    def reopen(
+        self, workspace: Workspace, thread: str, prompt: str = "", cwd: Path | None = None
+    ) -> AgentCommand:
+        argv = command.reopen_argv(workspace, thread, cwd)
         return AgentCommand(command.with_prompt(workspace, argv, prompt) if prompt else argv)
 
     def fork(self, workspace: Workspace, fork: Fork) -> AgentCommand:
@@ -81,6 +98,7 @@ class ClaudeCode(Agent):
             parent=fork.parent,
             effort=fork.effort,
             bank_only=fork.kind == "bank" and not own,
+            cwd=fork.cwd,
         )
         return AgentCommand(argv, is_users_own=bool(own))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
 from cockpit.agents.claude.skills import plugin_folder
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline, Unfinished, run
 from cockpit.base.workspace.workspace import Workspace
 
@@ -29,18 +30,18 @@ def _option(flag: str, value: str) -> list[str]:
     return [flag, value] if value else []
 
 
-def _as_configured(workspace: Workspace, *start: str) -> list[str]:
+def _as_configured(workspace: Workspace, cwd: Path | None, *start: str) -> list[str]:
     config = workspace.config
-    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace))]
+    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace, cwd=cwd))]
     return [*argv, *_option("--model", config.model), *_option("--effort", config.effort), *config.args]
 
 
-def start_argv(workspace: Workspace, thread: str, title: str, prompt: str) -> list[str]:
-    return _as_configured(workspace, prompt, "--session-id", thread, "--name", title)
+def start_argv(workspace: Workspace, thread: str, title: str, prompt: str, cwd: Path | None) -> list[str]:
+    return _as_configured(workspace, cwd, prompt, "--session-id", thread, "--name", title)
 
 
-def reopen_argv(workspace: Workspace, thread: str) -> list[str]:
-    return _as_configured(workspace, "--resume", thread)
+def reopen_argv(workspace: Workspace, thread: str, cwd: Path | None) -> list[str]:
+    return _as_configured(workspace, cwd, "--resume", thread)
 
 
 def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[str]:
@@ -50,15 +51,30 @@ def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[
 
 
 def fork_argv(
-    workspace: Workspace, thread: str, title: str, prompt: str, *, parent: str, effort: str, bank_only: bool
+    workspace: Workspace,
+    thread: str,
+    title: str,
+    prompt: str,
+    *,
+    parent: str,
+    effort: str,
+    bank_only: bool,
+    cwd: Path | None,
 ) -> list[str]:
     """A `bank_only` fork may do nothing but bank, and so never has to ask."""
     argv = [*workspace.config.claude, prompt, "--resume", parent, "--fork-session"]
     argv += ["--session-id", thread, "--name", title]
-    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only))]
+    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only, cwd=cwd))]
     # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
     argv += [*_option("--effort", effort if effort.isalpha() else ""), *workspace.config.args]
     return [*argv, *_option("--permission-mode", "dontAsk" if bank_only else "")]
+
+
+def stop_job(workspace: Workspace, job: str, account: dict[str, str]) -> None:
+    env = {name: value for name, value in without_markers(os.environ).items() if name != FOLDER_VARIABLE}
+    done = run([*workspace.config.claude, "stop", job], Deadline(30), env=env | account)
+    if done.code:
+        raise CockpitError(f"`claude stop {job}` failed: {done.last_words}")
 
 
 def folder_variables(claude_folder: Path) -> dict[str, str]:

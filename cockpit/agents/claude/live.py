@@ -8,13 +8,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cockpit.agents.claude.jobs import move_of
 from cockpit.agents.claude.locate import claude_folder_of
-from cockpit.agents.claude.markers import SCRIPTED
+from cockpit.agents.claude.markers import SDK
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.transcript import Tail
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.dates import timestamp
-from cockpit.base.files.paths import listing
+from cockpit.base.files.paths import Memo, listing
 from cockpit.base.workspace.root import is_thread_id
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ def _parse(path: Path) -> Process | None:
     entry = json.loads(path.read_bytes())
     if not (isinstance(entry, dict) and isinstance(entry.get("pid"), int)):
         return None
-    if not is_thread_id(entry.get("sessionId")):
+    # A parked entry's conversation has moved to a job, and a spare job waits to be given one.
+    if not is_thread_id(entry.get("sessionId")) or entry.get("parkedJobId") or entry.get("spare"):
         return None
 
     def text(key: str) -> str:
@@ -76,7 +78,13 @@ def _parse(path: Path) -> Process | None:
         "waiting": _WAITS.get(text("waitingFor"), "waits for you"),
         "shell": "a background command is running",
     }
-    editor = any(sign in entrypoint for sign in ("vscode", "jetbrains", "ide"))
+    is_job, host = text("kind") == "bg", "a terminal"
+    if is_job:
+        host = "the background"
+    elif any(sign in entrypoint for sign in ("vscode", "jetbrains", "ide")):
+        host = "an editor"
+    elif "desktop" in entrypoint:
+        host = "the desktop app"
     return Process(
         pid=entry["pid"],
         thread=text("sessionId").lower(),
@@ -89,8 +97,9 @@ def _parse(path: Path) -> Process | None:
         cwd=text("cwd"),
         name=text("name"),
         tmux=text("tmux"),
-        host="an editor" if editor else "the desktop app" if "desktop" in entrypoint else "a terminal",
-        scripted=entrypoint == SCRIPTED,
+        host=host,
+        scripted=entrypoint.startswith(SDK),
+        job=text("jobId") if is_job and text("jobId").isalnum() else "",
         in_own_menu=text("waitingFor") == "dialog open",
     )
 
@@ -119,6 +128,7 @@ class Registry:
     def __init__(self, claude_folders: Sequence[Path]) -> None:
         self.folders = [folder / "sessions" for folder in claude_folders]
         self._entries: dict[Path, Process | None] = {}
+        self._move_of = Memo(lambda state: move_of(state.parent))
         self.dead: list[Process] = []
         """Entries left behind by a kill or a power cut."""
 
@@ -137,6 +147,14 @@ class Registry:
         alive = [p for p in found if is_alive(p.pid, p.started, p.ticks)]
         self.dead = [process for process in found if process not in alive]
         return alive
+
+    def moves(self) -> dict[str, str]:
+        """For each job into which the user moved a foreground thread, this gives that thread."""
+        folders = [folder.with_name("jobs") for folder in self.folders]
+        found = (
+            self._move_of(folder / name / "state.json") for folder in folders for name in listing(folder)
+        )
+        return {new: old for new, old in found if is_thread_id(new) and is_thread_id(old) and new != old}
 
     def may_miss(self, thread: str, tail: Tail) -> bool:
         version = tuple(map(int, re.findall(r"\d+", tail.version)[:3]))

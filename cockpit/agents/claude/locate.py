@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.agents.claude.tail import rows_backward
+from cockpit.agents.claude.teams import Teams
 from cockpit.agents.transcript import TranscriptFile
 from cockpit.base.files.paths import FolderListings
 from cockpit.base.workspace.root import is_thread_id
@@ -63,13 +64,15 @@ class ProjectFolders:
     def __init__(self, claude_folders: Sequence[Path]) -> None:
         self.roots = [folder / "projects" for folder in claude_folders]
         self.by_folder: dict[str, list[TranscriptFile]] = {}
-        self._listings = FolderListings()
+        self.leads: dict[str, str] = {}
+        self._listings, self._teams = FolderListings(), Teams()
         self._with_subagents: dict[str, list[str]] = {}
 
     def refresh(self) -> bool:
         """Whether a file came or went."""
-        if not self._listings.refresh(self.roots):
+        if not self._listings.refresh(self.roots) and self._teams.is_whole:
             return False
+        before = self.by_folder
         self.by_folder, self._with_subagents = {}, {}
         for folder, names in self._listings.names.items():
             place, files = os.path.basename(folder), self.by_folder.setdefault(folder, [])
@@ -80,7 +83,17 @@ class ProjectFolders:
                     files.append(TranscriptFile(path, thread, place, is_main))
                 elif len(name) == 36:
                     self._with_subagents.setdefault(name, []).append(f"{folder}{os.sep}{name}.jsonl")
-        return True
+        self._join_teams()
+        return self.by_folder != before
+
+    def _join_teams(self) -> None:
+        """A teammate's transcript counts as that of one of its lead's subagents."""
+        own = {file.thread: file.path for files in self.by_folder.values() for file in files if file.is_main}
+        self.leads = self._teams.leads(own)
+        for teammate, lead in self.leads.items():
+            files = self.by_folder[os.path.dirname(own[teammate])]
+            files[:] = [f._replace(thread=lead, is_main=False) if f.thread == teammate else f for f in files]
+            self._with_subagents.setdefault(lead, []).extend(self._with_subagents.pop(teammate, ()))
 
     def subagents(self, thread: str) -> list[TranscriptFile]:
         """Those in the thread's own folder."""

@@ -81,8 +81,10 @@ def shares_variables() -> bool:
 
 def own_variable(name: str) -> str:
     """This gives a variable that was set for this very thread, and "" for one that it may have inherited."""
-    if shares_variables() or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(SDK):
+    if os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(SDK) or "CODEX_THREAD_ID" in os.environ:
         return ""
+    if job := os.environ.get("CLAUDE_JOB_DIR"):
+        return job_variables(job).get(name, "")
     return os.environ.get(name, "")
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from cockpit.agents.claude.rows import Block, Message, ReplyLine, TranscriptLine, decode, decode_reply
 from cockpit.agents.claude.tools import (
     DISPATCH_TOOLS,
@@ -266,7 +268,7 @@ class ClaudeReader(TranscriptReader):
         answers = row.answers()
         for place, (question, answer) in enumerate(answers):
             self.say(_NAME, question, row.ts, f"{row.uuid}?{place}")
-            self.hear(answer, row.ts, f"{row.uuid}!{place}", self.turn)
+            self.hear(answer, row.ts, f"{row.uuid}!{place}", self.turn, is_attended=row.is_attended)
         if answers and not row.is_scripted:
             history.prompts.append(Event(row.uuid, row.ts, command=self.command, turn=self.turn))
 
@@ -282,7 +284,11 @@ class ClaudeReader(TranscriptReader):
         after, is_command, ts = self._place(row), row.is_command, row.ts
         self.places |= self.since_reply
         self.since_reply, self.heard = {}, 2
-        self.hear(spoken(prompt) or prompt, ts, row.uuid, after, is_command=is_command)
+        self.hear(
+            spoken(prompt) or prompt, ts, row.uuid, after, is_command=is_command, is_attended=row.is_attended
+        )
+        if self.summary.head.scripted and not row.is_scripted:
+            self.summary.head = replace(self.summary.head, scripted=False)
         self.unanswered = None
         self.command = prompt.split()[0][1:] if is_command else ""
         event = Event(row.uuid, ts, command=self.command, turn=self.turn)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct
 
-from cockpit.agents.claude.markers import SCRIPTED
+from cockpit.agents.claude.markers import SDK
 from cockpit.agents.lenient import lenient_decoder
 from cockpit.base.files.dates import stamp_seconds
 from cockpit.base.files.phrases import without_colours
@@ -137,6 +137,8 @@ class TranscriptLine(ReplyLine, rename="camel"):
     logical_parent_uuid: str | None = None
     cwd: str = ""
     git_branch: str = ""
+    team_name: str = ""
+    agent_name: str = ""
     version: str = ""
     entrypoint: str = ""
     effort: str = ""
@@ -194,7 +196,18 @@ class TranscriptLine(ReplyLine, rename="camel"):
 
     @property
     def is_scripted(self) -> bool:
-        return self.entrypoint == SCRIPTED
+        """A program runs the thread, and the row does not say that a person typed it."""
+        return self.entrypoint.startswith(SDK) and not self._is_humans
+
+    @property
+    def _is_humans(self) -> bool:
+        origin = self.origin or (self.attachment and self.attachment.origin)
+        return bool(origin and origin.kind == "human")
+
+    @property
+    def is_attended(self) -> bool:
+        """A prompt that came through the SDK counts as the user's time only if the row says so."""
+        return self._is_humans or not (self.is_scripted or self.prompt_source == "sdk")
 
     def prompt(self) -> str:
         """What the user said, with a command as "/name arguments"; empty for rows that only look like it."""

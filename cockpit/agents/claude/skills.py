@@ -98,12 +98,14 @@ def hook_groups(workspace: Workspace | None) -> dict[str, dict[str, Any]]:
     }
 
 
-def plugin_folder(workspace: Workspace, *, bank_only: bool = False) -> Path:
+def plugin_folder(workspace: Workspace, *, bank_only: bool = False, cwd: Path | None = None) -> Path:
     """A plugin for `--plugin-dir`, without the hooks that `cockpit install` has put in the settings.
 
     The folder is named by its content, so one that a running thread uses never changes under it.
     """
-    installed = {hook.event for hook in user_setup.hooks(workspace) if hook.is_ours}
+    # On Windows and in older versions, Claude Code reads a project's settings only from the thread's folder.
+    settings = user_setup.settings_files(workspace, cwd)
+    installed = {hook.event for path in settings for hook in user_setup.hooks_in(path) if hook.is_ours}
     hooks = {event: [group] for event, group in hook_groups(workspace).items() if event not in installed}
     if bank_only:
         hooks["PreToolUse"] = [_group(job="guard")]

@@ -144,8 +144,9 @@ def read_head(path: Path) -> Head:
     if first is None:
         return Head()
     titles = [*itertools.islice(rows_backward(path), 40), *reversed(titles)]
+    is_scripted = first.is_scripted and all(row.is_scripted for row in titles if row.prompt())
     names = [row.custom_title for row in titles] + [row.ai_title for row in titles] + [prompt]
-    return Head(first.cwd, first.ts, shorten(next(filter(None, names), ""), 80), first.is_scripted)
+    return Head(first.cwd, first.ts, shorten(next(filter(None, names), ""), 80), is_scripted)
 
 
 def first_reply(path: Path) -> FirstReply | None:

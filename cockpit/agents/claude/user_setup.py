@@ -31,9 +31,9 @@ class Hook:
         return is_our_command(self.command)
 
 
-def settings_files(workspace: Workspace) -> list[Path]:
-    """Lowest precedence first."""
-    project = workspace.root / ".claude"
+def settings_files(workspace: Workspace, cwd: Path | None = None) -> list[Path]:
+    """This lists them for a thread that starts in `cwd`, or else in the root, lowest precedence first."""
+    project = (cwd or workspace.root) / ".claude"
     files = (workspace.claude_folders[0] / "settings.json", project / "settings.json")
     return list(dict.fromkeys((*files, project / "settings.local.json")))
 

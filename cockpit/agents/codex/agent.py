@@ -56,12 +56,16 @@ class Codex(Agent):
 
     def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand:
         # Codex runs commands in a login shell, which may have another PATH.
-        cockpit = program_line([Path(word).as_posix() for word in cockpit_argv()])
+        # Its shared server gives each thread the variables of the first, so the command names its root.
+        words = [Path(word).as_posix() for word in cockpit_argv()]
+        cockpit = program_line([*words, "--root", workspace.root.as_posix()])
         text = command.RESUME.format(cockpit=cockpit, number=fresh.session, record=fresh.record).strip()
         prompt = f"{opening('resume', fresh.session, fresh.thread)}\n{text}"
         return AgentCommand(command.start_argv(workspace, prompt), told=text)
 
-    def reopen(self, workspace: Workspace, thread: str, prompt: str = "") -> AgentCommand:
+    def reopen(
+        self, workspace: Workspace, thread: str, prompt: str = "", cwd: Path | None = None
+    ) -> AgentCommand:
         argv = command.reopen_argv(workspace, thread)
         return AgentCommand([*argv, "--", prompt] if prompt else argv)
 

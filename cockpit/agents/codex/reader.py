@@ -120,6 +120,8 @@ class CodexReader(TranscriptReader):
     def _prompt(self, text: str, ts: float, key: str) -> None:
         command = read_opening(text)[0]
         self.command = command.partition(" ")[0][1:]
-        self.hear(command or spoken(text) or text, ts, key, self.turn, is_command=bool(command))
-        if not (command or self.summary.head.scripted):
+        is_scheduled = text.lstrip().startswith("<heartbeat>")
+        words, is_command = command or spoken(text) or text, bool(command) or is_scheduled
+        self.hear(words, ts, key, self.turn, is_command=is_command, is_attended=not is_scheduled)
+        if not (is_command or self.summary.head.scripted):
             self.history.prompts.append(Event(self.piece.said[-1].id, ts, turn=self.turn))

@@ -49,6 +49,7 @@ class Payload(Struct):
     id: str | None = None
     cwd: str = ""
     session_id: str | None = None
+    parent_thread_id: str | None = None
     source: Any = None
     history_mode: str = ""
     forked_from_id: str | None = None
@@ -82,7 +83,9 @@ class Payload(Struct):
         if not (isinstance(self.source, dict) and self.source.keys() & {"subagent", "internal"}):
             return None
         found = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(self.source))
-        return self.session_id if self.session_id not in (None, self.id) else found[1] if found else None
+        if self.session_id not in (None, self.id):
+            return self.session_id
+        return found[1] if found else self.parent_thread_id
 
     @property
     def is_scripted(self) -> bool:

@@ -103,7 +103,7 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
             else plan_unfiled(survey, kept.thread, "Reply")
         )
         prompt = launch.agent.as_prompt(kept.text)
-        argv = launch.agent.reopen(workspace, launch.thread, prompt).argv
+        argv = launch.agent.reopen(workspace, launch.thread, prompt, launch.cwd).argv
         await launcher.carry_out(survey, replace(launch, argv=tuple(argv)))
         if not await work(lambda: sending.has_arrived(survey, launch.thread, prompt, began, 30)):
             raise CockpitError("the thread was reopened with it, but it was not seen to arrive")

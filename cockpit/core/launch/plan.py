@@ -99,6 +99,7 @@ def _previous(survey: Survey, session: Session) -> str:
         raise CockpitError(
             f"Session {session.label} has not been started yet. `cockpit resume {session.id}` starts it."
         )
+    thread = survey.threads.speaking(thread)
     path = survey.threads.path(thread)
     if path is None and thread in survey.threads.live:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
@@ -122,7 +123,7 @@ def _start_in(survey: Survey, place: Place, thread: str = "") -> tuple[Path, Pat
 
 def _reopening(survey: Survey, session: Session | None, thread: str, name: str, place: Place) -> Launch:
     agent, (cwd, gone) = survey.threads.agent(thread), _start_in(survey, place, thread)
-    argv = agent.reopen(survey.workspace, thread).argv
+    argv = agent.reopen(survey.workspace, thread, cwd=cwd).argv
     env, tokens = _environment(survey, session, agent, thread), survey.threads.tail(thread).tokens or 0
     return Launch(
         "original", session, thread, _title(name), tuple(argv), env, cwd, tokens, agent=agent, gone=gone
@@ -169,8 +170,8 @@ def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) 
     if kind == "original":
         return _reopening(survey, session, _previous(survey, session), session.label, place)
     thread, title = str(uuid.uuid4()), _title(session.label)
-    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(survey, session)))
     env, (cwd, gone) = _environment(survey, session, chosen, earlier), _start_in(survey, place)
+    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(survey, session), cwd))
     return Launch(
         kind,
         session,
@@ -193,9 +194,9 @@ def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
         raise CockpitError(f"Nothing has been said in the thread of session {session.label} yet.")
     agent = survey.threads.agent(parent)
     standing = for_banking(session, survey.sessions)
-    command = agent.fork(workspace, Fork(thread, title, session.id, kind, parent, tail.effort, standing))
-    env = _environment(survey, session, agent, parent) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
     cwd, gone = _start_in(survey, place, parent)
+    command = agent.fork(workspace, Fork(thread, title, session.id, kind, parent, tail.effort, standing, cwd))
+    env = _environment(survey, session, agent, parent) | {"COCKPIT_ROLE": kind, "COCKPIT_PARENT": parent}
     return Launch(
         kind,
         session,

@@ -50,7 +50,8 @@ class WaitingRequest(Struct, frozen=True):
 
 
 def session_of(survey: Survey, thread: str) -> str | None:
-    """A wrap-up's fork asks on behalf of its session."""
+    """A wrap-up's fork asks on behalf of its session, and a teammate on behalf of its lead's."""
+    thread = survey.threads.transcripts.leads.get(thread, thread)
     return next((s.id for s in survey.filing.owners(thread)), None) or survey.filing.binding(thread).session
 
 

@@ -25,7 +25,7 @@ FORKS = ("bank", "wrap-up")
 class Binding(Struct, frozen=True):
     session: str | None = None
     how: str = ""
-    """ "launch", "resume", "clear", "edit", "bank" or "adopt"."""
+    """ "launch", "resume", "clear", "background", "edit", "bank" or "adopt"."""
     at: float = 0
     earlier: Sequence[tuple[str, float]] = ()
     """These are the sessions that it worked for before, oldest first, each with the time when it left."""
@@ -108,6 +108,22 @@ def bind(
             if before and before != session:
                 earlier.append((before, now if since is None else since))
             binding.update({"session": session, "how": how, "at": now, "earlier": earlier})
+
+
+def follow_move(workspace: Workspace, old: str, new: str, was: Binding, session: str, now: float) -> None:
+    """The new thread takes the old one's place, and the old one counts as closed on purpose."""
+    set_binding(
+        workspace,
+        new,
+        session=session,
+        how="background",
+        at=now,
+        earlier=list(was.earlier),
+        has_plugin=was.has_plugin,
+    )
+    if was.role:
+        set_binding(workspace, new, role=was.role, parent=was.parent, covers=was.covers)
+    set_binding(workspace, old, seen_open="", dismissed=True)
 
 
 class Bindings:

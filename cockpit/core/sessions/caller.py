@@ -1,5 +1,6 @@
 """Which thread is calling, and which session it means."""
 
+import contextlib
 import os
 
 from cockpit.agents.claude.markers import agent_variable
@@ -14,9 +15,24 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.variables import launch_variable, root_for_thread
 
 
+def _nearest_program(names: list[str]) -> str:
+    """One agent may have started another, or its server. The variable of the nearer one is the true one."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            for name in names:
+                if parent.name().lower().startswith(name):
+                    return name
+    return names[0]
+
+
 def calling_thread() -> str | None:
-    named = (os.environ.get(agent.thread_variable) for agent in AGENTS.values())
-    thread = next(filter(None, named), "")
+    named = {name: os.environ.get(agent.thread_variable, "") for name, agent in AGENTS.items()}
+    names = [name for name in named if named[name]]
+    if not names:
+        return None
+    thread = named[_nearest_program(names) if names[1:] else names[0]]
     return thread.lower() if is_thread_id(thread) else None
 
 
@@ -39,14 +55,9 @@ def callers_root() -> str:
     return root_for_thread(began, thread) if os.path.isdir(began) else root
 
 
-def launched_for(survey: Survey | None = None) -> str | None:
+def launched_for(survey: Survey) -> str | None:
     """This gives the number of the session for which the calling thread was started."""
-    return (
-        launch_variable(
-            "COCKPIT_SESSION", survey.workspace.root if survey else os.environ.get("COCKPIT_ROOT", "")
-        )
-        or None
-    )
+    return launch_variable("COCKPIT_SESSION", survey.workspace.root) or None
 
 
 def sessions_of(survey: Survey, thread: str | None) -> list[Session]:

@@ -1,5 +1,6 @@
 """A workspace at one moment: its sessions, its threads, and which thread is filed under which session."""
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -9,8 +10,9 @@ from cockpit.agents.claude.live import is_alive
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.registry import AGENTS
 from cockpit.agents.threads import Threads
+from cockpit.base.files.errors import FileError
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.bindings import Binding, Bindings
+from cockpit.core.sessions.bindings import Binding, Bindings, follow_move
 from cockpit.core.sessions.filing import Filing
 from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session, id_order
@@ -35,8 +37,13 @@ class Survey:
         some = self.files.first(first) if first else None
         self.partial = some is not None
         self.sessions = some or self.files.read()
+        self.threads.refresh()
+        self._file()
+        if self._follow_moves():
+            self._file()
+
+    def _file(self) -> None:
         bindings, threads = self._bindings.read(), self.threads
-        threads.refresh()
         threads.expect(self._starting(bindings))
 
         def may_file(thread: str) -> bool:
@@ -48,6 +55,19 @@ class Survey:
         self.filing = Filing(
             self.sessions, bindings, lambda t: t in threads.live or threads.has_records(t), may_file
         )
+
+    def _follow_moves(self) -> bool:
+        """A thread that moves to the background gets a new id, which is filed where the old one was."""
+        has_filed = False
+        for new, old in self.threads.moves.items():
+            was = self.filing.binding(old)
+            if self.filing.binding(new).session or self.filing.owners(new):
+                continue
+            if session := self.payer_of(old):
+                with contextlib.suppress(FileError):
+                    follow_move(self.workspace, old, new, was, session, self.now)
+                    has_filed = True
+        return has_filed
 
     def _starting(self, bindings: dict[str, Binding]) -> Iterator[Process]:
         """Launches that the agent has not reported yet, as while it asks whether to trust the folder."""
@@ -81,6 +101,7 @@ class Survey:
 
         Ending or archiving a session changes nothing here, since the past must not move.
         """
+        thread = self.threads.transcripts.leads.get(thread, thread)
         binding = self.filing.binding(thread)
         for session, until in binding.earlier:
             if at < until:
@@ -143,7 +164,7 @@ class Survey:
     def is_unfiled(self, thread: str) -> bool:
         """This tells whether a person uses or used the thread in this workspace, outside any session."""
         threads = self.threads
-        if not self.filing.is_unclaimed(thread):
+        if not self.filing.is_unclaimed(thread) or thread in threads.moves.values():
             return False
         if thread not in threads.live and (
             not threads.tail(thread).turn or self.files.archived_owner(thread)

@@ -17,7 +17,7 @@ REACHING = """
     thread {thread} --conversation; thread {path} --conversation; usage -A; usage --root {root}
     calibration extract {thread}; calibration extract {path}; calibration --all; calibration --history 1
     calibration export; calibration mute 1; learnings --root {root}; timeline --root {root}
-    memory insights clinic --plain; workspaces
+    memory insights --with clinic --plain; workspaces
 """
 
 

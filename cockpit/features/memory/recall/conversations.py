@@ -46,14 +46,12 @@ class Conversations:
             self.is_ready = True
 
     def _session_at(self, found: words.FoundWords) -> str | None:
-        thread = found.source.thread
-        binding = self._survey.filing.binding(thread)
-        was_elsewhere = binding.before and found.said.ts < binding.at
-        return binding.before if was_elsewhere else self._survey.payer_of(thread) or found.source.session
+        return self._survey.payer_of(found.source.thread, found.said.ts) or found.source.session
 
     def search(self, query: str, limit: int, only: Only, typing: bool) -> list[Hit]:
         def is_wanted(thread: str) -> bool:
-            return only.session in (None, survey.payer_of(thread), survey.filing.binding(thread).before)
+            earlier = (session for session, _ in survey.filing.binding(thread).earlier)
+            return only.session in (None, survey.payer_of(thread), *earlier)
 
         def find(database: Database, sources: Sources) -> list[Hit]:
             words.add_words(database, [*sources.values()])
