@@ -15,7 +15,7 @@ def _state(folder: str | os.PathLike[str]) -> dict[str, object]:
 
 def job_variables(folder: str) -> dict[str, str]:
     """This gives the variables in the job's own `--settings`. It may have inherited any other."""
-    flags, variables = _state(folder).get("respawnFlags"), {}
+    flags, variables = _state(folder).get("respawnFlags"), dict[str, str]()
     if isinstance(flags, list):
         for place in range(1, len(flags)):
             if flags[place - 1] == "--settings":

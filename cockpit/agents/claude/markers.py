@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
+from cockpit.agents.claude.jobs import job_variables
+
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 SCRIPTED = "sdk-cli"
 """The entry point of `claude -p`."""

@@ -6,11 +6,8 @@ import json
 import os
 import time
 
-import msgspec
-
 from cockpit.agents.claude.rows import decode
-from cockpit.base.files.cache import read_cache, write_cache
-from cockpit.base.files.folders import cache_folder
+from cockpit.base.files.cache import CacheFile
 from cockpit.base.workspace.root import is_thread_id
 
 _WORTH_SAVING = 20
@@ -33,26 +30,19 @@ class Teams:
     """This knows each transcript's team. It is cached, since only a transcript's first row names the team."""
 
     def __init__(self) -> None:
-        self._cache = os.path.join(cache_folder(), "teams")
+        self._cache = CacheFile("teams", dict[str, str])
         self._teams: dict[str, str] = {}
         self.is_whole = True
         """This is false while a transcript's first row is still to come."""
 
-    def _cached(self) -> dict[str, str]:
-        try:
-            return msgspec.msgpack.decode(read_cache(self._cache), type=dict[str, str])
-        except msgspec.MsgspecError:
-            return {}
-
     def leads(self, transcripts: dict[str, str]) -> dict[str, str]:
         """This takes each thread's path, and gives the lead of each thread that is a teammate."""
-        known = self._teams or self._cached()
+        known = self._teams or self._cache.load() or {}
         new = {thread: _team_of(path) for thread, path in transcripts.items() if thread not in known}
         self._teams = known | {thread: team for thread, team in new.items() if team is not None}
         self.is_whole = None not in new.values()
         if len(new) > _WORTH_SAVING:
-            saved = {thread: team for thread, team in self._teams.items() if is_thread_id(thread)}
-            write_cache(self._cache, msgspec.msgpack.encode(saved))
+            self._cache.save({thread: self._teams[thread] for thread in self._teams if is_thread_id(thread)})
         teams = {thread: self._teams[thread] for thread in transcripts if self._teams.get(thread)}
         leads = {thread: _lead_of(team, transcripts[thread], transcripts) for thread, team in teams.items()}
         return {thread: lead for thread, lead in leads.items() if lead not in ("", thread)}

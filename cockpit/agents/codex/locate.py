@@ -33,7 +33,7 @@ class Rollouts:
         self.by_folder: dict[str, list[TranscriptFile]] = {}
         """Codex has no folder for each project, so the keys are named as if it had."""
         self._days, self._archived = FolderListings(), list[str]()
-        self._cache = CacheFile(f"rollouts/{key_for(self.home)}", list[TranscriptFile])
+        self._cache = CacheFile(f"rollouts/{key_for(self.home)}", list[TranscriptFile], "with guardians")
         self._is_whole = True
 
     @property

@@ -7,7 +7,7 @@ Every hook imports this module, so it uses only `os`.
 
 import os
 
-from cockpit.base.files.folders import key_for
+from cockpit.base.files.folders import key_for, state_folder
 from cockpit.base.system.birth import birth_time
 from cockpit.base.workspace.checkouts import shared_folder, small_file, top_of
 from cockpit.base.workspace.identity_file import Identities, Identity, identities, state_under
@@ -78,6 +78,19 @@ def find_nearby(identity: Identity, *others: str) -> str:
     return ""
 
 
+def token_link(key: str) -> str:
+    """This names a hard link to the workspace's token, which exists where both lie on one file system."""
+    return os.path.join(state_folder(), "tokens", key)
+
+
+def _still_exists(key: str) -> bool:
+    """The count of links tells that the original is somewhere on the disk, however far it was moved."""
+    try:
+        return os.stat(token_link(key)).st_nlink > 1
+    except OSError:
+        return False
+
+
 def _stands_in_for(here: Sighting, identity: Identity) -> bool:
     """This tells whether another folder is the workspace all the same, as after a restore from a backup."""
     is_in_place = identity["root"] == here.root
@@ -105,10 +118,8 @@ def recognise(here: Sighting, known: Identities) -> str:
             return key
     for key in ranked:
         identity = known[key]
-        if (
-            _stands_in_for(here, identity)
-            and not is_at_home(identity)
-            and not find_nearby(identity, here.root)
+        if _stands_in_for(here, identity) and not (
+            _still_exists(key) or is_at_home(identity) or find_nearby(identity, here.root)
         ):
             return key
     return ""

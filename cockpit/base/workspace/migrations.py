@@ -5,7 +5,9 @@ A workspace's identity takes over the state that was kept under its path, in `id
 """
 
 import contextlib
+import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from cockpit.base.files.folders import cache_folder, key_for, state_folder
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.gstack import VERSIONED, gstack_roots
+from cockpit.base.workspace.root import is_thread_id, root_around
+from cockpit.base.workspace.stays import add_past_stay
 
 DONE = "migrated-2"
 """Raise the number when you add a step."""
@@ -92,6 +96,47 @@ def _move_dismissed_habits(state: Path) -> None:
             del audit["dismissed"]
 
 
+def _record_removed_worktrees(state: Path) -> None:
+    """8f17957 listed a workspace's worktrees, removed ones too, in a file of their own."""
+    for folder in state_file.load(state / "worktrees.json", dict[str, list[str]]).get("folders", []):
+        if not os.path.exists(folder):
+            add_past_stay(state.name, folder, is_root=False)
+    remove(state / "worktrees.json")
+
+
+def _first_folder(thread: str, claude_folders: Sequence[Path]) -> str:
+    """This finds where a thread began, in its transcript or else in its kept file."""
+    import zstandard
+
+    paths = [path for folder in claude_folders for path in folder.glob(f"projects/*/{thread}.jsonl")]
+    for path in (*paths, *Path(state_folder()).glob(f"kept/*/{thread}.*.zst")):
+        with contextlib.suppress(OSError, ValueError, zstandard.ZstdError), path.open("rb") as file:
+            lines = (
+                [zstandard.ZstdDecompressor().stream_reader(file).read()] if path.suffix == ".zst" else file
+            )
+            for line in lines:
+                if found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)+")', line):
+                    return str(json.loads(found[1]))
+    return ""
+
+
+def _keep_learned_preferences_home(claude_folders: Sequence[Path]) -> None:
+    """Up to 8f17957, what a model learned was global. It goes back to its workspace, or else is muted."""
+    store = Path(state_folder(), "calibration", "store.sqlite")
+    if not store.exists():
+        return
+    import sqlite3
+
+    learned = """SELECT id, origin FROM rows WHERE root = '' AND dimension != ''
+        AND NOT EXISTS (SELECT 1 FROM history WHERE row = rows.id AND actor = 'user')"""
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(store)) as database, database:
+        for number, origin in database.execute(learned).fetchall():
+            if cwd := is_thread_id(origin) and _first_folder(origin, claude_folders):
+                database.execute("UPDATE rows SET root = ? WHERE id = ?", (root_around(cwd), number))
+            else:
+                database.execute("UPDATE rows SET state = 'muted' WHERE id = ? AND state = 'live'", (number,))
+
+
 def migrate(state: Path, claude_folders: Sequence[Path]) -> None:
     """Run the steps that the machine, and the workspace with this `state` folder, have not had.
 
@@ -103,10 +148,12 @@ def migrate(state: Path, claude_folders: Sequence[Path]) -> None:
             _remove_caches_of_words()
             for gstack in gstack_roots(claude_folders):
                 _merge_misnamed_timelines(gstack)
+            _keep_learned_preferences_home(claude_folders)
             machine_done.touch()
     if state.is_dir() and not (state / DONE).exists():
         with contextlib.suppress(FileError, OSError), Lock(state / DONE):
             _move_limits_to_the_account(state, claude_folders[0])
             _list_earlier_sessions(state)
             _move_dismissed_habits(state)
+            _record_removed_worktrees(state)
             (state / DONE).touch()

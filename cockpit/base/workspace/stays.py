@@ -1,10 +1,9 @@
 """This module records where each workspace is, and answers whose a path was at a given time."""
 
-import json
 import os
 import time
 
-from cockpit.base.files.atomic import create, read_bytes
+from cockpit.base.files.atomic import create, remove
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import key_for
 from cockpit.base.files.path_names import is_inside, rebased
@@ -17,6 +16,7 @@ from cockpit.base.workspace.identity import (
     is_at_home,
     new_key,
     recognise,
+    token_link,
 )
 from cockpit.base.workspace.identity_file import (
     Identities,
@@ -67,19 +67,7 @@ def _add(here: Sighting, known: Identities) -> str:
     if former and key == key_for(former):
         known[key]["git"] = os.path.join(former, ".git")
         _begin_stay(known, key, former, is_root=True)
-    for folder in _worktrees_of_old(key):
-        if not os.path.exists(folder):
-            known[key]["stays"].append(Stay(folder=folder, is_root=False, since=0, until=time.time()))
     return key
-
-
-def _worktrees_of_old(key: str) -> list[str]:
-    """Release 8f17957 listed a workspace's worktrees, removed ones too, in a file of their own."""
-    try:
-        folders = json.loads(read_bytes(os.path.join(state_under(key), "worktrees.json")) or b"")["folders"]
-        return [folder for folder in folders if isinstance(folder, str)]
-    except (FileError, ValueError, LookupError, TypeError, RecursionError):
-        return []
 
 
 def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> None:
@@ -89,7 +77,7 @@ def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> Non
     folders = _folders(here)
     for stay in identity["stays"]:
         if stay["until"] is None and stay["folder"] not in folders:
-            left_by = _changed_at(here.root) if stay["is_root"] else now
+            left_by = _moved_by(here.root, stay["folder"]) if stay["is_root"] else now
             stay["until"] = min(left_by, _arrival(stay["folder"], identity, known))
     for folder in folders:
         if not any(stay["folder"] == folder and stay["until"] is None for stay in identity["stays"]):
@@ -108,33 +96,49 @@ def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> Non
 
 
 def _mark(here: Sighting, key: str) -> None:
-    """A repository that cannot be written is known by its folder alone."""
+    """A repository that cannot be written is known by its folder alone. The link may fail too."""
     path = os.path.join(here.git, TOKEN_FILE)
     try:
         if not here.token and os.path.exists(os.path.join(here.git, "HEAD")):
             create(path, f"{key} {os.urandom(8).hex()}\n".encode())
         os.utime(path)
         checkouts.pin_home(checkouts.top_of(here.root))
+        if not here.part:
+            remove(token_link(key))
+            os.makedirs(os.path.dirname(token_link(key)), exist_ok=True)
+            os.link(path, token_link(key))
     except (OSError, FileError):
         pass
     here.token = checkouts.small_file(here.git, TOKEN_FILE)
 
 
-def _changed_at(folder: str) -> float:
-    """A rename changes this time, so the folder came to its path no later. Windows keeps no such time."""
+def _moved_by(folder: str, former: str) -> float:
+    """A rename changes a folder's change time, so this is no earlier than its move from the `former` path.
+
+    It may have moved with a folder above it. Windows keeps no such time.
+    """
+    latest = 0.0
     try:
-        return time.time() if os.name == "nt" else min(time.time(), os.stat(folder).st_ctime)
+        while (
+            os.name != "nt"
+            and not (latest and is_inside(former, folder))
+            and folder != os.path.dirname(folder)
+        ):
+            latest, folder = max(latest, os.stat(folder).st_ctime), os.path.dirname(folder)
     except (OSError, ValueError):
         return time.time()
+    return min(latest, time.time()) if latest else time.time()
 
 
 def _arrival(folder: str, earlier: Identity, known: Identities) -> float:
     """This estimates when the `earlier` workspace gave way to what is at that path now."""
     newcomer = Sighting(folder)
-    was_elsewhere = any(newcomer.has_folder_of(one) and one["root"] != folder for one in known.values())
-    if newcomer.born > earlier["seen"] - 0.05 and not was_elsewhere:
-        return newcomer.born
-    return _changed_at(folder)
+    for identity in known.values():
+        if newcomer.has_folder_of(identity) and identity["root"] != folder:
+            return _moved_by(folder, identity["root"])
+    # The file system's clock may be a little behind the one by which the earlier workspace was seen.
+    times = (newcomer.born, _moved_by(folder, folder))
+    return next((ts for ts in times if ts > earlier["seen"] - 0.01), time.time())
 
 
 def _begin_stay(known: Identities, key: str, folder: str, *, is_root: bool) -> None:

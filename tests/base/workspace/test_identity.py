@@ -45,6 +45,16 @@ def shown(project, root, secret):
     return [kind for kind in ("session", "lesson", "prompt") if f"{secret} {kind}" in text]
 
 
+def delete(root):
+    """On Windows, git's files are read-only."""
+    shutil.rmtree(root, onerror=lambda remove, path, _: (os.chmod(path, 0o700), remove(path)))
+
+
+def on_another_disk(project):
+    """A repository that does not share a file system with Cockpit's state has no link there."""
+    shutil.rmtree(project.home / "cockpit/state/tokens")
+
+
 EVERYTHING = ["session", "lesson", "prompt"]
 
 
@@ -72,7 +82,7 @@ def test_a_moved_repository_keeps_everything_and_its_successor_gets_nothing(
 def test_a_move_to_another_disk_keeps_everything(project):
     first = client(project, "site", "merger")
     moved = shutil.copytree(first.root, project.home / "disk/site")
-    first.root.rename(project.home / "being deleted")
+    delete(first.root)
     assert shown(project, moved, "merger") == EVERYTHING
 
 
@@ -88,7 +98,7 @@ def test_a_plain_folder_keeps_its_state_through_a_move_and_git_init(project):
 
 def test_a_repository_made_where_one_was_deleted_gets_nothing_until_it_claims_it(project):
     first = client(project, "site", "merger")
-    shutil.rmtree(first.root, onerror=lambda remove, path, _: (os.chmod(path, 0o700), remove(path)))
+    delete(first.root)
     second = Project(first.root, project.home)
     second.git("init", "-q")
     assert shown(project, second.root, "merger") == []
@@ -96,14 +106,16 @@ def test_a_repository_made_where_one_was_deleted_gets_nothing_until_it_claims_it
     assert shown(project, second.root, "merger") == EVERYTHING
 
 
-@pytest.mark.parametrize("original_is", ["in place", "renamed", "unplugged"])
+@pytest.mark.parametrize("original_is", ["in place", "moved far", "renamed", "unplugged"])
 def test_a_copy_or_an_old_backup_takes_nothing(project, original_is):
     first = client(project, "site", "merger")
     backup = shutil.copytree(first.root, project.home / "backups/site")
-    places = {"in place": first.root, "renamed": first.root.with_name("new"), "unplugged": project.home / "x"}
+    places = {"in place": first.root, "renamed": first.root.with_name("new")}
+    if original_is in ("renamed", "unplugged"):
+        on_another_disk(project)
     if original_is == "unplugged":
         os.utime(backup / ".git/cockpit-id", (1e9, 1e9))
-    original = first.root.rename(places[original_is])
+    original = first.root.rename(places.get(original_is, project.home / "far"))
     assert shown(project, backup, "merger") == []
     assert shown(project, original, "merger") == EVERYTHING
 
@@ -111,6 +123,7 @@ def test_a_copy_or_an_old_backup_takes_nothing(project, original_is):
 def test_an_original_takes_back_what_a_fresh_copy_took_while_it_was_away(project):
     first = client(project, "site", "merger")
     copy = shutil.copytree(first.root, project.home / "backups/site")
+    on_another_disk(project)
     away = first.root.rename(project.home / "away")
     open_workspace(copy)
     assert (shown(project, away, "merger"), shown(project, copy, "merger")) == (EVERYTHING, [])

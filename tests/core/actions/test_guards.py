@@ -8,6 +8,7 @@ import time
 import pytest
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.system import process_tree
 from cockpit.core.actions import cycle
 from cockpit.core.actions.launch import planned
 from cockpit.core.requests import queue, sending
@@ -23,7 +24,7 @@ api, model = model_api.api, model_api.model
 def ended(monkeypatch):
     """These are the processes that a cycle would have ended."""
     pids = []
-    monkeypatch.setattr(cycle, "end_process", pids.append)
+    monkeypatch.setattr(process_tree, "end_process", pids.append)
     return pids
 
 

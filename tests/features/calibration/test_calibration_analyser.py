@@ -1,13 +1,16 @@
 """Cleaning a transcript, the gates, and how much of a model's answer is believed."""
 
 import json
+import shutil
 import time
 
 import pytest
 
+from cockpit.base.workspace.migrations import DONE
 from cockpit.core.sessions.bindings import set_binding
 from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery
+from cockpit.features.calibration.store import writing
 from cockpit.features.calibration.turns import read_turns, summary_of
 from support import model_api
 from support.calibration import (
@@ -91,8 +94,9 @@ def test_the_gates(project, model):
         terse.prompt(time.time(), "ok")
         terse.reply(time.time(), "Fine.")
     set_binding(project.workspace, fork.id, role="bank")
-    script.row("user", time.time(), entrypoint="sdk-cli", message={"content": "run"})
-    talk(script, "a", "b", "c")
+    for _ in range(4):
+        script.row("user", time.time(), entrypoint="sdk-cli", message={"content": "run " * 99})
+        script.reply(time.time(), "Done.")
     for thread in (short, terse, script):
         assert "--force" in project.run("calibration", "analyse", idle(thread).id, code=1).output
     assert due(project) == [older.id, far.id, old.id]
@@ -320,3 +324,24 @@ def test_the_job_takes_this_workspaces_threads_and_then_applies_the_rules(projec
         project.run("jobs", "run", "calibration")
         assert profile(project, "--all")[0]["state"] == state
     assert due(project) == [far.id]
+
+
+@pytest.mark.parametrize("left", ["transcript", "kept file", "nothing"])
+def test_what_an_earlier_release_learned_for_everyone_goes_back_to_its_workspace(project, model, left):
+    project.session()
+    thread = corrected(project)
+    analyse(project, model, thread, {"corrections": [CAUSE]})
+    with writing() as store:
+        store.run("UPDATE rows SET root = ''")
+    if left == "kept file":
+        project.run("usage")
+    if left != "transcript":
+        thread.path.unlink()
+    if left == "nothing":
+        shutil.rmtree(project.home / "cockpit/state/kept", ignore_errors=True)
+    (project.home / "cockpit/state" / DONE).unlink()
+    project.run("status")
+    (row,) = project.json("calibration", "--all")["rows"]
+    assert (row["root"], row["state"]) == (
+        (None, "muted") if left == "nothing" else (str(project.root), "live")
+    )
