@@ -78,6 +78,11 @@ def find_nearby(identity: Identity, *others: str) -> str:
     return ""
 
 
+def family_of(token: str) -> str:
+    """A token is a key, a part of its own, and this last part, which all copies of the repository share."""
+    return token.rpartition(" ")[2]
+
+
 def token_link(key: str) -> str:
     """This names a hard link to the workspace's token, which exists where both lie on one file system."""
     return os.path.join(state_folder(), "tokens", key)

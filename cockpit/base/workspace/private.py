@@ -8,6 +8,7 @@ from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing
 from cockpit.base.workspace.config import Config
+from cockpit.base.workspace.identity import family_of
 from cockpit.base.workspace.identity_file import Identity, identities, state_under
 from cockpit.base.workspace.root import has_sessions
 
@@ -22,7 +23,7 @@ def _are_clones(one: Identity, other: Identity) -> bool:
     if one["part"] != other["part"]:
         return False
     places = {stay["folder"] for stay in other["stays"]}
-    is_copy = one["token"] and one["token"] == other["token"]
+    is_copy = one["token"] and family_of(one["token"]) == family_of(other["token"])
     return bool(is_copy or (one["origin"] and one["origin"] in {other["origin"], *places}))
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 
-from cockpit.base.files.atomic import create, remove
+from cockpit.base.files.atomic import remove, write_bytes
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import key_for
 from cockpit.base.files.path_names import is_inside, rebased
@@ -11,6 +11,7 @@ from cockpit.base.workspace import checkouts, relinking
 from cockpit.base.workspace.identity import (
     TOKEN_FILE,
     Sighting,
+    family_of,
     find_nearby,
     former_root,
     is_at_home,
@@ -83,7 +84,7 @@ def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> Non
         if not any(stay["folder"] == folder and stay["until"] is None for stay in identity["stays"]):
             _begin_stay(known, key, folder, is_root=folder == here.root)
     if here.git and is_opened:
-        _mark(here, key)
+        _mark(here, key, is_copy=_is_copy(here, key, known))
     seen_before = identity["folders"]
     if here.folder in seen_before:
         identity["folders"] = seen_before[: seen_before.index(here.folder) + 1]
@@ -95,12 +96,21 @@ def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> Non
         identity["seen"] = now
 
 
-def _mark(here: Sighting, key: str) -> None:
+def _is_copy(here: Sighting, key: str, known: Identities) -> bool:
+    """A copy has the token of a repository that was known before it, until it is given one of its own."""
+    if here.part or not here.token or any(one["git"] == here.git for k, one in known.items() if k != key):
+        return False
+    older = list(known)[: list(known).index(key)]
+    return any(known[one]["token"] == here.token and not known[one]["part"] for one in older)
+
+
+def _mark(here: Sighting, key: str, *, is_copy: bool) -> None:
     """A repository that cannot be written is known by its folder alone. The link may fail too."""
     path = os.path.join(here.git, TOKEN_FILE)
     try:
-        if not here.token and os.path.exists(os.path.join(here.git, "HEAD")):
-            create(path, f"{key} {os.urandom(8).hex()}\n".encode())
+        if (is_copy or not here.token) and os.path.exists(os.path.join(here.git, "HEAD")):
+            family = family_of(here.token) or os.urandom(8).hex()
+            write_bytes(path, os.fsencode(f"{key} {os.urandom(8).hex()} {family}\n"))
         os.utime(path)
         checkouts.pin_home(checkouts.top_of(here.root))
         if not here.part:
