@@ -24,6 +24,7 @@ from cockpit.core.sessions.status_file import (
 )
 from cockpit.core.sessions.status_line import prepare_line
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.variables import launch_variable
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.record import Recorder
 from cockpit.features.handoff.heartbeat import LIMIT, capped, opening_text, told_at_start
@@ -38,17 +39,12 @@ _REASONS = {"launch": "resume"}
 
 def _bind_at_start(event: HookEvent, survey: Survey) -> None:
     source, thread = event.fields.get("source"), event.thread
-    number, how = session_id(launched_for()), "launch"
-    if (
-        source == "fork"
-        and os.environ.get("COCKPIT_ROLE") in FORKS
-        and not survey.filing.binding(thread).role
-    ):
+    number, how = session_id(launched_for(survey)), "launch"
+    role = launch_variable("COCKPIT_ROLE", event.root)
+    if source == "fork" and role in FORKS and not survey.filing.binding(thread).role:
         # Started from a printed command, so no launcher recorded it.
-        parent = os.environ.get("COCKPIT_PARENT", "")
-        event.set_binding(
-            role=os.environ["COCKPIT_ROLE"], parent=parent, covers=survey.threads.tail(parent).last_active
-        )
+        parent = launch_variable("COCKPIT_PARENT", event.root)
+        event.set_binding(role=role, parent=parent, covers=survey.threads.tail(parent).last_active)
     elif source == "clear":
         before = take_cleared(event)
         owners = survey.filing.owners(before)
@@ -135,7 +131,7 @@ def on_stop(event: HookEvent) -> dict[str, Any] | None:
     survey = Survey(open_workspace(event.root))
     _prepare_reminders(survey)
     binding, owners = survey.filing.binding(event.thread), sessions_of(survey, event.thread)
-    if binding.role or len(owners) > 1:
+    if binding.role or len(owners) > 1 or event.thread in survey.threads.transcripts.leads:
         return None
     session = owners[0] if owners else None
     has_work = session is None or bool(prepare_line(survey, event.thread, session))

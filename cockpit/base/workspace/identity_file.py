@@ -24,7 +24,7 @@ class Identity(TypedDict):
     root: str
     """This is where it was seen last."""
     token: str
-    """The repository's git folder holds the same text, and so at first does a copy's. It is empty outside git."""
+    """The repository's git folder holds the same text. It is empty outside git."""
     part: str
     """This is the root's path within its checkout."""
     folders: list[str]

@@ -98,7 +98,10 @@ def _arrive(here: Sighting, key: str, known: Identities, is_opened: bool) -> Non
 
 def _is_copy(here: Sighting, key: str, known: Identities) -> bool:
     """A copy has the token of a repository that was known before it, until it is given one of its own."""
-    if here.part or not here.token or any(one["git"] == here.git for k, one in known.items() if k != key):
+    shares_checkout = (
+        one["part"] and (one["token"], one["git"]) == (here.token, here.git) for one in known.values()
+    )
+    if here.part or not here.token or any(shares_checkout):
         return False
     older = list(known)[: list(known).index(key)]
     return any(known[one]["token"] == here.token and not known[one]["part"] for one in older)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.errors import CockpitError, Declined
-from cockpit.base.system.process_tree import end_process
 from cockpit.core.actions.cycle_savings import record_cycle
 from cockpit.core.actions.launch import Launcher, planned
 from cockpit.core.actions.prompter import Confirmation
@@ -95,10 +94,12 @@ async def cycle(
 def closable(survey: Survey, bank: Launch) -> Process | None:
     """The banked thread's process, if it is idle and nothing was said in it since the bank's fork began."""
     survey.refresh()
-    process, path = survey.threads.live.get(bank.parent or ""), survey.threads.path(bank.parent or "")
+    threads = survey.threads
+    process = next((threads.live[t] for t in threads.live if threads.speaking(t) == bank.parent), None)
+    path = threads.path(bank.parent or "")
     if not (process and path and process.activity is Activity.IDLE) or process.is_shared:
         return None
-    return None if survey.threads.conversation(process.thread, since=bank.covers or 0) else process
+    return None if threads.conversation(threads.speaking(process.thread), since=bank.covers or 0) else process
 
 
 def close_banked(survey: Survey, bank: Launch) -> None:
@@ -106,5 +107,6 @@ def close_banked(survey: Survey, bank: Launch) -> None:
     process = closable(survey, bank)
     if process is None:
         raise CockpitError("The old thread has been used since its bank, so it stays open.")
-    end_process(process.pid)
+    transcript = survey.threads.path(bank.parent or "")
+    survey.threads.agent(process.thread).close(survey.workspace, process, transcript)
     set_binding(survey.workspace, process.thread, dismissed=True)
