@@ -2,24 +2,42 @@
 
 import shutil
 import subprocess
+import uuid
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from benchmarks.app import moves_down
 from benchmarks.figures import Figure
-from benchmarks.rig import ALL_GAUGES, COUNTED, rigged
+from benchmarks.rig import ALL_GAUGES, COUNTED, Rig, rigged
 from benchmarks.terminal import Terminal
 
 _WORKSPACES = 10
 _IDLE = 60
 
 
+def _copy(rig: Rig, number: int) -> Path:
+    """A thread has one workspace, so each copy gets links to the transcripts, under ids of their own."""
+    root = Path(shutil.copytree(rig.root, f"{rig.root}{number}"))
+    folder = rig.home / "copies/projects" / f"copy{number}"
+    folder.mkdir(parents=True)
+    for session in root.glob("memory/working-context/*.md"):
+        text = session.read_text("utf-8")
+        for thread in filter(text.__contains__, rig.threads):
+            twin = str(uuid.uuid4())
+            (folder / f"{twin}.jsonl").symlink_to(rig.transcript(thread).resolve())
+            text = text.replace(thread, twin)
+        session.write_text(text, "utf-8")
+    return root
+
+
 def ten_at_once(options: Namespace) -> Iterator[Figure]:
     one, ten = [], []
     with rigged(options.corpus) as rig:
         for number in range(_WORKSPACES):
-            rig.timed("cockpit", "workspaces", "add", str(shutil.copytree(rig.root, f"{rig.root}{number}")))
+            rig.timed("cockpit", "workspaces", "add", str(_copy(rig, number)))
+        rig.configure('[paths]\nclaude = ["~/copies"]\n')
         for _ in range(options.runs):
             for times, arguments, last in ((one, (), "Stream14"), (ten, ("-A",), "work1.*Stream12[^\\n%]*%")):
                 rig.forget()

@@ -58,6 +58,7 @@ class Homes:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._key = workspace, workspace.key
         self._links: list[str] = []
+        self._unsaved: set[str] = set()
         self._look()
 
     def refresh(self) -> None:
@@ -143,9 +144,15 @@ class Homes:
             return True
         if home and not adopted and is_workspace_or_gone(home):
             return False
-        with contextlib.suppress(FileError):
-            self._claims[thread] = claim(thread, self._key)
-        return self._claims.get(thread, self._key) == self._key
+        self._claims[thread] = self._key
+        self._unsaved.add(thread)
+        return True
+
+    def save_claims(self) -> None:
+        """This stores the claims that `may_file` has made, in one write."""
+        if self._unsaved:
+            with contextlib.suppress(FileError):
+                self._claims, self._unsaved = claim(self._unsaved, self._key), set()
 
     def today(self, path: str) -> str:
         """This gives where a path of the workspace's is now, if its root has moved since."""

@@ -1,6 +1,7 @@
 """This module owns the claims on threads that were filed in a workspace in which they did not begin."""
 
 import os
+from collections.abc import Iterable
 
 from cockpit.base.files import state_file
 from cockpit.base.files.folders import state_folder
@@ -17,9 +18,8 @@ def read_claims() -> Claims:
     return state_file.load(_path(), Claims, lean=True)
 
 
-def claim(thread: str, key: str, *, force: bool = False) -> str:
-    """The first claim holds, unless a later one has `force`. This returns the key that has the thread."""
+def claim(threads: Iterable[str], key: str, *, force: bool = False) -> Claims:
+    """The first claim on a thread holds, unless a later one has `force`. This returns all the claims."""
     with state_file.edit(_path(), Claims, lean=True) as claims:
-        if force or thread not in claims:
-            claims[thread] = key
-    return claims[thread]
+        claims.update({thread: key for thread in threads if force or thread not in claims})
+    return claims

@@ -232,6 +232,9 @@ class Threads:
             thread, self._filed_in(thread), lambda: self.beginning(thread), adopted=adopted
         )
 
+    def save_claims(self) -> None:
+        self._homes.save_claims()
+
     def is_ours(self, thread: str) -> bool:
         """This tells whether the thread is this workspace's, and a person is or was at it."""
         head, process = self.head(thread), self.live.get(thread)

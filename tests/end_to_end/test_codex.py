@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 
 from support.lab import ENTRY
 from support.mock_responses import MockResponses, runs, says
+from support.project import Project
 
 PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b.txt\n+x\n*** End Patch\nEOF"
 
@@ -48,9 +50,18 @@ exclude_slash_tmp = true
 trust_level = "trusted"
 """)
     project.git("init", "-q")
-    project.configure('codex = ["codex", "--no-daemon"]')
     yield api
+    stop_server(project, lab)
     api.close()
+
+
+def stop_server(project, lab):
+    if not (project.home / ".codex/app-server-daemon").exists():
+        return
+    subprocess.run(["codex", "app-server", "daemon", "stop"], env=lab.env, capture_output=True, timeout=60)
+    for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
+        with contextlib.suppress(psutil.Error, ValueError, KeyError):
+            psutil.Process(json.loads(record.read_text())["pid"]).kill()
 
 
 def cockpit(lab, *arguments):
@@ -77,7 +88,9 @@ def leave(lab, pane):
     lab.until(lambda: pane not in lab.panes(), "the end of Codex")
 
 
-def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab, codex):
+@pytest.mark.parametrize("program", [["codex", "--no-daemon"], ["codex"]], ids=["alone", "in the server"])
+def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab, codex, program):
+    project.configure(f"codex = {json.dumps(program)}")
     asking = runs("touch c.txt", sandbox_permissions="require_escalated", justification="Need it")
     codex.scenes["@@work"] = lambda _: [
         runs("echo hi > a.txt"),
@@ -88,7 +101,7 @@ def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab,
     codex.scenes["Answer with a bank entry"] = lambda _: [says(ENTRY)]
     codex.scenes["Cockpit: resume"] = lambda typed: [runs(typed.split("`")[1]), says("Caught up.")]
     project.session()
-    pane = lab.open("codex", "--no-daemon", "@@work on the postage")
+    pane = lab.open(*program, "@@work on the postage")
     lab.sees(pane, "Would you like to run")
     assert unfiled(project, lab, "unknown")["line"] == "May be asking to run touch c.txt"
     time.sleep(1)
@@ -135,19 +148,35 @@ def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab,
 
 
 def test_a_thread_of_the_shared_server_closes_with_its_terminal(project, lab, codex):
-    try:
-        pane = lab.open("codex", "Hello")
-        thread = unfiled(project, lab, "idle")["thread"]
-        assert project.survey().threads.live[thread].is_shared
-        leave(lab, pane)
-        assert unfiled(project, lab, "closed")["thread"] == thread
-    finally:
-        subprocess.run(
-            ["codex", "app-server", "daemon", "stop"], env=lab.env, capture_output=True, timeout=60
+    pane = lab.open("codex", "Hello")
+    thread = unfiled(project, lab, "idle")["thread"]
+    assert project.survey().threads.live[thread].is_shared
+    leave(lab, pane)
+    assert unfiled(project, lab, "closed")["thread"] == thread
+
+
+def test_the_shared_server_gives_no_thread_the_first_ones_workspace(project, lab, codex):
+    blog = Project(project.root.with_name("blog"), project.home)
+    blog.git("init", "-q")
+    blog.session(pending="- [ ] Publish the post")
+    project.session(pending="- [ ] Cap the postage")
+    with (project.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[projects."{blog.root}"]\ntrust_level = "trusted"\n')
+    asks = f"{sys.executable} -m cockpit"
+    codex.scenes["Cockpit: resume"] = lambda typed: [
+        runs(
+            f"echo root=$COCKPIT_ROOT; {typed.split('`')[1]}; {asks} triage; {asks} triage --root {project.root}"
+        ),
+        says("Caught up."),
+    ]
+    for one in (project, blog):
+        cockpit(lab, "launch", "resume", "32", "--agent", "codex", "--wait", "--root", str(one.root))
+        lab.until(
+            lambda one=one: "Caught up." in one.run("status", "--json", "--root", one.root).output, "its turn"
         )
-        for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
-            with contextlib.suppress(psutil.Error, ValueError, KeyError):
-                psutil.Process(json.loads(record.read_text())["pid"]).kill()
+    read = codex.requests[-1]["input"][-1]["output"]
+    assert f"root={project.root}" in read and "only its own workspace" in read
+    assert (read.count("Publish the post"), "Cap the postage" in read) == (2, False)
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def _take_from_elsewhere(survey: Survey, thread: str) -> None:
     root = whereabouts(owner)
     if root and (number := Survey(open_workspace(root)).payer_of(thread)):
         raise CockpitError(f"That thread works for session {number} of {root}, and is billed there.")
-    claim(thread, survey.workspace.key, force=True)
+    claim([thread], survey.workspace.key, force=True)
 
 
 def _refiled_since(survey: Survey, thread: str) -> float:

@@ -55,6 +55,7 @@ class Survey:
         self.filing = Filing(
             self.sessions, bindings, lambda t: t in threads.live or threads.has_records(t), may_file
         )
+        threads.save_claims()
 
     def _follow_moves(self) -> bool:
         """A thread that moves to the background gets a new id, which is filed where the old one was."""
@@ -116,7 +117,9 @@ class Survey:
     def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""
         candidates = self.read_candidates(progress)
-        return [thread for thread in candidates if self.payer_of(thread) or self.threads.belongs_here(thread)]
+        own = [thread for thread in candidates if self.payer_of(thread) or self.threads.belongs_here(thread)]
+        self.threads.save_claims()
+        return own
 
     def read_candidates(self, progress: Callable[[int, int], None] | None) -> list[str]:
         candidates = self.candidates()
