@@ -1,11 +1,17 @@
 """The real `claude`, whose supervisor hands one thread's variables to every later job."""
 
+import os
 import subprocess
 
 import pytest
 
 from cockpit.core.actions import cycle
 from cockpit.core.actions.launch import planned
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("COCKPIT_TEST_BACKGROUND"),
+    reason="needs COCKPIT_TEST_BACKGROUND, which says that the temporary folder is the tests' own",
+)
 
 
 @pytest.fixture

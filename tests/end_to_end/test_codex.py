@@ -162,11 +162,9 @@ def test_the_shared_server_gives_no_thread_the_first_ones_workspace(project, lab
     project.session(pending="- [ ] Cap the postage")
     with (project.home / ".codex/config.toml").open("a") as config:
         config.write(f'[projects."{blog.root}"]\ntrust_level = "trusted"\n')
-    asks = f"{sys.executable} -m cockpit"
+    asks = f"{sys.executable} -m cockpit triage"
     codex.scenes["Cockpit: resume"] = lambda typed: [
-        runs(
-            f"echo root=$COCKPIT_ROOT; {typed.split('`')[1]}; {asks} triage; {asks} triage --root {project.root}"
-        ),
+        runs(f"echo root=$COCKPIT_ROOT; {typed.split('`')[1]}; {asks}; {asks} --root {project.root}"),
         says("Caught up."),
     ]
     for one in (project, blog):

@@ -12,7 +12,7 @@ from cockpit.agents.registry import USUAL_AGENT
 from cockpit.agents.transcript import History, Said, Tail, Tokens
 from cockpit.agents.transcripts import read_tail
 from cockpit.base.files.errors import FileError
-from cockpit.core.actions.filing import find_thread
+from cockpit.core.actions.filing import find_thread, insist_on_own_transcript
 from cockpit.core.sessions.survey import Survey
 
 _EXCHANGES = 25
@@ -41,6 +41,8 @@ def named_transcript(survey: Survey, text: str) -> Path:
         path.open("rb").close()
     except OSError as error:
         raise FileError(path, error) from error
+    if _is_path(text):
+        insist_on_own_transcript(survey, path)
     return path
 
 
@@ -72,7 +74,7 @@ def _report(
 def read_thread_report(survey: Survey, which: str, *, whole: bool) -> ThreadReport:
     """With `whole`, the report holds all that was said, and otherwise the last exchanges."""
     threads = survey.threads
-    thread = Path(which).stem if _is_path(which) else find_thread(survey, which)
+    thread = named_transcript(survey, which).stem if _is_path(which) else find_thread(survey, which)
     if _is_path(which) and threads.path(thread) != Path(which).absolute():
         path = named_transcript(survey, which)
         return ask_file(path, partial(_report, thread, read_tail(path), whole), subagents=True)
