@@ -31,7 +31,7 @@ class TranscriptFinder(Protocol):
 
 
 class ProcessFinder(Protocol):
-    """Tells which of one agent's threads are running."""
+    """A process finder tells which of one agent's threads are running."""
 
     @property
     def folders(self) -> list[Path]:
@@ -79,7 +79,7 @@ class Fork(NamedTuple):
     title: str
     session: str
     kind: str
-    """ "bank" or "wrap-up"."""
+    """The fork's job: "bank" or "wrap-up"."""
     parent: str
     effort: str
     standing: str = ""
@@ -109,7 +109,7 @@ class Agent(ABC):
     chooses_ids = False
     """Whether it ignores the id that Cockpit offers. Its first prompt must then name the launch."""
     input_box: InputBox | None = None
-    """None if Cockpit has no safe way to type into its terminal."""
+    """The agent's input box, or None if Cockpit has no safe way to type into its terminal."""
     deletes_transcripts = False
     """Whether it deletes a transcript some time after its last use."""
     is_analysed = False

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def lenient_decoder(kind: type[T]) -> Callable[[bytes], T | None]:
-    """It gives None when the line is not a JSON object, as a half-written one is not."""
+    """A decoder that gives None when a line is not a JSON object, as a half-written one is not."""
     strict = msgspec.json.Decoder(kind).decode
 
     def decode(line: bytes) -> T | None:

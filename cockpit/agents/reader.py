@@ -22,7 +22,7 @@ _HIDDEN_NOTE = re.compile(r"^ {0,3}\[cm\]:.*\n?", re.MULTILINE)
 
 
 def spoken(text: str) -> str:
-    """Without what programs put among a person's or an agent's words."""
+    """The text without what programs put among a person's or an agent's words."""
     text = without_colours(text)
     text = _INJECTED.sub("", text) if "<" in text else text
     return (_HIDDEN_NOTE.sub("", text) if "[" in text and "[cm]" in text else text).strip()
@@ -30,7 +30,7 @@ def spoken(text: str) -> str:
 
 @dataclass(slots=True, repr=False, eq=False)
 class TranscriptReader:
-    """Turns a transcript's lines into records. It is stored between readings, and then goes on.
+    """A reader turns a transcript's lines into records. It is stored between readings, and then goes on.
 
     It is not a `Struct`, whose fields are slower to set.
     """
@@ -41,7 +41,7 @@ class TranscriptReader:
     line: int = 0
     turn: int = 0
     follows: dict[int, int] = field(default_factory=dict)
-    """For each turn, the one before it. They form a tree."""
+    """The turn that came before each turn. The turns form a tree."""
     has_branched: bool = False
     answering: bool = False
     unattended: set[float] = field(default_factory=set)
@@ -112,7 +112,7 @@ class TranscriptReader:
             self.history.todos = [Event("", ts, shorten(str(one.get(title, "")), 200)) for one in left]
 
     def run(self, line: str, ts: float, command: str) -> None:
-        """Only its two ends, where a long one names its files."""
+        """Note a shell command. A long one keeps only its start and its end, where its file names are."""
         line = line if len(line) < 600 else f"{line[:400]} {line[-200:]}"
         self.piece.uses.append(Use("shell", line, command, ts))
 

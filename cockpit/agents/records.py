@@ -12,7 +12,7 @@ class Activity(IntEnum):
     """Cockpit launched it, and the agent has not reported it yet."""
     IDLE = 2
     BACKGROUND = 3
-    """Its turn is over, but a command that it started still runs."""
+    """The thread's turn is over, but a command that it started still runs."""
     WORKING = 4
     NEEDS_USER = 5
 
@@ -37,7 +37,7 @@ class Process:
     scripted: bool = False
     """Whether a program started it, and no person is at it."""
     in_own_menu: bool = False
-    """It needs the user only because the user opened a menu in it."""
+    """Whether the thread needs the user only because the user opened a menu in it."""
     agent: str = "claude"
     job: str = ""
     """This is the id under which its agent runs it in the background, if it does."""

@@ -17,10 +17,10 @@ class Asked:
     """Every text in it is whole, with whatever would not show spelt out."""
 
     kind: str
-    """ "permission", "question" or "plan"."""
+    """The request's kind: "permission", "question" or "plan"."""
     tool: str
     verb: str
-    """It follows the session's name: "wants to run"."""
+    """The words that follow the session's name, such as "wants to run"."""
     subject: str
     """The command, the file, the question or the plan's title."""
     text: str
@@ -37,7 +37,7 @@ class Asked:
 @dataclass(frozen=True, slots=True)
 class Answer:
     verb: str
-    """ "allow", "always", "deny" or "choose"."""
+    """The answer: "allow", "always", "deny" or "choose"."""
     message: str = ""
     choices: tuple[tuple[str, ...], ...] = ()
-    """For each question, what was chosen or typed."""
+    """What was chosen or typed for each question."""

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 class Threads:
-    """Not thread-safe: each worker or command makes its own.
+    """The threads of a workspace's agents. It is not thread-safe, so each worker or command makes its own.
 
     How a thread stands now comes from the end of its transcript, so that it never waits for the index.
     """
@@ -138,7 +138,7 @@ class Threads:
         return replace(head, title="") if self._forgotten.holds(thread, 0) else head
 
     def last_active(self, thread: str) -> float:
-        """0 once its transcript is gone."""
+        """When the thread was last active, or 0 once its transcript is gone."""
         now, known = self._stamp(thread), self._indexed.get(thread)
         source = known[1].get(self.transcripts.name_of(thread)) if known else None
         return source.summary.last_active if source and source.stamp == now else self.tail(thread).last_active
@@ -268,7 +268,7 @@ class Threads:
         )
 
     def _is_read(self, thread: str) -> bool:
-        """Only in a busy thread do the subagents' files change while its own does not."""
+        """Whether the thread's reading is current. Only a busy thread's subagents write while it does not."""
         known, process = self._indexed.get(thread), self.live.get(thread)
         if known is None or known[0] != self._stamp(thread):
             return False
@@ -293,7 +293,9 @@ class Threads:
                 self._indexed[source.thread][1][path] = source
 
     def reading_job(self, threads: Iterable[str]) -> Callable[[], None]:
-        """For a helper process. It brings these into the index, and holds on to nothing else."""
+        """A job for a helper process, which brings the threads into the index and holds on to
+        nothing else.
+        """
         return self.index.updater.job([file for thread in threads for file in self.transcripts.files(thread)])
 
     def let_go(self) -> None:
@@ -341,7 +343,7 @@ class Threads:
         return own.history if (own := self.own_source(thread)) else History()
 
     def histories(self, thread: str) -> list[History]:
-        """With those of its subagents. An event may be in two of them, under one id."""
+        """The histories of the thread and its subagents. An event may be in two of them, under one id."""
         return [source.history for source in self.sources(thread).values()]
 
     def conversation(self, thread: str, *, since: float = 0, prompts: int = 1) -> list[Said]:

@@ -19,7 +19,7 @@ DEEDS = ("shell", "failed", "read", "web")
 class TranscriptFile(NamedTuple):
     path: str
     thread: str
-    """For a subagent's file, the thread that started it."""
+    """The file's thread. For a subagent's file, it is the thread that started the subagent."""
     folder: str
     """The name under which its agent files the threads of one working folder."""
     is_main: bool = True
@@ -47,9 +47,9 @@ class Tail(Struct):
     cwd: str = ""
     branch: str = ""
     window: int = 0
-    """Its size, where the transcript says."""
+    """The size of the context window, where the transcript says."""
     may_wait: bool = False
-    """Its last call may be waiting for the user, and its agent would not say so."""
+    """Whether the last call may be waiting for the user, although the agent would not say so."""
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -121,14 +121,16 @@ class Tokens(Struct, array_like=True, gc=False):
 
 class Use(Struct, array_like=True, gc=False):
     kind: str
-    """ "server", "skill" (commands too), "hook", or one of `DEEDS`."""
+    """What was used: "server", "skill" (commands too), "hook", or one of `DEEDS`."""
     name: str
-    """For a hook, its event and its command line with a space between. For the shell, the command."""
+    """The name of what was used. For a hook it is the event and the command line, and for the shell the
+    command.
+    """
     id: str
-    """For the shell, the slash command during whose turn it ran."""
+    """The use's id. For the shell, it is the slash command during whose turn the command ran."""
     ts: float
     size: int = 0
-    """For a read, about how many bytes came back."""
+    """About how many bytes a read brought back."""
 
 
 class Event(Struct, array_like=True, gc=False):
@@ -176,15 +178,17 @@ class ThreadSummary(Struct):
     """How often the speaker changed, or the user spoke again. Commands do not count."""
     characters: int = 0
     copied_until: int = 0
-    """In a fork, the last line that is known to be its parent's."""
+    """The last line of a fork that is known to be its parent's."""
     typed: list[float] = []
     """When the user spoke."""
     busy: dict[int, float] = {}
-    """For each quarter of an hour since the epoch, the seconds that the agent worked."""
+    """The seconds that the agent worked in each quarter of an hour since the epoch."""
     heard_at: float = 0
 
 
 def digest(text: str) -> int:
-    """63 bits that are the same in every process. Importing hashlib would cost a hook more than this."""
+    """A hash of 63 bits that is the same in every process. Importing hashlib would cost a hook more than
+    this.
+    """
     data = text.encode("utf-8", "replace")
     return zlib.crc32(data) << 31 ^ zlib.crc32(data[::-1])

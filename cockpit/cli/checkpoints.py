@@ -20,7 +20,7 @@ _session_option = click.option("--session", "number", metavar="N", help="By defa
 
 
 def _session(survey: Survey, number: str | None) -> str | None:
-    """Unlike a bank, a checkpoint needs no session."""
+    """The checkpoint's session, if there is one. Unlike a bank, a checkpoint needs none."""
     session = sole_session(survey, number, calling_thread())
     return session.id if session else None
 

@@ -69,7 +69,9 @@ def _callers_root() -> str:
 
 
 class Command(click.Command):
-    """Takes --root wherever it stands, and turns a refusal into a message and exit status 1."""
+    """A command that takes --root wherever it stands, and turns a refusal into a message and exit
+    status 1.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

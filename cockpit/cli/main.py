@@ -39,7 +39,10 @@ class _Commands(Group):
         return found
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Not click's `hidden`, which would also take the other commands out of completion."""
+        """List the everyday commands, or all.
+
+        Click's `hidden` would also take the others out of completion.
+        """
         everything = ctx.meta.get("help_all")
         for title in (*_EVERYDAY, *_OTHERS) if everything else _EVERYDAY:
             names = [name for name, place in _PLACES.items() if place.heading == title]

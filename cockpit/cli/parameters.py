@@ -56,7 +56,7 @@ class _SessionNumber(click.types.StringParamType):
 
 
 class _Place(click.types.StringParamType):
-    """Expands `~`, which cmd.exe and Windows PowerShell leave to the program."""
+    """A path in which `~` is expanded, since cmd.exe and Windows PowerShell leave that to the program."""
 
     def __init__(self, kind: str, inner: click.ParamType[Any]) -> None:
         self._kind, self._inner = kind, inner

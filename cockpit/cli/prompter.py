@@ -25,7 +25,10 @@ class TerminalPrompter:
         self.said: list[str] = []
 
     def run(self, action: Coroutine[Any, Any, T]) -> T:
-        """Nothing here ever suspends, so an action runs to its end with no event loop, and Ctrl-C works."""
+        """Run an action to its end.
+
+        Nothing here ever suspends, so it needs no event loop, and Ctrl-C works.
+        """
         try:
             action.send(None)
         except StopIteration as end:
@@ -45,7 +48,7 @@ class TerminalPrompter:
         return click.confirm(phrases.clean(text), err=True) if self.asks else question.unasked
 
     async def choose(self, title: str, steps: Sequence[Step[T]], verb: str) -> None:
-        """All or nothing: a command's arguments narrow the list."""
+        """Ask for all the steps or none, since a command's arguments narrow the list."""
         click.echo(f"{title}:\n{listed(steps)}", err=True)
         confirm(f"{verb.capitalize()} {'these' if steps[1:] else 'it'}?", self._yes)
 

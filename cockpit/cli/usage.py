@@ -50,7 +50,10 @@ _Rows = Iterator[list[object]]
 
 
 def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: list[_Rows]) -> Report:
-    """It also adds the workspace's rows of the CSV to `rows`, which cost nothing unless they are read."""
+    """One workspace's report.
+
+    Its rows of the CSV are added to `rows`, and cost nothing unless they are read.
+    """
     survey = Survey(found)
     used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
     sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)

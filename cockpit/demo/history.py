@@ -15,7 +15,7 @@ from cockpit.core.timeline.scores import Score, add_score, composite
 from cockpit.core.triage.trend import edit_trend
 
 SETTINGS = '[paths]\ntimeline = ".claude/timeline"\n'
-"""Keeps the demo out of the visitor's own gstack folder."""
+"""Settings that keep the demo out of the visitor's own gstack folder."""
 
 _HOUR = 3600
 _WORK = (

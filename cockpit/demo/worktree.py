@@ -31,7 +31,7 @@ _NEW = 'export function track(step) {\n  analytics.send("checkout", { step });\n
 
 
 def with_worktree(workspace: Workspace, now: float) -> Workspace:
-    """Without git, the demo does without."""
+    """Give one of the demo's sessions a worktree, if there is git."""
     root, form = workspace.root, "site/checkout/form.js"
     if not find_program("git"):
         return workspace

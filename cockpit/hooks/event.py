@@ -35,7 +35,7 @@ class HookEvent:
 
     @classmethod
     def read(cls, data: bytes) -> HookEvent | None:
-        """None outside a workspace."""
+        """The event that a hook was given, or None outside a workspace."""
         event = cls.anywhere(data)
         return event if event.in_workspace else None
 

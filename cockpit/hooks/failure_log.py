@@ -4,7 +4,7 @@ import json
 
 
 def log_failure(job: str, error: BaseException) -> None:
-    """For `cockpit doctor`. Neither the input nor the environment is logged: both can hold secrets."""
+    """Log a failure for `cockpit doctor`, without the input or the environment, which can hold secrets."""
     import time
 
     from cockpit.base.files.failures import log_entry

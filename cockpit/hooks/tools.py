@@ -46,7 +46,9 @@ def known_status(event: HookEvent) -> ThreadStatus:
 
 
 def session_of(event: HookEvent) -> str | None:
-    """None for a bank or wrap-up fork too, which must not take what is meant for the thread itself."""
+    """The session of the event's thread. A fork has none, since it must not take what is meant for its
+    parent.
+    """
     return None if event.binding().get("role") else known_status(event).get("session")
 
 
@@ -65,7 +67,7 @@ def listing_session(event: HookEvent) -> tuple[str, str] | None:
 
 
 def _bind_by_edit(event: HookEvent, path: str) -> None:
-    """Only in private state: Claude may be about to edit the file again. The header follows at Stop."""
+    """Bind a thread in private state only, since it may edit the file again. The header follows at Stop."""
     from cockpit.base.workspace.workspace import open_workspace
     from cockpit.core.sessions.folder import read_sessions
 

@@ -106,7 +106,9 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
 
 
 def _first_to_speak(event: HookEvent, survey: Survey, source: str) -> bool:
-    """After `cockpit install`, a thread that was already running with the plugin has each hook twice."""
+    """Whether this hook is the first to answer. After `cockpit install`, a running thread has each hook
+    twice.
+    """
     if not survey.filing.binding(event.thread).has_plugin:
         return True
     route = "CLAUDE_PLUGIN_ROOT" in os.environ

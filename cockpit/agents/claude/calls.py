@@ -55,7 +55,7 @@ def _take(row: dict[str, Any], calls: dict[str, Call]) -> None:
 
 
 def recent_calls(transcript: str | os.PathLike[str]) -> list[Call]:
-    """Those of the last few replies, oldest first."""
+    """The tool calls of the last few replies, oldest first."""
     calls: dict[str, Call] = {}
     with contextlib.suppress(OSError), open(transcript, "rb") as file:
         for line in itertools.islice(lines_backward(file), _LINES):
@@ -74,7 +74,9 @@ def waiting_call(transcript: str | os.PathLike[str]) -> Call | None:
 
 
 def alike(calls: list[Call], tool: str, given: dict[str, Any]) -> list[Call]:
-    """Those that a permission request may be about. It has no call id, and its input may have been tidied."""
+    """The calls that a permission request may be about. A request has no call id, and its input may be
+    tidied.
+    """
     named = [call for call in calls if call.tool == tool and isinstance(call.given, dict)]
     same = [
         call for call in named if all(given.get(key, value) == value for key, value in call.given.items())

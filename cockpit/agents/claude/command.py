@@ -45,7 +45,9 @@ def reopen_argv(workspace: Workspace, thread: str, cwd: Path | None) -> list[str
 
 
 def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[str]:
-    """It goes first, since an option may take any number of values. A lone word could be a subcommand."""
+    """Add a prompt to a command. It goes first, since an option may take any number of values, and a lone
+    word gets a space, since it could be a subcommand.
+    """
     after = len(workspace.config.claude)
     return [*argv[:after], prompt + " " * bool(re.fullmatch(r"[a-z-]+", prompt)), *argv[after:]]
 

@@ -61,7 +61,9 @@ class Gauge:
         )
 
     def _of_model(self, model: str, tokens: int, reported: int | None) -> tuple[int, int, bool, str]:
-        """Its size, the window on which it compacts by default, whether that is a guess, and the basis."""
+        """A model's context size, the window on which it compacts by default, whether that is a guess, and
+        the basis.
+        """
         table = f"the table of models ({model or 'model unknown'})"
         if model and "claude" not in model.lower() and (size := reported or self._declared):
             return (

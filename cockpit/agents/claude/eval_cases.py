@@ -158,7 +158,9 @@ def case_files(workspace: Workspace, suite: str, prompt: str, expected: str) -> 
 
 
 def write_new(workspace: Workspace, files: Mapping[Path, str], *, by_user: bool) -> None:
-    """No file is replaced. Cases that the user writes this way need no trust, if the others had it."""
+    """Write files without replacing any. Cases that the user writes this way need no trust, if the others had
+    it.
+    """
     was_trusted = by_user and not untrusted_cases(workspace)
     encoded = {path: text.encode(errors="replace") for path, text in files.items()}
     for path in (path for path in files if path.exists() and read_document(path).to_bytes() != encoded[path]):
@@ -170,7 +172,7 @@ def write_new(workspace: Workspace, files: Mapping[Path, str], *, by_user: bool)
 
 
 def add_case(workspace: Workspace, session: str, prompt: str, expected: str, *, by_user: bool) -> str:
-    """Returns its folder."""
+    """Write a case for a session, and return its folder."""
     files = case_files(workspace, f"sessions/{session}", prompt, expected)
     write_new(workspace, files, by_user=by_user)
     return workspace.relative([*files][-1].parent)

@@ -17,7 +17,7 @@ from cockpit.base.files.phrases import shorten
 from cockpit.base.system.process import Deadline, run
 
 CASE_SETTINGS = ("model", "max_turns", "timeout_seconds", "allowed_tools", "disallowed_tools")
-"""Those that a case may set. The others could load a plugin, set variables or publish something."""
+"""The settings that a case may have. The others could load a plugin, set variables or publish something."""
 GRADERS = ("regex", "llm", "tool_used", "tool_order", "file_exists")
 # Without --no-publish, the report would go to claude.ai. Only a kept folder has the replies.
 _FLAGS = ("--no-publish", "--no-scaffold", "--trust-plugin", "--keep-temp", "--ablation", "none")

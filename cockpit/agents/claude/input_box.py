@@ -32,7 +32,7 @@ def box_text(screen: str) -> str | None:
 
 
 def legible(text: str) -> str:
-    """Without spaces, and without the marks that a terminal merges or drops."""
+    """The text without spaces, and without the marks that a terminal merges or drops."""
     letters = unicodedata.normalize("NFD", "".join(text.split()))
     return "".join(
         one for one in letters if one.isascii() or unicodedata.category(one) not in ("Cf", "Mn", "Sk")

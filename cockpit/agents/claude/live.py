@@ -105,7 +105,7 @@ def _parse(path: Path) -> Process | None:
 
 
 def shows_dialog(transcript: str, pid: str, thread: str) -> bool | None:
-    """For a hook of that thread; None if the registry does not say."""
+    """Whether the hook's own thread shows a dialog, or None if the registry does not say."""
     folder = Path(transcript).parent.parent.parent / "sessions"
     own = folder / f"{pid}.json"
     for path in (
@@ -118,7 +118,10 @@ def shows_dialog(transcript: str, pid: str, thread: str) -> bool | None:
 
 
 def forget_ended(claude_folders: Sequence[Path], pid: int) -> None:
-    """On Windows a fork that Cockpit closes is killed, and so cannot leave the registry itself."""
+    """Remove the registry entry of a fork that has ended.
+
+    On Windows it is killed, and cannot do that itself.
+    """
     if not is_alive(pid, None):
         for folder in claude_folders:
             remove(folder / "sessions" / f"{pid}.json")

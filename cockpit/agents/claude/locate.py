@@ -96,7 +96,7 @@ class ProjectFolders:
             self._with_subagents.setdefault(lead, []).extend(self._with_subagents.pop(teammate, ()))
 
     def subagents(self, thread: str) -> list[TranscriptFile]:
-        """Those in the thread's own folder."""
+        """The subagents' files that lie in the thread's own folder."""
         return [
             TranscriptFile(path, thread, os.path.basename(os.path.dirname(main)), False)
             for main in self._with_subagents.get(thread, ())

@@ -59,7 +59,7 @@ def _diff(given: Given) -> Iterator[str]:
 
 
 def _others(given: Given, shown: tuple[str, ...]) -> list[str]:
-    """Any of these could change what the call does, so none is left out."""
+    """The call's other arguments. Any of them could change what it does, so none is left out."""
     rest = {key: value for key, value in given.items() if key not in shown}
     return [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in rest.items()]
 

@@ -70,7 +70,9 @@ class ClaudeReader(TranscriptReader):
     """What came since that row: 1 for a tool's result, 2 for the user's words."""
 
     def take(self, lines: Iterable[bytes]) -> None:
-        """Most bytes are tools' output and thinking, which are decoded only where they may add something."""
+        """Read more lines. Most bytes are tools' output and thinking, which are decoded only where they may
+        matter.
+        """
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
             # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
@@ -108,7 +110,9 @@ class ClaudeReader(TranscriptReader):
             self.stamp = max(self.stamp, whole.timestamp)
 
     def _settle(self, line: bytes, start: int) -> bool:
-        """Without decoding the result, which may be huge. True for a command that ran to its end."""
+        """Note a call's result without decoding it, since it may be huge. Return whether a command ran to its
+        end.
+        """
         found = _CALL_ID(line, start)
         if use := found and self.running.pop(found[1].decode(), None):
             if use.kind == "read":

@@ -43,7 +43,9 @@ class LineUsage(Struct, gc=False):
         return last.input_tokens + last.cache_creation_input_tokens + last.cache_read_input_tokens
 
     def billed(self) -> "LineUsage":
-        """With the calls that the sum leaves out: an advisor's, a compaction's, a declined attempt."""
+        """The reply's usage, with the calls that its sum leaves out: an advisor's, a compaction's, a declined
+        attempt.
+        """
         calls = self.iterations or []
         if not any(call.type.endswith("message") and call.type != "advisor_message" for call in calls):
             calls = [*calls, self]
@@ -113,7 +115,9 @@ class _Answers(Struct, gc=False):
 
 
 class ReplyLine(Struct, rename="camel", gc=False):
-    """As much as a reply needs. Most rows are replies, and each field more slows their decoding."""
+    """A row with only the fields that a reply needs. Most rows are replies, and each field slows their
+    decoding.
+    """
 
     is_sidechain: bool = False
     session_id: str = ""

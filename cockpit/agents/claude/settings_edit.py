@@ -88,7 +88,7 @@ def without_cockpit(path: Path, text: str) -> str:
 
 
 def same_settings(first: str, second: str) -> bool:
-    """Equal but for spelling, and for hook lists that are empty."""
+    """Whether two settings files are equal but for spelling, and for hook lists that are empty."""
 
     def meaning(text: str) -> object:
         settings = parse_json(text.strip() or "{}")

@@ -62,7 +62,7 @@ def _doing(row: TranscriptLine) -> str:
 
 
 def _current_branch(rows: Iterator[TranscriptLine]) -> Iterator[TranscriptLine]:
-    """Without what the last prompt went back on. Only a prompt can have gone back."""
+    """The rows without those that the last prompt went back on. Only a prompt can have gone back."""
     while row := next(rows, None):
         yield row
         if row.parent and row.type == "user" and row.prompt():
@@ -150,7 +150,7 @@ def read_head(path: Path) -> Head:
 
 
 def first_reply(path: Path) -> FirstReply | None:
-    """None for a thread that began with a summary or a script."""
+    """The thread's first reply, or None if the thread began with a summary or a script."""
     typed = ""
     with contextlib.suppress(OSError), path.open("rb") as file:
         for row in filter(None, map(decode, itertools.islice(file, 200))):

@@ -47,7 +47,9 @@ class CodexReader(TranscriptReader):
             self.summary.head = Head(meta.cwd, line.ts, "", meta.is_scripted)
 
     def _is_inherited(self, line: RolloutLine) -> bool:
-        """Such a line counts where it was first written. An id of version 7 starts with its time."""
+        """Whether the line was copied from a parent, where it already counts. An id of version 7 starts with
+        its time.
+        """
         turn = self.turn_id
         is_older = turn[14:15] == self.thread[14:15] == "7" and turn[:13] < self.thread[:13]
         is_handed = line.ordinal is not None and line.ordinal < self.own_from

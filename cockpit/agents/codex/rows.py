@@ -17,7 +17,7 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", r
 
 class Counts(Struct, frozen=True):
     input_tokens: int = 0
-    """Cached ones included."""
+    """The input tokens, cached ones included."""
     cached_input_tokens: int = 0
     cache_write_input_tokens: int = 0
     output_tokens: int = 0
@@ -79,7 +79,7 @@ class Payload(Struct):
 
     @property
     def parent(self) -> str | None:
-        """In a file's first line: for a subagent, the thread that started it, if that is known."""
+        """The thread that started this subagent, if that is known. Only a file's first line says."""
         if not (isinstance(self.source, dict) and self.source.keys() & {"subagent", "internal"}):
             return None
         found = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(self.source))
@@ -133,7 +133,7 @@ class Payload(Struct):
 
     @property
     def changed(self) -> list[str]:
-        """By a patch that was applied."""
+        """The files that an applied patch changed."""
         patch = self.item or self
         applied = patch.success and patch.status in (None, "completed")
         paths = (path for old, change in patch.changes.items() for path in (old, change.move_path))
@@ -141,7 +141,7 @@ class Payload(Struct):
 
     @property
     def patched(self) -> list[str]:
-        """By a patch as it was asked for. The oldest files say no more."""
+        """The files that a patch was asked to change. The oldest rollouts say no more."""
         return _PATCHED.findall(self.input if self.name == "apply_patch" else self.shell_line)
 
 
@@ -160,7 +160,7 @@ decode = lenient_decoder(RolloutLine)
 
 
 def first_line(path: str | Path) -> RolloutLine | None:
-    """It says whose file this is. Later lines of its kind may be a parent's."""
+    """A rollout's first line, which says whose file it is. Later lines of its kind may be a parent's."""
     try:
         with opened(path, 1 << 20) as file:
             line = decode(file.readline(1 << 20))

@@ -16,7 +16,7 @@ from cockpit.base.files.errors import FileError
 
 T = TypeVar("T")
 Sources = dict[str, IndexedFile]
-"""By path."""
+"""The indexed files, by path."""
 
 
 class Catalog:
@@ -69,7 +69,7 @@ class Catalog:
 def ask_file(
     path: Path, question: Callable[[Database, list[IndexedFile]], T], *, subagents: bool = False
 ) -> T:
-    """For a transcript that is named by its path. Nothing of it is kept."""
+    """Put a question about a transcript that is named by its path. Nothing of it is kept."""
     whole = Path(os.path.abspath(path))
     files = files_at(whole, subagents=subagents)
 

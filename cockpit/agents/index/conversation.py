@@ -11,7 +11,9 @@ from cockpit.agents.transcript import USER, Said, Use
 def said_backward(
     database: Database, sources: Sequence[IndexedFile], *, rewound: bool = False
 ) -> Iterator[Said]:
-    """Last first. A thread has several files after its folder was copied, and each repeats the one before."""
+    """What was said, last first. A thread has several files after its folder was copied, each repeating the
+    last.
+    """
     seen: set[str] = set()
     for source in sorted(
         (s for s in sources if s.is_main), key=lambda s: (-s.summary.last_active, s.is_kept)

@@ -36,7 +36,9 @@ def forget_words(index: Catalog, thread: str, now: float) -> None:
 
 
 def _scrub_kept_files(thread: str) -> list[FileError]:
-    """Any of them may be a fork's. Returns why one of the thread's own could not be changed."""
+    """Take a thread's words out of every kept file, since any may be a fork's. Return why one of its own
+    failed.
+    """
     files, forgotten, problems = KeptFiles(), Forgotten(), []
     files.refresh()
     for folder, group in files.by_folder.items():

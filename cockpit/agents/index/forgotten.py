@@ -28,7 +28,9 @@ def add_forgotten(thread: str, until: float, said: list[Said]) -> None:
 
 
 class Forgotten:
-    """While the list is damaged, everything that was said before it last changed counts as forgotten."""
+    """The list of forgotten threads. While it is damaged, all that was said before its last change is
+    forgotten.
+    """
 
     def __init__(self) -> None:
         self._stamp = stamp(_path())
@@ -58,7 +60,7 @@ class Forgotten:
         return ts <= self._until(thread)
 
     def blank(self, thread: str, history: History) -> None:
-        """That a subagent was started still counts, but not what it was told."""
+        """Empty a forgotten thread's history of words. That a subagent was started still counts."""
         until = self._until(thread)
         if until >= 0:
             history.todos = [todo for todo in history.todos if todo.ts > until]

@@ -38,7 +38,9 @@ class KeptHeader(msgspec.Struct):
 
 
 def kept_name(path: str, source: IndexedFile) -> str:
-    """With the time of the first row, since a thread that runs on after a clean-up begins its file again."""
+    """A kept file's name. It has the first row's time, since a thread can begin its file again after a clean-
+    up.
+    """
     return f"{source.thread}.{zlib.crc32(os.fsencode(path)):08x}-{int(source.summary.head.started)}{ENDING}"
 
 

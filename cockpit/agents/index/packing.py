@@ -10,7 +10,7 @@ UNREADABLE = (msgspec.MsgspecError, zstandard.ZstdError, UnicodeDecodeError, Typ
 
 
 def pack(record: object) -> bytes:
-    """Packed records that follow each other are one Zstandard file of JSON lines."""
+    """Compress a record. Packed records that follow each other are one Zstandard file of JSON lines."""
     packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(msgspec.json.encode(record) + b"\n")
     # A copy, since the library's result takes as much memory as what went in.
     return bytes(memoryview(packed))

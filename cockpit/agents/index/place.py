@@ -8,7 +8,7 @@ from cockpit.base.files.paths import FolderListings
 
 ENDING = ".jsonl.zst"
 KEPT = "kept"
-"""In place of a kept file's agent, which only its content names."""
+"""This stands in place of a kept file's agent, which only its content names."""
 _FORMAT = 2
 """Raise this when a table or a reader changes, so that the index is built again."""
 

@@ -18,7 +18,7 @@ from cockpit.base.files.paths import Stamp
 T = TypeVar("T")
 _ONE_BY_ONE = 50
 _records = weakref.WeakValueDictionary[tuple[bytes, bytes], "IndexedFile"]()
-"""By path and checksum. The app has a survey for each page, and they hold one copy between them."""
+"""The records in use, by path and checksum. The app's surveys hold one copy between them."""
 
 
 @functools.lru_cache(maxsize=4)
@@ -40,7 +40,9 @@ class IndexedFile(msgspec.Struct, weakref=True):
     fingerprint: int = 0
     pieces: int = 0
     summary: ThreadSummary = msgspec.field(default_factory=ThreadSummary)
-    """Without its times. They and the history stay packed, since they would be most of the app's memory."""
+    """The summary, without its times. They and the history stay packed, or they would be most of the app's
+    memory.
+    """
     packed_summary: bytes = b""
     packed_history: bytes = b""
     session: str | None = None
@@ -61,13 +63,13 @@ class IndexedFile(msgspec.Struct, weakref=True):
 
     @property
     def history(self) -> History:
-        """Shared by every survey in the process, so it is never to be changed."""
+        """The file's history. Every survey in the process shares it, so it must never be changed."""
         return _history(self.packed_history)
 
 
 class PackedPiece(NamedTuple):
     keys: bytes
-    """Its replies' keys, which tell quickly whether two files share any."""
+    """The keys of the piece's replies, which tell quickly whether two files share any."""
     replies: bytes
     uses: bytes
     said: bytes
@@ -108,7 +110,7 @@ def _record(path: bytes, row: bytes) -> IndexedFile:
 
 
 def load_sources(database: Database, paths: Sequence[str] | None = None) -> dict[str, IndexedFile]:
-    """Those of `paths` that it has, and perhaps more; with no `paths`, all. Copy one to change it."""
+    """The index's records of `paths`, and perhaps more; with no `paths`, all. Copy a record to change it."""
     some = [*map(os.fsencode, paths)] if paths is not None and len(paths) <= _ONE_BY_ONE else None
     where = "" if some is None else f" WHERE path IN ({','.join('?' * len(some))})"
     rows = database.execute(f"SELECT path, record FROM sources{where}", some or ())

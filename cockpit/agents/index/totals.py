@@ -27,7 +27,10 @@ def _by_quarter(replies: Iterable[Reply]) -> dict[int, Tokens]:
 def count_tokens(
     database: Database, scope: str, sources: Sequence[IndexedFile], filed: set[str]
 ) -> list[dict[int, Tokens]]:
-    """For each source in turn. The last count for the `scope` is stored, and only what changed is redone."""
+    """Count each source's tokens.
+
+    The last count for the `scope` is stored, and only what changed is redone.
+    """
     name = os.fsencode(scope)
     row = database.execute("SELECT totals FROM totals WHERE scope = ?", (name,)).fetchone()
     counted = msgspec.msgpack.decode(unsealed(row[0]), type=dict[int, _Counted]) if row else {}

@@ -19,7 +19,7 @@ from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import stamp
 
 Progress = Callable[[int, int], None]
-"""Hears the bytes read so far and the bytes to read."""
+"""A function that hears the bytes read so far and the bytes to read."""
 
 _BATCH = 8 << 20
 _WORTH_CLAIMING = 1 << 18
@@ -89,7 +89,9 @@ class Updater:
         run(lambda database: sum(self._read_all(database, unread_bytes(files, load_sources(database)))))
 
     def _read_all(self, database: Database, behind: dict[TranscriptFile, int]) -> Iterator[int]:
-        """First what nobody else is reading. Then the rest, which by then is mostly there."""
+        """Read first the files that nobody else is reading, and then the rest, which by then are mostly
+        there.
+        """
         waiting = list(_batches(behind))
         for patience in (0, 20):
             later = []
@@ -158,7 +160,9 @@ class Updater:
         return has_rested and self._is_behind(path, source)
 
     def keep(self, database: Database, paths: list[str]) -> dict[str, IndexedFile]:
-        """For files that did not change, as when their thread was filed after it was read."""
+        """Write the kept files of transcripts that did not change, as when a thread was filed after it was
+        read.
+        """
         with transaction(database):
             known = load_sources(database, paths)
             for path in filter(known.__contains__, paths):
@@ -223,7 +227,7 @@ def _lacks_words(database: Database) -> bool:
 
 
 def _claim(claims: contextlib.ExitStack, file: TranscriptFile, patience: float) -> bool:
-    """Only spares work: `_store` is right without it."""
+    """Claim a file for reading. This only spares work, since `_store` is right without it."""
     lock = Lock(f"/reading-{digest(file.path):x}", patience)
     try:
         claims.enter_context(lock)

@@ -30,7 +30,9 @@ class FoundWords(Struct, frozen=True):
 
 
 def _row_id(said: Said) -> int:
-    """Its time, then a digest, then who spoke. So ids filter and sort, and a fork's copy has the same."""
+    """An id made of the words' time, a digest and the speaker, so that ids sort and a fork's copy has the
+    same.
+    """
     return int(said.ts * 1000) << _LOW_BITS | (digest(said.id) << 1) % (1 << _LOW_BITS) | (said.who == USER)
 
 
@@ -110,7 +112,7 @@ def remove_source(database: Database, source: IndexedFile, others: Iterable[Inde
 
 
 def compact(database: Database) -> None:
-    """Until this is done, a word that was taken out is only marked so."""
+    """Rewrite the table of words. Until then, a word that was taken out is only marked so."""
     if _has_table(database):
         database.execute("INSERT INTO words(words) VALUES ('optimize')")
 
@@ -118,7 +120,7 @@ def compact(database: Database) -> None:
 def search(
     database: Database, sources: Sequence[IndexedFile], query: str, wanted: Wanted, limit: int, typing: bool
 ) -> list[FoundWords]:
-    """Best first, and the later of two that are as good."""
+    """Search what was said. The best hit comes first, and the later of two that are as good."""
     by_id = {source.id: source for source in sources}
     if not _has_table(database):
         return []

@@ -33,7 +33,7 @@ _CHARACTERS_A_TOKEN = 4
 
 
 def _unseen(_: str) -> None:
-    """For a reply that nobody watches arrive."""
+    """Show nothing, for a reply that nobody watches arrive."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Caller:
     cancel: threading.Event = field(default_factory=threading.Event)
     unattended: bool = False
     deadline: float = math.inf
-    """By `time.monotonic`, for all its calls together."""
+    """The time, by `time.monotonic`, at which all the caller's calls must have ended."""
     made: list[ledger.ModelCall] = field(default_factory=list)
 
     def routes(self, name: str) -> list[Route]:

@@ -36,12 +36,14 @@ _SETTINGS = {
 
 
 def _empty_folder() -> "tempfile.TemporaryDirectory[str]":
-    """Outside the workspace, a program finds no project to load, and is no thread of any session."""
+    """A folder outside the workspace, where a program finds no project to load and is no thread of
+    a session.
+    """
     return tempfile.TemporaryDirectory(prefix="cockpit-call-", ignore_cleanup_errors=True)
 
 
 class _Stream:
-    """Reads claude's stream-json."""
+    """A reader of claude's stream-json."""
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt

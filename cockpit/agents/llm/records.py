@@ -8,7 +8,7 @@ from cockpit.base.files.phrases import shorten
 from cockpit.base.system.process import Deadline, Unfinished
 
 Show = Callable[[str], object]
-"""Gets the whole reply so far. A retry starts again from nothing, so pieces would not do."""
+"""A function that gets the whole reply so far. A retry starts again from nothing, so pieces would not do."""
 
 _STATUSES = {
     401: ("auth", "the key or login was refused"),
@@ -20,7 +20,7 @@ _STATUSES = {
 
 
 class ModelError(Unfinished):
-    """Its `kind` is public, as a call's `outcome` in the ledger."""
+    """A failed call of a model. Its `kind` is public, as a call's `outcome` in the ledger."""
 
 
 class ModelForbidden(ModelError):
@@ -43,7 +43,7 @@ def cut_off() -> ModelError:
 
 
 def stopped(reason: object) -> ModelError:
-    """For a reply that ended for any reason but being complete."""
+    """The error for a reply that ended for any reason but being complete."""
     if reason == "refusal":
         return ModelError("failed", "the model declined to answer")
     if reason == "model_context_window_exceeded":

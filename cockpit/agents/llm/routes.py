@@ -28,7 +28,7 @@ _READY_MADE = {
 @dataclass(frozen=True, slots=True)
 class Route:
     backend: str
-    """ "api", "claude", "codex", "gemini", or a name in `llm.commands`."""
+    """The back end: "api", "claude", "codex", "gemini", or a name in `llm.commands`."""
     model: str
 
     @property

@@ -36,7 +36,9 @@ def _turn_text(turn: Turn) -> str:
 
 
 def prompt_text(request: Request) -> str:
-    """It opens with a heading, so that no CLI takes a leading `/` or `!` for a command of its own."""
+    """The request as one text. It opens with a heading, so that no CLI takes a leading `/` or `!` for a
+    command.
+    """
     return "\n\n".join(map(_turn_text, request.turns)) + "\n"
 
 

@@ -113,7 +113,7 @@ def _write(
 
 
 def _sync_folder(folder: str) -> None:
-    """Without this, a power cut can undo the rename. Not every system can do it."""
+    """Write a folder's entries to disk, or a power cut could undo a rename. Not every system can do it."""
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:

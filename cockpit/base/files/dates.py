@@ -45,7 +45,7 @@ DATE = (
 class When(NamedTuple):
     ts: float
     timed: bool
-    """False when the text gave only a day; `ts` is then that day's local midnight."""
+    """Whether the text gave a time. If it gave only a day, `ts` is that day's local midnight."""
 
 
 class UnclearDate(ValueError):

@@ -15,7 +15,9 @@ def exact_name(encoding: str, start: bytes) -> str:
 
 
 def _is_in_a_code_page(data: bytes) -> bool:
-    """Such text has bytes that are not UTF-8, and beyond ASCII no character that is."""
+    """Whether the bytes are in a code page: some are not UTF-8, and none beyond ASCII forms a UTF-8
+    character.
+    """
     if data.isascii() or data.decode("utf-8", "ignore").encode() == data:
         return False
     return re.sub(_BY_CHANCE, b" ", data).decode("utf-8", "ignore").isascii()

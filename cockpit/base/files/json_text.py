@@ -8,7 +8,7 @@ from cockpit.base.files.limits import MAX_NESTING, TOO_DEEP, is_too_deep
 
 
 def parse_json(text: str) -> Any:
-    """Raises only ValueError, and returns nothing so deep that later code could not walk it."""
+    """Parse JSON, refusing what is too deep for later code to walk. Every failure is a ValueError."""
     try:
         value = json.loads(text)
     except RecursionError:

@@ -20,7 +20,7 @@ _SEAM = 64
 
 
 def opened(path: str | Path, most: int = -1) -> BinaryIO:
-    """Of a log that has been compressed, at `most` that many bytes."""
+    """Open a log for reading. A compressed one is unpacked, up to `most` bytes."""
     if not str(path).endswith(".zst"):
         return open(path, "rb", buffering=1 << 18)
     import zstandard
@@ -136,7 +136,7 @@ class Log(Generic[T]):
 
     @property
     def line(self) -> int:
-        """While `parse` runs, the number of its line."""
+        """The number of the line that `parse` is reading."""
         return self._line + 1
 
     def refresh(self) -> None:

@@ -53,7 +53,9 @@ def remove_idle_locks(made_before: float) -> None:
 
 
 class Lock:
-    """Holds a sidecar in private state, so that no lock file appears among the user's notes."""
+    """A lock on a path. It is held on a sidecar in private state, so that no lock file appears among the
+    notes.
+    """
 
     def __init__(self, path: str | os.PathLike[str], timeout: float = 30) -> None:
         self._path = path

@@ -11,7 +11,9 @@ def slashed(path: str | os.PathLike[str]) -> str:
 
 
 def comparable(path: str | os.PathLike[str]) -> str:
-    """Equal for two spellings of one path. Windows paths ignore case, whichever system reads them."""
+    """A form that is equal for two spellings of one path. Windows paths ignore case, whichever system reads
+    them.
+    """
     text = slashed(path)
     return text.lower() if os.name == "nt" or text[1:2] == ":" else text
 

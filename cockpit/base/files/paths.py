@@ -13,14 +13,14 @@ Stamp = tuple[int, int, int]
 
 
 def relative(path: str | os.PathLike[str], root: str | os.PathLike[str]) -> str:
-    """Relative with `/` inside the root; whole outside it."""
+    """The path relative to the root and with `/` if it lies inside, and otherwise the whole path."""
     if is_inside(path, root):
         return slashed(path)[len(slashed(root).rstrip("/")) + 1 :] or "."
     return slashed(path)
 
 
 def from_home(path: str) -> str:
-    """With `~` for the home folder."""
+    """The path, with `~` for the home folder."""
     home = os.path.expanduser("~")
     return f"~/{relative(path, home)}" if os.path.isabs(path) and is_inside(path, home) else path
 
@@ -42,7 +42,7 @@ def listing(folder: str | os.PathLike[str]) -> list[str]:
 
 
 class Memo(Generic[T]):
-    """Remembers what `read` made of each file until that file changes."""
+    """A memo remembers what `read` made of each file until that file changes."""
 
     def __init__(self, read: Callable[[Path], T]) -> None:
         self._read = read

@@ -18,7 +18,10 @@ def clean(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    """With every character that would not show, or would move others, spelt out. Line breaks stay."""
+    """The text with every character that would not show, or would move others, spelt out.
+
+    Line breaks stay.
+    """
     if text.replace("\n", "").isprintable() and not re.search(_BLANK_LETTERS, text):
         return text
     return "".join(
@@ -30,7 +33,10 @@ def visible(text: str) -> str:
 
 
 def as_typed(text: str) -> str:
-    """On one line and without control characters. Joiners and other invisible parts of words stay."""
+    """The text on one line and without control characters.
+
+    Joiners and other invisible parts of words stay.
+    """
     return re.sub(f"(?:{_CONTROLS}|[ \t\n])+", " ", text).strip()
 
 

@@ -51,7 +51,7 @@ def _then_value(lead: str, bare: str = _WORD) -> str:
 
 
 def _whole_key(shapes: Iterable[str]) -> str:
-    """Some shapes cover only a key's start, so the rest of the word goes with it."""
+    """Extend the shapes of keys to the end of their word, since some cover only a key's start."""
     return rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)"
 
 

@@ -25,7 +25,10 @@ VERSION = 1
 
 
 def _parse(path: str | os.PathLike[str], record: object, lean: bool) -> Any:
-    """None if the file is damaged, as valid JSON that does not fit the record is too."""
+    """The file's content, or None if it is damaged.
+
+    Valid JSON that does not fit the record is damaged too.
+    """
     data = read_bytes(path)
     if data is None:
         return {}

@@ -51,7 +51,7 @@ def run_on_cache(path: str | os.PathLike[str], work: Callable[[sqlite3.Connectio
 
 
 def version_of(database: sqlite3.Connection) -> int:
-    """0 for a database whose tables have not been made."""
+    """The database's version, which is 0 until its tables have been made."""
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
@@ -61,6 +61,6 @@ def error_code(error: BaseException) -> int:
 
 
 def passes_own_checks(database: sqlite3.Connection) -> bool:
-    """Reads every page. Damage to the table of words raises an error instead."""
+    """Whether SQLite finds every page sound. Damage to the table of words raises an error instead."""
     database.execute("INSERT INTO words(words) VALUES ('integrity-check')")
     return bool(database.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))

@@ -59,7 +59,9 @@ Read = Callable[[Path], Iterable[Passage]]
 
 
 class Index:
-    """Holds no connection between calls, so any thread may use it and the file can always be deleted."""
+    """A search index. It holds no connection between calls, so any thread may use it and its file can be
+    deleted.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -132,7 +134,7 @@ class Index:
         return self._ids("retires != '' GROUP BY path")
 
     def homes(self, ids: Iterable[int]) -> dict[int, Home]:
-        """Much quicker than the passages themselves."""
+        """The note or entry that each passage belongs to, which is much quicker to get than the passage."""
         sql = f"SELECT id, path, anchor, kind FROM passages WHERE id IN ({','.join(map(str, ids))})"
         return {row[0]: row[1:] for row in self.run(lambda database: database.execute(sql).fetchall())}
 

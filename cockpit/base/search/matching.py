@@ -16,7 +16,7 @@ _WHOLE_WORD = 200
 
 
 def query_phrases(database: sqlite3.Connection, query: str, typing: bool) -> list[str]:
-    """While `typing`, the last word may be half done."""
+    """The phrases to look for. While `typing`, the last word may be half done."""
     words = query_words(query)
     phrases = [phrase(word) for word in words]
     if words and typing and query[-1:].isalnum() and len(words[-1]) > 2 and query.lower().endswith(words[-1]):

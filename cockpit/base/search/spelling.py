@@ -13,7 +13,7 @@ _SHORTEST, _LONGEST = 4, 24
 
 @cache
 def _english() -> "SpellChecker":
-    """It takes a fifth of a second to load, so it is asked last."""
+    """The English dictionary. It takes a fifth of a second to load, so it is asked last."""
     from spellchecker import SpellChecker
 
     return SpellChecker()

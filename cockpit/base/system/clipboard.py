@@ -14,7 +14,7 @@ SET_CLIPBOARD = (
 
 
 def copy_text(text: str) -> bool:
-    """Through the system's own tool, for terminals that ignore the clipboard escape sequence."""
+    """Copy text with the system's own tool, for terminals that ignore the clipboard escape sequence."""
     tools = {
         ("powershell", "-NoProfile", "-NonInteractive", "-Command", SET_CLIPBOARD): sys.platform == "win32",
         ("pbcopy",): sys.platform == "darwin",

@@ -7,7 +7,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 
 
 def give_memory_back() -> None:
-    """Now and from now on. Left alone, glibc keeps for each thread the largest buffers that it ever used."""
+    """Have glibc return freed memory, now and later. Left alone, it keeps each thread's largest buffers."""
     if sys.platform == "linux":
         with contextlib.suppress(ImportError, OSError, AttributeError):
             import ctypes

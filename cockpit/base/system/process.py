@@ -17,7 +17,7 @@ from cockpit.base.files.phrases import without_colours
 from cockpit.base.system.programs import runnable
 
 UTF8_PIPES = {"PYTHONIOENCODING": "utf-8"}
-"""For a child's environment. A program written in Python would use the local code page on Windows."""
+"""Variables for a child process. Without them, a Python program would use the local code page on Windows."""
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 _MOST_HEARD = 32 << 20
@@ -33,7 +33,7 @@ class Unfinished(CockpitError):
 
 
 class Deadline:
-    """Ends a piece of work when its time is up or the user cancels."""
+    """A deadline ends a piece of work when its time is up or the user cancels."""
 
     def __init__(self, seconds: float, cancel: threading.Event | None = None) -> None:
         self._seconds, self._cancel = seconds, cancel

@@ -41,7 +41,10 @@ def find_program(name: str) -> str | None:
 
 
 def cockpit_argv(module: str = "cockpit") -> list[str]:
-    """Runs this installation. `-P` keeps the current folder's modules from being imported."""
+    """The command that runs this installation.
+
+    `-P` keeps the current folder's modules from being imported.
+    """
     return [sys.executable, "-P", "-m", module]
 
 
@@ -51,7 +54,9 @@ def powershell_string(text: str) -> str:
 
 
 def program_line(argv: Sequence[str], *, windows: bool = sys.platform == "win32") -> str:
-    """On Windows the line may reach Git Bash or PowerShell, which takes a leading quote for a mere string."""
+    """The command as one line. On Windows the line may reach Git Bash or PowerShell, which takes a leading
+    quote for a mere string.
+    """
     if not windows:
         return shlex.join(argv)
 

@@ -18,19 +18,19 @@ _AT_ONCE = 100
 
 class FileCounts(NamedTuple):
     path: str
-    """From the top of the checkout."""
+    """The file's path from the top of the checkout."""
     added: int | None
     removed: int | None
-    """Both are None for a file that is binary or huge."""
+    """The count of removed lines. Both counts are None for a file that is binary or huge."""
     is_untracked: bool = False
 
 
 class DiffLine(NamedTuple):
     path: str
     mark: str
-    """ "+", "-" or " "; "@" between two stretches; "" for the file's name."""
+    """The line's mark is "+", "-" or " ". It is "@" between two stretches, and "" for the file's name."""
     number: int
-    """In the new file, or for a removed line in the old one."""
+    """The line's number in the new file, or for a removed line in the old one."""
     text: str
 
 
@@ -83,7 +83,7 @@ def _new_lines(path: Path) -> list[str] | None:
 
 
 def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> list[FileCounts]:
-    """Against the files as they are now, untracked ones included."""
+    """Count the lines by which the files differ from `base` now, untracked files included."""
     wanted, found = None if only is None else sorted(only), dict[str, FileCounts]()
     groups = (
         [[]] if wanted is None else [wanted[at : at + _AT_ONCE] for at in range(0, len(wanted), _AT_ONCE)]

@@ -35,7 +35,7 @@ def _run(
     interactive: bool = False,
     reads: bool = False,
 ) -> Finished:
-    """Only an `interactive` command may ask for a password, as a signed commit does."""
+    """Run git. Only an `interactive` command may ask for a password, as a signed commit does."""
     if not find_program("git"):
         raise CockpitError("git is not installed.")
     argv = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
@@ -92,7 +92,10 @@ def origin(folder: Path) -> str:
 
 
 def current_branch(folder: Path) -> str:
-    """From HEAD itself where that is a plain file, which spares a hook a process."""
+    """The checkout's branch.
+
+    It is read from HEAD where that is a plain file, which spares a hook a process.
+    """
     top = checkouts.top_of(str(folder))
     own = checkouts.git_folder(top) if top else ""
     if os.path.isdir(os.path.join(own, "reftable")):
@@ -137,7 +140,7 @@ def line_dates(path: Path) -> dict[str, float]:
 
 
 def uncommitted(root: Path, paths: list[Path]) -> list[Path]:
-    """Those of `paths` that git would commit: changed or new, and not ignored."""
+    """The `paths` that git would commit: changed or new, and not ignored."""
     if not in_repository(root):
         return []
     return [path for path in paths if ask(root, "status", "--porcelain", "-uall", "--", str(path))]

@@ -77,7 +77,7 @@ def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:
 
 
 def find_workspace(text: str) -> tuple[str, Path]:
-    """By its name, or else by its folder."""
+    """Find a listed workspace by its name, or else by its folder."""
     listed = listed_workspaces()
     name = (
         text if text in listed else next((one for one in listed if listed[one] == Path(root_named(text))), "")

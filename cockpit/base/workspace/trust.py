@@ -12,7 +12,7 @@ from cockpit.base.workspace.root import state_of
 
 SETTINGS_TOPIC = "accepted"
 _Accepted = dict[str, object]
-"""For each topic, the settings that the user accepted."""
+"""The settings that the user accepted, for each topic."""
 
 
 def guarded(root: Path, values: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,10 @@ from cockpit.base.workspace import git
 
 
 class Versions:
-    """Of the markdown and JSON files in one checkout. Git is asked once, and only when it has to be."""
+    """The history of one checkout's markdown and JSON files.
+
+    Git is asked once, and only when it has to be.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._top = git.top_folder(folder)

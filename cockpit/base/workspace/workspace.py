@@ -37,7 +37,7 @@ class Workspace:
     private: Path | None = None
     """The folder of its notes, if they are kept outside it."""
     name: str = ""
-    """Its short name, when it is shown among others."""
+    """The workspace's short name, when it is shown among others."""
 
     @property
     def notes(self) -> Path:

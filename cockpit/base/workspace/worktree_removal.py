@@ -90,7 +90,7 @@ def _move(names: list[str], source: Path, target: Path) -> None:
 
 
 def _remove_checkout(tree: Path) -> None:
-    """It is never removed by force, so git too refuses one that is locked or has changes."""
+    """Remove a checkout, never by force, so that git too refuses one that is locked or has changes."""
     if left := ignored_in(tree):
         raise CockpitError(f"{left[0]} could not be moved out of {tree}.")
     shared, branch = Path(checkouts.shared_folder(str(tree))), git.current_branch(tree)
@@ -113,7 +113,9 @@ def _to_trash(folder: Path) -> bool:
 
 
 def remove_worktree(tree: Path) -> Removed:
-    """Its ignored files first move to a folder beside it, which goes to the trash if there is one."""
+    """Remove a worktree. Its ignored files first move to a folder beside it, which goes to the trash if there
+    is one.
+    """
     if work := work_only_in(tree):
         raise CockpitError(f"{tree} stays, since it has {work}.")
     if not (ignored := ignored_in(tree)):

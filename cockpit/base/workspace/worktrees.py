@@ -16,7 +16,7 @@ _INCLUDE = ".worktreeinclude"
 
 
 def keep_out_of_git(top: Path, pattern: str) -> None:
-    """In the list of ignored files that is never committed."""
+    """Add a pattern to the list of ignored files that is never committed."""
 
     def add(old: bytes | None) -> bytes | None:
         lines = old or b""
@@ -40,7 +40,7 @@ def _ignored(top: Path, *sources: str) -> set[str]:
 
 
 def add_worktree(top: Path, name: str, start: str) -> Path:
-    """It gets a copy of each ignored file that `.worktreeinclude` names."""
+    """Make a worktree, with a copy of each ignored file that `.worktreeinclude` names."""
     taken = git.ask(top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
     names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
     name = next(one for one in names if BRANCH + one not in taken and not os.path.lexists(top / FOLDER / one))

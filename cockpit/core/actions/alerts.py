@@ -26,7 +26,7 @@ _WINDOWS = (
 
 
 def _occasion(piece: Advice) -> str | None:
-    """Stays the same for as long as it is the same news."""
+    """A key that stays the same for as long as the advice is the same news."""
     row = piece.row
     waiting = next((p for p in (row.process, row.fork_process) if p and p.needs_user), row.request)
     moments = {
@@ -57,7 +57,7 @@ class Alerts:
         return self.snoozed.get(row.owner, 0) > now
 
     def toggle_snooze(self, row: BoardRow, now: float) -> float | None:
-        """Returns when the snooze ends, or None if this ended it."""
+        """Snooze a row or wake it. Return when the snooze ends, or None if this ended it."""
         until = 0 if self.is_snoozed(row, now) else now + self._config.snooze_minutes * 60
         with state_file.edit(self._path, _Stored) as state:
             snoozed = state.get("snoozed", {}) | {row.owner: until}
@@ -90,7 +90,7 @@ class Alerts:
         return address and address + (f"/#request-{row.request.id}" if row.request else "/")
 
     def send(self, piece: Advice) -> None:
-        """To the desktop and the user's own command. The app does the rest."""
+        """Send an alert to the desktop and to the user's own command. The app does the rest."""
         text = phrases.clean(phrases.shorten(mask(piece.text), 300))
         env = {
             "COCKPIT_ALERT_SESSION": piece.row.id,

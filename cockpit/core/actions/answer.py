@@ -109,7 +109,7 @@ def _is_seen(held: Held, taken: float) -> bool:
 
 
 def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tuple[str, bool]:
-    """Returns what to tell the user, and whether the thread was seen to act on it."""
+    """Answer a request. Return what to tell the user, and whether the thread was seen to act on it."""
     insist_on_a_person(workspace)
     asked = waiting_for(workspace, request)
     _check(asked, given)

@@ -25,12 +25,12 @@ class Attendant:
         self._sender: threading.Thread | None = None
 
     def arrive(self) -> None:
-        """Before the feed starts, so that it watches the folder of requests from the first."""
+        """Get ready before the feed starts, so that it watches the folder of requests from the first."""
         with contextlib.suppress(CockpitError):
             prepare_folder(self._workspace.state, time.time())
 
     def look(self, board: Board) -> list[Advice]:
-        """After each board, in the thread that built it. Returns the alerts that it raised."""
+        """Act on a new board, in the thread that built it, and return the alerts that it raised."""
         news = []
         try:
             self._lookout.look()
@@ -57,7 +57,7 @@ class Attendant:
                 self._is_present = True
 
     def _send_queued(self, board: Board) -> None:
-        """For threads that have no Stop hook to do it."""
+        """Send the queued replies of threads that have no Stop hook to do it."""
         due = {r.thread for row in board.rows if row.state.live == "idle" for r in row.replies if r.is_queued}
         if due and not (self._sender and self._sender.is_alive()):
             self._sender = threading.Thread(target=self._send, args=(due,), daemon=True)

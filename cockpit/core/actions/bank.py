@@ -49,7 +49,7 @@ def new_draft_path(number: str) -> Path:
 
 @contextlib.contextmanager
 def keeping_draft(text: str, next_text: str, source: Path | None) -> Iterator[None]:
-    """Whatever refuses the bank, the words are not lost, and the error says where they are."""
+    """Keep the entry's words if anything refuses the bank, and say in the error where they are."""
     try:
         yield
     except CockpitError as error:

@@ -21,7 +21,7 @@ class Cycled:
     thread: str | None
     """Where the work goes on."""
     kept: bool
-    """That is the old thread, which the user is to compact."""
+    """Whether the work goes on in the old thread, which the user is to compact."""
     closed: bool = False
 
 
@@ -31,7 +31,7 @@ class Purpose:
 
     task: str
     describe: Callable[[Survey, Session], str]
-    """Writes out all that the thread will be given, for the user to read first."""
+    """A function that writes out all that the thread will be given, for the user to read first."""
 
 
 def cycle_plan(survey: Survey, number: str, *, keep_thread: bool) -> list[Launch]:
@@ -62,7 +62,9 @@ async def cycle(
     close: bool = False,
     purpose: Purpose | None = None,
 ) -> Cycled:
-    """With `close`, an old thread that can be closed is closed without a question."""
+    """Bank a session and open a fresh thread. With `close`, an old thread that can be closed is closed
+    without a question.
+    """
     if purpose:
         checked_line(purpose.task)
     prompter, kept = launcher.prompter, keep_thread or launcher.workspace.config.keep_thread
@@ -103,7 +105,7 @@ def closable(survey: Survey, bank: Launch) -> Process | None:
 
 
 def close_banked(survey: Survey, bank: Launch) -> None:
-    """Checks again, since the user may have gone back to the thread while the question stood."""
+    """Close the banked thread after checking again, since the user may have gone back to it meanwhile."""
     process = closable(survey, bank)
     if process is None:
         raise CockpitError("The old thread has been used since its bank, so it stays open.")

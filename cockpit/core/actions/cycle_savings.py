@@ -47,7 +47,10 @@ def _cycle(one: _StoredCycle) -> Cycle:
 
 
 def record_cycle(survey: Survey, session: str, old: str | None, new: str | None) -> None:
-    """With no `new`, the user is about to compact `old`. A cycle does not fail for want of its record."""
+    """Record a cycle, which never fails for want of this.
+
+    With no `new`, the user is about to compact `old`.
+    """
     context = survey.context(old) if old else None
     thread, before = new or old or "", context.tokens if context else None
     entry = _StoredCycle(ts=survey.now, session=session, thread=thread, compacted=not new, before=before)

@@ -39,7 +39,7 @@ def _bring(survey: Survey, leftover: Leftover) -> None:
 
 
 async def gather(survey: Survey, prompter: Prompter, *, dismiss: bool = False) -> int:
-    """Returns how many things were dealt with."""
+    """Offer to bring over what was left in worktrees, and return how many things were dealt with."""
     modes = ("dismiss", "bring", "") if dismiss else ("bring", "dismiss", "")
     steps: list[Step[Leftover | str]] = [
         Step(

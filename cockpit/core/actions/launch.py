@@ -84,11 +84,11 @@ class Launcher:
     prompter: Prompter
     clock: Callable[[], float] = time.time
     stop: threading.Event = field(default_factory=threading.Event)
-    """Ends any wait."""
+    """An event that ends any wait."""
     in_place: Callable[[list[str]], None] | None = None
-    """Runs a command in the face's own terminal, when no other can be opened."""
+    """A function that runs a command in the face's own terminal, when no other can be opened."""
     pretend: Callable[[str, Launch], Awaitable[object]] | None = None
-    """Called in place of every launch, in the demo."""
+    """A function that the demo calls in place of every launch."""
 
     async def survey(self) -> Survey:
         return await self.prompter.work(lambda: Survey(self.workspace, self.clock()))
@@ -122,7 +122,7 @@ class Launcher:
     async def carry_out(
         self, survey: Survey, launch: Launch, *, force: bool = False, wait: bool = True
     ) -> None:
-        """Returns once there is evidence that it worked."""
+        """Start a launch, and return once there is evidence that it worked."""
         prompter, stop, doing = self.prompter, self.stop, f"{_DOING[launch.kind]} {launch.label}"
         if self.pretend:
             await self.pretend(doing, launch)

@@ -25,7 +25,9 @@ def has_no_home_for_notes(workspace: Workspace) -> bool:
 def new_session(
     survey: Survey, name: str, *, objective: str = "", parent: Session | None = None, worktree: bool = False
 ) -> tuple[Session, Path]:
-    """Returns it, and where it will work. A successor works where its parent did."""
+    """Make a session, and return it with the folder where it will work. A successor works where its parent
+    did.
+    """
     workspace, name = survey.workspace, lifecycle.checked_name(name)
     cwd = Places(survey).of(parent).cwd if parent else workspace.root
     if worktree:

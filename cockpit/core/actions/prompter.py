@@ -43,7 +43,7 @@ class Prompter(Protocol):
         """Let the user change each step's mode. Raises `Declined` if they want none of it."""
 
     def report(self, message: str, tone: Tone = "done") -> None:
-        """May be called from a job that `work` runs."""
+        """Tell the user something. A job that `work` runs may call this too."""
 
     async def work(self, job: Callable[[], T]) -> T:
         """Run what reads files or waits, wherever that does not hold up the face."""

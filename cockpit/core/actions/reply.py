@@ -28,7 +28,7 @@ _LONGEST = 20_000
 class Replied:
     reply: KeptReply
     state: str
-    """ "sent", "queued" or "undelivered"."""
+    """The reply's state: "sent", "queued" or "undelivered"."""
     message: str
 
 
@@ -138,7 +138,7 @@ async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
 
 
 async def send_again(launcher: Launcher, key: str, origin: str) -> Replied:
-    """To its session as that is now."""
+    """Send a kept reply again, to whichever thread its session has now."""
     insist_on_a_person(launcher.workspace)
     old = queue.change(launcher.workspace, key, why=queue.UNDER_WAY)
     replied = await reply(launcher, old.session or old.thread, old.text, origin)

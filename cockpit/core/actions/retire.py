@@ -25,7 +25,7 @@ def left_behind(board: Board, session: Session) -> str:
 
 
 def _spare_worktree(survey: Survey, session: Session) -> tuple[Path | None, str]:
-    """Its worktree if it has one, and why that has to stay."""
+    """The session's worktree if it has one, and why that has to stay."""
     places = Places(survey)
     place = places.of(session)
     tree = git.top_folder(place.cwd) if place.is_worktree and not place.is_gone else None

@@ -17,7 +17,7 @@ class Advice(Struct, frozen=True):
     row: BoardRow
     action: str
     headline: str
-    """Follows the row's label: "is at 86%: cycle it"."""
+    """The words that follow the row's label, such as "is at 86%: cycle it"."""
     reason: str
     weight: float = 0
 

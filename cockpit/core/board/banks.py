@@ -13,7 +13,9 @@ _SAME_BANK = 300
 
 
 class LatestBanks:
-    """Newest first. The same object for as long as no session file, log line or binding changes."""
+    """The latest banks, newest first. They are the same object until a session file, log line or binding
+    changes.
+    """
 
     def __init__(self, survey: Survey, log: Log[StatusLine]) -> None:
         self._survey, self._log = survey, log

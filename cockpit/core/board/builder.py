@@ -58,7 +58,7 @@ def _latest(state: ThreadState, tail: Tail) -> str:
 
 
 class BoardBuilder:
-    """Keeps its readers between builds, so that a build reads only what changed."""
+    """A builder keeps its readers between builds, so that a build reads only what changed."""
 
     def __init__(
         self, workspace: Workspace, clock: Callable[[], float] = time.time, *, first: int | None = None

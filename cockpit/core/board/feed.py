@@ -18,7 +18,7 @@ from cockpit.core.triage.places import registry_paths
 
 _SWEEP = 3.0
 _AT_REST = 300
-"""With no thread open, no age on the board needs to be right to the minute."""
+"""The seconds between builds while no thread is open, when no age needs to be right to the minute."""
 _NAP = 0.1
 _DOZE_AFTER = 5.0
 _STEPS = {False: 20, True: 80}
@@ -67,7 +67,7 @@ class _Followed:
         return {str(folder) for folder in set(folders) if folder.is_dir()}
 
     def _signs(self, board: Board, running: dict[object, object]) -> object:
-        """Whatever a build would notice, at a fraction of its cost."""
+        """A summary of whatever a build would notice, at a fraction of a build's cost."""
         builder = self.builder
         survey = builder.survey
         paths: list[str | Path] = [*sorted(self.folders), builder.fanout_log.path, builder.status_log.path]
@@ -99,7 +99,7 @@ class _Followed:
         return self._board is None or self._signs_before != before
 
     def build(self, publish: Publish, fail: Fail) -> None:
-        """After a failure, the next sweep tries again."""
+        """Build a board and publish it. After a failure, the next sweep tries again."""
         began, spent = time.monotonic(), time.thread_time()
         try:
             self._board = self._build(lambda board: publish(self.builder, board))

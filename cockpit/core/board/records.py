@@ -31,7 +31,7 @@ NEEDS = NEEDS_YOU, WORKING, IDLE, CLOSED = "Needs you", "Working", "Idle", "Clos
 class ThreadLine(Struct, frozen=True):
     id: str
     path: Path | None
-    """None when the transcript has expired, or is not written yet."""
+    """The thread's transcript, or None if that has expired or is not written yet."""
     last_active: float
     live: bool
 
@@ -50,18 +50,18 @@ class BoardRow(Struct, frozen=True):
     unread: bool
     answered_at: float
     unbanked: Unbanked | None
-    """None until the transcripts have been read in full."""
+    """The unbanked work, which is None until the transcripts have been read in full."""
     fanout: int | None
     agents: int
     fork: str
     """The role of a bank or wrap-up fork that is running."""
     fork_process: Process | None
     interrupted: bool
-    """It was open when the machine or its process went down."""
+    """Whether the thread was open when the machine or its process went down."""
     error: str
     problems: tuple[Problem, ...]
     requests: tuple[WaitingRequest, ...] = ()
-    """Those of all its threads, oldest first."""
+    """The requests of all the row's threads, oldest first."""
     question: str = ""
     """What its last turn seems to have ended by asking."""
     after_question: str = ""
@@ -73,16 +73,18 @@ class BoardRow(Struct, frozen=True):
     replies: tuple[KeptReply, ...] = ()
     place: Place | None = None
     agent: str | None = None
-    """That of its current thread."""
+    """The agent of the row's current thread."""
     workspace: str = ""
-    """Its workspace's short name, on a board of several."""
+    """The short name of the row's workspace, on a board of several."""
 
     @property
     def request(self) -> WaitingRequest | None:
         return self.requests[0] if self.requests else None
 
     def is_about_to_tell(self, now: float) -> bool:
-        """It has only just begun to need the user, and what it asks will be known in a moment."""
+        """Whether the thread has only just begun to need the user, so that what it asks will be known in a
+        moment.
+        """
         return self.state.live == "needs-you" and not self.requests and 0 <= now - (self.state.since or 0) < 1
 
     @property
@@ -151,17 +153,17 @@ class Board(Struct, dict=True):
     calls: tuple[FanoutCall, ...]
     """Today's subagent starts and to-do items."""
     banks: tuple[Bank, ...]
-    """Newest first."""
+    """The latest banks, newest first."""
     problems: tuple[Problem, ...]
     budget: int
     retention: float
     """How long Claude Code keeps a transcript that nobody touches, in seconds."""
     complete: bool
-    """False for the first, quick reading, which looks only at the ends of transcripts."""
+    """Whether the transcripts have been read in full. The first, quick reading looks only at their ends."""
     partial: bool = False
-    """True while it holds only the sessions that fill the first screen, and no unfiled thread or bank."""
+    """Whether the board holds only the sessions that fill the first screen, and no unfiled thread or bank."""
     unread: int = 0
-    """During a long first reading, the bytes of transcripts that are left."""
+    """The bytes of transcripts that are left, during a long first reading."""
 
     @property
     def sessions(self) -> list[BoardRow]:
@@ -180,7 +182,7 @@ class Board(Struct, dict=True):
         return {name: row for row in reversed(self.rows) for name in (row.id, row.key) if name}
 
     def row(self, key: str | None) -> BoardRow | None:
-        """By row key or by session id."""
+        """Find a row by its key or by its session's id."""
         return self._rows_by_name.get(key or "")
 
     def expires_soon(self, row: BoardRow) -> bool:

@@ -43,7 +43,9 @@ def state_words(row: BoardRow) -> tuple[str, str]:
 
 
 def percent_words(row: BoardRow) -> str:
-    """ "86%", "~86%" when the window is a guess, "compacted", "expired" or nothing."""
+    """The row's context in words: "86%", "~86%" when the window is a guess, "compacted", "expired" or
+    nothing.
+    """
     context = row.context
     if context is None:
         return "expired" if row.expired else ""
@@ -70,7 +72,7 @@ def unbanked_words(row: BoardRow) -> str:
 
 
 def unbanked_amount(row: BoardRow) -> str:
-    """For a column: "3 prompts", or "2 files" when there is no prompt."""
+    """The unbanked work for a column: "3 prompts", or "2 files" when there is no prompt."""
     if not row.unbanked:
         return ""
     prompts = row.unbanked.prompts

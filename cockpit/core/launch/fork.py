@@ -40,7 +40,7 @@ def _settle_own_bank(survey: Survey, thread: str) -> bool:
 
 
 def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_prompt: bool) -> bool:
-    """Returns when the entry is stored or the fork exits; True if this closed it."""
+    """Wait until the fork has stored its entry or has exited, and return whether this closed it."""
     survey = Survey(open_workspace(root))
     stored_at = None
     while True:

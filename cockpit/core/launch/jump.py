@@ -107,7 +107,7 @@ def _wezterm(place: dict[str, str]) -> bool:
 
 
 def _titled_window(process: Process) -> str:
-    """For an X11 terminal that sets no WINDOWID: its window whose active tab bears the thread's name."""
+    """The X11 window whose active tab bears the thread's name, for a terminal that sets no WINDOWID."""
     with contextlib.suppress(psutil.Error):
         family = {str(parent.pid) for parent in psutil.Process(process.pid).parents()}
         if process.name:
@@ -132,7 +132,7 @@ def _window_commands(process: Process, place: dict[str, str]) -> Iterator[tuple[
 
 
 def jump(process: Process) -> bool:
-    """False when the system offers no way; the caller then names the place."""
+    """Bring the thread's terminal to the front. If the system offers no way, return False."""
     place: dict[str, str] = {}
     if not process.pid:
         return False

@@ -25,7 +25,7 @@ def _file(survey: Survey, launch: str, thread: str) -> None:
 
 
 def file_when_named(child: "subprocess.Popen[bytes]", root: str, launch: str) -> None:
-    """Returns when that is done, or the child has exited."""
+    """File the thread of a launch once it shows, or give up when the child exits."""
     survey, exited = Survey(open_workspace(root)), False
     threads, began = survey.threads, survey.filing.binding(launch).at
     while not exited:

@@ -25,9 +25,9 @@ from cockpit.core.sessions.survey import Survey
 
 class Launch(Struct, frozen=True):
     kind: str
-    """ "resume", "original", "bank" or "wrap-up"."""
+    """The kind of launch: "resume", "original", "bank" or "wrap-up"."""
     session: Session | None
-    """None when an unfiled thread is reopened."""
+    """The launch's session, or None when an unfiled thread is reopened."""
     thread: str
     title: str
     argv: tuple[str, ...]
@@ -77,7 +77,9 @@ def typed_command(survey: Survey, skill: str, number: str, thread: str) -> str:
 
 
 def _title(text: str) -> str:
-    """Without the characters to which cmd.exe, Windows Terminal or tmux give a meaning even in quotes."""
+    """A title without the characters to which cmd.exe, Windows Terminal or tmux give a meaning even in
+    quotes.
+    """
     return shorten(re.sub(r'["%!^;#`$\\{}]', "", as_typed(text)), 60)
 
 
@@ -138,14 +140,14 @@ def plan_unfiled(survey: Survey, thread: str, name: str) -> Launch:
 
 
 def plan_reopening(survey: Survey, thread: str) -> Launch:
-    """Any one thread, which stays filed as it is."""
+    """Plan to reopen any one thread, which stays filed as it is."""
     owners = survey.filing.owners(thread)
     launch = plan_unfiled(survey, thread, owners[0].label if owners else survey.threads.head(thread).title)
     return replace(launch, env=launch.env | {"COCKPIT_SESSION": owners[0].id}) if owners else launch
 
 
 def _record(survey: Survey, session: Session) -> str:
-    """It is short, since it goes on a command line and the catch-up gives the rest."""
+    """The session's record for a first prompt. It is short, since it goes on a command line."""
     last, age = session.last_bank, pointer_age(session)
     parts = {
         f"Its resume pointer ({age}):" if age else "Its resume pointer:": session.pointer,
@@ -156,7 +158,7 @@ def _record(survey: Survey, session: Session) -> str:
 
 
 def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) -> Launch:
-    """Only a fresh thread can be another `agent`'s than the last."""
+    """Plan a launch. Only a fresh thread can be another `agent`'s than the last."""
     if session.unreadable:
         raise FileError(session.path, session.problems[0].message)
     survey.session(session.id)

@@ -127,7 +127,9 @@ def choose_terminal(config: Config, env: Mapping[str, str] = os.environ, system:
 
 
 def in_login_shell(command: Sequence[str]) -> list[str]:
-    """For terminals that run a command without the user's shell, and so without the variables it sets."""
+    """Wrap a command in the user's shell, for terminals that would run it without the variables that shell
+    sets.
+    """
     shell = os.environ.get("SHELL", "")
     if sys.platform == "win32":
         return list(command)
@@ -160,7 +162,9 @@ def terminal_argv(name: str, config: Config, title: str, cwd: Path, command: Seq
 def open_terminal(
     name: str, config: Config, title: str, cwd: Path, command: Sequence[str], *, behind: bool = False
 ) -> None:
-    """With `behind`, the user keeps the focus, or gets it back if the terminal has no flag for that."""
+    """Run a command in a new terminal. With `behind`, the user keeps the focus, or gets it back if the
+    terminal has no flag for that.
+    """
     argv = terminal_argv(name, config, title, cwd, command)
     if behind and name in _BEHIND:
         word, flag = _BEHIND[name]

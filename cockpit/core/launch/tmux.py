@@ -28,7 +28,7 @@ class Pane:
         return self.tmux("display-message", "-p", "-t", self.id, question)
 
     def screen(self) -> str:
-        """With its colour codes."""
+        """The pane's screen, with its colour codes."""
         return self.tmux("capture-pane", "-p", "-e", "-N", "-t", self.id) or ""
 
     def paste(self, text: str) -> bool:

@@ -22,7 +22,9 @@ class _Vigil:
         self._transcript: object = None
 
     def is_wanted(self) -> bool:
-        """With no dialog beside it, this hook is what holds the thread up, so it must not stay for long."""
+        """Whether the hook should wait on. With no dialog beside it, it holds the thread up, and must not
+        stay long.
+        """
         held, waited = self._held, time.time() - self._held["since"]
         dialog = None if held["subagent"] else self._shows_dialog()
         self._saw_dialog |= bool(dialog)
@@ -48,7 +50,7 @@ class _Vigil:
 def hold(
     state: Path, held: Held, shows_dialog: Callable[[], bool | None], is_orphan: Callable[[], bool]
 ) -> dict[str, Any] | None:
-    """Returns the user's decision, or None when the request was settled in some other way."""
+    """Wait for the user's decision, or return None when the request is settled in some other way."""
     vigil, file = _Vigil(state, held, shows_dialog), HeldFile(state, os.urandom(4).hex())
     if not vigil.is_wanted():
         return None

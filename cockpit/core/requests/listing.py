@@ -100,7 +100,7 @@ def _from_transcript(survey: Survey, process: Process) -> Iterator[WaitingReques
 
 
 def waiting_requests(survey: Survey) -> list[WaitingRequest]:
-    """Oldest first. While nothing waits, as is usual, this imports and reads nothing."""
+    """The requests that wait, oldest first. While none does, as is usual, this imports and reads nothing."""
     covered: set[str] = set()
     found = list(_held(survey, covered)) if listing(survey.workspace.state / "requests") else []
     for thread, process in survey.threads.live.items():

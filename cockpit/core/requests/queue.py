@@ -62,7 +62,7 @@ def _path(workspace: Workspace) -> Path:
 
 
 def read_queue(workspace: Workspace) -> list[KeptReply]:
-    """Oldest first."""
+    """The kept replies, oldest first."""
     stored = state_file.load(_path(workspace), dict[str, _Stored])
     return [
         KeptReply(key, r["session"], r["thread"], r["text"], r["at"], r["why"]) for key, r in stored.items()
@@ -80,7 +80,7 @@ def keep(
 
 
 def give_up(workspace: Workspace, thread: str, why: str) -> None:
-    """Its queued replies stay, but go only when the user sends them again."""
+    """Stop sending a thread's queued replies. They stay, but go only when the user sends them again."""
     for reply in read_queue(workspace):
         if reply.thread == thread and reply.is_queued:
             change(workspace, reply.id, why=why)

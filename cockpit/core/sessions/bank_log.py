@@ -41,7 +41,7 @@ def _pointer_end(lines: list[str], section: markdown.Section) -> int:
 
 
 def _set_pointer(document: Document, text: str) -> str:
-    """Returns the hand-written text that this displaced, if any."""
+    """Set the resume pointer, and return the hand-written text that this displaced, if any."""
     outline = Outline(document)
     found = outline.sections(POINTER)
     if not found:

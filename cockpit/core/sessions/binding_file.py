@@ -16,7 +16,7 @@ class StoredBinding(TypedDict, total=False):
     how: str
     at: Time
     earlier: list[tuple[str, Time]]
-    """Earlier releases kept only the one session before, which had the thread until `at`."""
+    """The sessions that the thread worked for before, each with the time when it left."""
     role: str
     parent: str | None
     covers: Time | None

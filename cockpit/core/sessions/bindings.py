@@ -30,7 +30,7 @@ class Binding(Struct, frozen=True):
     earlier: Sequence[tuple[str, float]] = ()
     """These are the sessions that it worked for before, oldest first, each with the time when it left."""
     role: str = ""
-    """ "bank" or "wrap-up" for a fork."""
+    """The job of a fork, "bank" or "wrap-up". Any other thread has none."""
     parent: str | None = None
     covers: float | None = None
     """The time of the parent's last row: a fork's bank knows nothing later."""
@@ -52,9 +52,9 @@ class Binding(Struct, frozen=True):
     """The run of the system in which it vanished."""
     dismissed: bool = False
     became: str = ""
-    """For a launch in an agent that chooses its own ids, the thread that came of it."""
+    """The thread that came of this launch, in an agent that chooses its own ids."""
     cost: float | None = None
-    """For a long-ended thread, its cost in dollars as its status line last reported it."""
+    """A long-ended thread's cost in dollars, as its status line last reported it."""
 
     @property
     def joined(self) -> float:

@@ -89,6 +89,8 @@ def meant_session(survey: Survey, number: str | None, thread: str | None) -> Ses
 
 
 def sole_session(survey: Survey, number: str | None, thread: str | None) -> Session | None:
-    """For what can do without a session: the one named, else the thread's if it has exactly one."""
+    """The session that is named, or else the thread's if it has exactly one, for a command that can do
+    without.
+    """
     owners = [survey.session(number)] if number else sessions_of(survey, thread)
     return owners[0] if len(owners) == 1 else None

@@ -224,7 +224,9 @@ class ReadEntry(NamedTuple):
     account: str
     """What it tells of the work: all but its next action and the parts that are carried forward."""
     is_note: bool
-    """It is a line or two, such as `bank --note` writes, and so says little of the thread before it."""
+    """Whether the entry is a line or two, as `bank --note` writes, and so says little of the thread before
+    it.
+    """
 
 
 @lru_cache(maxsize=1024)

@@ -32,7 +32,9 @@ def _from_transcripts(survey: Survey, since: float, unfiled: Sequence[str]) -> d
 def calls_since(
     survey: Survey, logged: Sequence[FanoutCall], since: float, unfiled: Sequence[str] = ()
 ) -> list[FanoutCall]:
-    """Oldest first. A call that was denied or failed started nothing, unless the log says it did."""
+    """The fan-out calls, oldest first. One that was denied or failed started nothing, unless the log says it
+    did.
+    """
     seen = _from_transcripts(survey, since, unfiled)
     lines = [line for line in logged if line.ts >= since]
     confirmed = {line.id for line in lines if line.id in seen}

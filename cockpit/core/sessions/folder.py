@@ -25,7 +25,7 @@ def session_paths(workspace: Workspace, *, archived: bool = False) -> list[Path]
 
 
 def read_sessions(workspace: Workspace) -> list[Session]:
-    """With the standard library alone, for the quick hooks."""
+    """Read the sessions with the standard library alone, for the quick hooks."""
     from cockpit.core.sessions.reader import read_session
 
     return sorted(map(read_session, session_paths(workspace)), key=lambda session: id_order(session.id))

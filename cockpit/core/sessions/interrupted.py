@@ -26,7 +26,7 @@ def interrupted_threads(survey: Survey) -> set[str]:
 
 
 class InterruptionTracker:
-    """While the app runs it remembers open threads itself, for those that have no hooks."""
+    """While the app runs, this tracker remembers which threads are open, for those that have no hooks."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey

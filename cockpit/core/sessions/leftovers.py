@@ -26,7 +26,7 @@ _OFFER = "`cockpit workspaces gather` brings"
 class Leftover(NamedTuple):
     copy: Session
     original: Session | None
-    """None if the session was made in the worktree."""
+    """The workspace's own copy of the session, or None if the session was made in the worktree."""
     entries: list[BankEntry]
 
 

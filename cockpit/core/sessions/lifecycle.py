@@ -70,7 +70,7 @@ def create_session(
 
 
 def rename_session(session: Session, name: str) -> Session:
-    """Only the header changes: notes and scripts may point at the file by name."""
+    """Rename a session in its header only, since notes and scripts may point at the file by name."""
     edit_document(session.path, lambda document: set_fields(document, session, name=checked_name(name)))
     return read_session(session.path)
 

@@ -16,7 +16,7 @@ def _path(state: str | os.PathLike[str], session: str) -> str:
 
 
 def post(state: str | os.PathLike[str], session: str, key: str, text: str) -> None:
-    """Replaces the message with that key. Empty text withdraws it."""
+    """Leave a message for a session, in place of the one with that key. Empty text withdraws it."""
     with state_file.edit(_path(state, session), _Box, lean=True) as box:
         if text:
             box[key] = text

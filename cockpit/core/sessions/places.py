@@ -39,13 +39,13 @@ def _path(workspace: Workspace) -> Path:
 
 
 def remember_place(workspace: Workspace, session: str, cwd: Path, at: float) -> None:
-    """It holds until one of the session's threads is seen elsewhere after that time."""
+    """Remember where a session works, until one of its threads is seen elsewhere after that time."""
     with state_file.edit(_path(workspace), dict[str, _Remembered]) as places:
         places[session] = {"cwd": "" if cwd == workspace.root else str(cwd), "at": at}
 
 
 class Places:
-    """As of one refresh of the survey."""
+    """The folders in which sessions and threads work, as of one refresh of the survey."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._root = survey, survey.workspace.root
@@ -58,7 +58,7 @@ class Places:
         return sorted(known_worktrees(self._survey.workspace), key=len, reverse=True)
 
     def checkout_of(self, cwd: str) -> Path | None:
-        """None for a folder that is no part of the workspace, as when a thread looks at another."""
+        """The checkout that holds a folder, or None if it is no part of the workspace."""
         if cwd not in self._folders:
             path = self._survey.threads.today(cwd)
             found = next((tree for tree in self._worktrees if is_inside(path, tree)), None)

@@ -13,7 +13,7 @@ _SAMPLE = 3
 
 
 def other_projects(workspace: Workspace) -> list[Path]:
-    """Those that are not listed yet, the one that was used last first."""
+    """The projects that are not listed yet, the one that was used last first."""
     threads, used = Threads(workspace, lambda _: None), dict[Path, float]()
     threads.refresh()
     for files in threads.transcripts.by_folder.values():

@@ -51,7 +51,7 @@ class ReadCache:
         return session
 
     def save(self) -> None:
-        """After reading all that is wanted."""
+        """Store the cache, once all that is wanted has been read."""
         if sum(now[1] for now, _ in self._fresh.values()) > _WORTH_SAVING:
             stored = self._load() if self._stored is None else self._stored
             kept = {name: entry for name, entry in stored.items() if os.path.exists(name)}

@@ -41,7 +41,9 @@ class Outline:
         self.headings = sorted([*markdown.headings(self.lines, self.body), *self._underlined()])
 
     def _underlined(self) -> list[Heading]:
-        """Only under the names of sections, since a rule right below a line of text is common too."""
+        """The underlined headings. Only a section's name counts, since a rule below a line of text is common
+        too.
+        """
         lines, names = self.lines, "|".join((POINTER, OBJECTIVE, PENDING, BANK_LOG))
         above = [i - 1 for i in range(self.body + 1, len(lines)) if lines[i][:3] in ("---", "===")]
         found = [
@@ -196,7 +198,8 @@ def _bank_entries(outline: Outline, dated: Callable[[str, int], When | None]) ->
 
 
 def _oldest_first(entries: list[BankEntry], updated: When | None) -> tuple[BankEntry, ...]:
-    """By date. An undated entry, or one with only a day, stays beside its neighbour in the file.
+    """Sort the entries by date. An undated one, or one with only a day, stays beside its neighbour in the
+    file.
 
     So does one that was written after the clock went back, unless the header says that it is the older.
     """

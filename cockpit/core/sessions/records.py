@@ -42,7 +42,9 @@ class Excerpt:
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Session:
-    """Compared by identity: the reader hands out the same object until the file changes."""
+    """A session as its file was read. It is compared by identity, and is the same object until the file
+    changes.
+    """
 
     id: str
     name: str
@@ -65,13 +67,13 @@ class Session:
     objective: str = ""
     pending: tuple[Excerpt, ...] = ()
     sections: tuple[tuple[str, Excerpt], ...] = ()
-    """All but the resume pointer, Pending and the bank log, each with its title."""
+    """The sections other than the resume pointer, Pending and the bank log, each with its title."""
     banks: tuple[BankEntry, ...] = ()
-    """Oldest first, whichever way round the file has them."""
+    """The bank entries, oldest first, whichever way round the file has them."""
     problems: tuple[Problem, ...] = ()
     unreadable: bool = False
     conflicted: bool = False
-    """It holds a git conflict, so it can be read but not written."""
+    """Whether the file holds a git conflict, so that it can be read but not written."""
 
     @property
     def label(self) -> str:

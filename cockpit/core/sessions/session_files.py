@@ -32,7 +32,9 @@ class SessionFiles:
         return sessions
 
     def first(self, wanted: int) -> list[Session] | None:
-        """That many active sessions with the lowest numbers, going by file names; None if that is all."""
+        """The `wanted` active sessions with the lowest numbers, going by file names, or None if that is all
+        of them.
+        """
         sessions: list[Session] = []
         paths = session_paths(self._workspace)
         for path in sorted(paths, key=lambda path: [*map(int, re.findall(r"\d{1,9}", path.name))]):

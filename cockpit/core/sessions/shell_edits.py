@@ -60,7 +60,9 @@ def _brought(move: Use, path: Path, ts: float) -> bool:
 
 
 def _changed_at(path: Path, moves: list[Use]) -> float:
-    """For a file that was deleted, when its folder changed. `mv` and `cp -p` bring an old time along."""
+    """When a file changed, or for a deleted one when its folder did. `mv` and `cp -p` bring an old time
+    along.
+    """
     for place in (path, *path.parents):
         with contextlib.suppress(OSError):
             status = place.lstat()
@@ -70,7 +72,9 @@ def _changed_at(path: Path, moves: list[Use]) -> float:
 
 
 class ShellEdits:
-    """As of one refresh of the survey. It looks no further back than each session's last bank."""
+    """The files that shell commands changed since each session's last bank, as of one refresh of
+    the survey.
+    """
 
     def __init__(
         self, survey: Survey, banked_until: Callable[[Session], float], housekeeping: set[str]
@@ -97,7 +101,7 @@ class ShellEdits:
         return asked[top].files
 
     def own_commits(self, session: Session, top: Path) -> list[Commit]:
-        """Those made since its last bank, just after one of its commands said to."""
+        """The commits made since the session's last bank, just after one of its commands said to commit."""
         times = [use.ts for use in self._commands(session) if "commit" in use.name and "git" in use.name]
         commits = commits_since(top, min(times) - _SLACK) if times else []
         return [commit for commit in commits if any(-_SLACK <= commit.ts - ts <= _MAY_RUN for ts in times)]

@@ -42,7 +42,7 @@ _SMALL_WORDS = frozenset(("a", "an", "the", "s", "is", "was", "has", "been", "no
 
 class StandingLine(NamedTuple):
     id: str
-    """It comes from the words alone, so it is the same wherever they are repeated."""
+    """The line's id comes from its words alone, so it is the same wherever they are repeated."""
     kind: str
     text: str
     when: When | None
@@ -160,7 +160,7 @@ class _Tally:
             self.lines.pop(self._loops.pop(_stems(text), ""), None)
 
     def _settle(self, event: StandingLine) -> None:
-        """It names its lines by id, or else by their words, which an outcome may follow."""
+        """Close the lines that an event names by id, or else by their words, which an outcome may follow."""
         for key in named_ids(event.text):
             self.lines.pop(key, None)
         cuts = [match.start() for match in _OUTCOME.finditer(event.text[:2000])]

@@ -37,7 +37,7 @@ class ThreadStatus(TypedDict, total=False):
     warned: str
     orders: list[str]
     opening: tuple[str, Count, list[str]]
-    """For which session the start hook spoke, how many characters, and the ids of the standing lines."""
+    """What the start hook said: for which session, how many characters, and the ids of the standing lines."""
     collisions: list[str]
     spoke: tuple[str, bool, Time]
     prompt_id: object

@@ -20,7 +20,7 @@ def prepare_line(survey: Survey, thread: str, session: Session) -> Unbanked:
 
 
 def prepare_lines(survey: Survey, number: str) -> None:
-    """After a bank or a rename, for each of the session's running threads."""
+    """Prepare the status line of each of the session's running threads, after a bank or a rename."""
     survey.refresh()
     for session in (session for session in survey.sessions if session.id == number):
         for thread in survey.filing.members(session):

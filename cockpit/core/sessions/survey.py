@@ -22,7 +22,9 @@ _LAUNCH_GRACE = 20
 
 
 class Survey:
-    """For questions that need both sessions and threads. Not thread-safe, since `Threads` is not."""
+    """A survey answers the questions that need both sessions and threads. Like `Threads`, it is not thread-
+    safe.
+    """
 
     def __init__(self, workspace: Workspace, now: float | None = None, *, first: int | None = None) -> None:
         """With `first`, it knows only that many active sessions until the next refresh, and is `partial`."""

@@ -17,7 +17,7 @@ _LIVE = {
 
 class ThreadState(Struct, frozen=True):
     live: str
-    """ "needs-you", "working", "idle", "closed" or "unknown"."""
+    """The thread's state: "needs-you", "working", "idle", "closed" or "unknown"."""
     evidence: str
     reason: str = ""
     since: float | None = None

@@ -63,7 +63,7 @@ def _spelled(name: str, root: Path, drafts: str) -> tuple[str, str] | None:
 
 
 class UnbankedCounter:
-    """Counts unbanked work as of one refresh of the survey."""
+    """A counter of unbanked work, as of one refresh of the survey."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey

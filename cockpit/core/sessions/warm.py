@@ -29,6 +29,6 @@ def _read(root: Path) -> None:
 
 
 def warming(root: Path) -> contextlib.AbstractContextManager[None]:
-    """Only an index that is missing, or a day behind, is worth a process."""
+    """Read transcripts in a helper process meanwhile, if the index is missing or a day behind."""
     written = (stamp(index_path()) or (0,))[0] / 1e9
     return helped_by(1, _read, root) if time.time() - written > DAY else contextlib.nullcontext()

@@ -37,7 +37,7 @@ _TICKED = re.compile(r"\[[xX]\]|~~|✅|✓")
 
 class Artifact(Struct, frozen=True):
     kind: str
-    """ "checkpoint", "plan" or "review"."""
+    """The artifact's kind: "checkpoint", "plan" or "review"."""
     path: Path
     ts: float
     title: str
@@ -166,7 +166,9 @@ class Artifacts:
         return [path for path in paths if not path.name.startswith(".")]
 
     def of(self, kind: str) -> list[Artifact]:
-        """Newest first. A copy, such as a `latest.md` beside the dated file, counts once."""
+        """The artifacts of a kind, newest first. A copy, such as a `latest.md` beside the dated file, counts
+        once.
+        """
         found: dict[tuple[str, str, str], Artifact] = {}
         for path in self._paths(kind):
             try:

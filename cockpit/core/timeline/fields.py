@@ -43,7 +43,7 @@ def file_safe(branch: str) -> str:
 
 
 def known_branch(written: object) -> str:
-    """Empty for each of the ways in which logs say that there was no branch."""
+    """The branch that a log names, or "" for each of the ways in which logs say that there was none."""
     text = written.strip() if isinstance(written, str) else ""
     return "" if text in ("unknown", "HEAD") else text
 

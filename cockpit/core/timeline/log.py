@@ -59,7 +59,7 @@ class TimelineLog(Log[TimelineLine]):
         self._folded: tuple[list[TimelineLine], int, list[TimelineEntry]] = [], 0, []
 
     def _record(self, line: str) -> TimelineLine:
-        """Nearly every row has the usual shape, which msgspec reads several times faster."""
+        """Decode a line. Nearly every one has the usual shape, which msgspec reads several times faster."""
         try:
             row = _decode(line)
         except (msgspec.MsgspecError, UnicodeError):

@@ -37,7 +37,9 @@ class Recorder:
         )
 
     def skill_run(self, written: str, start: float, end: float, outcome: str) -> bool:
-        """Both rows are written at the end: only then is it known whether the skill logs itself."""
+        """Log a skill's run. Both rows are written at its end, when it is known whether the skill logs
+        itself.
+        """
         skill = skill_name(written)
         if self._logged_by_gstack(skill, start):
             return False

@@ -19,7 +19,7 @@ _HOUSEKEEPING = ("bank", "board", "catch-up", "resume", "wrap-up", "save-checkpo
 
 class Recovery(Struct, frozen=True):
     last_session: str
-    """Such as "cart rounding, 3/5 tasks done"; empty if nothing is known."""
+    """The last session in words, such as "cart rounding, 3/5 tasks done", or "" if nothing is known."""
     artifacts: list[TimelineEntry]
     """The newest plan, review and checkpoint, as far as there are any."""
     learnings: list[Learning]

@@ -76,7 +76,7 @@ class Reviews:
         self.problems: list[Problem] = []
 
     def entries(self) -> list[TimelineEntry]:
-        """Newest first."""
+        """The reviews as entries of the timeline, newest first."""
         folders = self._timeline.folders
         parsed = [
             self._read(folder / n) for folder in folders for n in listing(folder) if n.endswith(_ENDING)

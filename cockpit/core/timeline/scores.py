@@ -46,7 +46,9 @@ class Score:
     ts: float
     branch: str
     score: float
-    """As stored: in gstack's rows a model did the sum, and it may differ from the categories'."""
+    """The score as it was stored. In gstack's rows a model did the sum, which may differ from the
+    categories'.
+    """
     categories: dict[str, float]
     details: dict[str, str]
     path: Path | None = None
@@ -92,7 +94,7 @@ def _log(path: Path) -> jsonl.Log[Score]:
 
 
 def read_scores(folders: TimelineFolders) -> tuple[list[Score], list[Problem]]:
-    """Oldest first."""
+    """The health scores, oldest first, and the problems met in reading them."""
     logs = [_log(path) for path in folders.files(NAME)]
     for log in logs:
         log.refresh()

@@ -16,7 +16,7 @@ _MARKERS = (".git", ".project.yaml", "package.json", "pyproject.toml", "Cargo.to
 
 
 def as_slug(text: str) -> str:
-    """Empty when nothing is left that can name a folder."""
+    """The text as a folder's name, or "" if nothing is left that can name one."""
     slug = name_safe(text)
     return slug if slug.strip(".") else ""
 

@@ -35,7 +35,7 @@ def registry_to_write(workspace: Workspace) -> Path:
 
 
 def _add_line(document: Document, text: str, in_session: bool) -> int:
-    """Returns the number of the new line."""
+    """Add an item's line, and return its number."""
     lines = document.lines
     if not lines:
         document.splice(0, 0, ["# Pending tasks"])

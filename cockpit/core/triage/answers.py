@@ -59,7 +59,7 @@ def read_answers(workspace: Workspace, items: Sequence[Item]) -> dict[str, CardA
 
 
 def forget_answers(workspace: Workspace, items: Sequence[Item]) -> None:
-    """Those whose item is no longer among `items`."""
+    """Forget the answers whose item is no longer among `items`."""
     path = answers_path(workspace)
     if gone := state_file.load(path, dict[str, _Stored]).keys() - {item.id for item in items}:
         with contextlib.suppress(FileError), state_file.edit(path, dict[str, _Stored]) as stored:

@@ -67,7 +67,7 @@ def items_in(document: Document, gate: UserMatcher, now: float) -> list[Item]:
 
 class _FirstSeen(TypedDict, total=False):
     items: dict[str, tuple[Time, str]]
-    """Since when each undated item has been there, and how that is known."""
+    """The time since when each undated item has been there, and how that is known."""
 
 
 class Backlog:

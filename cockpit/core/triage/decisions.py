@@ -37,7 +37,7 @@ _UNITS = {"d": 1, "w": 7, "m": 30}
 
 class Decision(Struct, frozen=True):
     item: Item
-    """As the user saw it."""
+    """The item as the user saw it."""
     verb: str
     value: str = ""
     """The day for "defer", or the session for "assign"."""
@@ -105,7 +105,9 @@ def _shows_nearby(
     current: dict[str, Item],
     now: float,
 ) -> bool:
-    """In a long registry, check the effect on the lines around the item. Failing that, all is read."""
+    """Whether the decision shows in the lines around its item, which spares reading all of a long
+    registry.
+    """
     item = current[decision.item.id]
     if len(before.lines) < 10 * _NEARBY or is_session_file(before.path.name):
         return False
@@ -159,7 +161,7 @@ def _reader(workspace: Workspace, now: float) -> Callable[[Document], list[Item]
 
 
 def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> None:
-    """As one step of undo. Every file is tried before any is written."""
+    """Apply decisions as one step of undo. Every file is tried before any is written."""
     if loops := [decision.item for decision in decisions if decision.item.style == OPEN_LOOP]:
         moved = move_loops(workspace, loops, now)
         decisions = [replace_fields(one, item=moved.get(one.item.id, one.item)) for one in decisions]

@@ -48,7 +48,7 @@ def item_id(session: str, name: str, occurrence: int = 1) -> str:
 
 
 class ItemReader:
-    """Reads the items of one file: the registry, or the Pending section of `session`."""
+    """A reader of the items in one file: the registry, or the Pending section of `session`."""
 
     def __init__(self, path: Path, gate: UserMatcher, now: float, session: Session | None = None) -> None:
         self._path, self._gate, self._now = path, gate, now

@@ -78,7 +78,9 @@ class Layout:
         self.lines = ["" if index in hidden else line for index, line in enumerate(lines)]
         self.headings = markdown.headings(lines)
         self.unread: list[tuple[int, str]] = []
-        """After `tasks`, the lines that look like tasks and are not read as such, each with the reason."""
+        """The lines that look like tasks and are not read as such, each with the reason. `tasks` fills this
+        in.
+        """
 
     def tasks(self) -> Iterator[Found]:
         total = len(self.lines)
@@ -132,7 +134,7 @@ class Layout:
     def _boxed(
         self, heading: markdown.Heading, inner: list[markdown.Heading], end: int, above: tuple[str, ...]
     ) -> Iterator[Found]:
-        """In a section of notes, only what has a tick box is a task."""
+        """The tasks in a section of notes, where only what has a tick box is a task."""
         stops = [*(part.line for part in inner), end]
         for part, stop in zip([heading, *inner], stops, strict=True):
             if not BOXES_ARE_NOT_TASKS.fullmatch(section_name(part.title)):

@@ -22,7 +22,7 @@ def open_loops(session: Session, sessions: Sequence[Session]) -> list[StandingLi
 
 
 def as_pending(session: Session, loop: StandingLine, now: float) -> AgedItem:
-    """Its id is the one that it keeps once it is moved to the session's Pending section."""
+    """An open loop as a pending item, with the id that it keeps once it is moved to the Pending section."""
     title = phrases.shorten(phrases.as_typed(markdown.unformatted(loop.text)), MAX_LINE // 2)
     item = Item(
         id=item_id(session.id, markdown.words(title)),

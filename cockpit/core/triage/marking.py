@@ -71,7 +71,7 @@ class _Slot:
 
 
 def _without_trailers(text: str) -> str:
-    """Less what must stay last on the line: comments, closing hashes and a line break's backslash."""
+    """The line without what must stay last on it: comments, closing hashes and a line break's backslash."""
     while True:
         text = text.rstrip()
         if text.endswith("-->") and (start := text.rfind("<!--", 0, -3)) >= 0:

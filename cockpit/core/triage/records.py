@@ -16,7 +16,9 @@ class Item(Struct, frozen=True):
     lines: tuple[str, ...]
     """The item as written, from `line` on."""
     style: str
-    """ "heading", "list" or "table"; or `OPEN_LOOP` for a line that stands in a session."""
+    """How the item is written: "heading", "list" or "table"; or `OPEN_LOOP` for a line that stands in a
+    session.
+    """
     open: bool
     status: str
     """A known status word in capitals, or empty."""
@@ -27,7 +29,7 @@ class Item(Struct, frozen=True):
     acceptance: bool
     added: float | None
     columns: tuple[str, ...] = ()
-    """For a table row, the field that each cell holds."""
+    """The field that each cell holds, if the item is a table row."""
     deferred_until: float | None = None
     kept: float | None = None
     gated_since: float | None = None
@@ -35,14 +37,14 @@ class Item(Struct, frozen=True):
     field_lines: tuple[int, ...] = ()
     """Which of `lines` may hold its fields."""
     wraps: int = 0
-    """Over how many more lines a list item's first paragraph runs."""
+    """The number of further lines over which a list item's first paragraph runs."""
     options: str = ""
     blocks: str = ""
     depends_on: str = ""
 
     @property
     def edition(self) -> str:
-        """It changes with the item's text."""
+        """A token that changes with the item's text."""
         return f"{zlib.crc32(repr(self.lines).encode()):08x}"
 
 
@@ -56,6 +58,6 @@ class AgedItem(Struct, frozen=True):
     age_days: int | None
     flags: tuple[str, ...]
     asleep: bool
-    """Deferred to a day that has not come."""
+    """Whether the item is deferred to a day that has not come."""
     waited_days: int = 0
-    """For how long it has waited on the user, which can be less than its age."""
+    """The days for which the item has waited on the user, which can be fewer than its age."""

@@ -63,7 +63,7 @@ def _take(text: str, fields: Fields) -> bool:
 
 
 def verbatim(title: str) -> str:
-    """As a code span. A title that is nothing but one is read exactly as it stands."""
+    """The title as a code span. A title that is nothing but one is read exactly as it stands."""
     fence = "`" * (1 + max(map(len, re.findall("`+", title)), default=0))
     return f"{fence} {title} {fence}" if "`" in title else f"`{title}`"
 
@@ -113,7 +113,7 @@ def field_line(line: str) -> tuple[str, str] | None:
 
 
 def _parts(line: str) -> Iterator[tuple[int, str]]:
-    """Several fields often share a line."""
+    """Split a line into its fields, since several often share one."""
     start = 0
     if line.count(":") > 1:
         for gap in _FIELD_GAP.finditer(line):

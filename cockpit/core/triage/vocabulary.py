@@ -87,7 +87,7 @@ _GATE_HINTS = ("wait", "gated", "blocked", "need", "require", "pending", " to ",
 
 
 class UserMatcher:
-    """Recognises text that says an item waits on the user."""
+    """A matcher recognises text that says an item waits on the user."""
 
     def __init__(self, name: str) -> None:
         self.name = name = normalize("NFKC", name)

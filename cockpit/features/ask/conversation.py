@@ -62,7 +62,7 @@ class SuggestedAction:
 
 @dataclass
 class ModelAnswer:
-    """Filled in as it arrives, so that another thread can show it meanwhile."""
+    """A model's answer, which is filled in as it arrives so that another thread can show it meanwhile."""
 
     question: str
     text: str = ""

@@ -110,7 +110,7 @@ def ranked_brief(caller: Caller, board: Board, parts: list[BriefPart]) -> Ranked
     ranked.text = "\n".join([f"# Brief for {day}", "", *block])
 
     def change(document: Document) -> None:
-        """Only its own section, since the user may keep notes in the same file."""
+        """Replace only the brief's own section, since the user may keep notes in the same file."""
         lines = document.lines
         if not lines:
             document.splice(0, 0, [f"# Brief for {day}"])

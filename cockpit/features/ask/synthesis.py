@@ -86,7 +86,9 @@ def recurring(workspaces: Sequence[Workspace]) -> dict[str, list[Mention]]:
 
 
 def synthesis(themes: dict[str, list[Mention]], caller: Caller | None) -> tuple[dict[str, Any], str]:
-    """As JSON and as text. A claim stays only if every quotation that it cites is in its source."""
+    """The synthesis as JSON and as text. A claim stays only if every quotation that it cites is in its
+    source.
+    """
     listed = [{"theme": term, "sources": [one._asdict() for one in found]} for term, found in themes.items()]
     data: dict[str, Any] = {"themes": listed, "claims": [], "dropped": 0, "model": None}
     ids = {one: f"S{number}" for number, one in enumerate((m for found in themes.values() for m in found), 1)}

@@ -73,7 +73,7 @@ class Audit:
         }
 
     def text(self, *, quiet: bool = False) -> str:
-        """With `quiet`, the text is empty unless there is a finding."""
+        """The audit as text. With `quiet`, it is empty unless there is a finding."""
         texts = [
             replace(one, message=f"{one.message} ({self.habits[one.id].trend})").text for one in self.findings
         ]
@@ -136,7 +136,7 @@ def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
 
 
 def findings(survey: Survey, everything: bool) -> list[Finding]:
-    """No habit is a risk for today."""
+    """The habits as findings. None is a risk for today, so they come only with `everything`."""
     return audit(survey, dismissed_too=True).findings if everything else []
 
 

@@ -75,7 +75,7 @@ def improve(
 
 
 def outcome(state: Experiment) -> tuple[dict[str, Any], str]:
-    """As JSON and as text."""
+    """The experiment's outcome, as JSON and as text."""
     sides = (state.original.split("\n"), state.best.split("\n"))
     diff = "\n".join(difflib.unified_diff(*sides, state.file, state.file, lineterm=""))
     before, after = [*(side.score for side in state.held_out), None, None][:2]

@@ -44,10 +44,10 @@ class Experiment(Struct):
     original: str
     best: str
     seen: Measurement | None = None
-    """Of `best`."""
+    """The measurement of `best` on the cases that the model sees."""
     tries: list[Try] = []
     held_out: list[Measurement] = []
-    """Of `original`, and then of `best`."""
+    """The measurements on the held-out cases: of `original`, and then of `best`."""
     cost: float = 0
     seconds: float = 0
     stopped: str = ""
@@ -99,7 +99,7 @@ class Loop:
     tell: Callable[[str], object]
 
     def _measured(self, cases: Sequence[Case], text: str) -> Measurement:
-        """Its likely cost is charged first, so that a kill does not make it free."""
+        """Measure a version. Its likely cost is charged first, so that a kill does not make it free."""
         state, began = self.state, time.monotonic()
         dollars, seconds = self.allowed.dollars - state.cost, 60 * self.allowed.minutes - state.seconds
         if dollars <= 0 or seconds <= 0:

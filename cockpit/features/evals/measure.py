@@ -21,7 +21,7 @@ from cockpit.features.evals.instructions import Instructions, as_prompt
 class CaseRun(Struct):
     case: str
     score: float | None
-    """None if the run failed, which says nothing of the instructions."""
+    """The run's score, or None if it failed, which says nothing of the instructions."""
     why: str = ""
     reply: str = ""
 
@@ -48,7 +48,8 @@ class Measurement(Struct):
 
 
 Measure = Callable[[Sequence[Case], Instructions, float, float], Measurement]
-"""Its last two arguments are the dollars and the seconds that it may use."""
+"""A function that measures instructions. Its last two arguments are the dollars and seconds that it may use.
+"""
 
 
 def percent(score: float | None) -> str:

@@ -20,7 +20,7 @@ from cockpit.features.evals.measure import Measurement, difference, percent, wit
 from cockpit.features.record import Untrusted
 
 Agree = Callable[[str], object]
-"""Is told the cost before anything is spent, and raises if the user declines."""
+"""A function that is told the cost before anything is spent, and raises if the user declines."""
 
 
 class KeptScore(TypedDict):
@@ -28,7 +28,7 @@ class KeptScore(TypedDict):
     score: float
     run_cost: float
     instructions: str
-    """Their digest."""
+    """A digest of the instructions that were measured."""
 
 
 _Kept = dict[str, list[KeptScore]]
@@ -53,7 +53,7 @@ class SuiteStanding(NamedTuple):
     suite: str
     scores: list[KeptScore]
     has_changed: bool
-    """Its instructions are no longer those that were last measured."""
+    """Whether the suite's instructions differ from those that were last measured."""
 
 
 def standings(workspace: Workspace) -> list[SuiteStanding]:
@@ -90,7 +90,10 @@ def evaluate(
     revision: str = "",
     cancel: threading.Event | None = None,
 ) -> tuple[dict[str, Any], str]:
-    """As JSON and as text. With a `revision`, the working copy is compared with that."""
+    """Run a suite, and report as JSON and as text.
+
+    With a `revision`, the working copy is compared with that.
+    """
     config, cases = workspace.config, trusted_cases(workspace, suite)
     runs = runs or max(1, config.evals_runs)
     sides = [instructions_of(workspace, suite, side) for side in dict.fromkeys(("", revision))]

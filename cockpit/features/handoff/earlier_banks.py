@@ -16,7 +16,9 @@ _LONGEST = 10_000
 
 
 def _account(entry: BankEntry) -> str:
-    """Its summary and what it did; or, if it has no such list, all that is not carried forward anyway."""
+    """An entry's summary and what it did, or if it has no such list, all that is not carried
+    forward anyway.
+    """
     read = read_entry(entry.body)
     done = [text for kind, _, text in read.items if kind == DONE]
     text = "\n".join([entry.summary, *done]) if done else read.account.partition("**Files touched**")[0]

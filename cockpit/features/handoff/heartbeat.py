@@ -16,7 +16,7 @@ from cockpit.core.triage.late import late_items
 from cockpit.features.handoff.recovery import recovery
 
 LIMIT = 9_500
-"""Past 10,000 characters Claude Code replaces injected text with a short preview."""
+"""The most characters to inject. Past 10,000, Claude Code replaces the text with a short preview."""
 _LISTED = 5
 _QUOTED = "Lines that start with > are quoted from the user's notes, for your information."
 _FOR_ORDERS = 1_000
@@ -54,7 +54,9 @@ def pointer(survey: Survey, session: Session) -> list[str]:
 
 
 def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
-    """Judged from the ends of transcripts alone, since the thread waits for this."""
+    """The sessions that are overdue for a bank, judged from the ends of transcripts since the
+    thread waits.
+    """
     lines = []
     for session in sorted(survey.sessions, key=lambda session: session is not own):
         bank = session.last_bank
@@ -70,7 +72,7 @@ def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
 
 
 def heartbeat(survey: Survey, session: Session | None) -> str:
-    """Empty when there is nothing to say."""
+    """What a thread is told at its start, which is empty when there is nothing to say."""
     workspace = survey.workspace
     late = [item for item in late_items(survey) if not session or item.session in (None, session.id)]
     parts = pointer(survey, session) if session else []

@@ -108,11 +108,13 @@ def _terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 class Chooser:
-    """Chooses passages one by one. A term counts for less each time that a chosen passage has used it."""
+    """A chooser takes passages one by one. A term counts for less each time that a chosen passage has used
+    it.
+    """
 
     def __init__(self, passages: Sequence[Snippet]) -> None:
         self.chosen: dict[Snippet, None] = {}
-        """In the order in which they were chosen."""
+        """The passages, in the order in which they were chosen."""
         self._terms: dict[Snippet, frozenset[str]] = {}
         used: dict[int, set[str]] = {}
         names: set[str] = set()

@@ -22,9 +22,9 @@ _CHARACTERS_IN_A_TOKEN = 3.2
 
 class Handover(NamedTuple):
     at_start: str
-    """From the SessionStart hook, or else in the first prompt."""
+    """What the thread is told by the SessionStart hook, or else in its first prompt."""
     catch_up: str
-    """Empty where the user's own resume command runs in its place."""
+    """The catch-up, which is empty where the user's own resume command runs in its place."""
 
     @property
     def tokens(self) -> int:
@@ -37,7 +37,7 @@ class Handover(NamedTuple):
 
 
 def preview(survey: Survey, session: Session) -> Handover:
-    """Nothing is registered, and no waiting message is taken."""
+    """What a fresh thread would be given. Nothing is registered, and no waiting message is taken."""
     launch, orders = plan(survey, "resume", session), list(standing_orders(survey, session).values())
     waiting = list(outbox.messages(survey.workspace.state, session.id).values())
     if launch.told:

@@ -19,7 +19,7 @@ _QUESTION = 160
 _CODE_WORTH = 0.4
 _LONGEST_MESSAGE = 100_000
 _MOST_READ = 200_000
-"""Of each side's words, at most this many characters are weighed, so that a huge thread takes no longer."""
+"""The most characters of each side's words that are weighed, so that a huge thread takes no longer."""
 _USER_TITLE = "What the user said, oldest first. Each wish still holds, unless it was met or replaced:"
 _AGENT_TITLE = "What the agent said, under the number of the prompt that it answered:"
 _FINDING = re.compile(

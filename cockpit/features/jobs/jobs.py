@@ -104,7 +104,7 @@ def _is_roaming(workspace: Workspace, job: Job) -> bool:
 
 
 def settle(workspace: Workspace, job: Job) -> None:
-    """From now on, a roaming job runs only in this workspace."""
+    """Tie a roaming job to this workspace, where alone it runs from now on."""
     if _is_roaming(workspace, job):
         with state_file.edit(_homes(), _Homes) as homes:
             homes.setdefault(job.name, workspace.key)

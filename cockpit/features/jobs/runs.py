@@ -30,7 +30,7 @@ class Run:
     job: str
     ts: float
     status: str
-    """ "ok", "empty", "failed" or "busy"."""
+    """The run's status: "ok", "empty", "failed" or "busy"."""
     draft: str | None = None
     error: str | None = None
 
@@ -68,14 +68,14 @@ def _parse(line: dict[str, Any]) -> Run:
 
 
 def past_runs(workspace: Workspace) -> list[Run]:
-    """Newest first."""
+    """The runs so far, newest first."""
     log = jsonl.Log(workspace.state / "job-runs.jsonl", _parse)
     log.refresh()
     return log.records[::-1]
 
 
 _Clocks = dict[str, Annotated[float, msgspec.Meta(ge=1e8, lt=3.2e10)]]
-"""For each job that is on: when it last started, or else when it was first seen."""
+"""The time at which each job that is on last started, or else was first seen."""
 
 
 def _clocks(workspace: Workspace) -> Path:
@@ -143,7 +143,7 @@ def _start(workspace: Workspace, job: Job, now: float, cancel: threading.Event) 
 
 
 def run_job(workspace: Workspace, name: str, now: float, cancel: threading.Event) -> Run:
-    """At once, whether or not it is on or due."""
+    """Run a job at once, whether or not it is on or due."""
     job = next((job for job in read_jobs(workspace) if job.name == name), None)
     if job is None or job.problem:
         raise CockpitError(job.problem if job else f"There is no job {name}. See `cockpit jobs list`.")

@@ -120,7 +120,7 @@ def _meant(cited: str, paths: Collection[str]) -> str:
 
 
 def _checked(lines: dict[str, dict[int, str]], flaws: list[Flaw]) -> Iterator[Flaw]:
-    """Those whose quotation begins on the line that they cite."""
+    """The flaws whose quotation begins on the line that they cite."""
     for flaw in flaws:
         path = flaw.path if flaw.path in lines else _meant(flaw.path, lines)
         file, number = lines.get(path, {}), int(flaw.line or 0) if str(flaw.line).isdecimal() else 0

@@ -29,7 +29,7 @@ def _gathered(lines: Iterator[DiffLine]) -> Listing:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """Never what git ignores, a hidden file or a link, any of which may be a secret."""
+    """A folder's files, but never what git ignores, a hidden file or a link, any of which may be a secret."""
     if git.in_repository(folder):
         names = git.ask(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
         found = [folder / name for name in names]

@@ -77,7 +77,7 @@ class JuryReview:
         return "\n\n".join([*parts, self.summary()])
 
     def for_thread(self, subject: str) -> str:
-        """Only what the doubters wrote, and as a quotation, since a reviewer has no authority."""
+        """What the doubters wrote, for a thread. It is a quotation, since a reviewer has no authority."""
         doubts = "\n".join(one.text for one in self.opinions if one.text and one.verdict != "approve")
         opening = f"A second opinion on {subject}: {self.verdict or 'no verdict'}."
         return (
@@ -107,7 +107,7 @@ def _path(workspace: Workspace) -> Path:
 
 
 def track_record(workspace: Workspace, *, by_domain: bool = False) -> Record:
-    """For each kind or domain, and reviewer: how often its advice was taken, out of those decided."""
+    """How often each reviewer's advice was taken, out of the reviews decided, for each kind or domain."""
     record: Record = {}
     for entry in state_file.load(_path(workspace), dict[str, _Review]).values():
         group = entry.get("domain", USUAL_DOMAIN.get(entry["kind"], "")) if by_domain else entry["kind"]

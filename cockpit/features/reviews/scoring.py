@@ -22,7 +22,7 @@ class KnownCase(NamedTuple):
 
 
 def read_cases(folder: Path, domain: str = "") -> list[KnownCase]:
-    """All are checked before any is paid for."""
+    """Read the known cases. All are checked before any is paid for."""
     cases = []
     for path in (folder / name for name in listing(folder) if name.lower().endswith(".md")):
         note = read_note(path)

@@ -8,7 +8,7 @@ from cockpit.base.workspace.workspace import Workspace
 USUAL_DOMAIN = {"plan": "strategy", "decision": "strategy", "prompt": "code", "diff": "code"}
 Record = dict[tuple[str, str], tuple[int, int]]
 _Scores = dict[str, dict[str, dict[str, bool]]]
-"""For each domain, reviewer and case, whether its latest verdict was right."""
+"""Whether the latest verdict was right, for each domain, reviewer and case."""
 
 
 def _path(workspace: Workspace) -> Path:
@@ -16,7 +16,7 @@ def _path(workspace: Workspace) -> Path:
 
 
 def scored_record(workspace: Workspace) -> Record:
-    """For each domain and reviewer: the known cases that it got right, out of those that it answered."""
+    """The known cases that each reviewer got right, out of those that it answered, for each domain."""
     return {
         (domain, name): (sum(cases.values()), len(cases))
         for domain, reviewers in state_file.load(_path(workspace), _Scores).items()

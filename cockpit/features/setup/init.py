@@ -57,7 +57,7 @@ Tasks that belong to no one session. Lists, checkboxes, tables and headings all 
 
 
 def init_workspace(workspace: Workspace) -> list[Path]:
-    """Returns what it made."""
+    """Lay out a workspace, and return what was made."""
     files = {workspace.notes / name: text for name, text in _TEMPLATES.items()}
     if workspace.private:
         del files[workspace.notes / CONFIG_FILE]

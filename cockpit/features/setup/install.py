@@ -35,7 +35,7 @@ class FileChange:
     path: Path
     old: bytes | None
     new: bytes | None
-    """None deletes the file."""
+    """The file's new content, or None to delete the file."""
 
     def diff(self) -> str:
         old, new = (Document.from_bytes(self.path, data or b"").lines for data in (self.old, self.new))
@@ -168,7 +168,7 @@ def _as_before(path: Path, text: str, edited: bytes) -> bytes | None:
 
 
 def apply(plan: InstallPlan) -> Path | None:
-    """Returns the backup of the settings file, if there was one to change."""
+    """Carry out the plan, and return the backup of the settings file if there was one to change."""
     backup = None
     for change in plan.changes:
         if change.path == plan.settings:

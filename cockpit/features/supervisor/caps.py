@@ -26,7 +26,7 @@ class Cap(NamedTuple):
 
 
 def read_caps(survey: Survey, sessions: Sequence[Session]) -> dict[Session, list[Cap]]:
-    """Nothing is read for a session that has no cap."""
+    """Read the sessions' caps. Nothing is read for a session that has none."""
     caps: dict[Session, list[Cap]] = {}
     if timed := [session for session in sessions if session.budget_hours]:
         from cockpit.features.usage.hours import read_hours, total_hours

@@ -95,7 +95,7 @@ def unread_lines(survey: Survey) -> list[Problem]:
 
 
 def suggestions(survey: Survey) -> list[Finding]:
-    """Overdue items are no risk, since triage lists them, and nor are suggested domains."""
+    """The findings that can wait: overdue items, which triage lists, and suggested domains."""
     return [*_overdue(survey), *suggested_domains(survey.sessions)]
 
 

@@ -33,7 +33,7 @@ class Hours:
 
 
 Timesheet = dict[str, dict[date, Hours]]
-"""By session id, and then by day."""
+"""Hours by session id, and then by day."""
 
 
 def _prompts(survey: Survey, own: list[str]) -> dict[float, list[str]]:

@@ -22,7 +22,7 @@ class RateLimit(Struct, frozen=True):
     percent: float
     resets: float
     runs_out: float | None
-    """None when, at the recent pace, it resets first."""
+    """When the limit runs out at the recent pace, or None if it resets first."""
     top_session: str | None
     account: str
     """Claude Code's config folder."""

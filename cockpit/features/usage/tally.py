@@ -12,7 +12,7 @@ from cockpit.base.files.state_records import Count
 
 _DAYS_KEPT = 90
 _Days = dict[str, dict[str, Count]]
-"""For each day, the uses of each name. Lean, since every command writes it."""
+"""The uses of each name on each day. Every command writes this, so it is checked without msgspec."""
 
 
 def _path() -> str:
@@ -20,7 +20,7 @@ def _path() -> str:
 
 
 def count_use(name: str) -> None:
-    """Never fails: a count is not worth the command."""
+    """Count a use of a command or an action. This never fails, since a count is not worth the command."""
     with (
         contextlib.suppress(FileError, OSError),
         state_file.edit(_path(), _Days, lean=True, hurried=True) as days,

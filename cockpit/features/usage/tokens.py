@@ -28,9 +28,9 @@ UNFILED = ""
 @dataclass
 class Usage:
     files: dict[str, list[dict[int, Tokens]]] = field(default_factory=dict)
-    """For each session id, the tokens of each of its files in each quarter of an hour since the epoch."""
+    """The tokens of each session's files, in each quarter of an hour since the epoch."""
     paths: dict[str, list[str]] = field(default_factory=dict)
-    """Those files."""
+    """The paths of those files, for each session."""
     others: dict[str, "Usage"] = field(default_factory=dict)
     """The usage of each agent but the usual one, by name. Two companies' tokens are never added up."""
 
@@ -44,7 +44,7 @@ class Usage:
         return Usage(used, self.paths, {name: one.within(first, last) for name, one in self.others.items()})
 
     def by_session(self, since: float = 0, under: str = "") -> dict[str, Tokens]:
-        """Only the files `under` a folder count."""
+        """The tokens of each session, counting only the files `under` a folder."""
         first = since // QUARTER_HOUR
         return {
             owner: Tokens.sum(
