@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from cockpit.base.system.programs import cockpit_argv
+from cockpit.base.workspace.workspace import open_workspace
 from cockpit.cli.launch import resume
 from cockpit.cli.main import cockpit
 from cockpit.demo.generate import Shop
@@ -35,6 +36,7 @@ CANNOT_RUN = {
         ("evals run", "evals compare", "evals improve", "evals apply"),
         "it needs the real claude; end_to_end/test_evals.py runs it",
     ),
+    "workspaces claim": "it needs a deleted repository; test_identity.py runs it with one",
     "jobs decide": "it needs an upstream repository; test_jobs.py runs it with one",
 }
 # What a command is given as well, so that it starts no thread and asks no question.
@@ -51,6 +53,9 @@ ADDED = {
 # Where the right answer in the demo is exit status 1, with the words that say why.
 REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply"), "CLAUDE_CODE_SESSION_ID")}
 REFUSALS |= dict.fromkeys(("standing correct", "standing retire"), "No line with the id")
+# The examples run as if inside a thread, except for these, which reach beyond its workspace.
+A_PERSONS = {"-A", "--all-workspaces", "--global", "export", "cron", "selfmod"}
+AS_A_PERSON = {"CLAUDE_CODE_SESSION_ID": None}
 SAMPLES = {
     "N": "32",
     "DAY": "2099-01-01",
@@ -125,6 +130,8 @@ class Demo:
         monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", shop.threads["32"].id)
         self.shop, self.project = shop, project
         project.root = shop.root
+        # The copy takes the original's place, before an example can make a repository of it.
+        open_workspace(shop.root)
         project.write("entry.md", "Bids capped.\n\n**Next action:** Watch the clicks.\n")
         project.write("checkpoint.md", "## Working on: Cart\n\n### Summary\n\nTotals are rounded once.\n")
         project.configure("[health]\nlint = 'exit 0'")
@@ -178,7 +185,7 @@ class Demo:
         if path == "calibration backfill":
             self.prepare("", ["--semantic"])
         self.project.run("calibration", "pin", 2)
-        self.project.run("calibration", "export", "profile.json")
+        self.project.run("calibration", "export", "profile.json", env=AS_A_PERSON)
         case = self.project.json("calibration", "--review")["items"][0]["id"]
         return {"ID": "2", "CASE": str(case), "FILE": "profile.json", "THREAD": self.shop.threads["32"].id}
 
@@ -220,7 +227,9 @@ class Demo:
             code, output = done.returncode, done.stderr
         else:
             program = cockpit if words[0] == "cockpit" else resume
-            result = CliRunner().invoke(program, arguments, "What is next?", catch_exceptions=False)
+            is_persons = A_PERSONS.intersection(words) or (path == "usage" and "--all" in words)
+            env = AS_A_PERSON if is_persons else {}
+            result = CliRunner().invoke(program, arguments, "What is next?", env, catch_exceptions=False)
             code, output = result.exit_code, result.output
         assert "Traceback" not in output
         if code == 2 and is_mention:
