@@ -1,4 +1,4 @@
-"""`cockpit calibration`: reading the profile. Its verbs are in the three modules beside this."""
+"""`cockpit calibration` reads the preferences. Its other commands are in the three modules beside this."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -25,9 +25,18 @@ _EMPTY = (
 
 
 def _marks(row: Preference) -> str:
-    marks = [row.state * (row.state != "live"), "pinned" * row.pinned, "general" * (row.layer == "general")]
-    marks += [f"in {row.root}" * bool(row.root), f"thread {row.thread[:8]}" * bool(row.thread)]
-    return f"  ({', '.join(filter(None, marks))})" if any(marks) else ""
+    marks: list[str] = []
+    if row.state != "live":
+        marks.append(row.state)
+    if row.pinned:
+        marks.append("pinned")
+    if row.layer == "general":
+        marks.append("general")
+    if row.root:
+        marks.append(f"in {row.root}")
+    if row.thread:
+        marks.append(f"thread {row.thread[:8]}")
+    return f"  ({', '.join(marks)})" if marks else ""
 
 
 def _profile(store: Store, subject: str, everything: bool, as_json: bool) -> None:
@@ -48,11 +57,13 @@ def _profile(store: Store, subject: str, everything: bool, as_json: bool) -> Non
         if lines
         else ""
     )
-    notes = [
-        "Calibration is switched off." * (not summary.enabled),
-        summary.mode and f"Mode: {summary.mode}.",
-    ]
-    notes += [f"{summary.to_review} to review: `cockpit calibration --review`." * bool(summary.to_review)]
+    notes = []
+    if not summary.enabled:
+        notes.append("Calibration is switched off.")
+    if summary.mode:
+        notes.append(f"Mode: {summary.mode}.")
+    if summary.to_review:
+        notes.append(f"{summary.to_review} to review: `cockpit calibration --review`.")
     data = [overview.row_json(row) | {"phrasings": phrasings.of_row(store, row.id)} for row in found]
     text = "\n".join(filter(None, [text or ("No preference matches." if subject else _EMPTY), *notes]))
     report(as_json, {"rows": data, "summary": asdict(summary)}, text)

@@ -1,16 +1,14 @@
-"""The verbs by which the user, or a skill on their word, changes the profile."""
+"""With these commands the user, or a skill on their word, changes the preferences."""
 
 import sys
 
 import click
 
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace.boundary import own_root
 from cockpit.cli.common import command, confirm, json_option, report, say, warn, workspace, yes_option
-from cockpit.core.sessions.caller import calling_thread
-from cockpit.features.calibration import deliveries, edits, embedder, overview, rows, selfmod
-from cockpit.features.calibration.records import EVERYWHERE, PINNED_CONFIDENCE, SOURCES, Preference
-from cockpit.features.calibration.store import reading, writing
+from cockpit.features.calibration import overview, rows, verbs
+from cockpit.features.calibration.records import SOURCES, Preference
+from cockpit.features.calibration.store import reading
 
 _row = click.argument("number", metavar="ID", type=int)
 _session_only = click.option("--session-only", is_flag=True, help="Only in the thread that runs this.")
@@ -21,14 +19,8 @@ def _check_scope(scope: str) -> None:
         warn(f"“{scope}” counts as one keyword. Put commas between several.")
 
 
-def _thread(session_only: bool) -> str:
-    if session_only and not calling_thread():
-        raise CockpitError("--session-only needs a thread to scope it to: run this from inside Claude Code.")
-    return (calling_thread() or EVERYWHERE) if session_only else EVERYWHERE
-
-
-def _where(thread: str) -> str:
-    return " in this thread" if thread else ""
+def _where(only_this_thread: bool) -> str:
+    return " in this thread" if only_this_thread else ""
 
 
 def _done(row: Preference, what: str, as_json: bool) -> None:
@@ -49,9 +41,7 @@ def expand(number: int, as_json: bool) -> None:
     """Have a model write a preference's keywords and example prompts. Spends tokens."""
     with reading() as store:
         row = rows.named(store, number)
-    row = _expanded(row)
-    embedder.backfill(workspace(), 3)
-    _done(row, "Expanded", as_json)
+    _done(_expanded(row), "Expanded", as_json)
 
 
 @command("add")
@@ -80,23 +70,17 @@ def add(
     as_json: bool,
 ) -> None:
     """Add a preference. With neither --scope nor --when, every thread gets it."""
-    found, thread = workspace(), _thread(session_only)
-    # What a thread has only inferred stays in its workspace, like all that a model learns.
-    here = here or bool(own_root() and source != "explicit")
-    draft = Preference(
-        rows.checked(content),
-        source,
-        PINNED_CONFIDENCE if pin else SOURCES[source].confidence,
-        keywords=scope.strip(),
-        pinned=pin,
-        layer="subject" if scope.strip() or when else "general",
-        root=str(found.root) if here else "",
-        thread=thread,
-        origin=calling_thread() or "",
-    )
     _check_scope(scope)
-    with writing() as store:
-        row = edits.add(store, draft, when)
+    row = verbs.add(
+        workspace(),
+        content,
+        source=source,
+        scope=scope,
+        when=when,
+        pin=pin,
+        here=here,
+        only_this_thread=session_only,
+    )
     offer = (
         "Have a model write keywords and example prompts, so that it is found more often? That spends tokens."
     )
@@ -109,9 +93,8 @@ def add(
             warn(f"It is stored without them. {error}")
     elif not (row.is_standing or as_json):
         warn(f"To have it found more often, run `cockpit calibration expand {row.id}`.")
-    embedder.backfill(found, 3)
     _done(row, "Stored", as_json)
-    if not (here or thread or as_json):
+    if not (row.root or row.thread or as_json):
         say("Threads in every project will be told this. --here would keep it to this one.")
 
 
@@ -130,12 +113,7 @@ def edit(number: int, content: str | None, scope: str | None, everywhere: bool, 
     if content is None and scope is None and not everywhere:
         raise click.UsageError("Give --content, --scope or --global.")
     _check_scope(scope or "")
-    with writing() as store:
-        row = rows.reword(store, rows.named(store, number), content, scope)
-        if everywhere:
-            row = rows.make_global(store, row)
-    embedder.backfill(workspace(), 3)
-    _done(row, "Edited", as_json)
+    _done(verbs.reword(workspace(), number, content, scope, everywhere=everywhere), "Edited", as_json)
 
 
 @command("mute")
@@ -144,10 +122,7 @@ def edit(number: int, content: str | None, scope: str | None, everywhere: bool, 
 @json_option
 def mute(number: int, session_only: bool, as_json: bool) -> None:
     """Stop delivering a preference."""
-    thread = _thread(session_only)
-    with writing() as store:
-        row = edits.mute(store, rows.named(store, number), thread)
-    _done(row, f"Muted{_where(thread)}", as_json)
+    _done(verbs.mute(number, only_this_thread=session_only), f"Muted{_where(session_only)}", as_json)
 
 
 @command("unmute")
@@ -156,10 +131,7 @@ def mute(number: int, session_only: bool, as_json: bool) -> None:
 @json_option
 def unmute(number: int, session_only: bool, as_json: bool) -> None:
     """Deliver a muted or archived preference again."""
-    thread = _thread(session_only)
-    with writing() as store:
-        row = edits.unmute(store, rows.named(store, number), calling_thread(), only_there=session_only)
-    _done(row, f"Unmuted{_where(thread)}", as_json)
+    _done(verbs.unmute(number, only_this_thread=session_only), f"Unmuted{_where(session_only)}", as_json)
 
 
 @command("pin")
@@ -167,9 +139,7 @@ def unmute(number: int, session_only: bool, as_json: bool) -> None:
 @json_option
 def pin(number: int, as_json: bool) -> None:
     """Deliver a preference first, whatever the prompt."""
-    with writing() as store:
-        row = rows.pin(store, rows.named(store, number))
-    _done(row, "Pinned", as_json)
+    _done(verbs.pin(number), "Pinned", as_json)
 
 
 @command("unpin")
@@ -177,9 +147,7 @@ def pin(number: int, as_json: bool) -> None:
 @json_option
 def unpin(number: int, as_json: bool) -> None:
     """Make a pinned preference an ordinary one."""
-    with writing() as store:
-        row = rows.unpin(store, rows.named(store, number))
-    _done(row, "Unpinned", as_json)
+    _done(verbs.unpin(number), "Unpinned", as_json)
 
 
 @command("delete")
@@ -191,30 +159,15 @@ def delete(number: int, forever: bool, yes: bool, as_json: bool) -> None:
     """Delete a preference that is wrong. It is not learned again."""
     if forever:
         confirm(f"Erase preference {number} for good?", yes)
-        deliveries.drain()
-    with writing() as store:
-        row = rows.delete(store, rows.named(store, number))
-        if forever:
-            rows.purge(store, row)
-    _done(row, "Erased" if forever else "Deleted", as_json)
+    _done(verbs.delete(number, forever=forever), "Erased" if forever else "Deleted", as_json)
 
 
-def _switch(key: str, value: str | None, threads: list[str], action: str, as_json: bool) -> None:
-    """The first of `threads` is the one that was meant; in any other, the switch is cleared."""
-    with writing() as store:
-        for thread in threads:
-            edits.set_switch(store, key, value if thread == threads[0] else None, thread, action)
-        now = store.switches(threads[0])
-    enabled, mode = "disabled" not in now, now.get("mode")
-    text = f"Calibration is {'on' if enabled else 'off'}{_where(threads[0])}" + f", in {mode} mode" * bool(
-        mode
-    )
-    report(as_json, {"enabled": enabled, "mode": mode, "thread": threads[0] or None}, f"{text}.")
-
-
-def _and_caller(session_only: bool) -> list[str]:
-    """Said inside a thread, a global wish must hold there too, whatever was set for it before."""
-    return list(dict.fromkeys([_thread(session_only), calling_thread() or _thread(session_only)]))
+def _switched(switches: verbs.Switches, as_json: bool) -> None:
+    text = f"Calibration is {'on' if switches.is_enabled else 'off'}{_where(bool(switches.thread))}"
+    if switches.mode:
+        text += f", in {switches.mode} mode"
+    data = {"enabled": switches.is_enabled, "mode": switches.mode, "thread": switches.thread or None}
+    report(as_json, data, f"{text}.")
 
 
 @command("disable")
@@ -222,7 +175,7 @@ def _and_caller(session_only: bool) -> list[str]:
 @json_option
 def disable(session_only: bool, as_json: bool) -> None:
     """Deliver nothing. The profile is kept."""
-    _switch("disabled", "1", [_thread(session_only)], "disable", as_json)
+    _switched(verbs.disable(only_this_thread=session_only), as_json)
 
 
 @command("enable")
@@ -230,10 +183,7 @@ def disable(session_only: bool, as_json: bool) -> None:
 @json_option
 def enable(session_only: bool, as_json: bool) -> None:
     """Deliver again."""
-    with deliveries.current() as store:
-        if _thread(session_only) and "disabled" in store.switches():
-            raise CockpitError("Calibration is off everywhere; leave out --session-only.")
-    _switch("disabled", None, _and_caller(session_only), "enable", as_json)
+    _switched(verbs.enable(only_this_thread=session_only), as_json)
 
 
 @command("mode")
@@ -242,11 +192,7 @@ def enable(session_only: bool, as_json: bool) -> None:
 @json_option
 def mode(level: str, session_only: bool, as_json: bool) -> None:
     """Say how much every thread should explain."""
-    if level.lower() not in (*edits.MODES, "none"):
-        raise CockpitError(f"The level is novice, expert or none, not {level}.")
-    _switch(
-        "mode", None if level.lower() == "none" else level.lower(), _and_caller(session_only), "mode", as_json
-    )
+    _switched(verbs.set_mode(level, only_this_thread=session_only), as_json)
 
 
 @command("resolve")
@@ -255,9 +201,7 @@ def mode(level: str, session_only: bool, as_json: bool) -> None:
 @json_option
 def resolve(case: int, answer: str, as_json: bool) -> None:
     """Answer a case of --review."""
-    with writing() as store:
-        row = rows.named(store, selfmod.resolve(store, case, accept=answer == "accept").row)
-    _done(row, f"{answer.capitalize()}ed the case of", as_json)
+    _done(verbs.resolve(case, accept=answer == "accept"), f"{answer.capitalize()}ed the case of", as_json)
 
 
 @command("undo")
@@ -265,8 +209,7 @@ def resolve(case: int, answer: str, as_json: bool) -> None:
 @json_option
 def undo(change: int | None, as_json: bool) -> None:
     """Reverse a change of --history; by default your latest command."""
-    with writing() as store:
-        undone = edits.undo(store, change)
+    undone = verbs.undo(change)
     lines = [f"Undid change {e.id}: {e.action}{f', preference {e.row}' if e.row else ''}." for e in undone]
     report(
         as_json, {"history": [overview.change_json(e) | {"undone": True} for e in undone]}, "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The verbs that move the profile in and out."""
+"""These commands move the preferences in and out."""
 
 from pathlib import Path
 
@@ -35,7 +35,7 @@ def export(file: Path | None, yes: bool) -> None:
 def _merge(archive: exchange.Archive, source: str, as_json: bool) -> None:
     with writing() as store:
         added, known = exchange.merge(store, archive, source)
-        off = " Calibration is switched off." * ("disabled" in store.switches())
+        off = " Calibration is switched off." if "disabled" in store.switches() else ""
     embedder.backfill(workspace())
     report(
         as_json,
@@ -83,7 +83,9 @@ def import_claude_md(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> N
         "rows": [overview.row_json(row) for one in done for row in one.added],
         "known": sum(one.known for one in done),
     }
-    report(as_json, data, "\n".join(lines) + "\nThis was a dry run; nothing is stored." * dry_run)
+    if dry_run:
+        lines.append("This was a dry run; nothing is stored.")
+    report(as_json, data, "\n".join(lines))
 
 
 @command("backfill")

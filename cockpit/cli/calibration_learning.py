@@ -1,4 +1,4 @@
-"""The verbs that learn from threads."""
+"""These commands learn preferences from threads."""
 
 import re
 import sys
@@ -15,12 +15,12 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, report, say, warn, workspace
-from cockpit.cli.threads import named_transcript
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.calibration import deliveries, gates, overview, rows, selfmod
 from cockpit.features.calibration.store import exists, writing
 from cockpit.features.calibration.turns import as_text, read_turns
+from cockpit.features.usage.thread_report import named_transcript
 
 if TYPE_CHECKING:
     from cockpit.agents.llm.caller import Caller
@@ -109,7 +109,10 @@ def analyse(which: str | None, dry_run: bool, force: bool, model: str, as_json: 
     found = workspace()
     caller, path = _caller(found, unattended=False), _transcript(found, which)
     done = analyser.analyse(caller, path, model=model, force=force, keep=not dry_run)
-    report(as_json, done.as_json(), done.text() + "\nThis was a dry run; nothing is stored." * dry_run)
+    text = done.text()
+    if dry_run:
+        text += "\nThis was a dry run; nothing is stored."
+    report(as_json, done.as_json(), text)
 
 
 @command("cron")
@@ -159,7 +162,8 @@ def apply_rules(dry_run: bool, as_json: bool) -> None:
         changes, queued = selfmod.apply_rules(store)
         cases = [overview.review_json(review, rows.get(store, review.row)) for review in queued]
     lines = [f"Preference {c.row}: {c.action} ({overview.change_words(c)})." for c in changes]
-    lines += [f"Queued {phrases.count(len(cases), 'case')} for --review."] * bool(cases)
+    if cases:
+        lines.append(f"Queued {phrases.count(len(cases), 'case')} for --review.")
     data = {"changes": list(map(overview.change_json, changes)), "queued": cases}
     report(as_json, data, "\n".join(lines) or "Nothing to change.")
     if dry_run and lines and not as_json:

@@ -27,11 +27,11 @@ def facts(query: tuple[str, ...], as_of: str | None, as_json: bool) -> None:
     from cockpit.features.memory.statements import json_fault
 
     found, until = workspace(), day_named("--as-of", as_of, time.time())[1] if as_of else math.inf
-    brain = MemoryFiles(found)
-    for path in brain.canonical:
-        if fault := brain.note(path).unreadable or json_fault(brain.note(path)):
+    memory = MemoryFiles(found)
+    for path in memory.canonical:
+        if fault := memory.note(path).unreadable or json_fault(memory.note(path)):
             warn(f"{found.relative(path)}: {fault}")
-    holding = Facts(brain, until).about(" ".join(query))
+    holding = Facts(memory, until).about(" ".join(query))
     text = (
         "\n\n".join(fact.words(found) for fact in holding)
         or "No statement on that holds. Try `cockpit recall`."
@@ -46,9 +46,9 @@ def facts(query: tuple[str, ...], as_of: str | None, as_json: bool) -> None:
 def retire(note: str, successor: str | None, as_json: bool) -> None:
     """Mark a note as no longer true. It stays, and can still be found."""
     found = workspace()
-    brain = MemoryFiles(found)
-    old, new = lineage.find_note(brain, note), lineage.find_note(brain, successor) if successor else None
-    lineage.retire(brain, old, new, time.time())
+    memory = MemoryFiles(found)
+    old, new = lineage.find_note(memory, note), lineage.find_note(memory, successor) if successor else None
+    lineage.retire(memory, old, new, time.time())
     data = {"path": found.relative(old), "by": new and found.relative(new)}
     report(as_json, data, f"{new.name} now replaces {old.name}." if new else f"Retired {old.name}.")
 

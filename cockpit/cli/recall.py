@@ -73,8 +73,8 @@ def recall(
         engine = Recall(found, meaning=not words)
         engine.refresh()
         if talk:
-            engine.refresh_talk(reading_progress)
-        results = tiered(engine.brain, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
+            engine.refresh_conversations(reading_progress)
+        results = tiered(engine.memory, engine.search(" ".join(query), limit, talk=talk, only=only), budget)
         if note := engine.warning or (not (words or agent_variable()) and model_hint(engine)):
             warn(note)
         if engine.unembedded:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 
 import click
 
@@ -151,12 +150,14 @@ def doctor(as_json: bool) -> None:
     from cockpit.features.setup.doctor import checkup
 
     checks = checkup(workspace(quiet=True))
-    if as_json:
-        report(True, {"checks": [asdict(check) for check in checks]}, "")
-    for check in () if as_json else checks:
-        say(
-            f"{check.level:<5}{check.topic:<16}{check.message}"
-            + (f"\n{'':<21}{check.fix}" if check.fix else "")
-        )
+    lines = []
+    for check in checks:
+        lines.append(f"{check.level:<5}{check.kind:<16}{check.message}")
+        if check.advice:
+            lines.append(f"{'':<21}{check.advice}")
+    data = [
+        {"level": one.level, "topic": one.kind, "message": one.message, "fix": one.advice} for one in checks
+    ]
+    report(as_json, {"checks": data}, "\n".join(lines))
     if any(check.level == "fail" for check in checks):
         raise click.exceptions.Exit(1)

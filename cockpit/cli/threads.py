@@ -13,7 +13,6 @@ from cockpit.core.board.wording import context_words
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.handoff.recap import recap
 from cockpit.features.handoff.since_bank import said_markdown
-from cockpit.features.usage.thread_report import named_transcript as named_transcript
 from cockpit.features.usage.thread_report import read_thread_report
 
 _RECAP = 28_000

@@ -7,7 +7,7 @@ from cockpit.base.files.dates import DAY
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.folder import read_sessions
 from cockpit.features.calibration import deliveries, rows, selfmod
-from cockpit.features.calibration.findings import ROW_DIMENSIONS
+from cockpit.features.calibration.observations import ROW_DIMENSIONS
 from cockpit.features.calibration.records import OUTCOMES, SOURCES, Delivery, Preference
 from cockpit.features.calibration.store import writing
 

@@ -90,8 +90,8 @@ class _Tools:
         engine = self._engine
         engine.refresh()
         if transcripts:
-            engine.refresh_talk()
-        results = tiered(engine.brain, engine.search(query, DEFAULT_LIMIT, talk=transcripts), budget)
+            engine.refresh_conversations()
+        results = tiered(engine.memory, engine.search(query, DEFAULT_LIMIT, talk=transcripts), budget)
         return results_markdown(results) or "Nothing found."
 
     def brief(self) -> str:

@@ -22,8 +22,7 @@ from cockpit.core.triage import decisions
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.core.triage.packet import build_packet
 from cockpit.core.triage.records import Item
-from cockpit.features.calibration import edits, embedder, rows
-from cockpit.features.calibration.store import writing
+from cockpit.features.calibration import verbs
 from cockpit.features.findings import read_findings
 from cockpit.web.boards import Boards
 
@@ -177,16 +176,18 @@ class Press:
         return " ".join(self._prompter.said)
 
     def preference(self) -> str:
-        verb, number = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("number")
-        with writing() as store:
-            if verb == "undo":
-                return f"Undid: {edits.undo(store, None)[-1].action}."
-            row = rows.get(store, int(number) if number.isdecimal() and len(number) < 15 else 0)
-            if verb == "save":
-                rows.reword(store, row, self._text("text"))
-            else:
-                {"pin": rows.pin, "unpin": rows.unpin, "delete": rows.delete}[verb](store, row)
-        embedder.backfill(self._workspace, 3)
+        verb, typed = self._verb_among("pin", "unpin", "save", "delete", "undo"), self._text("number")
+        number = int(typed) if typed.isdecimal() and len(typed) < 15 else 0
+        if verb == "undo":
+            return f"Undid: {verbs.undo()[-1].action}."
+        if verb == "save":
+            verbs.reword(self._workspace, number, self._text("text"))
+        elif verb == "delete":
+            verbs.delete(number)
+        elif verb == "pin":
+            verbs.pin(number)
+        else:
+            verbs.unpin(number)
         return {"pin": "Pinned.", "unpin": "Unpinned.", "save": "Saved.", "delete": "Deleted."}[verb]
 
 

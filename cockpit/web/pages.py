@@ -133,14 +133,14 @@ class Pages:
             with self._one_at_a_time:
                 engine = self._engines[name] = self._engines.get(name) or Recall(workspace)
                 engine.refresh()
-                engine.refresh_talk()
+                engine.refresh_conversations()
                 try:
                     words, only = typed_filters(typed, self._boards.whole.now)
                     hits = engine.search(words, 12, talk=True, only=only)
                 except CockpitError as error:
                     values["why_not"] = str(error)
                     continue
-                values["results"] += [(name, result) for result in tiered(engine.brain, hits, 3000)]
+                values["results"] += [(name, result) for result in tiered(engine.memory, hits, 3000)]
         values["results"].sort(key=lambda pair: -pair[1].hit.score)
         return values
 

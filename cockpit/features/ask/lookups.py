@@ -109,7 +109,7 @@ class Lookups:
         return "\n\n".join([f"It has {len(session.banks)} entries. The newest come first.", *found])
 
     def recall(self, query: str, limit: int = _HITS) -> str:
-        results = tiered(self._engine.brain, self._engine.search(query, limit), 300 * limit)
+        results = tiered(self._engine.memory, self._engine.search(query, limit), 300 * limit)
         found = [
             self._sources.quote(one.hit.passage.title, one.text, one.hit.path, one.hit.passage.line)
             for one in results

@@ -1,4 +1,7 @@
-"""One model pass over a thread, for rows, memories and verdicts; and such passes over all that are due."""
+"""The analyser has a model read a thread for preferences, memories and verdicts.
+
+`cron` does all that are due.
+"""
 
 import contextlib
 import time
@@ -17,13 +20,13 @@ from cockpit.base.files.lock import Lock
 from cockpit.base.files.phrases import count
 from cockpit.features.calibration import deliveries, embedder, gates, overview, rows, selfmod
 from cockpit.features.calibration.analyser_prompt import ENVELOPE, MOST_LISTED, SYSTEM, fitting, question
-from cockpit.features.calibration.findings import (
+from cockpit.features.calibration.observations import (
     MEMORY_DIMENSIONS,
     ROW_DIMENSIONS,
     VERDICTS,
-    Harvest,
     Observation,
-    Sieve,
+    ObservationFilter,
+    ThreadAnalysis,
     Verdict,
 )
 from cockpit.features.calibration.records import ENVELOPE_EVENT, Delivery, Preference, ProfileChange, Progress
@@ -35,26 +38,26 @@ from cockpit.features.record import JobRun
 T = TypeVar("T")
 LIMIT = 5
 _OVERLAP = 4
-"""Turns that were analysed before and are sent again, so that the new ones make sense."""
+"""This many turns that were analysed before are sent again, so that the new ones make sense."""
 _FAILS_FOR_ALL = ("no-backend", "cap", "auth", "cancelled")
 _MAY_PASS = ("rate-limit", "overloaded", "timeout", "failed")
 """An outage sends a thread to the back, but is never a reason to give up on it."""
 
 
 class NotDue(CockpitError):
-    """The thread does not pass a gate."""
+    """This is raised when a thread is not due to be analysed."""
 
 
 @dataclass
 class Pass:
-    harvests: list[Harvest] = field(default_factory=list)
+    analyses: list[ThreadAnalysis] = field(default_factory=list)
     failed: list[tuple[str, str]] = field(default_factory=list)
     changes: list[ProfileChange] = field(default_factory=list)
-    """What the rules then did."""
+    """These are the changes that the rules then made."""
 
     def text(self) -> str:
         lines = []
-        for one in self.harvests:
+        for one in self.analyses:
             counts = f"{phrases.count(len(one.rows), 'row')}, {len(one.memories)} for recall"
             lines.append(f"Thread {one.thread}: {counts}, {phrases.count(len(one.verdicts), 'verdict')}.")
             lines += [f"- Preference {row.id} ({row.source}, {row.state}): {row.content}" for row in one.rows]
@@ -77,7 +80,7 @@ class Pass:
                 "dropped": [{"content": text, "reason": why} for text, why in one.dropped],
                 "left_out": one.left_out,
             }
-            for one in self.harvests
+            for one in self.analyses
         ]
         failed = [{"thread": thread, "error": error} for thread, error in self.failed]
         return {
@@ -91,18 +94,19 @@ def _progress(store: Store, thread: str) -> Progress:
     return next(iter(store.all(Progress, "thread = ?", thread)), Progress(thread))
 
 
-def _items(answer: dict[str, Any], key: str, shape: type[T], harvest: Harvest) -> Iterator[T]:
-    """One malformed item costs only itself."""
+def _items(answer: dict[str, Any], key: str, shape: type[T], analysis: ThreadAnalysis) -> Iterator[T]:
+    """Yield the items of the model's reply that are sound, so that a malformed one costs only itself."""
     found = answer.get(key) or []
-    for item in found if isinstance(found, list) else [found]:
+    items = found if isinstance(found, list) else [found]
+    for item in items:
         try:
             yield msgspec.convert({"content": item} if isinstance(item, str) else item, shape, strict=False)
         except msgspec.ValidationError as error:
-            harvest.dropped.append((str(item), f"it is malformed ({error})"))
+            analysis.dropped.append((str(item), f"it is malformed ({error})"))
 
 
 def _earlier(store: Store, thread: str, sent: list[Turn]) -> tuple[list[Preference], list[Delivery]]:
-    """The rows to tell the model of, and the deliveries that it can judge from the turns it is sent."""
+    """Return the rows to tell the model of, and the deliveries that it can judge from its turns."""
     # A hook runs a moment before its prompt is stamped.
     since = sent[0].ts - 60 if sent[0].number > 1 else 0
     sql = "thread = ? AND outcome IS NULL AND at >= ? ORDER BY at DESC, id LIMIT ?"
@@ -113,7 +117,7 @@ def _earlier(store: Store, thread: str, sent: list[Turn]) -> tuple[list[Preferen
 
 def _analyse(
     caller: Caller, path: Path, model: str, *, force: bool, keep: bool
-) -> tuple[Harvest, list[ProfileChange]]:
+) -> tuple[ThreadAnalysis, list[ProfileChange]]:
     thread, turns, root = path.stem.lower(), read_turns(path), gates.root_of(path)
     with deliveries.current() as store:
         progress = _progress(store, thread)
@@ -130,28 +134,31 @@ def _analyse(
     if answer and not answer.keys() & {*ROW_DIMENSIONS, *MEMORY_DIMENSIONS, VERDICTS}:
         raise malformed("it has none of the keys that were asked for")
 
-    embedding, harvest = embedder.load(caller.workspace), Harvest(thread, left_out=len(new) - len(sent))
+    embedding, analysis = (
+        embedder.load(caller.workspace),
+        ThreadAnalysis(thread, left_out=len(new) - len(sent)),
+    )
     embedder.backfill(caller.workspace, loaded=embedding)
-    sieve = Sieve(harvest, root, turns, embedding)
+    checker = ObservationFilter(analysis, root, turns, embedding)
     with writing(keep=keep) as store:
-        for verdict in _items(answer, VERDICTS, Verdict, harvest):
-            sieve.verdict(store, verdict, delivered)
+        for verdict in _items(answer, VERDICTS, Verdict, analysis):
+            checker.verdict(store, verdict, delivered)
         for dimension in ROW_DIMENSIONS:
-            for finding in _items(answer, dimension, Observation, harvest):
-                sieve.row(store, dimension, finding, [row.id for row in known])
+            for finding in _items(answer, dimension, Observation, analysis):
+                checker.row(store, dimension, finding, [row.id for row in known])
         for dimension in MEMORY_DIMENSIONS:
-            for finding in _items(answer, dimension, Observation, harvest):
-                sieve.memory(store, dimension, finding)
+            for finding in _items(answer, dimension, Observation, analysis):
+                checker.memory(store, dimension, finding)
         if was_cut or len(reply.text) > ENVELOPE:
             store.count(ENVELOPE_EVENT, thread, "the thread" if was_cut else "the reply")
-        store.count("analyser_session_processed", thread, len(harvest.rows))
+        store.count("analyser_session_processed", thread, len(analysis.rows))
         store.insert(Progress(thread, turns[-1].number, store.now))
         changes, _ = selfmod.apply_rules(store)
         if keep:
             # Before the commit: if that fails the thread is analysed again, and these count as duplicates.
-            add_insights(root, harvest.memories, thread, store.now)
+            add_insights(root, analysis.memories, thread, store.now)
     embedder.backfill(caller.workspace, loaded=embedding)
-    return harvest, changes
+    return analysis, changes
 
 
 def _note_failure(path: Path, error: CockpitError) -> None:
@@ -175,12 +182,12 @@ def analyse(caller: Caller, path: Path, *, model: str = "", force: bool = False,
         except FileError as error:
             raise NotDue(f"{path.name} cannot be analysed now: {error.cause}.") from None
         try:
-            harvest, changes = _analyse(caller, path, model, force=force, keep=keep)
+            analysis, changes = _analyse(caller, path, model, force=force, keep=keep)
         except CockpitError as error:
             if keep and not isinstance(error, NotDue):
                 _note_failure(path, error)
             raise
-    return Pass([harvest], [], changes)
+    return Pass([analysis], [], changes)
 
 
 def cron(
@@ -203,7 +210,7 @@ def cron(
             if isinstance(error, ModelError) and error.kind in _FAILS_FOR_ALL:
                 break
         else:
-            done.harvests += one.harvests
+            done.analyses += one.analyses
             done.changes += one.changes
     with reading() as store:
         has_rows = store.run("SELECT 1 FROM rows LIMIT 1").fetchone()

@@ -1,4 +1,4 @@
-"""What the analyser's model is asked, within the envelope."""
+"""This module builds the analyser's question, within the size that is allowed for it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,15 +6,15 @@ from dataclasses import replace
 from cockpit.agents.llm.records import QUOTATION
 from cockpit.base.files import phrases
 from cockpit.base.files.phrases import shorten
-from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
+from cockpit.features.calibration.observations import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery, Preference
 from cockpit.features.calibration.turns import USER, Turn
 
 ENVELOPE = 60_000
-"""In characters, for what is sent and for what comes back."""
+"""This is how many characters may be sent, and may come back."""
 MOST_LISTED = 25
 _CUTS = ((ENVELOPE, ENVELOPE), (4000, 1500), (2000, 600), (1000, 250))
-"""How much of a user's turn and of an assistant's is kept, at each try to make the thread fit."""
+"""This is how much of a user's turn and of an assistant's is kept, at each try to make the thread fit."""
 
 
 def _keys(dimensions: Mapping[str, tuple[str, str]]) -> str:
@@ -64,7 +64,10 @@ def _written(turn: Turn) -> str:
 
 
 def fitting(turns: Sequence[Turn], lists: int) -> tuple[list[Turn], bool]:
-    """The turns to send, and whether any text was cut. Long answers go first, and then the oldest turns."""
+    """Return the turns to send, and whether any text was cut.
+
+    Long answers go first, and then the oldest turns.
+    """
     room = ENVELOPE - lists - len(SYSTEM)
     for user, assistant in _CUTS:
         kept = [replace(t, text=_cut(t.text, user if t.who == USER else assistant)) for t in turns]
@@ -81,7 +84,8 @@ def question(turns: Sequence[Turn], known: Sequence[Preference], delivered: Sequ
     """`known` includes the rows of `delivered`."""
     parts = ["# Known rows; do not report these again"] if known else []
     parts += [f"Row {row.id}\n{phrases.quotation(shorten(row.content, 250))}" for row in known]
-    parts += ["\n# Deliveries to judge"] if delivered else []
+    if delivered:
+        parts.append("\n# Deliveries to judge")
     for delivery in delivered:
         parts += [f"Delivery {delivery.id}: row {delivery.row}, shown with this prompt"]
         parts += [phrases.quotation(shorten(delivery.prompt, 120))]

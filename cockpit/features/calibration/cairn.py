@@ -1,4 +1,4 @@
-"""Reading a Cairn installation's databases, which are never opened in place."""
+"""This module reads a Cairn installation's databases, which are never opened in place."""
 
 import contextlib
 import hashlib
@@ -27,7 +27,7 @@ _DURABLE, _EPHEMERAL = "cairn.db", "cairn-ephemeral.db"
 
 
 def _tables(path: Path, *names: str) -> dict[str, list[Record]]:
-    """From a copy: even a reader changes a write-ahead log's index, and Cairn has its own SQLite."""
+    """Read the tables from a copy, since even a reader changes a write-ahead log's index."""
     with tempfile.TemporaryDirectory() as folder:
         try:
             shutil.copyfile(path, Path(folder, "copy"))
@@ -86,7 +86,8 @@ def _prompts(record: Record) -> list[str]:
         found = parse_json(record.get("qf") or "[]")
     except (ValueError, TypeError):
         found = record["qf"]
-    return [text for text in (found if isinstance(found, list) else [found]) if isinstance(text, str)]
+    items = found if isinstance(found, list) else [found]
+    return [text for text in items if isinstance(text, str)]
 
 
 def _delivery(record: Record) -> Delivery:

@@ -1,4 +1,4 @@
-"""Taking first-person preferences from a CLAUDE.md."""
+"""This module takes first-person preferences from a CLAUDE.md."""
 
 import itertools
 import os
@@ -46,13 +46,13 @@ class Imported:
 class _Block(NamedTuple):
     line: int
     kind: str
-    """ "heading", "item" or "text"."""
+    """The kind is "heading", "item" or "text"."""
     indent: int
     text: str
 
 
 def _reading(line: str) -> str:
-    """Without markers and emphasis, but with its code as written: `src/**/*.ts` holds no bold."""
+    """Return a line without markers and emphasis, but with its code intact: `src/**/*.ts` holds no bold."""
     parts = re.split(r"(`[^`]*`)", _MARKERS.sub("", line, count=1))
     text = "".join(part if index % 2 else part.replace("**", "") for index, part in enumerate(parts))
     return _OPENING.sub(lambda lead: lead[2] or "", text, count=1).strip()
@@ -96,7 +96,7 @@ def _listed_under(blocks: list[_Block], index: int) -> list[_Block]:
 
 
 def preferences(path: Path) -> list[tuple[int, str]]:
-    """Each with its line number. "Never do these:" takes its list along."""
+    """Find the preferences, each with its line number. "Never do these:" takes its list along."""
     blocks, found, is_case = _blocks(read_document(path).lines), [], False
     passed: set[_Block] = set()
     for index, block in enumerate(blocks):

@@ -1,4 +1,4 @@
-"""The log of what was delivered to whom, and the verdicts on it."""
+"""This is the log of what was delivered to whom, and of the verdicts on it."""
 
 import contextlib
 import os
@@ -24,11 +24,11 @@ class _Spooled(TypedDict):
     at: Time
     prompt: str
     rows: dict[str, Number | None]
-    """Each preference's score, by its `uid`."""
+    """This holds each preference's score, by its `uid`."""
 
 
 def spool(thread: str, turn: int, at: float, prompt: str, matches: Sequence[PreferenceMatch]) -> None:
-    """A file of its own for each prompt, so that no number of threads can get in each other's way."""
+    """Write a file for each prompt, so that no number of threads can get in each other's way."""
     scores = {match.row.uid: match.score for match in matches}
     record = _Spooled(
         thread=thread, turn=turn, at=at, prompt=mask(prompt[: 2 * _PROMPT], quick=True)[:_PROMPT], rows=scores
@@ -47,7 +47,7 @@ def log(store: Store, delivery: Delivery) -> None:
 
 
 def _take(store: Store, name: str) -> bool:
-    """False if the file is damaged, or names a row that the store has lost."""
+    """Take one spooled file into the store. Return False if it is damaged, or names a row that is lost."""
     record = state_file.load(os.path.join(places.spool_folder(), name), _Spooled, lean=True)
     whole = bool(record)
     for uid, score in record.get("rows", {}).items():
@@ -75,14 +75,14 @@ def drain() -> None:
 
 @contextlib.contextmanager
 def current() -> Iterator[Store]:
-    """The store to read, with every delivery so far in it."""
+    """Open the store for reading, with every delivery so far in it."""
     drain()
     with reading() as store:
         yield store
 
 
 def judge(store: Store, delivery: Delivery, outcome: str, evidence: str) -> bool:
-    """Each delivery is judged once. False if this one was already."""
+    """Record a delivery's verdict. Return False if it had one already."""
     sql = "UPDATE deliveries SET outcome = ?, evidence = ? WHERE uid = ? AND outcome IS NULL"
     if outcome not in OUTCOMES or not store.run(sql, outcome, evidence[:_PROMPT], delivery.uid).rowcount:
         return False

@@ -1,4 +1,4 @@
-"""What the user asks of calibration, from the command line, a skill or the Profile page."""
+"""These changes to the store take several steps: adding, muting, switching and undoing."""
 
 import json
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def add(store: Store, draft: Preference, prompts: Sequence[str]) -> Preference:
 
 
 def set_switch(store: Store, key: str, value: str | None, thread: str, action: str) -> bool:
-    """None clears it. False if it was like that already."""
+    """Set a switch, or clear it with None. Return False if it was like that already."""
     before = _switch(store, key, thread)
     if before == value:
         return False
@@ -75,7 +75,7 @@ def mute(store: Store, row: Preference, thread: str = EVERYWHERE) -> Preference:
 
 
 def unmute(store: Store, row: Preference, caller: str | None, *, only_there: bool = False) -> Preference:
-    """This also brings back a row that the rules archived."""
+    """Unmute a preference. This also brings back one that the rules archived."""
     if row.state in ("deleted", "superseded"):
         hint = f"`cockpit calibration --history {row.id}` shows the change to undo."
         raise CockpitError(f"Preference {row.id} is {row.state}, not muted. {hint}")

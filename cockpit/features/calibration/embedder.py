@@ -1,4 +1,4 @@
-"""The embedding model, for code that must also work without it."""
+"""This module reaches the embedding model for code that must also work without it."""
 
 import math
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from cockpit.features.calibration.store import Store, reading
 
 
 def load(workspace: Workspace) -> model.Model | None:
-    """None if there is none or it is broken; `why_not` then says which."""
+    """Return the model, or None if it is missing or broken. `why_not` then says which."""
     folder = model.model_folder(workspace)
     try:
         return model.Model(folder) if folder else None
@@ -20,7 +20,7 @@ def load(workspace: Workspace) -> model.Model | None:
 
 
 def why_not(workspace: Workspace) -> str:
-    """Empty if the model loads."""
+    """Return why the model cannot be used, or nothing if it loads."""
     if not model.has_extra():
         return model.NEEDS_EXTRA
     if not (folder := model.model_folder(workspace)):

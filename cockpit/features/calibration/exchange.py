@@ -1,4 +1,4 @@
-"""The whole store as JSON, and merging such a file, or another tool's database, into it."""
+"""This module exports the store as JSON, and merges such a file, or another tool's database, into it."""
 
 import json
 import math
@@ -83,7 +83,7 @@ def read_archive(path: Path) -> Archive:
 
 
 def checked(path: Path, archive: Archive) -> Archive:
-    """Rows written by hand need no ids."""
+    """Check the archive. Rows that were written by hand need no ids."""
     spare = max((row.id for row in archive.rows), default=0)
     archive.rows = [row if row.id else replace(row, id=spare + n) for n, row in enumerate(archive.rows, 1)]
     if len({row.id for row in archive.rows}) < len(archive.rows):
@@ -106,7 +106,7 @@ def checked(path: Path, archive: Archive) -> Archive:
 
 
 def _add_rows(store: Store, archive: Archive) -> tuple[dict[int, int], set[int]]:
-    """Each row's id here by its id there, and which of those ids are new here."""
+    """Return each row's id here by its id there, and which of those ids are new here."""
     ids: dict[int, int] = {}
     new: set[int] = set()
     held = store.all(Preference)

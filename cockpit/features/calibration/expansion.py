@@ -1,4 +1,4 @@
-"""Having a model write the keywords and example prompts by which a preference is found."""
+"""A model can write the keywords and example prompts by which a preference is found."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from cockpit.agents.llm.caller import Caller, structured
 from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files.phrases import as_typed, quotation
-from cockpit.features.calibration import edits, phrasings, rows
+from cockpit.features.calibration import edits, embedder, phrasings, rows
 from cockpit.features.calibration.records import Preference
 from cockpit.features.calibration.store import Store, writing
 
@@ -48,4 +48,6 @@ def expand(caller: Caller, row: Preference) -> Preference:
         caller.call(caller.workspace.config.calibration_model, Request(_SYSTEM, (asked,))), Expansion
     )
     with writing() as store:
-        return apply_expansion(store, rows.get(store, row.id), more)
+        row = apply_expansion(store, rows.get(store, row.id), more)
+    embedder.backfill(caller.workspace, 3)
+    return row

@@ -1,4 +1,4 @@
-"""Preferences: how the user likes to be worked with."""
+"""Calibration keeps the user's preferences, which say how they like to be worked with."""
 
 from typing import TYPE_CHECKING
 

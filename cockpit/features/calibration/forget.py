@@ -1,4 +1,4 @@
-"""Taking a thread's words out of the store. The preferences that were learned from them stay."""
+"""Forgetting takes a thread's words out of the store. The preferences that were learned from them stay."""
 
 from cockpit.features.calibration import deliveries, phrasings
 from cockpit.features.calibration.records import Delivery, Preference

@@ -1,4 +1,4 @@
-"""Which threads are worth a model's pass, and when."""
+"""This module decides which threads are worth a model's pass, and when."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,14 +27,14 @@ class Due:
 
 
 def root_of(path: Path) -> str:
-    """The workspace in which the thread began, wherever this command runs; empty if it does not say."""
+    """Return the workspace in which the thread began, or nothing if its transcript does not say."""
     head = read_head(path)
     today = root_today(head.cwd, head.started) if head.cwd else ""
     return root_around(today) if today else ""
 
 
 def why_not(thread: str, tally: ThreadSummary, progress: Progress) -> str:
-    """The gate that the thread does not pass; empty if there is none."""
+    """Return why the thread is not due, or nothing if it is."""
     if tally.turns < _TURNS or tally.characters < _CHARACTERS:
         return f"it has {tally.turns} turns and {tally.characters} characters, of {_TURNS} and {_CHARACTERS}"
     if progress.turns and tally.turns < progress.turns + _MORE_TURNS:
@@ -49,7 +49,10 @@ def why_not(thread: str, tally: ThreadSummary, progress: Progress) -> str:
 
 
 def idle_threads(workspace: Workspace, now: float, minutes: int, *, here: bool) -> list[Due]:
-    """The oldest first, but one that has failed goes behind, and after three tries waits until it grows."""
+    """List the due threads, oldest first.
+
+    One that failed goes behind, and after three tries waits until it grows.
+    """
     with reading() as store:
         known = {progress.thread: progress for progress in store.all(Progress)}
     survey = Survey(workspace, now)

@@ -1,4 +1,4 @@
-"""What a thread is told with a prompt. It only reads the store, and gives up at once on a busy one."""
+"""This module works out what a thread is told with a prompt. It only reads, and gives up on a busy store."""
 
 import time
 from collections.abc import Sequence
@@ -18,7 +18,10 @@ _OPENING = (
 )
 _NO_MODE = "Go back to your usual depth of explanation."
 _LONGEST = 500
-"""In UTF-16 units, as Claude Code counts: five of these and the outbox stay under its limit of 10,000."""
+"""This is in UTF-16 units, as Claude Code counts.
+
+Five of these and the outbox stay under its limit of 10,000.
+"""
 
 
 def _line(match: PreferenceMatch, subject: str = "") -> str:
@@ -42,13 +45,13 @@ def block(override: str, matches: Sequence[PreferenceMatch]) -> str:
 
 
 def _subject(store: Store, row: Preference) -> str:
-    """When a preference applies, for a thread that hears it ahead of any prompt."""
+    """Say when a preference applies, for a thread that hears it ahead of any prompt."""
     cues = phrasings.terms_of(row)[:4] or phrasings.of_row(store, row.id)[:1]
     return f" (Only on: {', '.join(cues)}.)" if cues and not row.is_standing else ""
 
 
 def inject_whole(root: str, folder: str, thread: str, room: int) -> str:
-    """Every preference at a thread's start, if they are few enough. No prompt can then miss one."""
+    """Give every preference at a thread's start, if they are few enough. No prompt can then miss one."""
     budget = open_workspace(root).config.whole_profile
     with reading(hurried=True) as store:
         candidates = Candidates(store, folder, thread)
@@ -70,7 +73,7 @@ def inject_whole(root: str, folder: str, thread: str, room: int) -> str:
 
 
 def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) -> str:
-    """The block for this prompt, recorded as delivered; empty if there is nothing new to say."""
+    """Return the block for this prompt, recorded as delivered; empty if there is nothing new to say."""
     with reading(hurried=True) as store:
         if "disabled" in store.switches(thread):
             return ""

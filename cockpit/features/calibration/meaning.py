@@ -1,4 +1,4 @@
-"""An embedding for each phrasing. Importing this needs the `semantic` extra."""
+"""This module keeps an embedding for each phrasing. Importing it needs the `semantic` extra."""
 
 import math
 import time
@@ -16,7 +16,7 @@ _CHUNK = 2048
 
 
 def _pack(vectors: NDArray[np.float32]) -> bytes:
-    """The vectors and their centre, each as a scale and a byte for each dimension.
+    """Pack the vectors and their centre, each as a scale and a byte for each dimension.
 
     That is a quarter of the size, and moves a cosine by about 0.001.
     """
@@ -27,7 +27,10 @@ def _pack(vectors: NDArray[np.float32]) -> bytes:
 
 
 def unembedded(store: Store, model: str) -> list[int]:
-    """Rows that are put away count too: the analyser must not learn them again."""
+    """Find the rows that lack embeddings.
+
+    Those put away count too: the analyser must not learn them again.
+    """
     sql = "SELECT id FROM rows WHERE id NOT IN (SELECT row FROM vectors WHERE model = ?) ORDER BY id DESC"
     return [number for (number,) in store.run(sql, model)]
 
@@ -58,7 +61,7 @@ def backfill(model: Model, seconds: float = math.inf) -> int:
 
 
 class Embedded:
-    """The stored vectors, held in memory."""
+    """This holds the stored vectors in memory."""
 
     def __init__(self, store: Store, model: Model) -> None:
         self._model = model
@@ -80,7 +83,7 @@ class Embedded:
         return np.asarray(np.concatenate(parts) * scales, dtype=np.float32)
 
     def nearness(self, prompt: str) -> dict[int, float]:
-        """For each row, the mean of its best phrasing's cosine and its centre's.
+        """Return, for each row, the mean of its best phrasing's cosine and its centre's.
 
         The best alone rewards a chance likeness to one example; the centre alone blurs them all.
         """
@@ -93,7 +96,7 @@ class Embedded:
         return dict(zip(self.rows, ((best + centres) / 2).tolist(), strict=True))
 
     def likeness(self, content: str) -> dict[int, float]:
-        """For each row, the cosine of its content."""
+        """Return, for each row, the cosine of its content."""
         return (
             dict(zip(self.rows, self._cosines(content)[self._starts].tolist(), strict=True))
             if self.rows

@@ -1,4 +1,4 @@
-"""The profile as it is reported: by the commands, and on the Profile page."""
+"""This module reports the preferences, for the commands and for the Preferences page."""
 
 import json
 from collections import Counter
@@ -26,13 +26,13 @@ _SHOWN = 5000
 
 
 def is_flagged(row: Preference) -> bool:
-    """Followed so seldom that the rules will archive it unless that changes."""
+    """Whether a preference is followed so seldom that the rules will archive it unless that changes."""
     judged, followed = row.since_fresh
     return row.state == "live" and judged >= _FLAG_FROM and followed / judged < 2 * selfmod.LOW_RATE
 
 
 def listed(store: Store, subject: str = "", *, everything: bool = False) -> list[Preference]:
-    """Live rows first, the surest on top."""
+    """List the preferences, with the live ones first and the surest on top."""
     order = "ORDER BY state != 'live', pinned DESC, confidence DESC, id"
     found = list(filter(rows.may_show, store.all(Preference, f"? OR state = 'live' {order}", everything)))
     if not subject.strip():
@@ -81,8 +81,11 @@ def change_words(entry: ProfileChange) -> str:
         entry.reason,
         *(f"{name}: {before.get(name) or 'none'} → {after[name] or 'none'}" for name in shown),
     ]
-    parts += [f"only in thread {entry.thread[:8]}"] if entry.thread else []
-    return "; ".join(filter(None, [*parts, "undone" * entry.undone]))
+    if entry.thread:
+        parts.append(f"only in thread {entry.thread[:8]}")
+    if entry.undone:
+        parts.append("undone")
+    return "; ".join(filter(None, parts))
 
 
 def quote_of(row: Preference) -> str:
@@ -139,7 +142,7 @@ def delivery_json(delivery: Delivery) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """All that the page shows."""
+    """The profile is all that the Preferences page shows."""
 
     summary: Summary
     by_meaning: bool
@@ -148,7 +151,7 @@ class Profile:
     reviews: list[DoubtfulCase]
     history: list[ProfileChange]
     deliveries: list[Delivery]
-    """The newest first."""
+    """The newest delivery comes first."""
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Profile":

@@ -1,4 +1,4 @@
-"""The prompts that should bring a row up, and the word index that is kept in step with them."""
+"""Phrasings are the prompts that should bring a row up. The word index is kept in step with them."""
 
 from collections.abc import Iterable
 
@@ -9,12 +9,12 @@ from cockpit.features.calibration.store import Store
 
 GIVEN, LEARNED = "given", "learned"
 OTHER_SENSE = "not:"
-"""It marks a word that shows a keyword to be meant in another sense, as in "bug, not:stomach"."""
+"""This marks a word that shows a keyword to be meant in another sense, as in "bug, not:stomach"."""
 _MOST_LEARNED = 8
 _LONGEST = 300
 _TELLING_WORDS = 3
 _BETWEEN_TERMS = " 0x0 "
-"""Keeps the end of one term and the start of the next from matching as a third."""
+"""This keeps the end of one term and the start of the next from matching as a third."""
 
 
 def of_row(store: Store, row: int, kind: str | None = None) -> list[str]:
@@ -28,7 +28,10 @@ def terms_of(row: Preference) -> list[str]:
 
 
 def index(store: Store, row: Preference) -> None:
-    """After any change to what the row says or is found by. Its embeddings wait for the next backfill."""
+    """Index a row after any change to what it says or is found by.
+
+    Its embeddings wait for the next backfill.
+    """
     store.run("DELETE FROM vectors WHERE row = ?", row.id)
     store.run("DELETE FROM words WHERE rowid = ?", row.id)
     terms = [words for keyword in terms_of(row) if (words := all_words(keyword))]

@@ -1,4 +1,4 @@
-"""Where calibration keeps its files. Every prompt's hook imports this, so it uses only `os`."""
+"""These are the places of calibration's files. Every prompt's hook imports this, so it uses only `os`."""
 
 import os
 
@@ -6,7 +6,7 @@ from cockpit.base.files.folders import state_folder
 
 
 def folder() -> str:
-    """One for the user, not for each workspace: it is about the person."""
+    """There is one folder for the user, not one for each workspace, since it is about the person."""
     return os.path.join(state_folder(), "calibration")
 
 

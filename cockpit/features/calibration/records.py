@@ -1,4 +1,4 @@
-"""What the store holds, and the numbers that govern it."""
+"""These are the records that the store holds, and the numbers that govern them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 class Tier(NamedTuple):
     confidence: float
     half_life: int
-    """In days."""
+    """The half-life is in days."""
 
 
 SOURCES = {
@@ -29,35 +29,35 @@ EVENTS = (
 )
 ENVELOPE_EVENT = "analyser_envelope_exceeded"
 EVERYWHERE = ""
-"""In place of a thread, for a switch that holds in all of them."""
+"""This stands in place of a thread, for a switch that holds in all of them."""
 
 State = Literal["live", "proposed", "muted", "archived", "superseded", "deleted"]
 
 
 @dataclass(frozen=True, slots=True)
 class Preference:
-    """One thing about how to treat the user."""
+    """A preference is one thing about how to treat the user."""
 
     content: str
     source: str
     confidence: float
     id: int = 0
     uid: str = ""
-    """Unlike `id`, the same in every store that the row is imported into."""
+    """Unlike `id`, this is the same in every store that the row is imported into."""
     keywords: str = ""
-    """Separated by commas."""
+    """The keywords are separated by commas."""
     pinned: bool = False
     layer: Literal["subject", "general"] = "subject"
     root: str = ""
-    """The one folder in which it applies."""
+    """This is the one folder in which it applies."""
     thread: str = ""
-    """The one thread in which it applies."""
+    """This is the one thread in which it applies."""
     state: State = "live"
     superseded_by: int | None = None
-    """On a live row: the one that takes its place, but only where that one applies."""
+    """On a live row, this names the row that takes its place, but only where that one applies."""
     quote: str = ""
     origin: str = ""
-    """The thread, or the file, that `quote` is from."""
+    """This is the thread, or the file, that `quote` is from."""
     dimension: str = ""
     created: float = 0
     delivered: int = 0
@@ -76,7 +76,7 @@ class Preference:
 
     @property
     def since_fresh(self) -> tuple[int, int]:
-        """The verdicts that the rules look at, and how many of them were "followed"."""
+        """Return the verdicts that the rules look at, and how many of them were "followed"."""
         return self.judged - self.fresh_judged, self.followed - self.fresh_followed
 
     @property
@@ -85,7 +85,7 @@ class Preference:
 
     @property
     def place(self) -> tuple[Path, int] | None:
-        """The file and line that it was imported from."""
+        """Return the file and line that it was imported from."""
         path, _, line = self.origin.rpartition(":")
         return (Path(path), int(line)) if path and line.isdecimal() else None
 
@@ -102,7 +102,7 @@ class Delivery:
     at: float
     uid: str = ""
     turn: int = 0
-    """Which of the thread's prompts it went with, of those that calibration saw."""
+    """This says which of the thread's prompts it went with, of those that calibration saw."""
     similarity: float | None = None
     prompt: str = ""
     outcome: Literal["followed", "ignored", "corrected"] | None = None
@@ -112,14 +112,14 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class DoubtfulCase:
-    """A doubtful case that waits for the user."""
+    """A doubtful case is one that the rules leave to the user."""
 
     row: int
     kind: str
     detail: str
     surfaced: float
     judged: int = 0
-    """The row's verdicts when it surfaced."""
+    """This is how many verdicts the row had when the case came up."""
     other: int | None = None
     resolved: float | None = None
     resolution: str = ""
@@ -128,17 +128,17 @@ class DoubtfulCase:
 
 @dataclass(frozen=True, slots=True)
 class ProfileChange:
-    """An entry of the history."""
+    """A change is one entry of the history."""
 
     at: float
     actor: str
     action: str
     row: int | None = None
     thread: str = ""
-    """For a switch, which has no row."""
+    """The thread is set for a switch, which has no row."""
     before: str = "{}"
     after: str = "{}"
-    """The changed fields, as JSON."""
+    """These are the changed fields, as JSON."""
     reason: str = ""
     undone: bool = False
     id: int = 0
@@ -155,11 +155,11 @@ class Metric:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """How far the analyser has come with a thread."""
+    """This records how far the analyser has come with a thread."""
 
     thread: str
     turns: int = 0
     at: float = 0
     failures: int = 0
     failed_turns: int = 0
-    """The thread's length at the last failure."""
+    """This is the thread's length at the last failure."""

@@ -1,4 +1,4 @@
-"""Adding and changing rows. Every change goes into the history, with what it takes to reverse it."""
+"""This module adds and changes rows. Every change goes into the history, with what it takes to reverse it."""
 
 import json
 import os
@@ -85,7 +85,7 @@ def same_words(text: str) -> str:
 
 
 def twin_of(store: Store, draft: Preference) -> Preference | None:
-    """A row in any state that says just the same, in the same place."""
+    """Return a row in any state that says just the same, in the same place."""
     wanted = same_words(draft.content)
     found = store.run("SELECT id, content FROM rows WHERE thread = ?", draft.thread).fetchall()
     same = (get(store, number) for number, text in found if same_words(text) == wanted)

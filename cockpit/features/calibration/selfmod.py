@@ -1,4 +1,4 @@
-"""The rules by which the profile looks after itself, and the queue for the cases that they cannot decide."""
+"""These rules keep the preferences in order, and queue the cases that they cannot decide for the user."""
 
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.errors import CockpitError
@@ -21,7 +21,9 @@ def surface(store: Store, row: Preference, kind: str, detail: str, other: int | 
 
 
 def _decay(store: Store, row: Preference) -> None:
-    """From the confidence that it started with, and in whole days, so that runs do not compound."""
+    """Decay counts from the confidence that a row started with, and in whole days, so that runs do not
+    compound.
+    """
     days, half_life = (store.now - row.fresh_at) // DAY, SOURCES[row.source].half_life
     confidence = round(row.fresh_confidence * 0.5 ** (days / half_life), 2) if days >= half_life else 1
     if not row.delivered and confidence < row.confidence:
@@ -54,7 +56,7 @@ def _judge(store: Store, row: Preference) -> None:
 
 
 def apply_rules(store: Store) -> tuple[list[ProfileChange], list[DoubtfulCase]]:
-    """Returns what changed and what was queued. A second run finds nothing more to do."""
+    """Apply the rules, and return what changed and what was queued. A second run finds nothing more to do."""
     last_change, (last_review,) = store.last_change(), store.run("SELECT max(id) FROM reviews").fetchone()
     for row in store.all(Preference, "state = 'live'"):
         if row.judged:

@@ -1,4 +1,4 @@
-"""The SQLite file: its schema, its transactions, and what happens when it is damaged."""
+"""The store is one SQLite file. This module has its schema, its transactions, and its repair."""
 
 import contextlib
 import os
@@ -78,7 +78,7 @@ class Store:
         return [make(*(bool(v) if c[1] else v for c, v in zip(columns, one, strict=True))) for one in found]
 
     def insert(self, record: T) -> int:
-        """Returns its id, which is chosen here if it is 0."""
+        """Insert a record and return its id, which is chosen here if it is 0."""
         values = {field.name: getattr(record, field.name) for field in fields(record)}
         values |= {"id": None} if values.get("id") == 0 else {}
         marks = ", ".join("?" * len(values))
@@ -90,7 +90,7 @@ class Store:
         self.insert(Metric(event, self.now, thread, str(detail)))
 
     def switches(self, thread: str = EVERYWHERE) -> dict[str, str]:
-        """Those that hold for the thread; its own beat the global ones."""
+        """Return the switches that hold for the thread. Its own beat the global ones."""
         sql = "SELECT key, value FROM switches WHERE thread IN (?, ?) ORDER BY thread"
         return dict(self.run(sql, EVERYWHERE, thread).fetchall())
 
@@ -135,7 +135,7 @@ def _explained(*, mend: bool) -> Iterator[None]:
 
 @contextlib.contextmanager
 def reading(*, hurried: bool = False) -> Iterator[Store]:
-    """One consistent view. It creates nothing; a hurried one, for a hook, also mends nothing."""
+    """Open one consistent view. This creates nothing, and a hurried one, for a hook, also mends nothing."""
     with _explained(mend=not hurried), contextlib.ExitStack() as stack:
         path = places.store_path() if exists() else ":memory:"
         database = stack.enter_context(_connected(path, 0.1 if hurried else 10))
@@ -148,7 +148,7 @@ def reading(*, hurried: bool = False) -> Iterator[Store]:
 
 @contextlib.contextmanager
 def writing(now: float | None = None, *, keep: bool = True) -> Iterator[Store]:
-    """One transaction: all of it is stored or none. Without `keep`, it is a dry run."""
+    """Open one transaction, of which all is stored or none. Without `keep`, it is a dry run."""
     if not (keep or exists()):
         with reading() as empty:
             yield empty
@@ -204,7 +204,7 @@ def wipe_traces() -> None:
 
 
 def _set_aside() -> str:
-    """Returns what was done, in words."""
+    """Set the damaged store aside, and return what was done in words."""
     path = places.store_path()
     aside = f"{path}.damaged-{time.time_ns()}"
     try:

@@ -1,4 +1,4 @@
-"""What a thread has been told since its last compaction. The prompt's hook reads it."""
+"""This records what a thread has been told since its last compaction. The prompt's hook reads it."""
 
 import os
 from contextlib import AbstractContextManager
@@ -11,7 +11,7 @@ from cockpit.features.calibration import places
 
 class Told(TypedDict, total=False):
     given: list[str]
-    """The preferences, by their `uid`."""
+    """These are the preferences, by their `uid`."""
     turn: Count
     mode: str | None
     prompt_id: object

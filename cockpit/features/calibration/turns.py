@@ -1,4 +1,4 @@
-"""A thread as the analyser reads it: numbered turns of the user and the assistant."""
+"""The analyser reads a thread as numbered turns of the user and the assistant."""
 
 import heapq
 import re
@@ -24,7 +24,7 @@ _CORRECTION = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """A prompt, or all that the assistant said in answer to one."""
+    """A turn is a prompt, or all that the assistant said in answer to one."""
 
     number: int
     who: str
@@ -41,7 +41,7 @@ def summary_of(path: Path) -> ThreadSummary:
 
 
 def read_turns(path: Path, *, tools: bool = False) -> list[Turn]:
-    """Numbered from 1, the same with or without tools. A turn that was rewound leaves a gap."""
+    """Read the turns, numbered from 1 alike with or without tools. A turn that was rewound leaves a gap."""
     said, rewound = ask_file(
         path,
         lambda db, sources: ([*said_backward(db, sources, rewound=True)][::-1], sources[0].history.rewound),
@@ -58,7 +58,8 @@ def read_turns(path: Path, *, tools: bool = False) -> list[Turn]:
             turns[-1] = replace(turns[-1][0], ts=one.ts), *turns[-1][1:]
         else:
             who = USER if one.who == transcript.USER else ASSISTANT
-            parts, waiting = [*(waiting if who == ASSISTANT else []), one.text], []
+            parts = [*waiting, one.text] if who == ASSISTANT else [one.text]
+            waiting = []
             turns.append((Turn(len(turns) + 1, who, one.ts, ""), parts, one.turn))
     return [
         replace(turn, text=mask("\n".join(parts))) for turn, parts, place in turns if place not in rewound

@@ -186,10 +186,12 @@ def pitfall_edits(memory: MemoryFiles, note: NewNote) -> list[Edit]:
 
 def addition_edits(memory: MemoryFiles, note: NewNote) -> list[Edit]:
     """An addition to an existing note is a dated section at its end."""
+    path = find_note(memory, note.into)
+    if path not in memory.entries or memory.entries[path].layer != "fact":
+        # Among the other files are the user's own instructions, which every project loads.
+        raise CockpitError(f"{path.name} is not one of this project's facts, so nothing is added to it.")
     text = "" if note.text == note.title else note.text
-    return [
-        Edit(find_note(memory, note.into), partial(_append, note.title, f"{note.day} {note.title}", text))
-    ]
+    return [Edit(path, partial(_append, note.title, f"{note.day} {note.title}", text))]
 
 
 def narrative_edits(memory: MemoryFiles, note: NewNote) -> list[Edit]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import is_inside
+from cockpit.base.workspace.boundary import insist_on_own
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.caller import calling_thread
 from cockpit.core.timeline import learnings
@@ -62,16 +63,12 @@ def _store_learning(workspace: Workspace, note: NewNote) -> Path:
 
 
 def _store_preference(workspace: Workspace, note: NewNote) -> Path:
-    from cockpit.features.calibration import edits as preferences
-    from cockpit.features.calibration import rows
-    from cockpit.features.calibration.records import SOURCES, Preference
-    from cockpit.features.calibration.store import writing
+    from cockpit.features.calibration import verbs
 
-    root = "" if note.kind == "global" else str(workspace.root)
-    confidence = SOURCES["explicit"].confidence
-    preference = Preference(rows.checked(note.text), "explicit", confidence, layer="general", root=root)
-    with writing() as store:
-        preferences.add(store, preference, ())
+    if note.kind == "global" and not note.is_jotted:
+        # The skills may run `memory add` unasked, which must not let a thread speak to other clients.
+        insist_on_own()
+    verbs.add(workspace, note.text, here=note.kind != "global")
     return Path(store_path())
 
 

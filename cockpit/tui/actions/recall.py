@@ -42,12 +42,12 @@ def search(app: Host, typed: str, limit: int, *, talk: bool = True) -> list[Hit]
     return engine_of(app).search(query, limit, typing=typed.endswith(query), talk=talk, only=only)
 
 
-def refresh_talk(app: Host) -> None:
+def refresh_conversations(app: Host) -> None:
     def progress(*_: int) -> None:
         if app.stopping.is_set():
             raise CockpitError("Stopped.")
 
-    engine_of(app).refresh_talk(progress)
+    engine_of(app).refresh_conversations(progress)
 
 
 class RecallDialog(Dialog[Hit]):
@@ -85,7 +85,7 @@ class RecallDialog(Dialog[Hit]):
 
     async def _refresh_talk(self) -> None:
         with contextlib.suppress(CockpitError):
-            await asyncio.to_thread(refresh_talk, self._cockpit)
+            await asyncio.to_thread(refresh_conversations, self._cockpit)
         self._is_reading = False
         self.on_input_changed()
 
@@ -125,7 +125,7 @@ class RecallDialog(Dialog[Hit]):
             if hit and hit.thread:
                 yield from exchange_lines(hit.exchange, width, hit.passage.text)
             elif hit and hit.passage.line == 1:
-                yield from note_text(engine.brain.note(hit.path), [], None, width)
+                yield from note_text(engine.memory.note(hit.path), [], None, width)
             elif hit:
                 yield from [[cell(hit.passage.heading, width, "bold")]] if hit.passage.heading else []
                 yield from prose(hit.passage.text, width)

@@ -17,7 +17,7 @@ from cockpit.features.memory.places import shown
 from cockpit.features.memory.recall.hits import Hit
 from cockpit.tui.actions.launch import go_to_thread
 from cockpit.tui.actions.prompter import DialogPrompter
-from cockpit.tui.actions.recall import FILTERS, engine_of, refresh_talk, search
+from cockpit.tui.actions.recall import FILTERS, engine_of, refresh_conversations, search
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
 from cockpit.tui.pages.report import ReportPage
@@ -64,7 +64,7 @@ class MemoryPage(ReportPage[Overview]):
             self._found,
         )
         self._talk: Loader[int, None] = Loader(
-            lambda: self.cockpit, lambda _: refresh_talk(self.cockpit), self._search_again, rest=10
+            lambda: self.cockpit, lambda _: refresh_conversations(self.cockpit), self._search_again, rest=10
         )
         self._search_bar = Drawing(self._draw_search_bar, classes="bar")
 
@@ -108,12 +108,12 @@ class MemoryPage(ReportPage[Overview]):
 
     def read(self, survey: Survey) -> Overview:
         engine = engine_of(self.cockpit)
-        if self.data is None and len(engine.brain.entries) > _MANY:
+        if self.data is None and len(engine.memory.entries) > _MANY:
             self.cockpit.call_later(self.call_after_refresh, self.read_again)
-            return Overview.of_names(engine.brain)
+            return Overview.of_names(engine.memory)
         # Embedding waits until there is something on the screen.
         engine.refresh(patience=1 if self.data and self.data.is_whole else 0)
-        return Overview.of(engine.brain)
+        return Overview.of(engine.memory)
 
     def hints(self) -> tuple[str, ...]:
         back = ["memory-back"] if self._trail else []

@@ -1,4 +1,4 @@
-"""The user's preferences, how well they work, and what each session was told."""
+"""The Preferences page shows the preferences, how well they work, and what each session was told."""
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
@@ -7,12 +7,11 @@ from textual.app import ComposeResult
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
-from cockpit.core.board.records import BoardRow as Session
+from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
-from cockpit.features.calibration import edits, embedder, rows, selfmod
+from cockpit.features.calibration import selfmod, verbs
 from cockpit.features.calibration.overview import Profile
-from cockpit.features.calibration.records import SOURCES, DoubtfulCase, Preference, ProfileChange
-from cockpit.features.calibration.store import Store, writing
+from cockpit.features.calibration.records import DoubtfulCase, Preference, ProfileChange
 from cockpit.tui.actions.try_prompt import try_a_prompt
 from cockpit.tui.host import Source
 from cockpit.tui.pages.listing import ListPage
@@ -78,13 +77,12 @@ class ProfilePage(ReportPage[Profile], ListPage[PreferenceLine]):
             return (views.profile_line if self.view == "All" else views.effect_line)(entry.row, width)
         return views.entry_line(entry, self.board.now, width)
 
+    def _is_shown(self, row: Preference | None) -> bool:
+        return self.matches(row.content, row.keywords, row.state) if row else self.matches()
+
     def draw(self) -> None:
         entries = views.entries(self.data, self.view, self.cockpit.home.row) if self.data else []
-        shown = [
-            e
-            for e in entries
-            if self.matches(*((e.row.content, e.row.keywords, e.row.state) if e.row else ()))
-        ]
+        shown = [entry for entry in entries if self._is_shown(entry.row)]
         empty = self.empty_text(_EMPTY[self.view].format(new=self.cockpit.keys["profile-new"]))
         session = self.cockpit.home.row
         title = f"Delivered to {session.label}" if self.view == "Delivered" and session else self.view
@@ -120,77 +118,62 @@ class ProfilePage(ReportPage[Profile], ListPage[PreferenceLine]):
             self._turn(int(event.link[5:]))
 
     @property
-    def row(self) -> Session | None:
+    def row(self) -> BoardRow | None:
         return self.cockpit.home.row if self.view == "Delivered" else None
 
-    def pick(self, row: Session) -> None:
+    def pick(self, row: BoardRow) -> None:
         self.cockpit.home.pick(row)
         self._turn(VIEWS.index("Delivered"))
 
     def open(self) -> None:
-        super().open() if self.source else self.set_focus(self.detail)
+        if self.source:
+            super().open()
+        else:
+            self.set_focus(self.detail)
 
     def _selected(self) -> Preference:
         if not (self.list.item and self.list.item.row):
             raise CockpitError("No preference is selected.")
         return self.list.item.row
 
-    async def _change(self, work: Callable[[Store], str]) -> None:
+    async def _change(self, work: Callable[[], str]) -> None:
         """`work` returns what to tell the user."""
 
         def run() -> tuple[str, Profile]:
-            with writing() as store:
-                told = work(store)
-            return told, Profile.read(self.cockpit.workspace)
+            return work(), Profile.read(self.cockpit.workspace)
 
         told, self.reading.value = await asyncio.to_thread(run)
         self.cockpit.report(told)
         self.draw()
 
-    async def _change_row(
-        self, work: Callable[[Store, Preference], Preference], told: Callable[[Preference], str]
-    ) -> None:
+    async def _change_selected(self, verb: Callable[[int], Preference], done: str) -> None:
         number, undo = self._selected().id, self.cockpit.keys["profile-undo"]
-
-        def change(store: Store) -> str:
-            row = work(store, rows.get(store, number))
-            return f"{told(row)} “{shorten(row.content, 40)}”. {undo} undoes it."
-
-        await self._change(change)
+        await self._change(lambda: f"{done} “{shorten(verb(number).content, 40)}”. {undo} undoes it.")
 
     async def do_mute(self) -> None:
-        await self._change_row(
-            lambda store, row: (
-                edits.mute(store, row) if row.state == "live" else edits.unmute(store, row, None)
-            ),
-            lambda row: "Unmuted" if row.state == "live" else "Muted",
-        )
+        if self._selected().state == "live":
+            await self._change_selected(verbs.mute, "Muted")
+        else:
+            await self._change_selected(verbs.unmute, "Unmuted")
 
     async def do_pin(self) -> None:
-        await self._change_row(
-            lambda store, row: (rows.unpin if row.pinned else rows.pin)(store, row),
-            lambda row: "Pinned" if row.pinned else "Unpinned",
-        )
+        if self._selected().pinned:
+            await self._change_selected(verbs.unpin, "Unpinned")
+        else:
+            await self._change_selected(verbs.pin, "Pinned")
 
     async def do_delete(self) -> None:
-        await self._change_row(rows.delete, lambda _: "Deleted")
+        await self._change_selected(verbs.delete, "Deleted")
 
     async def do_edit(self) -> None:
-        row = self._selected()
+        row, workspace = self._selected(), self.cockpit.workspace
         if text := await self.app.push_screen_wait(Ask(f"Preference {row.id}", row.content)):
-            await self._change(
-                lambda store: (
-                    f"Preference {rows.reword(store, rows.get(store, row.id), text).id} is reworded."
-                )
-            )
-            await asyncio.to_thread(embedder.backfill, self.cockpit.workspace, 3)
+            await self._change(lambda: f"Preference {verbs.reword(workspace, row.id, text).id} is reworded.")
 
     async def do_new(self) -> None:
-        if text := await self.app.push_screen_wait(
-            Ask("A preference for every thread, in every project", hint="Keep answers short.")
-        ):
-            draft = Preference(text, "explicit", SOURCES["explicit"].confidence, layer="general")
-            await self._change(lambda store: f"Stored preference {edits.add(store, draft, ()).id}.")
+        question = Ask("A preference for every thread, in every project", hint="Keep answers short.")
+        if text := await self.app.push_screen_wait(question):
+            await self._change(lambda: f"Stored preference {verbs.add(self.cockpit.workspace, text).id}.")
 
     def _case(self) -> DoubtfulCase:
         if not (self.list.item and isinstance(self.list.item.of, DoubtfulCase)):
@@ -202,18 +185,18 @@ class ProfilePage(ReportPage[Profile], ListPage[PreferenceLine]):
         if case.kind != selfmod.PROMOTION and case.other is None:
             await self.do_edit()
             return
-        await self._change(lambda store: f"Accepted case {selfmod.resolve(store, case.id, accept=True).id}.")
+        await self._change(
+            lambda: f"Accepted the case of preference {verbs.resolve(case.id, accept=True).id}."
+        )
 
     async def do_keep(self) -> None:
         case = self._case()
-        await self._change(
-            lambda store: f"Preference {selfmod.resolve(store, case.id, accept=False).row} stays as it is."
-        )
+        await self._change(lambda: f"Preference {verbs.resolve(case.id, accept=False).id} stays as it is.")
 
     async def do_undo(self) -> None:
         chosen = self.list.item.of if self.list.item else None
         number = chosen.id if isinstance(chosen, ProfileChange) else None
-        await self._change(lambda store: f"Undid: {edits.undo(store, number)[-1].action}.")
+        await self._change(lambda: f"Undid: {verbs.undo(number)[-1].action}.")
 
     async def do_try(self) -> None:
         if number := await try_a_prompt(self.cockpit):

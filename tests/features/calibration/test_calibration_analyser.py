@@ -8,7 +8,7 @@ import pytest
 
 from cockpit.base.workspace.migrations import DONE
 from cockpit.core.sessions.bindings import set_binding
-from cockpit.features.calibration.findings import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
+from cockpit.features.calibration.observations import MEMORY_DIMENSIONS, ROW_DIMENSIONS, VERDICTS
 from cockpit.features.calibration.records import Delivery
 from cockpit.features.calibration.store import writing
 from cockpit.features.calibration.turns import read_turns, summary_of

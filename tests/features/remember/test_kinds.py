@@ -67,6 +67,15 @@ def test_every_command_writes_a_task_in_one_shape(project):
     assert all(f"\n- [ ] {title} (added " in project.read("pending-tasks-registry.md") for title in titles)
 
 
+def test_a_thread_cannot_add_to_what_every_project_is_told(project):
+    thread, own = project.thread(), project.workspace.claude_folders[0] / "CLAUDE.md"
+    own.write_text("Be brief.\n")
+    project.run("memory", "add", "global", "Name the client", thread=thread, code=1)
+    refusal = project.run("memory", "add", "project", "Name the client", "--into", own, thread=thread, code=1)
+    assert "not one of this project's facts" in refusal.stderr
+    assert (profile(project), own.read_text()) == ([], "Be brief.\n")
+
+
 def test_a_full_bank_reaches_every_kind(project, model):
     project.session()
     project.write("memory/MEMORY.md", "# Memory\n- [Bids](project_bids.md)\n")

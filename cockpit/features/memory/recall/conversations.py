@@ -1,4 +1,4 @@
-"""Searching what was said in the workspace's threads."""
+"""This module searches what was said in the workspace's threads."""
 
 import threading
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _NOTES_FOR_EACH = 2
 
 
 class Conversations:
-    """By words alone: they are too long to embed, which would take hours."""
+    """Conversations are searched by words alone, since embedding them would take hours."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._busy = survey, threading.Lock()
@@ -83,7 +83,7 @@ class Conversations:
             return survey.threads.index.ask(filter(is_wanted, self._threads), find)
 
     def begun_between(self, since: float, until: float, limit: int) -> list[Hit]:
-        """The first thing that the user said then in each thread, the newest first."""
+        """Return the first thing that the user said in each thread between two times, the newest first."""
 
         def find(database: Database, sources: Sources) -> Iterator[Hit]:
             for path, source in sources.items():
@@ -110,7 +110,10 @@ def _best_part(query: str, text: str) -> str:
 
 
 def blended(query: str, notes: list[Hit], talk: list[Hit], limit: int) -> list[Hit]:
-    """Notes keep their order, and two places in three. What was said leads if it fits the query better."""
+    """Mix notes with what was said.
+
+    Notes keep their order and two places in three, and the better fit leads.
+    """
     texts = {place: (hit.passage.title, hit.passage.text) for place, hit in enumerate(notes[:3])}
     coverage = {match.key: match.coverage for match in rank(query, texts)} if talk else {}
     best = max((match.coverage for match in rank(query, {0: talk[0].passage.text})), default=0) if talk else 0

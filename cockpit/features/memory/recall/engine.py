@@ -50,7 +50,7 @@ def notes_index(root: str | Path) -> Index:
 
 
 class Recall:
-    """Call `refresh` to catch up with the files, and `refresh_talk` to search conversations too.
+    """Call `refresh` to catch up with the files, and `refresh_conversations` to search conversations too.
 
     `search` may be called from any thread.
     """
@@ -73,7 +73,7 @@ class Recall:
         self._lineage = Lineage((), {})
 
     @property
-    def brain(self) -> MemoryFiles:
+    def memory(self) -> MemoryFiles:
         self._memory = self._memory or MemoryFiles(self.workspace, self._notes)
         return self._memory
 
@@ -105,7 +105,7 @@ class Recall:
                 self.unembedded = self._vectors.fill(patience, progress)
             return changed
 
-    def refresh_talk(self, progress: Callable[[int, int], None] | None = None) -> None:
+    def refresh_conversations(self, progress: Callable[[int, int], None] | None = None) -> None:
         self._talk = self._talk or Conversations(Survey(self.workspace))
         self._talk.refresh(progress)
 

@@ -1,4 +1,4 @@
-"""What the memory holds about a session's next action, for a thread that is catching up."""
+"""This module finds what the memory holds about a session's next action, for a thread that is catching up."""
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
@@ -11,7 +11,7 @@ _BUDGET = 600
 
 
 def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
-    """Leaves out what the thread has anyway: the always-on tier, and whatever only repeats the pointer.
+    """Find related notes, but not what the thread has anyway: the always-on tier, and the pointer.
 
     It leaves out the session's own file too, whose old entries hold lines that have since been settled.
     """
@@ -25,7 +25,7 @@ def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
     except CockpitError:
         # A resume must not fail for the sake of a cache.
         return []
-    always = {loaded.path for loaded in recall.brain.loading.always}
+    always = {loaded.path for loaded in recall.memory.loading.always}
     fresh = [
         hit
         for hit in hits
@@ -34,4 +34,4 @@ def related_to(workspace: Workspace, session: Session) -> list[RecallResult]:
         and hit.path != session.path
         and not (hit.passage.kind == "digest" and query in hit.passage.text)
     ]
-    return tiered(recall.brain, fresh[:_HITS], _BUDGET)
+    return tiered(recall.memory, fresh[:_HITS], _BUDGET)
