@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -97,34 +96,31 @@ class Command(click.Command):
             _give_up(error)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """An argument such as "- ask about VAT" is the user's text, not a row of short options."""
+        """An argument such as "- ask about VAT" is the user's text, so the arguments go behind a `--`."""
         if isinstance(self, click.Group):
             return super().parse_args(ctx, args)
-        options = {
-            name: p for p in self.get_params(ctx) for name in (*p.opts, *p.secondary_opts) if name[0] == "-"
+        known = {
+            name: option
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in (*option.opts, *option.secondary_opts)
         }
-        marked, is_value = [], False
-        for word in args:
+        options, arguments, words = list[str](), list[str](), iter(args)
+        for word in words:
             name = word.partition("=")[0]
-            unknown = word.startswith("-") and name not in (*options, "-", "--") and not is_value
-            is_text = unknown and (
-                self.ignore_unknown_options or not re.fullmatch(r"-[\w-]+", name, re.ASCII)
-            )
-            marked.append(f"\0{word}" if is_text else word)
-            is_value = not is_value and word in options and not getattr(options[word], "is_flag", False)
-        try:
-            rest = super().parse_args(ctx, marked)
-        except click.UsageError:
-            # Again without the marks, which would show in the message.
-            return super().parse_args(ctx, args)
-        for key, value in ctx.params.items():
-            if isinstance(value, str):
-                ctx.params[key] = value.removeprefix("\0")
-            elif isinstance(value, tuple):
-                ctx.params[key] = tuple(v.removeprefix("\0") if isinstance(v, str) else v for v in value)
-            elif isinstance(value, os.PathLike):
-                ctx.params[key] = Path(os.fspath(value).removeprefix("\0"))
-        return rest
+            is_mistyped = not self.ignore_unknown_options and re.fullmatch(r"-[\w-]+", name, re.ASCII)
+            if word == "--":
+                arguments += words
+            elif word in known and not known[word].is_flag:
+                value = next(words, None)
+                if value is None:
+                    return super().parse_args(ctx, args)
+                options += [word, value]
+            elif name in known or is_mistyped:
+                options.append(word)
+            else:
+                arguments.append(word)
+        return super().parse_args(ctx, [*options, "--", *arguments] if arguments else options)
 
     def invoke(self, ctx: click.Context) -> Any:
         if not isinstance(self, click.Group):

@@ -86,14 +86,14 @@ def on_start(event: HookEvent) -> dict[str, Any] | None:
         update_status(event.state, event.thread, {"warned": "ok", "warning": "", "reminded": []})
     if not _first_to_speak(event, survey, str(source)):
         return None
-    shelf = TimelineFolders(survey.workspace, event.fields.get("cwd"))
+    folders = TimelineFolders(survey.workspace, event.fields.get("cwd"))
     if source == "compact":
         with contextlib.suppress(CockpitError):
-            Recorder(shelf, session.id if session else None, event.thread).compaction(survey.now)
+            Recorder(folders, session.id if session else None, event.thread).compaction(survey.now)
     elif event.scripted and not session:
         return None
     had = told_at_start(event.state, event.thread, session).lines if session and source == "resume" else []
-    text, lines = opening_text(survey, session, shelf, compacted=source == "compact", had=had)
+    text, lines = opening_text(survey, session, folders, compacted=source == "compact", had=had)
     if session:
         publish_figures(survey, session)
         text = "\n".join([text, *new_orders(survey, session, event.thread, again=True)]).strip()

@@ -1,14 +1,41 @@
 """How the app tells of things: what came of an action, and a failure, which it outlives."""
 
 import contextlib
+import traceback
 from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
 
 from textual.notifications import Notification, Notify
 
+from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.failures import log_entry
+from cockpit.base.files.folders import app_log
 from cockpit.base.files.phrases import clean
 from cockpit.widgets.messages import Failed
 from cockpit.widgets.textual_private import SurvivingApp, remove_toast, toasts
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+def _origin_of(error: BaseException) -> str:
+    """The same for every occurrence of one bug."""
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if frame.filename.startswith(_PACKAGE)][-1:] + stack[-1:]
+    return " ".join([type(error).__name__, *(f"{frame.filename}:{frame.lineno}" for frame in frames)])
+
+
+def log_fault(error: BaseException) -> str:
+    """Log the traceback, without local variables, which hold the user's text. Returns the notice."""
+    log = app_log()
+    notice = f"Cockpit hit a bug and carried on: {phrases.shorten(f'{type(error).__name__}: {error}', 120)}."
+    entry = f"{datetime.now():%Y-%m-%d %H:%M:%S}\n" + "".join(traceback.format_exception(error))
+    try:
+        log_entry(log, entry)
+    except OSError as failure:
+        return f"{notice} Its traceback could not be saved: {failure}"
+    return f"{notice} Its traceback is in {log}"
 
 
 class _Report(Notification):
@@ -43,14 +70,13 @@ class ResilientApp(SurvivingApp):
 
     def fault(self, error: Exception, *, once: bool = False) -> None:
         """Tell of a failure. With `once`, one that every refresh would repeat is told only the first time."""
-        from cockpit.tui import faults
 
         expected = isinstance(error, CockpitError | OSError)
         if not self._outlives(error):
             raise error
-        origin = str(error) if expected else faults.origin(error)
+        origin = str(error) if expected else _origin_of(error)
         if origin not in self._faults:
-            self._faults[origin] = str(error) if expected else faults.record(error)
+            self._faults[origin] = str(error) if expected else log_fault(error)
         elif once:
             return
         self.report(self._faults[origin], ok=False)

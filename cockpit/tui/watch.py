@@ -1,6 +1,8 @@
 """The app's background thread: it follows the files, and raises alerts."""
 
+import gc
 import threading
+import time
 from collections.abc import Callable
 
 from textual.app import App
@@ -8,18 +10,33 @@ from textual.message import Message
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import clean
+from cockpit.base.system.heap import give_memory_back
 from cockpit.core.actions.alerts import Alerts
-from cockpit.core.actions.attend import Attendant
+from cockpit.core.actions.following import BoardFollower
 from cockpit.core.board.advice import Advice
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.feed import Feed
 from cockpit.core.board.records import Board
-from cockpit.tui.memory_trim import Heap
 from cockpit.widgets.messages import Failed
 from cockpit.widgets.spans import one_line
-from cockpit.widgets.textual_private import write_to_terminal
+from cockpit.widgets.textual_private import forget_painted_lines, write_to_terminal
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;2t", "\x1b[23;2t"
+_COLLECT_EVERY = 30
+
+
+class Heap:
+    def __init__(self) -> None:
+        self._collected = time.monotonic()
+        give_memory_back()
+
+    def tidy(self) -> None:
+        """Toasts and dialogs leave cycles that are old enough for Python to look for them only rarely."""
+        if time.monotonic() - self._collected > _COLLECT_EVERY:
+            self._collected = time.monotonic()
+            forget_painted_lines()
+            gc.collect()
+            give_memory_back()
 
 
 class Watch:
@@ -30,8 +47,8 @@ class Watch:
         changed: Callable[[BoardBuilder, Board | None, str], Message],
     ) -> None:
         self._app, self._changed = app, changed
-        self._attendants = {one: Attendant(one, alerts, self._complain) for one, alerts in followed}
-        self._feed = Feed(self._attendants)
+        self._followers = {one: BoardFollower(one, alerts, self._complain) for one, alerts in followed}
+        self._feed = Feed(self._followers)
         self._boards: dict[BoardBuilder, Board] = {}
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
         self._stopped = threading.Event()
@@ -46,19 +63,19 @@ class Watch:
         self._feed.stop()
         # Another watch will use the same builders, so this one has to be done with them.
         self._thread.join(2 if leaving else None)
-        for attendant in self._attendants.values():
-            attendant.leave(for_good=leaving)
+        for follower in self._followers.values():
+            follower.leave(for_good=leaving)
         if self._title:
             write_to_terminal(self._app, _POP_TITLE)
 
     def _run(self) -> None:
-        for attendant in self._attendants.values():
-            attendant.arrive()
+        for follower in self._followers.values():
+            follower.arrive()
         while not self._stopped.is_set():
             try:
                 self._feed.run(self._publish, self._fail)
             except Exception as error:
-                for builder in self._attendants:
+                for builder in self._followers:
                     self._fail(builder, error)
                 self._stopped.wait(5)
 
@@ -76,7 +93,7 @@ class Watch:
     def _publish(self, builder: BoardBuilder, board: Board) -> None:
         app, self._boards[builder] = self._app, board
         app.post_message(self._changed(builder, board, "" if board.root.is_dir() else "its folder is gone"))
-        app.call_later(self._announce, builder, self._attendants[builder].look(board))
+        app.call_later(self._announce, builder, self._followers[builder].look(board))
         self._heap.tidy()
 
     def _announce(self, builder: BoardBuilder, news: list[Advice]) -> None:
@@ -93,7 +110,7 @@ class Watch:
             row
             for one, board in boards.items()
             for row in board.rows
-            if not self._attendants[one].alerts.is_snoozed(row, board.now)
+            if not self._followers[one].alerts.is_snoozed(row, board.now)
         ]
         place = "all workspaces" if builder.workspace.name else builder.workspace.root.name
         marks = [f"▲ {row.label} {row.state.reason}" for row in awake if row.state.live == "needs-you"]

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.alerts import Alerts
-from cockpit.core.actions.attend import Attendant
+from cockpit.core.actions.following import BoardFollower
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.feed import Feed
 from cockpit.core.board.records import Board, joined
@@ -22,8 +22,8 @@ class Boards:
         self.workspaces = {workspace.name: workspace for workspace in workspaces}
         self.boards: dict[str, Board] = {one.workspace.name: one.build(complete=False) for one in builders}
         self.failures, self.edition, self.stopping = failures, 0, threading.Event()
-        self._attendants = {
-            one: Attendant(
+        self._followers = {
+            one: BoardFollower(
                 one, Alerts(one.workspace), lambda error: print(f"cockpit: {error}", file=sys.stderr)
             )
             for one in builders * attends
@@ -56,8 +56,8 @@ class Boards:
         self.boards[builder.workspace.name] = board
         self.failures.pop(builder.workspace.name, None)
         self._tell()
-        if builder in self._attendants:
-            self._attendants[builder].look(board)
+        if builder in self._followers:
+            self._followers[builder].look(board)
 
     def _fail(self, builder: BoardBuilder, error: Exception) -> None:
         self.failures[builder.workspace.name] = f"It is out of date: {error}"
@@ -67,8 +67,8 @@ class Boards:
     async def following(self) -> AsyncIterator[None]:
         loop = asyncio.get_running_loop()
         self._tell = lambda: loop.call_soon_threadsafe(self.note_change)
-        for attendant in self._attendants.values():
-            attendant.arrive()
+        for follower in self._followers.values():
+            follower.arrive()
         thread = threading.Thread(target=self._feed.run, args=(self._publish, self._fail), daemon=True)
         thread.start()
         try:
@@ -77,5 +77,5 @@ class Boards:
             self._tell = lambda: None
             self._feed.stop()
             thread.join(2)
-            for attendant in self._attendants.values():
-                attendant.leave()
+            for follower in self._followers.values():
+                follower.leave()

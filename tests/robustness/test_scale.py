@@ -17,7 +17,7 @@ from cockpit.base.files.folders import cache_folder
 from cockpit.base.files.jsonl import Log
 from cockpit.base.files.recent_records import RecentLog, recent
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.board.throttle import RefreshThrottle
+from cockpit.core.board.feed import RefreshThrottle
 from cockpit.core.sessions import reader
 from cockpit.core.sessions.status_log import status_log
 from support.pilot import driving

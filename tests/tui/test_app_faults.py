@@ -7,7 +7,7 @@ from textual.worker import WorkerFailed
 
 from cockpit.base.files.folders import app_log
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.tui import faults
+from cockpit.tui.notifications import log_fault
 from cockpit.tui.start import make_app
 from support.pilot import Driver, driving
 
@@ -77,11 +77,11 @@ async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
 def test_the_log_is_bounded_and_a_log_that_cannot_be_written_is_named():
     log = Path(app_log())
     for _ in range(5):
-        faults.record(ValueError("x" * 90_000))
+        log_fault(ValueError("x" * 90_000))
     assert log.stat().st_size < 300_000 > Path(f"{log}.old").stat().st_size
     log.unlink()
     log.mkdir()
-    assert "could not be saved" in faults.record(ValueError("x"))
+    assert "could not be saved" in log_fault(ValueError("x"))
 
 
 async def test_toasts_that_gave_way_leave_nothing_behind(project):

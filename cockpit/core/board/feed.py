@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from cockpit.base.files.paths import stamp
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board
-from cockpit.core.board.throttle import RefreshThrottle
 from cockpit.core.requests.listing import waiting_requests
 from cockpit.core.sessions.folder import session_folders
 from cockpit.core.triage.places import registry_paths
@@ -24,6 +23,37 @@ _DOZE_AFTER = 5.0
 _STEPS = {False: 20, True: 80}
 """How often the watcher looks for events, in milliseconds. That is most of what an idle app costs."""
 _ADDED = 1
+_SHARES = {"state": 0.01, "growth": 0.005}
+"""The part of a core that following each kind of change may take."""
+_SHORTEST, _LONGEST = 1.0, 5.0
+
+
+class RefreshThrottle:
+    """A change on its own shows at once. Only a run of them waits, and a note or an action never does."""
+
+    def __init__(self, registries: Iterable[Path]) -> None:
+        self._registries = set(map(str, registries))
+        self._due = {"urgent": 0.0, "state": 0.0, "growth": 0.0}
+        self.waiting: set[str] = set()
+
+    def _kind(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        # The app writes alerts.json itself, in answer to a board.
+        if name.lower().endswith(".jsonl") or name == "alerts.json":
+            return "growth"
+        return "state" if folder in self._registries else "urgent"
+
+    def note(self, paths: Iterable[str]) -> None:
+        self.waiting.update(map(self._kind, paths))
+
+    def is_due(self, now: float) -> bool:
+        return any(now >= self._due[kind] for kind in self.waiting)
+
+    def built(self, now: float, cost: float) -> None:
+        """A board was begun at `now`, and took `cost` seconds of processor time."""
+        for kind in self.waiting & _SHARES.keys():
+            self._due[kind] = now + min(max(_SHORTEST, cost / _SHARES[kind]), _LONGEST)
+        self.waiting.clear()
 
 
 def _matters(change: int, path: str) -> bool:

@@ -15,7 +15,7 @@ SUBAGENT_PATIENCE = 29
 _LOOK_EVERY, _DIALOG_OPENS = 1.0, 3.0
 
 
-class _Vigil:
+class _Waiting:
     def __init__(self, state: Path, held: Held, shows_dialog: Callable[[], bool | None]) -> None:
         self._state, self._held, self._shows_dialog = state, held, shows_dialog
         self._saw_dialog = False
@@ -51,19 +51,21 @@ def hold(
     state: Path, held: Held, shows_dialog: Callable[[], bool | None], is_orphan: Callable[[], bool]
 ) -> dict[str, Any] | None:
     """Wait for the user's decision, or return None when the request is settled in some other way."""
-    vigil, file = _Vigil(state, held, shows_dialog), HeldFile(state, os.urandom(4).hex())
-    if not vigil.is_wanted():
+    waiting, file = _Waiting(state, held, shows_dialog), HeldFile(state, os.urandom(4).hex())
+    if not waiting.is_wanted():
         return None
     prepare_folder(state, held["since"])
     try:
         with file.hook:
-            return _wait(file, held, vigil, is_orphan)
+            return _wait(file, held, waiting, is_orphan)
     finally:
         if not file.receipt():
             file.discard()
 
 
-def _wait(file: HeldFile, held: Held, vigil: _Vigil, is_orphan: Callable[[], bool]) -> dict[str, Any] | None:
+def _wait(
+    file: HeldFile, held: Held, waiting: _Waiting, is_orphan: Callable[[], bool]
+) -> dict[str, Any] | None:
     bell = Doorbell(file.bell)
     try:
         file.create(held)
@@ -77,8 +79,8 @@ def _wait(file: HeldFile, held: Held, vigil: _Vigil, is_orphan: Callable[[], boo
                 break
             if time.monotonic() - looked >= _LOOK_EVERY:
                 looked = time.monotonic()
-                if is_orphan() or not vigil.is_wanted():
+                if is_orphan() or not waiting.is_wanted():
                     break
     finally:
         bell.close()
-    return decision if decision and vigil.is_wanted() and file.take() else None
+    return decision if decision and waiting.is_wanted() and file.take() else None

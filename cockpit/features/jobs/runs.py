@@ -1,6 +1,7 @@
 """Running jobs: one run at a time for each, once however many were missed, and always into a draft."""
 
 import contextlib
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -11,18 +12,48 @@ from typing import Annotated, Any
 import msgspec
 
 from cockpit.agents.claude import edit_queue
+from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.llm.caller import Caller
-from cockpit.base.files import jsonl, state_file
+from cockpit.base.files import jsonl, phrases, state_file
 from cockpit.base.files.atomic import write_bytes
 from cockpit.base.files.dates import iso, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
+from cockpit.base.system.process import Deadline, run
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.features.jobs import job_kinds
-from cockpit.features.jobs.jobs import Job, read_jobs, settle
+from cockpit.features.ask.jobs import answer_prompt
+from cockpit.features.jobs.jobs import READY_MADE, Job, read_jobs, settle
+from cockpit.features.record import JobRun
 from cockpit.features.reviews.edit_reviews import review_edits
 
 EDIT_REVIEW = "edit-review"
+
+
+def _do(job: Job, caller: Caller, save: Callable[[str], None]) -> None:
+    job_run = JobRun(job.settings, caller, save)
+    if job.kind == "command":
+        _run_command(job, caller, save)
+    elif job.kind == "prompt":
+        answer_prompt(job_run, job.settings.prompt)
+    else:
+        READY_MADE[job.name].run(job_run)
+
+
+def _run_command(job: Job, caller: Caller, save: Callable[[str], None]) -> None:
+    said: list[str] = []
+    root, (program, *arguments) = caller.workspace.root, job.argv
+    # A scheduler starts anywhere, so `./report.sh` has to be found from the root.
+    program = str(caller.workspace.path(program)) if os.path.dirname(program) else program
+    done = run(
+        [program, *arguments],
+        Deadline(caller.workspace.config.llm_command_timeout, caller.cancel),
+        cwd=root,
+        env=without_markers(os.environ),
+        heard=said.append,
+    )
+    if done.code:
+        raise CockpitError(f"it ended with status {done.code}: {phrases.shorten(done.last_words, 300)}")
+    save("".join(said))
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +170,7 @@ def _start(workspace: Workspace, job: Job, now: float, cancel: threading.Event) 
         with state_file.edit(_clocks(workspace), _Clocks) as clocks:
             clocks[job.name] = now
     caller = Caller(workspace, f"job:{job.name}", cancel, unattended=True)
-    return _carry_out(workspace, job.name, now, lambda save: job_kinds.do(job, caller, save))
+    return _carry_out(workspace, job.name, now, lambda save: _do(job, caller, save))
 
 
 def run_job(workspace: Workspace, name: str, now: float, cancel: threading.Event) -> Run:

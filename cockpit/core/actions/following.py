@@ -15,7 +15,7 @@ from cockpit.core.sessions.interrupted import InterruptionTracker
 from cockpit.core.sessions.survey import Survey
 
 
-class Attendant:
+class BoardFollower:
     def __init__(
         self, builder: BoardBuilder, alerts: Alerts, complain: Callable[[Exception], object]
     ) -> None:
