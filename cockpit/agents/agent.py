@@ -1,7 +1,7 @@
 """What Cockpit needs from a coding agent. Each agent's folder implements it, and `registry` lists them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -10,6 +10,7 @@ from cockpit.agents.transcript import Head, Tail, TranscriptFile
 from cockpit.base.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from cockpit.agents.blocks import Block
     from cockpit.agents.reader import TranscriptReader
 
 
@@ -137,6 +138,10 @@ class Agent(ABC):
     @abstractmethod
     def reader(self) -> "type[TranscriptReader]":
         """The class that reads a whole transcript for the index."""
+
+    @abstractmethod
+    def blocks_backward(self, path: Path, lines: Iterator[bytes]) -> "Iterator[Block | None]":
+        """The blocks in a transcript's lines, both last first. None marks a place where a page may end."""
 
     def first_folder(self, path: Path) -> str:
         """The folder in which the thread began."""

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from cockpit.agents.agent import Agent, AgentCommand
+from cockpit.agents.blocks import ANSWER, Block
 from cockpit.agents.claude.locate import encode_folder
 from cockpit.agents.reader import TranscriptReader
 from cockpit.agents.transcript import Head, Tail, TranscriptFile
@@ -80,6 +81,11 @@ class Toy(Agent):
 
     def reader(self):
         return ToyReader
+
+    def blocks_backward(self, path, lines):
+        for row in map(json.loads, lines):
+            yield Block(ANSWER, str(row["ts"]), row["ts"], row["text"], self.title)
+            yield None
 
     def start(self, workspace, fresh):
         return AgentCommand([sys.executable, __file__, fresh.thread, "say"])

@@ -1,5 +1,6 @@
 """Claude Code as an `Agent`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from cockpit.agents.transcript import CLAUDE, Head, Tail, TranscriptFile
 from cockpit.base.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from cockpit.agents.blocks import Block
     from cockpit.agents.reader import TranscriptReader
 
 
@@ -54,6 +56,11 @@ class ClaudeCode(Agent):
         from cockpit.agents.claude.reader import ClaudeReader
 
         return ClaudeReader
+
+    def blocks_backward(self, path: Path, lines: Iterator[bytes]) -> "Iterator[Block | None]":
+        from cockpit.agents.claude.blocks import blocks_backward
+
+        return blocks_backward(path, lines)
 
     def first_folder(self, path: Path) -> str:
         return tail.first_folder(str(path))

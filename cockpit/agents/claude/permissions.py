@@ -44,7 +44,7 @@ def _rule_words(rule: Given) -> str:
     )
 
 
-def _diff(given: Given) -> Iterator[str]:
+def diff_lines(given: Given) -> Iterator[str]:
     for edit in _objects(given.get("edits")) or [given]:
         old = str(edit.get("old_string", ""))
         new = str(edit.get("new_string", edit.get("content", edit.get("new_source", ""))))
@@ -85,7 +85,7 @@ def describe(tool: str, given: Given, suggestions: object = None) -> Asked:
     elif is_diff:
         verb, subject = "wants to write" if "content" in given else "wants to edit", str(path)
         shown = ("file_path", "notebook_path", "content", "old_string", "new_string", "edits", "new_source")
-        lines = [subject, *_others(given, (*shown, "replace_all")), *_diff(given)]
+        lines = [subject, *_others(given, (*shown, "replace_all")), *diff_lines(given)]
     else:
         verb, lines = f"wants to use {tool}", _others(given, ())
         subject = str(path or given.get("url") or ", ".join(lines))

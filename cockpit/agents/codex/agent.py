@@ -1,6 +1,7 @@
 """Codex as an `Agent`."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from cockpit.base.system.programs import cockpit_argv, program_line
 from cockpit.base.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from cockpit.agents.blocks import Block
     from cockpit.agents.reader import TranscriptReader
 
 
@@ -50,6 +52,11 @@ class Codex(Agent):
         from cockpit.agents.codex.reader import CodexReader
 
         return CodexReader
+
+    def blocks_backward(self, path: Path, lines: Iterator[bytes]) -> "Iterator[Block | None]":
+        from cockpit.agents.codex.blocks import blocks_backward
+
+        return blocks_backward(lines)
 
     def process_finder(self, workspace: Workspace) -> Writers:
         return Writers()

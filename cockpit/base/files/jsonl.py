@@ -32,17 +32,26 @@ def opened(path: str | Path, most: int = -1) -> BinaryIO:
         raise OSError(f"it cannot be decompressed: {error}") from error
 
 
-def lines_backward(file: BinaryIO) -> Iterator[bytes]:
-    """Lines from the last to the first, reading no more than the caller consumes."""
+def lines_before(file: BinaryIO, end: int | None = None) -> Iterator[tuple[int, bytes]]:
+    """This gives the lines before the byte `end`, last first, each with the byte at which it begins."""
     position, size, rest = file.seek(0, os.SEEK_END), 1 << 14, b""
+    position = start = position if end is None else min(end, position)
     while position:
         size = min(size, position)
         position = file.seek(position - size)
         rest, *lines = (file.read(size) + rest).split(b"\n")
-        yield from filter(None, reversed(lines))
+        for line in reversed(lines):
+            start -= len(line) + 1
+            if line:
+                yield start + 1, line
         size = max(min(size * 2, 1 << 20), len(rest))
     if rest:
-        yield rest
+        yield 0, rest
+
+
+def lines_backward(file: BinaryIO) -> Iterator[bytes]:
+    """Lines from the last to the first, reading no more than the caller consumes."""
+    return (line for _, line in lines_before(file))
 
 
 def fingerprint(file: BinaryIO, offset: int) -> bytes:

@@ -149,11 +149,12 @@ class BoardBuilder:
         shown = [thread for thread in threads if thread in survey.threads.live] + closed[-_UNFILED:]
         return sorted(shown, key=lambda thread: (survey.threads.head(thread).started or float("inf"), thread))
 
-    def _line(self, thread: str, current: bool) -> ThreadLine:
+    def _line(self, thread: str, current: bool, session: Session | None) -> ThreadLine:
         survey = self.survey
         exact = current or self._ledger is not None
         active = survey.threads.last_active(thread) if exact else survey.threads.modified(thread)
-        return ThreadLine(thread, survey.threads.path(thread), active, thread in survey.threads.live)
+        is_own = session is None or session in survey.filing.owners(thread)
+        return ThreadLine(thread, survey.threads.path(thread), active, thread in survey.threads.live, is_own)
 
     def _row(self, session: Session | None, thread: str | None, clashing: list[Problem]) -> BoardRow:
         survey, ledger = self.survey, self._ledger
@@ -178,7 +179,7 @@ class BoardBuilder:
             state = ThreadState("needs-you", "Cockpit's hook holds its request.", own.asked.verb, own.since)
         is_over = tail.turn == "answered" and not tail.error and state.live in ("idle", "closed")
         question = closing_question(tail.words) if is_over else ""
-        lines = {t: self._line(t, t == thread) for t in threads}
+        lines = {t: self._line(t, t == thread, session) for t in threads}
         answered = state.live == "idle" and tail.turn == "answered"
         in_play = ledger is not None and process is not None
         return BoardRow(

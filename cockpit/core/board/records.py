@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from cockpit.core.triage.inbox import Proposal
 
 EXPIRY_NOTICE = 5 * DAY
-NEEDS = NEEDS_YOU, WORKING, IDLE, CLOSED = "Needs you", "Working", "Idle", "Closed"
+NEEDS = NEEDS_YOU, TO_REVIEW, WORKING, IDLE, CLOSED = "Needs you", "To review", "Working", "Idle", "Closed"
 
 
 class ThreadLine(Struct, frozen=True):
@@ -34,6 +34,8 @@ class ThreadLine(Struct, frozen=True):
     """The thread's transcript, or None if that has expired or is not written yet."""
     last_active: float
     live: bool
+    is_own: bool = True
+    """False for a thread that the session lists, but that works for another session or workspace."""
 
 
 class BoardRow(Struct, frozen=True):
@@ -76,6 +78,8 @@ class BoardRow(Struct, frozen=True):
     """The agent of the row's current thread."""
     workspace: str = ""
     """The short name of the row's workspace, on a board of several."""
+    to_review: str = ""
+    """The size of the finished work that waits for review, in a few cells: "+84 −12"."""
 
     @property
     def request(self) -> WaitingRequest | None:
@@ -99,6 +103,8 @@ class BoardRow(Struct, frozen=True):
             return NEEDS_YOU
         if self.fork or self.state.live == "working":
             return WORKING
+        if self.to_review:
+            return TO_REVIEW
         return CLOSED if self.state.live == "closed" else IDLE
 
     @property
