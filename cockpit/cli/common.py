@@ -1,6 +1,7 @@
 """What every command shares: finding the workspace, printing, and asking."""
 
 import io
+import itertools
 import json
 import os
 import re
@@ -112,10 +113,10 @@ class Command(click.Command):
             if word == "--":
                 arguments += words
             elif word in known and not known[word].is_flag:
-                value = next(words, None)
-                if value is None:
+                values = list(itertools.islice(words, known[word].nargs))
+                if len(values) < known[word].nargs:
                     return super().parse_args(ctx, args)
-                options += [word, value]
+                options += [word, *values]
             elif name in known or is_mistyped:
                 options.append(word)
             else:
