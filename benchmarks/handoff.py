@@ -31,6 +31,7 @@ _FOLDER = Path(__file__).with_name("remembering")
 _BUDGET = 16_000
 _STRETCH = 400
 _LASTING = ("instruction", "decision")
+_NEW_PARTS = re.compile(r"(?s)\*\*(?:Goal|User said|Tried and failed)\b.*?\n\n")
 _OPENING = 50
 """A line counts as given if this many of its first characters are."""
 
@@ -50,22 +51,28 @@ def is_passed_on(fact: Fact, text: str) -> bool:
 
 
 class _Stage:
-    """One session with one thread, in a scratch workspace."""
+    """One session and its threads, in a scratch workspace."""
 
     def __init__(self, folder: Path, thread: str, transcript: bytes) -> None:
-        self.root, self._thread = folder / "work", thread
+        self.root, self._threads = folder / "work", list[str]()
         self.env = scratch_environment(folder / "home", folder / "claude")
+        self._transcripts = folder / "claude/projects" / re.sub(r"\W|_", "-", str(self.root))
         self._session = self.root / "memory/working-context/session-1-work.md"
         self._session.parent.mkdir(parents=True)
-        path = folder / "claude/projects" / re.sub(r"\W|_", "-", str(self.root)) / f"{thread}.jsonl"
-        path.parent.mkdir(parents=True)
-        here = b'"cwd":' + json.dumps(str(self.root)).encode()
-        path.write_bytes(re.sub(rb'"cwd":"[^"]*"', lambda _: here, transcript))
+        self._transcripts.mkdir(parents=True)
+        self.add_thread(thread, transcript)
         self.bank([])
+
+    def add_thread(self, thread: str, transcript: bytes) -> None:
+        here = b'"cwd":' + json.dumps(str(self.root)).encode()
+        path = self._transcripts / f"{thread}.jsonl"
+        path.write_bytes(re.sub(rb'"cwd":"[^"]*"', lambda _: here, transcript))
+        self._threads.append(thread)
 
     def bank(self, entries: list[str]) -> None:
         """Start the session's file again, with these entries a minute apart."""
-        self._session.write_text(f"---\nsession: 1\noriginSessionId: {self._thread}\n---\n", "utf-8")
+        listed = "".join(f"  - {thread}\n" for thread in self._threads)
+        self._session.write_text(f"---\nsession: 1\ncontinuationSessionIds:\n{listed}---\n", "utf-8")
         document = read_document(self._session)
         session = parse_session(document)
         for place, entry in enumerate(entries):
@@ -125,12 +132,21 @@ class _Scores:
         return Figure(f"{what}: {passed} of {asked}", 100 * passed / asked, "%", at_least=at_least)
 
 
-def _score_thread(scores: _Scores, labelled: dict[str, Any], transcript: bytes, folder: Path) -> None:
+def _transcript(real: Path, thread: str) -> bytes:
+    path = next(real.glob(f"projects/*/{thread}.jsonl"), None)
+    if path is None:
+        raise Invalid(f"{real} lacks the thread {thread}")
+    return path.read_bytes()
+
+
+def _score_thread(scores: _Scores, labelled: dict[str, Any], real: Path, folder: Path) -> None:
     thread, facts = labelled["id"], labelled["facts"]
+    transcript = _transcript(real, thread)
     lasting = [fact for fact in facts if fact["kind"] in _LASTING]
     entries = {path.stem: path.read_text("utf-8") for path in sorted(_FOLDER.glob("entries/*.md"))}
-    own, others = entries.pop(thread), list(entries.values())
-    random.Random(thread).shuffle(others)
+    own, names = entries.pop(thread), list(entries)
+    random.Random(thread).shuffle(names)
+    others = [entries[name] for name in names]
     stage = _Stage(folder, thread, transcript)
 
     ending, summary = _baselines(transcript)
@@ -159,6 +175,10 @@ def _score_thread(scores: _Scores, labelled: dict[str, Any], transcript: bytes, 
     scores.stage("task", lasting, stage)
     stage.bank(others[:60])
     scores.stage("chance", lasting, stage)
+    for name in names[:5]:
+        stage.add_thread(name, _transcript(real, name))
+    stage.bank([_NEW_PARTS.sub("", entry) for entry in (own, *others[:5])])
+    scores.stage("old log", lasting, stage)
 
 
 def quality(options: Namespace) -> Iterator[Figure]:
@@ -166,11 +186,8 @@ def quality(options: Namespace) -> Iterator[Figure]:
         return
     scores, half = _Scores(), "held_out" if options.held_out else "tuning"
     for labelled in tomllib.loads((_FOLDER / f"{half}.toml").read_text("utf-8"))["threads"]:
-        path = next(options.real.glob(f"projects/*/{labelled['id']}.jsonl"), None)
-        if path is None:
-            raise Invalid(f"{options.real} lacks the thread {labelled['id']}")
         with tempfile.TemporaryDirectory() as folder:
-            _score_thread(scores, labelled, path.read_bytes(), Path(folder).resolve())
+            _score_thread(scores, labelled, options.real, Path(folder).resolve())
     yield scores.figure("died", "The thread died with no bank", 85)
     yield scores.figure("ending", "Baseline: the last 5,000 tokens of its dialogue")
     yield scores.figure("summary", "Baseline: Claude Code's last compaction summary, where there is one")
@@ -180,6 +197,7 @@ def quality(options: Namespace) -> Iterator[Figure]:
     yield scores.figure("entry", "Instructions and decisions that are in the entry at all")
     yield scores.figure("five", "Instructions and decisions, five banks later", 85)
     yield scores.figure("five long", "The same, if those are the five longest entries")
+    yield scores.figure("old log", "The same, if no entry has Goal, User said or Tried and failed")
     yield scores.figure("twenty", "The same, 20 banks later")
     yield scores.figure("sixty", "The same, 60 banks later", 75)
     yield scores.figure("task", "60 banks later, with a task that returns to that work")

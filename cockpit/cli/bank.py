@@ -34,6 +34,7 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.backlog import Backlog
 from cockpit.features.handoff import catch_up as catching
 from cockpit.features.handoff.since_bank import SinceBank
+from cockpit.features.handoff.unrecorded import prompts_to_record
 
 _skill_option = click.option("--skill", is_flag=True, hidden=True)
 _FORK_NOTICE = (
@@ -135,9 +136,10 @@ def bank_diff(number: str | None, skill: bool, as_json: bool) -> None:
         parts.append(since.markdown())
         if skill:
             parts.append(for_banking(session, survey.sessions))
+            parts.append(prompts_to_record(survey, session, unbanked.since))
         if survey.filing.binding(caller or "").role:
             parts.append(_FORK_NOTICE)
-        report(as_json, {"session": session.id, **since.as_json()}, "\n\n".join(parts))
+        report(as_json, {"session": session.id, **since.as_json()}, "\n\n".join(filter(None, parts)))
 
 
 @command("catch-up")

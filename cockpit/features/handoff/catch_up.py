@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from cockpit.agents.transcript import Said
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import FileError
 from cockpit.core.sessions import outbox
@@ -25,7 +26,8 @@ from cockpit.core.triage.records import Item
 from cockpit.features.handoff.earlier_banks import earlier_banks
 from cockpit.features.handoff.heartbeat import Opening, told_at_start
 from cockpit.features.handoff.instructions import standing_orders
-from cockpit.features.handoff.since_bank import SinceBank, bullets
+from cockpit.features.handoff.since_bank import SinceBank, bullets, told_until
+from cockpit.features.handoff.unrecorded import prompts_text, unrecorded_prompts
 
 if TYPE_CHECKING:
     from cockpit.features.memory.recall.tiers import RecallResult
@@ -50,6 +52,8 @@ class CatchUp(Struct, frozen=True):
     had: Opening
     """What the thread was told when it started, which is not said again."""
     since_bank: SinceBank
+    unrecorded: list[Said]
+    """What the user said in banked threads, if no bank has recorded any of their words."""
     earlier: list[str]
     """Earlier threads whose words can still be read, newest first."""
     expired: int
@@ -144,6 +148,8 @@ class CatchUp(Struct, frozen=True):
         if self.expired:
             gone = phrases.count(self.expired, "earlier transcript")
             parts.append(f"{gone} expired; only the file remains.")
+        if prompts := prompts_text(self.unrecorded, (room - for_banks - _size(parts)) // 2):
+            parts += ["## Earlier prompts, whose work is banked", prompts]
         memory = self._memory((room - for_banks - _size(parts)) // 3)
         parts += [*self._earlier_banks(closest, room - _size([*parts, *memory])), *memory]
         briefs = bool(self.earlier) and (is_thin or self.always_briefs)
@@ -225,6 +231,7 @@ def catch_up(
         what_stands(session, survey.sessions),
         had or told_at_start(survey.workspace.state, caller, session),
         since_bank,
+        unrecorded_prompts(survey, session, told_until(session, since_bank.unbanked)),
         earlier,
         sum(thread not in heard and thread not in survey.threads.live for thread in others),
         config.briefing_model,

@@ -43,7 +43,7 @@ def said_markdown(said: list[Said], limit: int = 700) -> str:
     )
 
 
-def _told_until(session: Session, unbanked: Unbanked) -> float:
+def told_until(session: Session, unbanked: Unbanked) -> float:
     """The time up to which the bank log tells the work. A note tells next to none of it."""
     full = last_full_entry(session)
     if full is session.last_bank:
@@ -76,7 +76,7 @@ class SinceBank(Struct, frozen=True):
     def read(
         cls, survey: Survey, session: Session, unbanked: Unbanked, skip: str | None = None
     ) -> "SinceBank":
-        told, own = _told_until(session, unbanked), housekeeping_commands(survey.workspace)
+        told, own = told_until(session, unbanked), housekeeping_commands(survey.workspace)
         spoken: dict[str, list[Said]] = {}
         for thread, start, end in survey.filing.periods(session):
             since = max(start, told)

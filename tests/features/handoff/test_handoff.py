@@ -64,6 +64,29 @@ def test_at_sixty_banks_wishes_and_loops_come_first_and_the_rest_is_counted(proj
     assert "Also3 " in "".join(given(project))
 
 
+def test_a_crowded_session_and_a_long_unbanked_thread_share_the_budget(project):
+    thread = project.thread()
+    for place in range(200):
+        thread.prompt(ago(20) + 2 * place, f"Now look at part{place} of the shop")
+        thread.reply(ago(20) + 2 * place + 1, f"I changed file{place}.py, and its tests pass.")
+    project.session(threads=[thread], banks=[(ago(90 - n), entry(n)) for n in range(60)])
+    text = "".join(given(project))
+    assert len(text) < BUDGET
+    assert [w for w in ("Wish0 holds", "Loop59", "Choice59", "part199", "file199") if w not in text] == []
+    assert re.search(r"Not shown here: \d+ open loops", text.partition("## What stands")[2])
+
+
+def test_an_old_log_gets_the_users_rules_from_its_threads_until_a_bank_records_them(project):
+    thread = project.thread(9000, at=ago(95))
+    thread.prompt(ago(90), "Never deploy on a Friday.")
+    project.session(threads=[thread], banks=[(ago(60), "It works.\n\n**Done**\n- The export")])
+    for command in (["catch-up", "32"], ["bank-diff", "32", "--skill"]):
+        text = project.run(*command).stdout
+        assert ("User 1: Never deploy on a Friday." in text, "Please start" in text) == (True, False)
+    project.run("bank", "32", "--entry", "-", input=entry(1))
+    assert "Friday" not in project.run("catch-up", "32").stdout
+
+
 def test_however_long_an_entry_is_its_decisions_and_loops_arrive(project):
     done = "".join(f"- Step {n} of the work was done and checked.\n" for n in range(3000))
     project.session(banks=[(ago(9), entry(1).replace("**User said**", f"**Done**\n{done}\n**User said**"))])
