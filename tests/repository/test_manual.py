@@ -15,6 +15,7 @@ from cockpit.base.system.programs import cockpit_argv
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.cli.launch import resume
 from cockpit.cli.main import cockpit
+from cockpit.core.actions.findings import Finding
 from cockpit.demo.generate import Shop
 from cockpit.demo.habits import add_habits
 from support import model_api
@@ -42,7 +43,7 @@ CANNOT_RUN = {
 # What a command is given as well, so that it starts no thread and asks no question.
 ADDED = {
     **dict.fromkeys(("resume", "launch", "cycle", "restore"), ("--print",)),
-    **dict.fromkeys(("install", "uninstall", "triage inbox", "review score"), ("--yes",)),
+    **dict.fromkeys(("install", "uninstall", "triage inbox", "review score", "supervise"), ("--yes",)),
     **dict.fromkeys(("bank", "wrap-up"), ("--note", "Bids capped.")),
     "memory remember": ("--as", "fact"),
     "answer": ("--allow",),
@@ -72,6 +73,7 @@ SAMPLES = {
     "/path/to/workspace": ".",
     ("checkpoint save", "FILE"): "checkpoint.md",
     ("calibration mode", "novice|expert|none"): "expert",
+    ("supervise", "ID"): Finding("absorption", "", sessions=("29", "32")).id,
     ("ask", "NAME"): "haiku",
     ("jobs run", "NAME"): "weekly-triage",
 }

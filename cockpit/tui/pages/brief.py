@@ -164,7 +164,10 @@ class BriefPage(Page):
             risks = {finding.id for finding in app.risks}
             others = [finding for finding in self._every_finding.value or () if finding.id not in risks]
             lines = tuple(daily.finding_line(self.board, finding) for finding in others)
-            parts.insert(2, daily.BriefPart("other_findings", "What else Cockpit found", lines, "Nothing."))
+            empty = self._every_finding.failure or (
+                "Reading…" if self._every_finding.value is None else "Nothing."
+            )
+            parts.insert(2, daily.BriefPart("other_findings", "What else Cockpit found", lines, empty))
         return parts
 
     def _is_listed(self, line: daily.BriefLine) -> bool:

@@ -1,4 +1,4 @@
-"""The One Law: measuring the always-on tier, and adding to the memory within it."""
+"""The always-on notes are measured, and the memory is added to within their baseline."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
