@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from cockpit.agents.records import Process
 from cockpit.agents.transcript import Head, Tail, TranscriptFile
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -71,6 +72,12 @@ class FreshThread(NamedTuple):
     record: str
     """The session's resume pointer and what stands, for an agent that has no hook to tell it."""
     cwd: Path | None = None
+    task: str = ""
+    """What the thread is to do at once. Without a task, it catches up and waits."""
+    model: str = ""
+    """The model that the user chose for this thread, in place of the usual one."""
+    is_new: bool = False
+    """Whether the session has no record yet, so that there is nothing to catch up on."""
 
 
 class Fork(NamedTuple):
@@ -98,6 +105,98 @@ class AgentCommand(NamedTuple):
     """Whether it runs the user's own resume or bank command, which does without Cockpit's."""
     told: str = ""
     """What a fresh thread's first prompt tells it of its session, where no hook does."""
+    prompt: str = ""
+    """The first prompt, which is one of the words of `argv`."""
+    needs_terminal: bool = True
+    """Whether `argv` draws a screen. A fork that does not is run as it is, with no window."""
+
+
+class Job(NamedTuple):
+    """A job is a thread that is to start, or go on, with no terminal."""
+
+    kind: str
+    """The job is "fresh", "reopen" or "fork"."""
+    thread: str
+    """The thread to reopen or to fork. It is empty for a fresh one."""
+    title: str
+    prompt: str
+    """The first prompt. A thread may be reopened without one."""
+    argv: tuple[str, ...]
+    """The command that a terminal would have run."""
+    env: dict[str, str]
+    """The variables that a terminal would have been given, on top of Cockpit's own."""
+    cwd: Path
+    model: str = ""
+
+
+class Running(NamedTuple):
+    """A running thread, with what its agent needs to reach it."""
+
+    workspace: Workspace
+    process: Process
+    account: dict[str, str]
+    """The thread's `Agent.account_variables`."""
+
+
+class Abilities(NamedTuple):
+    """What `Background` can do to one running thread."""
+
+    send: bool = False
+    interrupt: bool = False
+    attach: bool = False
+    show: bool = False
+
+
+class Attachment(NamedTuple):
+    """A command that puts the user into a running thread, and leaves it running when it exits."""
+
+    argv: list[str]
+    env: dict[str, str]
+    """The command's whole environment."""
+    way_back: str
+    """The key that leaves it, such as "Ctrl+Z"."""
+
+
+class NoBackground(CockpitError):
+    """A job cannot run in the background, and nothing was started. The message is the end of a sentence."""
+
+
+class Background(ABC):
+    """An agent's own way to run and reach threads with no terminal.
+
+    Each method only asks the agent, and raises a `CockpitError` if it refuses. The caller looks for the
+    evidence, in the transcript and in `ProcessFinder.running`, before it reports success.
+    """
+
+    @abstractmethod
+    def start(self, workspace: Workspace, job: Job, named: Callable[[str], None]) -> None:
+        """Start a job, and call `named` with its thread's id as soon as that is known.
+
+        After `NoBackground`, the caller says why and uses a terminal.
+        """
+
+    @abstractmethod
+    def abilities(self, process: Process) -> Abilities:
+        """Say what can be done to this thread. The board asks for every row, so it must read nothing."""
+
+    @abstractmethod
+    def send(self, running: Running, prompt: str) -> None:
+        """Give an idle thread the user's words as a prompt."""
+
+    @abstractmethod
+    def interrupt(self, running: Running) -> None:
+        """End the turn of a working thread. This must never answer a dialog."""
+
+    @abstractmethod
+    def attachment(self, running: Running) -> Attachment: ...
+
+    def screen(self, running: Running) -> list[str]:
+        """The thread's screen as lines of plain text, if `Abilities.show`."""
+        return []
+
+    def discard(self, running: Running) -> None:
+        """End a fork that has done its work, and take it off the agent's own list."""
+        raise NotImplementedError
 
 
 class Agent(ABC):
@@ -111,6 +210,8 @@ class Agent(ABC):
     """Whether it ignores the id that Cockpit offers. Its first prompt must then name the launch."""
     input_box: InputBox | None = None
     """The agent's input box, or None if Cockpit has no safe way to type into its terminal."""
+    background: Background | None = None
+    """The agent's way to run threads with no terminal, if it has one."""
     deletes_transcripts = False
     """Whether it deletes a transcript some time after its last use."""
     is_analysed = False
