@@ -14,7 +14,7 @@ from cockpit.agents.claims import claim, read_claims
 from cockpit.agents.claude.locate import LONGEST_NAME, encode_folder
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.folders import key_for
-from cockpit.base.files.path_names import is_inside, rebased, slashed
+from cockpit.base.files.path_names import is_inside, slashed
 from cockpit.base.workspace.identity import is_at_home
 from cockpit.base.workspace.identity_file import Stay, identities, state_under
 from cockpit.base.workspace.root import is_workspace, root_around, stands_alone
@@ -153,14 +153,6 @@ class Homes:
         if self._unsaved:
             with contextlib.suppress(FileError):
                 self._claims, self._unsaved = claim(self._unsaved, self._key), set()
-
-    def today(self, path: str) -> str:
-        """This gives where a path of the workspace's is now, if its root has moved since."""
-        root = str(self._workspace.root)
-        former = [
-            stay["folder"] for stay in self._stays if stay["is_root"] and is_inside(path, stay["folder"])
-        ]
-        return rebased(path, max(former, key=len), root) if former else path
 
     def learn(self, cwd: str, has_filed_thread: Callable[[], bool]) -> None:
         """This takes up a link to here, or a path that the workspace left before Cockpit kept identities."""

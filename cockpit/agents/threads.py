@@ -23,6 +23,7 @@ from cockpit.agents.transcripts import Transcripts, first_folder, read_head, rea
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import Stamp, stamp
 from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.stays import path_today
 from cockpit.base.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -195,7 +196,7 @@ class Threads:
 
     def today(self, path: str) -> str:
         """This gives where a path of the workspace's is now, if the workspace has moved since."""
-        return self._homes.today(path)
+        return path_today(self._workspace.key, path)
 
     def _filed_in(self, thread: str) -> str:
         files = self.transcripts.by_thread.get(thread) or self.kept.by_thread.get(thread)

@@ -17,7 +17,7 @@ def test_a_binding_keeps_the_session_that_its_thread_left(project):
     update_binding(binding_path(project.workspace.state, thread.id), {"session": "2", "before": "1", "at": 9})
     as_before_the_upgrade(project)
     binding = read_binding(project.workspace, thread.id)
-    assert (binding.session, binding.before, binding.joined) == ("2", "1", 9)
+    assert (binding.session, dict(binding.earlier)) == ("2", {"1": 9})
 
 
 def test_old_caches_of_words_are_removed_once(project):

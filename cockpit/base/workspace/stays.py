@@ -205,6 +205,18 @@ def root_today(root: str, at: float) -> str:
     return root
 
 
+def path_today(key: str, path: str) -> str:
+    """This gives where one of the workspace's own paths is now, if its root has moved since."""
+    identity = identities().get(key)
+    if identity is None:
+        return path
+    roots = [
+        stay["folder"] for stay in identity["stays"] if stay["is_root"] and is_inside(path, stay["folder"])
+    ]
+    former = max(roots, key=len, default=identity["root"])
+    return path if former == identity["root"] else rebased(path, former, identity["root"])
+
+
 def root_at(key: str, at: float) -> str:
     """This gives the path that the workspace had at that time, or "" if it has no identity yet."""
     stays = identities()[key]["stays"] if key in identities() else []

@@ -61,10 +61,6 @@ class Binding(Struct, frozen=True):
         """What the thread did after this time is its present session's."""
         return self.earlier[-1][1] if self.earlier else 0
 
-    @property
-    def before(self) -> str | None:
-        return self.earlier[-1][0] if self.earlier else None
-
 
 _FIELDS = frozenset(Binding.__struct_fields__)
 

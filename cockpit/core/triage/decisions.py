@@ -17,6 +17,7 @@ from cockpit.base.files.lock import Lock
 from cockpit.base.files.state_records import Count
 from cockpit.base.files.text import Document, edit_document, read_document
 from cockpit.base.workspace.root import is_session_file
+from cockpit.base.workspace.stays import path_today
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.adding import move_loops
 from cockpit.core.triage.backlog import items_in, user_gate
@@ -88,7 +89,11 @@ class _Journal(TypedDict, total=False):
 
 
 def _steps(workspace: Workspace) -> list[list[_Change]]:
-    return state_file.load(workspace.state / "undo.json", _Journal).get("steps", [])
+    steps = state_file.load(workspace.state / "undo.json", _Journal).get("steps", [])
+    for step in steps:
+        for change in step:
+            change["path"] = path_today(workspace.key, change["path"])
+    return steps
 
 
 def _keep_steps(workspace: Workspace, steps: list[list[_Change]]) -> None:

@@ -93,7 +93,7 @@ def _recent_work(survey: Survey, session: Session) -> dict[str, str]:
     }
     thread = survey.current(session) or ""
     if survey.threads.active_since(thread, since):
-        begun = survey.filing.binding(thread).at if survey.filing.binding(thread).before else 0
+        begun = survey.filing.binding(thread).joined
         turns = survey.threads.conversation(thread, since=max(since, begun), prompts=10)
         work |= {shorten(t.text, 300): f"Prompt of {short(t.ts)}" for t in turns if t.who == "You"}
     return work

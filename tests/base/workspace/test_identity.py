@@ -240,3 +240,14 @@ def test_a_moved_repository_finds_its_notes_when_the_file_of_identities_is_lost(
     open_workspace(moved)
     (project.home / "cockpit/state/identities.json").unlink()
     assert shown(project, moved, "merger") == EVERYTHING
+
+
+def test_an_undo_after_a_move_changes_the_moved_file_and_not_the_one_at_its_old_path(project):
+    committed(project)
+    item = project.json("triage", "--root", project.root)["items"][0]["id"]
+    project.run("triage", "close", item, "--root", project.root)
+    moved = project.root.rename(project.home / "moved")
+    shutil.copytree(moved, project.root)
+    project.run("triage", "undo", "--root", moved)
+    open_items = [len(project.json("triage", "--root", root)["items"]) for root in (moved, project.root)]
+    assert open_items == [1, 0]
