@@ -69,6 +69,9 @@ class _Stage:
         path.write_bytes(re.sub(rb'"cwd":"[^"]*"', lambda _: here, transcript))
         self._threads.append(thread)
 
+    def drop_thread(self, thread: str) -> None:
+        self._threads.remove(thread)
+
     def bank(self, entries: list[str]) -> None:
         """Start the session's file again, with these entries a minute apart."""
         listed = "".join(f"  - {thread}\n" for thread in self._threads)
@@ -160,12 +163,20 @@ def _score_thread(scores: _Scores, labelled: dict[str, Any], real: Path, folder:
     stage.bank([own])
     scores.stage("one", facts, stage)
     scores.facts("entry", lasting, own)
+    for name in names[:5]:
+        stage.add_thread(name, _transcript(real, name))
     stage.bank([own, *others[:5]])
     scores.stage("five", lasting, stage)
     stage.bank([own, *sorted(others, key=len)[-5:]])
     scores.stage("five long", lasting, stage)
+    stage.bank([_NEW_PARTS.sub("", entry) for entry in (own, *others[:5])])
+    scores.stage("old log", lasting, stage)
+    for name in names[5:20]:
+        stage.add_thread(name, _transcript(real, name))
     stage.bank([own, *others[:20]])
     scores.stage("twenty", lasting, stage)
+    for name in names[20:60]:
+        stage.add_thread(name, _transcript(real, name))
     stage.bank([own, *others[:60]])
     text = _normal(scores.stage("sixty", lasting, stage))
     items = [item for entry in (own, *others[:60]) for item in read_entry(entry).items]
@@ -173,12 +184,9 @@ def _score_thread(scores: _Scores, labelled: dict[str, Any], real: Path, folder:
         scores.count(wanted, [_normal(said[:_OPENING]) in text for kind, _, said in items if kind == wanted])
     stage.run("cockpit", "standing", "add", "1", "--kind", "task", "--", read_entry(own).next_action)
     scores.stage("task", lasting, stage)
+    stage.drop_thread(thread)
     stage.bank(others[:60])
     scores.stage("chance", lasting, stage)
-    for name in names[:5]:
-        stage.add_thread(name, _transcript(real, name))
-    stage.bank([_NEW_PARTS.sub("", entry) for entry in (own, *others[:5])])
-    scores.stage("old log", lasting, stage)
 
 
 def quality(options: Namespace) -> Iterator[Figure]:

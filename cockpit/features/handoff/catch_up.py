@@ -53,7 +53,7 @@ class CatchUp(Struct, frozen=True):
     """What the thread was told when it started, which is not said again."""
     since_bank: SinceBank
     unrecorded: list[Said]
-    """What the user said in banked threads, if no bank has recorded any of their words."""
+    """What the user said in banked threads, which fills room that is left over."""
     earlier: list[str]
     """Earlier threads whose words can still be read, newest first."""
     expired: int

@@ -76,14 +76,18 @@ def test_a_crowded_session_and_a_long_unbanked_thread_share_the_budget(project):
     assert re.search(r"Not shown here: \d+ open loops", text.partition("## What stands")[2])
 
 
-def test_an_old_log_gets_the_users_rules_from_its_threads_until_a_bank_records_them(project):
+def test_a_rule_that_the_entries_left_out_comes_from_the_threads_until_its_bank_is_outdated(project):
     thread = project.thread(9000, at=ago(95))
     thread.prompt(ago(90), "Never deploy on a Friday.")
     project.session(threads=[thread], banks=[(ago(60), "It works.\n\n**Done**\n- The export")])
     for command in (["catch-up", "32"], ["bank-diff", "32", "--skill"]):
         text = project.run(*command).stdout
         assert ("User 1: Never deploy on a Friday." in text, "Please start" in text) == (True, False)
-    project.run("bank", "32", "--entry", "-", input=entry(1))
+    project.session(threads=[thread], banks=[(ago(60), entry(1))])
+    assert "Friday" not in project.run("bank-diff", "32", "--skill").stdout
+    assert "Friday" in project.run("catch-up", "32").stdout
+    (wish,) = project.json("standing", "list", "32", "Wish1")["lines"]
+    project.run("standing", "retire", "32", wish["id"])
     assert "Friday" not in project.run("catch-up", "32").stdout
 
 
@@ -165,7 +169,7 @@ def test_a_note_hides_neither_the_conversation_nor_the_entry_before_it(project):
     text = project.run("catch-up", "32").stdout
     assert ("pence" in text, "Did part 1." in text, "Please start" in text) == (True, True, False)
     project.run("bank", "32", "--entry", "-", input=entry(2))
-    assert "pence" not in project.run("catch-up", "32").stdout
+    assert "pence" not in project.run("catch-up", "32").stdout.partition("## Earlier prompts")[0]
 
 
 LOG = "".join(f"2026-01-01 worker {n} finished job{n} in {n * 7} ms\n" for n in range(1000))
