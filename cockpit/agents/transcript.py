@@ -93,6 +93,9 @@ class Reply(Struct, array_like=True, gc=False):
     """The main conversation's size; 0 for a subagent's reply."""
     copied: bool = False
     """A fork's copy of its parent's reply."""
+    model: str = ""
+    cached_for_an_hour: int = 0
+    """The part of `cache_creation` that was written at the dearer price."""
 
 
 class Tokens(Struct, array_like=True, gc=False):
@@ -110,6 +113,10 @@ class Tokens(Struct, array_like=True, gc=False):
             written += part.cache_creation
             read += part.cache_read
         return cls(fresh, output, written, read)
+
+    @property
+    def uncached(self) -> int:
+        return self.input + self.output
 
     @property
     def total(self) -> int:

@@ -1,8 +1,6 @@
 """Commands that count hours, tokens and subagents."""
 
-from collections.abc import Iterator
 from datetime import date, datetime
-from itertools import chain
 from typing import Any
 
 import click
@@ -18,7 +16,7 @@ from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, want
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import hours_within, read_hours
 from cockpit.features.usage.limits import read_limits
-from cockpit.features.usage.report import billed_name, billing_csv, billing_rows, usage_json
+from cockpit.features.usage.report import usage_json
 from cockpit.features.usage.tokens import read_costs, read_usage
 
 COLUMNS = ["Input", "Output", "Cache write", "Cache read"]
@@ -30,41 +28,41 @@ def cells(tokens: Tokens) -> list[str]:
 
 def _table(data: dict[str, Any]) -> str:
     timed = [key for key in ("hours", "agent_hours") if key in data]
-    titles = [*(key.replace("_", " ").capitalize() for key in timed), *COLUMNS]
+    titles = [*(key.replace("_", " ").capitalize() for key in timed), "Input", "Output"]
 
     def row(name: str, entry: dict[str, Any]) -> list[str]:
-        return [name, *(f"{entry[key]:.2f}" for key in timed), *(f"{entry[key]:,}" for key in data["totals"])]
+        return [name, *(f"{entry[key]:.2f}" for key in timed), f"{entry['input']:,}", f"{entry['output']:,}"]
 
     def label(entry: dict[str, Any]) -> str:
         return phrases.shorten(f"{entry['id'] or 'No session'} {entry['name'] or ''}", 30)
 
-    gap = [""] * (len(titles) + 1)
+    if not data["days"]:
+        return ""
+    gap, totals = [""] * (len(titles) + 1), data["totals"]
     rows = [["Day", *titles], *(row(entry["day"], entry) for entry in data["days"][-14:]), gap]
     rows += [["Session", *titles], *(row(label(entry), entry) for entry in data["sessions"]), gap]
-    rows.append(row("Total", data | data["totals"]))
-    return table(rows, right=range(1, len(gap))) if data["days"] else ""
+    rows.append(row("Total", data | totals))
+    cached = (
+        f"Besides, {totals['cache_creation']:,} tokens were cached and {totals['cache_read']:,} read back."
+    )
+    return f"{table(rows, right=range(1, len(gap)))}\n{cached}"
 
 
 _DAY = click.DateTime(["%Y-%m-%d"])
-_Rows = Iterator[list[object]]
 
 
-def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: list[_Rows]) -> Report:
-    """One workspace's report.
-
-    Its rows of the CSV are added to `rows`, and cost nothing unless they are read.
-    """
+def _read(found: Workspace, everywhere: bool, days: tuple[date, date]) -> Report:
+    """One workspace's report."""
     survey = Survey(found)
     used = read_usage(survey, everywhere=everywhere, progress=reading_progress)
     sheet, costs = read_hours(survey, everywhere=everywhere), read_costs(survey)
     names = {session.id: session.name for session in (*survey.files.archived(), *survey.sessions)}
     limits = read_limits(found, used, survey.now)
-    nothing = "No thread has used tokens yet." + " --all covers every project." * (not everywhere)
+    nothing = "No thread has used tokens yet." + ("" if everywhere else " --all covers every project.")
     if days != (date.min, date.max):
         # Claude Code reports a thread's cost as one sum, with no days.
         used, costs, nothing = used.within(*days), {}, "No thread was used in those days."
         sheet = hours_within(sheet, *days)
-    rows.append(billing_rows(used, sheet, names, lambda day: "" if everywhere else billed_name(found, day)))
     data = usage_json(used, sheet, names, costs)
     data["limits"] = [limit.as_json() for limit in limits]
     lines = [_table(data), *(limit.words(survey.now) for limit in limits)]
@@ -77,12 +75,26 @@ def _read(found: Workspace, everywhere: bool, days: tuple[date, date], rows: lis
     return data, "\n".join(filter(None, lines)).strip() or nothing
 
 
+def _print_timesheet(days: tuple[date, date], everywhere: bool) -> None:
+    from cockpit.features.usage.timesheet import TimesheetRow, read_timesheet, timesheet_csv
+
+    rows: list[TimesheetRow] = []
+
+    def add_rows(found: Workspace) -> Report:
+        rows.extend(read_timesheet(Survey(found), days, everywhere=everywhere))
+        return {}, ""
+
+    for problem in for_each(add_rows)[0].get("problems", ()):
+        warn(f"{problem['workspace']} is left out: {problem['message']}")
+    click.echo(timesheet_csv(rows), nl=False)
+
+
 @command("usage")
 @click.option("--all", "everywhere", is_flag=True, help="Add up every project on this machine as one.")
 @all_workspaces_option
 @click.option("--since", type=_DAY, metavar="DATE", help="The first day that counts, as YYYY-MM-DD.")
 @click.option("--until", type=_DAY, metavar="DATE", help="The last day that counts.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print a row for each day and session.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the timesheet: a row for each day and session.")
 @json_option
 def usage(
     everywhere: bool, since: datetime | None, until: datetime | None, as_csv: bool, as_json: bool
@@ -95,14 +107,10 @@ def usage(
         raise click.UsageError("--csv excludes --json, and --all excludes -A.")
     if everywhere:
         insist_on_own()
-    rows: list[_Rows] = []
-    data, text = for_each(lambda found: _read(found, everywhere, days, rows))
-    if not as_csv:
-        report(as_json, data, text)
-        return
-    for problem in data.get("problems", ()):
-        warn(f"{problem['workspace']} is left out: {problem['message']}")
-    click.echo(billing_csv(chain(*rows)), nl=False)
+    if as_csv:
+        _print_timesheet(days, everywhere)
+    else:
+        report(as_json, *for_each(lambda found: _read(found, everywhere, days)))
 
 
 @command("fanout")

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from cockpit.agents.claude.rows import Block, Message, ReplyLine, TranscriptLine, decode, decode_reply
+from cockpit.agents.claude.rows import (
+    Block,
+    LineUsage,
+    Message,
+    ReplyLine,
+    TranscriptLine,
+    decode,
+    decode_progress,
+    decode_reply,
+)
 from cockpit.agents.claude.tools import (
     DISPATCH_TOOLS,
     EDIT_TOOLS,
@@ -40,7 +49,17 @@ _RAN_TO_ITS_END = b'"interrupted":false'
 _CALL_ID = re.compile(rb'"tool_use_id":"([ !#-~]*)').search
 _TODO_NUMBER = re.compile(rb"Task #(\w+) created").search
 """An update names a to-do item by this number, which only the result of its creation gives."""
+_PROGRESS = b'"type":"progress"'
 _LOGS = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"call-started"')
+
+
+def _take_counts(reply: Reply, model: str, usage: LineUsage) -> None:
+    if usage.iterations:
+        usage = usage.billed()
+    reply.model, reply.input, reply.output = model, usage.input_tokens, usage.output_tokens
+    reply.cache_creation, reply.cache_read = usage.cache_creation_input_tokens, usage.cache_read_input_tokens
+    if usage.cache_creation:
+        reply.cached_for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -75,6 +94,8 @@ class ClaudeReader(TranscriptReader):
         """
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
+            if line.find(_PROGRESS, 0, 600) >= 0 and self._progress(line):
+                continue
             # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
             at = line.find(_BRACKET)
             kind = _OPENINGS.get(line[at : at + _OPENING])
@@ -124,6 +145,20 @@ class ClaudeReader(TranscriptReader):
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
         return False
 
+    def _progress(self, line: bytes) -> bool:
+        """Count the subagent's reply that a progress row repeats. Return whether it repeats a message."""
+        row = decode_progress(line)
+        inner = row.data.message if row and row.type == "progress" and row.data else None
+        if row and inner and inner.message and inner.message.usage and inner.message.id:
+            # Its key is the one that the subagent's own file gives it, so it counts once.
+            key = inner.message.id
+            if not inner.request_id.startswith("req_"):
+                key += f" {inner.message.usage.context} "
+            reply = Reply(digest(key), inner.ts or stamp_seconds(row.timestamp))
+            _take_counts(reply, inner.message.model, inner.message.usage)
+            self.piece.replies.append(reply)
+        return inner is not None
+
     def _think(self, line: bytes) -> None:
         if (row := decode(line)) and row.type == "assistant" and row.message:
             self._reply(row, row.message)
@@ -144,14 +179,12 @@ class ClaudeReader(TranscriptReader):
             reply, repeated = self.reply, message.id == self.reply_id and row.request_id == self.request_id
             if not (reply and repeated and (self.is_named or (message.id and self._continues(row, size)))):
                 reply = self._begin_reply(row, message, ts, size, repeated)
-            elif not self.piece.replies:
+            elif not self.piece.replies or self.piece.replies[-1] is not reply:
                 self.piece.replies.append(reply)
             self.heard, self.is_open = 0, not message.stop_reason
             if usage.iterations:
-                size, usage = usage.context, usage.billed()
-            reply.input, reply.output = usage.input_tokens, usage.output_tokens
-            reply.cache_creation = usage.cache_creation_input_tokens
-            reply.cache_read = usage.cache_read_input_tokens
+                size = usage.context
+            _take_counts(reply, message.model, usage)
             reply.context = 0 if row.is_sidechain else size
             if reply.copied:
                 self.summary.copied_until = self.line

@@ -27,12 +27,17 @@ _Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 """A count beyond this is damage, and is left out like a field of the wrong type."""
 
 
+class _CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: _Count = 0
+
+
 class LineUsage(Struct, gc=False):
     type: str = ""
     input_tokens: _Count = 0
     output_tokens: _Count = 0
     cache_creation_input_tokens: _Count = 0
     cache_read_input_tokens: _Count = 0
+    cache_creation: _CacheWrites | None = None
     iterations: "list[LineUsage] | None" = None
 
     @property
@@ -252,4 +257,17 @@ class TranscriptLine(ReplyLine, rename="camel"):
         return self.text.lstrip().startswith("<command-")
 
 
+class _Progress(Struct, gc=False):
+    message: ReplyLine | None = None
+
+
+class ProgressLine(Struct, gc=False):
+    """A row in which a thread repeats what its subagent did. It may be the only record of that reply."""
+
+    type: str = ""
+    timestamp: str = ""
+    data: _Progress | None = None
+
+
+decode_progress = lenient_decoder(ProgressLine)
 decode, decode_reply = lenient_decoder(TranscriptLine), lenient_decoder(ReplyLine)

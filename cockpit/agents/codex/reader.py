@@ -19,6 +19,7 @@ _NAME = "Codex"
 class CodexReader(TranscriptReader):
     thread: str = ""
     cwd: str = ""
+    model: str = ""
     is_subagent: bool = False
     is_fork: bool = False
     is_legacy: bool = True
@@ -62,7 +63,7 @@ class CodexReader(TranscriptReader):
         if self._is_inherited(line):
             return
         if line.type == "turn_context":
-            self.cwd = said.cwd or self.cwd
+            self.cwd, self.model = said.cwd or self.cwd, said.model or self.model
         elif line.type == "compacted":
             self.history.compactions.append(line.ts)
         elif line.type == "token_usage_record" and said.usage:
@@ -88,7 +89,7 @@ class CodexReader(TranscriptReader):
         )
         if counts.input_tokens or counts.output_tokens:
             self.piece.replies.append(
-                Reply(digest(key), ts, fresh, counts.output_tokens, written, read, size)
+                Reply(digest(key), ts, fresh, counts.output_tokens, written, read, size, model=self.model)
             )
 
     def _event(self, line: RolloutLine, said: Payload) -> None:

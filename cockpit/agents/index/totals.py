@@ -38,15 +38,16 @@ def count_tokens(
     if counted.keys() - editions.keys():
         counted = {}
     if stale := [s for s in sources if s.id not in counted or counted[s.id].edition != editions[s.id]]:
-        for source, quarters in _count_again(database, sources, stale, filed):
-            counted[source.id] = _Counted(editions[source.id], quarters)
+        for source, replies in counted_replies(database, sources, stale, filed):
+            counted[source.id] = _Counted(editions[source.id], _by_quarter(replies))
         database.execute("REPLACE INTO totals VALUES (?, ?)", (name, sealed(msgspec.msgpack.encode(counted))))
     return [counted[source.id].quarters for source in sources]
 
 
-def _count_again(
+def counted_replies(
     database: Database, sources: Sequence[IndexedFile], stale: Sequence[IndexedFile], filed: set[str]
-) -> Iterable[tuple[IndexedFile, dict[int, Tokens]]]:
+) -> Iterable[tuple[IndexedFile, Iterable[Reply]]]:
+    """The replies that count for each `stale` source, and for each source that shares a reply with one."""
     keys = {s.id: array("q", b"".join(map(unsealed, blobs(database, s, "keys")))) for s in sources}
 
     def with_relatives(some: Sequence[IndexedFile]) -> Sequence[IndexedFile]:
@@ -61,7 +62,7 @@ def _count_again(
     best: dict[int, tuple[tuple[object, ...], int]] = {}
     # The original outranks a fork's copy, and a finished reply one that was copied half-way.
     for source in sorted(family, key=lambda s: (s.is_kept, s.summary.last_active, s.thread)):
-        if not (shared.isdisjoint(keys[source.id])):
+        if not shared.isdisjoint(keys[source.id]):
             for key, reply in replies_of(database, source).items():
                 rank = (not reply.copied, reply.context > 0, reply.output, source.thread in filed)
                 if key in shared and (key not in best or rank > best[key][0]):
@@ -71,7 +72,7 @@ def _count_again(
         for key in shared.intersection(replies):
             if best[key][1] != source.id:
                 del replies[key]
-        yield source, _by_quarter(replies.values())
+        yield source, replies.values()
 
 
 def _repeated(groups: Iterable[Sequence[int]]) -> set[int]:

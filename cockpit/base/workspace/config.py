@@ -103,6 +103,8 @@ class Config:
         choices=("soft", "hard"),
     )
     idle_minutes: int = _key("usage.idle_minutes", 15, "A longer gap between your prompts is a break.")
+    rate: float = _key("usage.rate", 0.0, "What an hour is billed at, in any currency. 0 means no amounts.")
+    rates: Mapping[str, Any] = _table("usage.rates", "A rate for each workspace, by its name.")
     shared_files: tuple[str, ...] = _key(
         "paths.shared", _NONE, "Patterns of more files that sessions share, so never a collision."
     )

@@ -37,6 +37,10 @@ def _lowered(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and bool(0 <= value < 1e12)
+
+
 def _checked(key: str, value: Any) -> Any:
     setting = SETTINGS[key]
     default = getattr(_DEFAULTS, setting.name)
@@ -59,6 +63,12 @@ def _checked(key: str, value: Any) -> Any:
         value = {name: {_key(k): v for k, v in table.items()} for name, table in value.items()}
         # Trust is kept as JSON, which has no dates.
         value = json.loads(json.dumps(value, default=str))
+    elif key == "usage.rate":
+        if not _is_amount(value):
+            raise ValueError("must be a number, 0 or more")
+    elif key == "usage.rates":
+        if not isinstance(value, dict) or not all(map(_is_amount, value.values())):
+            raise ValueError("must be a table of numbers, 0 or more")
     elif isinstance(default, dict):
         if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
             raise ValueError("must be a table of strings")

@@ -122,13 +122,13 @@ def parse_session(document: Document) -> Session:
         field = header.field(key)
         return dated(header.text(key), field.line + 1) if field else None
 
-    def cap(key: str, unit: str) -> float | None:
+    def amount_of(key: str, unit: str) -> float | None:
         field, text = header.field(key), header.text(key)
         amount = re.fullmatch(rf"(?:{unit})? ?({_AMOUNT}) ?(?:{unit})?", text, re.IGNORECASE)
         if field and text and not amount:
-            message = f"{key} is “{text}”, not a number such as 12.5, so it sets no cap"
+            message = f"{key} is “{text}”, not a number such as 12.5, so it is ignored"
             problems.append(Problem(document.path, field.line + 1, message))
-        return float(amount[1].replace(",", "")) or None if amount else None
+        return float(amount[1].replace(",", "")) if amount else None
 
     parked = None
     if (field := header.field("parked_until")) and (written := header.text("parked_until")):
@@ -162,8 +162,9 @@ def parse_session(document: Document) -> Session:
         absorbed=tuple(filter(None, map(session_id, header.items("absorbed_sessions")))),
         domain=", ".join(header.items("domain")),
         refuses_outside_domain=header.text("refuses_outside_domain").lower() in ("true", "yes", "on"),
-        budget_hours=cap("budget_hours", "h|hrs?|hours?"),
-        budget_usd=cap("budget_usd", r"\$|usd|dollars"),
+        budget_hours=amount_of("budget_hours", "h|hrs?|hours?") or None,
+        rate=amount_of("rate", r"(?:[$£€¥]|[a-z]{3})?(?: ?/ ?h(?:r|our)?)?"),
+        budget_usd=amount_of("budget_usd", r"\$|usd|dollars") or None,
         parked_until=parked,
         absorbed_into=session_id(header.text("absorbed_into")),
         inherited_from=session_id(header.text("inherited_from")),

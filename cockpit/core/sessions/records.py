@@ -57,6 +57,8 @@ class Session:
     threads: tuple[str, ...] = ()
     domain: str = ""
     refuses_outside_domain: bool = False
+    rate: float | None = None
+    """What an hour of this session is billed at, in place of the workspace's rate."""
     budget_hours: float | None = None
     budget_usd: float | None = None
     parked_until: When | None = None

@@ -1,21 +1,16 @@
-"""Usage as JSON and as CSV. These fields are public."""
+"""Usage as JSON, whose fields are public, and as the rows of the Usage page."""
 
-import csv
-import io
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
 from cockpit.agents.registry import unusual_title
 from cockpit.agents.transcript import Tokens
-from cockpit.base.workspace.stays import root_at
-from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import Hours, Timesheet, read_hours, total_hours
 from cockpit.features.usage.limits import RateLimit, read_limits
-from cockpit.features.usage.tokens import Usage, other_agents, read_costs, read_usage
+from cockpit.features.usage.tokens import Usage, read_costs, read_usage
 
 
 def usage_json(
@@ -37,48 +32,6 @@ def usage_json(
             for key, tokens in sorted(sessions.items(), key=lambda pair: -pair[1].total)
         ],
     }
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run `=1+1` and turn `3-4` into a date, but for the apostrophe."""
-    is_plain = name.lstrip()[:1] not in "=+-@＝＋－＠" and any(map(str.isalpha, name))
-    return name if is_plain or not name else f"'{name}"
-
-
-def billed_name(workspace: Workspace, day: date) -> str:
-    """An unlisted workspace goes by the name that its folder had at the end of that day."""
-    end = datetime.combine(day, time.max).timestamp()
-    return workspace.name or os.path.basename(root_at(workspace.key, end) or workspace.root)
-
-
-def billing_rows(
-    used: Usage, sheet: Timesheet, names: dict[str, str], workspace: Callable[[date], str]
-) -> Iterator[list[object]]:
-    """One for each day and session."""
-    tokens = {(day, key): count for key in used.files for day, count in used.by_day(key).items()}
-    hours = {(day, key): part for key, days in sheet.items() for day, part in days.items()}
-    others = [
-        {(day, key): count.total for key in other.files for day, count in other.by_day(key).items()}
-        for other in used.others.values()
-    ]
-    for day, key in sorted(set(tokens).union(hours, *others)):
-        figures = hours.get((day, key), Hours()).as_json() | tokens.get((day, key), Tokens()).as_json()
-        yield [
-            day,
-            _as_text(workspace(day)),
-            key,
-            _as_text(names.get(key, "")),
-            *figures.values(),
-            *(other.get((day, key), 0) for other in others),
-        ]
-
-
-def billing_csv(rows: Iterable[list[object]]) -> str:
-    text = io.StringIO()
-    titles = ["day", "workspace", "session", "name", *Hours().as_json(), *Tokens().as_json()]
-    titles += [f"{agent}_tokens" for agent in other_agents()]
-    csv.writer(text, lineterminator="\n").writerows([titles, *rows])
-    return text.getvalue()
 
 
 @dataclass(frozen=True, slots=True)

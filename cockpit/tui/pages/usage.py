@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from cockpit.agents.transcript import Tokens
 from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError
@@ -101,7 +102,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
 
     def _line(self, spend: Spend, width: int) -> Line:
         periods = ([local_day(self.board.now)], days_back(self.board.now, 7), list(spend.days))
-        sums = (sum(spend.days[day].total for day in days if day in spend.days) for days in periods)
+        sums = (sum(spend.days[day].uncached for day in days if day in spend.days) for days in periods)
         hours = Hours.sum(spend.hours.values())
         texts = [
             *(f"{number:.1f}" if number else "" for number in (hours.attended, hours.agents)),
@@ -143,10 +144,15 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
     def on_line_list_moved(self) -> None:
         if row := self.row:
             self._trail.want((row.id, self.reading.read_at))
-        self.list.caption(self.titled("Hours, and tokens with the cached ones"), self.list.position)
+        self.list.caption(self.titled("Hours and tokens"), self.list.position)
         self.chart.caption(
             f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""
         )
-        self.days.caption(f"By day · {self._label(self.list.item)}" if self.list.item else "By day")
+        if spend := self.list.item:
+            tokens = Tokens.sum(spend.days.values())
+            written, read = phrases.tokens(tokens.cache_creation), phrases.tokens(tokens.cache_read)
+            self.days.caption(f"By day · {self._label(spend)}", f"cache: {written} in, {read} out")
+        else:
+            self.days.caption("By day")
         self.chart.redraw()
         self.days.redraw()

@@ -59,7 +59,7 @@ def days_chart(
     days: dict[date, Tokens], hours: dict[date, Hours], now: float, width: int, height: int
 ) -> list[Line]:
     shown = days_back(now, max(1, min(30, (width - _AXIS) // 3)))
-    totals = [days[day].total if day in days else 0 for day in shown]
+    totals = [days[day].uncached if day in days else 0 for day in shown]
     values = [value for total in totals for value in (0, total, total)]
     return [
         *plot(values, max(totals), height - 2, "info"),

@@ -87,6 +87,8 @@ def test_a_range_of_days_holds_both_its_ends(project):
         ("+a", "'+a"),
         ("@a", "'@a"),
         ("3-4", "'3-4"),
+        *((name, f"'{name}") for name in ("1E5", "TRUE", "false", "Mar 3", "3 March 2026", "9 AM", "#N/A")),
+        *((name, name) for name in ("2026 budget", "SEO", "March launch", "日本 2")),
         ('a, "b"', 'a, "b"'),
     ],
 )
