@@ -161,12 +161,22 @@ class NoBackground(CockpitError):
     """A job cannot run in the background, and nothing was started. The message is the end of a sentence."""
 
 
+class JustEnded(CockpitError):
+    """A thread ended while it was being sent a prompt, which nothing is going to answer."""
+
+    def __init__(self) -> None:
+        super().__init__("its thread ended just then")
+
+
 class Background(ABC):
     """An agent's own way to run and reach threads with no terminal.
 
     Each method only asks the agent, and raises a `CockpitError` if it refuses. The caller looks for the
     evidence, in the transcript and in `ProcessFinder.running`, before it reports success.
     """
+
+    sees_arrival = False
+    """Whether `send` itself returns only once the transcript has the prompt."""
 
     @abstractmethod
     def start(self, workspace: Workspace, job: Job, named: Callable[[str], None]) -> None:
@@ -196,7 +206,7 @@ class Background(ABC):
 
     def discard(self, running: Running) -> None:
         """End a fork that has done its work, and take it off the agent's own list."""
-        raise NotImplementedError
+        raise CockpitError("This agent's forks end by themselves.")
 
 
 class Agent(ABC):
@@ -212,6 +222,8 @@ class Agent(ABC):
     """The agent's input box, or None if Cockpit has no safe way to type into its terminal."""
     background: Background | None = None
     """The agent's way to run threads with no terminal, if it has one."""
+    way_to_background = ""
+    """A sentence that tells the user how to move a thread from its terminal to the background."""
     deletes_transcripts = False
     """Whether it deletes a transcript some time after its last use."""
     is_analysed = False

@@ -41,6 +41,8 @@ class Process:
     agent: str = "claude"
     job: str = ""
     """This is the id under which its agent runs it in the background, if it does."""
+    way_in: str = ""
+    """This is the command that opens a thread which has no terminal."""
     is_shared: bool = False
     """Other threads may depend on the process too, so it is never ended."""
 
@@ -51,6 +53,8 @@ class Process:
     @property
     def place(self) -> str:
         """Where to look for it, in words."""
+        if self.way_in:
+            return f"{self.host} (`{self.way_in}` opens it)"
         if self.tmux:
             return f"tmux pane {self.tmux} (pid {self.pid})"
         title = f' titled "{self.name}"' if self.name else ""

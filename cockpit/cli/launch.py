@@ -1,10 +1,12 @@
-"""Commands that start Claude Code."""
+"""Commands that start and stop threads."""
 
+import subprocess
 import sys
 
 import click
 
 from cockpit.agents.registry import AGENTS
+from cockpit.base.system.programs import runnable
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import (
     command,
@@ -20,6 +22,7 @@ from cockpit.cli.prompter import TerminalPrompter, listed
 from cockpit.cli.workspaces import Report, all_workspaces_option, for_each, wants_all
 from cockpit.core.actions import cycle as cycling
 from cockpit.core.actions import restore as restoring
+from cockpit.core.actions import steering
 from cockpit.core.actions.end_of_day import NOTHING_TODAY, day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, accept_place, doubt, planned
 from cockpit.core.actions.prompter import insist
@@ -64,8 +67,13 @@ def _json(as_json: bool, data: object) -> None:
 def resume(
     number: str, agent: str | None, original: bool, force: bool, only_print: bool, as_json: bool
 ) -> None:
-    """Resume session N in this terminal."""
+    """Resume session N in this terminal, or go into its thread if that runs in the background."""
     survey = Survey(workspace())
+    process = survey.threads.live.get(survey.current(survey.session(number)) or "")
+    wants_thread = sys.stdin.isatty() and not (force or only_print or agent)
+    if wants_thread and process and process.job and steering.abilities(process).attach:
+        way_in = steering.attachment(survey, process)
+        sys.exit(subprocess.call(runnable(way_in.argv), env=way_in.env))
     launch = planned(survey, "original" if original else "resume", number, force=force, agent=agent)
     if only_print:
         report(as_json, _shown(launch).as_json(), launch.as_shell_line())
@@ -118,7 +126,7 @@ def launch(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Resume, bank or wrap up session N in a new terminal.
+    """Resume, bank or wrap up session N in a new terminal, or in the background.
 
     end-of-day takes no N. It wraps up, in turn, every session that was touched today.
     """
@@ -180,6 +188,17 @@ def cycle(
         cycling.cycle(launcher, number, keep_thread=keep_thread, close=close, purpose=purpose)
     )
     _json(as_json, {"session": survey.session(number).id, "thread": done.thread, "closed": done.closed})
+
+
+@command("stop")
+@number_argument
+@click.option("--close", is_flag=True, help="End the thread. A reply or a resume carries on from it.")
+@json_option
+def stop(number: str, close: bool, as_json: bool) -> None:
+    """Interrupt the turn of session N."""
+    prompter = TerminalPrompter(True, as_json)
+    message = prompter.run(steering.stop(Launcher(workspace(), prompter), number, close=close))
+    _json(as_json, {"session": number, "message": message})
 
 
 def _restored(launches: list[Launch]) -> dict[str, object]:

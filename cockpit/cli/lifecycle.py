@@ -5,40 +5,87 @@ from pathlib import Path
 
 import click
 
+from cockpit.agents.registry import AGENTS
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.private import keep_notes_inside, make_private
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, number_argument, report, workspace, yes_option
 from cockpit.cli.prompter import TerminalPrompter
 from cockpit.core.actions import filing
+from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.new_session import has_no_home_for_notes, new_session
 from cockpit.core.actions.retire import left_behind, retire
+from cockpit.core.actions.start_work import Work, start_item, start_work
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.backlog import Backlog
 
 _remove_option = click.option(
     "--remove-worktree", "remove", is_flag=True, help="Remove its worktree, if all the work in it is merged."
 )
 
 
+def _fields(found: Workspace, session: Session) -> dict[str, str]:
+    path = found.relative(session.path)
+    return {"id": session.id, "name": session.name, "status": session.status, "path": path}
+
+
 def _done(survey: Survey, session: Session, verb: str, as_json: bool, cwd: Path | None = None) -> None:
     path = survey.workspace.relative(session.path)
-    data = {"id": session.id, "name": session.name, "status": session.status, "path": path}
+    data = _fields(survey.workspace, session)
     where = f"\nIt works in {cwd}" if cwd and cwd != survey.workspace.root else ""
     report(
         as_json, data | ({"cwd": str(cwd)} if cwd else {}), f"{verb} session {session.label}: {path}{where}"
     )
 
 
+def _start(work: Work, item_id: str | None, as_json: bool) -> None:
+    found, prompter = workspace(quiet=True), TerminalPrompter(False, as_json)
+    launcher = Launcher(found, prompter)
+    if item_id:
+        survey = Survey(found)
+        items = Backlog(found).items(survey.sessions, survey.now)
+        item = next((one for one in items if one.id == item_id and one.open), None)
+        if item is None:
+            raise CockpitError(f"No open item has the id {item_id}. `cockpit triage` lists them.")
+        action = start_item(launcher, item, agent=work.agent, model=work.model, worktree=work.worktree)
+    else:
+        action = start_work(launcher, work)
+    launch = prompter.run(action)
+    if as_json and launch.session:
+        more = {"cwd": str(launch.cwd), "thread": launch.thread, "message": prompter.said[-1]}
+        report(True, _fields(found, launch.session) | more, "")
+
+
 @command("new")
-@click.argument("name", nargs=-1, required=True)
+@click.argument("name", nargs=-1)
+@click.option("--task", metavar="TEXT", help="Start a thread on this at once, in the background.")
+@click.option("--item", "item_id", metavar="ID", help="Start a thread on this pending item.")
+@click.option("--agent", type=click.Choice(list(AGENTS)), help="The agent that gets the task.")
+@click.option("--model", default="", metavar="NAME", help="The model that gets the task.")
 @click.option("--objective", default="", metavar="TEXT", help="What the session is for.")
 @click.option("--from", "parent", metavar="N", help="Inherit the pointer and objective of session N.")
 @click.option("--worktree", is_flag=True, help="Give it a git worktree and a branch of its own.")
 @json_option
-def new(name: tuple[str, ...], objective: str, parent: str | None, worktree: bool, as_json: bool) -> None:
-    """Make a session with the next free number."""
+def new(
+    name: tuple[str, ...],
+    task: str | None,
+    item_id: str | None,
+    agent: str | None,
+    model: str,
+    objective: str,
+    parent: str | None,
+    worktree: bool,
+    as_json: bool,
+) -> None:
+    """Make a session with the next free number. With a task, it starts work and needs no NAME."""
+    if item_id and (name or task is not None or objective or parent):
+        raise click.UsageError("--item goes only with --agent, --model and --worktree.")
+    if task is None and not item_id and (agent or model or not name):
+        raise click.UsageError("--agent and --model go with --task." if name else "Give a NAME or --task.")
     found = workspace()
     question = "Keep your notes outside this repository, where no commit can take them along?"
     if has_no_home_for_notes(found) and sys.stdin.isatty():
@@ -46,6 +93,10 @@ def new(name: tuple[str, ...], objective: str, parent: str | None, worktree: boo
             make_private(found.key)
         else:
             keep_notes_inside(found.key)
+    if task is not None or item_id:
+        work = Work(task or "", " ".join(name), worktree, agent, model, objective=objective, parent=parent)
+        _start(work, item_id, as_json)
+        return
     survey = Survey(workspace(quiet=True))
     source = survey.session(parent) if parent else None
     made, cwd = new_session(survey, " ".join(name), objective=objective, parent=source, worktree=worktree)

@@ -4,8 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cockpit.agents.agent import Agent, AgentCommand, Fork, FreshThread, ProcessFinder, TranscriptFinder
+from cockpit.agents.agent import (
+    Agent,
+    AgentCommand,
+    Fork,
+    FreshThread,
+    ProcessFinder,
+    Running,
+    TranscriptFinder,
+)
 from cockpit.agents.claude import command, input_box, locate, tail
+from cockpit.agents.claude.background import ClaudeBackground
 from cockpit.agents.claude.live import Registry
 from cockpit.agents.claude.user_setup import command_files, user_command
 from cockpit.agents.records import Process
@@ -32,6 +41,8 @@ class ClaudeCode(Agent):
     title = "Claude Code"
     thread_variable = "CLAUDE_CODE_SESSION_ID"
     input_box = input_box
+    background: ClaudeBackground = ClaudeBackground()
+    way_to_background = "To move it to the background, press the left arrow in its empty input box."
     deletes_transcripts = True
     is_analysed = True
 
@@ -75,39 +86,41 @@ class ClaudeCode(Agent):
         return finder.moves() if isinstance(finder, Registry) else {}
 
     def close(self, workspace: Workspace, process: Process, transcript: Path | None) -> None:
-        """The supervisor would restart a job that a signal ended."""
         if process.job:
-            command.stop_job(workspace, process.job, self.account_variables(workspace, transcript))
+            self.background.close(Running(workspace, process, self.account_variables(workspace, transcript)))
         else:
             super().close(workspace, process, transcript)
 
     def start(self, workspace: Workspace, fresh: FreshThread) -> AgentCommand:
-        own = own_prompt(workspace, "resume", fresh.session)
-        prompt = own or f"/cockpit:resume {fresh.session}"
+        if fresh.task and fresh.is_new:
+            own, prompt = None, input_box.as_prompt(fresh.task, "Task: ")
+        else:
+            own = own_prompt(workspace, "resume", fresh.session)
+            prompt = own or f"/cockpit:resume {fresh.session}"
         return AgentCommand(
-            command.start_argv(workspace, fresh.thread, fresh.title, prompt, fresh.cwd),
-            is_users_own=bool(own),
+            command.start_argv(workspace, fresh, prompt), is_users_own=bool(own), prompt=prompt
         )
 
     def reopen(
         self, workspace: Workspace, thread: str, prompt: str = "", cwd: Path | None = None
     ) -> AgentCommand:
         argv = command.reopen_argv(workspace, thread, cwd)
-        return AgentCommand(command.with_prompt(workspace, argv, prompt) if prompt else argv)
+        return AgentCommand(command.with_prompt(workspace, argv, prompt) if prompt else argv, prompt=prompt)
 
     def fork(self, workspace: Workspace, fork: Fork) -> AgentCommand:
         own = own_prompt(workspace, fork.kind, fork.session)
+        prompt = own or f"/cockpit:{fork.kind} {fork.session}"
         argv = command.fork_argv(
             workspace,
             fork.thread,
             fork.title,
-            own or f"/cockpit:{fork.kind} {fork.session}",
+            prompt,
             parent=fork.parent,
             effort=fork.effort,
             bank_only=fork.kind == "bank" and not own,
             cwd=fork.cwd,
         )
-        return AgentCommand(argv, is_users_own=bool(own))
+        return AgentCommand(argv, is_users_own=bool(own), prompt=prompt)
 
     def reopen_by_hand(self, workspace: Workspace, thread: str) -> list[str]:
         return [*workspace.config.claude, "--resume", thread]

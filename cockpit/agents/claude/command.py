@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cockpit.agents.agent import FreshThread
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
 from cockpit.agents.claude.skills import plugin_folder
-from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline, Unfinished, run
 from cockpit.base.workspace.workspace import Workspace
 
@@ -30,14 +30,17 @@ def _option(flag: str, value: str) -> list[str]:
     return [flag, value] if value else []
 
 
-def _as_configured(workspace: Workspace, cwd: Path | None, *start: str) -> list[str]:
+def _as_configured(workspace: Workspace, cwd: Path | None, *start: str, model: str = "") -> list[str]:
+    """A model that was chosen for this thread goes last, where it overrides any other."""
     config = workspace.config
     argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace, cwd=cwd))]
-    return [*argv, *_option("--model", config.model), *_option("--effort", config.effort), *config.args]
+    argv += [*_option("--model", "" if model else config.model), *_option("--effort", config.effort)]
+    return [*argv, *config.args, *_option("--model", model)]
 
 
-def start_argv(workspace: Workspace, thread: str, title: str, prompt: str, cwd: Path | None) -> list[str]:
-    return _as_configured(workspace, cwd, prompt, "--session-id", thread, "--name", title)
+def start_argv(workspace: Workspace, fresh: FreshThread, prompt: str) -> list[str]:
+    naming = ("--session-id", fresh.thread, "--name", fresh.title)
+    return with_prompt(workspace, _as_configured(workspace, fresh.cwd, *naming, model=fresh.model), prompt)
 
 
 def reopen_argv(workspace: Workspace, thread: str, cwd: Path | None) -> list[str]:
@@ -49,7 +52,9 @@ def with_prompt(workspace: Workspace, argv: Sequence[str], prompt: str) -> list[
     word gets a space, since it could be a subcommand.
     """
     after = len(workspace.config.claude)
-    return [*argv[:after], prompt + " " * bool(re.fullmatch(r"[a-z-]+", prompt)), *argv[after:]]
+    if re.fullmatch(r"[a-z-]+", prompt):
+        prompt += " "
+    return [*argv[:after], prompt, *argv[after:]]
 
 
 def fork_argv(
@@ -70,13 +75,6 @@ def fork_argv(
     # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
     argv += [*_option("--effort", effort if effort.isalpha() else ""), *workspace.config.args]
     return [*argv, *_option("--permission-mode", "dontAsk" if bank_only else "")]
-
-
-def stop_job(workspace: Workspace, job: str, account: dict[str, str]) -> None:
-    env = {name: value for name, value in without_markers(os.environ).items() if name != FOLDER_VARIABLE}
-    done = run([*workspace.config.claude, "stop", job], Deadline(30), env=env | account)
-    if done.code:
-        raise CockpitError(f"`claude stop {job}` failed: {done.last_words}")
 
 
 def folder_variables(claude_folder: Path) -> dict[str, str]:

@@ -13,10 +13,10 @@ _SUGGESTION = re.compile(r"(?:\x1b\[7m[^\x1b])?(?:\x1b\[[\d;]*m)*?\x1b\[(?:\d;)?
 _PASTED = re.compile(r"\[Pasted text #\d+(?: \+\d+ lines?)?\]")
 
 
-def as_prompt(text: str) -> str:
+def as_prompt(text: str, lead: str = _LEAD) -> str:
     """A leading `!` runs a shell line, `/` a command even after a space, and `-` would be an option."""
     if not (text[0].isalnum() or text[0] in "\"'(“‘¿¡") or text.lower() in _QUITS:
-        text = _LEAD + text
+        text = lead + text
     # Enter after a backslash only breaks the line, and after a name with @, / or : it may take a completion.
     return text + " " if re.search(r"\\$|(?<!\S)[@/:#]\S*$", text) else text
 

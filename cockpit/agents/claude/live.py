@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cockpit.agents.claude.jobs import move_of
+from cockpit.agents.claude.jobs import move_of, obstacle, workers
 from cockpit.agents.claude.locate import claude_folder_of
 from cockpit.agents.claude.markers import SDK
 from cockpit.agents.records import Activity, Process
@@ -79,6 +79,7 @@ def _parse(path: Path) -> Process | None:
         "shell": "a background command is running",
     }
     is_job, host = text("kind") == "bg", "a terminal"
+    job = text("jobId") if is_job and text("jobId").isalnum() else ""
     if is_job:
         host = "the background"
     elif any(sign in entrypoint for sign in ("vscode", "jetbrains", "ide")):
@@ -96,11 +97,36 @@ def _parse(path: Path) -> Process | None:
         ticks=text("procStart"),
         cwd=text("cwd"),
         name=text("name"),
-        tmux=text("tmux"),
+        tmux="" if is_job else text("tmux"),
         host=host,
         scripted=entrypoint.startswith(SDK),
-        job=text("jobId") if is_job and text("jobId").isalnum() else "",
+        job=job,
+        way_in=f"claude attach {job}" if job else "",
         in_own_menu=text("waitingFor") == "dialog open",
+    )
+
+
+def _blocked_job(claude_folder: Path, job: str, worker: dict[str, object]) -> Process | None:
+    """A job that waits at a start-up dialog has no registry entry yet."""
+    pid, thread, started = worker.get("replPid"), worker.get("sessionId"), timestamp(worker.get("startedAt"))
+    detail, ticks = obstacle(claude_folder / "jobs" / job), str(worker.get("replProcStart"))
+    if not (detail and isinstance(pid, int) and is_thread_id(thread) and is_alive(pid, started, ticks)):
+        return None
+    # A parked or spare job has an entry, which says that it is no thread.
+    if (claude_folder / "sessions" / f"{pid}.json").exists():
+        return None
+    return Process(
+        pid,
+        str(thread).lower(),
+        Activity.NEEDS_USER,
+        since=started,
+        reason="has a dialog open",
+        evidence=f"Claude Code says that job {job} is blocked: {detail}.",
+        started=started,
+        cwd=str(worker.get("cwd") or ""),
+        host="the background",
+        job=job,
+        way_in=f"claude attach {job}",
     )
 
 
@@ -132,6 +158,7 @@ class Registry:
         self.folders = [folder / "sessions" for folder in claude_folders]
         self._entries: dict[Path, Process | None] = {}
         self._move_of = Memo(lambda state: move_of(state.parent))
+        self._workers = Memo(lambda roster: workers(roster.parent.parent))
         self.dead: list[Process] = []
         """Entries left behind by a kill or a power cut."""
 
@@ -149,7 +176,16 @@ class Registry:
         found = [process for process in entries.values() if process]
         alive = [p for p in found if is_alive(p.pid, p.started, p.ticks)]
         self.dead = [process for process in found if process not in alive]
-        return alive
+        return alive + self._blocked_jobs({process.job for process in alive})
+
+    def _blocked_jobs(self, registered: set[str]) -> list[Process]:
+        found = (
+            _blocked_job(folder.parent, job, worker)
+            for folder in self.folders
+            for job, worker in self._workers(folder.parent / "daemon" / "roster.json").items()
+            if job not in registered
+        )
+        return [process for process in found if process]
 
     def moves(self) -> dict[str, str]:
         """For each job into which the user moved a foreground thread, this gives that thread."""

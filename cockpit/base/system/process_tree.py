@@ -29,6 +29,20 @@ def _ask_to_end(processes: Sequence[psutil.Process], deadline: float) -> None:
         time.sleep(0.02)
 
 
+def descendants(pid: int) -> list[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        return [child for child in psutil.Process(pid).children(recursive=True) if child.pid != os.getpid()]
+    return []
+
+
+def end_all(processes: Sequence[psutil.Process], patience: float = _CHILDREN_PATIENCE) -> None:
+    """Ask the processes to end, and kill those that have not after `patience` seconds."""
+    _ask_to_end(processes, time.monotonic() + patience)
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
 def end_group(leader: int) -> None:
     """Kill what is left of the process group of a child that this process started, even if it is gone."""
     if sys.platform != "win32" and leader != os.getpgrp():
@@ -46,11 +60,9 @@ def end_process(pid: int, patience: float = 10) -> None:
     tree: list[psutil.Process] = []
     with contextlib.suppress(psutil.Error):
         tree.append(psutil.Process(pid))
-        tree += [child for child in tree[0].children(recursive=True) if child.pid != os.getpid()]
+        tree += descendants(pid)
     _ask_to_end(tree[:1], time.monotonic() + patience)
-    _ask_to_end(tree[1:], time.monotonic() + min(patience, _CHILDREN_PATIENCE))
+    end_all(tree[1:], min(patience, _CHILDREN_PATIENCE))
     if tree:
         end_group(pid)
-    for process in tree:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
+    end_all(tree[:1], 0)

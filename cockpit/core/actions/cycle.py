@@ -7,10 +7,10 @@ from cockpit.agents.records import Activity, Process
 from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.core.actions.cycle_savings import record_cycle
 from cockpit.core.actions.launch import Launcher, planned
-from cockpit.core.actions.prompter import Confirmation
+from cockpit.core.actions.prompter import Confirmation, insist
 from cockpit.core.actions.standing import add_line, checked_line
+from cockpit.core.actions.steering import close_thread
 from cockpit.core.launch.plan import Launch
-from cockpit.core.sessions.bindings import set_binding
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing_section import TASK
 from cockpit.core.sessions.survey import Survey
@@ -54,6 +54,29 @@ async def _hand_over(launcher: Launcher, number: str, purpose: Purpose, *, ask: 
         raise Declined
 
 
+def _job_of(survey: Survey, number: str) -> Process | None:
+    process = survey.threads.live.get(survey.current(survey.session(number)) or "")
+    return process if process and process.job else None
+
+
+async def _agree_to_stop(launcher: Launcher, number: str) -> None:
+    """A cycle ends a thread in the background whatever it is doing, since nobody would see it go on."""
+    survey = await launcher.survey()
+    job, label = _job_of(survey, number), survey.session(number).label
+    if job and job.activity > Activity.IDLE:
+        text = "Its thread is still at work in the background. A cycle ends it, and any command that it runs."
+        await insist(launcher.prompter, Confirmation(f"Stop {label} to cycle it?", text, "stop it"))
+
+
+async def _close_job(launcher: Launcher, number: str) -> bool:
+    """What the thread did after the bank's fork began reaches the fresh one in its catch-up."""
+    survey = await launcher.survey()
+    job = _job_of(survey, number)
+    if job:
+        await launcher.prompter.work(lambda: close_thread(survey, job))
+    return job is not None
+
+
 async def cycle(
     launcher: Launcher,
     number: str,
@@ -63,21 +86,27 @@ async def cycle(
     purpose: Purpose | None = None,
 ) -> Cycled:
     """Bank a session and open a fresh thread. With `close`, an old thread that can be closed is closed
-    without a question.
+    without a question. One in the background always is.
     """
     if purpose:
         checked_line(purpose.task)
     prompter, kept = launcher.prompter, keep_thread or launcher.workspace.config.keep_thread
+    if not kept:
+        await _agree_to_stop(launcher, number)
     bank = await launcher.launch("bank", number, verb="Bank" if keep_thread else "Cycle")
     if purpose:
         await _hand_over(launcher, number, purpose, ask=not kept)
-    fresh = None if kept else (await launcher.launch("resume", number, force=True)).thread
+    was_job = not kept and await _close_job(launcher, number)
+    fresh = None if kept else (await launcher.launch("resume", number, force=True, behind=True)).thread
     survey = await launcher.survey()
     await prompter.work(lambda: record_cycle(survey, survey.session(number).id, bank.parent, fresh))
     if kept:
         prompter.report("Now type /compact in the thread.")
         return Cycled(bank.parent, kept)
     the_old = f"old thread of {bank.label}"
+    if was_job:
+        prompter.report(f"Closed the {the_old}.")
+        return Cycled(fresh, kept, closed=True)
     if old := await prompter.work(lambda: closable(survey, bank)):
         text = f"It is idle in {old.place}, with nothing newer than the bank. "
         text += "Anything half-typed in its input box is lost."
@@ -109,6 +138,4 @@ def close_banked(survey: Survey, bank: Launch) -> None:
     process = closable(survey, bank)
     if process is None:
         raise CockpitError("The old thread has been used since its bank, so it stays open.")
-    transcript = survey.threads.path(bank.parent or "")
-    survey.threads.agent(process.thread).close(survey.workspace, process, transcript)
-    set_binding(survey.workspace, process.thread, dismissed=True)
+    close_thread(survey, process)

@@ -1,4 +1,4 @@
-"""Resuming, banking or wrapping up a session in a new terminal, and seeing it through."""
+"""Resuming, banking or wrapping up a session in a new terminal or in the background, and seeing it through."""
 
 import threading
 import time
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from cockpit.agents.agent import NoBackground
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError, Declined
@@ -14,8 +15,9 @@ from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.board.records import BoardRow
 from cockpit.core.launch import start
+from cockpit.core.launch.background import start_in_background
 from cockpit.core.launch.plan import Launch, plan, typed_command
-from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.launch.terminals import IN_PLACE, NoTerminal, choose_terminal, prefers_background
 from cockpit.core.sessions.bindings import FORKS
 from cockpit.core.sessions.places import remember_place
 from cockpit.core.sessions.survey import Survey
@@ -89,15 +91,11 @@ class Launcher:
     """A function that runs a command in the face's own terminal, when no other can be opened."""
     pretend: Callable[[str, Launch], Awaitable[object]] | None = None
     """A function that the demo calls in place of every launch."""
+    unattended: bool = False
+    """Whether nobody is there, so that no window may open and no fork may stay to ask."""
 
     async def survey(self) -> Survey:
         return await self.prompter.work(lambda: Survey(self.workspace, self.clock()))
-
-    def _terminal(self) -> str:
-        terminal = choose_terminal(self.workspace.config)
-        if terminal == IN_PLACE and not self.in_place:
-            raise CockpitError(_NO_TERMINAL)
-        return terminal
 
     async def launch(
         self,
@@ -109,35 +107,80 @@ class Launcher:
         ask: bool = True,
         verb: str = "",
         agent: str | None = None,
+        behind: bool = False,
     ) -> Launch:
         survey, work = await self.survey(), self.prompter.work
         launch = await work(lambda: planned(survey, kind, number, force=force, agent=agent))
-        self._terminal()
+        if behind:
+            launch = replace(launch, in_front=False)
+        if not self._wants_background(launch):
+            self._terminal()
         asking = ask and (kind in FORKS or not force)
         if asking and (question := await work(lambda: doubt(survey, launch, number, verb))):
             await insist(self.prompter, question)
-        await self.carry_out(survey, launch, force=force, wait=wait)
-        return replace(launch, thread=survey.filing.binding(launch.thread).became or launch.thread)
+        return await self.carry_out(survey, launch, force=force, wait=wait)
+
+    def _terminal(self, why_needed: str = "") -> str:
+        terminal = choose_terminal(self.workspace.config)
+        if terminal == IN_PLACE and not self.in_place:
+            raise CockpitError(f"{why_needed} {_NO_TERMINAL}".strip())
+        return terminal
+
+    def _wants_background(self, launch: Launch) -> bool:
+        return launch.in_background or self.unattended or prefers_background(self.workspace.config)
+
+    async def _in_background(self, survey: Survey, launch: Launch, force: bool) -> Launch:
+        thread = await self.prompter.work(
+            lambda: start_in_background(survey, launch, force=force, unattended=self.unattended)
+        )
+        return replace(launch, thread=thread)
+
+    async def _start(self, survey: Survey, launch: Launch, force: bool) -> tuple[Launch, str]:
+        """Start a launch where it belongs, or else in the other way. This also returns where that was."""
+        why_needed = ""
+        if self._wants_background(launch):
+            try:
+                return await self._in_background(survey, launch, force), "the background"
+            except NoBackground as refusal:
+                why_needed = f"{launch.title} cannot run in the background: {refusal}."
+                if self.unattended:
+                    raise CockpitError(why_needed) from refusal
+        terminal = self._terminal(why_needed)
+        if why_needed:
+            self.prompter.report(f"{why_needed} It gets a terminal instead.", "warning")
+        if terminal == IN_PLACE and self.in_place:
+            self.in_place(start.runner_command(start.issue_ticket(survey, launch, force=force)))
+            return launch, terminal
+        try:
+            await self.prompter.work(lambda: start.start_in_terminal(survey, launch, terminal, force=force))
+        except NoTerminal as failure:
+            config = self.workspace.config
+            if why_needed or config.terminal != "auto" or config.terminal_command:
+                raise
+            try:
+                launch, terminal = await self._in_background(survey, launch, force), "the background"
+            except NoBackground:
+                raise failure from None
+            self.prompter.report(f"{failure}. {launch.title} runs in the background instead.", "warning")
+        return launch, terminal
 
     async def carry_out(
         self, survey: Survey, launch: Launch, *, force: bool = False, wait: bool = True
-    ) -> None:
-        """Start a launch, and return once there is evidence that it worked."""
+    ) -> Launch:
+        """Start a launch, and return it with its thread's real id once there is evidence that it worked."""
         prompter, stop, doing = self.prompter, self.stop, f"{_DOING[launch.kind]} {launch.label}"
         if self.pretend:
             await self.pretend(doing, launch)
             raise Declined
-        terminal = self._terminal()
         await accept_place(prompter, survey, launch)
-        if terminal == IN_PLACE and self.in_place:
-            self.in_place(start.runner_command(start.issue_ticket(survey, launch, force=force)))
+        launch, where = await self._start(survey, launch, force)
+        if where == IN_PLACE:
             (stop := threading.Event()).set()
-        else:
-            await prompter.work(lambda: start.start_in_terminal(survey, launch, terminal, force=force))
-            if not wait:
-                prompter.report(f"Opened {launch.title} in {terminal}.")
-                return
+        elif wait:
             prompter.report(f"{doing}…", "progress")
+        else:
+            prompter.report(f"Opened {launch.title} in {where}.")
+            return launch
 
         def asking(process: Process) -> None:
             # A bank opens behind, where nobody would see its question.
@@ -147,3 +190,4 @@ class Launcher:
         if not outcome.ok:
             raise CockpitError(outcome.message)
         prompter.report(outcome.message)
+        return replace(launch, thread=survey.filing.binding(launch.thread).became or launch.thread)

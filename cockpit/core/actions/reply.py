@@ -1,11 +1,11 @@
 """Sending the user's own words to a thread as a prompt, now or at the end of its turn."""
 
-import re
 import time
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from cockpit.agents.agent import JustEnded
 from cockpit.agents.records import Process
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.clipboard import copy_text
@@ -13,15 +13,13 @@ from cockpit.base.workspace.root import is_thread_id
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.answer import insist_on_a_person
 from cockpit.core.actions.launch import Launcher, planned
-from cockpit.core.launch.jump import jump
-from cockpit.core.launch.plan import plan_unfiled
+from cockpit.core.actions.start_work import Work, start_work
+from cockpit.core.launch.plan import plan_unfiled, with_prompt
 from cockpit.core.requests import queue, sending
 from cockpit.core.requests.listing import session_of
-from cockpit.core.requests.queue import KeptReply
+from cockpit.core.requests.queue import KeptReply, checked_words
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.thread_state import thread_state
-
-_LONGEST = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,24 +30,9 @@ class Replied:
     message: str
 
 
-def _checked(text: str) -> str:
-    text = text.replace("\r\n", "\n").strip()
-    if not text:
-        raise CockpitError("The reply is empty.")
-    if len(text) > _LONGEST:
-        raise CockpitError(
-            f"A reply has at most {_LONGEST:,} characters. Put the text in a file, and name that."
-        )
-    if found := re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", text):
-        raise CockpitError(
-            f"The reply holds the character {found[0]!a}, which a terminal would take for a key."
-        )
-    return text
-
-
 def reword(workspace: Workspace, key: str, text: str) -> KeptReply:
     insist_on_a_person(workspace)
-    return queue.change(workspace, key, text=_checked(text))
+    return queue.change(workspace, key, text=checked_words(text))
 
 
 def cancel(workspace: Workspace, key: str) -> KeptReply:
@@ -60,15 +43,14 @@ def cancel(workspace: Workspace, key: str) -> KeptReply:
 def _undelivered(workspace: Workspace, kept: KeptReply, why: str, process: Process | None = None) -> Replied:
     kept = queue.change(workspace, kept.id, why=why.rstrip("."))
     steps = [f"Not delivered: {kept.why}. It is kept as {kept.id}."]
-    if process:
-        steps += ["It is on the clipboard, to paste there."] * copy_text(kept.text)
-        jump(process)
+    if process and copy_text(kept.text):
+        steps.append("It is on the clipboard, to paste there.")
     return Replied(kept, "undelivered", " ".join(steps))
 
 
 def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> Replied:
     workspace = survey.workspace
-    if not sending.can_type_into(process):
+    if not sending.can_take_reply(process):
         return _undelivered(workspace, kept, f"Cockpit has no safe way to type into {process.place}", process)
     with sending.sending_lock(survey, kept.thread):
         ahead = [r for r in queue.read_queue(workspace) if r.thread == kept.thread and r.is_queued]
@@ -103,8 +85,7 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
             else plan_unfiled(survey, kept.thread, "Reply")
         )
         prompt = launch.agent.as_prompt(kept.text)
-        argv = launch.agent.reopen(workspace, launch.thread, prompt, launch.cwd).argv
-        await launcher.carry_out(survey, replace(launch, argv=tuple(argv)))
+        await launcher.carry_out(survey, with_prompt(survey, launch, prompt))
         if not await work(lambda: sending.has_arrived(survey, launch.thread, prompt, began, 30)):
             raise CockpitError("the thread was reopened with it, but it was not seen to arrive")
     except CockpitError as error:
@@ -113,10 +94,19 @@ async def _to_closed(launcher: Launcher, survey: Survey, kept: KeptReply, origin
     return Replied(kept, "sent", "Sent, to the reopened thread.")
 
 
+async def _to_new(launcher: Launcher, survey: Survey, kept: KeptReply, origin: str) -> Replied:
+    try:
+        launch = await start_work(launcher, Work(kept.text, session=kept.session), keep_task=False)
+    except CockpitError as error:
+        return _undelivered(survey.workspace, kept, str(error))
+    sending.note_delivery(survey, replace(kept, thread=launch.thread), origin)
+    return Replied(kept, "sent", "A fresh thread has it as its task.")
+
+
 async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
     """`to` is a session's number, or the id of a thread."""
     insist_on_a_person(launcher.workspace)
-    text, survey = _checked(text), await launcher.survey()
+    text, survey = checked_words(text), await launcher.survey()
     if is_thread_id(to):
         thread = to.lower()
         number = session_of(survey, thread)
@@ -132,8 +122,13 @@ async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
             text,
         ):
             queue.change(survey.workspace, earlier.id, drop=True)
+    if not thread:
+        return await _to_new(launcher, survey, kept, origin)
     if process := survey.threads.live.get(thread):
-        return await launcher.prompter.work(lambda: _to_live(survey, kept, process, origin))
+        try:
+            return await launcher.prompter.work(lambda: _to_live(survey, kept, process, origin))
+        except JustEnded:
+            survey = await launcher.survey()
     return await _to_closed(launcher, survey, kept, origin)
 
 

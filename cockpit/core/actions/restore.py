@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.launch import Launcher, planned
 from cockpit.core.actions.prompter import Step
@@ -49,6 +51,6 @@ async def restore(launcher: Launcher, steps: Sequence[Step[BoardRow]]) -> list[L
     # Several starting at once have corrupted Claude Code's own config, so each waits for the last.
     for step in (step for step in steps if step.mode):
         survey = await launcher.survey()
-        launches.append(await prompter.work(partial(restore_plan, survey, step)))
-        await launcher.carry_out(survey, launches[-1])
+        launch = await prompter.work(partial(restore_plan, survey, step))
+        launches.append(await launcher.carry_out(survey, replace(launch, in_front=False)))
     return launches

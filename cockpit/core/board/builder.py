@@ -19,7 +19,7 @@ from cockpit.core.board.banks import BANKS, LatestBanks
 from cockpit.core.board.marks import read_marks
 from cockpit.core.board.records import Board, BoardRow, ThreadLine
 from cockpit.core.requests.listing import waiting_requests
-from cockpit.core.requests.queue import read_queue
+from cockpit.core.requests.pasted import waiting_replies
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.filing import Period
@@ -108,7 +108,7 @@ class BoardBuilder:
         self._fanout = Counter(call.owner for call in calls if call.is_dispatch)
         self._marks = read_marks(self.workspace)
         self._interrupted = interrupted_threads(survey)
-        self._requests, self._replies = waiting_requests(survey), read_queue(self.workspace)
+        self._requests, self._replies = waiting_requests(survey), waiting_replies(survey)
         clashing = clashes(survey.sessions)
         rows = [
             self._row(session, survey.current(session), [p for p in clashing if p.path == session.path])

@@ -4,7 +4,7 @@ import os
 import re
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +21,15 @@ from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing import what_stands
 from cockpit.core.sessions.standing_text import for_banking, told_within
 from cockpit.core.sessions.survey import Survey
+
+
+class Task(NamedTuple):
+    """What a fresh thread is to start on at once."""
+
+    text: str = ""
+    model: str = ""
+    is_new: bool = False
+    """Whether the session has no record yet, so that there is nothing to catch up on."""
 
 
 class Launch(Struct, frozen=True):
@@ -45,6 +54,14 @@ class Launch(Struct, frozen=True):
     """The folder in which it should have started."""
     told: str = ""
     """What a fresh thread's first prompt tells it of its session, where no hook does."""
+    prompt: str = ""
+    """The first prompt, which is also in `argv`."""
+    model: str = ""
+    needs_terminal: bool = True
+    in_background: bool = False
+    """Whether the launch belongs in the background even where a terminal can be opened."""
+    in_front: bool = True
+    """Whether the user asked to go to the thread, so that its new terminal may take the focus."""
 
     @property
     def gone_words(self) -> str:
@@ -123,13 +140,35 @@ def _start_in(survey: Survey, place: Place, thread: str = "") -> tuple[Path, Pat
     return Path(began) if is_there else place.cwd, None
 
 
+def _runs_in_background(survey: Survey, thread: str | None) -> bool:
+    if process := survey.threads.live.get(thread or ""):
+        return bool(process.job)
+    return survey.filing.binding(thread or "").in_background
+
+
 def _reopening(survey: Survey, session: Session | None, thread: str, name: str, place: Place) -> Launch:
     agent, (cwd, gone) = survey.threads.agent(thread), _start_in(survey, place, thread)
     argv = agent.reopen(survey.workspace, thread, cwd=cwd).argv
     env, tokens = _environment(survey, session, agent, thread), survey.threads.tail(thread).tokens or 0
     return Launch(
-        "original", session, thread, _title(name), tuple(argv), env, cwd, tokens, agent=agent, gone=gone
+        "original",
+        session,
+        thread,
+        _title(name),
+        tuple(argv),
+        env,
+        cwd,
+        tokens,
+        agent=agent,
+        gone=gone,
+        in_background=_runs_in_background(survey, thread),
     )
+
+
+def with_prompt(survey: Survey, launch: Launch, prompt: str) -> Launch:
+    """Give a thread that is being reopened a prompt. The user stays where they are."""
+    command = launch.agent.reopen(survey.workspace, launch.thread, prompt, launch.cwd)
+    return replace(launch, argv=tuple(command.argv), prompt=prompt, in_front=False)
 
 
 def plan_unfiled(survey: Survey, thread: str, name: str) -> Launch:
@@ -157,25 +196,36 @@ def _record(survey: Survey, session: Session) -> str:
     return "\n\n".join([*quoted, told_within(session, what_stands(session, survey.sessions), 4000)]).strip()
 
 
-def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) -> Launch:
-    """Plan a launch. Only a fresh thread can be another `agent`'s than the last."""
+def _refuse_if_unsound(survey: Survey, session: Session) -> None:
     if session.unreadable:
         raise FileError(session.path, session.problems[0].message)
     survey.session(session.id)
-    workspace, earlier, place = survey.workspace, survey.current(session), Places(survey).of(session)
-    last = survey.threads.agent(earlier or "")
-    chosen = AGENTS[agent] if agent else last
-    if kind != "resume" and chosen is not last:
+
+
+def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) -> Launch:
+    """Plan a launch. Only a fresh thread can be another `agent`'s than the last."""
+    if kind == "resume":
+        return plan_fresh(survey, session, agent, Task())
+    _refuse_if_unsound(survey, session)
+    last, place = survey.threads.agent(survey.current(session) or ""), Places(survey).of(session)
+    if agent and AGENTS[agent] is not last:
         raise CockpitError(f"Its last thread is {last.name}'s, so only a fresh thread can be {agent}'s.")
     if kind in FORKS:
         return _fork(survey, kind, session, place)
-    if kind == "original":
-        return _reopening(survey, session, _previous(survey, session), session.label, place)
+    return _reopening(survey, session, _previous(survey, session), session.label, place)
+
+
+def plan_fresh(survey: Survey, session: Session, agent: str | None, task: Task) -> Launch:
+    _refuse_if_unsound(survey, session)
+    earlier, place = survey.current(session), Places(survey).of(session)
+    chosen = AGENTS[agent] if agent else survey.threads.agent(earlier or "")
     thread, title = str(uuid.uuid4()), _title(session.label)
     env, (cwd, gone) = _environment(survey, session, chosen, earlier), _start_in(survey, place)
-    command = chosen.start(workspace, FreshThread(thread, title, session.id, _record(survey, session), cwd))
+    record = _record(survey, session)
+    fresh = FreshThread(thread, title, session.id, record, cwd, task.text, task.model, task.is_new)
+    command = chosen.start(survey.workspace, fresh)
     return Launch(
-        kind,
+        "resume",
         session,
         thread,
         title,
@@ -186,6 +236,10 @@ def plan(survey: Survey, kind: str, session: Session, agent: str | None = None) 
         agent=chosen,
         gone=gone,
         told=command.told,
+        prompt=command.prompt,
+        model=task.model,
+        in_background=bool(task.text) or _runs_in_background(survey, earlier),
+        in_front=not task.text,
     )
 
 
@@ -214,4 +268,8 @@ def _fork(survey: Survey, kind: str, session: Session, place: Place) -> Launch:
         agent=agent,
         then=command.then,
         gone=gone,
+        prompt=command.prompt,
+        needs_terminal=command.needs_terminal,
+        in_background=_runs_in_background(survey, survey.current(session)),
+        in_front=False,
     )

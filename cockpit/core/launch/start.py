@@ -5,12 +5,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from cockpit.agents.agent import Agent
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, carried_variables
 from cockpit.agents.records import Activity, Process
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.base.files.paths import stamp
+from cockpit.base.files.phrases import shorten
+from cockpit.base.files.secrets import mask
 from cockpit.base.system.programs import cockpit_argv, find_program
 from cockpit.core.launch.fork import turn_is_over
 from cockpit.core.launch.plan import Launch
@@ -45,31 +48,48 @@ def refuse_if_open(survey: Survey, kind: str, session: Session) -> None:
         raise AlreadyOpen(f"Session {session.label}", process)
 
 
-def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
-    """Record the thread before it exists, so that it is never unfiled and never opened twice."""
+def refuse_if_missing(agent: Agent, program: str) -> None:
+    if not find_program(program):
+        raise CockpitError(f"{program} was not found. Install {agent.title}, or set launch.{agent.name}.")
+
+
+def record_thread(survey: Survey, launch: Launch, thread: str) -> None:
+    """File a thread as the one that comes of this launch."""
     workspace = survey.workspace
-    if not find_program(launch.argv[0]):
-        advice = f"Install {launch.agent.title}, or set launch.{launch.agent.name}."
-        raise CockpitError(f"{launch.argv[0]} was not found. {advice}")
-    with Lock(workspace.state / "launch"):
+    if launch.session and launch.kind in FORKS:
+        banks = len(survey.session(launch.number).banks)
+        set_binding(
+            workspace,
+            thread,
+            role=launch.kind,
+            parent=launch.parent,
+            covers=launch.covers,
+            banks_before=banks,
+        )
+    if launch.session:
+        bind(workspace, thread, launch.number, "launch", survey.now)
+    set_binding(
+        workspace, thread, launched=survey.now, pid=None, failure="", has_plugin=True, in_background=False
+    )
+
+
+def record_launch(survey: Survey, launch: Launch, *, force: bool = False) -> None:
+    """Record the thread before it exists, so that it is never unfiled and never opened twice."""
+    refuse_if_missing(launch.agent, launch.argv[0])
+    with Lock(survey.workspace.state / "launch"):
         survey.refresh()
         session = launch.session and survey.session(launch.number)
         if session and not force:
             refuse_if_open(survey, launch.kind, session)
         elif not session and (process := survey.threads.live.get(launch.thread)):
             raise AlreadyOpen(f"“{launch.label}”", process)
-        if session and launch.kind in FORKS:
-            set_binding(
-                workspace,
-                launch.thread,
-                role=launch.kind,
-                parent=launch.parent,
-                covers=launch.covers,
-                banks_before=len(session.banks),
-            )
-        if session:
-            bind(workspace, launch.thread, session.id, "launch", survey.now)
-        set_binding(workspace, launch.thread, launched=survey.now, pid=None, failure="", has_plugin=True)
+        record_thread(survey, launch, launch.thread)
+
+
+def issue_ticket(survey: Survey, launch: Launch, *, force: bool = False) -> str:
+    """Record the launch, and write down what its runner is to do."""
+    workspace = survey.workspace
+    record_launch(survey, launch, force=force)
     carried = carried_variables()
     ticket: Ticket = {
         "argv": list(launch.argv),
@@ -102,12 +122,36 @@ def start_in_terminal(survey: Survey, launch: Launch, terminal: str, *, force: b
             launch.title,
             launch.cwd,
             runner_command(ticket),
-            behind=launch.kind == "bank",
+            behind=not launch.in_front,
         )
     except CockpitError as error:
         remove(ticket)
         set_binding(survey.workspace, launch.thread, launched=None, failure=str(error))
         raise
+
+
+def _job_outcome(survey: Survey, launch: Launch, name: str, process: Process) -> Outcome | None:
+    """A job that runs may still wait at a dialog, or lack a login. Only its transcript says that it began."""
+    tail = survey.threads.tail(process.thread)
+    launched = survey.filing.binding(process.thread).launched or 0
+    has_begun = bool(tail.turn) and tail.last_active >= launched - 0.01
+    if has_begun and tail.error:
+        return Outcome(False, f"{name} could not begin in {process.place}: {tail.error}")
+    if has_begun:
+        return Outcome(True, f"{name} has started in {process.place}.")
+    if process.needs_user:
+        return Outcome(True, f"{name} cannot begin until you answer a dialog in {process.place}.")
+    return None if launch.prompt else Outcome(True, f"{name} is open in {process.place}.")
+
+
+def _stopped_short(survey: Survey, launch: Launch, what: str) -> Outcome:
+    process, tail = survey.threads.live.get(launch.thread), survey.threads.tail(launch.thread)
+    missing = "storing an entry" if launch.kind == "bank" else "writing the digest"
+    if survey.filing.binding(launch.thread).in_background:
+        hint = f"Its last words were “{shorten(mask(tail.error or tail.words), 300)}”"
+    else:
+        hint = f"See {process.place if process else 'its terminal'}."
+    return Outcome(False, f"{what} stopped without {missing}. {hint}")
 
 
 def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
@@ -129,6 +173,8 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
         return Outcome(False, f"{what} did not start: {binding.failure}")
     if launch.kind not in FORKS:
         if process and process.activity is not Activity.STARTING:
+            if binding.in_background:
+                return _job_outcome(survey, launch, name, process)
             return Outcome(True, f"{name} is open in {process.place}.")
         if not process and survey.threads.modified(binding.became or launch.thread) > (
             binding.launched or binding.at
@@ -136,14 +182,11 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
             return Outcome(True, f"{name} was started.")
     # The fork's own runner needs a moment to see what the user's command wrote.
     settled = survey.now - survey.threads.tail(launch.thread).last_active > 3
+    if over and settled and (process or binding.in_background):
+        return _stopped_short(survey, launch, what)
     if process is None and (binding.launched is None or settled):
         return Outcome(
             False, f"{what} closed before it had done anything." if binding.pid else f"{what} never started."
-        )
-    if over and settled:
-        missing = "storing an entry" if launch.kind == "bank" else "writing the digest"
-        return Outcome(
-            False, f"{what} stopped without {missing}. See {process.place if process else 'its terminal'}."
         )
     return None
 
@@ -164,10 +207,12 @@ def await_outcome(
     while time.time() < deadline:
         survey.refresh()
         if outcome := _outcome(survey, launch):
+            if survey.filing.binding(launch.thread).in_background and launch.kind not in FORKS:
+                set_binding(survey.workspace, launch.thread, launched=None)
             return outcome
         if asking and (process := survey.threads.live.get(launch.thread)) and process.needs_user:
             asking(process)
             asking = None
-        if stop.wait(0.3):
+        if stop.wait(0.3 if launch.kind in FORKS else 0.1):
             break
     return Outcome(False, f"No word yet from {launch.title}. It may be asking something in its terminal.")

@@ -61,6 +61,7 @@ PRESETS: dict[str, tuple[str, ...]] = {
 _BEHIND = {"tmux": ("new-window", "-d"), "kitty-tab": ("launch", "--keep-focus")}
 _QUICK_FAILURE = 1
 IN_PLACE = "none"
+BACKGROUND = "background"
 _MULTIPLEXERS = (("TMUX", "tmux"), ("ZELLIJ", "zellij"))
 _SIGNS = (
     ("WEZTERM_PANE", "wezterm"),
@@ -91,6 +92,10 @@ _LINUX = (
 )
 
 
+class NoTerminal(CockpitError):
+    """A terminal did not open."""
+
+
 def _candidates(env: Mapping[str, str], system: str) -> list[str]:
     names = [name for variable, name in _MULTIPLEXERS if variable in env]
     if "SSH_CONNECTION" in env:
@@ -116,14 +121,23 @@ def choose_terminal(config: Config, env: Mapping[str, str] = os.environ, system:
         if not any("{command}" in word for word in config.terminal_command):
             raise CockpitError("launch.terminal_command must contain {command}.")
         return "custom"
-    if config.terminal == "auto":
+    if config.terminal in ("auto", BACKGROUND):
         usable = (
             n for n in _candidates(env, system) if n == "windows-console" or find_program(PRESETS[n][0])
         )
         return next(usable, IN_PLACE)
     if config.terminal not in (*PRESETS, IN_PLACE):
-        raise CockpitError(f"launch.terminal must be auto, {IN_PLACE} or one of: {', '.join(PRESETS)}.")
+        raise CockpitError(
+            f"launch.terminal must be auto, {BACKGROUND}, {IN_PLACE} or one of: {', '.join(PRESETS)}."
+        )
     return config.terminal
+
+
+def prefers_background(config: Config) -> bool:
+    """This tells whether every thread is to run with no terminal, by choice or for want of one."""
+    if config.terminal == BACKGROUND:
+        return True
+    return config.terminal == "auto" and choose_terminal(config) == IN_PLACE
 
 
 def in_login_shell(command: Sequence[str]) -> list[str]:
@@ -205,8 +219,8 @@ def _start(name: str, words: list[str], cwd: Path) -> None:
             if process.wait(timeout=_QUICK_FAILURE):
                 output.seek(0)
                 cause = decode_output(output.read(500)).strip() or f"exit {process.returncode}"
-                raise CockpitError(f"The {name} terminal did not open: {cause}")
+                raise NoTerminal(f"The {name} terminal did not open: {cause}")
     except subprocess.TimeoutExpired:
         return
     except OSError as error:
-        raise CockpitError(f"The {name} terminal did not open: {error}") from error
+        raise NoTerminal(f"The {name} terminal did not open: {error}") from error

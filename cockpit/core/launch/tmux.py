@@ -27,6 +27,10 @@ class Pane:
     def ask(self, question: str) -> str | None:
         return self.tmux("display-message", "-p", "-t", self.id, question)
 
+    def takes_keys(self) -> bool:
+        """A pane that is being scrolled swallows keys, and a synchronised one passes them to others too."""
+        return self.ask("#{pane_in_mode}#{pane_synchronized}") == "00"
+
     def screen(self) -> str:
         """The pane's screen, with its colour codes."""
         return self.tmux("capture-pane", "-p", "-e", "-N", "-t", self.id) or ""

@@ -1,6 +1,7 @@
 """The user's replies that have not reached their threads. One stays here until it has been seen to arrive."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -16,6 +17,7 @@ UNDER_WAY = (
     "it is being sent, or Cockpit stopped while sending it; look at the thread before you send it again"
 )
 THREAD_ENDED = "its thread ended first"
+_LONGEST = 20_000
 
 
 class _Stored(TypedDict):
@@ -51,6 +53,22 @@ class KeptReply(Struct, frozen=True):
         state = "queued" if self.is_queued else "undelivered"
         fields = {"id": self.id, "session": self.session, "thread": self.thread or None, "text": self.text}
         return fields | {"since": iso(self.at), "state": state, "reason": self.why or None}
+
+
+def checked_words(text: str, noun: str = "reply") -> str:
+    """This refuses what could not be given to a thread as it was typed."""
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise CockpitError(f"The {noun} is empty.")
+    if len(text) > _LONGEST:
+        raise CockpitError(
+            f"A {noun} has at most {_LONGEST:,} characters. Put the text in a file, and name that."
+        )
+    if found := re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", text):
+        raise CockpitError(
+            f"The {noun} holds the character {found[0]!a}, which a terminal would take for a key."
+        )
+    return text
 
 
 def replies_folder(workspace: Workspace) -> Path:

@@ -34,6 +34,7 @@ class StoredBinding(TypedDict, total=False):
     boot: str
     dismissed: bool
     became: str
+    in_background: bool
     cost: Number
 
 

@@ -53,6 +53,8 @@ class Binding(Struct, frozen=True):
     dismissed: bool = False
     became: str = ""
     """The thread that came of this launch, in an agent that chooses its own ids."""
+    in_background: bool = False
+    """Whether the thread last ran with no terminal. Its forks and its successor then do too."""
     cost: float | None = None
     """A long-ended thread's cost in dollars, as its status line last reported it."""
 
@@ -113,6 +115,7 @@ def follow_move(workspace: Workspace, old: str, new: str, was: Binding, session:
         new,
         session=session,
         how="background",
+        in_background=True,
         at=now,
         earlier=list(was.earlier),
         has_plugin=was.has_plugin,

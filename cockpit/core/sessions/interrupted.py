@@ -2,17 +2,24 @@
 
 from cockpit.agents.records import Activity
 from cockpit.base.system.boot import boot_id, has_restarted
-from cockpit.core.sessions.bindings import read_binding, set_binding
+from cockpit.core.sessions.bindings import Binding, read_binding, set_binding
 from cockpit.core.sessions.survey import Survey
 
 # A shutdown ends threads just as closing a tab does. What tells them apart is that they end together.
 _TOGETHER = 15
 
 
+def _ended_unheard(binding: Binding) -> bool:
+    """An agent also stops an idle background thread without a word, and a reply wakes that again."""
+    if binding.vanished is not None:
+        return False
+    return not binding.in_background or has_restarted(binding.at, binding.boot)
+
+
 def interrupted_threads(survey: Survey) -> set[str]:
     bindings = {thread: b for thread, b in survey.filing.bindings.items() if b.seen_open and not b.role}
     found = {process.thread for process in survey.threads.dead}
-    found |= {thread for thread, binding in bindings.items() if binding.vanished is None}
+    found |= {thread for thread, binding in bindings.items() if _ended_unheard(binding)}
     if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
         last, boot = max((ts, bindings[thread].boot) for thread, ts in vanished.items())
         together = {thread for thread, ts in vanished.items() if last - ts < _TOGETHER}

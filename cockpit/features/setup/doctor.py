@@ -19,7 +19,7 @@ from cockpit.base.system.programs import all_programs, find_program, own_script
 from cockpit.base.workspace.workspace import Workspace, user_config
 from cockpit.core.actions.findings import Finding
 from cockpit.core.board.builder import BoardBuilder
-from cockpit.core.launch.terminals import IN_PLACE, choose_terminal
+from cockpit.core.launch.terminals import IN_PLACE, choose_terminal, prefers_background
 from cockpit.core.triage.places import registry_paths
 from cockpit.features.calibration import deliveries, embedder
 from cockpit.features.calibration.overview import Summary
@@ -98,9 +98,14 @@ def _programs(workspace: Workspace) -> Iterator[Finding]:
     except CockpitError as error:
         yield _check("fail", "terminal", str(error))
     else:
-        if terminal == IN_PLACE:
+        if prefers_background(workspace.config):
+            yield _check("ok", "terminal", "none is opened; threads run in the background")
+        elif terminal == IN_PLACE:
             yield _check(
-                "note", "terminal", "none found; threads run in place", "Use tmux, or set launch.terminal."
+                "note",
+                "terminal",
+                "none is opened; threads run in place",
+                "Use tmux, or set launch.terminal.",
             )
         else:
             yield _check("ok", "terminal", terminal)
