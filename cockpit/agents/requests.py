@@ -37,7 +37,7 @@ class Asked:
 @dataclass(frozen=True, slots=True)
 class Answer:
     verb: str
-    """The answer: "allow", "always", "deny" or "choose"."""
+    """The answer: "allow", "always", "deny" or "choose". A plan also takes "auto", to go on in auto mode."""
     message: str = ""
     choices: tuple[tuple[str, ...], ...] = ()
     """What was chosen or typed for each question."""

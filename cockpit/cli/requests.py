@@ -10,7 +10,8 @@ from cockpit.base.workspace.workspace import Workspace, open_workspace
 from cockpit.cli.common import command, json_option, report, table, workspace
 from cockpit.cli.workspaces import Report, all_workspaces_option, for_each
 from cockpit.core.requests.listing import WaitingRequest, waiting_requests
-from cockpit.core.requests.queue import KeptReply, read_queue
+from cockpit.core.requests.pasted import waiting_replies
+from cockpit.core.requests.queue import KeptReply
 from cockpit.core.sessions.survey import Survey
 
 _HERE = "the command line"
@@ -28,6 +29,8 @@ def _request_text(request: WaitingRequest, now: float) -> str:
             f"  - {choice}: {note}" for choice, note in zip(question.choices, question.notes, strict=True)
         ]
     notes = [f"--always would allow {', '.join(asked.rules)}"] if asked.rules else []
+    if asked.kind == "plan":
+        notes = ["--auto goes on in auto mode, and --allow asks before edits."]
     notes = notes if request.answerable else ["It can only be answered in its terminal."]
     opening = f"{request.id}  {owner} {asked.verb}, in {request.folder} ({phrases.span(now - request.since)})"
     return "\n".join([opening, *(f"    │ {line}" for line in lines), *(f"    {note}" for note in notes)])
@@ -41,8 +44,12 @@ def _replies_text(replies: list[KeptReply]) -> str:
 
 def _listing(found: Workspace) -> Report:
     survey = Survey(found)
-    waiting, replies = waiting_requests(survey), read_queue(survey.workspace)
+    waiting, replies = waiting_requests(survey), waiting_replies(survey)
     texts = [_request_text(request, survey.now) for request in waiting] or ["No thread is asking anything."]
+    if not all(request.answerable for request in waiting):
+        from cockpit.core.actions.answer import install_offer
+
+        texts += filter(None, [install_offer(found)])
     data = {"requests": [one.as_json() for one in waiting], "replies": [one.as_json() for one in replies]}
     return data, "\n\n".join([*texts, *([_replies_text(replies)] if replies else [])])
 
@@ -69,7 +76,8 @@ def _holder(request: str) -> Workspace:
 
 @command("answer")
 @click.argument("request", metavar="ID")
-@click.option("--allow", is_flag=True, help="Allow this call, or approve the plan.")
+@click.option("--allow", is_flag=True, help="Allow this call, or approve the plan and be asked before edits.")
+@click.option("--auto", is_flag=True, help="Approve the plan, and let the thread go on in auto mode.")
 @click.option("--always", is_flag=True, help="Allow such calls for the rest of that thread.")
 @click.option("--deny", is_flag=True, help="Deny it, or send the plan back.")
 @click.option("--message", default="", metavar="TEXT", help="With --deny: what the thread is told.")
@@ -78,16 +86,29 @@ def _holder(request: str) -> Workspace:
 )
 @json_option
 def answer(
-    request: str, allow: bool, always: bool, deny: bool, message: str, texts: tuple[str, ...], as_json: bool
+    request: str,
+    allow: bool,
+    auto: bool,
+    always: bool,
+    deny: bool,
+    message: str,
+    texts: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Allow or deny a request, or answer its question."""
     from cockpit.core.actions import answer as answering
 
-    flags = {"allow": allow and not always, "always": always, "deny": deny, "choose": texts}
+    flags = {
+        "allow": allow and not (always or auto),
+        "auto": auto,
+        "always": always,
+        "deny": deny,
+        "choose": texts,
+    }
     verbs = [verb for verb, given in flags.items() if given]
     if len(verbs) != 1 or (message and not deny):
         raise click.UsageError(
-            "Give one of --allow, --always, --deny and --choice. --message goes with --deny."
+            "Give one of --allow, --auto, --always, --deny and --choice. --message goes with --deny."
         )
     found = _holder(request) if listed_workspaces() else workspace()
     answering.insist_on_a_person(found)
@@ -136,8 +157,9 @@ def reply(
         replying.reword(found, *edit)
     elif cancel:
         replying.cancel(found, cancel)
-    wanted = Survey(found).session(number).id if number else None
-    replies = [one for one in read_queue(found) if wanted in (None, one.session)]
+    survey = Survey(found)
+    wanted = survey.session(number).id if number else None
+    replies = [one for one in waiting_replies(survey) if wanted in (None, one.session)]
     report(
         as_json,
         {"replies": [one.as_json() for one in replies]},

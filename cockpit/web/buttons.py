@@ -101,7 +101,7 @@ class Press:
         return Launcher(self._workspace, self._prompter, stop=self._boards.stopping)
 
     def answer(self) -> str:
-        verb, request = self._verb_among("allow", "always", "deny", "choose"), self._text("request")
+        verb, request = self._verb_among("allow", "auto", "always", "deny", "choose"), self._text("request")
         choices = []
         for number, question in enumerate(answering.waiting_for(self._workspace, request).questions):
             picked = [

@@ -1,17 +1,12 @@
 """The real `claude`, whose supervisor hands one thread's variables to every later job."""
 
-import os
 import subprocess
 
 import pytest
 
 from cockpit.core.actions import cycle
 from cockpit.core.actions.launch import planned
-
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("COCKPIT_TEST_BACKGROUND"),
-    reason="needs COCKPIT_TEST_BACKGROUND, which says that the temporary folder is the tests' own",
-)
+from support.private import privately
 
 
 @pytest.fixture
@@ -32,6 +27,7 @@ def claude(project, lab):
     run("daemon", "stop", "--any")
 
 
+@privately
 def test_a_thread_is_followed_into_the_background_and_takes_no_later_job_along(project, lab, claude):
     project.session(), project.session("40")
     project.run("install", "--yes")

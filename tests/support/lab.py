@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from support.mock_api import MockApi, say, use
+from support.private import IS_PRIVATE
 from support.processes import is_running
 
 PATIENCE = 3 * float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
@@ -68,6 +69,9 @@ class Lab:
             "CLAUDE_CODE_TMPDIR": self.short,
             "DISABLE_AUTOUPDATER": "1",
         }
+        if not IS_PRIVATE:
+            # A background job leaves a supervisor behind, with sockets in the machine's temporary folder.
+            self.env["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
         first_run = {
             "hasCompletedOnboarding": True,
             "projects": {str(project.root): {"hasTrustDialogAccepted": True}},

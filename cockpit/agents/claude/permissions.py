@@ -14,6 +14,10 @@ from cockpit.base.files.phrases import visible
 _DENIED = "The user denied this in Cockpit."
 # Claude Code suggests no rule for these, only a mode that would allow every edit.
 _MILD = re.compile(r"(touch|mkdir) [\w ./-]+")
+# No rule covers a hidden file or folder such as .git or .bashrc. Worktrees lie in one, and are exempt.
+_HIDDEN = re.compile(r"(?:^|[\s/='\"])\.(?!claude/worktrees/)\w")
+# No rule for a command lets it write through `>`, or to a path that may lie outside the thread's folder.
+_BEYOND_A_RULE = re.compile(r"[*\n>$`;&|]|\.\.|(?:^|[\s='\"])[/~]")
 Given = dict[str, Any]
 
 
@@ -29,8 +33,10 @@ def _rules(tool: str, given: Given, suggestions: object) -> list[Given]:
     if rules := [rule for suggestion in offered for rule in _objects(suggestion.get("rules"))]:
         return rules
     command, path = str(given.get("command", "")), str(given.get("file_path", ""))
-    # No rule for a command lets it write to a file through `>`.
-    if tool in SHELL_TOOLS and command and not re.search(r"[*\n>]", command):
+    # If not even a mode is suggested, an `ask` rule or a safety check is asking, and would ask again.
+    if not any(s.get("type") == "setMode" for s in _objects(suggestions)) or _HIDDEN.search(command or path):
+        return []
+    if tool in SHELL_TOOLS and command and not _BEYOND_A_RULE.search(command):
         mild = _MILD.fullmatch(command)
         return [{"toolName": tool, "ruleContent": f"{mild[1]} *" if mild else command}]
     if tool in ("Write", "Edit") and re.fullmatch(r"/[^*?\[\]{}\\\n]+", path):
@@ -107,8 +113,9 @@ def decision_for(answer: Answer, tool: str, given: Given, suggestions: object) -
             answers[str(question.get("question"))] = ", ".join(labels.get(text, text) for text in chosen)
         return allow | {"updatedInput": given | {"answers": answers}}
     if tool == "ExitPlanMode":
-        # A bare allow is ignored here. In this mode the thread goes on asking before each edit.
-        mode = {"type": "setMode", "mode": "default", "destination": "session"}
+        # A bare allow is ignored here. In the default mode the thread asks before each edit.
+        name = "auto" if answer.verb == "auto" else "default"
+        mode = {"type": "setMode", "mode": name, "destination": "session"}
         return allow | {"updatedInput": {}, "updatedPermissions": [mode]}
     if answer.verb == "always":
         rules = {"type": "addRules", "rules": _rules(tool, given, suggestions), "behavior": "allow"}

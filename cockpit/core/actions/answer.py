@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cockpit.agents.claude.calls import alike, recent_calls
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.claude.permissions import decision_for, describe, took_effect
+from cockpit.agents.claude.user_setup import hooks
 from cockpit.agents.requests import Answer, Asked
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
@@ -24,7 +25,7 @@ IN_ITS_TERMINAL = (
 )
 _GONE = "That request is no longer waiting: it was answered, interrupted or replaced. Nothing was sent."
 _DONE = {"allow": "allowed", "always": "allowed", "deny": "denied", "choose": "answered"}
-_PLAN = {"allow": "approved", "deny": "sent back"}
+_PLAN = {"allow": "approved", "auto": "approved for auto mode", "deny": "sent back"}
 _HOOK_ANSWERS, _THREAD_ACTS = 3, 3
 
 
@@ -35,6 +36,14 @@ def insist_on_a_person(workspace: Workspace) -> None:
         )
     if not workspace.config.answering:
         raise CockpitError("Answering is turned off by the setting requests.answering.")
+
+
+def install_offer(workspace: Workspace) -> str:
+    """This is what to offer beside a request that cannot be answered, or "" if `install` would not help."""
+    is_installed = any(hook.is_ours and hook.event == "PermissionRequest" for hook in hooks(workspace))
+    if is_installed or not workspace.config.answering:
+        return ""
+    return "Run `cockpit install` to answer such requests here from now on."
 
 
 def shared_out(asked: Asked, texts: Sequence[str]) -> tuple[tuple[str, ...], ...]:
@@ -63,8 +72,10 @@ def _check(asked: Asked, given: Answer) -> None:
         raise CockpitError("This is a question. Answer it with a choice.")
     if given.verb == "choose" and (not asked.questions or len(given.choices) != len(asked.questions)):
         raise CockpitError("This request has no such choices. Allow it or deny it.")
+    if given.verb == "auto" and asked.kind != "plan":
+        raise CockpitError("Only a plan can go on in auto mode. Allow this call or deny it.")
     if given.verb == "always" and not asked.rules:
-        raise CockpitError("There is no narrow rule for such calls. Allow this one alone.")
+        raise CockpitError("No narrow rule would hold for such calls. Allow this one alone.")
 
 
 def waiting_for(workspace: Workspace, request: str) -> Asked:

@@ -1,4 +1,4 @@
-"""Resuming, banking or wrapping up a session in a new terminal or in the background, and seeing it through."""
+"""Resuming, banking or wrapping up a session in a terminal or the background, and seeing it through."""
 
 import threading
 import time

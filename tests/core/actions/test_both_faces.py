@@ -97,7 +97,7 @@ async def test_a_cycle_is_the_same_in_the_app_and_on_the_command_line(project, o
     steps, state = results[0]
     assert state == (True, 2, "idle", True, [9000])
     assert steps.index("Cycle N Targeting?") < steps.index("Banked to") < steps.index("Close the old")
-    assert steps.endswith("[('bank-N', True), ('N Targeting', False)]]")
+    assert steps.endswith("[('bank-N', True), ('N Targeting', True)]]")
 
 
 async def test_a_cycle_with_a_task_shows_what_the_thread_gets_before_it_starts(project, opened):
@@ -111,10 +111,10 @@ async def test_a_cycle_with_a_task_shows_what_the_thread_gets_before_it_starts(p
         await driver.sees("The user's task for this thread:")
         assert opened == [("bank-71", True)]
         await driver.press("y")
-        await driver.until(lambda: opened[1:] == [("71 Targeting", False)])
+        await driver.until(lambda: opened[1:] == [("71 Targeting", True)])
     assert "empty" in project.run("cycle", "72", "--task", " ", code=1).stderr
     project.run("cycle", "72", "--task", "Ship")
-    assert opened[2:] == [("bank-72", True), ("72 Targeting", False)]
+    assert opened[2:] == [("bank-72", True), ("72 Targeting", True)]
     for number in ("71", "72"):
         assert "task for this thread:\n- Ship" in project.run("catch-up", number).stdout
 

@@ -102,8 +102,8 @@ class Pane:
     def __init__(self, thread, typed):
         self.thread, self.typed = thread, typed
 
-    def ask(self, _):
-        return "00"
+    def takes_keys(self):
+        return True
 
     def screen(self):
         return f"{'─' * 20}\n❯\xa0{self.typed}\n{'─' * 20}\n"

@@ -84,7 +84,21 @@ def test_such_calls_never_means_a_mode_or_a_wildcard_of_the_commands_own():
     mode = [{"type": "setMode", "mode": "acceptEdits"}]
     rules = [describe("Bash", {"command": line}, mode).rules for line in ("rm a", "rm *", "touch a; rm b")]
     assert describe("Bash", {"command": "echo hi > a"}).rules == ()
-    assert rules == [("Bash(rm a)",), (), ("Bash(touch a; rm b)",)]
+    assert rules == [("Bash(rm a)",), (), ()]
+
+
+def test_always_is_not_offered_where_claude_code_would_ask_again():
+    mode = [{"type": "setMode", "mode": "acceptEdits"}]
+    for line in ("touch /tmp/out/b", "mv a ../b", "cp a .git/x", "mkdir ~/x"):
+        assert describe("Bash", {"command": line}, mode).rules == ()
+    assert describe("Bash", {"command": "uname -a"}, []).rules == ()
+    assert describe("Bash", {"command": "cp a ./b.txt"}, mode).rules == ("Bash(cp a ./b.txt)",)
+
+    def rules(path, suggestions=mode):
+        return describe("Write", {"file_path": path, "content": "x"}, suggestions).rules
+
+    assert rules("/p/.claude/settings.json") == rules("/p/.bashrc") == rules("/p/asked.txt", []) == ()
+    assert rules("/p/.claude/worktrees/w/a.py") == ("Edit(//p/.claude/worktrees/w/a.py)",)
 
 
 @pytest.mark.parametrize(
