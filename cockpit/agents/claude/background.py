@@ -131,7 +131,7 @@ class ClaudeBackground(Background):
     def _send_once_awake(self, workspace: Workspace, account: dict[str, str], job: Job) -> None:
         def is_awake() -> bool:
             process = _process(account, job.thread)
-            return process is not None and process.activity is not Activity.UNKNOWN
+            return process is not None and Activity.IDLE <= process.activity <= Activity.WORKING
 
         soon(is_awake, _PATIENCE)
         process = _process(account, job.thread)

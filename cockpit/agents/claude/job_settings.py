@@ -75,7 +75,7 @@ def missing_variables(
     ]
     if foreign := [name for name in differing if name not in wanted]:
         raise _refusal(foreign, "would pass on variables that are not set here")
-    secret = [name for name in differing if _SECRET_NAME.search(name) or find_secrets(wanted[name])]
+    secret = [name for name in differing if _SECRET_NAME.search(name) or any(find_secrets(wanted[name]))]
     if secret:
         raise _refusal(secret, "lacks secrets that Cockpit will not write to a file")
     return {name: wanted[name] for name in differing}

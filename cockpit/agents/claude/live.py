@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import psutil
 
 _START_SLACK = 5
+_REGISTERS_WITHIN = 2
 # The earliest version that is known to keep a registry.
 _REGISTERS_SINCE = (2, 1, 358)
 _confirmed: "dict[tuple[int, float | None], psutil.Process]" = {}
@@ -111,6 +113,9 @@ def _blocked_job(claude_folder: Path, job: str, worker: dict[str, object]) -> Pr
     pid, thread, started = worker.get("replPid"), worker.get("sessionId"), timestamp(worker.get("startedAt"))
     detail, ticks = obstacle(claude_folder / "jobs" / job), str(worker.get("replProcStart"))
     if not (detail and isinstance(pid, int) and is_thread_id(thread) and is_alive(pid, started, ticks)):
+        return None
+    # A job that is waking still has the state in which it stopped.
+    if time.time() - (started or 0) < _REGISTERS_WITHIN:
         return None
     # A parked or spare job has an entry, which says that it is no thread.
     if (claude_folder / "sessions" / f"{pid}.json").exists():

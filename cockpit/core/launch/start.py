@@ -139,9 +139,12 @@ def _job_outcome(survey: Survey, launch: Launch, name: str, process: Process) ->
         return Outcome(False, f"{name} could not begin in {process.place}: {tail.error}")
     if has_begun:
         return Outcome(True, f"{name} has started in {process.place}.")
-    if process.needs_user:
+    # A request for permission can show a moment before the transcript does.
+    if process.needs_user and survey.now - (process.since or 0) > 2:
         return Outcome(True, f"{name} cannot begin until you answer a dialog in {process.place}.")
-    return None if launch.prompt else Outcome(True, f"{name} is open in {process.place}.")
+    if launch.prompt or process.needs_user:
+        return None
+    return Outcome(True, f"{name} is open in {process.place}.")
 
 
 def _stopped_short(survey: Survey, launch: Launch, what: str) -> Outcome:
