@@ -27,7 +27,9 @@ def desk(project, lab, monkeypatch):
     for name, value in lab.env.items():
         monkeypatch.setenv(name, value)
     lab.api.scenes["@@sleep"] = lambda _: [use("Bash", command="sleep 600"), say("Slept.")]
-    project.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(sleep *)", "Bash(printenv *)"]}}')
+    project.write(
+        ".claude/settings.json", '{"permissions": {"allow": ["Bash(sleep *)", "Bash(printenv *)"]}}'
+    )
     return Desk(project, lab)
 
 
@@ -79,7 +81,9 @@ def test_a_task_is_started_steered_banked_and_cycled_with_no_window(project, lab
     project.git("init", "-q")
     project.git("add", ".")
     project.git("commit", "-qm", "First")
-    task = f"Please cap the bids at 40p. Then say 'so'\n\t{desk.plays('@@cap', use('Bash', command='touch a'))}"
+    task = (
+        f"Please cap the bids at 40p. Then say 'so'\n\t{desk.plays('@@cap', use('Bash', command='touch a'))}"
+    )
     started = project.json("new", "--task", task, "--worktree", "--model", "claude-sonnet-4-6")
     first, folder = started["thread"], Path(started["cwd"])
     assert started["name"] == "Cap the bids at 40p"
@@ -116,11 +120,14 @@ def test_a_task_is_started_steered_banked_and_cycled_with_no_window(project, lab
         lab.until(lambda: terminal.has_ended, "the way back")
 
     project.run("stop", "1", "--close")
-    assert desk.running() == set() and not project.status("1")["interrupted"]
+    assert desk.running() == set() and not project.board().rows[0].interrupted
     assert project.json("reply", "1", "Wake up and @@sleep")["state"] == "sent"
     assert desk.process().thread == first and desk.process().job
     lab.until(desk.sleeps, "the command")
 
+    # The catch-up quotes the prompts, which must not play their scenes again.
+    for trigger in ("@@cap", "@@more", "@@sleep"):
+        del lab.api.scenes[trigger]
     assert "--yes" in project.run("cycle", "1", code=1).stderr
     cycled = project.json("cycle", "1", "--yes")
     assert cycled["closed"] and project.status("1")["banks"] == 1
@@ -136,7 +143,7 @@ def test_a_task_is_started_steered_banked_and_cycled_with_no_window(project, lab
         if process.name().startswith(("claude", "2.")):
             with contextlib.suppress(psutil.Error):
                 process.kill()
-    lab.until(lambda: project.status("1")["interrupted"], "the crash to show")
+    lab.until(lambda: project.board().rows[0].interrupted, "the crash to show")
     project.run("restore", "--original", "--yes")
     assert desk.running() == {cycled["thread"]} and desk.process().job
     assert len(lab.panes()) == 1 and not project.json("status")["unfiled"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cockpit.agents.agent import Abilities, Attachment, Background, Job, JustEnded, NoBackground, Running
 from cockpit.agents.claude import command, jobs
-from cockpit.agents.claude.live import Registry
+from cockpit.agents.claude.live import Registry, is_alive
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.transcript import Tail
@@ -36,9 +36,10 @@ def _environment(account: Mapping[str, str]) -> dict[str, str]:
     return env | dict(account)
 
 
-def _process(account: Mapping[str, str], thread: str) -> Process | None:
+def _job_of(account: Mapping[str, str], thread: str) -> Process | None:
+    """A client that hands over a prompt may also be in the registry for a moment, as the same thread."""
     found = Registry([_folder(account)]).running(lambda _: Tail())
-    return next((process for process in found if process.thread == thread), None)
+    return next((process for process in found if process.thread == thread and process.job), None)
 
 
 def _ask(workspace: Workspace, account: Mapping[str, str], verb: str, job: str) -> str:
@@ -130,12 +131,12 @@ class ClaudeBackground(Background):
 
     def _send_once_awake(self, workspace: Workspace, account: dict[str, str], job: Job) -> None:
         def is_awake() -> bool:
-            process = _process(account, job.thread)
+            process = _job_of(account, job.thread)
             return process is not None and Activity.IDLE <= process.activity <= Activity.WORKING
 
         soon(is_awake, _PATIENCE)
-        process = _process(account, job.thread)
-        if not (process and process.job):
+        process = _job_of(account, job.thread)
+        if process is None:
             raise CockpitError("the thread did not wake in the background")
         self.send(Running(workspace, process, account), job.prompt)
 
@@ -150,14 +151,13 @@ class ClaudeBackground(Background):
         workspace, process, account = running
         has_arrived = _arrival(account, process.thread, prompt)
 
-        def is_in_foreground() -> bool:
-            now = _process(account, process.thread)
-            return now is not None and not now.job
+        def is_gone() -> bool:
+            return not is_alive(process.pid, process.started, process.ticks)
 
         argv = [*workspace.config.claude, "--resume", process.thread, "--", prompt]
         with HiddenTerminal(argv, _environment(account), process.cwd or None) as client:
-            soon(lambda: client.has_ended or is_in_foreground() or has_arrived(), _PATIENCE)
-            if is_in_foreground() or _process(account, process.thread) is None:
+            soon(lambda: client.has_ended or is_gone() or has_arrived(), _PATIENCE)
+            if is_gone():
                 raise JustEnded
             if has_arrived():
                 return
@@ -170,7 +170,7 @@ class ClaudeBackground(Background):
         from cockpit.base.system.pseudo_terminal import HiddenTerminal, drawn
 
         def is_working() -> bool:
-            now = _process(running.account, running.process.thread)
+            now = _job_of(running.account, running.process.thread)
             return now is not None and now.activity is Activity.WORKING
 
         def has_box() -> bool:

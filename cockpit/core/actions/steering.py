@@ -40,7 +40,7 @@ def screen_of(survey: Survey, process: Process) -> list[str]:
 
 
 def _activity(survey: Survey, thread: str) -> Activity | None:
-    return next((process.activity for process in survey.threads.running() if process.thread == thread), None)
+    return max((one.activity for one in survey.threads.running() if one.thread == thread), default=None)
 
 
 def _ask_to_stop(survey: Survey, process: Process) -> None:
