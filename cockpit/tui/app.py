@@ -103,6 +103,7 @@ class Cockpit(ResilientApp):
     def _start_watching(self) -> None:
         self._read_all_sessions()
         gc.set_threshold(20_000)
+        self.home.conversation.start()
         self.watch_again()
         self.set_interval(self.JOBS_EVERY, self._look_around)
 

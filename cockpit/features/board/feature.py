@@ -406,6 +406,20 @@ FEATURE = Feature(
             lambda page: page.do_reply(),
         ),
         SESSIONS.action(
+            "sessions-open",
+            "space",
+            "open",
+            "Move into the conversation; there, open or close the call under the cursor",
+            lambda page: page.do_open(),
+        ),
+        SESSIONS.action(
+            "sessions-search",
+            "",
+            "search",
+            "Search the whole conversation (also on / while the cursor is in it)",
+            lambda page: page.do_search(),
+        ),
+        SESSIONS.action(
             "standing-add",
             "+",
             "add",

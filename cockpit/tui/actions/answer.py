@@ -51,8 +51,11 @@ async def _choose(app: Host, request: WaitingRequest, question: Question) -> tup
 
 async def answer_request(
     app: Host, row: BoardRow, request: WaitingRequest, verb: str, *, is_read: bool
-) -> None:
-    """`verb` is that of an `Answer`, or "explain". A yes to what is not all in sight first shows it."""
+) -> bool:
+    """`verb` is that of an `Answer`, or "explain". A yes to what is not all in sight first shows it.
+
+    The result says whether an answer was given.
+    """
     asked, given = request.asked, Answer(verb)
     if not request.answerable:
         raise CockpitError(answering.IN_ITS_TERMINAL)
@@ -68,7 +71,7 @@ async def answer_request(
         label = {"question": "answer", "plan": "approve"}.get(asked.kind, "allow")
         keys = [(app.keys[f"sessions-{verb}"] or "y", "allow such calls" if verb == "always" else label)]
         if not await app.push_screen_wait(Notice(row.label, whole, keys, wide=True)):
-            return
+            return False
     if verb == "allow" and asked.questions:
         given = Answer(
             "choose", choices=tuple([await _choose(app, request, question) for question in asked.questions])
@@ -76,12 +79,13 @@ async def answer_request(
     elif verb == "explain" or (verb == "deny" and asked.kind == "plan"):
         editor = Editor(f"Tell {row.label} what to do instead", draft=f"why not {row.key}")
         if not (words := await app.push_screen_wait(editor)):
-            return
+            return False
         given = Answer("deny", words)
     told, _ = await app.in_own_thread(lambda: answering.answer(app.workspace, request.id, given, _HERE))
     if given.message:
         editor.discard_draft()
     app.report(f"{row.label}: {told}")
+    return True
 
 
 async def _tend(app: Host, kept: KeptReply) -> replying.Replied | None:
@@ -121,11 +125,12 @@ async def _pick_reply(app: Host, row: BoardRow) -> KeptReply | None:
     )
 
 
-async def reply_to(app: Host, row: BoardRow) -> None:
+async def reply_to(app: Host, row: BoardRow) -> bool:
+    """The result says whether a reply went, or is queued."""
     editor = Editor(f"Reply to {row.label}", draft=f"reply {row.key}", note=_reply_note(row))
     text = await app.push_screen_wait(editor)
     if text is None or not (text or row.replies):
-        return
+        return False
     if app.demo:
         raise CockpitError("In the demo nothing runs. This would send your words to the thread as a prompt.")
     replied = None
@@ -136,3 +141,4 @@ async def reply_to(app: Host, row: BoardRow) -> None:
         replied = await _tend(app, kept)
     if replied:
         app.report(f"{row.label}: {replied.message}", ok=replied.state != "undelivered")
+    return replied is not None and replied.state != "undelivered"

@@ -41,7 +41,7 @@ async def view(app: Host, row: BoardRow) -> None:
     zoom = not (app.page is app.home and app.home.zoomed)
     await app.turn_to("sessions")
     app.home.pick(row)
-    app.home.zoom(zoom, last_said=zoom and row.unread)
+    app.home.zoom(zoom)
     if row.unread:
         await asyncio.to_thread(mark_read, app.workspace, row.owner, row.answered_at)
 
@@ -78,20 +78,17 @@ async def evidence(app: Host, row: BoardRow) -> None:
 
 
 async def select_next(app: Host) -> None:
+    """While a thread is held up, this goes only between those that are."""
     kinds = ("needs-you", "asks", "error", "undelivered", "critical", "finished")
     pieces = [piece for piece in advice(app.whole) if piece.kind in kinds]
+    pieces = [one for one in pieces if one.kind == "needs-you" and not app.is_snoozed(one.row)] or pieces
     pieces.sort(key=lambda p: -p.weight if p.kind == "needs-you" or (p.row.asks and p.action == "go") else 1)
     rows = list({piece.row.key: piece.row for piece in pieces}.values())
     if not rows:
         app.report("Nothing needs you.")
         return
     keys, current = [row.key for row in rows], app.home.row
-    blocked = [piece.row.key for piece in pieces if piece.kind == "needs-you"]
     index = keys.index(current.key) + 1 if current and current.key in keys and app.page is app.home else 0
-    # A walk that begins in the middle must not pass over a thread that is held up.
-    if index and blocked and keys[index - 1] not in blocked and app.home.walked != (keys[index - 1], blocked):
-        index = keys.index(blocked[0])
-    app.home.walked = keys[index % len(keys)], blocked
     await app.turn_to("sessions")
     app.home.pick(rows[index % len(rows)])
 

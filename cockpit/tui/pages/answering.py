@@ -3,9 +3,9 @@
 import time
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.core.board.records import NEEDS_YOU, BoardRow
 from cockpit.tui.pages.page import Page
-from cockpit.tui.views.request import request_lines
-from cockpit.widgets.reader import Reader
+from cockpit.tui.views.sessions import waiting_order
 
 SETTLES_IN = 1.0
 """For this long, a key cannot have been meant for a request that has just come to the front of its row."""
@@ -14,9 +14,28 @@ SETTLES_IN = 1.0
 class WithAnswers(Page):
     def __init__(self) -> None:
         super().__init__()
-        self.detail = Reader()
         self._in_front: dict[str, float] = {}
         self._answering: set[str] = set()
+
+    def shows_whole_request(self) -> bool:
+        raise NotImplementedError
+
+    def _move_on(self, answered: BoardRow) -> None:
+        """This selects the next thread that waits, unless the user has moved, or this one asks more."""
+        app, selected = self.cockpit, self.row
+        others = [row for row in app.whole.rows if row.need == NEEDS_YOU and row.key != answered.key]
+        waiting = min((row for row in others if not app.is_snoozed(row)), key=waiting_order, default=None)
+        if (
+            waiting
+            and selected
+            and selected.key == answered.key
+            and not answered.requests[1:]
+            and self.is_active
+        ):
+            if waiting.request:
+                # A key that was pressed twice must not answer it unread.
+                self._in_front[waiting.request.id] = time.monotonic()
+            self.pick(waiting)
 
     def note_requests(self) -> None:
         now, requests = time.monotonic(), (row.request for row in self.cockpit.whole.rows)
@@ -25,7 +44,7 @@ class WithAnswers(Page):
     def answer_hints(self) -> tuple[str, ...]:
         row = self.row
         if row and row.request and row.request.answerable:
-            always = ["sessions-always"] * bool(row.request.asked.rules)
+            always = ["sessions-always"] if row.request.asked.rules else []
             return "sessions-allow", "sessions-deny", "sessions-explain", *always, "next"
         return ("sessions-reply",) if row and (row.question or row.unread or row.replies) else ()
 
@@ -33,16 +52,15 @@ class WithAnswers(Page):
         row = self.row
         if not (row and row.request) or row.request.id in self._answering:
             raise CockpitError("The selected session is not asking anything.")
-        request, size = row.request, self.detail.size
+        request = row.request
         if time.monotonic() - self._in_front.get(request.id, time.monotonic()) < SETTLES_IN:
             raise CockpitError("This request has only just appeared. Read it, then press the key again.")
-        lines = zip(range(size.height + 1), request_lines(request, max(4, size.width - 2)), strict=False)
-        is_read = self.detail.display and self.detail.is_at_top and len(list(lines)) < size.height
         from cockpit.tui.actions.answer import answer_request
 
         self._answering.add(request.id)
         try:
-            await answer_request(self.cockpit, row, request, verb, is_read=is_read)
+            if await answer_request(self.cockpit, row, request, verb, is_read=self.shows_whole_request()):
+                self._move_on(row)
         finally:
             self._answering.discard(request.id)
 
@@ -61,6 +79,7 @@ class WithAnswers(Page):
     async def do_reply(self) -> None:
         from cockpit.tui.actions.answer import reply_to
 
-        if self.row is None:
+        if (row := self.row) is None:
             raise CockpitError("No session is selected.")
-        await reply_to(self.cockpit, self.row)
+        if await reply_to(self.cockpit, row) and row.asks:
+            self._move_on(row)

@@ -1,54 +1,46 @@
-"""The home page: the sessions, the selected one in detail, and three small live panes."""
+"""The home page: a narrow list of the sessions, and beside it the selected one's conversation."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
 
+from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
+from textual.containers import Container, Vertical
 
-from cockpit.agents.transcript import Said
 from cockpit.base.files.errors import CockpitError
-from cockpit.core.board.records import Bank, BoardRow
+from cockpit.core.board.marks import mark_read
+from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.sessions.records import Session
 from cockpit.core.triage.records import AgedItem
-from cockpit.features.record import STANDING_TAB
 from cockpit.tui.host import Host, Source
-from cockpit.tui.loader import Loader, SurveyLoader
 from cockpit.tui.pages.answering import WithAnswers
-from cockpit.tui.pages.standing_tab import HINTS, StandingTab
-from cockpit.tui.views import detail, lists, sessions
-from cockpit.tui.views.standing import LINK
-from cockpit.widgets.line_list import LineList
+from cockpit.tui.pages.conversation_tab import ConversationTab
+from cockpit.tui.pages.foot_panes import FootPanes
+from cockpit.tui.pages.session_tabs import BanksTab, ChangesTab, PendingTab
+from cockpit.tui.pages.standing_tab import StandingTab
+from cockpit.tui.pages.tab import Tab
+from cockpit.tui.views import bars, detail, sessions
+from cockpit.tui.views.sessions import GroupLine, SessionList
+from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.messages import Linked
-from cockpit.widgets.spans import Line, prose
+from cockpit.widgets.spans import Line
 
 _WELCOME = """No sessions or threads here yet.
 
 A session is a numbered workstream that lives in one markdown file. A thread is one Claude Code conversation.
 
-Press {new} to make a session, then {resume} to start Claude Code on it. Or run claude in this folder \
-as usual: its thread shows up here, and {file} files it.
+Press {new} and type a task to start one. Or run claude in this folder as usual: its thread shows up here, \
+and {file} files it.
 
-Press {workspaces} to put your other projects on this board.
+To put your other projects on this board, press {palette} and choose “workspaces”.
 
 To look around first, quit and run: cockpit demo"""
 _ALL_ENDED = "Every session has ended. Press {ended} to show them, or {new} to make one."
-_SAID, _CHANGES = detail.TABS.index("Last said"), detail.TABS.index("Changes")
-_STANDING = detail.TABS.index("Standing")
-_LINES_IN_THE_TAB = 2000
-
-
-def _read_changes(wanted: tuple[Host, str, int]) -> Callable[[int], Iterable[Line]]:
-    from cockpit.tui.actions.changes import read_lines
-    from cockpit.tui.views.changes import changes_tab
-
-    host, number, _ = wanted
-    try:
-        changes, lines = read_lines(host, number, _LINES_IN_THE_TAB)
-    except CockpitError as error:
-        return partial(prose, str(error), role="dim")
-    return partial(changes_tab, changes, lines, host.keys["changes"])
+_SIDE_BY_SIDE, _LOWEST_SIDE, _BARS = 70, 9, 3
+READ_AFTER = 2.0
+"""A finished turn counts as seen once the user has moved to it and stayed this long."""
 
 
 class Home(WithAnswers):
@@ -59,65 +51,74 @@ class Home(WithAnswers):
         super().__init__()
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
-        self.walked: tuple[str, list[str]] | None = None
-        """The row that `next` last selected, and those that were held up then."""
-        self._tab = 0
+        self._moved_at = 0.0
         self._panes_of: Host | None = None
-        self._said: SurveyLoader[tuple[str, float], list[Said]] = SurveyLoader(
-            lambda: self.cockpit, lambda survey, key: survey.threads.conversation(key[0]), self._show_detail
-        )
-        self._changes: Loader[tuple[Host, str, int], Callable[[int], Iterable[Line]]] = Loader(
-            lambda: self.cockpit, _read_changes, self._show_detail
-        )
-        self._standing = StandingTab()
         self._arranged: object = None
-        self.table: LineList[BoardRow | sessions.GroupLine] = LineList(
-            self._draw_row, lambda row: row.key, header=sessions.header
-        )
-        self.pending: LineList[AgedItem] = LineList(lists.pending_line, lambda p: p.item.id, quiet=True)
-        self.fanout: LineList[lists.Density] = LineList(self._draw_density, lambda d: d.owner, quiet=True)
-        self.banks: LineList[Bank] = LineList(self._draw_bank, lambda bank: bank, "Live bank log", quiet=True)
-        self._bottom = Horizontal(self.pending, self.fanout, self.banks)
-
-    def _draw_row(self, row: BoardRow | sessions.GroupLine, width: int) -> Line:
-        if isinstance(row, sessions.GroupLine):
-            return sessions.heading_line(row)
-        host = self.cockpit.host_of(row)
-        return sessions.session_line(row, width, host.board.now, host.board.budget, host.is_snoozed(row))
-
-    def _draw_density(self, density: lists.Density, width: int) -> Line:
-        return lists.density_line(density, width, self.board.now, self.board.budget)
-
-    def _draw_bank(self, bank: Bank, width: int) -> Line:
-        return lists.bank_line(bank, width, self.board.now)
+        self._room = 0
+        self.table = SessionList(self._draw_row)
+        self.conversation = ConversationTab(self._show_tab, lambda: self.cockpit)
+        self._standing, self._pending = StandingTab(self._show_tab), PendingTab(self._show_tab)
+        changes, banks = ChangesTab(self._show_tab, lambda: self.cockpit), BanksTab(self._show_tab)
+        self.tabs: list[Tab] = [self.conversation, changes, self._standing, banks, self._pending]
+        self._chosen: Tab = self.conversation
+        self._heading = Drawing(self._draw_heading, id="heading")
+        self._side = Vertical(self._heading, *(tab.pane for tab in self.tabs), id="side")
+        self._split = Container(self.table, self._side, id="home")
+        self.foot = FootPanes(lambda: self.board)
 
     def body(self) -> ComposeResult:
-        yield Container(self.table, self.detail, classes="split")
-        yield self._bottom
+        yield from (self._split, self.foot.row, self.foot.line)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.table)
+
+    def _draw_row(self, row: BoardRow | GroupLine, width: int) -> Line:
+        if isinstance(row, GroupLine):
+            return sessions.heading_line(row)
+        host = self.cockpit.host_of(row)
+        return sessions.session_line(row, width, host.board.now, host.is_snoozed(row))
+
+    def _draw_heading(self, width: int, _: int) -> list[Line]:
+        if (row := self.row) is None:
+            return []
+        tabs = [(tab.NAME, tab.count(self.board, row)) for tab in self._tabs_of(row)]
+        return detail.heading(self.board, row, tabs, self.tab.NAME, width)
+
+    # What is selected.
 
     @property
     def row(self) -> BoardRow | None:
         return self.table.item if isinstance(self.table.item, BoardRow) else None
 
-    @property
-    def source(self) -> Source | None:
-        if self._standing_of and self.detail.has_focus and (line := self._standing.selected):
-            return Source(line.session.path, line.line)
-        if self.pending.has_focus and (pending := self.pending.item):
-            return Source(pending.item.path, pending.item.line)
-        if self.banks.has_focus and (bank := self.banks.item):
-            return Source(bank.path, bank.line)
-        return super().source
+    def _tabs_of(self, row: BoardRow | None) -> list[Tab]:
+        return self.tabs if row and row.session and not row.session.unreadable else [self.conversation]
 
     @property
-    def _standing_of(self) -> Session | None:
-        """The session whose Standing tab is shown."""
-        session = self.row.session if self.row and self._tab == _STANDING else None
-        return session if session and not session.unreadable else None
+    def tab(self) -> Tab:
+        return self._chosen if self._chosen in self._tabs_of(self.row) else self.conversation
+
+    @property
+    def source(self) -> Source | None:
+        return self.tab.source or self.foot.source or super().source
+
+    @property
+    def pending_item(self) -> AgedItem | None:
+        return next((pane.item for pane in (self._pending.list, self.foot.pending) if pane.has_focus), None)
 
     @property
     def places(self) -> tuple[str, ...]:
-        return (*super().places, STANDING_TAB) if self._standing_of else super().places
+        return (*super().places, self.tab.PLACE) if self.tab.PLACE else super().places
+
+    def shows_whole_request(self) -> bool:
+        return self._side.display and self.tab is self.conversation and self.conversation.shows_whole_request
+
+    def hints(self) -> tuple[str, ...]:
+        row = self.row
+        if row is None:
+            return "new", "brief", "quit"
+        return tuple(dict.fromkeys((*self.answer_hints(), *self.tab.hints(), *bars.row_hints(row))))
+
+    # What the user does.
 
     async def change_standing(
         self,
@@ -126,105 +127,127 @@ class Home(WithAnswers):
         on_line: bool = False,
     ) -> None:
         """A change that works `on_line` waits until the cursor is in sight."""
-        if self._standing_of is None:
+        if self.tab is not self._standing or not (self.row and self.row.session):
             raise CockpitError("That works on the Standing tab.")
-        if on_line and not self.detail.has_focus:
-            self.set_focus(self.detail)
+        if on_line and not self._standing.pane.has_focus:
+            self.set_focus(self._standing.pane)
             self.cockpit.report("Select the line, and press the key again.")
         else:
-            await change(self._standing)(self.cockpit, self._standing_of)
+            await change(self._standing)(self.cockpit, self.row.session)
 
-    def _step_standing(self, lines: int) -> None:
-        self.set_focus(self.detail)
-        self._standing.step(lines)
-        self._show_detail()
+    async def do_open(self) -> None:
+        if self.conversation.pane.has_focus:
+            self.conversation.open_at_cursor()
+        else:
+            self._read_conversation()
 
-    def on_descendant_focus(self) -> None:
-        if self._standing_of:
-            self._show_detail()
+    async def do_search(self) -> None:
+        from cockpit.tui.actions.search import SearchBox
 
-    def hints(self) -> tuple[str, ...]:
-        row = self.row
-        if row is None:
-            return "new", "brief", "quit"
-        if row.session is None:
-            return *self.answer_hints(), "file", "go", "new", "next", "brief", "filter"
-        first = "go" if row.process else "resume"
-        own = HINTS if self._standing_of else ()
-        usual = (
-            first,
-            "bank",
-            "wrap-up",
-            "cycle",
-            "view",
-            "next",
-            "sessions-reply",
-            "brief",
-            "filter",
-            "ended",
-            "quit",
-        )
-        return tuple(dict.fromkeys((*self.answer_hints(), *own, *usual)))
+        self._read_conversation()
+        await self.cockpit.push_screen_wait(SearchBox(self.conversation))
+        self.conversation.mark("")
+
+    def _read_conversation(self) -> None:
+        if self.row is None:
+            raise CockpitError("No session is selected.")
+        self._turn(self.conversation)
+        self.set_focus(self.conversation.pane)
+
+    async def start_filter(self) -> None:
+        if self.conversation.pane.has_focus:
+            self.act("sessions-search")
+        else:
+            self.zoom(False)
+            await super().start_filter()
 
     def open(self) -> None:
-        small = self.pending.has_focus or self.banks.has_focus
-        self.cockpit.perform("source" if small else "fanout" if self.fanout.has_focus else "go")
+        if self.foot.fanout.has_focus:
+            self.cockpit.perform("fanout")
+        else:
+            self.cockpit.perform("source" if self.foot.source or self.pending_item else "go")
 
     def pick(self, row: BoardRow) -> None:
         self._picked, self._awaited = row.key, ""
         if row not in self.table.items:
             self.filter = ""
             self.show()
+        if row.request or row.asks:
+            self._chosen = self.conversation
         self.table.select(row.key)
-        if not self.zoomed:
-            self.set_focus(self.table)
-
-    def back(self) -> None:
-        self.zoom(False)
+        self.conversation.scrollback.to_end()
+        self.set_focus(self.tab.pane if self.zoomed else self.table)
 
     def pick_when_listed(self, key: str) -> None:
         """For a row that the board may not have caught up with yet."""
-        self._awaited = key
+        self._awaited, self._chosen, self.filter = key, self.conversation, ""
         self.show()
+
+    def back(self) -> None:
+        self.conversation.scrollback.to_end()
+        self.zoom(False)
 
     def toggle_ended(self) -> None:
         self.show_ended, self._picked = not self.show_ended, ""
         self.show()
 
-    def zoom(self, zoomed: bool, *, last_said: bool = False) -> None:
-        self.zoomed, self._tab = zoomed, _SAID if last_said else self._tab
+    def zoom(self, zoomed: bool) -> None:
+        self.zoomed = zoomed
         self.show()
-        self.set_focus(self.detail if zoomed else self.table)
+        self.set_focus(self.tab.pane if zoomed else self.table)
 
     def take_key(self, key: str) -> bool:
-        if key not in ("left", "h", "right", "l"):
-            return super().take_key(key)
-        self._turn(self._tab + (1 if key in ("right", "l") else -1))
-        return True
+        if key in ("left", "h", "right", "l"):
+            tabs = self._tabs_of(self.row)
+            self._turn(tabs[(tabs.index(self.tab) + (1 if key in ("right", "l") else -1)) % len(tabs)])
+            return True
+        return self.tab.take_key(key) or super().take_key(key)
 
-    def _turn(self, tab: int) -> None:
-        self._tab = tab % len(detail.TABS)
-        if self.detail.size.height < 8:
+    async def press(self, event: events.Key) -> bool:
+        """The list is short, so its paging keys go to what stands beside it."""
+        if event.key in ("pageup", "pagedown") and self.table.has_focus and self._side.display:
+            return self.tab.pane.press(event.key)
+        return await super().press(event)
+
+    def _turn(self, tab: Tab) -> None:
+        had_focus, self._chosen = self.tab.pane.has_focus, tab
+        if self.row and not self._side.display:
             self.zoom(True)
-        self._show_detail()
+        self._show_tab()
+        if had_focus:
+            self.set_focus(tab.pane)
         self.redraw_keys()
 
     def on_linked(self, event: Linked) -> None:
-        if event.link.startswith("tab:"):
-            self._turn(int(event.link[4:]))
-        elif event.link.startswith(LINK) and self._standing.select(event.link.removeprefix(LINK)):
-            self._step_standing(0)
+        if tab := next((tab for tab in self.tabs if event.link == f"tab:{tab.NAME}"), None):
+            self._turn(tab)
+        else:
+            self.tab.follow(event.link)
+
+    def on_descendant_focus(self) -> None:
+        self._show_tab()
+        self.redraw_keys()
 
     def on_line_list_moved(self) -> None:
-        self._show_detail()
-        self._caption()
+        self._moved_at = time.monotonic()
+        self._show_tab()
         self.redraw_keys()
         if self.cockpit is not self._panes_of:
             self._show_panes()
+        if (row := self.row) and row.unread:
+            self.set_timer(READ_AFTER, lambda: self._mark_read(row))
+
+    async def _mark_read(self, row: BoardRow) -> None:
+        has_stayed = time.monotonic() - self._moved_at >= READ_AFTER - 0.05
+        if has_stayed and self.is_current and self._side.display and self.tab is self.conversation:
+            await asyncio.to_thread(
+                mark_read, self.cockpit.host_of(row).workspace, row.owner, row.answered_at
+            )
 
     def on_resize(self) -> None:
-        self._arrange()
-        self.call_after_refresh(self._caption)
+        self.refresh_board()
+
+    # What is drawn.
 
     def _is_listed(self, row: BoardRow) -> bool:
         visible = self.show_ended or not row.ended or row.process or row.key == self._picked
@@ -232,124 +255,83 @@ class Home(WithAnswers):
             row.label, state_words(row)[1], "" if row.session else "unfiled"
         )
 
-    def _listed(self) -> list[BoardRow | sessions.GroupLine]:
-        listed: list[BoardRow | sessions.GroupLine] = []
+    def _workspace_lines(self) -> list[GroupLine]:
+        """A workspace gets a line of its own only if it is broken, or has no row to select."""
+        lines = []
         for host in self.cockpit.hosts:
-            rows = [row for row in host.board.rows if self._is_listed(row)]
-            is_empty = not (rows or host.failure or host.board.partial)
-            note = host.failure or f"{host.keys['new']} makes a session" * is_empty
-            if host.name and (rows or not self.filter):
-                listed.append(
-                    sessions.GroupLine(host.name, note, bool(host.failure), host.name if is_empty else None)
-                )
-            listed += rows
-        return listed
+            if host.name and host.failure:
+                lines.append(GroupLine(host.name, f"✗ {host.failure}", "alarm"))
+            elif host.name and not (
+                self.filter or host.board.partial or any(map(self._is_listed, host.board.rows))
+            ):
+                lines.append(GroupLine(host.name, f"{host.keys['new']} starts work", key=host.name))
+        return lines
+
+    def _remarks(self) -> list[GroupLine]:
+        board, key = self.cockpit.whole, self.cockpit.keys["ended"]
+        lines = []
+        if board.partial or board.unread:
+            lines.append(
+                GroupLine("", f"reading… {1 + (board.unread >> 20)} MB left" if board.unread else "reading…")
+            )
+        if ended := sum(row.ended for row in board.rows):
+            lines.append(GroupLine("", f"{key} {'hides' if self.show_ended else 'shows'} {ended} ended"))
+        return lines
 
     def show(self) -> None:
-        board = self.cockpit.whole
+        board, keys = self.cockpit.whole, self.cockpit.keys
         self.note_requests()
-        empty = (_ALL_ENDED if board.rows else _WELCOME).format_map(self.cockpit.keys)
-        self.table.show(self._listed(), self.or_no_match(empty))
+        rows, workspaces = list(filter(self._is_listed, board.rows)), self._workspace_lines()
+        self._show_panes()
+        self._arrange(rows, len(workspaces))
+        above = [GroupLine("", f"/{self.filter}", "accent")] if self.filter and rows else []
+        listed = [*above, *sessions.grouped(rows, self._room - len(above) - len(workspaces)), *workspaces]
+        if rows:
+            listed += self._remarks()[: max(0, self._room - len(listed))]
+        empty = (_ALL_ENDED if board.rows else _WELCOME).format_map(bars.key_names(keys))
+        self.table.show(listed, self.or_no_match(empty))
         if board.row(self._awaited):
             self.table.select(self._awaited)
             self._awaited = ""
-        self._caption()
-        self._show_detail()
-        self._show_panes()
+        self._show_tab()
 
     def _show_panes(self) -> None:
         """They hold what is pending in the selected row's workspace."""
-        board, self._panes_of = self.board, self.cockpit
-        items, densities = board.open_items, lists.densities(board.calls)
-        gated, stale = (sum(flag in item.flags for item in items) for flag in ("gated", "stale"))
-        self.pending.show(items)
-        self.pending.caption(f"Triage · {gated} waiting on you, {stale} stale")
-        self.fanout.show(densities)
-        self.fanout.caption(f"Fan-out · {sum(sum(d.hours) for d in densities)} today")
-        self.banks.show(board.banks)
-        self._arrange()
+        self._panes_of = self.cockpit
+        self.foot.show()
 
-    def _caption(self) -> None:
-        board = self.cockpit.whole
-        if board.partial:
-            self.table.caption("Sessions · reading…")
+    def _show_tab(self) -> None:
+        if not self.is_current:
             return
-        ended, live = sum(row.ended for row in board.rows), sum(bool(row.process) for row in board.rows)
-        title = f"Sessions · {len(board.sessions) - ended} active, {live} live"
-        title += f" · reading transcripts, {1 + (board.unread >> 20)} MB left" if board.unread else ""
-        hidden = f"{self.cockpit.keys['ended']} {'hides' if self.show_ended else 'shows'} {ended} ended"
-        self.table.caption(
-            self.titled(title), " · ".join(filter(None, (self.table.position, hidden * bool(ended))))
-        )
+        row, shown = self.row, self.tab
+        had_focus = any(tab.pane.has_focus for tab in self.tabs)
+        for tab in self.tabs:
+            tab.pane.display = row is not None and tab is shown
+        if had_focus and not shown.pane.has_focus:
+            self.set_focus(shown.pane)
+        self._heading.redraw()
+        if row:
+            shown.show(self.cockpit, row)
 
-    def _show_detail(self) -> None:
-        board, row, tab, zoomed = self.board, self.row, self._tab, self.zoomed
-        if row is None:
-            self.detail.caption("")
-            self.detail.show(None, lambda _: ())
-            return
-        tab = tab if row.session or tab == 2 else _SAID
-        read = (
-            self._changes_of(row)
-            if tab == _CHANGES
-            else partial(detail.last_said, self._last_said(row) if tab == _SAID else None)
-        )
-        self.detail.steer = None
-        if session := self._standing_of:
-            self._standing.show(self.cockpit, session)
-            read = self._standing.writer(session, has_focus=self.detail.has_focus)
-            self.detail.steer = self._step_standing
-        self.detail.caption(
-            row.label, "esc back · ← → tabs" if zoomed else f"{self.cockpit.keys['view']} view · ← → tabs"
-        )
-        self.detail.show(
-            (row.key, tab, row.request and row.request.id),
-            lambda width: detail.detail(board, row, tab, read, width, full=zoomed),
-        )
-
-    def _changes_of(self, row: BoardRow) -> Callable[[int], Iterable[Line]]:
-        host, loader = self.cockpit, self._changes
-        loader.want((host, row.id, host.edition))
-        is_read = loader.key and loader.key[:2] == (host, row.id)
-        return (
-            loader.value
-            if loader.value and is_read
-            else partial(prose, loader.failure or "Reading…", role="dim")
-        )
-
-    def _last_said(self, row: BoardRow) -> list[Said] | None:
-        if row.thread is None:
-            return []
-        self._said.want((row.thread.id, row.thread.last_active))
-        return self._said.value if self._said.key and self._said.key[0] == row.thread.id else None
-
-    def _arrange(self) -> None:
-        """The sessions get their rows first; the detail and the panes that hold anything share the rest."""
+    def _arrange(self, rows: list[BoardRow], more: int) -> None:
+        """The conversation takes most of the width. In a sidebar it gets what is left below the list."""
         width, height = self.app.size
-        listed = sum(self.show_ended or not row.ended for row in self.cockpit.whole.rows)
-        listed += sum(bool(host.name) for host in self.cockpit.hosts)
-        room, wanted = height - 3, listed + 3 if listed else 12
-        panes = (self.pending, self.fanout, self.banks)
-        held = [pane for pane in panes if pane.items and not self.zoomed][: 3 if width >= 76 else 1]
-        filled = 2 + min(7, max(len(pane.items) for pane in held)) if held else 0
-        if self._arranged == (key := (width, height, wanted, self.zoomed, held, filled)):
+        wanted = len(rows) + len({row.need for row in rows}) + more + 1
+        held = [len(pane.items[:9]) for pane in self.foot.panes]
+        if self._arranged == (key := (width, height, wanted, self.zoomed, held, self._panes_of)):
             return
-        self._arranged = key
-        if width >= 100:
-            bottom = min(max(room - wanted, 7 * (room >= 30)), filled)
-            self.table.styles.width, self.table.styles.height = min(120, width * 13 // 20), "1fr"
-        else:
-            spare = room - wanted
-            bottom = min(filled, spare - 8) if spare >= 13 else 0
-            table = wanted if spare >= 0 else room if room < 24 else room - 8
-            self.table.styles.width, self.table.styles.height = "1fr", table if listed else "1fr"
+        self._arranged, is_beside = key, width >= _SIDE_BY_SIDE
+        self._room = height - _BARS - self.foot.arrange(width, height, hidden=self.zoomed)
+        self._side.display = self.zoomed or (
+            bool(rows) and (is_beside or self._room - wanted >= _LOWEST_SIDE)
+        )
         self.table.display = not self.zoomed
-        self.detail.set_class(width < 100 and room - table < 5 and not self.zoomed, "-slim")
-        self.detail.display = self.zoomed or (bool(listed) and (width >= 100 or table < room))
-        self._bottom.display = bottom >= 3
-        self._bottom.styles.height = bottom
-        for pane in panes:
-            pane.display = pane in held
-            if pane.has_focus and not pane.display:
-                self.set_focus(self.table)
-        self.fanout.styles.width = min(39, width // 4 + 3) if held[1:] else "1fr"
+        self._split.set_class(not is_beside, "-stacked")
+        self._split.set_class(self.zoomed, "-zoomed")
+        self.table.styles.width, self.table.styles.height = "1fr", "1fr"
+        if self._side.display and is_beside:
+            self.table.styles.width = min(44, 14 + width // 6) + (4 if self.cockpit.name else 0)
+        elif self._side.display:
+            self.table.styles.height = self._room = wanted
+        if self.focused in self.foot.panes and not self.focused.display:
+            self.set_focus(self.table)

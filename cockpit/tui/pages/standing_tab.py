@@ -1,21 +1,23 @@
 """The Standing tab of a session: its cursor, and the keys that add, correct and retire a line."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
+from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.entry_parts import DECISION, FAILED, GOAL, INSTRUCTION, LOOP
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing import StandingLine, what_stands
 from cockpit.core.sessions.standing_section import LABELS, TASK
-from cockpit.tui.host import Host
-from cockpit.tui.views.standing import standing_lines
+from cockpit.features.record import STANDING_TAB
+from cockpit.tui.host import Host, Source
+from cockpit.tui.pages.tab import Tab
+from cockpit.tui.views.standing import LINK, standing_lines
 from cockpit.widgets.dialogs import Ask, Option, Picker
-from cockpit.widgets.spans import Line
+from cockpit.widgets.reader import Reader
 
-HINTS = ("standing-add", "standing-correct", "standing-retire")
 _KINDS = {
     INSTRUCTION: "What every later thread is to do, or not to do",
     DECISION: "What was chosen, and why",
@@ -26,10 +28,13 @@ _KINDS = {
 }
 
 
-class StandingTab:
-    """A page tells it which session is shown, and passes on its keys. It holds no widget."""
+class StandingTab(Tab):
+    NAME, PLACE = "Standing", STANDING_TAB
 
-    def __init__(self) -> None:
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._reader = Reader(classes="")
+        self._reader.steer = self._steer
+        super().__init__(self._reader, changed)
         self._session: Session | None = None
         self._sessions: list[Session] = []
         self.lines: list[StandingLine] = []
@@ -37,7 +42,30 @@ class StandingTab:
         self._awaited = ""
         self._retired: list[StandingLine] = []
 
-    def show(self, host: Host, session: Session) -> None:
+    def hints(self) -> tuple[str, ...]:
+        return "standing-add", "standing-correct", "standing-retire"
+
+    @property
+    def source(self) -> Source | None:
+        line = self.selected if self.pane.has_focus else None
+        return Source(line.session.path, line.line) if line else None
+
+    def follow(self, link: str) -> None:
+        if link.startswith(LINK) and self.select(link.removeprefix(LINK)):
+            self._steer(0)
+
+    def _steer(self, lines: int) -> None:
+        self.pane.screen.set_focus(self.pane)
+        self.step(lines)
+        self.changed()
+
+    def show(self, host: Host, row: BoardRow) -> None:
+        if session := row.session:
+            self._read(host, session)
+            selected = self.selected.id if self.selected and self.pane.has_focus else ""
+            self._reader.show(row.key, partial(standing_lines, session, self.lines, selected))
+
+    def _read(self, host: Host, session: Session) -> None:
         sessions = [row.session for row in host.board.rows if row.session]
         if session is not self._session or sessions != self._sessions:
             if self._session is None or self._session.path != session.path:
@@ -60,10 +88,6 @@ class StandingTab:
 
     def step(self, lines: int) -> None:
         self._cursor = max(0, min(self._cursor + lines, len(self.lines) - 1))
-
-    def writer(self, session: Session, *, has_focus: bool) -> Callable[[int], Iterable[Line]]:
-        selected = self.selected.id if self.selected and has_focus else ""
-        return partial(standing_lines, session, self.lines, selected)
 
     def _chosen(self) -> StandingLine:
         if self.selected is None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
 from cockpit.core.board.advice import URGENT, Advice, advice
-from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.records import NEEDS_YOU, Board, BoardRow
 from cockpit.features.catalog import BY_ID, PAGES, SCREENS
 from cockpit.features.record import CARDS
 from cockpit.widgets.dialog import key_name
@@ -123,6 +123,31 @@ def alert_strip(
         *notes[1:shown],
         Span(f" +{len(notes) - shown}", "dim", "brief"),
     ]
+
+
+def key_names(keys: Mapping[str, str]) -> dict[str, str]:
+    """This says how to reach each action: by its key, or else by its name in the Ask box."""
+    return {action: key_name(key) or f":{action}" for action, key in keys.items()}
+
+
+def row_hints(row: BoardRow) -> tuple[str, ...]:
+    """These are the actions that fit a row as it stands, the likeliest first."""
+    if row.session is None:
+        own: tuple[str, ...] = ("file", "sessions-reply", "go")
+    elif row.session.unreadable:
+        own = ("edit",)
+    elif row.ended and not row.process:
+        own = ("reopen", "ended")
+    elif row.thread is None:
+        own = ("sessions-reply", "resume")
+    elif row.process is None:
+        own = ("resume", "sessions-reply", "bank") if row.unbanked else ("resume", "sessions-reply")
+    elif row.need == NEEDS_YOU and not row.asks:
+        own = ("go",)
+    else:
+        own = ("cycle", "sessions-reply", "go") if row.level != "ok" else ("sessions-reply", "go")
+        own += ("bank", "cycle") if row.unbanked else ()
+    return *own, "new", "next", "sessions-open", "view", "filter", "quit"
 
 
 def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, enter: str = "go") -> Line:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cockpit.widgets.spans import Line, Span, cell, prose
+from cockpit.widgets.syntax import coloured
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from cockpit.base.workspace.diffs import DiffLine
     from cockpit.features.changes.changes import Changes
 
-_SYNTAX = {"Keyword": "accent", "Comment": "dim", "String": "warn", "Number": "info", "Function": "info"}
-_SYNTAX |= {"Class": "info", "Tag": "accent", "Heading": "bold", "Subheading": "bold"}
 _MARKS = {"+": "ok", "-": "alarm"}
 
 
@@ -29,11 +28,7 @@ def lexer_for(name: str) -> "Lexer | None":
 @lru_cache(1024)
 def _coloured(name: str, text: str) -> Line:
     """Each line on its own, so that only what is on screen costs anything."""
-    lexer = lexer_for(name)
-    return [
-        Span(word.removesuffix("\n"), next((_SYNTAX[part] for part in kind if part in _SYNTAX), ""))
-        for kind, word in (lexer.get_tokens(text) if lexer else [((), text)])
-    ]
+    return coloured(text, lexer_for(name))[0]
 
 
 def diff_line(line: "DiffLine", comment: str = "", start: int = 0) -> Line:

@@ -1,7 +1,6 @@
-"""Everything about one row. Written lazily, so that a long bank log costs only what is on screen."""
+"""A row's heading and its bank log. The log is written lazily, so it costs only what is on screen."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cockpit.agents.registry import unusual_title
 from cockpit.agents.transcript import Said
@@ -9,110 +8,100 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
 from cockpit.core.board.records import Board, BoardRow
-from cockpit.core.board.wording import context_words, unbanked_words
+from cockpit.core.board.wording import context_words, unbanked_amount, unbanked_words
 from cockpit.core.sessions.pointer import pointer_age
-from cockpit.tui.views.lists import pending_line
-from cockpit.tui.views.request import reply_lines, request_lines
-from cockpit.tui.views.sessions import LEVEL_ROLES, state_span
-from cockpit.widgets.spans import Line, Span, cell, prose, wrap
+from cockpit.tui.views.sessions import context_span, state_span
+from cockpit.widgets.spans import Line, Span, cell, prose, width_of, wrap
 
-TABS = ("Bank log", "Pending", "Threads", "Last said", "Changes", "Standing")
-_STARTING = "if this lasts, it is asking something in its terminal"
 _LABEL = 10
-_CLIPPED = 3
 
 
-def _field(label: str, lines: Iterator[Line], full: bool = True) -> Iterator[Line]:
-    shown = list(itertools.islice(filter(None, lines), None if full else _CLIPPED + 1))
-    if not full and len(shown) > _CLIPPED:
-        shown[_CLIPPED:] = [[Span("… (v shows all)", "dim", "view")]]
-    for index, line in enumerate(shown):
+def _facts(board: Board, row: BoardRow) -> Iterator[Span]:
+    """The facts that matter most come first, since the last give way in a narrow pane."""
+    state, place = state_span(row), row.place
+    since = f" {phrases.span(board.now - row.state.since)}" if row.process and row.state.since else ""
+    yield state._replace(text=state.text + since, link="evidence")
+    if place and place.is_gone:
+        yield Span("its folder is gone", "warn")
+    yield context_span(row)
+    yield Span(unusual_title(row.agent), "dim")
+    if place and place.branch and place.is_worktree:
+        yield Span(f"⎇ {place.branch.removeprefix('worktree-')}", "info")
+    if row.session and row.unbanked:
+        yield Span(f"{unbanked_amount(row)} unbanked", "dim", "diff")
+    if row.fanout:
+        yield Span(f"{phrases.count(row.fanout, 'subagent')} today", "dim", "fanout")
+
+
+def _tab_bar(tabs: Sequence[tuple[str, int]], current: str, width: int) -> Line:
+    for gap, letters, is_counted in ((2, None, True), (1, None, True), (1, None, False), (1, 4, False)):
+        line: list[Span] = []
+        for name, number in tabs:
+            text = name if name == current else name[:letters]
+            text += f" {number}" if number and is_counted else ""
+            line += [
+                Span(" " * gap if line else " "),
+                Span(text, "tab" if name == current else "dim", f"tab:{name}"),
+            ]
+        if width_of(line) <= width:
+            break
+    return [*line, Span(" " + "─" * (width - width_of(line) - 2), "faint")]
+
+
+def heading(
+    board: Board, row: BoardRow, tabs: Sequence[tuple[str, int]], current: str, width: int
+) -> list[Line]:
+    """This gives three lines: how the row stands, what its session is to do next, and the tabs."""
+    title = [Span(f" {phrases.shorten(row.label, max(12, width - 16))}", "bold")]
+    for fact in _facts(board, row):
+        if fact.text and width_of([*title, fact]) + 3 <= width:
+            title += [Span(" · ", "faint"), fact]
+    pointer = row.session and (row.session.pointer or row.session.last_touch)
+    aim = [Span(f" Next: {phrases.shorten(pointer[:1000], width)}", "dim", "tab:Banks")] if pointer else []
+    return [title, aim, _tab_bar(tabs, current, width)]
+
+
+def _field(label: str, lines: Iterable[Line]) -> Iterator[Line]:
+    for index, line in enumerate(filter(None, lines)):
         yield [cell("" if index else label, _LABEL, "dim"), *line]
 
 
-def _summary(board: Board, row: BoardRow, width: int, full: bool) -> Iterator[Line]:
-    session, room = row.session, width - _LABEL
-    if row.request:
-        yield from request_lines(row.request, width)
-        yield [Span(f"{phrases.count(len(row.requests) - 1, 'more request')} behind it", "dim")] * bool(
-            row.requests[1:]
-        )
-    elif row.question:
-        yield from wrap([Span("Seems to ask: ", "warn"), Span(row.question, "bold")], width)
-    yield from reply_lines(row.replies, width)
-    for problem in row.problems:
-        spot = relative(problem.path, board.root) + (f":{problem.line}" if problem.line else "")
-        yield from wrap([Span(f"✗ {problem.message}", "alarm"), Span(f" ({spot})", "dim")], width, 2)
+def _summary(board: Board, row: BoardRow, room: int) -> Iterator[Line]:
+    session, place = row.session, row.place
     if session is None:
-        yield from wrap(
-            [Span("This thread is in no session. Press "), Span("f", "key", "file"), Span(" to file it.")],
-            width,
-        )
-    elif not session.unreadable:
-        pointer = session.pointer or session.last_touch
-        yield from _field(
-            "Next",
-            prose(pointer or "No next step noted yet; a bank records one.", room, "" if pointer else "dim"),
-            full,
-        )
-        if age := pointer_age(session):
-            yield from _field("", prose(f"({age})", room, "dim"))
-    if row.process or row.error:
-        state = row.state
-        since = f" for {phrases.span(board.now - state.since)}" if state.since else ""
-        notes = "; ".join(filter(None, (state.reason.replace("starting", _STARTING), row.error)))
-        yield from _field(
-            "State", wrap([state_span(row), Span(since + (f": {notes}" if notes else ""))], room)
-        )
-    agent = unusual_title(row.agent)
-    if (place := row.place) and (place.branch or place.is_worktree or agent):
-        where = [
-            Span(f"{agent} · " if agent else ""),
-            Span(f"⎇ {place.branch} " * bool(place.branch), "info"),
-        ]
-        folder = (
-            f"in {relative(place.cwd, board.root)}" * place.is_worktree + ", which is gone" * place.is_gone
-        )
-        yield from _field("Where", wrap([*where, Span(folder, "warn" if place.is_gone else "dim")], room))
+        return
+    yield from _field("Next", prose(session.pointer or "No next step noted yet; a bank records one.", room))
+    if age := pointer_age(session):
+        yield from _field("", prose(f"({age})", room, "dim"))
+    if session.objective:
+        yield from _field("Objective", prose(session.objective, room))
+    if session.inherited_from:
+        yield from _field("", prose(f"Inherited from session {session.inherited_from}.", room, "dim"))
+    if place and (place.branch or place.is_worktree):
+        branch = Span(f"⎇ {place.branch} " if place.branch else "", "info")
+        folder = Span(f"in {relative(place.cwd, board.root)}" if place.is_worktree else "", "dim")
+        yield from _field("Where", wrap([branch, folder], room))
     if row.context:
-        role = LEVEL_ROLES[row.level] if row.level != "ok" else ""
-        yield from _field("Context", wrap([Span(context_words(row.context), role)], room))
+        yield from _field("Context", wrap([Span(context_words(row.context))], room))
     if row.thread:
-        bank = session.last_bank if session else None
+        bank = session.last_bank
         ago = f" since the bank {phrases.span(board.now - bank.when.ts)} ago" if bank and bank.when else ""
         yield from _field("Unbanked", wrap([Span(unbanked_words(row)), Span(ago, "dim")], room))
-        if row.unbanked and row.unbanked.files:
-            yield from _field("", wrap([Span(", ".join(row.unbanked.files), "info")], room), full)
-    if session and session.objective:
-        yield from _field("Objective", prose(session.objective, room), full)
-    if full and session and session.inherited_from:
-        yield from _field("", prose(f"Inherited from session {session.inherited_from}.", room, "dim"), full)
+    if row.unbanked and row.unbanked.files:
+        yield from _field("", wrap([Span(", ".join(row.unbanked.files), "info")], room))
 
 
-def _bank_log(row: BoardRow, width: int) -> Iterator[Line]:
-    banks = row.session.banks if row.session else ()
-    for entry in reversed(banks):
+def banks(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
+    yield from _summary(board, row, width - _LABEL)
+    entries = row.session.banks if row.session else ()
+    for entry in reversed(entries):
         when = short(entry.when.ts, timed=entry.when.timed) if entry.when else "undated"
         title = "" if entry.heading.lower().startswith("bank entry") and entry.when else f"  {entry.heading}"
+        yield []
         yield from wrap([Span(when, "key"), Span(title, "dim")], width)
         yield from prose(entry.body, width)
-        yield []
-    if not banks:
-        yield from prose("No bank yet.", width, "dim")
-
-
-def _threads(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
-    for thread in reversed(row.threads):
-        current = row.thread is not None and thread.id == row.thread.id
-        word, role = ("live", "ok") if thread.live else ("", "") if thread.path else ("expired", "warn")
-        yield [
-            Span(f"{thread.id if width >= 68 else thread.id[:8]}  ", "bold" if current else ""),
-            Span(f"{short(thread.last_active)}  " if thread.last_active else "", "dim"),
-            Span(f"{word} " if word else "", role),
-            Span("current" * current, "dim"),
-        ]
-    if not row.threads:
-        yield from prose("Not started yet. Enter starts its first thread.", width, "dim")
+    if not entries:
+        yield from ([], [Span("No bank yet.", "dim")])
 
 
 def exchange_lines(said: Sequence[Said], width: int, found: str = "") -> Iterator[Line]:
@@ -125,38 +114,3 @@ def exchange_lines(said: Sequence[Said], width: int, found: str = "") -> Iterato
             start = turn.text.index(found)
             yield from prose(f"… {turn.text[start:]}" if start else turn.text, width)
         yield []
-
-
-def last_said(said: list[Said] | None, width: int) -> Iterator[Line]:
-    yield from exchange_lines(said or (), width)
-    if not said:
-        yield from prose(
-            "Reading…" if said is None else "Nothing, or its transcript has expired.", width, "dim"
-        )
-
-
-def detail(
-    board: Board, row: BoardRow, tab: int, read: Callable[[int], Iterable[Line]], width: int, *, full: bool
-) -> Iterator[Line]:
-    """`read` writes the tabs that need more than the board holds."""
-    yield from _summary(board, row, width, full)
-    if row.session and row.session.unreadable:
-        yield from ([], [Span("e", "key", "edit"), Span(" opens it in your editor.", "dim")])
-        return
-    pending = [p for p in board.pending if p.item.open and row.id and p.item.session == row.id]
-    counts = (len(row.session.banks) if row.session else 0, len(pending), len(row.threads), 0, 0, 0)
-    names = TABS if width >= 68 else ("Banks", "Pending", "Threads", "Said", "Changes", "Standing")
-    tabs: list[Span] = []
-    for index, (name, number) in enumerate(zip(names, counts, strict=True)):
-        text = f"{name} {number}" if number and width >= 56 else name
-        tabs += [Span(text, "tab" if index == tab else "dim", f"tab:{index}"), Span("  ")]
-    yield from ([], *wrap(tabs, width), [Span("─" * width, "faint")])
-    if tab == 0:
-        yield from _bank_log(row, width)
-    elif tab == 1:
-        yield from (pending_line(item, width, session=False) for item in pending)
-        yield from () if pending else prose("Nothing is pending.", width, "dim")
-    elif tab == 2:
-        yield from _threads(board, row, width)
-    else:
-        yield from read(width)

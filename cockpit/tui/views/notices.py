@@ -53,6 +53,9 @@ def evidence(board: Board, row: BoardRow, width: int) -> Iterator[Line]:
         pairs.append(
             ("Transcript", str(row.thread.path or ("not written yet" if row.thread.live else "expired")))
         )
+    for thread in reversed([thread for thread in row.threads if thread != row.thread]):
+        when = f"last active {short(thread.last_active)}" if thread.path else "expired"
+        pairs.append(("Also", f"{thread.id}, {'live' if thread.live else when}"))
     pairs.append(("State", f"{row.state.live}. {row.state.evidence}"))
     pairs += [("Place", row.process.place)] if row.process else []
     if row.context:

@@ -1,13 +1,13 @@
-"""The table of sessions. Minor columns give way as it narrows."""
+"""The list of sessions, grouped by what they need."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cockpit.agents.registry import unusual_title
 from cockpit.base.files import phrases
-from cockpit.core.board.records import BoardRow
-from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words, unbanked_amount
-from cockpit.widgets.charts import gauge
-from cockpit.widgets.spans import Line, Span, cell
+from cockpit.core.board.records import NEEDS, NEEDS_YOU, BoardRow
+from cockpit.core.board.wording import SHORT_WORDS, percent_words, state_words
+from cockpit.widgets.line_list import LineList
+from cockpit.widgets.spans import Line, Span, cell, fit, width_of
 
 LEVEL_ROLES = {"ok": "ok", "warn": "warn", "critical": "alarm"}
 _STATE_ROLES = {
@@ -20,25 +20,64 @@ _STATE_ROLES = {
     "○": "",
     "?": "warn",
 }
+_ROOMY = 32
+"""From this width, every row has its context, and not only one that is filling up."""
 
 
-class Columns(NamedTuple):
-    name: int
-    state: int
-    bar: int
-    unbanked: int
-    fanout: int
-    active: int
-    line: int
+class GroupLine(NamedTuple):
+    """A line of the list that is not a row: a group's heading, a workspace with no rows, or a remark."""
 
-    @classmethod
-    def within(cls, width: int) -> "Columns":
-        state = 12 if width >= 44 else 2
-        bar = 8 if width >= 110 else 5 if width >= 86 else 4 * (width >= 72)
-        unbanked, fanout, active = 11 * (width >= 72), 8 * (width >= 98), 7 * (width >= 114)
-        spare = width - 10 - state - bar - unbanked - fanout - active
-        name = max(4, spare) if width < 56 else min(21, spare * 3 // 5)
-        return cls(name, state, bar, unbanked, fanout, active, max(0, spare - name))
+    title: str
+    note: str
+    role: str = "dim"
+    key: str | None = None
+    """Only a workspace with no rows can be selected, to start its first session."""
+
+    @property
+    def workspace(self) -> str:
+        return self.key or ""
+
+
+class SessionList(LineList[BoardRow | GroupLine]):
+    def __init__(self, draw: Callable[[BoardRow | GroupLine, int], Line]) -> None:
+        super().__init__(draw, lambda row: row.key, classes="")
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        lines = super().lines(width, height)
+        if self._top + height < len(self.items):
+            lines[-1] = [
+                *lines[-1][:1],
+                *fit(lines[-1][1:], width - 1 - width_of(lines[-1][:1])),
+                Span("↓", "accent"),
+            ]
+        return lines
+
+
+def _waiting_since(row: BoardRow) -> float:
+    return row.request.since if row.request else row.state.since or row.last_active
+
+
+def waiting_order(row: BoardRow) -> tuple[bool, float]:
+    """A thread that is held up comes before one that seems to ask, and then the oldest comes first."""
+    return row.asks, _waiting_since(row)
+
+
+def grouped(rows: Sequence[BoardRow], room: int) -> list[BoardRow | GroupLine]:
+    """The headings give way where that lets every row fit in the room."""
+    groups = {need: [row for row in rows if row.need == need] for need in NEEDS}
+    groups[NEEDS_YOU].sort(key=waiting_order)
+    is_tight = len(rows) <= room < len(rows) + sum(map(bool, groups.values()))
+    listed: list[BoardRow | GroupLine] = []
+    for need, group in groups.items():
+        if group and not is_tight:
+            listed.append(GroupLine(need.upper(), str(len(group))))
+        listed += group
+    return listed
+
+
+def heading_line(heading: GroupLine) -> Line:
+    role = "alarm" if heading.title == NEEDS_YOU.upper() else "heading"
+    return [Span(f"{heading.title} " if heading.title else "", role), Span(heading.note, heading.role)]
 
 
 def state_span(row: BoardRow) -> Span:
@@ -46,90 +85,44 @@ def state_span(row: BoardRow) -> Span:
     return Span(f"{symbol} {word}", _STATE_ROLES.get(symbol, "dim"))
 
 
-class GroupLine(NamedTuple):
-    """The line above a workspace's rows."""
-
-    workspace: str
-    note: str
-    is_broken: bool = False
-    key: str | None = None
-    """Only one with no rows can be selected, to make its first session."""
-
-
-def heading_line(heading: GroupLine) -> Line:
-    note = Span(f"  ✗ {heading.note}", "alarm") if heading.is_broken else Span(f"  {heading.note}", "dim")
-    return [Span(heading.workspace, "bold"), note]
-
-
-def header(width: int) -> Line:
-    columns = Columns.within(width)
-    return [
-        cell("#  ", 5, "dim", right=True),
-        cell("Name", columns.name, "dim"),
-        cell("State" if columns.state > 2 else "", columns.state, "dim"),
-        cell("Context" if columns.bar else "Full", columns.bar + 5, "dim", right=not columns.bar),
-        cell("Unbanked", columns.unbanked, "dim", right=True),
-        cell("Fan-out", columns.fanout, "dim", right=True),
-        cell("Active", columns.active, "dim", right=True),
-        cell("  Latest", columns.line, "dim"),
-    ]
-
-
-def _context(row: BoardRow, bar: int) -> Line:
-    words, context = percent_words(row), row.context
-    if not (context and words.endswith("%")):
-        return [cell(words if bar else SHORT_WORDS.get(words, ""), bar + 5, "dim", right=not bar)]
-    role = LEVEL_ROLES[context.level] if row.process or context.level != "ok" else "dim"
+def context_span(row: BoardRow) -> Span:
+    words = percent_words(row)
+    if row.level == "ok" or not words.endswith("%"):
+        return Span(words, "dim")
     # The mark keeps the level readable without colour.
-    mark = "!" if context.level == "critical" and len(words) < 5 else ""
-    number = cell(mark + words, 5, role if context.level != "ok" or not row.process else "", right=True)
-    return [*gauge((context.percent or 0) / 100, bar, role), number]
+    return Span(f"!{words}" if row.level == "critical" else words, LEVEL_ROLES[row.level])
 
 
-def _unbanked(row: BoardRow, width: int) -> Span:
-    if row.session is None:
-        return cell("unfiled", width, "dim", right=True)
-    if not row.unbanked:
-        return cell("" if row.unbanked is not None else "…", width, "faint", right=True)
-    return cell(
-        unbanked_amount(row), width, "warn" if row.level != "ok" or not row.process else "", right=True
-    )
+def _notes(row: BoardRow, width: int, now: float) -> list[Span]:
+    notes = []
+    if row.need == NEEDS_YOU:
+        notes.append(Span(f" {phrases.span(now - _waiting_since(row))}", "warn"))
+    elif row.to_review:
+        notes.append(Span(f" {row.to_review}", "info"))
+    context = context_span(row)
+    words = SHORT_WORDS.get(context.text, context.text)
+    if width >= _ROOMY:
+        notes.append(cell(words, max(5, len(words) + 1), context.role, right=True))
+    elif row.level != "ok" and row.process:
+        notes.append(Span(f" {words}", context.role))
+    return [*notes, Span("*" if row.session and row.unbanked else " ", "dim")]
 
 
-def session_line(row: BoardRow, width: int, now: float, budget: int, snoozed: bool) -> Line:
-    columns, state = Columns.within(width), state_span(row)
-    marks = "✗ " * bool(row.problems) + "↺ " * row.interrupted + "z " * snoozed
-    marks += "* " * bool(row.session and row.unbanked and not columns.unbanked)
-    name = (
-        row.name if not (row.session and row.session.unreadable) else f"{row.name}: {row.problems[0].message}"
-    )
-    fanout, place = row.fanout or 0, row.place
-    agent = unusual_title(row.agent)
-    where = f"  {agent} " if agent else "  "
-    if place and place.is_worktree:
-        branch = "missing" if place.is_gone else place.branch.removeprefix("worktree-") or "detached"
-        where += f"⎇ {phrases.shorten(branch, max(8, columns.line // 2 - 4))} "
-    where = where[: columns.line]
-    return [
-        cell(f"{row.id or '–'} ", 5, "accent" if row.session and not row.ended else "dim", right=True),
-        Span(marks, "warn"),
-        cell(name, columns.name - len(marks) - 1, "dim" if row.ended or not row.session else ""),
-        Span(" "),
-        cell(state.text if columns.state > 2 else state.text[0], columns.state, state.role),
-        *_context(row, columns.bar),
-        _unbanked(row, columns.unbanked),
-        cell(fanout or "", columns.fanout, budget_role(fanout, budget, ""), right=True),
-        cell(
-            phrases.span(now - row.last_active) if row.last_active else "", columns.active, "dim", right=True
-        ),
-        Span(where, "info"),
-        cell(
-            row.line,
-            columns.line - len(where),
-            state.role if row.requests or row.asks else "" if row.process else "dim",
-        ),
+def session_line(row: BoardRow, width: int, now: float, snoozed: bool) -> Line:
+    state, notes = state_span(row), _notes(row, width, now)
+    place = f"{phrases.shorten(row.workspace, width // 4)}/" if row.workspace else ""
+    marks = (("✗ ", bool(row.problems) and state.text[0] != "✗"), ("↺ ", row.interrupted), ("z ", snoozed))
+    lead = [
+        Span(f"{state.text[0]} ", state.role),
+        Span(place, "dim"),
+        Span(f"{row.id or '–'} ", "accent" if row.session and not row.ended else "dim"),
+        Span("".join(mark for mark, is_due in marks if is_due), "warn"),
     ]
+    name = cell(row.name, width - width_of([*lead, *notes]), "dim" if row.ended or not row.session else "")
+    return [*lead, name, *notes]
 
 
 def budget_role(count: int, budget: int, otherwise: str) -> str:
-    return otherwise if not budget or count < 0.8 * budget else "warn" if count <= budget else "alarm"
+    if not budget or count < 0.8 * budget:
+        return otherwise
+    return "warn" if count <= budget else "alarm"
