@@ -30,7 +30,9 @@ from cockpit.demo.generate import Shop
 from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
 from cockpit.demo.worktree import with_worktree
-from cockpit.features.catalog import BY_ID, PAGES
+from cockpit.features.catalog import PAGES
+from cockpit.features.catalog import SCREENS as PARTS
+from cockpit.tui import typing_guard
 from cockpit.tui.start import make_app
 
 NOW = datetime(2026, 4, 24, 15, 10).timestamp()
@@ -38,24 +40,24 @@ SHOTS = {
     "home": ((150, 38), "3 8"),
     "home-80": ((80, 24), "3 2"),
     "sidebar": ((40, 36), "3 8"),
-    "home-light": ((150, 38), "T 3 2"),
+    "home-light": ((150, 38), "colon t h e m e enter 3 2"),
     "request": ((110, 28), "n"),
-    "file": ((100, 26), "G f"),
+    "file": ((100, 26), "/ C S V enter f"),
     "unbanked": ((100, 26), "3 2 D"),
     "cycle": ((100, 26), "3 2 c"),
     "changes": ((100, 26), "3 8 ctrl+d j j j j j j j j j m L o g space t h i s enter"),
-    "workspaces": ((130, 34), "3 8 h"),
+    "workspaces": ((130, 34), "3 8 l"),
     "brief": ((110, 34), "d"),
     "findings": ((110, 34), "S"),
     "ask": ((110, 30), "3 2 ctrl+j"),
     "triage": ((120, 30), "p"),
     "remember": ((100, 26), "ctrl+r P a y space o n space F r i d a y s enter down"),
     "memory": ((140, 34), "M"),
-    "preferences": ((140, 26), "P j"),
+    "preferences": ((140, 26), "M P j"),
     "timeline": ((140, 34), "L"),
-    "week": ((140, 34), "V"),
-    "jobs": ((120, 24), "J"),
-    "audit": ((120, 26), "Z"),
+    "week": ((140, 34), "L V"),
+    "jobs": ((120, 24), "d J"),
+    "audit": ((120, 26), "L Z"),
     "usage": ((140, 34), "3 2 U"),
 }
 # Each frame's caption, and the keys that lead to it from the frame before.
@@ -70,7 +72,7 @@ RECORDING = {
     "M opens the memory": "M",
     "U opens usage": "U",
 }
-SCREENS = {name: BY_ID[name].key for name in PAGES} | {
+SCREENS = {name: f"{PARTS[part.screen][0].key} {part.key}" for name, part in PAGES.items()} | {
     "card": "p",
     "findings": "S",
     "detail": "3 2 v",
@@ -86,11 +88,11 @@ SCREENS = {name: BY_ID[name].key for name in PAGES} | {
     "end-of-day": "W",
     "evidence": "3 2 i",
     "unbanked": "3 2 D",
-    "file": "G f",
-    "route": "> v a t",
+    "file": "/ C S V enter f",
+    "route": "colon r o u t e enter v a t",
     "source": "t enter",
     "defer": "t z",
-    "archive": "3 2 A",
+    "archive": "3 2 E",
     "filter": "/ z z",
 }
 # For each width: the height, and the columns and rows of a sheet.
@@ -140,6 +142,7 @@ async def capture(
     clients: bool = False,
 ) -> list[str]:
     """An SVG of what each sequence of keys leads to, from the home page or from the one before."""
+    typing_guard.HOLD = typing_guard.QUIET = 0
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
         os.environ.update(HOME=folder, COCKPIT_HOME=f"{folder}/cockpit", CLAUDE_CONFIG_DIR=str(shop.claude))

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from cockpit.demo.generate import Shop
+from cockpit.tui import typing_guard
 from support.project import Project
 
 ALLOWED = {
@@ -60,6 +61,9 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(home)
     # Otherwise a command would turn a bug into one line, which a test could take for a refusal.
     monkeypatch.setenv("COCKPIT_TRACEBACK", "1")
+    # Tests press commands faster than anyone types.
+    monkeypatch.setattr(typing_guard, "HOLD", 0)
+    monkeypatch.setattr(typing_guard, "QUIET", 0)
     yield home
     # An app that quits waits only briefly for this thread, which would then write in the next test's home.
     for thread in threading.enumerate():

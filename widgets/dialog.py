@@ -44,6 +44,8 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
         super().__init__(classes=classes)
         self._title, self._keys = title, keys
         self._answered = asyncio.Event()
+        self.is_hurried = False
+        """Its first key came so soon that the letter which opened it may have been part of a word."""
         self.ready = asyncio.Event()
         """Set once keys can be sent to it."""
 

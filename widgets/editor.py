@@ -1,5 +1,6 @@
 """The editor in which the user writes words for a thread, on as many lines as they like."""
 
+import re
 import weakref
 
 from textual import events
@@ -14,6 +15,7 @@ from cockpit.widgets.spans import Line, paragraphs
 from cockpit.widgets.text_line import TextLine, is_new_line
 
 _NOTE_LINES = 6
+_HURRIED = "This box opened in the middle of your typing, so Enter is off. If you mean it, press ctrl+s."
 _drafts = weakref.WeakKeyDictionary[object, dict[str, str]]()
 """Each app has its unsent texts here, by the name of their draft."""
 
@@ -65,6 +67,7 @@ class Editor(Dialog[str]):
         leaving = "keep the draft" if draft else "close"
         super().__init__(title, [("enter", verb), ("ctrl+j", "new line"), ("escape", leaving)], "-wide")
         self._drafts, self._draft, self._note = _drafts.setdefault(self.app, {}), draft, note
+        self._above, self._note_role = Drawing(self._note_lines, classes="note"), "dim"
         self._lines = TextLines(self._drafts.get(draft, text), "Your words")
 
     @property
@@ -79,14 +82,20 @@ class Editor(Dialog[str]):
         self._drafts.pop(self._draft, None)
 
     def _note_lines(self, width: int, _: int = 0) -> list[Line]:
-        return list(paragraphs(self._note, width, "dim"))[:_NOTE_LINES]
+        return list(paragraphs(self._note, width, self._note_role))[:_NOTE_LINES] if self._note else []
+
+    def _say(self, note: str, role: str = "dim") -> None:
+        self._note, self._note_role = note, role
+        self._above.styles.height = len(self._note_lines(self.inner_width - 2))
+        self._above.redraw()
+
+    def warn(self, note: str) -> None:
+        """This puts a warning in place of the note."""
+        self._say(note, "warn")
 
     def body(self) -> ComposeResult:
-        if self._note:
-            note = Drawing(self._note_lines, classes="note")
-            note.styles.height = len(self._note_lines(self.inner_width - 2))
-            yield note
-        yield self._lines
+        self._say(self._note, self._note_role)
+        yield from (self._above, self._lines)
 
     def answer(self, result: str | None) -> None:
         if self._draft and self.text.strip():
@@ -96,10 +105,17 @@ class Editor(Dialog[str]):
         super().answer(result)
 
     def pressed(self, key: str) -> None:
-        if key == "enter":
-            self.answer(self.text.strip())
-        else:
+        if key != "enter":
             self._lines.break_line()
+        # The rest of a word that was cut in two does not begin with a capital.
+        elif self.is_hurried and self.text.strip() and not re.match("[A-Z][a-z]", self.text):
+            self.warn(_HURRIED)
+        else:
+            self.answer(self.text.strip())
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "ctrl+s":
+            self.answer(self.text.strip())
 
 
 class OwnWordsPicker(Picker[str]):

@@ -1,6 +1,6 @@
 """Every feature's screen parts and actions in one place, for the key bar, Ask box, palette, help and docs."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from cockpit.features.record import (
@@ -50,15 +50,42 @@ def _all_actions() -> list[Action]:
 
 ACTIONS = _all_actions()
 BY_ID = {action.id: action for action in ACTIONS}
+EVERYWHERE = frozenset(
+    {
+        *("go", "resume", "bank", "cycle", "wrap-up", "restore", "end-of-day"),
+        *("new", "add", "remember", "edit", "next", "filter", "recall"),
+        *("sessions", "brief", "triage", "memory", "usage", "timeline", "packet", "supervisor"),
+        *("dock", "palette", "ask", "help", "quit"),
+    }
+)
+"""These actions have the global keys, of which there are at most 30. Any other key works on one screen."""
 FIXED_KEYS = (
     ("32, 38b", "Select a session by its number"),
     ("↑ ↓ j k", "Move; also g, G, Page Up, Page Down and the wheel"),
-    ("← → h l", "Change the detail's tab, or the week"),
+    ("← → h l", "Change the tab, or the week"),
     ("[ ]", "Change the screen"),
     ("tab", "Change the pane"),
     ("esc", "Back out"),
 )
 _RESERVED = {*"0123456789jkhlgG:[]", "up", "down", "left", "right", "escape", "tab"}
+
+
+def key_screen(action: Action) -> str:
+    """This names the one screen on which an action's usual key works, or is "" if it works on all."""
+    if action.id in EVERYWHERE or action.page:
+        return ""
+    return PAGES[action.id].screen if action.id in PAGES else "Sessions"
+
+
+def keyed_actions(
+    places: Sequence[str], keys: Mapping[str, str], rebound: Container[str]
+) -> dict[str, Action]:
+    """This says what each key does on a page. A key that the user chose works on every screen."""
+    screens = ("", PAGES[places[1]].screen)
+    here = [
+        one for one in ACTIONS if one.page in places and (key_screen(one) in screens or one.id in rebound)
+    ]
+    return {keys[one.id]: one for one in sorted(here, key=lambda one: places.index(one.page)) if keys[one.id]}
 
 
 def keymap(overrides: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:

@@ -24,8 +24,9 @@ from cockpit.tui.notifications import ResilientApp
 from cockpit.tui.pages.home import Home
 from cockpit.tui.pages.page import Page
 from cockpit.tui.themes import DARK, LIGHT
+from cockpit.tui.typing_guard import TypingGuard
 from cockpit.tui.workspace_host import WorkspaceHost
-from cockpit.widgets.dialog import Dialog
+from cockpit.widgets.dialog import Dialog, key_name
 
 if TYPE_CHECKING:
     from cockpit.tui.watch import Watch
@@ -65,6 +66,7 @@ class Cockpit(ResilientApp):
         self.home = Home()
         config = self.host.workspace.config
         self.keys, self._key_faults = keymap(config.keys)
+        self.typing = TypingGuard(self.set_timer, self._warn_of_typing)
         self.stopping = threading.Event()
         self.when_read: Callable[[], None] = lambda: None
         """Called once a workspace's transcripts have been read."""
@@ -183,17 +185,28 @@ class Cockpit(ResilientApp):
         if host is self.host:
             self.call_after_refresh(host.read_risks_again, at_once=False)
 
+    def _warn_of_typing(self) -> None:
+        reply = key_name(self.keys["sessions-reply"])
+        self.report(f"That looked like typing, so it was ignored. On Sessions, {reply} opens a reply.")
+
     async def on_event(self, event: events.Event) -> None:
         """Keys typed ahead must reach what the keys before them opened: in a box, `r` is only a letter."""
         if isinstance(event, events.Key | events.MouseDown):
             self._read_all_sessions()
+        if isinstance(event, events.MouseDown):
+            self.typing.release()
         if not isinstance(event, events.Key) or event.is_forwarded:
             return await super().on_event(event)
+        is_hurried = self.typing.runs_into_box(event)
+        if self.typing.swallows(event):
+            return None
+        await self._started.wait()
         if isinstance(coming := self._asking or self.screen, Dialog):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(coming.ready.wait(), 1)
         screen = self.screen
         if isinstance(screen, Dialog):
+            screen.is_hurried |= is_hurried
             await super().on_event(event)
             await screen.settled()
             # Let the action that waited for the answer run on to its next pause.

@@ -10,6 +10,7 @@ from textual.worker_manager import WorkerManager
 
 from cockpit.core.board.records import Board
 from cockpit.tui.host import HomePage, Host, HostingApp, ShownPage
+from cockpit.tui.typing_guard import TypingGuard
 
 
 class ForwardsToApp:
@@ -41,6 +42,10 @@ class ForwardsToApp:
     @property
     def keys(self) -> dict[str, str]:
         return self.app.keys
+
+    @property
+    def typing(self) -> TypingGuard:
+        return self.app.typing
 
     @property
     def reports(self) -> list[tuple[bool, str]]:

@@ -45,6 +45,12 @@ class Driver:
         await self.pilot.press(*keys)
         await self.pilot.pause()
 
+    async def choose(self, action):
+        """Do what the palette does for an action that has no key here."""
+        self.app.page.act(action)
+        await self.pilot.pause()
+        await self.pilot.pause()
+
     async def agree(self):
         """An action may work for a while before it asks."""
         await self.until(lambda: isinstance(self.app.screen, Notice), "a question")

@@ -37,6 +37,7 @@ _VERBS = {
     "WebSearch": "Searched the web for",
     "TodoWrite": "To-do list",
     "TaskCreate": "To do",
+    "TaskUpdate": "To-do item",
     "ExitPlanMode": "Planned",
     QUESTION_TOOL: "Asked",
 }
@@ -98,6 +99,8 @@ def _subject(call: _Part) -> str:
     if call.name == "TodoWrite":
         todos = _listed(call.input, "todos")
         return f"{sum(todo.get('status') == 'completed' for todo in todos)} of {len(todos)} done"
+    if call.name == "TaskUpdate":
+        return f"{call.input.get('taskId')} {call.input.get('status', 'changed')}".replace("_", " ")
     named = next((str(call.input[key]) for key in _SUBJECTS if call.input.get(key)), "")
     return named or (json.dumps(call.input, ensure_ascii=False) if call.input else "")
 

@@ -115,7 +115,7 @@ FEATURE = Feature(
         ),
         on_row(
             "original",
-            "o",
+            "",
             "original",
             "Reopen the original thread",
             RUN,
@@ -169,7 +169,7 @@ FEATURE = Feature(
         ),
         on_row(
             "compact",
-            "C",
+            "",
             "compact",
             "Bank, then hand you /compact for the same thread",
             RUN,
@@ -194,7 +194,7 @@ FEATURE = Feature(
         ),
         on_row(
             "copy",
-            "y",
+            "",
             "copy",
             "Copy the command that resumes it",
             RUN,
@@ -213,7 +213,7 @@ FEATURE = Feature(
         on_app("new", "N", "new", "Make a session", KEEP, lambda app: lifecycle.new_session(app)),
         on_app(
             "worktree",
-            "ctrl+t",
+            "",
             "new in a worktree",
             "Make a session with a git worktree of its own",
             KEEP,
@@ -239,7 +239,7 @@ FEATURE = Feature(
         on_app("edit", "e", "edit", "Open the file in your editor", KEEP, lambda app: inspect.edit(app)),
         on_row(
             "rename",
-            "f2",
+            "",
             "rename",
             "Rename the session",
             KEEP,
@@ -257,7 +257,7 @@ FEATURE = Feature(
         ),
         on_row(
             "reopen",
-            "O",
+            "",
             "reopen",
             "Reopen an ended session",
             KEEP,
@@ -266,7 +266,7 @@ FEATURE = Feature(
         ),
         on_row(
             "archive",
-            "A",
+            "",
             "archive",
             "End it and move its file to the archive folder",
             KEEP,
@@ -365,14 +365,14 @@ FEATURE = Feature(
         on_app("palette", "ctrl+p", "palette", "Search all actions", APP, lambda app: menus.palette(app)),
         on_app(
             "workspaces",
-            "ctrl+w",
+            "",
             "workspaces",
             "Choose the projects that share one board",
             APP,
             lambda app: workspaces.choose_workspaces(app),
         ),
         on_app(
-            "theme", "T", "theme", "Switch between dark and light", APP, lambda app: menus.toggle_theme(app)
+            "theme", "", "theme", "Switch between dark and light", APP, lambda app: menus.toggle_theme(app)
         ),
         on_app("help", "?", "help", "List the keys", APP, lambda app: menus.show_help(app)),
         on_app("quit", "q", "quit", "Quit; running threads carry on", APP, lambda app: menus.leave(app)),
@@ -429,7 +429,7 @@ FEATURE = Feature(
         ),
         SESSIONS.action(
             "standing-correct",
-            "=",
+            "e",
             "correct",
             "Reword the selected line",
             lambda page: page.change_standing(lambda tab: tab.correct, on_line=True),
@@ -469,7 +469,7 @@ FEATURE = Feature(
             lambda page: page.do_escalate(),
         ),
         TRIAGE.action("triage-defer", "z", "defer", "Hide it until a day", lambda page: page.do_defer()),
-        TRIAGE.action("triage-assign", "a", "assign", "Give it to a session", lambda page: page.do_assign()),
+        TRIAGE.action("triage-assign", "f", "assign", "Give it to a session", lambda page: page.do_assign()),
         TRIAGE.action(
             "triage-mark", "space", "mark", "Mark it for a bulk decision", lambda page: page.do_mark()
         ),
@@ -491,7 +491,7 @@ FEATURE = Feature(
             place=CARDS,
         ),
         TRIAGE.action(
-            "packet-note", "a", "note", "Add a note to the answer", lambda page: page.do_note(), place=CARDS
+            "packet-note", "m", "note", "Add a note to the answer", lambda page: page.do_note(), place=CARDS
         ),
         TRIAGE.action(
             "packet-send",
@@ -507,7 +507,7 @@ FEATURE = Feature(
         TIMELINE.action("timeline-branch", "@", "branch", "Show one branch", lambda page: page.do_branch()),
         TIMELINE.action(
             "timeline-skill",
-            "=",
+            "&",
             "skill",
             "Show one skill, or one kind of entry",
             lambda page: page.do_skill(),

@@ -35,14 +35,14 @@ FEATURE = Feature(
         ),
         PROFILE.action(
             "profile-mute",
-            "m",
+            "z",
             "mute",
             "Stop delivering the preference, or deliver it again",
             lambda page: page.do_mute(),
         ),
         PROFILE.action(
             "profile-pin",
-            "*",
+            "^",
             "pin",
             "Deliver it whatever the prompt, or stop that",
             lambda page: page.do_pin(),

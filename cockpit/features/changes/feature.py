@@ -26,7 +26,7 @@ FEATURE = Feature(
         ),
         on_row(
             "git",
-            "ctrl+g",
+            "",
             "git tool",
             "Open your git tool where it works",
             LOOK,

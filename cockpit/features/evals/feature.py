@@ -27,7 +27,7 @@ FEATURE = Feature(
     actions=[
         on_row(
             "case",
-            "ctrl+e",
+            "",
             "make a case",
             "Turn an exchange into an eval case",
             KEEP,
@@ -35,7 +35,7 @@ FEATURE = Feature(
             lambda app, row: cases.make_case(app, row),
         ),
         EVALS.action(
-            "evals-run", "a", "run", "Score the instructions on their cases", lambda page: page.do_run()
+            "evals-run", "r", "run", "Score the instructions on their cases", lambda page: page.do_run()
         ),
         EVALS.action(
             "evals-compare",
@@ -46,7 +46,7 @@ FEATURE = Feature(
         ),
         EVALS.action(
             "evals-improve",
-            "*",
+            ">",
             "improve",
             "Look for a better version, on a copy",
             lambda page: page.do_improve(),

@@ -19,7 +19,7 @@ JOBS = ScreenPart(
 FEATURE = Feature(
     commands=[CommandPlace("jobs", "Models", "cockpit.cli.jobs")],
     parts=[JOBS],
-    actions=[JOBS.action("jobs-run", "a", "run now", "Run the job now", lambda page: page.do_run())],
+    actions=[JOBS.action("jobs-run", "r", "run now", "Run the job now", lambda page: page.do_run())],
     jobs=[
         ReadyJob(
             "upstream",

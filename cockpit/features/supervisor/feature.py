@@ -25,7 +25,7 @@ FEATURE = Feature(
     actions=[
         on_app(
             "route",
-            ">",
+            "",
             "route",
             "Rank the sessions for a task, and hand it to one",
             KEEP,
@@ -33,7 +33,7 @@ FEATURE = Feature(
         ),
         on_row(
             "allow",
-            "+",
+            "",
             "allow",
             "Allow it another budget of subagents today",
             KEEP,

@@ -6,7 +6,6 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
 from textual.app import SuspendNotSupported
 
 from cockpit.agents.records import Process
@@ -100,8 +99,7 @@ async def reopen(app: Host, row: BoardRow, *, kind: str, switch: bool = False) -
     try:
         await launcher_for(app).launch(kind, row.id, agent=agent)
     except AlreadyOpen as already:
-        app.report(str(already))
-        await _visit(app, row.label, already.process)
+        app.report(f"{already} Enter goes there.")
 
 
 async def fork(app: Host, row: BoardRow, *, kind: str) -> None:
@@ -113,8 +111,6 @@ async def cycle_session(
 ) -> None:
     if (await cycle(launcher_for(app), row.id, keep_thread=keep_thread, purpose=purpose)).kept:
         await copy(app, "/compact")
-        if row.process:
-            await go(app, replace(row, fork_process=None))
 
 
 async def cycle_with_task(app: Host, row: BoardRow) -> None:

@@ -1,5 +1,7 @@
 """The Ask box, the palette and help: three ways into the same list of actions."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 
 from cockpit.core.board.records import BoardRow
@@ -8,6 +10,7 @@ from cockpit.features.catalog import ACTIONS
 from cockpit.tui.actions import question
 from cockpit.tui.command_box import Offer, matching_rows, offers
 from cockpit.tui.host import Host
+from cockpit.tui.views.bars import key_names
 from cockpit.tui.views.notices import help_text
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import key_name
@@ -47,6 +50,7 @@ async def dock(app: Host) -> None:
 
 async def palette(app: Host) -> None:
     selected, places = app.page.row, app.page.places
+    keys = {action.id: key_name(key) for key, action in app.page.keyed.items()}
 
     def find(typed: str) -> list[Option[str | BoardRow]]:
         options: list[Option[str | BoardRow]] = []
@@ -54,7 +58,7 @@ async def palette(app: Host) -> None:
             text = f"{action.id} {action.label} {action.help}".lower()
             if action.page in places and all(word in text for word in typed.lower().split()):
                 why_not = action.why_not(selected) if action.why_not and selected else None
-                name = f"{key_name(app.keys[action.id]):<7}{action.label}"
+                name = f"{keys.get(action.id, ''):<7}{action.label}"
                 options.append(Option(action.id, name, why_not or action.help))
         rows = matching_rows(app.whole, typed) if typed.strip() else []
         return options + [Option(row, row.label, state_words(row)[1]) for row in rows]
@@ -72,8 +76,8 @@ async def palette(app: Host) -> None:
 
 
 async def show_help(app: Host) -> None:
-    places = app.page.places
-    await app.push_screen_wait(Notice("Keys", lambda width: help_text(app.keys, places, width)))
+    write = partial(help_text, app.page.keyed, key_names(app.keys)["palette"])
+    await app.push_screen_wait(Notice("Keys", write, wide=True))
 
 
 async def toggle_theme(app: Host) -> None:

@@ -61,7 +61,7 @@ class EvalsPage(ReportPage[list[SuiteLine]], ListPage[SuiteLine]):
         return [SuiteLine(one, latest.get(one.suite)) for one in standings(workspace)]
 
     def draw(self) -> None:
-        empty = f"Select a session and press {self.cockpit.keys['case']} to turn an exchange into a case."
+        empty = "Select a session and choose “make a case” in the palette, to turn an exchange into a case."
         self.fill(
             [one for one in self.data or () if self.matches(one.standing.suite)],
             "Evals",

@@ -8,7 +8,8 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from cockpit.core.board.records import Board
-from cockpit.features.catalog import PAGES, SCREENS
+from cockpit.features.catalog import PAGES, SCREENS, keyed_actions
+from cockpit.features.record import Action
 from cockpit.tui.host import Host
 from cockpit.tui.views import bars
 from cockpit.widgets.canvas import Drawing
@@ -50,6 +51,20 @@ class Frame(SurvivesErrors, Screen[None]):
         return self.cockpit.board
 
     @property
+    def places(self) -> tuple[str, ...]:
+        """Whose keys work now. A later one takes a key over from an earlier one."""
+        return "", self.NAME
+
+    @property
+    def keyed(self) -> dict[str, Action]:
+        """This says what each key does now."""
+        return keyed_actions(self.places, self.cockpit.keys, self.cockpit.workspace.config.keys)
+
+    def labels(self) -> dict[str, str]:
+        """The key bar has other words than the usual ones for these actions."""
+        return {"go": self.ENTER}
+
+    @property
     def _has_parts(self) -> bool:
         return len(SCREENS[PAGES[self.NAME].screen]) > 1
 
@@ -85,7 +100,8 @@ class Frame(SurvivesErrors, Screen[None]):
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []
         room = width - 6 * bool(typed)
-        return [[*typed, *bars.key_bar(self.hints(), self.cockpit.keys, room, self.ENTER)]]
+        keys = {action.id: key for key, action in self.keyed.items()}
+        return [[*typed, *bars.key_bar(self.hints(), keys, room, self.labels())]]
 
     def refresh_board(self) -> None:
         if self.is_mounted:

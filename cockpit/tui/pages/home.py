@@ -45,7 +45,6 @@ READ_AFTER = 2.0
 
 class Home(WithAnswers):
     NAME = "sessions"
-    ENTER = "go"
 
     def __init__(self) -> None:
         super().__init__()
@@ -111,6 +110,12 @@ class Home(WithAnswers):
 
     def shows_whole_request(self) -> bool:
         return self._side.display and self.tab is self.conversation and self.conversation.shows_whole_request
+
+    def labels(self) -> dict[str, str]:
+        labels = {"sessions-explain": "say why", "sessions-always": "always"}
+        return labels | (
+            {"filter": "search"} if self.conversation.pane.has_focus else {"sessions-open": "read"}
+        )
 
     def hints(self) -> tuple[str, ...]:
         row = self.row

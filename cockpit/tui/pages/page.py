@@ -1,17 +1,26 @@
 """A page: the way keys become actions on what it has selected."""
 
 import time
+from functools import partial
 
 from textual import events
 
 from cockpit.core.board.records import BoardRow
-from cockpit.features.catalog import ACTIONS, PAGES, SCREENS
+from cockpit.features.catalog import BY_ID, PAGES, SCREENS
+from cockpit.features.record import LOOK, OPEN, Action
 from cockpit.tui.host import Source
 from cockpit.tui.pages.frame import Frame
 from cockpit.widgets.messages import Linked
 from cockpit.widgets.scroller import Scroller
 
 _TYPING_PAUSE = 1.5
+_BOXES = ("new", "sessions-reply")
+"""These open at once, for the user to type on. The box itself guards against a stray sentence."""
+_HARMLESS = ("help", "dock", "sessions-open", "triage-mark")
+
+
+def _only_shows(action: Action) -> bool:
+    return action.group in (LOOK, OPEN) or action.id in _HARMLESS
 
 
 class Page(Frame):
@@ -31,11 +40,6 @@ class Page(Frame):
     def open(self) -> None:
         """Enter, or a double click."""
         self.cockpit.perform("source")
-
-    @property
-    def places(self) -> tuple[str, ...]:
-        """Whose keys work now. A later one takes a key over from an earlier one."""
-        return "", self.NAME
 
     def arrive(self, action: str) -> None:
         """The page was opened by that action, which may be about one thing on it."""
@@ -109,13 +113,25 @@ class Page(Frame):
             screen = order[(order.index(PAGES[self.NAME].screen) + (1 if key == "]" else -1)) % len(order)]
             self.cockpit.perform(SCREENS[screen][0].id)
             return True
-        places = self.places
-        bound = [a for a in ACTIONS if a.page in places and self.cockpit.keys[a.id] == key]
-        nearest = max(bound, key=lambda action: places.index(action.page), default=None)
-        name = "dock" if key == ":" else nearest.id if nearest else None
-        if name:
+        action = BY_ID["dock"] if key == ":" else self.keyed.get(key)
+        guard, is_letter = self.cockpit.typing, len(key) == 1 or key == "space"
+        if action is None:
+            if is_letter:
+                guard.note_stray()
+            return False
+        if is_letter and action.id in _BOXES:
+            guard.note_box()
+            self.act(action.id)
+        elif is_letter and not _only_shows(action):
+            guard.hold(key, partial(self._act_if_still_on, action.id, self.row))
+        else:
+            self.act(action.id)
+        return True
+
+    def _act_if_still_on(self, name: str, row: BoardRow | None) -> None:
+        """A key that has waited must not fall on a row or a dialog that came meanwhile."""
+        if self.is_active and (self.row and self.row.key) == (row and row.key):
             self.act(name)
-        return name is not None
 
     def act(self, name: str) -> None:
         if name == "go":

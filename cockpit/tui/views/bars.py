@@ -137,7 +137,7 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
     elif row.session.unreadable:
         own = ("edit",)
     elif row.ended and not row.process:
-        own = ("reopen", "ended")
+        own = ("resume", "ended")
     elif row.thread is None:
         own = ("sessions-reply", "resume")
     elif row.process is None:
@@ -150,16 +150,14 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
     return *own, "new", "next", "sessions-open", "view", "filter", "quit"
 
 
-def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, enter: str = "go") -> Line:
+def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, labels: Mapping[str, str]) -> Line:
     """As many of the page's keys as fit, with Ask first and help always last."""
 
     def hint(name: str) -> list[Span]:
-        label = enter if name == "go" else BY_ID[name].label
-        return (
-            [Span(f" {key_name(keys[name])}", "key", name), Span(f" {label} ", "dim", name)]
-            if keys[name]
-            else []
-        )
+        if name not in keys:
+            return []
+        label = labels.get(name, BY_ID[name].label)
+        return [Span(f" {key_name(keys[name])}", "key", name), Span(f" {label} ", "dim", name)]
 
     line = hint("dock")
     for name in names:

@@ -75,8 +75,8 @@ def _outcome(block: Block, is_running: bool) -> list[Span]:
         return [Span("  ✗ failed", "alarm")]
     if block.is_open:
         return [Span("  ● running", "ok") if is_running else Span("  no result", "dim")]
-    if block.is_diff:
-        marks = [line[:1] for line in block.output.split("\n")]
+    marks = [line[:1] for line in block.output.split("\n")] if block.is_diff else []
+    if "+" in marks or "-" in marks:
         return [Span(f"  +{marks.count('+')}", "ok"), Span(f" −{marks.count('-')}", "removed")]
     return []
 

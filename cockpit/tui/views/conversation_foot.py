@@ -90,8 +90,8 @@ def remarks(board: Board, row: BoardRow, keys: Mapping[str, str], width: int) ->
         yield from _with_key(Span("This thread is in no session.", "dim"), "file", "file it", keys, width)
     elif not (row.thread or session.unreadable):
         yield from _with_key(Span("Not started yet.", "dim"), "sessions-reply", "give it a task", keys, width)
-    if row.context and row.level != "ok" and row.process and session:
-        words = Span(f"! The context is at {context_words(row.context)}.", LEVEL_ROLES[row.level])
+    if row.context and row.level != "ok" and row.process and session and not row.request:
+        words = Span(f"! {context_words(row.context)}.", LEVEL_ROLES[row.level])
         yield from _with_key(words, "cycle", "cycle", keys, width)
     if row.state.reason == "starting":
         yield from paragraphs(_STARTING, width, "info")

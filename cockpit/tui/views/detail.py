@@ -20,7 +20,7 @@ def _facts(board: Board, row: BoardRow) -> Iterator[Span]:
     """The facts that matter most come first, since the last give way in a narrow pane."""
     state, place = state_span(row), row.place
     since = f" {phrases.span(board.now - row.state.since)}" if row.process and row.state.since else ""
-    yield state._replace(text=state.text + since, link="evidence")
+    yield state._replace(text=state.text.removeprefix("· ") + since, link="evidence")
     if place and place.is_gone:
         yield Span("its folder is gone", "warn")
     yield context_span(row)

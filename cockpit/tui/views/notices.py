@@ -6,22 +6,24 @@ from cockpit.base.files.dates import short
 from cockpit.base.files.paths import relative
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words, unbanked_words
-from cockpit.features.catalog import ACTIONS, FIXED_KEYS
+from cockpit.features.catalog import EVERYWHERE
+from cockpit.features.record import Action
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
-_SYMBOLS = (
-    ("▲", "needs you: a permission dialog or a question"),
-    ("?", "asks you: its turn seems to end in a question"),
-    ("◆", "done: it finished, and you have not looked"),
-    ("● ○ ·", "working, idle, closed"),
-    ("↺ z ✗", "cut off, snoozed, a problem in its file"),
-    ("~ !", "the window is a guess; the context is critical"),
-    ("cmp gone", "in a narrow pane: just compacted; its transcript has expired"),
-    ("*", "in a narrow pane: it has unbanked work"),
-    ("Unbanked", "the work since its last bank, which would be lost with the thread"),
-    ("Fan-out", "the subagents that it started today"),
+_MOVING = (
+    ("32", "select session 32"),
+    ("↑ ↓", "move, or j k"),
+    ("← →", "tab, or h l"),
+    ("[ ]", "screen"),
+    ("tab", "pane"),
+    ("esc", "back out"),
 )
+_SYMBOLS = (
+    "▲ needs you", "? seems to ask", "◆ done", "● working", "○ idle", "· closed", "↺ cut off", "z snoozed",
+    "* unbanked", "! nearly full", "~ a guess",
+)  # fmt: skip
+_COLUMN = 24
 
 
 def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -> Iterator[Line]:
@@ -33,16 +35,24 @@ def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -
             yield [cell("" if index or apart else label, left, role), *line]
 
 
-def help_text(keys: Mapping[str, str], places: Sequence[str], width: int) -> Iterator[Line]:
-    """This page's own keys first, and none of another page's."""
-    groups: dict[str, list[tuple[str, str]]] = {}
-    for action in sorted((a for a in ACTIONS if a.page in places), key=lambda action: not action.page):
-        text = "Open what is selected" if action.id == "go" and "sessions" not in places else action.help
-        groups.setdefault(action.group, []).append((key_name(keys[action.id]) or f":{action.id}", text))
-    for title, pairs in (*groups.items(), ("Move", FIXED_KEYS), ("Symbols", _SYMBOLS)):
-        yield [Span(title, "bold")]
-        yield from _pairs(pairs, width, 12 if width >= 50 else 6, "key")
-        yield []
+def help_text(keyed: Mapping[str, Action], palette: str, width: int) -> Iterator[Line]:
+    """This lists the keys that work on the page, in as many columns as there is room for."""
+    groups: dict[str, list[tuple[str, str]]] = {"This screen": []}
+    for key, action in keyed.items():
+        group = action.group if action.id in EVERYWHERE else "This screen"
+        groups.setdefault(group, []).append((key_name(key), action.label))
+    columns = max(2, width // _COLUMN)
+    size = width // columns
+    cells: list[Line] = []
+    for title, pairs in (*groups.items(), ("Move", _MOVING)):
+        if pairs:
+            cells.append([cell(title, size, "bold")])
+            cells += [[cell(key, 6, "key"), cell(label, size - 7), Span(" ")] for key, label in pairs]
+    rows = -(-len(cells) // columns)
+    for row in range(rows):
+        yield [span for one in cells[row::rows] for span in one]
+    symbols = "  ".join(symbol.replace(" ", "\xa0") for symbol in _SYMBOLS)
+    yield from wrap([Span(f"{symbols}  "), Span(f"{palette} explains every action.", "dim")], width)
 
 
 def evidence(board: Board, row: BoardRow, width: int) -> Iterator[Line]:

@@ -115,7 +115,7 @@ def session_line(row: BoardRow, width: int, now: float, snoozed: bool) -> Line:
     lead = [
         Span(f"{state.text[0]} ", state.role),
         Span(place, "dim"),
-        Span(f"{row.id or '–'} ", "accent" if row.session and not row.ended else "dim"),
+        Span(f"{row.id or '–':>{1 if place else 2}} ", "accent" if row.session and not row.ended else "dim"),
         Span("".join(mark for mark, is_due in marks if is_due), "warn"),
     ]
     name = cell(row.name, width - width_of([*lead, *notes]), "dim" if row.ended or not row.session else "")
