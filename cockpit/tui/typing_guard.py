@@ -1,4 +1,4 @@
-"""Telling a key that is meant as a command from the letters of a sentence that was typed at the wrong moment."""
+"""Telling a command key from the letters of a sentence that was typed at the wrong moment."""
 
 import time
 from collections.abc import Callable
@@ -48,7 +48,7 @@ class TypingGuard:
         self._box_at = time.monotonic()
 
     def runs_into_box(self, event: events.Key) -> bool:
-        """This tells whether the key came so soon after the letter that opened a box that they make a word."""
+        """This tells whether the key and the letter that opened a box came as quickly as one word."""
         opened, self._box_at = self._box_at, float("-inf")
         return _is_typed(event) and time.monotonic() - opened < HOLD
 

@@ -123,7 +123,7 @@ async def test_the_loop_finds_a_planted_edit_after_a_kill_and_only_the_user_appl
     project.run("evals", "apply", "CLAUDE.md", thread="0" * 8 + "-1111-4111-8111-" + "1" * 12, code=1)
     assert project.read("CLAUDE.md") == before
     async with driving(project.workspace) as app:
-        await app.press("%")
+        await app.press("L", "%")
         await app.sees("The verdict is better")
         await app.press("u")
         await app.sees("Apply this edit?")
@@ -145,7 +145,7 @@ async def test_the_app_states_the_cost_and_runs_the_cases(project, api):
     furnish_evals(project, 1)
     api.answer = lambda request: "12 GBP"
     async with driving(project.workspace) as app:
-        await app.press("%")
+        await app.press("L", "%")
         await app.sees("never been run")
         await app.press("enter")
         await app.sees("This makes up to 3 runs")

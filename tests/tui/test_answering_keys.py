@@ -64,7 +64,7 @@ async def test_several_choices_and_free_text(project, thread):
     assert made["updatedInput"]["answers"] == {"Glazes?": "Red, Blue", "Box?": "Tin"}
 
 
-async def test_next_walks_requests_and_questions_oldest_first(project):
+async def test_next_walks_the_open_requests_oldest_first_and_leaves_them_for_nothing_less(project):
     for number, minutes, status in (
         ("1", 2, "waiting"),
         ("2", 9, "idle"),
@@ -78,13 +78,13 @@ async def test_next_walks_requests_and_questions_oldest_first(project):
         made.register(ago(minutes), status)
         project.session(number, threads=[made])
     async with driving(project.workspace) as driver:
-        await driver.sees("? asks you")
+        await driver.sees("NEEDS YOU 3")
         await driver.press("G")
         visited = []
         for _ in range(4):
             await driver.press("n")
             visited.append(driver.app.home.row.id)
-    assert visited == ["2", "3", "1", "2"]
+    assert visited == ["3", "1", "3", "1"]
 
 
 async def test_a_kept_reply_can_be_changed_and_cancelled(project, thread):
@@ -123,7 +123,7 @@ async def test_next_goes_to_a_held_up_thread_before_the_next_finished_one(projec
         made.register(ago(10 - number), status)
         project.session(str(number), threads=[made])
     async with driving(project.workspace) as driver:
-        await driver.sees("? asks you")
+        await driver.sees("NEEDS YOU 3")
         assert driver.app.host.board.row("1").lead_in == "The table is unused."
-        await driver.press("1", "n")
+        await driver.press("1", "n", "n")
         assert driver.app.home.row.id == "3"

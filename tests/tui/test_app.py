@@ -9,7 +9,7 @@ from cockpit.base.files.phrases import tokens
 from cockpit.core.sessions.survey import Survey
 from cockpit.demo.generate import Shop
 from cockpit.demo.stage import play
-from cockpit.features.catalog import ACTIONS, BY_ID, PAGES
+from cockpit.features.catalog import ACTIONS, BY_ID, EVERYWHERE, PAGES, keyed_actions, keymap
 from cockpit.features.usage.tokens import read_usage
 from cockpit.widgets.textual_private import toasts
 from support.pilot import driving
@@ -40,26 +40,54 @@ def test_no_id_or_key_means_two_things():
     assert len(keys) == len(set(keys))
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}
     taken_over = {(a.id, everywhere[a.key]) for a in ACTIONS if a.page and a.key and a.key in everywhere}
-    same_verb = {("retro-copy", "copy"), ("profile-edit", "edit"), ("profile-new", "new")}
-    other_verb = {("triage-defer", "snooze"), ("packet-send", "resume"), ("standing-add", "allow")}
-    assert taken_over == other_verb | same_verb
+    same_verb = {("profile-edit", "edit"), ("standing-correct", "edit"), ("profile-new", "new")}
+    same_kind = {("triage-defer", "snooze"), ("profile-mute", "snooze"), ("triage-assign", "file")}
+    same_kind |= {(name, "resume") for name in ("packet-send", "evals-run", "jobs-run")}
+    assert taken_over == same_kind | same_verb
+
+
+def test_at_most_thirty_keys_work_on_every_screen():
+    keys = keymap({})[0]
+    everywhere = set.intersection(
+        *({one.id for one in keyed_actions(("", page), keys, ()).values()} for page in PAGES)
+    )
+    assert everywhere <= EVERYWHERE <= BY_ID.keys()
+    assert len(EVERYWHERE) <= 30
+
+
+async def test_a_key_that_the_user_chose_works_on_every_screen(project):
+    project.session()
+    project.configure('[keys]\nfanout = "F"')
+    async with driving(project.workspace) as driver:
+        await driver.press("P")
+        assert driver.app.page.NAME == "sessions"
+        await driver.press("F")
+        await driver.until(lambda: driver.app.page.NAME == "fanout")
+
+
+@pytest.mark.parametrize("key", ["s", "t", "p", "M", "L"])
+async def test_the_help_fits_80_by_24(shop, key):
+    async with driving(shop.workspace, (80, 24)) as driver:
+        await driver.press(key, "?")
+        await driver.sees("explains every action")
+        assert [name for name in driver.app.page.keyed.values() if name.label not in driver.text] == []
 
 
 async def test_fifteen_sessions_fit_80_by_24(shop):
     async with driving(shop.workspace, (80, 24)) as driver:
-        active = [row.label for row in driver.app.host.board.sessions if not row.ended]
+        active = [row.label[:14] for row in driver.app.host.board.sessions if not row.ended]
         assert len(active) == 15
         assert [label for label in active if label not in driver.text] == []
-        assert "Move the nightly backup" in driver.text
+        await driver.sees("npm run migrate -- --env staging")
 
 
 async def test_numbers_arrows_and_next_select(demo):
     for keys, expected in (
-        ("j j k down", "25"),
+        ("j j k down down", "32"),
         ("3 8 b", "38B"),
         ("escape 2 9", "29"),
         ("n", "38"),
-        ("n", "32"),
+        ("n", "38"),
     ):
         await demo.press(*keys.split())
         assert selected(demo) == expected
@@ -72,7 +100,7 @@ async def test_a_key_after_a_wrong_number_hits_no_session(demo):
     assert "demo launches nothing" not in demo.text
 
 
-@pytest.mark.parametrize(("typed", "session"), [("jjjr", "27"), (":resume legal\r", "36")])
+@pytest.mark.parametrize(("typed", "session"), [("jjjjjjjr", "27"), (":resume legal\r", "36")])
 async def test_keys_typed_ahead_arrive_in_order(demo, typed, session):
     demo.burst(typed)
     await demo.sees(f"Resuming {session}")
@@ -81,7 +109,7 @@ async def test_keys_typed_ahead_arrive_in_order(demo, typed, session):
 async def test_the_filter_and_ended_sessions(demo):
     await demo.type("/stor")
     await demo.press("enter")
-    assert [row.id for row in demo.app.home.table.items] == ["38"]
+    assert [row.id for row in demo.app.home.table.items if row.key] == ["38"]
     await demo.type("/zz")
     await demo.sees("Nothing matches")
     await demo.press("escape")
@@ -91,16 +119,17 @@ async def test_the_filter_and_ended_sessions(demo):
 
 
 async def test_the_detail_tabs_evidence_and_mouse(demo):
-    await demo.pilot.click(demo.app.home.table, offset=(12, 7))
+    await demo.pilot.click(demo.app.home.table, offset=(12, 6))
     assert selected(demo) == "32"
-    await demo.press("v")
+    await demo.press("v", "left", "left")
     await demo.sees("Audiences rebuilt")
     assert demo.text.index("Bids capped") < demo.text.index("Audiences rebuilt")
-    for shown in ("Rotate the ads API key", "expired", "Next I would"):
+    for shown in ("Rotate the ads API key", "You  "):
         await demo.press("right")
         await demo.sees(shown)
     await demo.press("escape", "i")
     await demo.sees("registry says 'idle'")
+    assert "expired" in demo.text
     await demo.press("escape", "D")
     await demo.sees("Unbanked: 12 prompts, 4 files")
     await demo.press("escape")
@@ -112,7 +141,7 @@ async def test_the_detail_tabs_evidence_and_mouse(demo):
 async def test_a_long_bank_log_can_be_read_to_its_end(project):
     project.session(banks=[(ago(9000 - n), f"Entry {n}. " + "word " * 100) for n in range(400)])
     async with driving(project.workspace) as driver:
-        await driver.press("v", "G")
+        await driver.press("v", "h", "h", "G")
         await driver.sees("Entry 0.")
 
 
@@ -127,7 +156,7 @@ async def test_the_dock_suggests_completes_and_shows_a_large_forks_tokens(demo):
     await demo.press("c")
     await demo.hears("cockpit bank 38")
     assert "cockpit bank 38" in demo.app.clipboard
-    await demo.press("b")
+    await demo.press("1", "8", "b")
     await demo.sees("Nothing is unbanked")
     await demo.press("y")
     await demo.sees("--fork-session")
@@ -153,7 +182,7 @@ async def test_the_palette_help_and_remapped_keys(project):
         await driver.press("ctrl+p")
         await driver.type("help")
         await driver.press("enter")
-        await driver.sees("x           Rename the session")
+        await driver.sees("x     rename")
 
 
 async def test_each_brief_line_opens_its_source(demo):
@@ -202,11 +231,12 @@ async def test_the_lifecycle_keys(project):
         await driver.press("E")
         await driver.agree()
         await driver.sees("shows 1 ended")
-        await driver.press("3", "3", "O")
+        await driver.press("3", "3")
+        await driver.choose("reopen")
         await driver.until(lambda: not driver.app.host.board.row("33").ended)
         await driver.press("z")
         await driver.sees("33 z Legal")
-        await driver.press("A")
+        await driver.choose("archive")
         await driver.agree()
         await driver.until(lambda: not driver.app.host.board.row("33"))
     assert (project.root / "memory/working-context/archive/session-33-legal.md").exists()
@@ -224,13 +254,13 @@ async def test_users_text_stays_text_on_every_page(project, size):
     project.write("CLAUDE.md", f"⚠ {HOSTILE}")
     project.run("calibration", "add", "--content", HOSTILE)
     async with driving(project.workspace, size, demo=True) as driver:
-        dialogs = ["i", "D", "b", "E", "f2", "W", "?", "ctrl+j", "ctrl+p", "z", "left"]
+        dialogs = ["i", "D", "b", "E", "m", "W", "?", "ctrl+j", "ctrl+p", "z", "left"]
         for key in dialogs:
             await driver.press(key)
             assert "\x1b" not in driver.text
             await driver.press("escape")
         for page in PAGES:
-            await driver.press(BY_ID[page].key)
+            await driver.choose(page)
             await driver.until(lambda page=page: page == driver.app.page.NAME)
             if size[0] == 160 and page not in ("jobs", "retro", "audit", "evals"):
                 await driver.sees("a[/bold]b" + " [@click=app.quit]x[/]" * (page != "fanout"))

@@ -20,7 +20,7 @@ def bug(*_, **__):
     ("broken", "keys", "shown"),
     [
         ("cockpit.tui.actions.inspect.SinceBank.read", "D", "32 Targeting"),
-        ("cockpit.tui.pages.fanout.calls_since", "F", "This could not be read"),
+        ("cockpit.tui.pages.fanout.calls_since", "U F", "This could not be read"),
         ("cockpit.tui.pages.timeline.Chronicle", "L", "This could not be read"),
         ("cockpit.tui.pages.triage.read_trend", "t", "Rotate the key"),
         ("cockpit.tui.pages.cards.build_packet", "p", "Triage"),
@@ -36,7 +36,7 @@ async def test_the_app_outlives_a_bug(project, monkeypatch, broken, keys, shown)
     async with driving(project.workspace) as driver:
         driver.app.forgiving = True
         monkeypatch.setattr(broken, bug)
-        await driver.press(keys)
+        await driver.press(*keys.split())
         await driver.hears(f"KeyError: '[/bold] oops'. Its traceback is in {Path(app_log())}")
         await driver.sees(shown)
         project.session("7", "Newcomer", pending="- [ ] Another")

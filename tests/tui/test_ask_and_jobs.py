@@ -103,9 +103,9 @@ async def test_due_jobs_run_in_the_app_and_show_on_their_page(project, monkeypat
     project.configure(f'[jobs.sales]\ncron = "* * * * *"\ncommand = {command}')
     async with driving(project.workspace) as driver:
         await driver.hears("sales: wrote")
-        await driver.press("J")
+        await driver.press("t", "J")
         await driver.sees("Sales are [bold]up")
-        await driver.press("j", "j", "a")
+        await driver.press("j", "j", "r")
         await driver.sees("This spends tokens.")
         await driver.press("y")
         await driver.hears("weekly-triage: No model is set up")

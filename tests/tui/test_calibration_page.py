@@ -9,16 +9,16 @@ from support.project import HOSTILE
 async def test_rows_are_added_muted_pinned_edited_and_deleted_on_a_key(project):
     project.session()
     async with driving(project.workspace) as app:
-        await app.press("P")
+        await app.press("M", "P")
         await app.sees("Nothing is known yet")
         await app.press("N")
         await app.type("Be brief")
         await app.press("enter")
         await app.sees("Preferences · 1")
         for key, message, expected in (
-            ("m", "Muted", ("muted", False)),
-            ("m", "Unmuted", ("live", False)),
-            ("*", "Pinned", ("live", True)),
+            ("z", "Muted", ("muted", False)),
+            ("z", "Unmuted", ("live", False)),
+            ("^", "Pinned", ("live", True)),
             ("x", "Deleted", ("deleted", True)),
             ("u", "Undid: delete", ("live", True)),
         ):
@@ -40,7 +40,7 @@ async def test_the_other_views_and_the_box(project):
     project.run("calibration", "selfmod")
     told(project, thread, "write the SQL report")
     async with driving(project.workspace, (140, 36)) as app:
-        await app.press("P")
+        await app.press("M", "P")
         await app.sees("From CLAUDE.md:2")
         assert "a[/bold]b" in app.text and "70%" in app.text
         await app.press("right")

@@ -13,11 +13,11 @@ async def test_it_claims_nothing_of_unread_sessions_and_a_key_finds_them_all(pro
     app = make_app(BoardBuilder(project.workspace, first=3))
     async with app.run_test(size=(120, 36)) as pilot:
         driver = Driver(app, pilot)
-        await driver.sees("Sessions · reading…")
+        await driver.sees("reading…")
         assert "Nothing needs you" not in driver.text
         await driver.press("G")
         assert app.home.row.id == "12"
-        await driver.sees("12 active")
+        await driver.sees("CLOSED 12")
 
 
 async def test_a_move_on_another_page_lays_nothing_out_again(project, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 from cockpit.demo.generate import Shop
 from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
-from cockpit.features.catalog import BY_ID, PAGES, SCREENS, keymap
+from cockpit.features.catalog import BY_ID, PAGES, SCREENS, key_screen, keymap
 from cockpit.tui.command_box import offers
 from cockpit.tui.views import bars
 from cockpit.widgets.spans import Span, fit, prose, width_of, wrap
@@ -57,10 +57,10 @@ async def test_a_pane_with_nothing_in_it_gives_its_rows_to_the_board(project):
     project.session(pending="")
     async with driving(project.workspace) as driver:
         home = driver.app.home
-        assert (driver.text.count("╭"), home.table.region.height) == (2, 33)
+        assert (driver.text.count("╭"), home.table.region.height) == (0, 33)
         project.run("triage", "add", "Order clay")
         await driver.sees("Order clay")
-        assert (driver.text.count("╭"), home.table.region.height) == (3, 30)
+        assert (driver.text.count("╭"), home.table.region.height) == (1, 30)
 
 
 async def test_a_collision_reaches_the_strip_and_is_dismissed_in_the_brief(project):
@@ -100,7 +100,7 @@ def test_the_dock_takes_the_words_on_the_screen(project):
 
 
 @pytest.mark.parametrize("size", [(40, 36), (80, 24)])
-async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_before(shop, size):
+async def test_the_demo_fills_every_page_and_each_part_opens_from_its_screen(shop, size):
     shown = {"sessions": "Storefront", "brief": "38 Approve", "triage": "Approve the", "packet": "Approved"}
     shown |= {
         "supervisor": "Evidence",
@@ -120,7 +120,8 @@ async def test_the_demo_fills_every_page_and_each_page_key_works_from_the_page_b
     async with driving(shop, size, demo=True) as driver:
         assert shown.keys() > PAGES.keys()
         for page in [*shown, "timeline", "supervisor"]:
-            await driver.press(BY_ID[page].key)
+            screen = key_screen(BY_ID[page])
+            await driver.press(SCREENS[screen][0].key if screen else "s", BY_ID[page].key)
             opened = {"packet": "triage", "supervisor": "brief"}.get(page, page)
             await driver.until(lambda opened=opened: opened == driver.app.page.NAME)
             await driver.sees(shown[page])
@@ -140,8 +141,8 @@ async def test_the_demos_triage_has_a_history_for_every_flag(shop):
     [
         ("t", "Nothing is pending"),
         ("p", "Nothing is pending"),
-        ("F", "No subagent"),
-        ("B", "Press b"),
+        ("UF", "No subagent"),
+        ("LB", "Press b"),
         ("U", "No thread of this"),
         ("M", "No memory yet"),
         ("L", "Nothing has happened"),
@@ -149,7 +150,7 @@ async def test_the_demos_triage_has_a_history_for_every_flag(shop):
 )
 async def test_an_empty_page_is_one_pane_with_no_dead_keys(project, key, advice):
     async with driving(project.workspace, (80, 24)) as driver:
-        await driver.press(key)
+        await driver.press(*key)
         await driver.sees(advice)
         await driver.until(lambda: driver.text.count("╭") == 1, "one pane")
         assert not re.search("enter|edit|close|choose|filter", driver.text.splitlines()[-1])
@@ -196,7 +197,7 @@ async def test_an_answer_that_was_read_stays_read_when_its_thread_is_filed(proje
     project.thread(9000, at=ago(2)).register(ago(1), "idle")
     async with driving(project.workspace) as driver:
         await driver.sees("◆ done")
-        await driver.press("j", "v")
+        await driver.press("v")
         await driver.until(lambda: not driver.app.host.board.unfiled[0].unread)
         await driver.press("f", "3", "2", "enter")
         await driver.until(lambda: not driver.app.host.board.unfiled)

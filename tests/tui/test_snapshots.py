@@ -42,15 +42,15 @@ def looks_right(snap_compare):
 
 @pytest.mark.parametrize("theme", ["dark", "light"])
 @pytest.mark.parametrize("width", SIZES)
-def test_home(looks_right, shop, width, theme):
-    assert looks_right(shop, width, "n n", theme)
+def test_home(looks_right, shop, width, theme, monkeypatch):
+    # The request names its folder.
+    monkeypatch.setenv("HOME", str(shop.root.parent))
+    assert looks_right(shop, width, "n", theme)
 
 
 def test_home_without_colour(looks_right, shop, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    # The request names its folder.
-    monkeypatch.setenv("HOME", str(shop.root.parent))
-    assert looks_right(shop, 80, "n")
+    assert looks_right(shop, 80, "3 2 escape")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,8 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
     ],
 )
 def test_page(looks_right, shop, key, shown):
-    assert looks_right(shop, 80, key, shown=shown)
+    screen = {"F": "U", "P": "M"}.get(key, "")
+    assert looks_right(shop, 80, f"{screen} {key}", shown=shown)
 
 
 @pytest.mark.parametrize(("width", "theme"), [(40, "light"), (80, "dark")])

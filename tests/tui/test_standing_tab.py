@@ -13,7 +13,7 @@ def wishes(project):
 async def test_a_line_is_added_corrected_and_retired_with_one_key(project):
     project.session(banks=[(ago(60), f"Done.\n\n**User said**\n{WISHES}")])
     async with driving(project.workspace) as driver:
-        await driver.press("left")
+        await driver.press("right", "right")
         await driver.sees("· bank 1")
         await driver.press("-")
         await driver.hears("Select the line")
@@ -24,7 +24,7 @@ async def test_a_line_is_added_corrected_and_retired_with_one_key(project):
         assert wishes(project)[-1] == "Wish number 58."
         await driver.press("u")
         await driver.sees("▸• Wish number 59.")
-        await driver.press("=", "backspace", "!", "enter")
+        await driver.press("e", "backspace", "!", "enter")
         await driver.sees("▸• Wish number 59!")
         await driver.press("+", *"Ask", "enter")
         await driver.sees("▸• Ask")

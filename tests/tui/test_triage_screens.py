@@ -73,7 +73,7 @@ async def test_the_screen_takes_a_registry_to_zero_stale_and_back(project):
     async with driving(project.workspace) as driver:
         await driver.press("t")
         await driver.sees("450 open, 0 overdue, 450 stale")
-        await driver.press("x", "x", "space", "space", "a", "3", "2", "enter")
+        await driver.press("x", "x", "space", "space", "f", "3", "2", "enter")
         await driver.until(lambda: sum(p.item.session == "32" for p in driver.app.host.board.pending) == 2)
         driver.burst("z\r")
         await driver.sees("448 open, 0 overdue, 447 stale")
@@ -95,7 +95,7 @@ async def test_cards_have_three_states_and_a_note_that_saves_itself(project, wai
         for state in ("selected", "confirmed", "cleared"):
             await driver.press("space")
             assert card() == (state, "")
-        await driver.press("a", *"Ok", "escape", "r")
+        await driver.press("m", *"Ok", "escape", "r")
         await driver.sees("Resuming 32")
         assert card() == ("confirmed", "Ok")
 

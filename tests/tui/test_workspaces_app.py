@@ -31,7 +31,7 @@ async def test_a_key_acts_in_the_selected_rows_workspace(project, ads):
         await driver.agree()
         await driver.hears("Ended session ads/32")
         assert ["status: ENDED" in one.read(FILE) for one in (project, ads)] == [False, True]
-        await driver.sees("N makes a session")
+        await driver.sees("N starts work")
         await driver.press("G", "N", *"Next", "enter")
         await driver.sees("ads/33 Next")
 
@@ -52,7 +52,7 @@ async def test_a_missing_workspace_marks_only_its_own_heading(project, ads, monk
     monkeypatch.chdir(project.home)
     shutil.rmtree(project.root)
     async with driving(None) as driver:
-        assert "shop  ✗" in driver.text and "ads/32 Of ads" in driver.text
+        assert "shop ✗" in driver.text and "ads/32 Of ads" in driver.text
 
 
 async def test_an_empty_folder_shows_the_listed_workspaces(project, ads):
@@ -64,7 +64,7 @@ async def test_the_app_offers_the_projects_in_which_it_sees_threads(project):
     project.session()
     working(Project(project.root.parent / "ads", project.home), "7")
     async with driving(project.workspace) as driver:
-        await driver.press("ctrl+w")
+        await driver.choose("workspaces")
         await driver.sees("Which projects")
         await driver.press("j", "space", "enter")
         await driver.sees("Work 7")
@@ -78,15 +78,16 @@ async def test_the_first_filing_asks_where_notes_live(project):
         await driver.press("f", "enter")
         await driver.sees("Where should your notes live?")
         await driver.press("enter")
-        await driver.sees("1 active")
+        await driver.sees("1 Please start")
     assert project.git("status", "--porcelain") == "" and project.workspace.private
 
 
 async def test_a_session_gets_a_worktree_from_the_app(project):
     committed(project)
     async with driving(project.workspace) as driver:
-        await driver.press("ctrl+t", *"Cart", "enter")
-        await driver.sees("⎇ worktree-cart")
+        await driver.choose("worktree")
+        await driver.press(*"Cart", "enter")
+        await driver.sees("⎇ cart")
 
 
 async def test_comments_on_changed_lines_go_to_the_thread_as_one_reply(project):
@@ -96,7 +97,7 @@ async def test_comments_on_changed_lines_go_to_the_thread_as_one_reply(project):
     thread.register(thread.path.stat().st_mtime, "idle")
     (tree / "app.py").write_bytes(b"def total():\n    return 2\n")
     async with driving(project.workspace) as driver:
-        await driver.press("h")
+        await driver.press("l")
         await driver.sees("app.py +1 −1")
         await driver.press("ctrl+d")
         await driver.sees("0 comments")

@@ -106,7 +106,7 @@ def test_a_wrapper_takes_what_varied_and_its_use_is_counted(project):
 async def test_the_app_turns_a_retry_loop_into_a_pitfall(project):
     habit(project, RETRY, times=1)
     async with driving(project.workspace) as app:
-        await app.press("Z")
+        await app.press("L", "Z")
         await app.sees("to draft a pitfall")
         await app.press("enter")
         await app.sees("Write this pitfall?")

@@ -61,7 +61,7 @@ async def test_one_key_or_command_turns_an_exchange_into_a_case(project):
     project.session(threads=[project.thread(1000)])
     project.run("evals", "add", 32, "--expect", "It asks first.")
     async with driving(project.workspace) as app:
-        await app.press("ctrl+e")
+        await app.choose("case")
         await app.sees("Which exchange went wrong?")
         await app.press("enter")
         await app.sees("What would a good answer")

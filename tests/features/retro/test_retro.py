@@ -122,9 +122,9 @@ async def test_the_timeline_page_filters_and_opens_artifacts(project, worked):
         await app.press("enter")
         await app.sees("session-32-work.md:")
         await app.press("escape", "escape")
-        await choose(app, "=", "/qa")
+        await choose(app, "&", "/qa")
         assert [entry.skill for entry in page.list.items] == ["qa", "qa"]
-        await choose(app, "=", "checkp")
+        await choose(app, "&", "checkp")
         await app.press("enter")
         await app.sees("The text inside.")
         await app.press("escape", "escape", "3", "2")
@@ -147,7 +147,7 @@ async def test_the_timeline_page_starts_empty_and_follows_the_files(project):
 async def test_the_retro_page_turns_weeks_and_copies(project, worked, monkeypatch):
     monkeypatch.setattr("cockpit.tui.pages.retro.copy_text", lambda _: None)
     async with driving(project.workspace, clock=lambda: NOON + DAY) as app:
-        await app.press("V")
+        await app.press("L", "V")
         await app.sees("2026-W17, Apr 20 to Apr 26, so far")
         for text in ("8.2 of 10  +2.2", "Fix first", "/review×2"):
             await app.sees(text)
@@ -164,7 +164,7 @@ async def test_the_retro_page_runs_the_checks_only_when_told_to(project):
     project.session(banks=[(ago(5), "A.")])
     project.configure(f"[health]\ntest = {json.dumps('mkdir ran')}")
     async with driving(project.workspace) as app:
-        await app.press("V")
+        await app.press("L", "V")
         await app.sees("No score yet")
         await app.press("H")
         await app.sees("test: mkdir ran")
@@ -181,6 +181,6 @@ async def test_the_demo_has_a_past_and_leaves_gstack_alone(project):
             await app.press("L")
             await app.sees("one-page checkout")
             assert "private" not in {entry.skill for entry in app.app.page.list.items}
-            await app.press("V")
+            await app.press("L", "V")
             await app.sees("Fix first")
     assert sorted((project.home / ".gstack").rglob("*")) == before
