@@ -34,6 +34,7 @@ def _wait(
     )  # fmt: skip
     if decision := hold(workspace.state, held, lambda: True, stop.is_set):
         thread.result(time.time(), call, decision.get("message", "ok"), failed="message" in decision)
+        thread.reply(time.time(), "I will leave that." if "message" in decision else "That went through.")
         thread.register(time.time(), "busy", tmux="shop:@38.%38")
 
 

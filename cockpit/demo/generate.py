@@ -18,6 +18,7 @@ from cockpit.core.sessions.status_file import (
 from cockpit.demo import history
 from cockpit.demo.calibration import write_profile
 from cockpit.demo.memory import write_memory
+from cockpit.demo.story import Newsletter, edit_of, lead_up_to_the_migration
 from cockpit.features.usage.limit_samples import record_limits
 
 HOUR = 3600
@@ -100,6 +101,7 @@ class Shop:
                 self._earlier_days(spec, earlier)
                 self._report_cost(workspace, earlier, earlier.tokens / 23_000)
             if spec.get("status") == "waiting":
+                lead_up_to_the_migration(thread, self.now - spec["active"] * HOUR - 5)
                 self.first_call = thread.ask(self.now - spec["active"] * HOUR, *MIGRATION)
             if "status" in spec:
                 thread.register(
@@ -107,6 +109,7 @@ class Shop:
                 )
             if spec.get("seen"):
                 mark_read(workspace, spec["id"], self.now)
+        self.newsletter = Newsletter(self.threads["25"])
         stray = self.threads[""] = self._thread()
         stray.prompt(self.now - 300, "Fix the CSV import")
         stray.reply(
@@ -187,7 +190,7 @@ class Shop:
             thread.prompt(ts, PROMPTS[index % len(PROMPTS)])
             thread.tokens = 30_000 + (spec["tokens"] - 30_000) * (index + 1 - first) // (len(times) - first)
             name = spec["files"][index % len(spec["files"])]
-            thread.call(ts + 5, "Edit", {"file_path": str(self.root / name)})
+            thread.call(ts + 5, "Edit", edit_of(self.root / name, f"draft {index}", f"draft {index + 1}"))
             if spec.get("agents") and index == len(times) - 2:
                 thread.call(ts + 8, "TaskCreate", {"subject": spec["next"]})
             recent = len(times) - index <= 12

@@ -18,6 +18,7 @@ from cockpit.demo.asking import keep_asking
 from cockpit.demo.generate import PROMPTS, SUBJECTS, Shop
 from cockpit.demo.habits import add_habits
 from cockpit.demo.jobs import with_jobs
+from cockpit.demo.story import Newsletter
 from cockpit.demo.worktree import with_worktree
 
 _BEAT = 2.5
@@ -32,9 +33,8 @@ def play(shop: Shop, workspace: Workspace, beat: int, now: float) -> None:
     """One step of a story that repeats every 24 beats."""
     marketing, stray = shop.threads["25"], shop.threads[""]
     step = beat % 24
-    if step < 16:
-        marketing.tokens += 2500
-        marketing.call(now, "Edit", {"file_path": str(shop.root / "marketing/spring-newsletter.md")})
+    if step < Newsletter.STEPS:
+        shop.newsletter.play(step, now)
     if step == 3:
         marketing.call(now, "Agent", {"description": f"{shop.random.choice(SUBJECTS)} the newsletter"})
     elif step == 6:

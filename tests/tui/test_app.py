@@ -70,7 +70,9 @@ async def test_the_help_fits_80_by_24(shop, key):
     async with driving(shop.workspace, (80, 24)) as driver:
         await driver.press(key, "?")
         await driver.sees("explains every action")
-        assert [name for name in driver.app.page.keyed.values() if name.label not in driver.text] == []
+        page = driver.app.page
+        labels = [page.labels().get(action.id, action.label)[:12] for action in page.keyed.values()]
+        assert [label for label in labels if label not in driver.text] == []
 
 
 async def test_fifteen_sessions_fit_80_by_24(shop):
@@ -182,7 +184,7 @@ async def test_the_palette_help_and_remapped_keys(project):
         await driver.press("ctrl+p")
         await driver.type("help")
         await driver.press("enter")
-        await driver.sees("x     rename")
+        await driver.sees("x   rename")
 
 
 async def test_each_brief_line_opens_its_source(demo):

@@ -16,6 +16,7 @@ from cockpit.tui.actions.prompter import DialogPrompter
 from cockpit.tui.command_box import matching_rows
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Option, Picker
+from cockpit.widgets.editor import Editor
 
 
 def _session(row: BoardRow) -> Session:
@@ -72,7 +73,7 @@ async def new_session(app: Host, row: BoardRow | None = None, *, worktree: bool 
         if parent
         else "Name the new session" + " and its worktree" * worktree
     )
-    if name := await app.push_screen_wait(Ask(title)):
+    if name := await app.push_screen_wait(Editor(title, verb="make it")):
         await _settle_where_notes_live(app)
         session, cwd = await app.in_own_thread(
             lambda: making.new_session(app.survey(), name, parent=parent, worktree=worktree)

@@ -76,7 +76,7 @@ async def palette(app: Host) -> None:
 
 
 async def show_help(app: Host) -> None:
-    write = partial(help_text, app.page.keyed, key_names(app.keys)["palette"])
+    write = partial(help_text, app.page.keyed, app.page.labels(), key_names(app.keys)["palette"])
     await app.push_screen_wait(Notice("Keys", write, wide=True))
 
 

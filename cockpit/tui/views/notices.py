@@ -9,10 +9,10 @@ from cockpit.core.board.wording import context_words, unbanked_words
 from cockpit.features.catalog import EVERYWHERE
 from cockpit.features.record import Action
 from cockpit.widgets.dialog import key_name
-from cockpit.widgets.spans import Line, Span, cell, wrap
+from cockpit.widgets.spans import Line, Span, cell, fit, wrap
 
 _MOVING = (
-    ("32", "select session 32"),
+    ("32", "that session"),
     ("↑ ↓", "move, or j k"),
     ("← →", "tab, or h l"),
     ("[ ]", "screen"),
@@ -23,7 +23,7 @@ _SYMBOLS = (
     "▲ needs you", "? seems to ask", "◆ done", "● working", "○ idle", "· closed", "↺ cut off", "z snoozed",
     "* unbanked", "! nearly full", "~ a guess",
 )  # fmt: skip
-_COLUMN = 24
+_COLUMN = 19
 
 
 def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -> Iterator[Line]:
@@ -35,19 +35,21 @@ def _pairs(pairs: Sequence[tuple[str, str]], width: int, left: int, role: str) -
             yield [cell("" if index or apart else label, left, role), *line]
 
 
-def help_text(keyed: Mapping[str, Action], palette: str, width: int) -> Iterator[Line]:
+def help_text(
+    keyed: Mapping[str, Action], labels: Mapping[str, str], palette: str, width: int
+) -> Iterator[Line]:
     """This lists the keys that work on the page, in as many columns as there is room for."""
     groups: dict[str, list[tuple[str, str]]] = {"This screen": []}
     for key, action in keyed.items():
         group = action.group if action.id in EVERYWHERE else "This screen"
-        groups.setdefault(group, []).append((key_name(key), action.label))
+        groups.setdefault(group, []).append((key_name(key), labels.get(action.id, action.label)))
     columns = max(2, width // _COLUMN)
     size = width // columns
     cells: list[Line] = []
     for title, pairs in (*groups.items(), ("Move", _MOVING)):
         if pairs:
             cells.append([cell(title, size, "bold")])
-            cells += [[cell(key, 6, "key"), cell(label, size - 7), Span(" ")] for key, label in pairs]
+            cells += [fit([Span(f"{key:<3} ", "key"), Span(label)], size) for key, label in pairs]
     rows = -(-len(cells) // columns)
     for row in range(rows):
         yield [span for one in cells[row::rows] for span in one]
