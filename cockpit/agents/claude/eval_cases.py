@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cockpit.agents.claude.eval_runner import CASE_SETTINGS, GRADERS
+from cockpit.agents.claude.eval_runner import CASE_SETTINGS, GRADERS, missing_sandbox
 from cockpit.base.files.atomic import create
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.paths import is_inside, listing
@@ -134,8 +134,37 @@ def untrusted_cases(workspace: Workspace) -> dict[str, Any]:
     return {} if trust.is_trusted(workspace.root, found, TOPIC) else found
 
 
-def trusted_cases(workspace: Workspace, suite: str) -> list[Case]:
-    cases = [read_case(workspace, folder) for folder in case_folders(workspace, suite)]
+def _is_about_firing(grader: dict[str, Any]) -> bool:
+    """Whether it checks the Skill tool. A skill's text is put straight into the prompt, so none fires."""
+    calls = (grader, grader.get("before"), grader.get("after"))
+    tools = (call.get("tool") if isinstance(call, dict) else call for call in calls)
+    return grader["type"] in ("tool_used", "tool_order") and "Skill" in tools
+
+
+def _runnable(workspace: Workspace, folder: Path, tell: Callable[[str], object]) -> Case:
+    case = read_case(workspace, folder)
+    graders = [grader for grader in case.graders if not _is_about_firing(grader)]
+    if not graders:
+        raise FileError(folder, "it checks only whether a skill fires, which Cockpit cannot measure")
+    if len(graders) < len(case.graders):
+        tell(f"{case.name}: its check that a skill fires is left out, since the skill is always given.")
+    tools = (case.settings.get("allowed_tools", ()), workspace.config.evals_tools)
+    if all("Bash" in str(some) for some in tools) and (lack := missing_sandbox()):
+        raise FileError(folder, f"it runs shell commands, which need a sandbox: {lack}")
+    return case._replace(graders=graders)
+
+
+def trusted_cases(workspace: Workspace, suite: str, tell: Callable[[str], object] = str) -> list[Case]:
+    """The suite's cases. One that cannot be run is left out, and `tell` hears why."""
+    cases, faults = [], []
+    for folder in case_folders(workspace, suite):
+        try:
+            cases.append(_runnable(workspace, folder, tell))
+        except FileError as error:
+            faults.append(error)
+            tell(f"The case {folder.name} is left out. {error}")
+    if faults and not cases:
+        raise faults[0]
     if not cases:
         where = workspace.relative(folder_of(workspace, suite))
         raise CockpitError(f"There is no case in {where}. `cockpit evals add` makes one from an exchange.")

@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import platform
+import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,11 +13,14 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from cockpit.agents.claude.command import installed_version
 from cockpit.agents.claude.markers import without_markers
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import shorten
 from cockpit.base.system.process import Deadline, run
+from cockpit.base.workspace.workspace import Workspace
 
+_RUNNER_SINCE = (2, 1, 269)
 CASE_SETTINGS = ("model", "max_turns", "timeout_seconds", "allowed_tools", "disallowed_tools")
 """The settings that a case may have. The others could load a plugin, set variables or publish something."""
 GRADERS = ("regex", "llm", "tool_used", "tool_order", "file_exists")
@@ -66,7 +71,8 @@ class _Result(Struct, rename="camel"):
 def _played(one: _Run) -> Played:
     """The runner scores a failed run as 0, and so too one whose judge could not be reached."""
     errors = [grade.explanation for grade in one.graders if grade.explanation.startswith("grader threw")]
-    errors += ["the budget ran out before it was graded"] * one.skipped_paid_graders
+    if one.skipped_paid_graders:
+        errors.append("the budget ran out before it was graded")
     reply = None
     with contextlib.suppress(OSError, ValueError):
         rows = map(json.loads, Path(one.trace_path).read_bytes().splitlines())
@@ -75,6 +81,24 @@ def _played(one: _Run) -> Played:
         errors.append("it left no reply")
     faults = {grade.name: grade.explanation for grade in one.graders if not grade.passed}
     return Played(reply or "", faults, shorten(one.error or next(iter(errors), ""), 300))
+
+
+def missing_sandbox() -> str:
+    """What the runner lacks to confine a case's shell commands, or "" if it lacks nothing."""
+    system = platform.system()
+    if system == "Windows":
+        return "Windows has none, so run the evals in WSL"
+    if system == "Linux" and not (shutil.which("bwrap") and shutil.which("socat")):
+        return "install bubblewrap and socat"
+    return ""
+
+
+def insist_on_a_runner(workspace: Workspace) -> None:
+    if (version := installed_version(workspace)) and version < _RUNNER_SINCE:
+        have, need = (".".join(map(str, one)) for one in (version, _RUNNER_SINCE))
+        raise CockpitError(
+            f"Evals need Claude Code {need} or later, and this is {have}. Run `claude update`."
+        )
 
 
 def play(

@@ -27,7 +27,7 @@ class Match(Struct, Generic[K], frozen=True):
 
 
 def create_word_table(database: sqlite3.Connection, name: str, *, contentless: bool = False) -> None:
-    options = f"tokenize='{TOKENIZER}'" + ", content=''" * contentless
+    options = f"tokenize='{TOKENIZER}'" + (", content=''" if contentless else "")
     try:
         database.execute(f"CREATE VIRTUAL TABLE {name} USING fts5(title, body, {options})")
     except sqlite3.OperationalError as error:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 MAX_WORDS = 48
@@ -19,8 +20,10 @@ STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 # Chinese, Japanese and Thai put no spaces between words, so their runs are indexed as overlapping pairs.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
-_HUMPED = re.compile(r"\b[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+\b")
-_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
+_HUMPED = re.compile(
+    r"(?<![^\W_])(?=[A-Za-z\d]{0,60}?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z][A-Za-z\d]{2,60}(?![^\W_])"
+)
+_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{2,8})(\d{2,})\b")
 _LANGUAGE = re.compile(r"(?i)\b(?:(c)\+\+|([cf])#)")
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
@@ -38,11 +41,20 @@ def _pairs(run: re.Match[str]) -> str:
     return f" {' '.join(text[i : i + 2] for i in range(max(1, len(text) - 1)))} "
 
 
+def _pairs_and_last(run: re.Match[str]) -> str:
+    """One character is looked for as the start of a pair, and the last of a run starts none."""
+    return f"{_pairs(run)}{run[0][-1]} " if len(run[0]) > 1 else _pairs(run)
+
+
 def searchable(text: str) -> str:
     """`text` as it is indexed: `retryCount` is also found as "retry count", and `INV2041` as "INV-2041"."""
+    return _taken_apart(text, _pairs_and_last)
+
+
+def _taken_apart(text: str, split_run: Callable[[re.Match[str]], str]) -> str:
     text = storable(text)
     if not text.isascii():
-        text = _UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
+        text = _UNSPACED.sub(split_run, unicodedata.normalize("NFKC", text))
     if "++" in text or "#" in text:
         text = _LANGUAGE.sub(lambda name: "c cpp" if name[1] else f"{name[2]} sharp", text)
     text = _CODE.sub(r"\g<0> \1 \2", text)
@@ -50,7 +62,7 @@ def searchable(text: str) -> str:
 
 
 def all_words(text: str) -> list[str]:
-    return _WORD.findall(searchable(text).lower())
+    return _WORD.findall(_taken_apart(text, _pairs).lower())
 
 
 def query_words(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cockpit.base.files import markdown
 from cockpit.base.files.atomic import create
-from cockpit.base.files.dates import iso, timestamp
+from cockpit.base.files.dates import iso, local_day, timestamp
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.header import Header, find_header, header_lines
 from cockpit.base.files.json_text import parse_json
@@ -29,6 +29,7 @@ _FOLDERS = {
 }
 _LOOSE_PLAN = re.compile(r"[^-]+-(.+?)-(?:design|(?:eng-review-)?test-plan)-\d[\dT-]*\.md", re.IGNORECASE)
 _NAME_TIME = re.compile(r"(?<!\d)(20\d{6})-(\d{6})(?!\d)")
+_NAME_DAY = re.compile(r"(?<!\d)(20\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
 _BRANCH_LINE = re.compile(r"[-*\s]*branch[*\s]*:[*\s`]*([^\s`*|]+)", re.IGNORECASE)
 _ITEM = re.compile(r" ?(?:[-*+]|\d{1,3}[.)])\s+(\S.*)")
 _BOX = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]")
@@ -90,7 +91,13 @@ def _time(path: Path, header: Header) -> float:
     """The name's time is the one that orders checkpoints, and a model may have made up the header's."""
     if (named := _NAME_TIME.search(path.name)) and (ts := timestamp(f"{named[1]}T{named[2]}")):
         return ts
-    return timestamp(header.text("timestamp")) or (stamp(path) or (0,))[0] / 1e9
+    modified, day = (stamp(path) or (0,))[0] / 1e9, _NAME_DAY.search(path.name)
+    dated = timestamp("-".join(day.groups())) if day else None
+    dated = dated or timestamp(header.text("date"))
+    # A copy or a clone changes a file's time, so that counts only on the day that the file names.
+    if dated and local_day(dated) != local_day(modified):
+        modified = dated
+    return timestamp(header.text("timestamp")) or modified
 
 
 def _title(kind: str, path: Path, lines: Sequence[str]) -> str:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from cockpit.base.files.dates import UnclearDate, find_date, local_day
 from cockpit.base.files.limits import MAX_LINE
-from cockpit.base.files.markdown import words
+from cockpit.base.files.markdown import scan_blocks, words
+from cockpit.base.files.phrases import shorten
 from cockpit.base.files.problems import Problem
 from cockpit.core.sessions.records import Excerpt, Session, session_id
+from cockpit.core.triage.boxes import BULLET, CHECKBOX, is_ticked
 from cockpit.core.triage.layout import Found, Layout, closes_its_items, section_name
 from cockpit.core.triage.records import Item
 from cockpit.core.triage.restated import without_restated
@@ -107,6 +109,17 @@ class ItemReader:
             return None
         return when.ts if when else None
 
+    def _report_open_step(self, lines: Sequence[str], line: int) -> None:
+        """A step belongs to its item, so one that is still open would leave triage with the item."""
+        hidden, _ = scan_blocks(lines)
+        for index, text in enumerate(lines):
+            bullet = BULLET.match(text) if index and index not in hidden else None
+            if bullet and (box := CHECKBOX.match(text, bullet.end())) and not is_ticked(box):
+                step = shorten(text[box.end() :], 60)
+                message = f"the step “{step}” is open, but its item is closed; tick it, or make it an item"
+                self.problems.append(Problem(self._path, line + index, message))
+                return
+
     def _item(self, excerpt: Excerpt, found: Found, key: str) -> Item:
         fields, line = found.fields, excerpt.line + found.start
         lines = excerpt.lines[found.start : found.end]
@@ -136,6 +149,10 @@ class ItemReader:
                 status in ("BLOCKED", "WAITING") and not waits and self._gate.is_user(fields.get("owner", ""))
             )
         )
+        closed_on = self._date(f"{fields.get('completed', '')} {written}".strip(), line) if closed else None
+        # Whoever dates a closing, as Cockpit does, has seen the item with its steps.
+        if closed and not closed_on:
+            self._report_open_step(lines, line)
         owners = [session_id(fields.get(name, "").partition(" ")[0]) for name in ("session", "owner")]
         places = (fields.get("session", ""), fields.get("owner", ""), *reversed(found.sections))
         owners += [self._session, *(session_id(m[1]) for place in places if (m := _SESSION.search(place)))]
@@ -156,9 +173,7 @@ class ItemReader:
             columns=found.columns,
             field_lines=found.field_lines,
             wraps=found.wraps,
-            closed_on=self._date(f"{fields.get('completed', '')} {written}".strip(), line)
-            if closed
-            else None,
+            closed_on=closed_on,
             options=fields.get("options", ""),
             blocks=fields.get("blocks", ""),
             depends_on=fields.get("depends") or waits,

@@ -29,6 +29,7 @@ from cockpit.core.triage.vocabulary import (
 
 _TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*\|?\s*$")
 _NUMBERED = re.compile(r"\W*(?:\d+(?:\.\d+)*[.)]?\s|[A-Z]+(?:-[A-Z]+)*-?\d[\d.]*(?:\s|:))")
+_REMARK = re.compile(r"(?i)\W*(?:notes?|n\.?b\.?|fyi)\W{0,2}:")
 _LABELLED = re.compile(r"\W*P\d:")
 
 
@@ -185,7 +186,7 @@ class Layout:
                 title, fields = split_title(raw)
                 box = CHECKBOX.match(raw)
                 labelled = field_line(raw) and re.match(r"\W*\w+( \w+)?\W*:", raw)
-                if not box and (labelled or boxes_only):
+                if not box and (labelled or boxes_only or _REMARK.match(raw)):
                     # What is nested under a label or a note can be a task all the same.
                     yield from self._listed(index + 1, stop, sections, boxes_only=True)
                 elif not says_nothing(title) or raw[box.end() if box else 0] == "`":

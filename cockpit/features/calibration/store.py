@@ -156,8 +156,8 @@ def writing(now: float | None = None, *, keep: bool = True) -> Iterator[Store]:
     with _explained(mend=True):
         os.makedirs(places.folder(), mode=0o700, exist_ok=True)
         with Lock(places.store_path()), _connected(places.store_path(), 10) as database:
-            # With a write-ahead log, a writer holds up no hook.
-            database.execute("PRAGMA journal_mode = WAL")
+            # Earlier stores have a write-ahead log, which is unsafe in a home folder on a network.
+            database.execute("PRAGMA journal_mode = DELETE")
             database.execute("PRAGMA synchronous = FULL")
             database.execute("PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE")
@@ -197,9 +197,8 @@ def _keep_copy(database: sqlite3.Connection) -> None:
 
 
 def wipe_traces() -> None:
-    """What was deleted may still be in the write-ahead log, and in the copy."""
+    """What was deleted may still be in the copy, so that is made again."""
     with _explained(mend=False), Lock(places.store_path()), _connected(places.store_path(), 10) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         _keep_copy(database)
 
 
@@ -211,7 +210,7 @@ def _set_aside() -> str:
         with Lock(path):
             if _is_sound(path):
                 return "Try again."
-            for ending in ("-wal", "-shm", ""):
+            for ending in ("-journal", "-wal", "-shm", ""):
                 with contextlib.suppress(FileNotFoundError):
                     os.replace(path + ending, aside + ending)
             if not os.path.exists(copy_path()):

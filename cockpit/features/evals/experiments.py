@@ -49,7 +49,7 @@ def improve(
     instructions = instructions_of(workspace, suite := suite_of(file))
     if file not in instructions:
         raise CockpitError(f"{file} is not this project's CLAUDE.md, one of its rules, or a SKILL.md.")
-    cases = trusted_cases(workspace, suite)
+    cases = trusted_cases(workspace, suite, tell)
     seen, held_out = split(cases)
     measure, basis = with_claude(workspace, runs, caller.cancel), digest_of([cases, instructions])
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from cockpit.agents.claude.eval_cases import SCHEMA, Case
-from cockpit.agents.claude.eval_runner import Played, Trial, play, runner_options
+from cockpit.agents.claude.eval_runner import Played, Trial, insist_on_a_runner, play, runner_options
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process import Deadline
 from cockpit.base.workspace.workspace import Workspace
@@ -91,6 +91,7 @@ def with_claude(workspace: Workspace, runs: int, cancel: threading.Event | None 
     config = workspace.config
     if config.llm_backend == "off":
         raise CockpitError('Model calls are switched off by llm.backend = "off".')
+    insist_on_a_runner(workspace)
 
     def measure(cases: Sequence[Case], given: Instructions, dollars: float, seconds: float) -> Measurement:
         trials = {

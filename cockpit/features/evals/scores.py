@@ -94,7 +94,8 @@ def evaluate(
 
     With a `revision`, the working copy is compared with that.
     """
-    config, cases = workspace.config, trusted_cases(workspace, suite)
+    left_out: list[str] = []
+    config, cases = workspace.config, trusted_cases(workspace, suite, left_out.append)
     runs = runs or max(1, config.evals_runs)
     sides = [instructions_of(workspace, suite, side) for side in dict.fromkeys(("", revision))]
     measure = with_claude(workspace, runs, cancel)
@@ -104,11 +105,11 @@ def evaluate(
     limits = config.evals_dollars / len(sides), 60 * config.evals_minutes / len(sides)
     now = measure(cases, sides[0], *limits)
     keep_score(workspace, suite, sides[0], now, time.time())
-    data, errors = {"suite": suite, **_side(now)}, now.errors
+    data, errors = {"suite": suite, **_side(now), "left_out": left_out}, now.errors
     lines = list(
         {run.case: f"{run.case}: {run.why}" for run in now.runs if run.score not in (1, None)}.values()
     )
-    lines.append(f"The score of {suite} is {percent(now.score)}.")
+    lines += [*left_out, f"The score of {suite} is {percent(now.score)}."]
     if revision:
         before = measure(cases, sides[1], *limits)
         found = difference(before, now)

@@ -18,6 +18,8 @@ from cockpit.features.memory.places import shown
 from cockpit.features.memory.statements import Statement, statements_of
 
 _MOST, _LINKS, _VERSIONS, _SHORT = 3, 8, 30, 400
+_AS_GOOD = 0.4
+"""A longer sentence scores less for the same words, down to about this share of the best score."""
 _ENOUGH = 0.5
 """This is the share of the query that a statement must hold."""
 
@@ -155,7 +157,16 @@ class Facts:
         ]
         named = {path for path in wanted if best[path][2].path == path}
         first = self._canonical & named
-        wanted.sort(key=lambda path: (path not in first, -best[path][0], path not in named, -best[path][1]))
+        top = max((best[path][1] for path in wanted), default=0)
+
+        def place(path: Path) -> tuple[object, ...]:
+            """Of the statements that match about equally well, the newest comes first."""
+            coverage, score, _ = best[path]
+            written = self.notes[path].written or min(self._memory.date_of(path), self._until)
+            day = local_day(written).toordinal() if score >= top * _AS_GOOD else 0
+            return path not in first, -coverage, path not in named, -day, -score
+
+        wanted.sort(key=place)
         return [
             self._fact(best[path][2] if path in named else self._successor(self.notes[path], query), query)
             for path in wanted[:_MOST]

@@ -150,6 +150,9 @@ class MemoryFiles:
                 return None
         key = link_key(target.rpartition("/")[2])
         named = self._by_stem.get(key) or self._by_name.get(key, [])
+        # Claude Code's memory links to `project_brand.md` as [[brand]] too.
+        if not named and link.style == "wiki" and "/" not in target and (similar := self.similar(key)):
+            named = [similar] if link_key(similar.stem).endswith(f"-{key}") else []
         if "/" in target:
             named = [
                 path for path in named if link_key(path.as_posix()).endswith(link_key(target.lstrip("./")))

@@ -60,7 +60,10 @@ def links_in(line: str, number: int) -> list[Link]:
             target = re.sub(r":\d+(?:-\d+)?$", "", unquote(re.split("[#?]", address)[0]))
             add(match.span(), "markdown", target.replace("\0", ""), line[slice(*match.span(1))])
     for match in _ARROW.finditer(line):
-        if prose[match.start()] != " " and not _PLACEHOLDER.search(match[2]):
+        # Within brackets and with more words after it, an arrow is prose, as in "(see A → b.md §1 and c.md)".
+        before, after = prose[: match.start()], prose[match.end() :]
+        is_prose = before.count("(") > before.count(")") and not after.lstrip().startswith(")")
+        if prose[match.start()] != " " and not is_prose and not _PLACEHOLDER.search(match[2]):
             add((match.start(1), match.end()), "pointer", match[2], "")
     for match in _MENTION.finditer(line):
         if not _PLACEHOLDER.search(match[1]):

@@ -55,3 +55,20 @@ def test_operators_and_quotes_are_just_text(noise):
 def test_any_text_is_a_query_and_a_document(query, text):
     (matches,) = rank_each([f"kiln {query}"], {1: f"kiln {text}"})
     assert "kiln" in matches[0].words
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("茶", "下午请买绿茶。"),
+        ("猫", "庭にいるのは猫"),
+        ("http response", "Fix parseHTTPResponse"),
+        ("xml parser", "Drop the XMLParser"),
+        ("item count", "cache_getItemCount broke"),
+        ("url", "self.baseURL is wrong"),
+    ],
+)
+def test_a_part_of_a_word_is_found(query, text):
+    assert [(match.key, match.coverage) for match in rank(query, {"hit": text, "miss": "Other"})] == [
+        ("hit", 1)
+    ]

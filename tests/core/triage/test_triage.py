@@ -89,7 +89,7 @@ def test_every_shape_of_registry_is_read(project):
         ("dogaaydinn+*/docs/*.md", 31, [], [(1, 26), (451, 642)], []),
         ("haberzero+*/docs/*.md", 12, [236], [(1, 12), (43, 52), (155, 162)], []),
         ("heymoosh+*/*.md", 37, [46], [(1, 30), (100, 131)], [91, 92, 93]),
-        ("iamabhshk+*/docs/*.md", 43, [*range(5, 15), 143, 144, 145], [(148, 154), (160, 170)], [175, 176]),
+        ("iamabhshk+*/docs/*.md", 40, [*range(5, 15), 145], [(148, 154), (160, 170)], [176]),
         (
             "garrytan+*/*.md",
             215,

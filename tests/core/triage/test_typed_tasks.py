@@ -159,3 +159,23 @@ def test_a_refusal_closes_a_question_does_not_and_a_wait_gives_the_age(project):
         "Two": 0,
         "Chase": 40,
     }
+
+
+def test_round_boxes_remarks_and_a_step_under_a_closed_item(project):
+    lines = ["- ( ) Rotate the key", "- Note: ask Sam", "- (x) Order boxes", "\ufeff- [ ] Call Sam"]
+    lines += ["- [x] Move the office", "  - [ ] Tell the bank"]
+    project.write("pending-tasks-registry.md", "\n".join(["# Pending", "", *lines, ""]))
+    done = project.run("triage", "--json")
+    items = json.loads(done.stdout)["items"]
+    assert [item["title"] for item in items] == ["Rotate the key", "Call Sam"]
+    assert "registry.md:8" in done.stderr and "Tell the bank" in done.stderr
+    project.run("triage", "close", *(item["id"] for item in items))
+    assert "- (x) Rotate the key" in project.read("pending-tasks-registry.md")
+    assert "\ufeff- [x] Call Sam" in project.read("pending-tasks-registry.md")
+
+
+def test_a_closing_summary_restates_a_task_in_fewer_words(project):
+    text = "# Plan\n\n## Bugs\n\n### 1. Unused verbose flag\nIt does nothing.\n\n## Quick wins\n\n"
+    project.write("pending-tasks-registry.md", text + "1. Remove verbose flag\n2. Test the verbose flag\n")
+    titles = [item["title"] for item in project.json("triage")["items"]]
+    assert sorted(titles) == ["Test the verbose flag", "Unused verbose flag"]

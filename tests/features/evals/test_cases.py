@@ -1,4 +1,6 @@
+import json
 import os
+import sys
 
 import pytest
 
@@ -116,3 +118,32 @@ def test_a_later_night_neither_repeats_itself_nor_takes_the_undo_away(project, m
     assert (night(), night(), edits) == (False, False, [])
     project.run("evals", "apply", "CLAUDE.md", "--undo")
     assert project.read("CLAUDE.md") == before
+
+
+def test_a_case_that_cannot_run_costs_only_itself(project, monkeypatch):
+    fired = {"type": "tool_used", "name": "fired", "tool": "Skill", "min": 1}
+    right = {"type": "regex", "name": "right", "pattern": "Second"}
+    cases = {
+        "both": {"graders": [fired, right]},
+        "firing": {"graders": [fired]},
+        "odd": {"graders": [right], "plugins": ["x"]},
+        "shell": {"graders": [right], "allowed_tools": ["Bash"]},
+    }
+    for name, case in cases.items():
+        project.write(f"evals/{name}/case.yaml", json.dumps(case | {"execution": {"prompt": "How?"}}))
+    project.configure('[evals]\ntools = ["Bash"]')
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    trust_cases(project)
+    told = []
+    (case,) = trusted_cases(project.workspace, "project", told.append)
+    assert (case.name, case.graders) == ("both", [right])
+    assert [
+        cause in line for cause, line in zip(("fires", "fires", "plugins", "WSL"), told, strict=True)
+    ] == [True] * 4
+
+
+def test_an_old_claude_is_named(project):
+    furnish_evals(project, 1)
+    old = [sys.executable, "-c", "print('2.1.268 (Claude Code)')"]
+    project.configure(f"[launch]\nclaude = {json.dumps(old)}")
+    assert "2.1.269 or later, and this is 2.1.268" in project.run("evals", "run", "--yes", code=1).output

@@ -259,3 +259,11 @@ def test_a_topic_is_found_in_a_heading_and_in_any_form(project):
     assert told(project, thread, "write a blog post") == ""
     said = told(project, thread, "can this customer get a refund?")
     assert ("14 days" in said, "courier" in said) == (True, False)
+
+
+def test_of_two_statements_that_match_alike_the_newer_comes_first(project):
+    project.write("memory/project_a.md", "---\ndate: 2024-01-01\n---\nA crate costs 4.50.\n")
+    project.write(
+        "memory/project_b.md", "---\ndate: 2026-01-01\n---\nA crate costs 6.00 since wood got dearer.\n"
+    )
+    assert "6.00" in project.json("memory", "facts", "crate", "costs")["facts"][0]["text"]

@@ -103,7 +103,7 @@ def test_an_unreadable_file_is_named_and_the_rest_is_checked(project):
 
 
 SAMPLES = {
-    "stockerly": 12,
+    "stockerly": 10,
     "dragontag": 7,
     "core-memory-kit": 2,
     "claude-code-plugins": 48,
@@ -125,6 +125,7 @@ def test_on_real_files_each_finding_is_true_and_no_dead_link_is_missed(project, 
         n for t in texts.values() for n in re.findall("^name: (.*)", t, re.M)
     }
     known = {name.replace("_", "-") for name in known}
+    known |= {re.sub("^(?:user|feedback|project|reference)-", "", name) for name in known}
     reported = {(project.root / f["path"], f["line"], f["message"].split()[0]) for f in found}
     for finding in found:
         path, target = project.root / finding["path"], finding["message"].split()[0]
@@ -148,3 +149,11 @@ def test_a_wikilink_may_have_a_remark_right_after_it(project):
         "memory/a.md", "[[a]](周五) [[a]](optional) [[1]](https://example.com)\n[[gone]](ask first)"
     )
     assert findings(project) == [("dead-wikilink", "a.md", 2)]
+
+
+def test_a_link_without_the_notes_kind_is_good_and_an_arrow_in_prose_is_no_pointer(project):
+    project.write("memory/project_brand_book.md", "The brand.\n")
+    text = "See [[brand-book]] (the brand → docs/colours.md §1 and more).\nDetails → docs/gone.md\n"
+    project.write("memory/feedback_logo.md", text)
+    found = project.json("memory", "lint", code=1)["findings"]
+    assert [(one["kind"], one["line"]) for one in found if one["level"] == "error"] == [("dead-pointer", 2)]

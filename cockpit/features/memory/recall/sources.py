@@ -23,7 +23,7 @@ from cockpit.features.memory.places import walk
 from cockpit.features.memory.recall.passages import note_passages, pieces
 from cockpit.features.memory.statements import statements_of
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when a source cuts its files differently, so that the index is built again."""
 
 
