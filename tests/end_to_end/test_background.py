@@ -1,5 +1,6 @@
 """The real `claude`, whose supervisor hands one thread's variables to every later job."""
 
+import json
 import subprocess
 
 import pytest
@@ -48,9 +49,14 @@ def test_a_thread_is_followed_into_the_background_and_takes_no_later_job_along(p
 
     program = project.home / "bin/claude"
     project.configure(f'claude = ["{program}"]')
-    survey = project.survey()
     with pytest.MonkeyPatch.context() as patch:
         for name, value in lab.env.items():
             patch.setenv(name, value)
+        assert project.json("reply", "32", "Carry on")["state"] == "sent"
+        lab.until(lambda: "Carry on" in lab.api.conversations()[-1], "the reply")
+        (asked, *_) = (one for one in lab.api.requests if one.get("tools") and "Carry on" in json.dumps(one))
+        assert "commit before finishing" not in json.dumps(asked)
+        lab.until(lambda: project.status()["live"] == "idle", "the answer")
+        survey = project.survey()
         cycle.close_banked(survey, planned(survey, "bank", "32"))
     lab.until(lambda: project.status()["live"] == "closed", "the end of the job")

@@ -91,7 +91,7 @@ def test_a_task_is_started_steered_banked_and_cycled_with_no_window(project, lab
     request = desk.request()
     (asked,) = (one for one in lab.api.requests if one.get("tools"))
     assert asked["model"] == "claude-sonnet-4-6" and task in desk.heard() and "catch-up" not in desk.heard()
-    assert "EnterWorktree tool before" not in json.dumps(asked) and "commit and push" not in json.dumps(asked)
+    assert "Edit files directly" in json.dumps(asked) and "commit before finishing" not in json.dumps(asked)
 
     assert "waiting for an answer" in project.run("stop", "1", code=1).stderr
     assert any("touch a" in line for line in steering.screen_of(project.survey(), desk.process()))

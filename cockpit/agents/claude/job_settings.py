@@ -26,7 +26,7 @@ from cockpit.base.workspace.workspace import Workspace
 # These describe a window, a shell or a login, or Claude Code sets them. They say nothing of a project.
 _INCIDENTAL = re.compile(
     r"""_ | (OLD)?PWD | SHLVL | COLUMNS | LINES | PS\d | PROMPT\w* | LS_?COLORS | (GPG_|SSH_)?TTY | STY
-    | WINDOW(ID)? | (COLOR)?TERM(_\w+|INFO\w*)? | COLORFGBG | (FORCE|NO)_COLOR | LC_TERMINAL\w*
+    | WINDOW(ID)? | (COLOR)?TERM(_\w+|INFO\w*)? | COLORFGBG | (FORCE|NO)_COLOR | LC_TERMINAL\w* | LC_CTYPE
     | SSH_(CLIENT|CONNECTION)
     | (TMUX|ZELLIJ|WEZTERM|KITTY|ITERM|WT|GNOME_TERMINAL|VTE|KONSOLE|ALACRITTY)(_\w+)?
     | (GHOSTTY|PTYXIS|XTERM|VSCODE|STARSHIP|ATUIN|DIRENV|XDG_SESSION|XDG_ACTIVATION|XPC|TEXTUAL|_P9K|P9K)_\w+

@@ -10,7 +10,7 @@ from cockpit.base.files.phrases import as_typed
 from cockpit.base.files.secrets import mask
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.new_session import new_session
-from cockpit.core.actions.standing import add_line
+from cockpit.core.actions.standing import add_line, checked_line
 from cockpit.core.launch.plan import Launch, Task, plan_fresh
 from cockpit.core.launch.start import refuse_if_missing, refuse_if_open
 from cockpit.core.requests.queue import checked_words
@@ -86,8 +86,8 @@ def _planned(survey: Survey, work: Work, task: str) -> Launch:
 async def start_work(launcher: Launcher, work: Work, *, keep_task: bool = True) -> Launch:
     """This returns once the thread has the task. With `keep_task`, a failure leaves it in the session."""
     task = checked_words(work.task, "task")
-    if len(task) > MAX_LINE // 2:
-        raise CockpitError(f"A task has at most {MAX_LINE // 2:,} characters. Name a file for the rest.")
+    if work.objective or work.parent:
+        checked_line(task)
     if not re.fullmatch(r"(?:\w[\w.:/@\[\]-]*)?", work.model.strip()):
         raise CockpitError(f"“{work.model}” is not the name of a model.")
     survey, run = await launcher.survey(), launcher.prompter.work
@@ -95,12 +95,12 @@ async def start_work(launcher: Launcher, work: Work, *, keep_task: bool = True) 
     try:
         return await launcher.carry_out(survey, launch)
     except CockpitError as error:
-        if isinstance(error, Declined) or not keep_task:
+        if isinstance(error, Declined) or not keep_task or len(task) > MAX_LINE // 2:
             raise
         session = survey.session(launch.number)
         if not any(line.kind == TASK for line in what_stands(session, survey.sessions)):
             await run(lambda: add_line(session, TASK, mask(task), survey.now))
-        raise CockpitError(f"{error} The task waits for the next resume of {launch.label}.") from error
+        raise CockpitError(f"{error}\nThe task waits for the next resume of {launch.label}.") from error
 
 
 async def start_item(
