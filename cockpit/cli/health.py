@@ -1,11 +1,8 @@
 """This command runs a project's health checks, and shows their score."""
 
 import shutil
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -15,6 +12,7 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import iso, minute
 from cockpit.base.files.errors import CockpitError
 from cockpit.cli.common import command, json_option, report, table, warn, workspace
+from cockpit.cli.prompter import ending_checks_on_signals
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.scores import Score, label, read_scores
 from cockpit.features.health.check import CheckResult, HealthCheck
@@ -42,19 +40,6 @@ def _progress(total: int) -> Progress:
             click.echo(wipe + line[:width], err=True, nl=False)
 
     return show
-
-
-@contextmanager
-def _ending_checks_on_signals() -> Iterator[None]:
-    """The checks have process groups of their own, so nothing that ends this process would reach them."""
-    on_main = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if on_main and hasattr(signal, name)]
-    before = [signal.signal(number, signal.default_int_handler) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
 
 
 def _check_json(check: HealthCheck) -> dict[str, Any]:
@@ -146,7 +131,7 @@ def health(least: float | None, timeout: int | None, history: bool, only_print: 
     checks = runnable_stack(found)
     limit = found.config.health_timeout if timeout is None else timeout
     earlier = _scores(folders)
-    with _ending_checks_on_signals():
+    with ending_checks_on_signals():
         checkup = check_up(folders, checks, limit, _progress(len(checks)))
     score = checkup.score
     if checkup.warning:

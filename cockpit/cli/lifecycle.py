@@ -10,7 +10,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.private import keep_notes_inside, make_private
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.cli.common import command, json_option, number_argument, report, workspace, yes_option
-from cockpit.cli.prompter import TerminalPrompter
+from cockpit.cli.prompter import TerminalPrompter, ending_checks_on_signals
 from cockpit.core.actions import filing
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.new_session import has_no_home_for_notes, new_session
@@ -134,14 +134,50 @@ def _retire(number: str, verb: str, remove: bool, yes: bool, as_json: bool) -> N
     _done(builder.survey, session, "Ended" if verb == "end" else "Archived", as_json)
 
 
+def _merge(number: str, yes: bool, as_json: bool) -> None:
+    from cockpit.features.changes.merge import merge_and_end
+
+    builder, prompter = BoardBuilder(workspace()), TerminalPrompter(yes, as_json, shows_progress=True)
+    session = builder.survey.session(number)
+    warning = left_behind(builder.build(), session) if prompter.asks else ""
+    with ending_checks_on_signals():
+        session = prompter.run(merge_and_end(Launcher(builder.workspace, prompter), number, warning))
+    data = {**_fields(builder.workspace, session), "merged": True, "messages": prompter.said}
+    report(as_json, data, f"Ended session {session.label}.")
+
+
+def _pull_request(number: str, yes: bool, as_json: bool) -> None:
+    from cockpit.features.changes.pull_request import open_pull_request
+
+    found, prompter = workspace(), TerminalPrompter(yes, as_json, shows_progress=True)
+    with ending_checks_on_signals():
+        landing = prompter.run(open_pull_request(Launcher(found, prompter), number))
+    if as_json:
+        request = {"url": landing["url"], "state": landing["state"]}
+        report(True, {**_fields(found, Survey(found).session(number)), "pull_request": request}, "")
+
+
 @command("end")
 @number_argument
+@click.option(
+    "--merge", is_flag=True, help="First merge its branch; then close its thread and remove its worktree."
+)
+@click.option(
+    "--pull-request", is_flag=True, help="Only push its branch and open a pull request, with your `gh`."
+)
 @_remove_option
 @yes_option
 @json_option
-def end(number: str, remove: bool, yes: bool, as_json: bool) -> None:
-    """Mark a session as ENDED."""
-    _retire(number, "end", remove, yes, as_json)
+def end(number: str, merge: bool, pull_request: bool, remove: bool, yes: bool, as_json: bool) -> None:
+    """Mark a session as ENDED, or merge its branch and end it."""
+    if pull_request and (merge or remove):
+        raise click.UsageError("--pull-request does not go with --merge or --remove-worktree.")
+    if merge:
+        _merge(number, yes, as_json)
+    elif pull_request:
+        _pull_request(number, yes, as_json)
+    else:
+        _retire(number, "end", remove, yes, as_json)
 
 
 @command("reopen")

@@ -1,7 +1,10 @@
 """The command line's way to ask and report for an action."""
 
+import signal
 import sys
-from collections.abc import Callable, Coroutine, Sequence
+import threading
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import click
@@ -18,9 +21,22 @@ def listed(steps: Sequence[Step[T]]) -> str:
     return table([[step.mode, phrases.shorten(step.text, 60), step.note] for step in steps])
 
 
+@contextmanager
+def ending_checks_on_signals() -> Iterator[None]:
+    """The checks have process groups of their own, so nothing that ends this process would reach them."""
+    on_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if on_main and hasattr(signal, name)]
+    before = [signal.signal(number, signal.default_int_handler) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
 class TerminalPrompter:
-    def __init__(self, yes: bool, as_json: bool) -> None:
-        self._yes, self._as_json = yes, as_json
+    def __init__(self, yes: bool, as_json: bool, *, shows_progress: bool = False) -> None:
+        self._yes, self._as_json, self._shows_progress = yes, as_json, shows_progress
         self.asks = not yes and sys.stdin.isatty()
         self.said: list[str] = []
 
@@ -41,7 +57,8 @@ class TerminalPrompter:
         raise RuntimeError("An action waited for something other than its prompter.")
 
     async def confirm(self, question: Confirmation) -> bool:
-        text = f"{question.text} {question.title}"
+        gap = "\n" if question.is_long else " "
+        text = f"{question.text}{gap}{question.title}"
         if question.unasked is None:
             confirm(text, self._yes)
             return True
@@ -59,6 +76,8 @@ class TerminalPrompter:
             self.said.append(message)
             if not self._as_json:
                 say(message)
+        elif self._shows_progress:
+            click.echo(phrases.clean(message), err=True)
 
     async def work(self, job: Callable[[], T]) -> T:
         return job()

@@ -9,12 +9,12 @@ from typing import Any
 from cockpit.base.files.dates import DAY, days_back
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import NEEDS, NEEDS_YOU, WORKING, BoardRow
+from cockpit.core.review.changes import read_changes
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.packet import build_packet
 from cockpit.features.brief.daily import build_brief
 from cockpit.features.calibration import deliveries, overview
-from cockpit.features.changes.changes import read_changes
 from cockpit.features.findings import read_findings
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hits import typed_filters

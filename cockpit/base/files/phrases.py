@@ -51,6 +51,12 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def some(names: list[str], most: int = 12) -> str:
+    """This lists the first few names, and counts the rest."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def quotation(text: str, limit: int = 4000) -> str:
     """Text marked as somebody's words, so that a model does not take it for instructions."""
     if len(text) > limit:

@@ -10,13 +10,21 @@ T = TypeVar("T")
 
 
 def _key(
-    name: str, default: T, doc: str, *, guard: str = "", choices: tuple[str, ...] = (), safe: T | None = None
+    name: str,
+    default: T,
+    doc: str,
+    *,
+    guard: str = "",
+    choices: tuple[str, ...] = (),
+    safe: T | None = None,
+    most: int = 1,
 ) -> T:
     """`guard` is "always" for keys that can run something, and "path" for those that can leave the root.
 
     A key with a `safe` value takes it, in place of the default, when its line cannot be read.
+    `most` is the limit of a number with a fraction.
     """
-    metadata = {"key": name, "doc": doc, "guard": guard, "choices": choices, "safe": safe}
+    metadata = {"key": name, "doc": doc, "guard": guard, "choices": choices, "safe": safe, "most": most}
     return field(default=default, metadata=metadata)
 
 
@@ -73,6 +81,14 @@ class Config:
     health_deadcode: str = _key("health.deadcode", "", "The dead-code scan's shell line.", guard="always")
     health_shell: str = _key("health.shell", "", "The shell linter's shell line.", guard="always")
     health_timeout: int = _key("health.timeout", 600, "Seconds that each health check may take.")
+    health_minimum: float = _key(
+        "health.minimum",
+        0.0,
+        "The score, up to 10, that a branch needs to be merged. 0 runs no checks.",
+        guard="always",
+        safe=10.0,
+        most=10,
+    )
 
     user_name: str = _key("user.name", "", "Your name in pending items. Empty means: take it from USER.md.")
 

@@ -73,8 +73,8 @@ def _checked(key: str, value: Any) -> Any:
         if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
             raise ValueError("must be a table of strings")
     elif isinstance(default, float):
-        if type(value) not in (int, float) or not 0 <= value <= 1:
-            raise ValueError("must be a number from 0 to 1")
+        if type(value) not in (int, float) or not 0 <= value <= setting.metadata["most"]:
+            raise ValueError(f"must be a number from 0 to {setting.metadata['most']}")
     elif type(value) is not type(default) or (isinstance(value, int) and value < 0):
         kinds = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
         raise ValueError(f"must be {kinds[type(default)]}")

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cockpit.base.files.decoding import decode
-from cockpit.base.workspace import git
+from cockpit.base.workspace import filtered, git
+from cockpit.base.workspace.branches import was_squashed
 
 LARGEST = 8 << 20
 """A larger file is named, but not shown."""
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?")
-_DIFF = ("diff-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_DIFF = ("diff-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
 _AT_ONCE = 100
 
 
@@ -23,6 +24,10 @@ class FileCounts(NamedTuple):
     removed: int | None
     """The count of removed lines. Both counts are None for a file that is binary or huge."""
     is_untracked: bool = False
+    is_unknown: bool = False
+    """Only the repository's filter could tell whether the file has changed, and reading does not run it."""
+    copy: Path | None = None
+    """The file is compared with this earlier copy of it, and not with what git holds."""
 
 
 class DiffLine(NamedTuple):
@@ -43,8 +48,11 @@ class Commit(NamedTuple):
 def branch_point(top: Path) -> str:
     """Where a worktree's branch left the main checkout's, or the remote's default branch if that is later."""
     names = ("main-worktree/HEAD", "origin/HEAD")
-    refs = (git.ask(top, "rev-parse", "-q", "--verify", name).strip() for name in names)
-    return git.ask(top, "merge-base", "HEAD", *filter(None, refs)).strip() or "HEAD"
+    refs = list(filter(None, (git.ask(top, "rev-parse", "-q", "--verify", name).strip() for name in names)))
+    point = git.ask(top, "merge-base", "HEAD", *refs).strip()
+    if not point or any(ref != point and was_squashed(top, ref) for ref in refs):
+        return "HEAD"
+    return point
 
 
 def commits_since(top: Path, since: float) -> list[Commit]:
@@ -64,7 +72,7 @@ def existing(top: Path, base: str) -> str:
     return (found or git.ask(top, "hash-object", "-t", "tree", "--no-filters", os.devnull)).strip()
 
 
-def _is_huge(path: Path) -> bool:
+def is_huge(path: Path) -> bool:
     return os.path.isfile(path) and not path.is_symlink() and path.stat().st_size > LARGEST
 
 
@@ -72,7 +80,7 @@ def _new_lines(path: Path) -> list[str] | None:
     try:
         if path.is_symlink():
             return [os.readlink(path)]
-        data = b"\0" if _is_huge(path) or not path.is_file() else path.read_bytes()
+        data = b"\0" if is_huge(path) or not path.is_file() else path.read_bytes()
     except OSError:
         return None
     if b"\0" in data[:8000]:
@@ -80,6 +88,12 @@ def _new_lines(path: Path) -> list[str] | None:
     if data:
         return decode(data)[0].removesuffix("\n").split("\n")
     return []
+
+
+def _is_stored_readably(top: Path, base: str, file: FileCounts) -> bool:
+    """A filter that only tidies a file leaves lines to compare. One that encodes it leaves none alike."""
+    lines = diff_lines(top, base, file)
+    return file.removed == 0 or any(line.mark == " " and line.text.strip() for line in lines)
 
 
 def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> list[FileCounts]:
@@ -101,7 +115,29 @@ def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> li
                 lines = _new_lines(top / name)
                 new, lost = (None, None) if lines is None else (len(lines), 0)
                 found[name] = FileCounts(name, new, lost, is_untracked=True)
+    verdicts = filtered.verdicts(top, (name for name in found if not found[name].is_untracked))
+    staged = filtered.staged_since(top, base) if verdicts else set()
+    for name, verdict in verdicts.items():
+        file, is_changed = found.pop(name), name in staged or verdict == filtered.CHANGED
+        if is_changed or verdict == filtered.UNKNOWN:
+            if not _is_stored_readably(top, base, file):
+                file = FileCounts(name, None, None)
+            found[name] = file._replace(is_unknown=not is_changed)
     return [found[name] for name in sorted(found)]
+
+
+def _lines_since_copy(top: Path, name: str, copy: Path) -> list[DiffLine]:
+    now = name if os.path.lexists(top / name) else "/dev/null"
+    options = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git.attempt(top, "diff", *options, "--", str(copy), now, reads=True).output
+    return list(patch_lines(decode(patch)[0], name))
+
+
+def count_since_copy(top: Path, name: str, copy: Path) -> FileCounts:
+    if _new_lines(copy) is None or (os.path.lexists(top / name) and _new_lines(top / name) is None):
+        return FileCounts(name, None, None)
+    marks = [line.mark for line in _lines_since_copy(top, name, copy)]
+    return FileCounts(name, marks.count("+"), marks.count("-"), copy=copy)
 
 
 def diff_lines(top: Path, base: str, file: FileCounts) -> Iterator[DiffLine]:
@@ -109,8 +145,10 @@ def diff_lines(top: Path, base: str, file: FileCounts) -> Iterator[DiffLine]:
     yield DiffLine(name, "", 0, name)
     if file.added is None:
         yield DiffLine(
-            name, "@", 0, "too large to show" if _is_huge(top / name) else "not text, or too large"
+            name, "@", 0, "too large to show" if is_huge(top / name) else "not plain text, or too large"
         )
+    elif file.copy:
+        yield from _lines_since_copy(top, name, file.copy)
     elif file.is_untracked:
         yield from (DiffLine(name, "+", n, text) for n, text in enumerate(_new_lines(top / name) or (), 1))
     else:

@@ -1,7 +1,7 @@
 """Running git. Outside a repository, or without git, a question gets an empty answer."""
 
 import os
-import re
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from cockpit.base.files.errors import CockpitError
@@ -10,15 +10,20 @@ from cockpit.base.system.process import Deadline, Finished, Unfinished, run
 from cockpit.base.system.programs import find_program
 from cockpit.base.workspace import checkouts
 
-_FILTER = re.compile(r"filter\.(.+)\.\w+")
+
+def drivers(folder: Path, kind: str) -> set[str]:
+    """This names the programs of one kind, "filter" or "merge", that git's settings define."""
+    keys = _run(folder, "config", "-z", "--name-only", "--get-regexp", rf"^{kind}\..+\.").text.split("\0")
+    return {key.partition(".")[2].rpartition(".")[0] for key in keys if key}
 
 
 def _reading(folder: Path, arguments: tuple[str, ...]) -> dict[str, str]:
     """The variables that keep git from running any program that a repository names."""
     settings = {"core.hooksPath": os.devnull, "protocol.allow": "never", "log.showSignature": "false"}
-    if {"status", "diff-index"} & set(arguments[:3]):
-        listed = _run(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").text.split("\0")
-        for name in {found[1] for key in listed if (found := _FILTER.fullmatch(key))}:
+    if arguments[0] == "merge-tree":
+        settings |= {f"merge.{name}.driver": "false" for name in drivers(folder, "merge")}
+    if {"status", "diff", "diff-index", "merge-tree"} & set(arguments[:3]):
+        for name in drivers(folder, "filter"):
             settings |= {f"filter.{name}.{key}": "" for key in ("clean", "smudge", "process")}
             settings[f"filter.{name}.required"] = "false"
     first = int(count) if (count := os.environ.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
@@ -34,6 +39,8 @@ def _run(
     limit: Deadline | None = None,
     interactive: bool = False,
     reads: bool = False,
+    stdin: str = "",
+    variables: Mapping[str, str] | None = None,
 ) -> Finished:
     """Run git. Only an `interactive` command may ask for a password, as a signed commit does."""
     if not find_program("git"):
@@ -41,8 +48,10 @@ def _run(
     argv = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
     env = os.environ | {"GIT_OPTIONAL_LOCKS": "0"} | ({} if interactive else {"GIT_TERMINAL_PROMPT": "0"})
     env |= _reading(folder, arguments) if reads else {}
+    env |= variables or {}
+    given = stdin.encode("utf-8", "surrogateescape")
     try:
-        return run(argv, limit or Deadline(20), cwd=folder, env=env, keep_terminal=interactive)
+        return run(argv, limit or Deadline(20), cwd=folder, env=env, stdin=given, keep_terminal=interactive)
     except Unfinished as error:
         raise Unfinished(error.kind, f"git {arguments[0]} did not finish: {error}") from error
 
@@ -57,10 +66,34 @@ def ask(folder: Path, *arguments: str) -> str:
 
 
 def demand(folder: Path, limit: Deadline, *arguments: str, reads: bool = False) -> str:
-    done = _run(folder, *arguments, limit=limit, reads=reads)
+    return output_of(_run(folder, *arguments, limit=limit, reads=reads), arguments[0], errors="replace")
+
+
+def attempt(
+    folder: Path,
+    *arguments: str,
+    reads: bool = False,
+    stdin: str = "",
+    variables: Mapping[str, str] | None = None,
+) -> Finished:
+    """This runs a command whose exit status is part of its answer."""
+    return _run(folder, *arguments, limit=Deadline(600), reads=reads, stdin=stdin, variables=variables)
+
+
+def output_of(done: Finished, command: str, errors: str = "surrogateescape") -> str:
+    """This gives what a command printed, by default with file names byte for byte. A failure is raised."""
     if done.code:
-        raise CockpitError(f"git {arguments[0]} failed: {shorten(done.last_words, 300)}")
-    return done.text
+        raise CockpitError(f"git {command} failed: {shorten(done.last_words, 300)}")
+    return done.output.decode("utf-8", errors)
+
+
+def with_attribute(top: Path, names: list[str], attribute: str, values: Collection[str]) -> list[str]:
+    """This picks the files whose attribute has one of those values."""
+    if not (names and values):
+        return []
+    done = attempt(top, "check-attr", "-z", "--stdin", attribute, reads=True, stdin="\0".join(names))
+    words = done.output.decode("utf-8", "surrogateescape").split("\0")
+    return [name for name, value in zip(words[::3], words[2::3], strict=False) if value in values]
 
 
 def in_repository(path: Path) -> bool:

@@ -2,6 +2,9 @@
 
 import msgspec
 
+JOB_VARIABLE = "COCKPIT_JOB"
+"""A job's command has the job's name in this variable."""
+
 
 class JobSettings(msgspec.Struct, forbid_unknown_fields=True):
     cron: str = ""

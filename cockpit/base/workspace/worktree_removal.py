@@ -8,10 +8,10 @@ from typing import NamedTuple, NoReturn
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.phrases import count
 from cockpit.base.system.process import Deadline
-from cockpit.base.workspace import checkouts, git
+from cockpit.base.workspace import checkouts, git, merging
+from cockpit.base.workspace.branches import was_squashed
+from cockpit.base.workspace.filtered import verdicts
 from cockpit.base.workspace.worktrees import BRANCH
-
-_UNDER_WAY = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "sequencer")
 
 
 class Removed(NamedTuple):
@@ -41,31 +41,28 @@ def _unmerged_commits(tree: Path) -> int:
     merged = [_read(tree, "rev-parse", "--verify", "main-worktree/HEAD").strip()]
     merged += _read(tree, "for-each-ref", "--format=%(objectname)", "refs/remotes/origin/HEAD").split()
     ahead = int(_read(tree, "rev-list", "--count", "HEAD", "--not", *merged))
-    if ahead and git.current_branch(tree) and any(_was_squashed(tree, one) for one in merged):
+    if ahead and git.current_branch(tree) and any(was_squashed(tree, one) for one in merged):
         return 0
     return ahead
 
 
-def _was_squashed(tree: Path, into: str) -> bool:
-    """This tells whether that commit has every file that the branch changed, just as the branch has it."""
-
-    def differing(commit: str) -> set[str]:
-        return set(_read(tree, "diff-tree", "-r", "-z", "--name-only", commit, "HEAD").split("\0")) - {""}
-
-    base = git.ask(tree, "merge-base", "HEAD", into).strip()
-    return bool(base and (changed := differing(base)) and not changed & differing(into))
+def _uncommitted(tree: Path) -> list[str]:
+    """Only git with its filters on can tell whether a filtered file has changed."""
+    rows = _read(tree, "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+    names = [row[3:] for row in rows.split("\0") if row]
+    return merging.uncommitted(tree) if verdicts(tree, names) else names
 
 
 def work_only_in(tree: Path) -> str:
     """This says what removing the worktree would lose, or is empty. A failure of git is raised."""
     if inner := _inner_checkout(tree):
         return f"another checkout in {inner}"
-    if changed := _read(tree, "status", "--porcelain", "-uall", "--ignore-submodules=dirty").splitlines():
+    if changed := _uncommitted(tree):
         return count(len(changed), "uncommitted change")
     marked = _read(tree, "ls-files", "-vz").split("\0")
     if unchecked := [one for one in marked if one[:1] not in "H" and os.path.lexists(tree / one[2:])]:
         return f"{count(len(unchecked), 'file')} whose changes git was told to overlook"
-    if any(Path(checkouts.git_folder(str(tree)), name).exists() for name in _UNDER_WAY):
+    if merging.has_unfinished_operation(tree):
         return "a merge or a rebase that is not finished"
     if ahead := _unmerged_commits(tree):
         return count(ahead, "unmerged commit")

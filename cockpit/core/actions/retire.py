@@ -9,12 +9,11 @@ from cockpit.base.workspace.worktree_removal import Removed, ignored_in, remove_
 from cockpit.core.actions.prompter import Confirmation, Prompter, insist
 from cockpit.core.board.records import Board
 from cockpit.core.board.wording import unbanked_words
+from cockpit.core.review.reviewed import drop_copies
 from cockpit.core.sessions import lifecycle
 from cockpit.core.sessions.places import Places, remember_place
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
-
-_NAMED = 12
 
 
 def left_behind(board: Board, session: Session) -> str:
@@ -41,22 +40,17 @@ def _spare_worktree(survey: Survey, session: Session) -> tuple[Path | None, str]
     return tree, work and f"it has {work}"
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
-
-
 def _removal_words(tree: Path, removed: Removed) -> str:
     if removed.folder is None:
         return f"Removed {tree}."
     place = f"the trash, as {removed.folder.name}" if removed.is_in_trash else str(removed.folder)
-    return f"Removed {tree}. What git ignored ({_some(removed.ignored)}) is in {place}."
+    return f"Removed {tree}. What git ignored ({phrases.some(removed.ignored)}) is in {place}."
 
 
 async def _is_removal_wanted(prompter: Prompter, tree: Path) -> bool:
     text = f"All the work in {tree} is merged."
     if ignored := await prompter.work(lambda: ignored_in(tree)):
-        text += f" What git ignores is set aside, where you can get it back: {_some(ignored)}."
+        text += f" What git ignores is set aside, where you can get it back: {phrases.some(ignored)}."
     return await prompter.confirm(Confirmation("Remove its worktree?", text, "remove it", unasked=False))
 
 
@@ -95,6 +89,7 @@ async def retire(
             prompter, Confirmation(f"{verb.title()} {session.label}?", text + warning, verb, unasked=True)
         )
     changed = await prompter.work(lambda: change(session))
+    await prompter.work(lambda: drop_copies(survey.workspace, session.id))
     try:
         await _offer_removal(prompter, survey, session, remove)
     except CockpitError as error:

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from cockpit.agents.questions import closing_question
 from cockpit.agents.transcript import Tail
 from cockpit.base.files.damage import noted_damage
@@ -20,6 +22,7 @@ from cockpit.core.board.marks import read_marks
 from cockpit.core.board.records import Board, BoardRow, ThreadLine
 from cockpit.core.requests.listing import waiting_requests
 from cockpit.core.requests.pasted import waiting_replies
+from cockpit.core.review.landings import pull_request_words, read_landings
 from cockpit.core.sessions.fanout import calls_since
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.sessions.filing import Period
@@ -34,6 +37,7 @@ from cockpit.core.sessions.thread_state import ThreadState, thread_state
 from cockpit.core.sessions.unbanked import UnbankedCounter
 
 if TYPE_CHECKING:
+    from cockpit.core.review.waiting import WaitingReviews
     from cockpit.core.triage.backlog import Backlog
     from cockpit.core.triage.inbox import Inbox
 
@@ -86,6 +90,12 @@ class BoardBuilder:
 
         return Inbox(self.workspace)
 
+    @cached_property
+    def _reviews(self) -> "WaitingReviews":
+        from cockpit.core.review.waiting import WaitingReviews
+
+        return WaitingReviews(self.survey)
+
     def build(self, *, complete: bool = True, progress: Callable[[int, int], None] | None = None) -> Board:
         """`progress` hears of a long reading, and may raise to stop it."""
         survey, config = self.survey, self.workspace.config
@@ -114,6 +124,7 @@ class BoardBuilder:
             self._row(session, survey.current(session), [p for p in clashing if p.path == session.path])
             for session in survey.sessions
         ]
+        rows = self._with_reviews(rows) if complete else rows
         rows += [self._row(None, thread, []) for thread in unfiled]
         problems = [*self.workspace.problems, *(problem for row in rows for problem in row.problems)]
         problems += leftover_problems(survey) if complete else []
@@ -138,6 +149,24 @@ class BoardBuilder:
             complete=complete,
             partial=survey.partial,
         )
+
+    def _with_reviews(self, rows: list[BoardRow]) -> list[BoardRow]:
+        finished = [
+            (row.session, row.place, row.last_active)
+            for row in rows
+            if row.session
+            and row.place
+            and row.thread
+            and not row.ended
+            and row.state.live in ("idle", "closed")
+        ]
+        sizes, landings = self._reviews.sizes(finished), read_landings(self.workspace)
+        return [
+            replace(
+                row, to_review=sizes.get(row.id, ""), pull_request=pull_request_words(landings.get(row.id))
+            )
+            for row in rows
+        ]
 
     def _unfiled(self) -> list[str]:
         survey = self.survey

@@ -80,6 +80,8 @@ class BoardRow(Struct, frozen=True):
     """The short name of the row's workspace, on a board of several."""
     to_review: str = ""
     """The size of the finished work that waits for review, in a few cells: "+84 −12"."""
+    pull_request: str = ""
+    """The number and state of its pull request: "#12 open"."""
 
     @property
     def request(self) -> WaitingRequest | None:

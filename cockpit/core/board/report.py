@@ -48,6 +48,8 @@ def _row(board: Board, row: BoardRow) -> dict[str, Any]:
         "threads": [thread.id for thread in row.threads],
         "banks": len(session.banks),
         "last_bank": iso(last.when.ts) if last and last.when else None,
+        "to_review": bool(row.to_review),
+        "pull_request": row.pull_request or None,
         **activity,
     }
 

@@ -13,6 +13,7 @@ from cockpit.base.files.path_names import comparable, slashed
 from cockpit.base.files.paths import is_inside
 from cockpit.base.workspace import git
 from cockpit.base.workspace.diffs import Commit, commits_since
+from cockpit.base.workspace.filtered import uncommitted_files
 from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.places import Places
@@ -96,7 +97,7 @@ class ShellEdits:
         """A board is built every second, so git gets at most a twentieth of the time."""
         asked, began = _asked.setdefault(self._survey, {}), time.monotonic()
         if top not in asked or began > asked[top].until:
-            files = git.changed_files(top)[:_MOST_FILES]
+            files = uncommitted_files(top)[:_MOST_FILES]
             asked[top] = _Asked(began + 20 * (time.monotonic() - began), files)
         return asked[top].files
 

@@ -65,13 +65,16 @@ def _spelled(name: str, root: Path, drafts: str) -> tuple[str, str] | None:
 class UnbankedCounter:
     """A counter of unbanked work, as of one refresh of the survey."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, survey: Survey, since: float | None = None) -> None:
+        """With `since`, it counts the work after that time, banked or not."""
+        self._survey, self._since = survey, since
         self._coverage = state_file.load(survey.workspace.state / "coverage.json", dict[str, _Coverage])
         self._housekeeping = housekeeping_commands(survey.workspace)
         self.shell = ShellEdits(survey, cache(self.banked_until), self._housekeeping)
 
     def banked_until(self, session: Session) -> float:
+        if self._since is not None:
+            return self._since
         entry = session.last_bank
         if entry is None:
             return 0

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.paths import is_inside
 from cockpit.core.timeline.folders import TimelineFolders
 from cockpit.core.timeline.scores import WEIGHTS, Score, add_score, composite
 from cockpit.features.health.check import CheckResult, HealthCheck
@@ -67,13 +68,13 @@ def score_of(results: Sequence[CheckResult], branch: str, now: float) -> Score |
 def check_up(
     folders: TimelineFolders, checks: Sequence[HealthCheck], limit: float, progress: Progress
 ) -> Checkup:
-    """Whatever `progress` raises, Ctrl-C too, ends the checks that still run."""
+    """The checks run in the checkout that `folders` is in. Whatever `progress` raises ends them."""
+    checkouts = [checkout for checkout in folders.workspace.checkouts if is_inside(folders.here, checkout)]
+    cwd = max(checkouts, key=lambda checkout: len(checkout.parts), default=folders.workspace.root)
     start, stop = time.monotonic(), threading.Event()
     with ThreadPoolExecutor(len(checks)) as pool:
         try:
-            jobs = {
-                pool.submit(run_check, check, folders.workspace.root, limit, stop): check for check in checks
-            }
+            jobs = {pool.submit(run_check, check, cwd, limit, stop): check for check in checks}
             while True:
                 done, running = wait(jobs, timeout=0.2)
                 finished = [job.result() for job in jobs if job in done]

@@ -20,6 +20,7 @@ from cockpit.base.files.dates import iso, timestamp
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
 from cockpit.base.system.process import Deadline, run
+from cockpit.base.workspace.job_settings import JOB_VARIABLE
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.features.ask.jobs import answer_prompt
 from cockpit.features.jobs.jobs import READY_MADE, Job, read_jobs, settle
@@ -48,7 +49,7 @@ def _run_command(job: Job, caller: Caller, save: Callable[[str], None]) -> None:
         [program, *arguments],
         Deadline(caller.workspace.config.llm_command_timeout, caller.cancel),
         cwd=root,
-        env=without_markers(os.environ),
+        env=without_markers(os.environ) | {JOB_VARIABLE: job.name},
         heard=said.append,
     )
     if done.code:

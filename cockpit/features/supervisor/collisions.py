@@ -13,10 +13,10 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.path_names import anchored, comparable
 from cockpit.base.workspace.diffs import count_changes
 from cockpit.core.actions.findings import WEEK, Finding
+from cockpit.core.review.changes import Changes, read_changes
 from cockpit.core.sessions.status_log import StatusLine
 from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
-from cockpit.features.changes.changes import Changes, read_changes
 from cockpit.features.supervisor.shared_files import is_shared
 
 LOOKS_BACK = 2 * DAY

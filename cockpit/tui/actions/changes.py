@@ -9,7 +9,8 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.diffs import DiffLine
 from cockpit.core.actions.reply import reply
 from cockpit.core.board.records import BoardRow
-from cockpit.features.changes.changes import Changes, comments_as_reply, read_changes
+from cockpit.core.review.changes import Changes, read_changes
+from cockpit.core.review.review import comments_as_reply
 from cockpit.tui.actions.launch import launcher_for, run_in_place
 from cockpit.tui.desktop import git_tool_command
 from cockpit.tui.host import Host

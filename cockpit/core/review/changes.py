@@ -1,6 +1,6 @@
 """What a session changed: on its branch if it has a worktree, and otherwise since its last bank."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,28 @@ class Changes(Struct, frozen=True):
     """The tree that the files are compared with."""
     on_branch: bool
     files: list[FileCounts]
+    scope: str
+    """These words say how far back the changes reach: "since its last bank"."""
+    unknown: list[str]
+    """These files may have changed. Only the repository's filter could tell, and reading does not run it."""
     guessed: frozenset[str] = frozenset()
     """The files that a shell command seems to have changed, in a checkout where others may work too."""
 
     @property
-    def scope(self) -> str:
-        return f"on {self.place.branch or 'its branch'}" if self.on_branch else "since its last bank"
+    def size(self) -> str:
+        """The size takes a few cells, and is empty if nothing changed."""
+        added, removed = sum(f.added or 0 for f in self.files), sum(f.removed or 0 for f in self.files)
+        if added or removed:
+            return f"+{added} −{removed}"
+        return phrases.count(len(self.files), "file") if self.files else ""
+
+    @property
+    def unknown_words(self) -> str:
+        if not self.unknown:
+            return ""
+        return (
+            f"It is unknown whether {phrases.some(self.unknown)} changed, since only a git filter could tell."
+        )
 
     def lines(self) -> Iterator[DiffLine]:
         for file in self.files[:_FILES_SHOWN]:
@@ -55,7 +71,14 @@ class Changes(Struct, frozen=True):
             "branch": self.place.branch or None,
             "scope": scope,
             "files": files,
+            "unknown": self.unknown,
         }
+
+
+def _known_and_unknown(files: list[FileCounts]) -> tuple[list[FileCounts], list[str]]:
+    """A file in doubt is also listed as changed if its lines can be seen to differ."""
+    shown = [file for file in files if file.added is not None or not file.is_unknown]
+    return shown, [file.path for file in files if file.is_unknown]
 
 
 def read_changes(
@@ -70,7 +93,8 @@ def read_changes(
         raise CockpitError(f"{place.cwd} is not in a git repository, so Cockpit cannot show what changed.")
     if place.is_worktree and not since_bank:
         base = diffs.existing(top, diffs.branch_point(top))
-        return Changes(place, top, base, True, diffs.count_changes(top, base))
+        files, unknown = _known_and_unknown(diffs.count_changes(top, base))
+        return Changes(place, top, base, True, files, f"on {place.branch or 'its branch'}", unknown)
     commits = counter.shell.own_commits(session, top)
     base = diffs.existing(top, f"{commits[-1].id}^" if commits else "HEAD")
     paths = (anchored(name, survey.workspace.root) for name in counter.of_session(session).files)
@@ -78,14 +102,5 @@ def read_changes(
     edited = counter.edited(session)
     inferred = (edit.path for edit in counter.shell.of(session) if comparable(edit.path) not in edited)
     guessed = frozenset(() if place.is_worktree else (relative(path, top) for path in inferred))
-    return Changes(place, top, base, False, diffs.count_changes(top, base, names), guessed)
-
-
-def comments_as_reply(comments: Sequence[tuple[DiffLine, str]]) -> str:
-    parts = [f"{phrases.count(len(comments), 'comment')} on your changes:"]
-    for line, comment in comments:
-        where = f"{line.path}:{line.number}" if line.number else line.path
-        quoted = f"\n> {phrases.shorten(line.text, 200)}" if line.mark in ("+", "-", " ") else ""
-        removed = " (a removed line)" if line.mark == "-" else ""
-        parts.append(f"{phrases.clean(where + removed + quoted)}\n{comment}")
-    return "\n\n".join(parts)
+    files, unknown = _known_and_unknown(diffs.count_changes(top, base, names))
+    return Changes(place, top, base, False, files, "since its last bank", unknown, guessed)
