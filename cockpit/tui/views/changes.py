@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
     from cockpit.base.workspace.diffs import DiffLine
-    from cockpit.features.changes.changes import Changes
+    from cockpit.core.review.changes import Changes
 
 _MARKS = {"+": "ok", "-": "alarm"}
 
