@@ -9,7 +9,7 @@ from textual.widgets import TextArea
 
 from cockpit.base.files.phrases import clean
 from cockpit.widgets.canvas import Drawing
-from cockpit.widgets.dialog import Dialog
+from cockpit.widgets.dialog import Dialog, Keys
 from cockpit.widgets.dialogs import Picker
 from cockpit.widgets.spans import Line, paragraphs
 from cockpit.widgets.text_line import TextLine, is_new_line
@@ -62,13 +62,23 @@ class Editor(Dialog[str]):
     """
 
     def __init__(
-        self, title: str, text: str = "", *, draft: str = "", note: str = "", verb: str = "send"
+        self,
+        title: str,
+        text: str = "",
+        *,
+        draft: str = "",
+        note: str = "",
+        verb: str = "send",
+        more: Keys = (),
     ) -> None:
         leaving = "keep the draft" if draft else "close"
-        super().__init__(title, [("enter", verb), ("ctrl+j", "new line"), ("escape", leaving)], "-wide")
+        super().__init__(
+            title, [("enter", verb), ("ctrl+j", "new line"), *more, ("escape", leaving)], "-wide"
+        )
         self._drafts, self._draft, self._note = _drafts.setdefault(self.app, {}), draft, note
         self._above, self._note_role = Drawing(self._note_lines, classes="note"), "dim"
         self._lines = TextLines(self._drafts.get(draft, text), "Your words")
+        self._opened_with = self.text
 
     @property
     def text(self) -> str:
@@ -97,18 +107,25 @@ class Editor(Dialog[str]):
         self._say(self._note, self._note_role)
         yield from (self._above, self._lines)
 
-    def answer(self, result: str | None) -> None:
+    def keep_draft(self) -> None:
         if self._draft and self.text.strip():
             self._drafts[self._draft] = self.text
         else:
             self.discard_draft()
+
+    def answer(self, result: str | None) -> None:
+        self.keep_draft()
         super().answer(result)
 
     def pressed(self, key: str) -> None:
         if key != "enter":
             self._lines.break_line()
         # The rest of a word that was cut in two does not begin with a capital.
-        elif self.is_hurried and self.text.strip() and not re.match("[A-Z][a-z]", self.text):
+        elif (
+            self.is_hurried
+            and self.text.strip()
+            and not re.match("[A-Z][a-z]", self.text.removeprefix(self._opened_with))
+        ):
             self.warn(_HURRIED)
         else:
             self.answer(self.text.strip())

@@ -44,13 +44,7 @@ def init(private: bool, as_json: bool) -> None:
 
 
 def _carry_out(plan: installing.InstallPlan, dry_run: bool, yes: bool, as_json: bool) -> None:
-    shown = [
-        change.diff()
-        if change.path == plan.settings
-        else f"{'Write' if change.new else 'Delete'} {change.path}"
-        for change in plan.changes
-    ]
-    click.echo(phrases.clean("\n".join([*shown, *plan.notes])), err=as_json, nl=bool(shown or plan.notes))
+    click.echo(phrases.clean(plan.described), err=as_json, nl=bool(plan.described))
     backup = None
     if plan.changes and not dry_run:
         confirm("Make this change?", yes)

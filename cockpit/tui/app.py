@@ -169,6 +169,9 @@ class Cockpit(ResilientApp):
             self._whole = boards, joined(boards)
         return self._whole[1]
 
+    def repaint(self) -> None:
+        self.screen.refresh(layout=True)
+
     def toggle_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 

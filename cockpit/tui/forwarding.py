@@ -31,6 +31,8 @@ class ForwardsToApp:
         self.push_screen_wait = app.push_screen_wait
         self.run_worker = app.run_worker
         self.call_later = app.call_later
+        self.repaint = app.repaint
+        self.batch_update = app.batch_update
         self.suspend = app.suspend
         self.copy_to_clipboard = app.copy_to_clipboard
         self.exit = app.exit

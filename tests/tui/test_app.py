@@ -228,7 +228,7 @@ async def test_a_newcomer_files_a_thread_under_a_new_session_and_another_beside_
 async def test_the_lifecycle_keys(project):
     project.session()
     async with driving(project.workspace) as driver:
-        await driver.press("N", *"Legal", "enter")
+        await driver.press("N", "enter", *"Legal", "enter")
         await driver.until(lambda: selected(driver) == "33")
         await driver.press("E")
         await driver.agree()

@@ -32,7 +32,7 @@ async def test_a_key_acts_in_the_selected_rows_workspace(project, ads):
         await driver.hears("Ended session ads/32")
         assert ["status: ENDED" in one.read(FILE) for one in (project, ads)] == [False, True]
         await driver.sees("N starts work")
-        await driver.press("G", "N", *"Next", "enter")
+        await driver.press("G", "N", "enter", *"Next", "enter")
         await driver.sees("ads/33 Next")
 
 
@@ -86,7 +86,7 @@ async def test_a_session_gets_a_worktree_from_the_app(project):
     committed(project)
     async with driving(project.workspace) as driver:
         await driver.choose("worktree")
-        await driver.press(*"Cart", "enter")
+        await driver.press("enter", *"Cart", "enter")
         await driver.sees("⎇ cart")
 
 

@@ -29,3 +29,7 @@ def transcript(row: "BoardRow") -> str | None:
 
 def unfiled(row: "BoardRow") -> str | None:
     return f"This is session {row.id} already. Select an unfiled thread." if row.session else None
+
+
+def running(row: "BoardRow") -> str | None:
+    return None if row.process or row.fork_process else f"{row.label} is not running."

@@ -20,7 +20,7 @@ from cockpit.features.record import (
 )
 
 if TYPE_CHECKING:
-    from cockpit.tui.actions import inspect, launch, lifecycle, menus, notes, workspaces
+    from cockpit.tui.actions import inspect, launch, lifecycle, menus, new_work, notes, workspaces
     from cockpit.tui.pages import banks as banks_page
     from cockpit.tui.pages import home as home_page
     from cockpit.tui.pages import timeline as timeline_page
@@ -32,6 +32,7 @@ else:
     launch = imported_later("cockpit.tui.actions.launch")
     lifecycle = imported_later("cockpit.tui.actions.lifecycle")
     menus = imported_later("cockpit.tui.actions.menus")
+    new_work = imported_later("cockpit.tui.actions.new_work")
     notes = imported_later("cockpit.tui.actions.notes")
     timeline_page = imported_later("cockpit.tui.pages.timeline")
     triage_page = imported_later("cockpit.tui.pages.triage")
@@ -99,7 +100,7 @@ FEATURE = Feature(
             "go",
             "enter",
             "go",
-            "Go to its terminal, or resume it if it is closed",
+            "Go into its thread, or resume it if it is closed",
             RUN,
             needs.any_row,
             lambda app, row: launch.go(app, row),
@@ -112,6 +113,24 @@ FEATURE = Feature(
             RUN,
             needs.sound_session,
             lambda app, row: launch.reopen(app, row, kind="resume"),
+        ),
+        on_row(
+            "interrupt",
+            "ctrl+x",
+            "interrupt",
+            "End its turn, and leave the thread open",
+            RUN,
+            needs.running,
+            lambda app, row: launch.interrupt(app, row),
+        ),
+        on_row(
+            "close",
+            "ctrl+w",
+            "close",
+            "End its thread; a reply reopens it",
+            RUN,
+            needs.running,
+            lambda app, row: launch.close(app, row),
         ),
         on_row(
             "original",
@@ -210,14 +229,21 @@ FEATURE = Feature(
             needs.unfiled,
             lambda app, row: lifecycle.file_thread(app, row),
         ),
-        on_app("new", "N", "new", "Make a session", KEEP, lambda app: lifecycle.new_session(app)),
+        on_app(
+            "new",
+            "N",
+            "new",
+            "Start work on a task, or on the selected pending item",
+            RUN,
+            lambda app: new_work.new_work(app),
+        ),
         on_app(
             "worktree",
             "",
             "new in a worktree",
-            "Make a session with a git worktree of its own",
+            "Start work in a git worktree of its own",
             KEEP,
-            lambda app: lifecycle.new_session(app, worktree=True),
+            lambda app: new_work.new_work(app, worktree=True),
         ),
         on_app(
             "gather",
@@ -387,7 +413,7 @@ FEATURE = Feature(
             "sessions-always",
             "Y",
             "allow such calls",
-            "Allow such calls for the rest of that thread",
+            "Allow such calls for the rest of that thread, or approve its plan for auto mode",
             lambda page: page.do_always(),
         ),
         SESSIONS.action("sessions-deny", "x", "deny", "Deny its request", lambda page: page.do_deny()),

@@ -1,6 +1,14 @@
 """Installing, configuring and checking Cockpit."""
 
-from cockpit.features.record import CommandPlace, Feature
+from typing import TYPE_CHECKING
+
+from cockpit.base.system.importing import imported_later
+from cockpit.features.record import APP, CommandPlace, Feature, on_app
+
+if TYPE_CHECKING:
+    from cockpit.tui.actions import install
+else:
+    install = imported_later("cockpit.tui.actions.install")
 
 FEATURE = Feature(
     commands=[
@@ -12,5 +20,15 @@ FEATURE = Feature(
         CommandPlace("trust", "Settings", "cockpit.cli.setup"),
         CommandPlace("uninstall", "Settings", "cockpit.cli.setup"),
         CommandPlace("completion", "Settings", "cockpit.cli.setup"),
+    ],
+    actions=[
+        on_app(
+            "install",
+            "",
+            "install",
+            "Add the hooks, so that threads started by hand can be answered here",
+            APP,
+            lambda app: install.offer_install(app),
+        )
     ],
 )

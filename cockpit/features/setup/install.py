@@ -52,6 +52,15 @@ class InstallPlan:
         if old != new:
             self.changes.append(FileChange(path, old, new))
 
+    @property
+    def described(self) -> str:
+        """This is what the user reads before agreeing: a diff of the settings, other files, and notes."""
+        lines = []
+        for change in self.changes:
+            verb = "Write" if change.new else "Delete"
+            lines.append(change.diff() if change.path == self.settings else f"{verb} {change.path}")
+        return "\n".join([*lines, *self.notes])
+
 
 def _settings_path(workspace: Workspace, user: bool) -> Path:
     return (

@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import Iterator
+from functools import partial
 
 from cockpit.agents.requests import Answer, Question
 from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.files.phrases import shorten
 from cockpit.core.actions import answer as answering
 from cockpit.core.actions import reply as replying
+from cockpit.core.actions.steering import why_no_reply
 from cockpit.core.board.records import BoardRow
 from cockpit.core.requests.listing import WaitingRequest
 from cockpit.core.requests.queue import KeptReply
 from cockpit.tui.actions.launch import launcher_for
 from cockpit.tui.host import Host
-from cockpit.tui.views.request import request_lines
+from cockpit.tui.views.request import answers_to, request_lines
 from cockpit.widgets.dialogs import Checklist, Notice, Option, Picker, Tick
 from cockpit.widgets.editor import Editor, OwnWordsPicker
 from cockpit.widgets.spans import Line, paragraphs
@@ -49,6 +51,32 @@ async def _choose(app: Host, request: WaitingRequest, question: Question) -> tup
     return (choice or await _own_words(app, request, question, picker.begun),)
 
 
+async def _show_whole(app: Host, row: BoardRow, request: WaitingRequest, verb: str) -> None:
+    def whole(width: int) -> Iterator[Line]:
+        if verb == "always":
+            rules = ", ".join(request.asked.rules)
+            yield from paragraphs(
+                f"For the rest of this thread, this would also allow: {rules}", width, "warn"
+            )
+        yield from request_lines(request, width)
+
+    label = "allow such calls" if verb == "always" else answers_to(request)[0][1]
+    if not await app.push_screen_wait(
+        Notice(row.label, whole, [(app.keys[f"sessions-{verb}"] or "y", label)], wide=True)
+    ):
+        raise Declined
+
+
+async def _approval(app: Host, row: BoardRow, request: WaitingRequest) -> str:
+    """This shows a plan whole, and gives the verb of the way in which the user approves it."""
+    asking, auto = app.keys["sessions-allow"] or "y", app.keys["sessions-always"] or "Y"
+    keys = [(asking, "approve, and ask before edits"), (auto, "approve, and go on in auto mode")]
+    key = await app.push_screen_wait(Notice(row.label, partial(request_lines, request), keys, wide=True))
+    if key is None:
+        raise Declined
+    return "auto" if key == auto else "allow"
+
+
 async def answer_request(
     app: Host, row: BoardRow, request: WaitingRequest, verb: str, *, is_read: bool
 ) -> bool:
@@ -56,22 +84,19 @@ async def answer_request(
 
     The result says whether an answer was given.
     """
-    asked, given = request.asked, Answer(verb)
+    asked = request.asked
     if not request.answerable:
-        raise CockpitError(answering.IN_ITS_TERMINAL)
-    if verb == "always" and not asked.rules:
+        if verb != "allow" or not await asyncio.to_thread(answering.install_offer, app.workspace):
+            raise CockpitError("This request can only be answered in its terminal. Enter goes there.")
+        app.perform("install", row)
+        return False
+    if verb == "always" and not (asked.rules or asked.kind == "plan"):
         raise CockpitError("There is no narrow rule for such calls. Allow this one alone.")
-    if verb == "always" or (verb == "allow" and not is_read):
-        rules = f"For the rest of this thread, this would also allow: {', '.join(asked.rules)}"
-
-        def whole(width: int) -> Iterator[Line]:
-            yield from paragraphs(rules, width, "warn") if verb == "always" else ()
-            yield from request_lines(request, width)
-
-        label = {"question": "answer", "plan": "approve"}.get(asked.kind, "allow")
-        keys = [(app.keys[f"sessions-{verb}"] or "y", "allow such calls" if verb == "always" else label)]
-        if not await app.push_screen_wait(Notice(row.label, whole, keys, wide=True)):
-            return False
+    if asked.kind == "plan" and verb in ("allow", "always"):
+        verb = await _approval(app, row, request)
+    elif verb == "always" or (verb == "allow" and not is_read):
+        await _show_whole(app, row, request, verb)
+    given = Answer(verb)
     if verb == "allow" and asked.questions:
         given = Answer(
             "choose", choices=tuple([await _choose(app, request, question) for question in asked.questions])
@@ -107,6 +132,8 @@ async def _tend(app: Host, kept: KeptReply) -> replying.Replied | None:
 def _reply_note(row: BoardRow) -> str:
     if not row.replies:
         when = "It goes now, or when the turn ends." if row.process else "It reopens the thread."
+        if row.thread is None:
+            when = "It starts the session's first thread."
         return "\n".join(filter(None, (row.question or row.line, when)))
     waiting = [f"“{shorten(kept.text, 40)}” is {kept.standing}." for kept in row.replies[:2]]
     return "\n".join([*waiting, "Enter with no words lets you change, cancel or send what is waiting."])
@@ -125,9 +152,20 @@ async def _pick_reply(app: Host, row: BoardRow) -> KeptReply | None:
     )
 
 
+async def _warn_if_out_of_reach(app: Host, row: BoardRow, editor: Editor) -> None:
+    """Finding out may ask tmux, and the editor must not wait for that, or it would miss the first keys."""
+    if (
+        row.process
+        and not (app.demo or row.replies)
+        and (why := await asyncio.to_thread(why_no_reply, row.process))
+    ):
+        editor.warn(why)
+
+
 async def reply_to(app: Host, row: BoardRow) -> bool:
     """The result says whether a reply went, or is queued."""
     editor = Editor(f"Reply to {row.label}", draft=f"reply {row.key}", note=_reply_note(row))
+    app.run_worker(_warn_if_out_of_reach(app, row, editor))
     text = await app.push_screen_wait(editor)
     if text is None or not (text or row.replies):
         return False

@@ -16,7 +16,9 @@ from cockpit.base.system.programs import runnable, shell_line
 from cockpit.core.actions.cycle import Purpose, cycle
 from cockpit.core.actions.end_of_day import day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, destination
+from cockpit.core.actions.prompter import Confirmation, insist
 from cockpit.core.actions.restore import restore, restore_steps
+from cockpit.core.actions.steering import abilities, stop
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.launch.jump import jump
@@ -25,6 +27,7 @@ from cockpit.core.launch.start import (
     AlreadyOpen,
 )
 from cockpit.tui.actions.prompter import DialogPrompter, copy
+from cockpit.tui.actions.terminal import attach, closing_words
 from cockpit.tui.host import Host
 from cockpit.tui.views.detail import exchange_lines
 from cockpit.widgets.dialogs import Notice
@@ -50,6 +53,8 @@ def run_in_place(app: Host, argv: list[str], cwd: Path | None = None) -> None:
 async def _visit(app: Host, label: str, process: Process) -> None:
     if app.demo:
         app.report(f"In the demo nothing runs. This would take you to {label} in {process.place}.")
+    elif abilities(process).attach and process.job:
+        await attach(app, process)
     elif not await asyncio.to_thread(jump, process):
         app.report(f"{label} is open in {process.place}. Cockpit cannot bring that to the front.")
 
@@ -78,6 +83,16 @@ async def go(app: Host, row: BoardRow) -> None:
         await reopen(app, row, kind="resume")
     else:
         app.perform("file", row)
+
+
+async def interrupt(app: Host, row: BoardRow) -> None:
+    await stop(launcher_for(app), row.owner)
+
+
+async def close(app: Host, row: BoardRow) -> None:
+    question = Confirmation(f"Close the thread of {row.label}?", closing_words(row), "close it")
+    await insist(DialogPrompter(app), question)
+    await stop(launcher_for(app), row.owner, close=True)
 
 
 async def go_to_thread(app: Host, thread: str) -> None:

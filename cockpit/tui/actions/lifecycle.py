@@ -16,7 +16,6 @@ from cockpit.tui.actions.prompter import DialogPrompter
 from cockpit.tui.command_box import matching_rows
 from cockpit.tui.host import Host
 from cockpit.widgets.dialogs import Ask, Option, Picker
-from cockpit.widgets.editor import Editor
 
 
 def _session(row: BoardRow) -> Session:
@@ -30,7 +29,7 @@ def session_options(app: Host, typed: str) -> list[Option[Session | str]]:
     return [Option(row.session, row.label, row.session.last_touch) for row in rows if row.session]
 
 
-async def _settle_where_notes_live(app: Host) -> None:
+async def settle_where_notes_live(app: Host) -> None:
     if not making.has_no_home_for_notes(app.workspace):
         return
     options = [
@@ -60,7 +59,7 @@ async def file_thread(app: Host, row: BoardRow) -> None:
     )
 
     if choice:
-        await _settle_where_notes_live(app)
+        await settle_where_notes_live(app)
         session = await asyncio.to_thread(lambda: file_under(app.survey(), row.key, choice))
         app.home.pick_when_listed(str(session.path))
         app.report(f"Filed under session {session.label}.")
@@ -68,13 +67,9 @@ async def file_thread(app: Host, row: BoardRow) -> None:
 
 async def new_session(app: Host, row: BoardRow | None = None, *, worktree: bool = False) -> None:
     parent = row.session if row else None
-    title = (
-        f"Name the successor of {parent.label}"
-        if parent
-        else "Name the new session" + " and its worktree" * worktree
-    )
-    if name := await app.push_screen_wait(Editor(title, verb="make it")):
-        await _settle_where_notes_live(app)
+    title = f"Name the successor of {parent.label}" if parent else "Name the new session"
+    if name := await app.push_screen_wait(Ask(title)):
+        await settle_where_notes_live(app)
         session, cwd = await app.in_own_thread(
             lambda: making.new_session(app.survey(), name, parent=parent, worktree=worktree)
         )

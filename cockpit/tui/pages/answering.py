@@ -5,6 +5,7 @@ import time
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import NEEDS_YOU, BoardRow
 from cockpit.tui.pages.page import Page
+from cockpit.tui.views.request import answers_to
 from cockpit.tui.views.sessions import waiting_order
 
 SETTLES_IN = 1.0
@@ -43,9 +44,8 @@ class WithAnswers(Page):
 
     def answer_hints(self) -> tuple[str, ...]:
         row = self.row
-        if row and row.request and row.request.answerable:
-            always = ["sessions-always"] if row.request.asked.rules else []
-            return "sessions-allow", "sessions-deny", "sessions-explain", *always, "next"
+        if row and row.request:
+            return *(action for action, _ in answers_to(row.request)), "next"
         return ("sessions-reply",) if row and (row.question or row.unread or row.replies) else ()
 
     async def _answer(self, verb: str) -> None:

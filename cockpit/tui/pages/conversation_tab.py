@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cockpit.base.files.paths import stamp
 from cockpit.core.board.records import BoardRow
@@ -23,10 +23,21 @@ _OUTPUT_EVERY, _SCREEN_EVERY = 0.5, 2
 _FOOT = "foot"
 
 
-def _read_screen(wanted: tuple[Host, BoardRow, float]) -> Sequence[str]:
+class _Dialog(NamedTuple):
+    """This is what could be learned of a dialog that Cockpit cannot answer."""
+
+    screen: Sequence[str] = ()
+    can_install: bool = False
+
+
+def _read_dialog(wanted: tuple[Host, BoardRow, float]) -> _Dialog:
+    from cockpit.core.actions.answer import install_offer
     from cockpit.tui.actions.terminal import dialog_on_screen
 
-    return dialog_on_screen(*wanted[:2])
+    host, row, _ = wanted
+    if row.request:
+        return _Dialog(can_install=not host.demo and bool(install_offer(host.workspace)))
+    return _Dialog(dialog_on_screen(host, row))
 
 
 def _is_at_a_dialog(row: BoardRow) -> bool:
@@ -48,9 +59,7 @@ class ConversationTab(Tab):
         self._host = host
         self.shown: ShownConversation | None = None
         self._is_started = False
-        self._screen: Loader[tuple[Host, BoardRow, float], Sequence[str]] = Loader(
-            host, _read_screen, changed
-        )
+        self._dialog: Loader[tuple[Host, BoardRow, float], _Dialog] = Loader(host, _read_dialog, changed)
 
     def start(self) -> None:
         host, self._is_started = self._host(), True
@@ -83,7 +92,7 @@ class ConversationTab(Tab):
         is_new, self.shown = shown is not self.shown, shown
         shown.update(row, host.board.now, self._signs(shown))
         if _is_at_a_dialog(row):
-            self._screen.want((host, row, time.monotonic() // _SCREEN_EVERY))
+            self._dialog.want((host, row, time.monotonic() // _SCREEN_EVERY))
         self._hold(shown)
         if is_new:
             self.scrollback.to_end()
@@ -107,12 +116,13 @@ class ConversationTab(Tab):
     def _foot(self, row: BoardRow, width: int) -> list[Line]:
         from cockpit.tui.views.conversation_foot import remarks, request_box
 
-        host, read = self._host(), self._screen
-        is_read = _is_at_a_dialog(row) and read.key is not None and read.key[1].state == row.state
-        screen = read.value if is_read and read.value and read.key and read.key[1].key == row.key else ()
+        host, read = self._host(), self._dialog
+        then = read.key[1] if read.key else None
+        is_read = then is not None and (then.key, then.state) == (row.key, row.state) and _is_at_a_dialog(row)
+        screen, can_install = read.value if is_read and read.value else _Dialog()
         lines = [
             *remarks(host.board, row, host.keys, width),
-            *request_box(row, screen, host.keys, width, self.pane.size.height),
+            *request_box(row, host.keys, width, self.pane.size.height, screen, can_install=can_install),
         ]
         return [[], *lines] if lines and self.shown and self.shown.entries else lines
 

@@ -13,7 +13,7 @@ from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
 from cockpit.core.board.wording import state_words
 from cockpit.core.sessions.records import Session
-from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.records import Item
 from cockpit.tui.host import Host, Source
 from cockpit.tui.pages.answering import WithAnswers
 from cockpit.tui.pages.conversation_tab import ConversationTab
@@ -22,6 +22,7 @@ from cockpit.tui.pages.session_tabs import BanksTab, ChangesTab, PendingTab
 from cockpit.tui.pages.standing_tab import StandingTab
 from cockpit.tui.pages.tab import Tab
 from cockpit.tui.views import bars, detail, sessions
+from cockpit.tui.views.request import answers_to
 from cockpit.tui.views.sessions import GroupLine, SessionList
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.messages import Linked
@@ -101,8 +102,9 @@ class Home(WithAnswers):
         return self.tab.source or self.foot.source or super().source
 
     @property
-    def pending_item(self) -> AgedItem | None:
-        return next((pane.item for pane in (self._pending.list, self.foot.pending) if pane.has_focus), None)
+    def pending_item(self) -> Item | None:
+        lists = self._pending.list, self.foot.pending
+        return next((pane.item.item for pane in lists if pane.has_focus and pane.item), None)
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -112,10 +114,12 @@ class Home(WithAnswers):
         return self._side.display and self.tab is self.conversation and self.conversation.shows_whole_request
 
     def labels(self) -> dict[str, str]:
-        labels = {"sessions-explain": "say why", "sessions-always": "always"}
-        return labels | (
-            {"filter": "search"} if self.conversation.pane.has_focus else {"sessions-open": "read"}
-        )
+        labels, row = {"sessions-explain": "say why", "sessions-always": "always"}, self.row
+        labels |= dict(answers_to(row.request)) if row and row.request else {}
+        labels |= {"filter": "search"} if self.conversation.pane.has_focus else {"sessions-open": "read"}
+        if self.pending_item:
+            labels["new"] = "start it"
+        return labels
 
     def hints(self) -> tuple[str, ...]:
         row = self.row
@@ -147,7 +151,7 @@ class Home(WithAnswers):
             self._read_conversation()
 
     async def do_search(self) -> None:
-        from cockpit.tui.actions.search import SearchBox
+        from cockpit.tui.pages.search_box import SearchBox
 
         self._read_conversation()
         await self.cockpit.push_screen_wait(SearchBox(self.conversation))

@@ -6,6 +6,7 @@ from functools import partial
 from textual import events
 
 from cockpit.core.board.records import BoardRow
+from cockpit.core.triage.records import Item
 from cockpit.features.catalog import BY_ID, PAGES, SCREENS
 from cockpit.features.record import LOOK, OPEN, Action
 from cockpit.tui.host import Source
@@ -36,6 +37,11 @@ class Page(Frame):
         """The file behind what is selected."""
         row = self.row
         return Source(row.session.path) if row and row.session else None
+
+    @property
+    def pending_item(self) -> Item | None:
+        """New work starts from this item, while one is selected."""
+        return None
 
     def open(self) -> None:
         """Enter, or a double click."""

@@ -11,7 +11,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
 from cockpit.core.triage import decisions
 from cockpit.core.triage.inbox import Inbox, with_items
-from cockpit.core.triage.records import AgedItem
+from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import Day, read_trend
 from cockpit.tui.host import Source
 from cockpit.tui.loader import Loader
@@ -32,7 +32,7 @@ _EMPTY = (
 class TriagePage(WithCards):
     NAME = "triage"
     HINTS = (
-        *("triage-close", "triage-keep", "triage-defer", "add", "triage-mark", "triage-undo"),
+        *("triage-close", "triage-keep", "triage-defer", "new", "add", "triage-mark", "triage-undo"),
         *("triage-assign", "triage-escalate", "triage-all"),
     )
     EMPTY_HINTS = ("add", "triage-undo", "sessions")
@@ -80,6 +80,13 @@ class TriagePage(WithCards):
     @property
     def source(self) -> Source | None:
         return Source(self.list.item.item.path, self.list.item.item.line) if self.list.item else None
+
+    @property
+    def pending_item(self) -> Item | None:
+        return self.list.item.item if self.list.item else None
+
+    def labels(self) -> dict[str, str]:
+        return super().labels() | {"new": "start it"}
 
     def place_panes(self) -> None:
         """On a short screen the trend is one line, and the items get the rest."""

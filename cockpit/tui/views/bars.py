@@ -144,10 +144,13 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
         own = ("resume", "sessions-reply", "bank") if row.unbanked else ("resume", "sessions-reply")
     elif row.need == NEEDS_YOU and not row.asks:
         own = ("go",)
+    elif row.state.live == "working":
+        own = ("interrupt", "sessions-reply", "go", "bank")
     else:
         own = ("cycle", "sessions-reply", "go") if row.level != "ok" else ("sessions-reply", "go")
         own += ("bank", "cycle") if row.unbanked else ()
-    return *own, "new", "next", "sessions-open", "view", "filter", "quit"
+    last = ("close", "quit") if row.process else ("quit",)
+    return *own, "new", "next", "sessions-open", "view", "filter", *last
 
 
 def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, labels: Mapping[str, str]) -> Line:

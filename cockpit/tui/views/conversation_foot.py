@@ -9,13 +9,12 @@ from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import context_words
 from cockpit.core.requests.listing import WaitingRequest
 from cockpit.tui.views.conversation import boxed
-from cockpit.tui.views.request import reply_lines, request_body, request_title
+from cockpit.tui.views.request import answers_to, reply_lines, request_body, request_title
 from cockpit.tui.views.sessions import LEVEL_ROLES
 from cockpit.widgets.dialog import key_name
 from cockpit.widgets.spans import Line, Span, paragraphs, width_of, wrap
 
 _STARTING = "Starting. If this lasts, it is asking something in its terminal."
-_YES = {"question": "answer", "plan": "approve"}
 
 
 def _offers(offers: Sequence[tuple[str, str]], keys: Mapping[str, str], width: int) -> Line:
@@ -27,16 +26,6 @@ def _offers(offers: Sequence[tuple[str, str]], keys: Mapping[str, str], width: i
         if not line or width_of([*line, *offer]) <= width:
             line += offer
     return line
-
-
-def _answers(request: WaitingRequest) -> list[tuple[str, str]]:
-    if not request.answerable:
-        return [("go", "answer it in its terminal")]
-    offers = [("sessions-allow", _YES.get(request.asked.kind, "allow"))]
-    if request.asked.kind == "plan":
-        return [*offers, ("sessions-deny", "send it back")]
-    offers += [("sessions-deny", "deny"), ("sessions-explain", "say why")]
-    return [*offers, ("sessions-always", "always")] if request.asked.rules else offers
 
 
 def _most_lines(height: int) -> int:
@@ -55,25 +44,33 @@ def shows_whole(request: WaitingRequest, width: int, height: int) -> bool:
 
 
 def request_box(
-    row: BoardRow, screen: Sequence[str], keys: Mapping[str, str], width: int, height: int
+    row: BoardRow,
+    keys: Mapping[str, str],
+    width: int,
+    height: int,
+    screen: Sequence[str],
+    *,
+    can_install: bool,
 ) -> list[Line]:
-    """`screen` is the end of the thread's terminal, for a dialog that Cockpit cannot answer."""
+    """`screen` is the end of the thread's terminal, for a dialog of which Cockpit knows nothing else."""
     request, most = row.request, _most_lines(height)
-    if screen:
-        title: Line = [Span("Its terminal shows", "alarm")]
-        lines: list[Line] = [[Span(line)] for line in screen[-max(most, height - 4) :]]
-        offers = [("go", "answer it there")]
-    elif request:
-        title, lines, offers = request_title(request), _body(request, width, height), _answers(request)
+    title: Line = [Span("Its terminal shows" if screen else "Needs you", "alarm")]
+    offers = [("go", "answer it there")]
+    if request:
+        title, lines, offers = request_title(request), _body(request, width, height), answers_to(request)
         if len(lines) > most:
-            lines[most - 1 :] = [
-                [Span("… there is more, which you see before you answer", "warn", "sessions-allow")]
-            ]
+            more = f"… {key_name(keys['sessions-allow'])} shows it all first" if request.answerable else "…"
+            lines[most - 1 :] = [[Span(more, "warn", offers[0][0])]]
+    elif screen:
+        lines = [line for text in screen for line in wrap([Span(text)], width - 4, 2)][
+            -max(most, height - 3) :
+        ]
     elif row.state.live == "needs-you":
-        title, offers = [Span("Needs you", "alarm")], [("go", "answer it in its terminal")]
         lines = list(paragraphs(f"It {row.state.reason}.", width - 4))
     else:
         return []
+    if can_install:
+        offers.append(("sessions-allow", "install hooks"))
     return list(boxed(title, lines, _offers(offers, keys, width - 6), width, "removed"))
 
 

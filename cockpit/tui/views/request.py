@@ -21,6 +21,21 @@ def _exact(text: str, width: int, is_diff: bool, mark: str) -> Iterator[Line]:
             yield [Span("↳ " if index else mark, "dim"), Span(piece, role)]
 
 
+def answers_to(request: WaitingRequest) -> list[tuple[str, str]]:
+    """This gives each action that answers the request, with its words."""
+    if not request.answerable:
+        return [("go", "answer it there")]
+    if request.asked.kind == "plan":
+        return [
+            ("sessions-allow", "approve"),
+            ("sessions-always", "auto mode"),
+            ("sessions-deny", "send back"),
+        ]
+    yes = "answer" if request.asked.kind == "question" else "allow"
+    offers = [("sessions-allow", yes), ("sessions-deny", "deny"), ("sessions-explain", "say why")]
+    return [*offers, ("sessions-always", "always")] if request.asked.rules else offers
+
+
 def request_title(request: WaitingRequest) -> Line:
     verb = request.asked.verb
     return [Span(f"A subagent {verb}" if request.by_subagent else verb[0].upper() + verb[1:], "alarm")]
