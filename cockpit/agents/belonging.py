@@ -4,6 +4,7 @@ A thread belongs to the innermost workspace that was at its first folder when it
 no sessions, or the user says so, another workspace can claim the thread by filing it.
 """
 
+import bisect
 import contextlib
 import os
 from collections.abc import Callable
@@ -77,6 +78,8 @@ class Homes:
         self._own_trees = tuple(encode_folder(f"{folder}/{FOLDER}/") for folder in alone)
         self._visited: set[str] = set()
         self._is_apart: dict[str, bool] = {}
+        self._births: dict[tuple[str, str, int], str] = {}
+        self._changes: list[float] | None = None
 
     def is_near(self, filed_in: str) -> bool:
         """A project folder's name is a lossy spelling of a path, so it only narrows the search."""
@@ -88,6 +91,7 @@ class Homes:
             root = root_around(cwd)
             if root != str(self._workspace.root) and stands_alone(root):
                 settle(root, is_opened=False)
+                self._births, self._changes = {}, None
         self._visited.add(cwd)
 
     def _counts(self, key: str) -> bool:
@@ -104,6 +108,16 @@ class Homes:
         if not began.cwd:
             return ""
         self._visit(began.cwd)
+        if self._changes is None:
+            stays = [stay for identity in identities().values() for stay in identity["stays"]]
+            self._changes = sorted(ts for stay in stays for ts in (stay["since"], stay["until"]) if ts)
+        # Threads that began in one folder, with no workspace coming or going between them, share an answer.
+        place = began.cwd, began.filed_in, bisect.bisect_right(self._changes, began.at)
+        if place not in self._births:
+            self._births[place] = self._holder_of(began)
+        return self._births[place]
+
+    def _holder_of(self, began: Beginning) -> str:
         for cwd in (began.cwd, os.path.realpath(began.cwd)):
             for key, _ in holders(cwd, began.at):
                 if self._counts(key):

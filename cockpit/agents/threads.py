@@ -18,7 +18,7 @@ from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.registry import AGENTS, USUAL_AGENT
-from cockpit.agents.transcript import Head, History, Said, Tail, Use
+from cockpit.agents.transcript import Head, History, Said, Tail, ThreadSummary, Use
 from cockpit.agents.transcripts import Transcripts, first_folder, read_head, read_tail
 from cockpit.base.files.dates import DAY
 from cockpit.base.files.paths import Stamp, stamp
@@ -236,9 +236,21 @@ class Threads:
     def save_claims(self) -> None:
         self._homes.save_claims()
 
+    def _indexed_summary(self, thread: str) -> ThreadSummary | None:
+        """The summary of the thread's transcript, if the index has been read for it. It opens no file."""
+        known = self._indexed.get(thread)
+        source = known[1].get(self.transcripts.name_of(thread)) if known else None
+        return source.summary if source and source.summary.head.cwd else None
+
+    def has_begun(self, thread: str) -> bool:
+        """Whether anything has been said in the thread."""
+        indexed = self._indexed_summary(thread)
+        return bool((indexed and indexed.turns) or self.tail(thread).turn)
+
     def is_ours(self, thread: str) -> bool:
         """This tells whether the thread is this workspace's, and a person is or was at it."""
-        head, process = self.head(thread), self.live.get(thread)
+        indexed, process = self._indexed_summary(thread), self.live.get(thread)
+        head = indexed.head if indexed else self.head(thread)
         is_scripted = process.scripted if process and not head.cwd else head.scripted
         return not is_scripted and thread not in self.transcripts.leads and self.belongs_here(thread)
 

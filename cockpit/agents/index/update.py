@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from cockpit.agents.index import kept
 from cockpit.agents.index.database import Damaged, Database, run, transaction
 from cockpit.agents.index.forgotten import Forgotten
+from cockpit.agents.index.place import kept_folder
 from cockpit.agents.index.reading import Reading, read_file
 from cockpit.agents.index.sources import IndexedFile, blobs, load_sources, save_source
 from cockpit.agents.transcript import History, TranscriptFile, digest
@@ -56,6 +57,7 @@ class Updater:
         self.keeps, self.session_of = keeps, session_of
         self.problems: dict[str, FileError] = {}
         self._kept_at: dict[str, float] = {}
+        self._kept_folder = kept_folder()
 
     def read(
         self, database: Database, files: Sequence[TranscriptFile], progress: Progress | None = None
@@ -146,13 +148,18 @@ class Updater:
     def _is_worth_keeping(self, source: IndexedFile) -> bool:
         return self.keeps and source.pieces > 0 and not source.is_kept
 
+    def _is_as_written(self, path: str, source: IndexedFile) -> bool:
+        """Whether the kept file is as it was written. Every report asks this of every transcript."""
+        target = os.sep.join((self._kept_folder, source.folder, kept.kept_name(path, source)))
+        return source.kept_stamp is not None and stamp(target) == source.kept_stamp
+
     def _is_behind(self, path: str, source: IndexedFile) -> bool:
         if not self._is_worth_keeping(source):
             return False
         session = self.session_of(source.thread)
         if source.kept_until != source.offset or session not in (None, source.session):
             return True
-        return not _is_as_written(path, source)
+        return not self._is_as_written(path, source)
 
     def is_due(self, path: str, source: IndexedFile) -> bool:
         """The app follows a busy thread every second, and need not write its kept file as often."""
@@ -183,7 +190,7 @@ class Updater:
                 history = source.history
             whose = source.thread, source.agent, source.is_main, session
             header = kept.masked_header(kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history))
-            if not _is_as_written(path, source):
+            if not self._is_as_written(path, source):
                 kept.spare_if_fuller(target, header, packed)
             kept.write_kept(target, header, packed)
         except FileError as error:
@@ -215,10 +222,6 @@ class Updater:
         if gone:
             with transaction(database):
                 self._drop(database, gone)
-
-
-def _is_as_written(path: str, source: IndexedFile) -> bool:
-    return source.kept_stamp is not None and stamp(kept.kept_path(path, source)) == source.kept_stamp
 
 
 def _lacks_words(database: Database) -> bool:

@@ -172,7 +172,7 @@ class Survey:
         if not self.filing.is_unclaimed(thread) or thread in threads.moves.values():
             return False
         if thread not in threads.live and (
-            not threads.tail(thread).turn or self.files.archived_owner(thread)
+            not threads.has_begun(thread) or self.files.archived_owner(thread)
         ):
             return False
         return threads.is_ours(thread)

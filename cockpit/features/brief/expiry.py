@@ -9,6 +9,9 @@ from cockpit.core.actions.prompter import Prompter
 from cockpit.core.board.records import EXPIRY_NOTICE
 from cockpit.core.sessions.survey import Survey
 
+_MANY = 50
+"""The index answers for more threads than this sooner than their transcripts do."""
+
 
 def _filing(thread: str) -> Remedy:
     async def run(prompter: Prompter, survey: Survey, number: str) -> None:
@@ -25,6 +28,8 @@ def findings(survey: Survey, everything: bool) -> Iterator[Finding]:
         return
     expiries = {thread: threads.expiry(thread) for thread in threads.nearby if thread not in threads.live}
     ending = {thread: ts for thread, ts in expiries.items() if ts and ts - survey.now < EXPIRY_NOTICE}
+    if len(ending) > _MANY:
+        threads.read(ending)
     unfiled = sorted((thread for thread in ending if survey.is_unfiled(thread)), key=ending.__getitem__)
     if not unfiled:
         return

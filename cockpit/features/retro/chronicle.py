@@ -40,6 +40,8 @@ def _from_transcripts(survey: Survey) -> Iterator[TimelineEntry]:
     periods = [
         (session.id, *period) for session in survey.sessions for period in survey.filing.periods(session)
     ]
+    # Then the index can tell which threads are unfiled, and no transcript has to be opened.
+    survey.threads.read(survey.threads.nearby)
     periods += [("", thread, 0, float("inf")) for thread in survey.unfiled(0)]
     seen: set[object] = set()
     survey.threads.read(period[1] for period in periods)
