@@ -60,7 +60,7 @@ def task(options: Namespace) -> Iterator[Figure]:
     if done.returncode:
         raise Invalid(done.stderr[-1000:])
     ours, bare = json.loads(done.stdout)
-    what = "From Enter on `cockpit new --task` to the model's first request"
+    what = "From Enter on a new task to the model's first request"
     yield Figure(what, ours, baseline=bare, against="`claude --bg`", at_most=bare + 1)
 
 

@@ -85,7 +85,8 @@ def new(
     if item_id and (name or task is not None or objective or parent):
         raise click.UsageError("--item goes only with --agent, --model and --worktree.")
     if task is None and not item_id and (agent or model or not name):
-        raise click.UsageError("--agent and --model go with --task." if name else "Give a NAME or --task.")
+        missing = "Missing argument 'NAME', or --task."
+        raise click.UsageError("--agent and --model go with --task." if name else missing)
     found = workspace()
     question = "Keep your notes outside this repository, where no commit can take them along?"
     if has_no_home_for_notes(found) and sys.stdin.isatty():

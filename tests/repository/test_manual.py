@@ -52,7 +52,7 @@ ADDED = {
     "memory add": ("--text", "Green tea keeps for a year.", "--duplicate"),
 }
 # Where the right answer in the demo is exit status 1, with the words that say why.
-REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply"), "CLAUDE_CODE_SESSION_ID")}
+REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply", "stop"), "CLAUDE_CODE_SESSION_ID")}
 REFUSALS |= dict.fromkeys(("standing correct", "standing retire"), "No line with the id")
 # The examples run as if inside a thread, except for these, which reach beyond its workspace.
 A_PERSONS = {"-A", "--all-workspaces", "--global", "export", "cron", "selfmod"}
@@ -278,6 +278,8 @@ def test_the_example_runs(example, project, model, monkeypatch, original):
     path = find(spellings[0])[0]
     if {"--help", "--version"}.isdisjoint(spellings[0]) and path in CANNOT_RUN:
         pytest.skip(CANNOT_RUN[path])
+    if path == "new" and not {"--task", "--item"}.isdisjoint(spellings[0]):
+        pytest.skip("it starts a thread; end_to_end/test_background_work.py runs it")
     model.answer = lambda _: f"```json\n{json.dumps(ANSWER)}\n```\nVERDICT: approve"
     demo = Demo(project, monkeypatch, *original)
     for words in spellings:
