@@ -140,7 +140,9 @@ class Config:
     model: str = _key("launch.model", "", "`--model` for resumed threads.", guard="always")
     effort: str = _key("launch.effort", "", "`--effort` for resumed threads.", guard="always")
     args: tuple[str, ...] = _key("launch.args", _NONE, "More arguments for every launch.", guard="always")
-    terminal: str = _key("launch.terminal", "auto", "The terminal for threads, or `background`.", guard="always")
+    terminal: str = _key(
+        "launch.terminal", "auto", "The terminal for threads, or `background`.", guard="always"
+    )
     terminal_command: tuple[str, ...] = _key(
         "launch.terminal_command",
         _NONE,
