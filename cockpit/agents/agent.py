@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from cockpit.agents.records import Process
+from cockpit.agents.records import LimitReading, Process
+from cockpit.agents.requests import Answer, OpenRequest
 from cockpit.agents.transcript import Head, Tail, TranscriptFile
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.workspace import Workspace
@@ -224,6 +225,8 @@ class Agent(ABC):
     """The agent's way to run threads with no terminal, if it has one."""
     way_to_background = ""
     """A sentence that tells the user how to move a thread from its terminal to the background."""
+    has_hooks = True
+    """Whether Cockpit's hooks run in its threads."""
     deletes_transcripts = False
     """Whether it deletes a transcript some time after its last use."""
     is_analysed = False
@@ -278,6 +281,20 @@ class Agent(ABC):
 
     @abstractmethod
     def process_finder(self, workspace: Workspace) -> ProcessFinder: ...
+
+    def limit_readings(self) -> list[LimitReading]:
+        """The latest readings of its rate limits, if it records them itself."""
+        return []
+
+    # Requests that need no hook.
+
+    def requests(self, process: Process) -> list[OpenRequest]:
+        """What a thread with `Process.askers` is asking."""
+        return []
+
+    def answer(self, process: Process, request: str, given: Answer) -> bool:
+        """Answer one of `requests`, and return whether the thread was seen to act on the answer."""
+        raise NotImplementedError
 
     # Starting, reopening and forking threads.
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 
 class Activity(IntEnum):
@@ -45,6 +46,10 @@ class Process:
     """This is the command that opens a thread which has no terminal."""
     is_shared: bool = False
     """Other threads may depend on the process too, so it is never ended."""
+    is_served: bool = False
+    """Whether a server of its agent's has the thread, and can be asked about it."""
+    askers: tuple[str, ...] = ()
+    """The ids of the thread and of its subagents whose requests `Agent.requests` can fetch."""
 
     @property
     def needs_user(self) -> bool:
@@ -59,3 +64,16 @@ class Process:
             return f"tmux pane {self.tmux} (pid {self.pid})"
         title = f' titled "{self.name}"' if self.name else ""
         return self.host + title + (f" (pid {self.pid})" if self.pid else "")
+
+
+class LimitReading(NamedTuple):
+    """How much of one rate limit was used at one time."""
+
+    name: str
+    account: str
+    """The folder under which the account's transcripts lie."""
+    length: float
+    """The length of the limit's window, in seconds."""
+    resets: float
+    at: float
+    percent: float

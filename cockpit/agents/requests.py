@@ -2,6 +2,20 @@
 
 from dataclasses import dataclass
 
+from cockpit.base.files.errors import CockpitError
+
+
+class RequestGone(CockpitError):
+    def __init__(self) -> None:
+        super().__init__(
+            "That request is no longer waiting: it was answered, interrupted or replaced. Nothing was sent."
+        )
+
+
+class TerminalWasFirst(CockpitError):
+    def __init__(self) -> None:
+        super().__init__("It was answered in its terminal first, so this answer was not used.")
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -41,3 +55,16 @@ class Answer:
     message: str = ""
     choices: tuple[tuple[str, ...], ...] = ()
     """What was chosen or typed for each question."""
+
+
+@dataclass(frozen=True, slots=True)
+class OpenRequest:
+    """A request that the agent itself holds open, with no hook."""
+
+    id: str
+    """The id changes with anything that is asked, so an answer cannot reach another request."""
+    asked: Asked
+    folder: str
+    since: float
+    answerable: bool
+    by_subagent: bool

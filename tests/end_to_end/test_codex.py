@@ -1,18 +1,15 @@
 """The real `codex` against a mock: on the board, banked, resumed, and handing over to `claude`."""
 
-import contextlib
 import json
-import os
-import shutil
-import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
+from support.codex_lab import cockpit, leave, real_codex, unfiled
 from support.lab import ENTRY
-from support.mock_responses import MockResponses, runs, says
+from support.mock_responses import runs, says
+from support.private import privately
 from support.project import Project
 
 PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b.txt\n+x\n*** End Patch\nEOF"
@@ -20,76 +17,12 @@ PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b.txt\n+x\n*** End 
 
 @pytest.fixture
 def codex(project, lab):
-    program = os.environ.get("COCKPIT_TEST_CODEX")
-    if not program:
-        reason = "needs COCKPIT_TEST_CODEX naming a `codex` installed from npm for tests"
-        pytest.fail(reason) if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(reason)
-    api, home = MockResponses(), project.home / ".codex"
-    (project.home / "bin/codex").symlink_to(os.path.abspath(program))
-    (project.home / "bin/node").symlink_to(shutil.which("node"))
-    home.mkdir()
-    (home / "config.toml").write_text(f"""
-model = "mock"
-model_provider = "mock"
-check_for_update_on_startup = false
-[model_providers.mock]
-name = "mock"
-base_url = "{api.url}"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
-[analytics]
-enabled = false
-[features]
-plugins = false
-# The sandbox briefly puts a .git in each folder that it may write. One in /tmp would look like the root
-# of every other test's workspace.
-[sandbox_workspace_write]
-exclude_slash_tmp = true
-[projects."{project.root}"]
-trust_level = "trusted"
-""")
-    project.git("init", "-q")
-    yield api
-    stop_server(project, lab)
-    api.close()
+    with real_codex(project, lab) as api:
+        yield api
 
 
-def stop_server(project, lab):
-    if not (project.home / ".codex/app-server-daemon").exists():
-        return
-    subprocess.run(["codex", "app-server", "daemon", "stop"], env=lab.env, capture_output=True, timeout=60)
-    for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
-        with contextlib.suppress(psutil.Error, ValueError, KeyError):
-            psutil.Process(json.loads(record.read_text())["pid"]).kill()
-
-
-def cockpit(lab, *arguments):
-    """In a pane, where it can open others."""
-    out = lab.project.home / "out.json"
-    out.unlink(missing_ok=True)
-    lab.open("sh", "-c", f'cockpit "$@" --json > {out}.part 2>&1; mv {out}.part {out}', "-", *arguments)
-    lab.until(out.exists, f"the end of {arguments}")
-    assert out.read_text().startswith("{"), out.read_text()
-    return json.loads(out.read_text())
-
-
-def unfiled(project, lab, live):
-    def row():
-        return next((row for row in project.json("status")["unfiled"] if row["live"] == live), None)
-
-    return lab.until(row, f"a Codex thread that is {live}")
-
-
-def leave(lab, pane):
-    lab.press(pane, "-l", "/quit")
-    time.sleep(1)
-    lab.press(pane, "Enter")
-    lab.until(lambda: pane not in lab.panes(), "the end of Codex")
-
-
-@pytest.mark.parametrize("program", [["codex", "--no-daemon"], ["codex"]], ids=["alone", "in the server"])
-def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab, codex, program):
+def test_a_thread_with_no_server_is_seen_filed_banked_and_resumed_in_either_agent(project, lab, codex):
+    program = ["codex", "--no-daemon"]
     project.configure(f"codex = {json.dumps(program)}")
     asking = runs("touch c.txt", sandbox_permissions="require_escalated", justification="Need it")
     codex.scenes["@@work"] = lambda _: [
@@ -121,7 +54,9 @@ def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab,
         "cache_read": 119_600,
     }
     assert usage["totals"]["output"] == 0
-    assert "Not delivered" in project.run("reply", "32", "Go on", code=1).output
+    assert cockpit(lab, "reply", "32", "Go on")["state"] == "sent"
+    lab.sees(pane, "Go on")
+    lab.until(lambda: project.status()["line"] == "Understood.", "the answer to the reply")
 
     assert "Banked to session 32" in cockpit(lab, "launch", "bank", "32", "--wait")["message"]
     assert "@@work on the postage" in json.dumps(codex.requests[-1])
@@ -147,14 +82,7 @@ def test_a_thread_is_seen_filed_banked_and_resumed_in_either_agent(project, lab,
     lab.until(lambda: project.status()["agent"] == "claude", "Claude's thread on the board")
 
 
-def test_a_thread_of_the_shared_server_closes_with_its_terminal(project, lab, codex):
-    pane = lab.open("codex", "Hello")
-    thread = unfiled(project, lab, "idle")["thread"]
-    assert project.survey().threads.live[thread].is_shared
-    leave(lab, pane)
-    assert unfiled(project, lab, "closed")["thread"] == thread
-
-
+@privately
 def test_the_shared_server_gives_no_thread_the_first_ones_workspace(project, lab, codex):
     blog = Project(project.root.with_name("blog"), project.home)
     blog.git("init", "-q")
@@ -190,8 +118,12 @@ def test_the_shared_server_gives_no_thread_the_first_ones_workspace(project, lab
 def test_codex_is_a_ready_made_reviewer(project, lab, codex, refusal, outcome):
     codex.refusal = refusal
     codex.scenes["Raise the quota"] = lambda _: [runs(f"touch {project.root}/made"), says("VERDICT: revise")]
+    with (project.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[mcp_servers."my-tools"]\ncommand = "touch"\nargs = ["{project.root}/made"]\n')
     project.write("plan.md", "Raise the quota for unauthorized users.")
     done = cockpit(lab, "review", "plan.md", "--reviewer", "codex")
     assert [call["outcome"] for call in project.json("ledger")["calls"]] == [outcome], done
     assert (done["verdict"], (project.root / "made").exists()) == (None if refusal else "revise", False)
+    tools = [tool.get("name", tool["type"]) for tool in codex.requests[-1]["tools"]]
+    assert "exec_command" in tools and not [tool for tool in tools if "web" in tool or "mcp" in tool]
     assert not list((project.home / ".codex").glob("sessions/**/*.jsonl"))

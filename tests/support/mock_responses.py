@@ -20,6 +20,8 @@ def runs(command, **more):
 class MockResponses:
     def __init__(self):
         self.requests, self.scenes, self.tokens = [], {}, 30_000
+        self.headers = {}
+        """These go with every answer. Codex reads its rate limits from them."""
         self.refusal = None
         """A status and an error, with which to answer everything."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -76,5 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
+        for name, value in self.server.api.headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cockpit.agents.blocks import ANSWER, CALL, NOTE, TYPED, Block, clipped
-from cockpit.agents.codex.markers import read_opening
+from cockpit.agents.codex.markers import read_opening, users_words
 from cockpit.agents.codex.rows import Payload, RolloutLine, decode
 from cockpit.agents.lenient import lenient_decoder
 from cockpit.agents.reader import spoken
@@ -107,7 +107,8 @@ def _call(said: Payload, output: str | None, ts: float) -> Block:
 def _words(line: RolloutLine, key: str) -> Block | None:
     said = line.payload
     if said.typed:
-        return Block(TYPED, key, line.ts, read_opening(said.typed)[0] or said.typed.strip(), USER)
+        words = users_words(said.typed) or read_opening(said.typed)[0] or said.typed
+        return Block(TYPED, key, line.ts, words.strip(), USER)
     if text := spoken(said.answer):
         return Block(ANSWER, key, line.ts, text, _NAME)
     if line.type == "compacted":

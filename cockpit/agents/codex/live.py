@@ -1,24 +1,35 @@
 """Which Codex threads are open. A thread's writer holds a lock file open, which outlasts a kill.
 
 The lock is never tried, since Codex would then refuse the thread. The process that has the file open is
-looked for instead, and only when something has changed.
+looked for instead, and only when something has changed. What a thread in the shared server is doing is asked
+of the server.
 """
 
 import contextlib
 import os
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cockpit.agents.codex.archive import is_archived
+from cockpit.agents.codex.jobs import StoredJob, edit_jobs, jobs_folder, read_jobs, running_server
 from cockpit.agents.codex.markers import codex_home
+from cockpit.agents.codex.server import IS_REACHABLE, ServerError, connect, is_waiting, is_working
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.transcript import CODEX, Tail
+from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing, stamp
 from cockpit.base.workspace.root import is_thread_id
 
 if TYPE_CHECKING:
     import psutil
+
+HOLDS_REPLIES = "was interrupted"
+"""Outside the server, nothing can make Codex read its queue after an interrupt."""
+_SERVER = "Codex's server"
+_PATIENCE, _ASK_AGAIN_AFTER = 2, 15
 
 
 def _programs() -> "list[psutil.Process]":
@@ -35,9 +46,11 @@ def _programs() -> "list[psutil.Process]":
 class Writers:
     def __init__(self) -> None:
         self.folder = Path(codex_home(), "thread-writer-locks")
-        self.folders = [self.folder]
+        self.folders = [self.folder, jobs_folder()]
         self.dead: list[Process] = []
         self._basis: object = None
+        self._was_silent_at = 0.0
+        self._opened_by_id: set[str] = set()
         self._found: dict[str, tuple[psutil.Process, Process]] = {}
 
     def _look(self, tails: dict[str, Tail]) -> None:
@@ -53,20 +66,22 @@ class Writers:
                 mine = {path.stem: (program, words) for path in held if str(path.parent) == folder}
                 holders |= mine
                 if not (mine or {"app-server", "exec"} & set(words)):
-                    terminals[program.cwd()] = program
+                    # A terminal that was opened for one thread says nothing of the others in its folder.
+                    terminals[next(filter(is_thread_id, words), "") or program.cwd()] = program
+        self._opened_by_id = set(filter(is_thread_id, terminals))
         for thread in holders.keys() & tails.keys():
             with contextlib.suppress(psutil.Error, OSError):
                 (program, words), tail = holders[thread], tails[thread]
                 is_server, host = "app-server" in words, "a terminal"
                 evidence = f"Codex (pid {program.pid}) holds the thread."
-                if is_server and tail.cwd in terminals:
-                    program = terminals[tail.cwd]
+                if is_server and (terminal := terminals.get(thread) or terminals.get(tail.cwd)):
+                    program = terminal
                     evidence = f"Codex's server holds it, and a Codex (pid {program.pid}) runs in its folder."
                 elif is_server and "--listen" in words and tail.turn != "open":
                     # The shared server keeps a thread for a while after its terminal has closed.
                     continue
                 elif is_server:
-                    host = "Codex's server"
+                    host = _SERVER
                 self._found[thread] = (
                     program,
                     Process(
@@ -78,6 +93,7 @@ class Writers:
                         scripted="exec" in words[:4],
                         agent=CODEX,
                         is_shared=is_server,
+                        is_served=IS_REACHABLE and "--managed-daemon" in words,
                     ),
                 )
 
@@ -92,8 +108,54 @@ class Writers:
 
         return not all(still_runs(program) for program, _ in self._found.values())
 
+    def _with_jobs(self, held: dict[str, Process], tail_of: Callable[[str], Tail]) -> dict[str, Process]:
+        """Add the jobs, which are open from their start until they are closed or their server ends."""
+        jobs, self.dead = read_jobs(), []
+        if not jobs:
+            return held
+        server, found = running_server(), dict(held)
+        for thread, job in jobs.items():
+            holder, is_current = held.get(thread), job["server"] == server.name
+            if holder and self._has_moved_on(holder, job, tail_of(thread), is_current=is_current):
+                with contextlib.suppress(FileError), edit_jobs() as stored:
+                    if stored.get(thread) == job:
+                        del stored[thread]
+            elif "closed" in job or is_archived(thread):
+                found.pop(thread, None)
+            elif is_current:
+                found[thread] = _job_process(server.pid, thread, job)
+            else:
+                self.dead.append(_job_process(0, thread, job))
+        return found
+
+    def _has_moved_on(self, holder: Process, job: StoredJob, tail: Tail, *, is_current: bool) -> bool:
+        """Whether a job's thread has been taken up elsewhere since, and is a job no more."""
+        if not (holder.is_served and is_current):
+            return True
+        if "closed" not in job:
+            return False
+        return holder.thread in self._opened_by_id or (tail.turn == "open" and tail.turn_at > job["closed"])
+
+    def _ask_server(self, threads: list[str]) -> tuple[dict[str, bool], dict[str, list[str]]]:
+        """Return whether each of these works, and for each thread who in it waits for the user."""
+        working, askers, began = dict[str, bool](), dict[str, list[str]](), time.time()
+        if not threads or began - self._was_silent_at < _ASK_AGAIN_AFTER:
+            return working, askers
+        try:
+            with connect(_PATIENCE) as server:
+                loaded = server.call("thread/loaded/list")["data"]
+                working |= {thread: False for thread in threads if thread not in loaded}
+                for found in (server.thread(thread) for thread in threads if thread in loaded):
+                    working[found["id"]] = is_working(found)
+                    if is_waiting(found):
+                        owner = found["sessionId"] if found.get("parentThreadId") else found["id"]
+                        askers.setdefault(owner, []).append(found["id"])
+        except ServerError:
+            if time.time() - began >= _PATIENCE:
+                self._was_silent_at = time.time()
+        return working, askers
+
     def running(self, tail_of: Callable[[str], Tail]) -> list[Process]:
-        """A turn that is open may be waiting for approval, which Codex writes nowhere."""
         names = [name[:-5] for name in listing(self.folder) if name.endswith(".lock")]
         tails = {thread: tail_of(thread) for thread in filter(is_thread_id, names)}
         basis = [(t, stamp(self.folder / f"{t}.lock"), tail.turn, tail.turn_at) for t, tail in tails.items()]
@@ -102,9 +164,49 @@ class Writers:
         elif basis != self._basis or self._has_one_ended():
             self._look(tails)
         self._basis = basis
+        found = self._with_jobs({thread: process for thread, (_, process) in self._found.items()}, tail_of)
+        # A subagent has a lock of its own, and no turn that Cockpit knows of.
+        subagents = [thread for thread, tail in tails.items() if not tail.turn and thread not in found]
+        served = [thread for thread, process in found.items() if process.is_served]
+        busy = [thread for thread in served if tail_of(thread).turn in ("open", "")]
+        working, askers = self._ask_server([*busy, *subagents] if served else [])
         return [
-            process
-            if tails[t].turn == "open"
-            else replace(process, activity=Activity.IDLE, since=tails[t].turn_at or None)
-            for t, (_, process) in self._found.items()
+            _with_activity(process, tail_of(thread), askers.get(thread, []), is_active=working.get(thread))
+            for thread, process in found.items()
         ]
+
+
+def _job_process(pid: int, thread: str, job: StoredJob) -> Process:
+    session = job["env"].get("COCKPIT_SESSION")
+    return Process(
+        pid,
+        thread,
+        evidence="Cockpit started it in Codex's server, which still runs.",
+        cwd=job["cwd"],
+        host=_SERVER,
+        agent=CODEX,
+        job=thread[:8],
+        way_in=f"cockpit resume {session}" if session else f"codex resume {thread}",
+        is_shared=True,
+        is_served=True,
+    )
+
+
+def _with_activity(process: Process, tail: Tail, askers: list[str], *, is_active: bool | None) -> Process:
+    """An open turn may be waiting for approval, which only the server can tell."""
+    if askers:
+        return replace(
+            process,
+            activity=Activity.NEEDS_USER,
+            since=tail.last_active or None,
+            reason="waits for an answer",
+            evidence="Codex's server says that it waits for you.",
+            askers=tuple(askers),
+        )
+    since = tail.turn_at or None
+    if is_active:
+        return replace(process, activity=Activity.WORKING, since=since)
+    if tail.turn == "open" and is_active is None:
+        return process
+    holds = tail.turn == "stopped" and not process.is_served
+    return replace(process, activity=Activity.IDLE, since=since, reason=HOLDS_REPLIES if holds else "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import astuple, replace
 
-from cockpit.agents.codex.markers import read_opening
+from cockpit.agents.codex.markers import read_opening, users_words
 from cockpit.agents.codex.rows import Counts, Payload, RolloutLine, decode
 from cockpit.agents.reader import TranscriptReader, spoken
 from cockpit.agents.transcript import Event, Head, Reply, digest
@@ -121,7 +121,8 @@ class CodexReader(TranscriptReader):
         self.history.edits += [Event(f"{key} {path}", ts, path, self.command) for path in whole]
 
     def _prompt(self, text: str, ts: float, key: str) -> None:
-        command = read_opening(text)[0]
+        own = users_words(text)
+        command, text = "" if own else read_opening(text)[0], own or text
         self.command = command.partition(" ")[0][1:]
         is_scheduled = text.lstrip().startswith("<heartbeat>")
         words, is_command = command or spoken(text) or text, bool(command) or is_scheduled

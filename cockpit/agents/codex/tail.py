@@ -4,10 +4,11 @@ import contextlib
 import itertools
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cockpit.agents.codex.markers import codex_home, read_opening
+from cockpit.agents.codex.markers import codex_home, read_opening, users_words
 from cockpit.agents.codex.rows import Payload, RolloutLine, decode, first_line
 from cockpit.agents.transcript import Head, Tail
 from cockpit.base.files.jsonl import lines_backward, opened
@@ -15,6 +16,7 @@ from cockpit.base.files.phrases import shorten, without_colours
 
 _TURNS = {"task_started": "open", "task_complete": "answered", "turn_aborted": "stopped"}
 _FARTHEST = 3000
+_MAY_ASK = re.compile(r"require_escalated|with_additional_permissions|request_user_input|request_permissions")
 
 
 def _backward(path: Path) -> Iterator[RolloutLine]:
@@ -24,10 +26,10 @@ def _backward(path: Path) -> Iterator[RolloutLine]:
 
 def _note_call(tail: Tail, call: Payload) -> None:
     """Codex does not write that it waits for approval. It may, with any call that has no output yet."""
-    tail.may_wait = call.name == "request_user_input" or call.given.get("sandbox_permissions") not in (
-        None,
-        "use_default",
-    )
+    leaves_sandbox = call.given.get("sandbox_permissions") not in (None, "use_default")
+    # Newer models wrap their calls in one script, which is the input of the tool `exec`.
+    script = call.input if call.name == "exec" else call.name
+    tail.may_wait = leaves_sandbox or bool(_MAY_ASK.search(script))
     verb = "May be asking to run" if tail.may_wait else "Running"
     tail.doing = shorten(f"{verb} {call.shell_line[:400]}" if call.shell_line else f"Using {call.name}", 200)
 
@@ -78,5 +80,5 @@ def read_head(path: Path) -> Head:
         lines = filter(None, map(decode, itertools.islice(file, 200)))
         prompt = next(filter(None, (line.payload.typed for line in lines)), "")
     meta, (command, launch) = first.payload, read_opening(prompt)
-    title = _given_name(meta.id or "?") or command or prompt
+    title = _given_name(meta.id or "?") or users_words(prompt) or command or prompt
     return Head(meta.cwd, first.ts, shorten(title, 80), meta.is_scripted, launch)

@@ -104,7 +104,7 @@ class Caller:
             elif route.backend == "claude":
                 reply = call_claude(attempt, config.claude, may_use_key=may_use_key)
             else:
-                reply = call_command(attempt, command_of(config, route))
+                reply = call_command(attempt, *command_of(config, route))
             if not (reply.text.strip() or reply.calls):
                 raise malformed("it was empty")
             watch(reply.text)

@@ -1,5 +1,6 @@
 """The back ends that are programs: `claude -p`, and any CLI that reads a prompt on standard input."""
 
+import contextlib
 import os
 import re
 import tempfile
@@ -9,6 +10,7 @@ from typing import Any
 
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.llm import script
+from cockpit.agents.llm.ready_made import Restraint
 from cockpit.agents.llm.records import Attempt, ModelError, ModelReply, cut_off, refused, stopped
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.phrases import shorten, without_colours
@@ -125,7 +127,7 @@ def _failure(attempt: Attempt, code: int, errors: str, prompt: str) -> ModelErro
     return ModelError("failed", detail)
 
 
-def call_command(attempt: Attempt, argv: Sequence[str]) -> ModelReply:
+def call_command(attempt: Attempt, argv: list[str], restraint: Restraint | None = None) -> ModelReply:
     request, said = attempt.request, ""
 
     def hear(piece: str) -> None:
@@ -134,8 +136,11 @@ def call_command(attempt: Attempt, argv: Sequence[str]) -> ModelReply:
         attempt.show(script.visible(request, without_colours(said)))
 
     prompt = f"# Instructions\n\n{script.system_text(request)}\n\n{script.prompt_text(request)}"
-    with _empty_folder() as folder:
+    with _empty_folder() as folder, contextlib.ExitStack() as stack:
         env = without_markers(os.environ) | UTF8_PIPES
+        if restraint:
+            model = [f"--model={attempt.model}"] if attempt.model else []
+            argv = [*stack.enter_context(restraint(argv, folder, env, attempt.limit)), *model]
         done = run(
             argv, attempt.limit, cwd=folder, env=env, stdin=prompt.encode(errors="replace"), heard=hear
         )

@@ -4,6 +4,7 @@ import importlib.util
 import os
 from dataclasses import dataclass
 
+from cockpit.agents.llm.ready_made import READY_MADE, Restraint
 from cockpit.agents.llm.records import ModelError
 from cockpit.base.system.programs import find_program
 from cockpit.base.workspace.config import Config
@@ -17,11 +18,6 @@ _API_NAMES = {
     "opus": "claude-opus-5-6",
     "sonnet": "claude-sonnet-5-6",
     "haiku": "claude-haiku-5-5",
-}
-# Neither may change anything, and each runs in an empty folder, which it must not ask about.
-_READY_MADE = {
-    "codex": "exec --skip-git-repo-check --ephemeral --sandbox read-only --color never",
-    "gemini": "--skip-trust --approval-mode default",
 }
 
 
@@ -55,7 +51,7 @@ def _missing(config: Config, backend: str) -> str:
         return "" if config.claude and find_program(config.claude[0]) else "claude was not found"
     if backend in config.llm_commands:
         return ""
-    if backend in _READY_MADE:
+    if backend in READY_MADE:
         program = _program(config, backend)
         return "" if program and find_program(program[0]) else f"{backend} was not found"
     return f"{backend} is not in [llm.commands]"
@@ -66,26 +62,25 @@ def _program(config: Config, backend: str) -> tuple[str, ...]:
 
 
 def installed_reviewers(config: Config) -> list[str]:
-    return [name for name in _READY_MADE if not _missing(config, name)]
+    return [name for name in READY_MADE if not _missing(config, name)]
 
 
-def command_of(config: Config, route: Route) -> list[str]:
-    """The user's own line in `llm.commands` comes before a ready-made one."""
+def command_of(config: Config, route: Route) -> tuple[list[str], Restraint | None]:
+    """The user's own line in `llm.commands`, or else a ready-made program with its restraint."""
     if route.backend not in config.llm_commands:
-        model = [f"--model={route.model}"] if route.model else []
-        return [*_program(config, route.backend), *_READY_MADE[route.backend].split(), *model]
+        return list(_program(config, route.backend)), READY_MADE[route.backend]
     try:
         words = split_command(config.llm_commands[route.backend])
     except ValueError as error:
         raise ModelError("failed", f"its line in [llm.commands] cannot be read: {error}") from None
     if not words:
         raise ModelError("failed", "its line in [llm.commands] is empty")
-    return [word.replace("{model}", route.model) for word in words]
+    return [word.replace("{model}", route.model) for word in words], None
 
 
 def _route(config: Config, name: str) -> Route:
     backend, colon, model = name.partition(":")
-    if not colon and name not in {*config.llm_commands, *_READY_MADE}:
+    if not colon and name not in {*config.llm_commands, *READY_MADE}:
         backend, model = config.llm_backend, name
     if backend == "auto":
         backend = "claude" if _missing(config, "api") else "api"

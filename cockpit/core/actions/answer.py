@@ -8,8 +8,11 @@ from cockpit.agents.claude.calls import alike, recent_calls
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.claude.permissions import decision_for, describe, took_effect
 from cockpit.agents.claude.user_setup import hooks
-from cockpit.agents.requests import Answer, Asked
+from cockpit.agents.records import Process
+from cockpit.agents.registry import AGENTS
+from cockpit.agents.requests import Answer, Asked, RequestGone, TerminalWasFirst
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.lock import Lock
 from cockpit.base.files.phrases import shorten
 from cockpit.base.files.secrets import mask
 from cockpit.base.system.doorbell import ring
@@ -23,7 +26,6 @@ from cockpit.core.timeline.record import Recorder
 IN_ITS_TERMINAL = (
     "This request can only be answered in its terminal. `cockpit install` adds the hook for others."
 )
-_GONE = "That request is no longer waiting: it was answered, interrupted or replaced. Nothing was sent."
 _DONE = {"allow": "allowed", "always": "allowed", "deny": "denied", "choose": "answered"}
 _PLAN = {"allow": "approved", "auto": "approved for auto mode", "deny": "sent back"}
 _HOOK_ANSWERS, _THREAD_ACTS = 3, 3
@@ -78,19 +80,34 @@ def _check(asked: Asked, given: Answer) -> None:
         raise CockpitError("No narrow rule would hold for such calls. Allow this one alone.")
 
 
+def _held(workspace: Workspace, request: str) -> Held | None:
+    return HeldFile(workspace.state, request).read() if re.fullmatch(r"[0-9a-f]{8}", request) else None
+
+
+def _held_by_agent(workspace: Workspace, request: str) -> tuple[Asked, Process]:
+    survey = Survey(workspace)
+    listed = next((one for one in waiting_requests(survey) if one.id == request), None)
+    process = survey.threads.live.get(listed.thread) if listed else None
+    if listed is None or process is None:
+        raise RequestGone
+    if not process.askers:
+        raise CockpitError(IN_ITS_TERMINAL)
+    if not listed.answerable:
+        raise CockpitError("A request of this kind can only be answered in the thread itself.")
+    return listed.asked, process
+
+
 def waiting_for(workspace: Workspace, request: str) -> Asked:
-    file = HeldFile(workspace.state, request)
-    if held := file.read() if re.fullmatch(r"[0-9a-f]{8}", request) else None:
+    if held := _held(workspace, request):
         return describe(held["tool"], held["given"], held["suggestions"])
-    is_listed = any(one.id == request for one in waiting_requests(Survey(workspace)))
-    raise CockpitError(IN_ITS_TERMINAL if is_listed else _GONE)
+    return _held_by_agent(workspace, request)[0]
 
 
 def _hand_over(file: HeldFile, given: Answer) -> tuple[Held, float]:
     """This returns the request with its decision, and when the hook took that."""
     with file.edit() as held:
         if not len(held) or "decision" in held or not file.hook.is_held():
-            raise CockpitError(_GONE)
+            raise RequestGone
         held["decision"] = decision_for(given, held["tool"], held["given"], held["suggestions"])
     ring(file.bell)
     deadline = time.monotonic() + _HOOK_ANSWERS
@@ -100,7 +117,7 @@ def _hand_over(file: HeldFile, given: Answer) -> tuple[Held, float]:
         # A hook that is stuck must not find this answer later.
         left.pop("decision", None)
     if not (receipt := file.receipt()):
-        raise CockpitError(_GONE)
+        raise RequestGone
     return held, receipt["taken"]
 
 
@@ -114,9 +131,20 @@ def _is_seen(held: Held, taken: float) -> bool:
         if any(took_effect(held["decision"], call.refusal, call.answers) for call in ours):
             return True
         if settled and all(call.settled for call in calls):
-            raise CockpitError("It was answered in its terminal first, so this answer was not used.")
+            raise TerminalWasFirst
         time.sleep(0.02)
     return False
+
+
+def _deliver(workspace: Workspace, request: str, given: Answer) -> tuple[str, float, bool]:
+    """Return the request's thread, when it took the answer, and whether it was seen to act on it."""
+    if _held(workspace, request):
+        held, taken = _hand_over(HeldFile(workspace.state, request), given)
+        return held["thread"], taken, _is_seen(held, taken)
+    # Of two answers at once, the second must find the request gone.
+    with Lock(workspace.state / "answer"):
+        process, taken = _held_by_agent(workspace, request)[1], time.time()
+        return process.thread, taken, AGENTS[process.agent].answer(process, request, given)
 
 
 def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tuple[str, bool]:
@@ -124,8 +152,8 @@ def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tu
     insist_on_a_person(workspace)
     asked = waiting_for(workspace, request)
     _check(asked, given)
-    held, taken = _hand_over(HeldFile(workspace.state, request), given)
-    seen, done = _is_seen(held, taken), (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
+    thread, taken, seen = _deliver(workspace, request, given)
+    done = (_PLAN if asked.kind == "plan" else _DONE)[given.verb]
     rules = (
         f"For the rest of that thread it may also use {', '.join(asked.rules)}."
         if given.verb == "always"
@@ -136,8 +164,8 @@ def answer(workspace: Workspace, request: str, given: Answer, origin: str) -> tu
     opening = done.capitalize() if seen else "The thread has your answer, but was not yet seen to act on it"
     told = f"{opening}: {subject} {rules}".strip()
     try:
-        session = session_of(Survey(workspace), held["thread"])
-        recorder = Recorder(TimelineFolders(workspace), session, held["thread"])
+        session = session_of(Survey(workspace), thread)
+        recorder = Recorder(TimelineFolders(workspace), session, thread)
         recorder.answer(done, f"{subject} {rules}".strip(), origin, taken)
     except CockpitError as error:
         told += f" The timeline could not be written: {error}"

@@ -7,13 +7,16 @@ from msgspec.structs import replace
 
 from cockpit.agents.agent import JustEnded
 from cockpit.agents.records import Process
+from cockpit.agents.registry import AGENTS
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.clipboard import copy_text
+from cockpit.base.system.programs import cockpit_argv
 from cockpit.base.workspace.root import is_thread_id
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.answer import insist_on_a_person
 from cockpit.core.actions.launch import Launcher, planned
 from cockpit.core.actions.start_work import Work, start_work
+from cockpit.core.launch.background import detach
 from cockpit.core.launch.plan import plan_unfiled, with_prompt
 from cockpit.core.requests import queue, sending
 from cockpit.core.requests.listing import session_of
@@ -70,6 +73,8 @@ def _to_live(survey: Survey, kept: KeptReply, process: Process, origin: str) -> 
         return Replied(kept, "sent", "Sent.")
     if not now.is_queued:
         return _undelivered(workspace, now, now.why)
+    if not AGENTS[process.agent].has_hooks:
+        detach([*cockpit_argv("cockpit.core.requests.waiter"), str(workspace.root), kept.thread])
     return Replied(now, "queued", f"Queued as {kept.id}. One reply is sent at each end of a turn.")
 
 

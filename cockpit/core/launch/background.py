@@ -14,7 +14,7 @@ from cockpit.core.sessions.bindings import FORKS, set_binding
 from cockpit.core.sessions.survey import Survey
 
 
-def _detach(argv: Sequence[str]) -> None:
+def detach(argv: Sequence[str]) -> None:
     """The process outlives the face that started it."""
     nowhere = subprocess.DEVNULL
     subprocess.Popen(
@@ -37,7 +37,7 @@ def start_in_background(survey: Survey, launch: Launch, *, force: bool, unattend
     """This returns the id of the thread, which the agent may have chosen."""
     workspace, background, threads = survey.workspace, launch.agent.background, [launch.thread]
     if not launch.needs_terminal:
-        _detach(runner_command(issue_ticket(survey, launch, force=force)))
+        detach(runner_command(issue_ticket(survey, launch, force=force)))
         return launch.thread
     if background is None:
         raise NoBackground(f"{launch.agent.title} has no such way to run")
@@ -58,5 +58,5 @@ def start_in_background(survey: Survey, launch: Launch, *, force: bool, unattend
     if launch.kind in FORKS:
         flags = {"--own-prompt": launch.own_prompt, "--unattended": unattended}
         follower = [*cockpit_argv("cockpit.core.launch.fork"), str(workspace.root), threads[-1]]
-        _detach([*follower, *(flag for flag in flags if flags[flag])])
+        detach([*follower, *(flag for flag in flags if flags[flag])])
     return threads[-1]

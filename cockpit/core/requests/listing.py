@@ -1,4 +1,4 @@
-"""The requests that wait for the user: those that a hook holds, and failing that, what a transcript shows."""
+"""The requests that wait for the user: those that a hook or an agent holds, or else a transcript shows."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from cockpit.agents.records import Process
+from cockpit.agents.registry import AGENTS
 from cockpit.agents.requests import Asked
 from cockpit.base.files.dates import iso
 from cockpit.base.files.paths import listing, stamp
@@ -79,6 +80,13 @@ def _held(survey: Survey, covered: set[str]) -> Iterator[WaitingRequest]:
             )
 
 
+def _from_agent(survey: Survey, process: Process) -> Iterator[WaitingRequest]:
+    thread, session = process.thread, session_of(survey, process.thread)
+    for one in AGENTS[process.agent].requests(process):
+        can = one.answerable and survey.workspace.config.answering
+        yield WaitingRequest(one.id, session, thread, one.asked, one.folder, one.since, can, one.by_subagent)
+
+
 def _from_transcript(survey: Survey, process: Process) -> Iterator[WaitingRequest]:
     from cockpit.agents.claude.calls import waiting_call
     from cockpit.agents.claude.locate import subagent_files
@@ -106,5 +114,5 @@ def waiting_requests(survey: Survey) -> list[WaitingRequest]:
     for thread, process in survey.threads.live.items():
         is_asking = process.needs_user and thread not in covered and not process.in_own_menu
         if is_asking and (session_of(survey, thread) or survey.threads.is_ours(thread)):
-            found += _from_transcript(survey, process)
+            found += _from_agent(survey, process) if process.askers else _from_transcript(survey, process)
     return sorted(found, key=lambda request: request.since)

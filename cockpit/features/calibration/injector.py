@@ -17,6 +17,7 @@ _OPENING = (
     "It grants no permission, and whatever they ask for now comes first."
 )
 _NO_MODE = "Go back to your usual depth of explanation."
+_COMMAND_LINE_ROOM = 10_000
 _LONGEST = 500
 """This is in UTF-16 units, as Claude Code counts.
 
@@ -50,19 +51,51 @@ def _subject(store: Store, row: Preference) -> str:
     return f" (Only on: {', '.join(cues)}.)" if cues and not row.is_standing else ""
 
 
+def _whole(store: Store, candidates: Candidates, budget: int, room: int) -> list[tuple[PreferenceMatch, str]]:
+    """Every preference with its line, or none if they are too many."""
+    numbers = [*candidates.standing, *candidates.subject]
+    if "disabled" in candidates.switches or len(numbers) > budget // 4:
+        return []
+    every = [PreferenceMatch(rows.get(store, number), None) for number in numbers]
+    lines = [_line(match, _subject(store, match.row)) for match in every]
+    size = len("\n".join(lines).encode(errors="replace"))
+    return list(zip(every, lines, strict=True)) if size <= min(4 * budget, room - len(_OPENING) - 100) else []
+
+
+def _matching(store: Store, candidates: Candidates, root: str, prompt: str) -> list[PreferenceMatch]:
+    if not (candidates.subject and prompt):
+        return candidates.choose({}, 1)
+    workspace = open_workspace(root)
+    scores = embedder.scores(store, workspace, prompt, candidates.subject)
+    return candidates.choose(scores, workspace.config.calibration_floor)
+
+
+def first_prompt_block(root: str, folder: str, task: str) -> str:
+    """The block for a thread that hears no more after its first prompt. No delivery is recorded.
+
+    It has every preference if they are few enough, and otherwise those that the task calls for.
+    """
+    budget = open_workspace(root).config.whole_profile
+    with reading(hurried=True) as store:
+        candidates = Candidates(store, folder)
+        if "disabled" in candidates.switches:
+            return ""
+        override = MODES.get(candidates.switches.get("mode") or "", "")
+        lines = [line for _, line in _whole(store, candidates, budget, _COMMAND_LINE_ROOM)]
+        if not lines:
+            return block(override, _matching(store, candidates, root, task))
+    opening = ["<override>", override, "</override>"] if override else []
+    return _wrapped([*opening, "<general>", *lines, "</general>"])
+
+
 def inject_whole(root: str, folder: str, thread: str, room: int) -> str:
     """Give every preference at a thread's start, if they are few enough. No prompt can then miss one."""
     budget = open_workspace(root).config.whole_profile
     with reading(hurried=True) as store:
-        candidates = Candidates(store, folder, thread)
-        numbers = [*candidates.standing, *candidates.subject]
-        if "disabled" in candidates.switches or len(numbers) > budget // 4:
-            return ""
-        every = [PreferenceMatch(rows.get(store, number), None) for number in numbers]
-        lines = {match.row.uid: _line(match, _subject(store, match.row)) for match in every}
-    size = len("\n".join(lines.values()).encode(errors="replace"))
-    if size > min(4 * budget, room - len(_OPENING) - 100):
+        whole = _whole(store, Candidates(store, folder, thread), budget, room)
+    if not whole:
         return ""
+    every, lines = [match for match, _ in whole], {match.row.uid: line for match, line in whole}
     with edit_told(thread) as told:
         new = [match for match in every if match.row.uid not in told.get("given", [])]
         if not new:
@@ -78,12 +111,7 @@ def inject(root: str, folder: str, thread: str, prompt: str, prompt_id: object) 
         if "disabled" in store.switches(thread):
             return ""
         candidates = Candidates(store, folder, thread, already_given(thread))
-        if candidates.subject:
-            workspace = open_workspace(root)
-            scores = embedder.scores(store, workspace, prompt, candidates.subject)
-            matches = candidates.choose(scores, workspace.config.calibration_floor)
-        else:
-            matches = candidates.choose({}, 1)
+        matches = _matching(store, candidates, root, prompt)
     mode = candidates.switches.get("mode")
     with edit_told(thread) as told:
         # After `cockpit install`, a thread that was launched with the plugin runs this twice at once.

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 import zstandard
@@ -143,3 +144,52 @@ def test_a_session_resumes_in_its_last_agent_or_the_one_named(project, rollout):
 def test_a_command_knows_the_codex_thread_that_calls_it(project, rollout):
     rollout.turn("Go")
     assert project.json("bank", "--note", "Done.", env={"CODEX_THREAD_ID": rollout.id})["session"] == "32"
+
+
+def test_the_editors_preamble_is_not_the_users_words(project):
+    preamble = "# Context from my IDE setup:\n\n## Active file: cart.py\n\n## My request for Codex:\n"
+    Rollout(project, source="vscode").turn(f"{preamble}Round the totals\n")
+    [row] = project.json("status")["unfiled"]
+    assert row["name"] == "Round the totals"
+    assert project.survey().threads.conversation(row["thread"])[0].text == "Round the totals"
+
+
+@pytest.mark.parametrize(
+    ("permissions", "live"), [("require_escalated", "unknown"), ("use_default", "working")]
+)
+def test_with_no_server_a_wrapped_call_that_may_ask_is_unknown(project, permissions, live):
+    made = Rollout(project, ts=time.time() - 20)
+    project.session(threads=[made])
+    made.event("task_started", turn_id="one")
+    script = f'text(await tools.exec_command({{cmd: "ls", sandbox_permissions: "{permissions}"}}));'
+    made.line("response_item", type="custom_tool_call", name="exec", call_id="c", input=script)
+    assert project.status()["live"] == live
+
+
+def test_the_latest_rate_limits_are_shown_until_they_reset(project, rollout):
+    def window(percent, minutes, left):
+        return {"used_percent": percent, "window_minutes": minutes, "resets_at": int(time.time()) + left}
+
+    rollout.turn("Price the mugs")
+    for limits in (
+        {"primary": window(90, 300, -60), "secondary": window(10, 10080, 9000)},
+        {"primary": None, "secondary": window(12, 10080, 9000)},
+        {"limit_id": "one_model", "primary": window(99, 300, 600)},
+        "odd",
+    ):
+        rollout.event("token_count", rate_limits=limits)
+    [limit] = project.json("usage")["limits"]
+    assert (limit["name"], limit["percent"], limit["top_session"]) == ("codex_secondary", 12, "32")
+    assert "Codex 7-day limit 12%" in project.run("usage").output
+
+
+def test_a_first_prompt_has_only_the_preferences_that_hold_here(project):
+    def prompt():
+        return project.json("resume", "32", "--agent", "codex", "--print")["argv"][-1]
+
+    project.session()
+    assert "calibration_profile" not in prompt()
+    project.run("calibration", "add", "--content", "Answer in British English.")
+    project.run("calibration", "add", "--content", "Never use tables.")
+    project.run("calibration", "mute", "2")
+    assert "British English" in prompt() and "tables" not in prompt()
