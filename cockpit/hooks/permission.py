@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from cockpit.agents.claude import user_setup
@@ -45,6 +46,10 @@ def on_request(event: HookEvent, since: float) -> dict[str, Any] | None:
         transcript=own if subagent else main,
         since=since,
     )
+    if held["tool"] == "ExitPlanMode" and user_setup.forbids_auto_mode(workspace, Path(event.folder)):
+        from cockpit.agents.claude.permissions import NO_AUTO_MODE
+
+        held["suggestions"] = [NO_AUTO_MODE]
     # Escape in the terminal ends the hook with this signal.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     claude = os.environ.get("CLAUDE_PID", "")

@@ -217,7 +217,7 @@ def test_jobs_keep_to_their_own_variables_and_survive_the_races(project, lab, de
 
     def planning(_):
         path = re.findall(r"/\S+/plans/[\w-]+\.md", desk.heard())[-1]
-        edit = use("Write", file_path=str(project.root / "kiln.txt"), content="Hot")
+        edit = use("Write", file_path=str(project.root / f"kiln-{Path(path).stem}"), content="Hot")
         return [use("Write", file_path=path, content="# Fire"), use("ExitPlanMode"), edit, say("Fired.")]
 
     lab.api.scenes["@@plan"] = planning
@@ -226,11 +226,18 @@ def test_jobs_keep_to_their_own_variables_and_survive_the_races(project, lab, de
     project.run("new", "--task", "Make a @@plan")
     assert "auto mode" in project.run("answer", desk.request()["id"], "--auto").stdout
     desk.says("Fired", "6")
-    assert project.read("kiln.txt") == "Hot"
+    assert [path.read_text() for path in project.root.glob("kiln*")] == ["Hot"]
+
+    project.write(".claude/settings.local.json", '{"permissions": {"disableAutoMode": "disable"}}')
+    project.run("new", "--task", "Make another @@plan")
+    plan = desk.request()["id"]
+    assert "turn auto mode off" in project.run("answer", plan, "--auto", code=1).stderr
+    project.run("answer", plan, "--allow")
+    lab.until(lambda: desk.request()["tool"] == "Write", "the question before the edit")
 
     project.write(".mcp.json", '{"mcpServers": {"stock": {"command": "true"}}}')
     assert "until you answer a dialog" in project.run("new", "--task", "Count the stock").stdout
-    desk.reaches("needs-you", "7")
-    assert any("stock" in line for line in steering.screen_of(project.survey(), desk.process("7")))
-    project.run("stop", "7", "--close")
-    desk.reaches("closed", "7")
+    desk.reaches("needs-you", "8")
+    assert any("stock" in line for line in steering.screen_of(project.survey(), desk.process("8")))
+    project.run("stop", "8", "--close")
+    desk.reaches("closed", "8")

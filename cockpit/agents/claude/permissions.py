@@ -8,6 +8,7 @@ from typing import Any
 
 from cockpit.agents.claude.tools import SHELL_TOOLS
 from cockpit.agents.requests import Answer, Asked, Question
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.markdown import first_line
 from cockpit.base.files.phrases import visible
 
@@ -18,6 +19,8 @@ _MILD = re.compile(r"(touch|mkdir) [\w ./-]+")
 _HIDDEN = re.compile(r"(?:^|[\s/='\"])\.(?!claude/worktrees/)\w")
 # No rule for a command lets it write through `>`, or to a path that may lie outside the thread's folder.
 _BEYOND_A_RULE = re.compile(r"[*\n>$`;&|]|\.\.|(?:^|[\s='\"])[/~]")
+NO_AUTO_MODE = {"type": "noAutoMode"}
+"""The hook adds this to a plan's suggestions, since Claude Code lets a hook set a mode that is turned off."""
 Given = dict[str, Any]
 
 
@@ -113,6 +116,8 @@ def decision_for(answer: Answer, tool: str, given: Given, suggestions: object) -
             answers[str(question.get("question"))] = ", ".join(labels.get(text, text) for text in chosen)
         return allow | {"updatedInput": given | {"answers": answers}}
     if tool == "ExitPlanMode":
+        if answer.verb == "auto" and NO_AUTO_MODE in _objects(suggestions):
+            raise CockpitError("Claude Code's settings turn auto mode off. Approve it to ask before edits.")
         # A bare allow is ignored here. In the default mode the thread asks before each edit.
         name = "auto" if answer.verb == "auto" else "default"
         mode = {"type": "setMode", "mode": name, "destination": "session"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cockpit.agents.claude.markers import is_our_command
+from cockpit.agents.claude.markers import is_our_command, own_folder
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.json_text import parse_json
 from cockpit.base.files.text import read_document
@@ -14,6 +14,7 @@ from cockpit.base.workspace.workspace import Workspace
 
 SKILL_MARK = "<!-- Installed by Cockpit. Delete this line to make the skill your own. -->"
 
+_MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 _SCRIPT = re.compile(
     r"""["']([^"']+\.(?:sh|py|[cm]?js|ts|ps1|cmd|bat))["']|(?<![^\s"'=])([^\s"'=]+\.\w{2,4})(?!\S)"""
 )
@@ -64,6 +65,18 @@ def merged_settings(workspace: Workspace) -> dict[str, Any]:
         merged["env"] |= env if isinstance(env, dict) else {}
         merged |= settings
     return merged
+
+
+def forbids_auto_mode(workspace: Workspace, cwd: Path) -> bool:
+    """This tells whether the settings of the thread that started this process turn auto mode off."""
+    files = [*settings_files(workspace), *settings_files(workspace, cwd)]
+    files += [Path(own_folder(), name) for name in ("settings.json", "remote-settings.json")]
+    for folder in filter(Path.is_absolute, map(Path, _MANAGED)):
+        files += [folder / "managed-settings.json", *folder.glob("managed-settings.d/*.json")]
+    tables = (
+        table for found in map(read_settings, files) for table in _objects([found, found.get("permissions")])
+    )
+    return any(table.get("disableAutoMode") == "disable" for table in tables)
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
