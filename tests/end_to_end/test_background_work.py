@@ -139,10 +139,10 @@ def test_a_task_is_started_steered_banked_and_cycled_with_no_window(project, lab
     prompter.run(Launcher(project.workspace, prompter, unattended=True).launch("wrap-up", "1", ask=False))
     lab.until(lambda: desk.running() == {cycled["thread"]}, "the end of the wrap-up")
 
-    for process in _alive():
-        if process.name().startswith(("claude", "2.")):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+    supervisor = psutil.Process(json.loads((project.claude / "daemon.lock").read_text())["pid"])
+    for process in [supervisor, psutil.Process(desk.process().pid), *supervisor.children(recursive=True)]:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
     lab.until(lambda: project.board().rows[0].interrupted, "the crash to show")
     project.run("restore", "--original", "--yes")
     assert desk.running() == {cycled["thread"]} and desk.process().job

@@ -8,11 +8,6 @@ from collections.abc import Mapping, Sequence
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable
 
-if sys.platform == "win32":
-    from winpty import PtyProcess
-else:
-    from ptyprocess import PtyProcess
-
 COLUMNS, ROWS = 200, 50
 
 
@@ -29,6 +24,11 @@ class HiddenTerminal:
     """The program runs while the `with` block does. What it started is left alone."""
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str], cwd: str | None = None) -> None:
+        if sys.platform == "win32":
+            from winpty import PtyProcess
+        else:
+            from ptyprocess import PtyProcess
+
         command = runnable(argv)
         if isinstance(command, str):
             raise CockpitError(f"{argv[0]} is a batch file. Name the program that it starts instead")
