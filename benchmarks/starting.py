@@ -1,4 +1,4 @@
-"""This measures how long a task takes to reach the model, through Cockpit and through the bare `claude`.
+"""This measures how long a task takes to reach the model, from the app's box and through the bare `claude`.
 
 The real program runs against the tests' mock API, in the tests' private namespaces.
 """
@@ -9,7 +9,8 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +20,19 @@ _REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.append(str(_REPOSITORY / "tests"))
 
 
+def _timed(lab, task: str, begin: Callable[[], object]) -> float:
+    """This gives the time until the model is asked, and then stops the job."""
+    asked = []
+    lab.api.scenes[task] = lambda _: asked.append(time.perf_counter()) or []
+    began = time.perf_counter()
+    begin()
+    lab.until(lambda: asked, "the task to reach the model")
+    time.sleep(2)
+    for job in lab.threads():
+        subprocess.run(["claude", "stop", job["jobId"]], env=lab.env, check=True, capture_output=True)
+    return asked[0] - began
+
+
 def _measure(runs: int) -> tuple[float, float]:
     from support.lab import Lab
     from support.project import Project
@@ -26,24 +40,22 @@ def _measure(runs: int) -> tuple[float, float]:
     home = Path(os.environ["HOME"])
     (home / ".claude").mkdir(parents=True)
     (home / "cockpit").mkdir()
-    project, times = Project(home / "shop", home), ([], [])
+    project, ours, bare = Project(home / "shop", home), [], []
+    project.session()
     with Lab(project) as lab:
+        app = lab.open("cockpit")
+        lab.sees(app, "Targeting")
         for run in range(runs + 1):
-            for own, command in zip(times, (["cockpit", "new", "--task"], ["claude", "--bg"]), strict=True):
-                task = f"Count shelf {run} with {command[0]}"
-                lab.api.scenes[task] = lambda _, own=own: own.append(time.perf_counter() - began) or []  # noqa: B023
-                began = time.perf_counter()
-                subprocess.run(
-                    [*command, task], env=lab.env, cwd=project.root, check=True, capture_output=True
-                )
-                lab.until(lambda: len(own) > run, "the task to reach the model")  # noqa: B023
-                del lab.api.scenes[task]
-                time.sleep(2)
-                for job in lab.threads():
-                    subprocess.run(["claude", "stop", job["jobId"]], env=lab.env, capture_output=True)
-                del own[run + 1 :]
+            lab.press(app, "N")
+            time.sleep(1)
+            lab.press(app, "-l", f"Count shelf {run}")
+            lab.sees(app, f"Count shelf {run}")
+            ours.append(_timed(lab, f"Count shelf {run}", partial(lab.press, app, "Enter")))
+            command = ["claude", "--bg", f"Count crate {run}"]
+            start = partial(subprocess.run, command, env=lab.env, cwd=project.root, capture_output=True)
+            bare.append(_timed(lab, command[-1], start))
     # The first run also starts the supervisor.
-    return median(times[0][1:]), median(times[1][1:])
+    return median(ours[1:]), median(bare[1:])
 
 
 def task(options: Namespace) -> Iterator[Figure]:

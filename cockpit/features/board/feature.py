@@ -73,6 +73,7 @@ FEATURE = Feature(
         CommandPlace("launch", "Work", "cockpit.cli.launch"),
         CommandPlace("cycle", "Work", "cockpit.cli.launch"),
         CommandPlace("standing", "Sessions", "cockpit.cli.standing"),
+        CommandPlace("stop", "Sessions", "cockpit.cli.launch"),
         CommandPlace("restore", "Sessions", "cockpit.cli.launch"),
         CommandPlace("adopt", "Sessions", "cockpit.cli.lifecycle"),
         CommandPlace("rename", "Sessions", "cockpit.cli.lifecycle"),

@@ -12,7 +12,6 @@ else:
 
 FEATURE = Feature(
     commands=[
-        CommandPlace("stop", "Sessions", "cockpit.cli.launch"),
         CommandPlace("catch-up", "Called by skills", "cockpit.cli.bank"),
         CommandPlace("heartbeat", "Called by skills", "cockpit.cli.bank"),
     ],
