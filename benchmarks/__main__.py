@@ -16,6 +16,7 @@ from benchmarks import (
     audit,
     calibration,
     commands,
+    conversation,
     handoff,
     recall,
     reports,
@@ -36,6 +37,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "start": app.start_up,
     "use": app.in_use,
+    "home": conversation.home,
     "triage": app.triage,
     "memory": app.memory_screen,
     "workspaces": workspaces.ten_at_once,

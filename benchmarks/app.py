@@ -11,6 +11,7 @@ import psutil
 from benchmarks.figures import Figure
 from benchmarks.rig import ALL_GAUGES, COUNTED, SESSIONS, rigged
 from benchmarks.terminal import Terminal
+from cockpit.tui.typing_guard import HOLD
 
 _EMPTY_APP = """
 from textual.app import App
@@ -48,9 +49,11 @@ def in_use(options: Namespace) -> Iterator[Figure]:
         app.wait_for(COUNTED)
         app.rest(2)
         large = []
+        app.press("hh", "Bank 19 of stream 0")
         for _ in range(options.runs):
             large.append(app.press("j", "Bank 399 of stream 1"))
             app.press("k", "Pointer00")
+        app.press("ll", "Pointer00|Conversation")
         yield Figure("Key to paint", median(moves_down(app)), at_most=KEY_TO_PAINT)
         yield Figure("Key to paint, onto a 200 KB bank log", median(large), at_most=KEY_TO_PAINT)
         changes, path = [], rig.session(SESSIONS - 1)
@@ -102,7 +105,7 @@ def triage(options: Namespace) -> Iterator[Figure]:
                     opens.append(opened)
                     app.press("j" * 39, "▸[^\n]*Chore0039")
                     moves += [app.press("j", f"▸[^\n]*Chore{n:04}") for n in range(40, 54)]
-                decisions[items].append(app.press("K", "Kept"))
+                decisions[items].append(app.press("K", "Kept") - HOLD)
     yield Figure("Open 5,000 items", median(opens), "s", median(starts), "The home screen's start", within=1)
     yield Figure("Scroll a line", median(moves), "s", median(home), "A move on the home screen", within=1)
     yield Figure(

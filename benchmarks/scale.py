@@ -28,8 +28,8 @@ _ROWS_IN_SIGHT = 32
 _USUAL = "The usual size"
 _PAGES = {
     "Usage": ("U", "All sessions"),
-    "Fan-out": ("F", r"Today To-do.*Stream\d+ [^\n]*\d+/20 "),
-    "Banks": ("B", r"1/300"),
+    "Fan-out": ("UF", r"Today To-do.*Stream\d+ [^\n]*\d+/20 "),
+    "Banks": ("LB", r"1/300"),
 }
 
 
@@ -76,7 +76,7 @@ def _first_screens(usual: Rig, large: Rig, runs: int) -> Iterator[Figure]:
         in_sight = [rf"Stream{index:02} [^\n%]*%" for index in range(min(rig.sessions, _ROWS_IN_SIGHT))]
         with Terminal(rig, "cockpit") as app:
             first[rig].append(app.wait_for(*in_sight))
-            whole[rig].append(app.wait_for(f"{rig.sessions} active"))
+            whole[rig].append(app.wait_for(f"CLOSED {rig.sessions}"))
     for what, times, within in (("First screen", first, 1.3), ("Every row, and the alerts", whole, None)):
         yield Figure(f"{what}, no cache", median(times[large]), "s", median(times[usual]), _USUAL, within)
 

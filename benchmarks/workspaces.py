@@ -39,7 +39,10 @@ def ten_at_once(options: Namespace) -> Iterator[Figure]:
             rig.timed("cockpit", "workspaces", "add", str(_copy(rig, number)))
         rig.configure('[paths]\nclaude = ["~/copies"]\n')
         for _ in range(options.runs):
-            for times, arguments, last in ((one, (), "Stream14"), (ten, ("-A",), "work1.*Stream12[^\\n%]*%")):
+            for times, arguments, last in (
+                (one, (), "Stream14"),
+                (ten, ("-A",), "work1/22 Stream12[^\\n%]*%"),
+            ):
                 rig.forget()
                 with Terminal(rig, "cockpit", *arguments) as app:
                     times.append(app.wait_for(*ALL_GAUGES, last))

@@ -106,7 +106,13 @@ def test_a_day_on_the_demos_files(project, lab):
     lab.sees(app, r"(?s)Who needs me.*What went stale")
     lab.press(app, "t")
     lab.sees(app, "21 open")
-    lab.press(app, "x", "x", "K", "K", "z", "Enter")
+    lab.press(app, "x", "x")
+    lab.sees(app, "19 open")
+    lab.press(app, "K", "K")
+    time.sleep(1)
+    lab.press(app, "z")
+    lab.sees(app, "esc c")
+    lab.press(app, "Enter")
     lab.sees(app, "Deferred")
     lab.press(app, "x")
     lab.sees(app, "18 open")
@@ -129,7 +135,7 @@ def test_a_day_on_the_demos_files(project, lab):
     resize(lab, app, 80, 24)
     fresh = cycle(lab, app, "32")
     lab.exchange(fresh["pane"], "More work")
-    lab.sees(app, r"32 Targeting.* 8% +1 ")
+    lab.sees(app, r"32 Targeting.* 8% · 1 prompt")
     assert wrap_up_twice(project, lab, app, "32") == ["32"]
 
 
@@ -147,11 +153,11 @@ def test_a_day_as_a_newcomer(project, lab):
     lab.press(app, "f")
     lab.sees(app, "New session: A test thread")
     lab.press(app, *"Imports", "Enter")
-    lab.sees(app, "1 Imports +[○◆]")
+    lab.sees(app, "[○◆] +1 Imports")
 
     answer_a_permission(project, lab, app, "1", pane)
     resize(lab, app, 80, 24)
     fresh = cycle(lab, app, "1")
     lab.exchange(fresh["pane"], "More work")
-    lab.sees(app, r"1 Imports.* 8% +1 ")
+    lab.sees(app, r"1 Imports.* 8% · 1 prompt")
     assert wrap_up_twice(project, lab, app, "1") == ["1"]

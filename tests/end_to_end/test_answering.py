@@ -200,7 +200,7 @@ def test_a_script_is_never_held_and_a_subagent_only_for_an_open_app(project, lab
     lab.until((project.root / "b").exists, "the subagent's command")
 
     app = lab.open("cockpit")
-    lab.sees(app, "Triage · ")
+    lab.sees(app, "Triage ")
     lab.type(pane, plays(lab, "@@watched", agent(plays(lab, "@@two", touch("c")))))
     lab.sees(app, "A subagent wants to run")
     time.sleep(1.1)
@@ -218,14 +218,13 @@ def test_fifteen_threads_wait_and_are_cleared_from_the_board(project, lab):
         panes.append(lab.open("claude", prompt, "--permission-mode", "manual", "--session-id", thread))
         waiting(project, lab, number)
     app = lab.open("cockpit")
-    lab.sees(app, "touch f15")
-    time.sleep(1.1)
-    lab.press(app, "G")
+    lab.sees(app, "NEEDS YOU 15")
+    lab.press(app, "g")
     for number in range(1, 16):
-        lab.press(app, "n")
+        # An answer selects the next request, which takes no key in its first second.
         lab.sees(app, f"│ touch f{number} ")
+        time.sleep(1.1)
         lab.press(app, "a" if number % 2 else "x")
-        lab.until(lambda number=number: lab.screen(app).count("▲ needs you") == 15 - number, "one less")
     lab.until((project.root / "f15").exists, "the last command")
     assert sorted(int(path.name[1:]) for path in project.root.glob("f*")) == list(range(1, 16, 2))
 

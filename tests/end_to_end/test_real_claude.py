@@ -99,11 +99,13 @@ def test_resume_bank_and_wrap_up_from_the_app(project, lab, own):
     marker = project.root / "ran.txt"
     lab.api.scenes["Run it"] = lambda _: [use("Bash", command=f"touch {marker}")]
     lab.type(pane, "Run it")
-    lab.sees(app, "32 Targeting +▲ needs you")
+    lab.sees(app, "32 Targeting · ▲ needs you")
 
     lab.tmux("select-window", "-t", app)
     windows = lab.panes()
     lab.press(app, "r")
+    lab.sees(app, "Enter goes there")
+    lab.press(app, "Enter")
     lab.until(lambda: lab.tmux("display-message", "-p", "#{pane_id}") == pane, "a jump to the live pane")
     assert lab.panes() == windows
 
@@ -274,7 +276,7 @@ def test_with_no_terminal_the_app_runs_claude_in_place(project, lab):
     app = open_app(lab)
     assert resume(lab, app)["pane"] == app
     lab.type(app, "/exit")
-    lab.sees(app, "32 Targeting +· closed .* 8%")
+    lab.sees(app, "32 Targeting · closed .*8%")
 
 
 def test_claude_resume_runs_here_and_refuses_a_live_session(project, lab):

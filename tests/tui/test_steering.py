@@ -53,7 +53,7 @@ async def test_the_box_starts_a_task_with_its_choices_and_selects_the_new_row(pr
         await driver.sees("Your words")
     (planned,) = launches.all
     assert (planned.agent.name, planned.cwd) == ("codex", other.root)
-    assert "Fix bids" in planned.prompt and "gpt-6" in repr(planned)
+    assert "Fix bids" in planned.argv[-1] and planned.model == "gpt-6"
 
 
 async def test_a_task_that_did_not_start_is_still_in_the_box(project, launches):

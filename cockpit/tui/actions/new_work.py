@@ -92,10 +92,12 @@ async def new_work(app: Host, *, worktree: bool = False) -> None:
         return
     # The box may be wanted for another task while this one starts.
     box.discard_draft()
+    app.home.pick_new_session(is_expected=True)
     try:
         launch = await _start(host, work, item)
     except Exception:
         box.keep_draft()
+        app.home.pick_new_session(is_expected=False)
         raise
     has_moved = (app.home.row and app.home.row.key) != (selected and selected.key)
     if launch.session and not has_moved:

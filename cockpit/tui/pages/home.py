@@ -52,6 +52,7 @@ class Home(WithAnswers):
         self.show_ended = self.zoomed = False
         self._picked = self._awaited = ""
         self._moved_at = 0.0
+        self._listed_before: set[str] | None = None
         self._panes_of: Host | None = None
         self._arranged: object = None
         self._room = 0
@@ -192,6 +193,10 @@ class Home(WithAnswers):
         self._awaited, self._chosen, self.filter = key, self.conversation, ""
         self.show()
 
+    def pick_new_session(self, *, is_expected: bool) -> None:
+        """While one is expected, the next session that appears is selected, unless the user moves first."""
+        self._listed_before = {row.key for row in self.cockpit.whole.sessions} if is_expected else None
+
     def back(self) -> None:
         self.conversation.scrollback.to_end()
         self.zoom(False)
@@ -238,7 +243,7 @@ class Home(WithAnswers):
         self.redraw_keys()
 
     def on_line_list_moved(self) -> None:
-        self._moved_at = time.monotonic()
+        self._moved_at, self._listed_before = time.monotonic(), None
         self._show_tab()
         self.redraw_keys()
         if self.cockpit is not self._panes_of:
@@ -290,6 +295,10 @@ class Home(WithAnswers):
     def show(self) -> None:
         board, keys = self.cockpit.whole, self.cockpit.keys
         self.note_requests()
+        if (known := self._listed_before) is not None and (
+            new := [r for r in board.sessions if r.key not in known]
+        ):
+            self._awaited, self._chosen, self.filter = new[0].key, self.conversation, ""
         rows, workspaces = list(filter(self._is_listed, board.rows)), self._workspace_lines()
         self._show_panes()
         self._arrange(rows, len(workspaces))

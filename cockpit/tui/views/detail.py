@@ -21,6 +21,8 @@ def _facts(board: Board, row: BoardRow) -> Iterator[Span]:
     state, place = state_span(row), row.place
     since = f" {phrases.span(board.now - row.state.since)}" if row.process and row.state.since else ""
     yield state._replace(text=state.text.removeprefix("· ") + since, link="evidence")
+    if row.session is None:
+        yield Span("unfiled", "dim", "file")
     if place and place.is_gone:
         yield Span("its folder is gone", "warn")
     yield context_span(row)
