@@ -2,7 +2,7 @@
 
 import itertools
 import random
-import shutil
+import re
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ from benchmarks.terminal import Terminal
 from cockpit.agents.claude.sample import Transcript
 
 _HUGE, _BUSY_FOR = 100_000_000, 30
+_IDS = re.compile(rb'[uU]uid": ?"|toolu_')
+"""Each copy of a transcript gets ids of its own."""
 _ANSWER = "The **totals** now match, in `orders.py`:\n\n- Refunds count once.\n- Postage is left out."
 
 
@@ -28,12 +30,10 @@ def _busy_threads(rig: Rig, options: Namespace) -> list[Transcript]:
     threads = [Transcript(rig.home / "busy", rig.root) for _ in range(SESSIONS)]
     for index, (thread, model) in enumerate(zip(threads, models, strict=False)):
         thread.prompt(time.time() - 60, "Begin")
+        rows = model.read_bytes().rstrip() + b"\n"
         with thread.path.open("ab") as file:
-            while True:
-                with model.open("rb") as source:
-                    shutil.copyfileobj(source, file)
-                if thread is not threads[-1] or file.tell() >= _HUGE:
-                    break
+            for copy in range(1 + _HUGE // len(rows) if thread is threads[-1] else 1):
+                file.write(_IDS.sub(rb"\g<0>%d-" % copy, rows))
         thread.reply(time.time(), f"Ending{index:02}")
         thread.register(time.time(), "busy")
         rig.write_session(index, thread.id)

@@ -70,10 +70,11 @@ class Editor(Dialog[str]):
         note: str = "",
         verb: str = "send",
         more: Keys = (),
+        classes: str = "-wide",
     ) -> None:
         leaving = "keep the draft" if draft else "close"
         super().__init__(
-            title, [("enter", verb), ("ctrl+j", "new line"), *more, ("escape", leaving)], "-wide"
+            title, [("enter", verb), ("ctrl+j", "new line"), *more, ("escape", leaving)], classes
         )
         self._drafts, self._draft, self._note = _drafts.setdefault(self.app, {}), draft, note
         self._above, self._note_role = Drawing(self._note_lines, classes="note"), "dim"

@@ -50,7 +50,7 @@ def test_a_task_is_started_watched_steered_entered_and_closed(project, lab):
     lab.sees(app, "(?s)Conversation.*9 Made meanwhile")
 
     lab.press(app, "C-w")
-    lab.sees(app, "a reply reopens it")
+    lab.sees(app, "Close the thread of 8")
     lab.press(app, "y")
     lab.sees(app, "8 Count the shelves · closed")
     assert len(lab.panes()) == 2

@@ -54,6 +54,8 @@ _SUBJECTS = (
     "path",
     "plan",
 )
+_REFUSALS = ("The user doesn't want to", "The user denied this")
+"""These open what the model is told of a refusal, which is of no use to the user who refused."""
 _TICKS = {"completed": "[x]", "in_progress": "[>]"}
 
 
@@ -112,6 +114,8 @@ def _call(call: _Part, result: _Part | None, row: TranscriptLine) -> Block:
     output = result.output if result else ""
     if result and result.is_error:
         output = output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+        if output.startswith(_REFUSALS):
+            output = "You stopped it, or did not allow it."
         return replace(block, output=clipped(output), has_failed=True)
     if call.name in EDIT_TOOLS:
         given = {key: clipped(text) if _is_long(text) else text for key, text in call.input.items()}

@@ -134,7 +134,7 @@ def _reply_note(row: BoardRow) -> str:
         when = "It goes now, or when the turn ends." if row.process else "It reopens the thread."
         if row.thread is None:
             when = "It starts the session's first thread."
-        return "\n".join(filter(None, (row.question or row.line, when)))
+        return "\n".join(filter(None, (shorten(row.question, 150), when)))
     waiting = [f"“{shorten(kept.text, 40)}” is {kept.standing}." for kept in row.replies[:2]]
     return "\n".join([*waiting, "Enter with no words lets you change, cancel or send what is waiting."])
 
@@ -164,7 +164,9 @@ async def _warn_if_out_of_reach(app: Host, row: BoardRow, editor: Editor) -> Non
 
 async def reply_to(app: Host, row: BoardRow) -> bool:
     """The result says whether a reply went, or is queued."""
-    editor = Editor(f"Reply to {row.label}", draft=f"reply {row.key}", note=_reply_note(row))
+    editor = Editor(
+        f"Reply to {row.label}", draft=f"reply {row.key}", note=_reply_note(row), classes="-dock -clear -wide"
+    )
     app.run_worker(_warn_if_out_of_reach(app, row, editor))
     text = await app.push_screen_wait(editor)
     if text is None or not (text or row.replies):

@@ -1,6 +1,7 @@
 """The half of Sessions that takes answers, so that a key lands on the request that was in sight."""
 
 import time
+from contextlib import AbstractContextManager
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import NEEDS_YOU, BoardRow
@@ -8,6 +9,7 @@ from cockpit.tui.pages.page import Page
 from cockpit.tui.views.request import answers_to
 from cockpit.tui.views.sessions import waiting_order
 
+_EDITOR = 8
 SETTLES_IN = 1.0
 """For this long, a key cannot have been meant for a request that has just come to the front of its row."""
 
@@ -19,6 +21,10 @@ class WithAnswers(Page):
         self._answering: set[str] = set()
 
     def shows_whole_request(self) -> bool:
+        raise NotImplementedError
+
+    def room_below(self, lines: int) -> AbstractContextManager[None]:
+        """This keeps the conversation's end in sight above a box that is so many lines high."""
         raise NotImplementedError
 
     def _move_on(self, answered: BoardRow) -> None:
@@ -81,5 +87,7 @@ class WithAnswers(Page):
 
         if (row := self.row) is None:
             raise CockpitError("No session is selected.")
-        if await reply_to(self.cockpit, row) and row.asks:
+        with self.room_below(_EDITOR):
+            has_replied = await reply_to(self.cockpit, row)
+        if has_replied and row.asks:
             self._move_on(row)

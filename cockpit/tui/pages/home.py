@@ -1,8 +1,9 @@
 """The home page: a narrow list of the sessions, and beside it the selected one's conversation."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 
 from textual import events
 from textual.app import ComposeResult
@@ -113,6 +114,15 @@ class Home(WithAnswers):
 
     def shows_whole_request(self) -> bool:
         return self._side.display and self.tab is self.conversation and self.conversation.shows_whole_request
+
+    @contextlib.contextmanager
+    def room_below(self, lines: int) -> Iterator[None]:
+        covered = max(0, lines - (self.size.height - self._side.region.bottom))
+        self._side.styles.padding = (0, 0, covered, 0)
+        try:
+            yield
+        finally:
+            self._side.styles.padding = 0
 
     def labels(self) -> dict[str, str]:
         labels, row = {"sessions-explain": "say why", "sessions-always": "always"}, self.row

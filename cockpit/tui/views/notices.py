@@ -41,7 +41,7 @@ def help_text(
     """This lists the keys that work on the page, in as many columns as there is room for."""
     groups: dict[str, list[tuple[str, str]]] = {"This screen": []}
     for key, action in keyed.items():
-        group = action.group if action.id in EVERYWHERE else "This screen"
+        group = "Every screen" if action.id in EVERYWHERE else "This screen"
         groups.setdefault(group, []).append((key_name(key), labels.get(action.id, action.label)))
     columns = max(2, width // _COLUMN)
     size = width // columns
