@@ -32,12 +32,16 @@ def _copy(rig: Rig, number: int) -> Path:
     return root
 
 
+def _list_ten(rig: Rig) -> None:
+    for number in range(_WORKSPACES):
+        rig.timed("cockpit", "workspaces", "add", str(_copy(rig, number)))
+    rig.configure('[paths]\nclaude = ["~/copies"]\n')
+
+
 def ten_at_once(options: Namespace) -> Iterator[Figure]:
     one, ten = [], []
     with rigged(options.corpus) as rig:
-        for number in range(_WORKSPACES):
-            rig.timed("cockpit", "workspaces", "add", str(_copy(rig, number)))
-        rig.configure('[paths]\nclaude = ["~/copies"]\n')
+        _list_ten(rig)
         for _ in range(options.runs):
             for times, arguments, last in (
                 (one, (), "Stream14"),
@@ -53,6 +57,34 @@ def ten_at_once(options: Namespace) -> Iterator[Figure]:
             before = app.cpu()
             app.rest(_IDLE)
             yield Figure("Idle for a minute", 100 * (app.cpu() - before) / _IDLE, "% of a core", at_most=1)
+
+
+def one_day(options: Namespace) -> Iterator[Figure]:
+    """Each screen is timed on its first opening in a run, until it shows the last workspace too."""
+    last = f"work{_WORKSPACES - 1}"
+    screens = (
+        ("Brief", "d", f"{last}/", "s"),
+        ("Triage", "t", r"Items · \d{4} open", "s"),
+        ("Search", "\x06Pointer07", f"{last} ", "\x1b"),
+        ("Usage", "U", "All sessions", "s"),
+        ("End of day", "W", f"{last}/|No session was touched", "\x1b"),
+        ("Restore", "R", "Nothing is left to restore", "\x1b"),
+    )
+    times: dict[str, list[float]] = {name: [] for name, *_ in screens}
+    with rigged(options.corpus) as rig:
+        _list_ten(rig)
+        rig.timed("cockpit", "recall", "-A", "Pointer07")
+        rig.timed("cockpit", "status", "-A")
+        for _ in range(options.runs):
+            with Terminal(rig, "cockpit", "-A") as app:
+                app.wait_for(COUNTED)
+                for name, key, shown, back in screens:
+                    app.rest(6)
+                    times[name].append(app.press(key, shown))
+                    app.rest(1)
+                    app.send(back)
+    for name, taken in times.items():
+        yield Figure(name, median(taken), at_most=0.3)
 
 
 def long_diff(options: Namespace) -> Iterator[Figure]:

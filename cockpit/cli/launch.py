@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -25,8 +27,9 @@ from cockpit.core.actions import restore as restoring
 from cockpit.core.actions import steering
 from cockpit.core.actions.end_of_day import NOTHING_TODAY, day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, accept_place, doubt, planned
-from cockpit.core.actions.prompter import insist
+from cockpit.core.actions.prompter import Step, insist
 from cockpit.core.board.builder import BoardBuilder
+from cockpit.core.board.records import BoardRow
 from cockpit.core.launch.plan import Launch
 from cockpit.core.launch.runner import run_ticket
 from cockpit.core.launch.start import issue_ticket
@@ -85,23 +88,44 @@ def resume(
     sys.exit(run_ticket(issue_ticket(survey, launch, force=force), hold=False))
 
 
+def _steps_of_each(
+    prompter: TerminalPrompter, steps_of: Callable[[BoardBuilder], list[Step[BoardRow]]]
+) -> tuple[dict[str, Launcher], list[Step[BoardRow]], dict[str, Any]]:
+    """This gathers the steps of this workspace, or with -A of all, and the problems met on the way."""
+    launchers, steps = dict[str, Launcher](), list[Step[BoardRow]]()
+
+    def gather(found: Workspace) -> Report:
+        steps.extend(steps_of(BoardBuilder(found)))
+        launchers[found.name] = Launcher(found, prompter)
+        return {}, ""
+
+    problems, _ = for_each(gather)
+    for problem in problems.get("problems", ()):
+        warn(f"{problem['workspace']}: {problem['message']}")
+    return launchers, steps, problems
+
+
+def _whose(step: Step[BoardRow]) -> dict[str, str]:
+    return {"workspace": step.value.workspace} if step.value.workspace else {}
+
+
 def _end_of_day(only_print: bool, yes: bool, as_json: bool) -> None:
-    found, prompter = workspace(), TerminalPrompter(yes, as_json)
-    steps = day_steps(BoardBuilder(found).build())
-    failed = {} if only_print else prompter.run(end_of_day(Launcher(found, prompter), steps))
+    prompter = TerminalPrompter(yes, as_json, shows_progress=True)
+    launchers, steps, problems = _steps_of_each(prompter, lambda builder: day_steps(builder.build()))
+    failed = {} if only_print else prompter.run(end_of_day(prompter, launchers, steps)).failed
     sessions = [
         {
-            "session": number,
+            **_whose(step),
+            "session": step.value.id,
             "mode": step.mode,
-            "done": not only_print and number not in failed,
-            "error": failed.get(number),
+            "done": not only_print and step not in failed,
+            "error": failed.get(step),
         }
         for step in steps
-        for number in [step.value.id]
     ]
     if only_print or as_json:
-        report(as_json, {"sessions": sessions}, listed(steps) or NOTHING_TODAY)
-    if failed:
+        report(as_json, {"sessions": sessions, **problems}, listed(steps) or NOTHING_TODAY)
+    if failed or problems.get("problems"):
         raise click.exceptions.Exit(1)
 
 
@@ -112,6 +136,7 @@ def _end_of_day(only_print: bool, yes: bool, as_json: bool) -> None:
 @_agent_option
 @_force_option
 @click.option("--wait", is_flag=True, help="Wait until it has opened, or stored its entry or digest.")
+@all_workspaces_option
 @_print_option
 @yes_option
 @json_option
@@ -128,12 +153,14 @@ def launch(
 ) -> None:
     """Resume, bank or wrap up session N in a new terminal, or in the background.
 
-    end-of-day takes no N. It wraps up, in turn, every session that was touched today.
+    end-of-day takes no N. It wraps up, in turn, every session that was touched today, and leaves no window.
     """
     if (original or agent) and kind != "resume":
         raise click.UsageError("--original and --agent go with resume.")
     if (kind == "end-of-day") != (number is None):
         raise click.UsageError("Missing argument 'N'." if number is None else "end-of-day takes no N.")
+    if number is not None and wants_all():
+        raise click.UsageError("-A goes with end-of-day.")
     kind = "original" if original else kind
     if number is None:
         _end_of_day(only_print, yes, as_json)
@@ -201,9 +228,13 @@ def stop(number: str, close: bool, as_json: bool) -> None:
     _json(as_json, {"session": number, "message": message})
 
 
-def _restored(launches: list[Launch]) -> dict[str, object]:
-    sessions = [{"session": one.number, **one.as_json()} for one in launches if one.session]
-    unfiled = [{"thread": one.thread, **one.as_json()} for one in launches if not one.session]
+def _restored(launches: dict[Step[BoardRow], Launch]) -> dict[str, object]:
+    sessions, unfiled = [], []
+    for step, one in launches.items():
+        if one.session:
+            sessions.append({**_whose(step), "session": one.number, **one.as_json()})
+        else:
+            unfiled.append({**_whose(step), "thread": one.thread, **one.as_json()})
     return {"launches": sessions, **({"unfiled": unfiled} if unfiled else {})}
 
 
@@ -223,23 +254,24 @@ def restore(
         raise click.UsageError("Name sessions as shop/32, or give -A, but not both.")
     prompter = TerminalPrompter(yes, as_json)
 
-    def restore_one(found: Workspace) -> Report:
-        builder = BoardBuilder(found)
-        survey, steps = builder.survey, restoring.restore_steps(builder.build(), original=original)
-        wanted = [survey.session(number) for number in numbers]
+    planned_launches: dict[Step[BoardRow], Launch] = {}
+
+    def steps_of(builder: BoardBuilder) -> list[Step[BoardRow]]:
+        steps = restoring.restore_steps(builder.build(), original=original)
+        wanted = [builder.survey.session(number) for number in numbers]
         steps = [step for step in steps if not wanted or step.value.session in wanted]
         if dismiss:
-            restoring.dismiss(found, steps)
-            steps = []
-        if only_print and steps:
-            launches = [_shown(restoring.restore_plan(survey, step)) for step in steps]
-            return _restored(launches), "\n".join([listed(steps), *map(Launch.as_shell_line, launches)])
+            restoring.dismiss(builder.workspace, steps)
+            return []
         if only_print:
-            return _restored([]), "Nothing is left to restore."
-        return _restored(prompter.run(restoring.restore(Launcher(found, prompter), steps))), ""
+            planned_launches.update(
+                {step: _shown(restoring.restore_plan(builder.survey, step)) for step in steps}
+            )
+        return steps
 
-    data, text = for_each(restore_one)
-    for problem in data.get("problems", ()):
-        warn(f"{problem['workspace']}: {problem['message']}")
-    if as_json or only_print:
-        report(as_json, data, text)
+    launchers, steps, problems = _steps_of_each(prompter, steps_of)
+    if only_print:
+        text = "\n".join([listed(steps), *map(Launch.as_shell_line, planned_launches.values())])
+        report(as_json, _restored(planned_launches) | problems, text or "Nothing is left to restore.")
+    else:
+        _json(as_json, _restored(prompter.run(restoring.restore(prompter, launchers, steps))) | problems)

@@ -82,7 +82,8 @@ def cockpit(context: click.Context, everything: bool) -> None:
     if context.invoked_subcommand is None:
         from cockpit.tui.start import run_app
 
-        run_app(workspace(quiet=True), everything=everything)
+        is_chosen = everything or "root" in context.meta
+        run_app(workspace(quiet=True), everything=everything if is_chosen else None)
 
 
 def claude_resume() -> None:

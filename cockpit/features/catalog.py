@@ -55,7 +55,7 @@ EVERYWHERE = frozenset(
         *("go", "resume", "bank", "cycle", "wrap-up", "restore", "end-of-day"),
         *("new", "add", "remember", "edit", "next", "filter", "recall"),
         *("sessions", "brief", "triage", "memory", "usage", "timeline", "packet", "supervisor"),
-        *("dock", "palette", "ask", "help", "quit"),
+        *("dock", "palette", "ask", "help", "quit", "workspaces", "only"),
     }
 )
 """These actions have the global keys, of which there are at most 30. Any other key works on one screen."""

@@ -10,6 +10,7 @@ from cockpit.base.system.boot import boot_id
 from cockpit.core.sessions.status_file import (
     status_folder,
 )
+from cockpit.core.sessions.vanishings import note_vanishing
 from cockpit.hooks.event import HookEvent
 
 
@@ -39,6 +40,7 @@ def on_end(event: HookEvent) -> None:
         return
     if reason == "other":
         event.set_binding(vanished=time.time(), boot=boot_id())
+        note_vanishing(event.thread, time.time())
     else:
         event.set_binding(seen_open="")
     if os.path.isdir(os.path.join(event.state, "replies")):

@@ -34,20 +34,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def _page(name: str, host: WorkspaceHost) -> Callable[[], Page]:
-    def make() -> Page:
-        page: Page = PAGES[name].make_page()
-        page.host = host
-        return page
-
-    return make
-
-
 class Cockpit(ResilientApp):
     TITLE = "Cockpit"
     CSS_PATH = str(files("cockpit.styles") / "panes.tcss")
     DEFAULT_MODE = "sessions"
     JOBS_EVERY = 20.0
+    PULL_REQUESTS_EVERY = 300.0
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-broad")]  # noqa: RUF012
 
@@ -60,9 +52,10 @@ class Cockpit(ResilientApp):
         """One of the hosts is open."""
         super().__init__()
         self.demo, self.hosts = demo, hosts
+        self.only = ""
         self._whole: tuple[list[Board], Board] | None = None
         self._watcher: Watch | None = None
-        self._pages: set[str] = set()
+        self._pages = {"sessions"}
         self.home = Home()
         config = self.host.workspace.config
         self.keys, self._key_faults = keymap(config.keys)
@@ -108,6 +101,7 @@ class Cockpit(ResilientApp):
         self.home.conversation.start()
         self.watch_again()
         self.set_interval(self.JOBS_EVERY, self._look_around)
+        self.set_interval(self.PULL_REQUESTS_EVERY, self._follow_pull_requests)
 
     def watch_again(self) -> None:
         # Everything beyond the first screen is imported here, after that screen is painted.
@@ -127,12 +121,27 @@ class Cockpit(ResilientApp):
         for host in (host for host in self.hosts if host.is_open):
             look_for_jobs(host)
 
+    def _follow_pull_requests(self) -> None:
+        for host in self.hosts:
+            if any(row.pull_request and not row.ended for row in host.board.rows):
+                from cockpit.tui.actions.merge import follow_pull_requests
+
+                self.run_worker(follow_pull_requests(host), group="loading")
+
+    def show_only(self, name: str) -> None:
+        """With no name, every workspace is shown again."""
+        self.only = name
+        for host in self.hosts:
+            host.edition += 1
+        self.home.refresh_board()
+        self.page.refresh_board()
+
     def show_listed_workspaces(self) -> None:
         hosts = [WorkspaceHost(root, name) for name, root in listed_workspaces().items()]
         for host in hosts:
             host.attach(self)
         if any([host.open() for host in hosts]):  # noqa: C419
-            self.hosts = hosts
+            self.hosts, self.only = hosts, ""
             self.watch_again()
             self.page.refresh_board()
 
@@ -149,22 +158,26 @@ class Cockpit(ResilientApp):
     def host(self) -> WorkspaceHost:
         """The host of the workspace whose row is selected at home."""
         item = self.home.table.item
-        return self._named(item.workspace if item else "")
+        return self.host_named(item.workspace if item else "")
 
-    def _named(self, name: str) -> WorkspaceHost:
+    def host_named(self, name: str) -> WorkspaceHost:
         there = [host for host in self.hosts if host.is_open]
-        return next((host for host in there if host.name == name), there[0])
+        return next((host for host in there if host.name == name), self.covered[0])
 
     def host_of(self, row: BoardRow) -> WorkspaceHost:
-        return self._named(row.workspace)
+        return self.host_named(row.workspace)
 
     def is_snoozed(self, row: BoardRow) -> bool:
         host = self.host_of(row)
         return host.snoozed.get(row.owner, 0) > host.board.now
 
     @property
+    def covered(self) -> list[WorkspaceHost]:
+        return [host for host in self.hosts if host.is_open and self.only in ("", host.name)]
+
+    @property
     def whole(self) -> Board:
-        boards = [host.board for host in self.hosts]
+        boards = [host.board for host in self.hosts if self.only in ("", host.name)]
         if self._whole is None or list(map(id, self._whole[0])) != list(map(id, boards)):
             self._whole = boards, joined(boards)
         return self._whole[1]
@@ -185,8 +198,7 @@ class Cockpit(ResilientApp):
             self.set_timer(0.3, lambda: importlib.import_module("cockpit.features.usage.tally"))
         host.board, host.failure, host.edition = event.board or host.board, event.failure, host.edition + 1
         self.page.refresh_board()
-        if host is self.host:
-            self.call_after_refresh(host.read_risks_again, at_once=False)
+        self.call_after_refresh(host.read_risks_again, at_once=False)
 
     def _warn_of_typing(self) -> None:
         reply = key_name(self.keys["sessions-reply"])
@@ -235,12 +247,21 @@ class Cockpit(ResilientApp):
         finally:
             self._asking = None if self._asking is screen else self._asking
 
+    def _mode_for(self, name: str) -> str:
+        """A page that does not cover every workspace is made once for each, and shows the selected one."""
+        own = f"{name} {self.host.name} {id(self.host)}"
+        if made := next((mode for mode in (name, own) if mode in self._pages), ""):
+            return made
+        page: Page = PAGES[name].make_page()
+        if not page.COVERS_ALL:
+            page.host = self.host
+        mode = name if page.COVERS_ALL else own
+        self._pages.add(mode)
+        self.add_mode(mode, lambda: page)
+        return mode
+
     async def turn_to(self, name: str) -> None:
-        """Every screen but the first shows the workspace that is selected on the first."""
-        mode = name if name == "sessions" else f"{name} {self.host.name} {id(self.host)}"
-        if name != "sessions" and mode not in self._pages:
-            self._pages.add(mode)
-            self.add_mode(mode, _page(name, self.host))
+        mode = self._mode_for(name)
         if self.host.edition:
             self.host.read_risks_again(at_once=False)
         turning = self._turning = self.switch_mode(mode)

@@ -19,6 +19,8 @@ class ForwardsToApp:
     def attach(self, app: HostingApp) -> None:
         self.app = app
         self.host_of = app.host_of
+        self.host_named = app.host_named
+        self.show_only = app.show_only
         self.show_listed_workspaces = app.show_listed_workspaces
         self.is_snoozed = app.is_snoozed
         self.turn_to = app.turn_to
@@ -60,6 +62,14 @@ class ForwardsToApp:
     @property
     def hosts(self) -> Sequence[Host]:
         return self.app.hosts
+
+    @property
+    def only(self) -> str:
+        return self.app.only
+
+    @property
+    def covered(self) -> Sequence[Host]:
+        return self.app.covered
 
     @property
     def whole(self) -> Board:

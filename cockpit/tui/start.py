@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.heap import give_memory_back
-from cockpit.base.workspace.known import listed_workspaces
+from cockpit.base.workspace.known import last_board_had, listed_workspaces, remember_board
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.sessions.warm import warming
@@ -52,9 +52,15 @@ def make_app(
     return Cockpit(hosts, demo=demo)
 
 
-def run_app(workspace: Workspace, *, demo: bool = False, everything: bool = False) -> None:
+def run_app(workspace: Workspace, *, demo: bool = False, everything: bool | None = None) -> None:
+    """With None for `everything`, it opens the board that the user last had."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CockpitError("The app needs a terminal. `cockpit status` and `cockpit brief` print instead.")
+    if everything is None:
+        everything = not demo and last_board_had(workspace.root)
+    else:
+        with contextlib.suppress(CockpitError):
+            remember_board(several=everything)
     # Transcripts are read in a thread, which must not keep a key press waiting.
     sys.setswitchinterval(0.001)
     # The bars, the table's frame and its header take five lines. A terminal that gives no size gets all.

@@ -84,7 +84,9 @@ def wrap_up_twice(project, lab, app, number):
         lab.sees(app, rf"\[x\] {mode} +{number} ")
         place = re.findall(r"\[x\] (?:wrap up|digest) +(\w+)", lab.screen(app)).index(number)
         lab.press(app, "*", *["Down"] * place, "Space", "Enter")
+        lab.sees(app, "Today you spent")
         lab.sees(app, "1 of 1 session")
+        lab.press(app, "Escape")
         digests.append(project.read(f"memory/daily/{local_day(time.time())}.md"))
         lab.until(lambda: "1 of 1 session" not in lab.screen(app), "the notice to go")
     assert digests[0].count("Watch the clicks.") == digests[1].count("Watch the clicks.") > 0

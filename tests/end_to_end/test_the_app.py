@@ -49,7 +49,7 @@ def test_a_task_is_started_watched_steered_entered_and_closed(project, lab):
     lab.press(app, "C-z")
     lab.sees(app, "(?s)Conversation.*9 Made meanwhile")
 
-    lab.press(app, "C-w")
+    lab.press(app, "C-k")
     lab.sees(app, "Close the thread of 8")
     lab.press(app, "y")
     lab.sees(app, "8 Count the shelves · closed")

@@ -24,7 +24,7 @@ async def test_a_move_on_another_page_lays_nothing_out_again(project, monkeypatc
     project.session(pending="- [ ] One\n- [ ] Two\n- [ ] Three")
     async with driving(project.workspace) as driver:
         await driver.press("t")
-        await driver.sees("Last four weeks")
+        await driver.sees("From tomorrow")
         await driver.app.workers.wait_for_complete()
         await driver.press("j")
         asked, refresh = [], driver.app.page.refresh

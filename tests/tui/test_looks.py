@@ -128,12 +128,10 @@ async def test_the_demo_fills_every_page_and_each_part_opens_from_its_screen(sho
             assert driver.text.rstrip().endswith("? help")
 
 
-async def test_the_demos_triage_has_a_history_for_every_flag(shop):
+async def test_the_demos_triage_has_a_history_to_judge(shop):
     async with driving(shop, demo=True) as driver:
         await driver.press("t")
-        await driver.sees("no criteria")
-        for name in ("stale", "waiting on you", "overdue", "no criteria"):
-            assert re.search(f"{name} +·*[▁-▇]{{14}}", driver.app.page.trend.text)
+        await driver.sees("Over the last 14 days")
 
 
 @pytest.mark.parametrize(

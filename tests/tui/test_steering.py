@@ -90,7 +90,7 @@ async def test_interrupt_acts_at_once_and_close_asks_first(project, thread, monk
     thread.register(ago(1), "busy")
     async with driving(project.workspace) as driver:
         await driver.sees("^x interrupt")
-        await driver.press("ctrl+x", "ctrl+w")
+        await driver.press("ctrl+x", "ctrl+k")
         await driver.sees("Its turn is cut short")
         assert stopped == [("32", False)]
         await driver.press("y")

@@ -24,10 +24,7 @@ def ads(project):
 async def test_a_key_acts_in_the_selected_rows_workspace(project, ads):
     async with driving(None) as driver:
         assert "all workspaces" in driver.text and "shop/32 Of shop" in driver.text
-        await driver.press("j", "t")
-        await driver.sees("Chore of ads")
-        assert "Chore of shop" not in driver.text
-        await driver.press("s", "E")
+        await driver.press("j", "E")
         await driver.agree()
         await driver.hears("Ended session ads/32")
         assert ["status: ENDED" in one.read(FILE) for one in (project, ads)] == [False, True]
@@ -106,6 +103,9 @@ async def test_comments_on_changed_lines_go_to_the_thread_as_one_reply(project):
         await driver.press("escape")
         await driver.sees("2 comments")
         await driver.press("s")
+        await driver.sees("2 comments on your changes")
+        assert not read_queue(project.workspace)
+        await driver.press("enter")
         await driver.hears("It is kept as")
     (kept,) = read_queue(project.workspace)
     assert "app.py:2 (a removed line)\n> return 1\nKeep\n\napp.py:2\n> return 2\nWhy" in kept.text

@@ -9,7 +9,7 @@ from typing import TypedDict
 from cockpit.base.files import state_file
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.folders import state_folder
-from cockpit.base.workspace.boundary import insist_on_own, may_see
+from cockpit.base.workspace.boundary import insist_on_own, may_see, own_root
 from cockpit.base.workspace.identity_file import identities
 from cockpit.base.workspace.root import root_around, root_named
 from cockpit.base.workspace.stays import holders, settle, whereabouts
@@ -20,6 +20,8 @@ class _Stored(TypedDict, total=False):
     """Each name has the path at which its workspace was listed."""
     keys: dict[str, str]
     """Each name has its workspace's identity, by which that is found after a move."""
+    is_shown: bool
+    """Whether the board that the user last had was the one of all these workspaces."""
 
 
 def _path() -> str:
@@ -51,6 +53,19 @@ def listed_workspaces() -> dict[str, Path]:
     stored = state_file.require(_path(), _Stored)
     roots = {name: _root(stored, name) for name in stored.get("roots", {})}
     return {name: Path(root) for name, root in roots.items() if may_see(root)}
+
+
+def remember_board(*, several: bool) -> None:
+    if state_file.require(_path(), _Stored).get("is_shown", False) != several:
+        with state_file.edit(_path(), _Stored) as stored:
+            stored["is_shown"] = several
+
+
+def last_board_had(root: Path) -> bool:
+    """This tells whether the user last had the board of several workspaces, and that one is among them."""
+    if own_root() or not state_file.load(_path(), _Stored).get("is_shown"):
+        return False
+    return root in listed_workspaces().values()
 
 
 def add_workspace(folder: str | Path, name: str = "") -> tuple[str, Path]:

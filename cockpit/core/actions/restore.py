@@ -1,13 +1,14 @@
 """Bringing back the sessions and unfiled threads that were cut off by a crash or a restart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
+from cockpit.base.files.errors import CockpitError, Declined
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.actions.launch import Launcher, planned
-from cockpit.core.actions.prompter import Step
+from cockpit.core.actions.prompter import Prompter, Step
 from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.board.wording import restore_words
 from cockpit.core.launch.plan import Launch, plan_unfiled
@@ -40,17 +41,31 @@ def dismiss(workspace: Workspace, steps: Sequence[Step[BoardRow]]) -> None:
             set_binding(workspace, step.value.thread.id, dismissed=True)
 
 
-async def restore(launcher: Launcher, steps: Sequence[Step[BoardRow]]) -> list[Launch]:
-    """What the user leaves out is not offered again."""
-    prompter, launches = launcher.prompter, list[Launch]()
+async def restore(
+    prompter: Prompter, launchers: Mapping[str, Launcher], steps: Sequence[Step[BoardRow]]
+) -> dict[Step[BoardRow], Launch]:
+    """`launchers` has one for each row's workspace. What the user leaves out is not offered again.
+
+    One failure does not stop the rest, and is raised at the end.
+    """
+    launches, failures = dict[Step[BoardRow], Launch](), list[str]()
     if not steps:
         prompter.report("Nothing is left to restore.")
         return launches
     await prompter.choose("These were open when they were cut off", steps, "restore")
-    await prompter.work(lambda: dismiss(launcher.workspace, [step for step in steps if not step.mode]))
+    for step in (step for step in steps if not step.mode):
+        await prompter.work(partial(dismiss, launchers[step.value.workspace].workspace, [step]))
     # Several starting at once have corrupted Claude Code's own config, so each waits for the last.
     for step in (step for step in steps if step.mode):
-        survey = await launcher.survey()
-        launch = await prompter.work(partial(restore_plan, survey, step))
-        launches.append(await launcher.carry_out(survey, replace(launch, in_front=False)))
+        launcher = launchers[step.value.workspace]
+        try:
+            survey = await launcher.survey()
+            launch = await prompter.work(partial(restore_plan, survey, step))
+            launches[step] = await launcher.carry_out(survey, replace(launch, in_front=False))
+        except CockpitError as error:
+            if isinstance(error, Declined) or launcher.stop.is_set():
+                raise
+            failures.append(f"{step.text} was not restored: {error}")
+    if failures:
+        raise CockpitError("\n".join(failures))
     return launches

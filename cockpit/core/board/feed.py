@@ -13,6 +13,7 @@ from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.records import Board
 from cockpit.core.requests.listing import waiting_requests
 from cockpit.core.sessions.folder import session_folders
+from cockpit.core.sessions.vanishings import vanishings_path
 from cockpit.core.triage.places import registry_paths
 
 _SWEEP = 3.0
@@ -103,7 +104,7 @@ class _Followed:
         paths: list[str | Path] = [*sorted(self.folders), builder.fanout_log.path, builder.status_log.path]
         paths += [*registry_paths(builder.workspace), *(session.path for session in survey.sessions)]
         paths += [row.thread.path for row in board.rows if row.thread and row.thread.path]
-        paths += survey.threads.transcripts.roots
+        paths += [*survey.threads.transcripts.roots, vanishings_path()]
         # What depends on the clock alone: ages, the day's end, and a launch that never came up.
         hurried = any(
             row.state.reason == "starting" or row.fork or row.agents or row.is_about_to_tell(board.now)

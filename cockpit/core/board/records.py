@@ -119,6 +119,11 @@ class BoardRow(Struct, frozen=True):
         return f"{self.workspace}/{label}" if self.workspace else label
 
     @property
+    def address(self) -> str:
+        """This is the session's number, after its workspace's name if it has one: "shop/32"."""
+        return f"{self.workspace}/{self.id}" if self.workspace else self.id
+
+    @property
     def owner(self) -> str:
         """What the fan-out log and the command line call it."""
         return self.id or self.key

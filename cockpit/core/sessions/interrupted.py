@@ -4,6 +4,7 @@ from cockpit.agents.records import Activity
 from cockpit.base.system.boot import boot_id, has_restarted
 from cockpit.core.sessions.bindings import Binding, read_binding, set_binding
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.sessions.vanishings import note_vanishing, read_vanishings
 
 # A shutdown ends threads just as closing a tab does. What tells them apart is that they end together.
 _TOGETHER = 15
@@ -23,7 +24,12 @@ def interrupted_threads(survey: Survey) -> set[str]:
     if vanished := {thread: b.vanished for thread, b in bindings.items() if b.vanished}:
         last, boot = max((ts, bindings[thread].boot) for thread, ts in vanished.items())
         together = {thread for thread, ts in vanished.items() if last - ts < _TOGETHER}
-        if len(together) > 1 or has_restarted(last, boot):
+        elsewhere = (ts for thread, ts in read_vanishings().items() if thread not in survey.filing.bindings)
+        if (
+            len(together) > 1
+            or any(abs(last - ts) < _TOGETHER for ts in elsewhere)
+            or has_restarted(last, boot)
+        ):
             found |= together
     return {
         thread
@@ -61,6 +67,7 @@ class InterruptionTracker:
         for thread in self._open - running - killed:
             if survey.filing.binding(thread).seen_open == "app":
                 set_binding(survey.workspace, thread, vanished=survey.now, boot=boot_id())
+                note_vanishing(thread, survey.now)
         self._open = running
 
     def leave(self) -> None:

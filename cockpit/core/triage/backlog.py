@@ -119,7 +119,11 @@ class Backlog:
                 session: self._loops_of(session, sessions) for session in sessions if not session.ended
             }
             listed = {one.item.id for one in rated}
-            found = (as_pending(one, loop, now) for one, loops in self._loops.items() for loop in loops)
+            found = (
+                as_pending(one, loop, now, self._workspace.name)
+                for one, loops in self._loops.items()
+                for loop in loops
+            )
             loops = {one.item.id: one for one in found if one.item.id not in listed}
             merged = sorted([*rated, *loops.values()], key=lambda one: (not one.item.open, one.asleep))
             self._pending_basis = basis
@@ -197,4 +201,6 @@ class Backlog:
             }
             flags = [flag for flag, holds in marks.items() if holds]
         waited_days = max(0, (local_day(now) - local_day(item.gated_since)).days) if item.gated_since else age
-        return AgedItem(item, since, source, age, tuple(flags), asleep, waited_days or 0)
+        return AgedItem(
+            item, since, source, age, tuple(flags), asleep, waited_days or 0, self._workspace.name
+        )

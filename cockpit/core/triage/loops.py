@@ -21,7 +21,7 @@ def open_loops(session: Session, sessions: Sequence[Session]) -> list[StandingLi
     return [line for line in loops if line.session is session or line.session.ended]
 
 
-def as_pending(session: Session, loop: StandingLine, now: float) -> AgedItem:
+def as_pending(session: Session, loop: StandingLine, now: float, workspace: str = "") -> AgedItem:
     """An open loop as a pending item, with the id that it keeps once it is moved to the Pending section."""
     title = phrases.shorten(phrases.as_typed(markdown.unformatted(loop.text)), MAX_LINE // 2)
     item = Item(
@@ -40,6 +40,6 @@ def as_pending(session: Session, loop: StandingLine, now: float) -> AgedItem:
         added=None,
     )
     if loop.when is None:
-        return AgedItem(item, None, "", None, (), asleep=False)
+        return AgedItem(item, None, "", None, (), asleep=False, workspace=workspace)
     age = max(0, (local_day(now) - local_day(loop.when.ts)).days)
-    return AgedItem(item, loop.when.ts, "own date", age, (), asleep=False)
+    return AgedItem(item, loop.when.ts, "own date", age, (), asleep=False, workspace=workspace)

@@ -61,3 +61,14 @@ class AgedItem(Struct, frozen=True):
     """Whether the item is deferred to a day that has not come."""
     waited_days: int = 0
     """The days for which the item has waited on the user, which can be fewer than its age."""
+    workspace: str = ""
+    """The short name of the item's workspace, on a board of several."""
+
+    @property
+    def key(self) -> str:
+        """Two workspaces can have items with the same id, but not with the same key."""
+        return f"{self.workspace}/{self.item.id}" if self.workspace else self.item.id
+
+    @property
+    def owner(self) -> str:
+        return "/".join(filter(None, (self.workspace, self.item.session)))

@@ -11,6 +11,7 @@ from msgspec import Struct
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.phrases import count
 from cockpit.base.files.state_records import Count, Time
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.records import AgedItem, Item
@@ -18,6 +19,8 @@ from cockpit.core.triage.records import AgedItem, Item
 FLAGS = ("stale", "gated", "escalate", "no-acceptance")
 
 _DAYS = 28
+_JUDGED_DAYS = 14
+_JUDGED = {"stale": "stale", "gated": "blocked on you", "no-acceptance": "without criteria"}
 
 
 class Day(Struct, frozen=True):
@@ -82,3 +85,22 @@ def read_trend(workspace: Workspace, pending: Sequence[AgedItem], now: float) ->
         Day(day, added[day], closed[day], state.get("days", {}).get(str(day)))
         for day in days_back(now, _DAYS)
     ]
+
+
+def verdict(trends: Sequence[Sequence[Day]]) -> str:
+    """This says whether the stale, blocked and criteria-less items went down, given each workspace's days."""
+    then, now, span = Counter[str](), Counter[str](), 0
+    for days in trends:
+        if known := [day for day in days[-_JUDGED_DAYS - 1 :] if day.counts is not None]:
+            then.update(known[0].counts)
+            now.update(known[-1].counts)
+            span = max(span, (known[-1].day - known[0].day).days)
+    if not span:
+        return "From tomorrow, this line says whether stale, blocked and criteria-less items are going down."
+    moves = {(now[flag] > then[flag]) - (now[flag] < then[flag]) for flag in _JUDGED}
+    if 1 in moves:
+        judgement = "the backlog is mixed" if -1 in moves else "the backlog got worse"
+    else:
+        judgement = "the backlog got better" if -1 in moves else "the backlog has not moved"
+    counts = ", ".join(f"{words} {then[flag]} → {now[flag]}" for flag, words in _JUDGED.items())
+    return f"Over the last {count(span, 'day')} {judgement}: {counts}."

@@ -20,12 +20,13 @@ from cockpit.features.record import (
 )
 
 if TYPE_CHECKING:
-    from cockpit.tui.actions import inspect, launch, lifecycle, menus, new_work, notes, workspaces
+    from cockpit.tui.actions import day, inspect, launch, lifecycle, menus, new_work, notes, workspaces
     from cockpit.tui.pages import banks as banks_page
     from cockpit.tui.pages import home as home_page
     from cockpit.tui.pages import timeline as timeline_page
     from cockpit.tui.pages import triage as triage_page
 else:
+    day = imported_later("cockpit.tui.actions.day")
     banks_page = imported_later("cockpit.tui.pages.banks")
     home_page = imported_later("cockpit.tui.pages.home")
     inspect = imported_later("cockpit.tui.actions.inspect")
@@ -126,7 +127,7 @@ FEATURE = Feature(
         ),
         on_row(
             "close",
-            "ctrl+w",
+            "ctrl+k",
             "close",
             "End its thread; a reply reopens it",
             RUN,
@@ -202,7 +203,7 @@ FEATURE = Feature(
             "restore",
             "Bring back the sessions that were open",
             RUN,
-            lambda app: launch.restore_all(app),
+            lambda app: day.restore_all(app),
         ),
         on_app(
             "end-of-day",
@@ -210,7 +211,7 @@ FEATURE = Feature(
             "end of day",
             "Wrap up today's sessions in turn",
             RUN,
-            lambda app: launch.close_the_day(app),
+            lambda app: day.close_the_day(app),
         ),
         on_row(
             "copy",
@@ -392,11 +393,19 @@ FEATURE = Feature(
         on_app("palette", "ctrl+p", "palette", "Search all actions", APP, lambda app: menus.palette(app)),
         on_app(
             "workspaces",
-            "",
+            "ctrl+w",
             "workspaces",
             "Choose the projects that share one board",
             APP,
             lambda app: workspaces.choose_workspaces(app),
+        ),
+        on_app(
+            "only",
+            "O",
+            "only one",
+            "Show only one workspace, or all again",
+            APP,
+            lambda app: workspaces.choose_only(app),
         ),
         on_app(
             "theme", "", "theme", "Switch between dark and light", APP, lambda app: menus.toggle_theme(app)

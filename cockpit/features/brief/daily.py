@@ -2,7 +2,7 @@
 
 import contextlib
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -38,6 +38,12 @@ class BriefLine(Struct, frozen=True):
     """The key of the row to open, when the source is a session rather than a line of a file."""
     urgent: bool = False
     finding: Finding | None = None
+    pending: AgedItem | None = None
+    workspace: str = ""
+
+    @property
+    def owner(self) -> str:
+        return "/".join(filter(None, (self.workspace, self.session)))
 
 
 class BriefPart(Struct, frozen=True):
@@ -78,7 +84,7 @@ def _item(pending: AgedItem) -> BriefLine:
     item = pending.item
     days = pending.waited_days if item.waits_on_user else pending.age_days
     note = "" if days is None else phrases.count(days, "day")
-    return BriefLine(item.session or "", item.title, note, item.path, item.line)
+    return BriefLine(item.session or "", item.title, note, item.path, item.line, pending=pending)
 
 
 def _moved(board: Board, since: float) -> list[BriefLine]:
@@ -159,6 +165,24 @@ def build_brief(board: Board, found: Sequence[Finding], since: float, quiet_days
         BriefPart("waits_on_you", "What is waiting on me", tuple(waiting), "Nothing."),
         BriefPart("stale", "What went stale", (*_quiet(board, quiet_days), *stale), "Nothing."),
     ]
+
+
+def joined_brief(briefs: Mapping[str, Sequence[BriefPart]]) -> list[BriefPart]:
+    """This makes one brief of those of several workspaces, which are given by name.
+
+    The workspaces take turns in each part, so that cutting a part short does not hide a whole client.
+    """
+    parts = []
+    for alike in zip(*briefs.values(), strict=True):
+        ranked = [
+            ((not line.urgent, place), replace(line, workspace=name))
+            for name, part in zip(briefs, alike, strict=True)
+            for place, line in enumerate(part.lines)
+        ]
+        if alike[1:]:
+            ranked.sort(key=lambda pair: pair[0])
+        parts.append(replace(alike[0], lines=tuple(line for _, line in ranked)))
+    return parts
 
 
 def read_brief(workspace: Workspace, *, sitting: bool = False) -> Brief:

@@ -37,8 +37,21 @@ FEATURE = Feature(
             lambda page: page.do_follow(),
         ),
         BRIEF.action(
-            "supervisor-dismiss", "x", "dismiss", "Stop showing the finding", lambda page: page.do_dismiss()
+            "supervisor-dismiss",
+            "x",
+            "dismiss",
+            "Stop showing the finding, or close the item",
+            lambda page: page.do_dismiss(),
         ),
+        BRIEF.action(
+            "brief-keep",
+            "K",
+            "keep",
+            "Keep the item, which starts its clock again",
+            lambda page: page.do_keep(),
+        ),
+        BRIEF.action("brief-defer", "z", "defer", "Hide the item until a day", lambda page: page.do_defer()),
+        BRIEF.action("brief-undo", "u", "undo", "Take back the last decision", lambda page: page.do_undo()),
     ],
     findings=lambda survey, everything: expiry.findings(survey, everything),
 )

@@ -1,7 +1,7 @@
 """Usage as JSON, whose fields are public, and as the rows of the Usage page."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -43,6 +43,21 @@ class Spend:
     hours: dict[date, Hours]
     agent: str = ""
     """This is the title of the agent, if it is not the usual one."""
+    workspace: str = ""
+
+
+def sum_of(spends: Sequence[Spend]) -> Spend:
+    """This adds up several workspaces. An hour counts once, since workspaces share the user's time out."""
+    token_days, hour_days = (
+        {day for one in spends for day in one.days},
+        {day for one in spends for day in one.hours},
+    )
+    return Spend(
+        None,
+        {day: Tokens.sum(one.days[day] for one in spends if day in one.days) for day in sorted(token_days)},
+        sum(one.cost for one in spends),
+        {day: Hours.sum(one.hours[day] for one in spends if day in one.hours) for day in sorted(hour_days)},
+    )
 
 
 def read_spends(survey: Survey, progress: Callable[[int, int], None]) -> tuple[list[Spend], list[RateLimit]]:
@@ -58,4 +73,5 @@ def read_spends(survey: Survey, progress: Callable[[int, int], None]) -> tuple[l
     everything = [Spend(None, usage.by_day(), sum(costs.values()), hours)] if spends else []
     for agent, theirs in usage.others.items():
         spends += [Spend(key, theirs.by_day(key), 0, {}, unusual_title(agent)) for key in theirs.files]
-    return everything + spends, read_limits(survey.workspace, usage, survey.now)
+    named = [replace(spend, workspace=survey.workspace.name) for spend in everything + spends]
+    return named, read_limits(survey.workspace, usage, survey.now)

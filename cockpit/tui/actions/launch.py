@@ -10,17 +10,14 @@ from textual.app import SuspendNotSupported
 
 from cockpit.agents.records import Process
 from cockpit.agents.registry import AGENTS, USUAL_AGENT, next_agent
-from cockpit.base.files.dates import local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.programs import runnable, shell_line
 from cockpit.core.actions.cycle import Purpose, cycle
-from cockpit.core.actions.end_of_day import day_steps, end_of_day
 from cockpit.core.actions.launch import Launcher, destination
 from cockpit.core.actions.prompter import Confirmation, insist
-from cockpit.core.actions.restore import restore, restore_steps
 from cockpit.core.actions.steering import abilities, stop
 from cockpit.core.board.marks import mark_read
-from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.records import BoardRow
 from cockpit.core.launch.jump import jump
 from cockpit.core.launch.plan import Launch, plan_reopening
 from cockpit.core.launch.start import (
@@ -135,41 +132,6 @@ async def cycle_with_task(app: Host, row: BoardRow) -> None:
     if task := await app.push_screen_wait(editor):
         await cycle_session(app, row, purpose=purpose(task))
         editor.discard_draft()
-
-
-async def _counted(app: Host) -> Board:
-    """A checklist made from the first, quick reading would show no unbanked work."""
-    while not app.board.complete:
-        await asyncio.sleep(0.05)
-    return app.board
-
-
-def _announce(app: Host, lists: int) -> None:
-    if lists > 1:
-        app.report(f"There is a list for each of {lists} workspaces, one after the other.")
-
-
-def _hours_today(host: Host) -> str:
-    from cockpit.features.usage.hours import read_hours, total_hours
-
-    hours = total_hours(read_hours(host.survey()), day=local_day(host.board.now)).attended
-    return f"{hours:.1f} hours in {host.workspace.name or host.workspace.root.name}"
-
-
-async def restore_all(app: Host) -> None:
-    found = [(host, restore_steps(await _counted(host))) for host in app.hosts if not host.failure]
-    _announce(app, sum(bool(steps) for _, steps in found))
-    for host, steps in [pair for pair in found if pair[1]] or [(app, [])]:
-        await restore(launcher_for(host), steps)
-
-
-async def close_the_day(app: Host) -> None:
-    found = [(host, day_steps(await _counted(host))) for host in app.hosts if not host.failure]
-    if hours := [await asyncio.to_thread(_hours_today, host) for host, steps in found if steps]:
-        app.report(f"Today you spent {', '.join(hours)}.")
-    _announce(app, len(hours))
-    for host, steps in [pair for pair in found if pair[1]] or [(app, [])]:
-        await end_of_day(launcher_for(host), steps)
 
 
 async def copy_command(app: Host, row: BoardRow) -> None:

@@ -19,7 +19,8 @@ async def add_pending(app: Host) -> None:
             homes.append((selected, f"session {selected.label}"))
         return [Option((home, typed), typed, f"add to {name}") for home, name in homes if typed.strip()]
 
-    picker = Picker("Add a pending item", "What is to be done", find, classes="-wide", empty="")
+    title = f"Add a pending item in {app.name}" if app.name else "Add a pending item"
+    picker = Picker(title, "What is to be done", find, classes="-wide", empty="")
     if choice := await app.push_screen_wait(picker):
         item = await asyncio.to_thread(add_item, workspace, choice[1], app.builder.clock(), choice[0])
         app.report(f"Added to {workspace.relative(item.path)}.")

@@ -36,8 +36,6 @@ class DialogPrompter:
 
     async def choose(self, title: str, steps: Sequence[Step[T]], verb: str) -> None:
         ticks = [Tick(step, step.text, step.note, step.modes, step.mode) for step in steps]
-        if name := self.app.workspace.name:
-            title += f" · {name}"
         if await self.app.push_screen_wait(Checklist(title, ticks, verb)) is None:
             raise Declined
         for tick in ticks:

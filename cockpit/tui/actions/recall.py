@@ -13,7 +13,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.features.memory.places import shown
 from cockpit.features.memory.recall.engine import Recall
 from cockpit.features.memory.recall.hint import model_hint
-from cockpit.features.memory.recall.hits import Hit, typed_filters
+from cockpit.features.memory.recall.hits import Hit, best_of_all, typed_filters
 from cockpit.tui.actions import inspect
 from cockpit.tui.actions.launch import go_to_thread
 from cockpit.tui.host import Host, Source
@@ -23,7 +23,7 @@ from cockpit.tui.views.note import note_text
 from cockpit.widgets.dialog import Dialog
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.reader import Reader
-from cockpit.widgets.spans import Line, cell, prose
+from cockpit.widgets.spans import Line, Span, cell, prose, width_of
 from cockpit.widgets.text_line import TextLine
 
 _HITS = 20
@@ -42,6 +42,24 @@ def search(app: Host, typed: str, limit: int, *, talk: bool = True) -> list[Hit]
     return engine_of(app).search(query, limit, typing=typed.endswith(query), talk=talk, only=only)
 
 
+def _search_all(app: Host, typed: str, talk: bool) -> list[Hit]:
+    """A filter such as `session:32` is an error only if it fits none of the workspaces."""
+    found, errors = {}, []
+    for host in app.covered:
+        try:
+            found[host.name] = search(host, typed, _HITS, talk=talk)
+        except CockpitError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    return best_of_all(typed_filters(typed, app.board.now)[0], found, _HITS)
+
+
+def _hit_line(hit: Hit, width: int) -> Line:
+    whose = [Span(f"{hit.workspace}  ", "accent")] if hit.workspace else []
+    return [*whose, *node_line(hit_node(hit), width - width_of(whose))]
+
+
 def refresh_conversations(app: Host) -> None:
     def progress(*_: int) -> None:
         if app.stopping.is_set():
@@ -53,15 +71,15 @@ def refresh_conversations(app: Host) -> None:
 class RecallDialog(Dialog[Hit]):
     def __init__(self, app: Host) -> None:
         super().__init__(
-            f"Recall in {app.workspace.name}" if app.workspace.name else "Recall",
+            f"Recall in {app.only or 'all workspaces'}" if app.name else "Recall",
             [("enter", "open"), ("ctrl+t", "notes only"), ("escape", "close")],
             "-wide",
         )
         self._cockpit, self._transcripts = app, True
         self._input = TextLine(placeholder="What do we know about…", compact=True, select_on_focus=False)
         self._list: LineList[Hit] = LineList(
-            lambda hit, width: node_line(hit_node(hit), width),
-            lambda hit: (hit.path, hit.passage.anchor),
+            _hit_line,
+            lambda hit: (hit.workspace, hit.path, hit.passage.anchor),
             classes="",
         )
         self._passage = Reader(classes="pane")
@@ -84,17 +102,20 @@ class RecallDialog(Dialog[Hit]):
         self._start(self._refresh_talk)
 
     async def _refresh_talk(self) -> None:
-        with contextlib.suppress(CockpitError):
-            await asyncio.to_thread(refresh_conversations, self._cockpit)
+        for host in self._cockpit.covered:
+            with contextlib.suppress(CockpitError):
+                await asyncio.to_thread(refresh_conversations, host)
         self._is_reading = False
         self.on_input_changed()
 
     async def _refresh(self) -> None:
         """First the words, which is quick; then the vectors, a little at a time while this is open."""
-        engine, patience = engine_of(self._cockpit), 0
+        engines, patience = list(map(engine_of, self._cockpit.covered)), 0
         try:
-            while not patience or engine.unembedded:
-                await asyncio.to_thread(engine.refresh, patience)
+            while engines:
+                for engine in engines:
+                    await asyncio.to_thread(engine.refresh, patience)
+                engines = [engine for engine in engines if engine.unembedded]
                 self._indexed.set()
                 self.on_input_changed()
                 patience = 2
@@ -110,7 +131,7 @@ class RecallDialog(Dialog[Hit]):
             await self._indexed.wait()
         query, engine = self._input.value, engine_of(self._cockpit)
         try:
-            hits = await asyncio.to_thread(search, self._cockpit, query, _HITS, talk=self._transcripts)
+            hits = await asyncio.to_thread(_search_all, self._cockpit, query, self._transcripts)
             empty = "Nothing found." if query.strip() else engine.warning or _HINT
         except CockpitError as error:
             hits, empty = [], str(error)
@@ -119,7 +140,8 @@ class RecallDialog(Dialog[Hit]):
         self.on_line_list_moved()
 
     def on_line_list_moved(self) -> None:
-        hit, engine = self._list.item, engine_of(self._cockpit)
+        hit = self._list.item
+        engine = engine_of(self._cockpit.host_named(hit.workspace) if hit else self._cockpit)
 
         def write(width: int) -> Iterator[Line]:
             if hit and hit.thread:
@@ -168,6 +190,6 @@ async def recall(app: Host) -> None:
     if not app.demo and (hint := await asyncio.to_thread(model_hint, engine_of(app))):
         app.report(hint)
     if hit and hit.thread:
-        await go_to_thread(app, hit.thread)
+        await go_to_thread(app.host_named(hit.workspace), hit.thread)
     elif hit:
-        await inspect.source(app, Source(hit.path, hit.passage.line))
+        await inspect.source(app.host_named(hit.workspace), Source(hit.path, hit.passage.line))

@@ -9,10 +9,12 @@ from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions.findings import Finding, dismiss
 from cockpit.core.board.records import BoardRow
+from cockpit.core.triage.records import AgedItem, Item
 from cockpit.features.brief import daily
 from cockpit.features.findings import read_findings
+from cockpit.tui.actions import decide
 from cockpit.tui.actions.findings import follow_advice
-from cockpit.tui.host import Source
+from cockpit.tui.host import Host, Source
 from cockpit.tui.loader import SurveyLoader
 from cockpit.tui.pages.page import Page
 from cockpit.widgets.line_list import LineList
@@ -25,18 +27,18 @@ _REST = 60
 Entry = daily.BriefLine | Span
 
 
-def _draw(entry: Entry, name: str, column: int, width: int) -> Line:
+def _draw(entry: Entry, name: str, lead: int, column: int, width: int) -> Line:
     """Notes start at `column` where they fit there. A narrow line drops the note, then its session's name."""
     if isinstance(entry, Span):
         return [entry]
-    room, text = width - 5, entry.text
+    room, text = width - lead, entry.text
     if entry.session and width_of([Span(text)]) > room:
         text = text.removeprefix(f"{name} ")
     size, note = min(room, width_of([Span(text)])), width_of([Span(entry.note)])
     start = max(size + 2, min(column if room > 90 else room, room - note))
     shown = entry.note if room - start >= min(note, 24) else ""
     return [
-        cell(f"{entry.session or '–'} ", 5, "accent", right=True),
+        cell(f"{entry.owner or '–'} ", lead, "accent", right=True),
         cell(text, size, "alarm" if entry.urgent else ""),
         Span(" " * (start - size)),
         cell(shown, max(0, room - start), "dim"),
@@ -46,11 +48,9 @@ def _draw(entry: Entry, name: str, column: int, width: int) -> Line:
 def _key(entry: Entry) -> object:
     if isinstance(entry, Span):
         return None
-    return (
-        entry.finding.id
-        if entry.finding
-        else (entry.row, entry.path, entry.line, entry.text[:24], entry.urgent)
-    )
+    if entry.finding:
+        return entry.workspace, entry.finding.id
+    return entry.row, entry.path, entry.line, entry.text[:24], entry.urgent
 
 
 def _evidence(finding: Finding, width: int) -> Iterator[Line]:
@@ -62,27 +62,23 @@ def _evidence(finding: Finding, width: int) -> Iterator[Line]:
 
 class BriefPage(Page):
     NAME = "brief"
+    COVERS_ALL = True
     HINTS = ("go", "edit", "bank", "resume", "triage", "filter", "sessions")
 
     def __init__(self) -> None:
         super().__init__()
         self.list: LineList[Entry] = LineList(self._draw, _key)
         self.evidence = Reader("Evidence")
-        self._every_finding: SurveyLoader[int, list[Finding]] = SurveyLoader(
-            lambda: self.cockpit,
-            lambda survey, _: read_findings(survey, everything=True),
-            self.refresh_if_shown,
-            _REST,
-        )
+        self._finders: dict[Host, SurveyLoader[int, list[Finding]]] = {}
         self._supervising = self._seeking = False
         """Whether the user asked for the findings, and whether the cursor has yet to reach the first."""
-        self._dismissed: set[str] = set()
-        self._column = 0
+        self._dismissed: set[object] = set()
+        self._lead = self._column = 0
         self._since: float | None = None
 
     def _draw(self, entry: Entry, width: int) -> Line:
-        row = None if isinstance(entry, Span) else self.board.row(entry.row)
-        return _draw(entry, row.name if row else "", self._column, width)
+        row = None if isinstance(entry, Span) else self.cockpit.whole.row(entry.row)
+        return _draw(entry, row.name if row else "", self._lead, self._column, width)
 
     def body(self) -> ComposeResult:
         yield from (self.list, self.evidence)
@@ -90,6 +86,19 @@ class BriefPage(Page):
     @property
     def _line(self) -> daily.BriefLine | None:
         return self.list.item if isinstance(self.list.item, daily.BriefLine) else None
+
+    @property
+    def selected_workspace(self) -> str:
+        return self._line.workspace if self._line else ""
+
+    @property
+    def pending_item(self) -> Item | None:
+        return self._line.pending.item if self._line and self._line.pending else None
+
+    def labels(self) -> dict[str, str]:
+        return super().labels() | (
+            {"supervisor-dismiss": "close", "new": "start it"} if self.pending_item else {}
+        )
 
     @property
     def row(self) -> BoardRow | None:
@@ -104,6 +113,8 @@ class BriefPage(Page):
         return self._line.finding if self._line else None
 
     def hints(self) -> tuple[str, ...]:
+        if self.pending_item:
+            return "supervisor-dismiss", "brief-keep", "brief-defer", "brief-undo", "new", "go", "triage"
         if finding := self._finding:
             hints = ("supervisor-dismiss", *self.HINTS)
             return ("supervisor-follow", *hints) if finding.remedies else hints
@@ -117,9 +128,10 @@ class BriefPage(Page):
 
     def arrive(self, action: str) -> None:
         self._supervising = self._seeking = action == "supervisor"
-        self.cockpit.read_risks_again()
-        if self._supervising:
-            self._every_finding.want(self.cockpit.edition, at_once=True)
+        for host in self.cockpit.covered:
+            host.read_risks_again(at_once=host is self.cockpit)
+            if self._supervising:
+                self._every_finding(host).want(host.edition, at_once=True)
         self.refresh_board()
 
     def on_screen_suspend(self) -> None:
@@ -140,40 +152,69 @@ class BriefPage(Page):
 
     def _selected_finding(self) -> Finding:
         if self._finding is None:
-            raise CockpitError("This works only on a finding. Pending items are decided in Triage.")
+            raise CockpitError("This works only on a finding.")
         return self._finding
 
+    def _selected_item(self) -> AgedItem:
+        if not (self._line and self._line.pending):
+            raise CockpitError("This works only on a pending item.")
+        return self._line.pending
+
+    async def do_keep(self) -> None:
+        await decide.decide(self.cockpit, [self._selected_item()], "keep")
+
+    async def do_defer(self) -> None:
+        pending = self._selected_item()
+        if day := await decide.day_to_defer_to(self.cockpit):
+            await decide.decide(self.cockpit, [pending], "defer", day)
+
+    async def do_undo(self) -> None:
+        await decide.undo(self.cockpit)
+
     async def do_dismiss(self) -> None:
-        finding = self._selected_finding()
-        self._dismissed.add(finding.id)
+        if self.pending_item:
+            await decide.decide(self.cockpit, [self._selected_item()], "close")
+            return
+        host, finding = self.cockpit, self._selected_finding()
+        self._dismissed.add((host.name, finding.id))
         self.show()
-        await asyncio.to_thread(dismiss, self.cockpit.workspace, finding, self.board.now)
-        self.cockpit.read_risks_again()
+        await asyncio.to_thread(dismiss, host.workspace, finding, host.board.now)
+        host.read_risks_again()
 
     async def do_follow(self) -> None:
-        await follow_advice(self.cockpit, self._selected_finding())
+        host = self.cockpit
+        await follow_advice(host, self._selected_finding())
         if self._supervising:
-            self._every_finding.want(self.cockpit.edition, at_once=True)
+            self._every_finding(host).want(host.edition, at_once=True)
 
-    def _parts(self) -> list[daily.BriefPart]:
-        app = self.cockpit
-        self._since = self._since or daily.begin_sitting(app.workspace, self.board.now)
-        parts = daily.build_brief(self.board, app.risks, self._since, app.workspace.config.quiet_days)
-        if self._supervising:
-            self._every_finding.want(app.edition)
-            risks = {finding.id for finding in app.risks}
-            others = [finding for finding in self._every_finding.value or () if finding.id not in risks]
-            lines = tuple(daily.finding_line(self.board, finding) for finding in others)
-            empty = self._every_finding.failure or (
-                "Reading…" if self._every_finding.value is None else "Nothing."
+    def _every_finding(self, host: Host) -> SurveyLoader[int, list[Finding]]:
+        if host not in self._finders:
+            self._finders[host] = SurveyLoader(
+                lambda: host,
+                lambda survey, _: read_findings(survey, everything=True),
+                self.refresh_if_shown,
+                _REST,
             )
+        return self._finders[host]
+
+    def _parts_of(self, host: Host, since: float) -> list[daily.BriefPart]:
+        parts = daily.build_brief(host.board, host.risks, since, host.workspace.config.quiet_days)
+        if self._supervising:
+            finder, risks = self._every_finding(host), {finding.id for finding in host.risks}
+            finder.want(host.edition)
+            others = [finding for finding in finder.value or () if finding.id not in risks]
+            lines = tuple(daily.finding_line(host.board, finding) for finding in others)
+            empty = finder.failure or ("Reading…" if finder.value is None else "Nothing.")
             parts.insert(2, daily.BriefPart("other_findings", "What else Cockpit found", lines, empty))
         return parts
 
+    def _parts(self) -> list[daily.BriefPart]:
+        hosts = self.cockpit.covered
+        self._since = self._since or min(daily.begin_sitting(one.workspace, one.board.now) for one in hosts)
+        return daily.joined_brief({host.name: self._parts_of(host, self._since) for host in hosts})
+
     def _is_listed(self, line: daily.BriefLine) -> bool:
-        return self.matches(line.session, line.text) and not (
-            line.finding and line.finding.id in self._dismissed
-        )
+        return self.matches(line.owner, line.text) and _key(line) not in self._dismissed
 
     def on_resize(self) -> None:
         self.show()
@@ -200,11 +241,12 @@ class BriefPage(Page):
             if not lines:
                 entries.append(Span(f"     {part.empty if self.board.complete else '…'}", "dim"))
         self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))
+        self._lead = min(16, max([5, *(len(e.owner) + 2 for e in entries if not isinstance(e, Span))]))
         self.list.show(entries)
         self.list.caption(self.titled("Brief"), "costs no tokens")
-        findings = [e.finding for e in entries if not isinstance(e, Span) and e.finding]
+        findings = [e for e in entries if not isinstance(e, Span) and e.finding]
         if self._seeking and findings:
-            self.list.select(findings[0].id)
+            self.list.select(_key(findings[0]))
             # The other findings may have been read sooner than the risks.
-            self._seeking = all(risk.id != findings[0].id for risk in self.cockpit.risks)
+            self._seeking = findings[0].finding not in self.cockpit.risks
         self._show_evidence(self._finding)

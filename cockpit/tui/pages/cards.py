@@ -33,20 +33,28 @@ class WithCards(ListPage[AgedItem]):
         super().__init__()
         self.card = _CardPane(self._turn_card)
         self.cards: dict[str, Card] = {}
-        """By item id, the most pressing first."""
+        """By item key, the most pressing first."""
         self.proposed: dict[str, str] = {}
-        """By item id, what a dashboard would have done with it."""
+        """By item key, what a dashboard would have done with it."""
+
+    @property
+    def selected_workspace(self) -> str:
+        return self.list.item.workspace if self.list.item else ""
 
     @property
     def places(self) -> tuple[str, ...]:
         return (*super().places, CARDS) if self.focused is self.card else super().places
 
     def read_cards(self) -> None:
-        cards = build_packet(self.cockpit.workspace, self.board.pending)
-        self.cards = {card.pending.item.id: card for card in cards}
+        cards = [
+            card for host in self.cockpit.covered for card in build_packet(host.workspace, host.board.pending)
+        ]
+        if self.cockpit.covered[1:]:
+            cards.sort(key=lambda card: -card.pending.waited_days)
+        self.cards = {card.pending.key: card for card in cards}
 
     def show_card(self) -> None:
-        key = self.list.item.item.id if self.list.item else ""
+        key = self.list.item.key if self.list.item else ""
         card, shown = self.cards.get(key), self.card.item
         if card is None and self.focused is self.card:
             self.set_focus(self.list)
@@ -58,16 +66,16 @@ class WithCards(ListPage[AgedItem]):
             lines = card_lines(
                 card, self.proposed.get(key, ""), max(12, (width * 2 // 5 if width >= 100 else width) - 5)
             )
-            self.card.show(list(lines), rewind=shown is None or shown.card.pending.item.id != key)
+            self.card.show(list(lines), rewind=shown is None or shown.card.pending.key != key)
             self.card.caption(f"Decision card {list(self.cards).index(key) + 1} of {len(self.cards)}")
 
     def _listed_cards(self) -> list[str]:
-        listed = {pending.item.id for pending in self.list.items}
+        listed = {pending.key for pending in self.list.items}
         return [key for key in self.cards if key in listed]
 
     def _turn_card(self, step: int) -> None:
         keys = self._listed_cards()
-        if self.list.item and 0 <= (place := keys.index(self.list.item.item.id) + step) < len(keys):
+        if self.list.item and 0 <= (place := keys.index(self.list.item.key) + step) < len(keys):
             self.list.select(keys[place])
 
     def arrive(self, action: str) -> None:
@@ -96,7 +104,7 @@ class WithCards(ListPage[AgedItem]):
         return self.card.item
 
     def _save(self, card: Card, answer: CardAnswer) -> None:
-        save_answer(self.cockpit.workspace, card.pending.item, answer)
+        save_answer(self.cockpit.host_named(card.pending.workspace).workspace, card.pending.item, answer)
         self.read_cards()
         self.show_card()
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 class Frame(SurvivesErrors, Screen[None]):
     NAME: ClassVar[str]
     HINTS: ClassVar[tuple[str, ...]] = ("go", "edit", "filter", "sessions")
+    COVERS_ALL: ClassVar[bool] = False
+    """Whether the page shows every workspace on the board at once."""
     ENTER: ClassVar[str] = "open"
     """What the key bar calls Enter."""
     EMPTY_HINTS: ClassVar[tuple[str, ...]] = ("sessions",)
@@ -32,7 +34,7 @@ class Frame(SurvivesErrors, Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.host: Host | None = None
-        """The workspace that it shows. Home has none, and follows its selected row."""
+        """The workspace that it shows. A page that covers all has none, and follows what is selected."""
         self.filter = ""
         self._blank = False
         self._filter_box: Input | None = None
@@ -44,7 +46,13 @@ class Frame(SurvivesErrors, Screen[None]):
 
     @property
     def cockpit(self) -> Host:
-        return self.host or cast("Host", cast("Any", self.app).host)
+        at_home = self.host or cast("Host", cast("Any", self.app).host)
+        return at_home.host_named(self.selected_workspace) if self.selected_workspace else at_home
+
+    @property
+    def selected_workspace(self) -> str:
+        """On a page that covers several workspaces, this names the one of the selected line."""
+        return ""
 
     @property
     def board(self) -> Board:
@@ -90,12 +98,15 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def _draw_tabs(self, width: int, _: int) -> list[Line]:
         app = self.cockpit
-        name = "all workspaces" if app.name and not self.host else app.name or app.root.name
+        name = app.name or app.root.name
+        if app.name and not self.host:
+            name = f"only {app.only}" if app.only else "all workspaces"
         return [bars.tab_bar(name, self.NAME, app.demo, app.keys, width)]
 
     def _draw_strip(self, width: int, _: int) -> list[Line]:
         app = self.cockpit
-        return [bars.alert_strip(app.whole, app.risks, app.is_snoozed, app.keys, width, app.name)]
+        risks = {host.name: host.risks for host in app.covered}
+        return [bars.alert_strip(app.whole, risks, app.is_snoozed, app.keys, width)]
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []
@@ -107,6 +118,7 @@ class Frame(SurvivesErrors, Screen[None]):
         if self.is_mounted:
             with self.cockpit.surviving(once=True):
                 self.show()
+            self._tabs.redraw()
             self.strip.redraw()
             self._keys.redraw()
 

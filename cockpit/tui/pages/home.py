@@ -282,7 +282,7 @@ class Home(WithAnswers):
     def _workspace_lines(self) -> list[GroupLine]:
         """A workspace gets a line of its own only if it is broken, or has no row to select."""
         lines = []
-        for host in self.cockpit.hosts:
+        for host in self.cockpit.covered if self.cockpit.only else self.cockpit.hosts:
             if host.name and host.failure:
                 lines.append(GroupLine(host.name, f"✗ {host.failure}", "alarm"))
             elif host.name and not (

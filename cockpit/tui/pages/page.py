@@ -24,8 +24,20 @@ def _only_shows(action: Action) -> bool:
     return action.group in (LOOK, OPEN) or action.id in _HARMLESS
 
 
+def _meant_row(sessions: list[BoardRow], number: str, start: str) -> BoardRow:
+    """Typing the selected row's own number again steps on to the next workspace that uses it."""
+    here = next((row for row in sessions if row.key == start), None)
+    alike = [row for row in sessions if row.id == number and (not row.ended or row is here)]
+    if here in alike:
+        return alike[(alike.index(here) + 1) % len(alike)]
+    rows, workspace = (row for row in sessions if row.id.startswith(number)), here and here.workspace
+    return min(rows, key=lambda row: (row.id != number, row.workspace != workspace, row.ended))
+
+
 class Page(Frame):
     _typed_at = 0.0
+    _typed_on = ""
+    """This is the key of the row that was selected when the number was begun."""
 
     @property
     def row(self) -> BoardRow | None:
@@ -79,18 +91,20 @@ class Page(Frame):
         """Digits select a session, and so does a letter that continues the id of one."""
         fresh = time.monotonic() - self._typed_at < _TYPING_PAUSE
         before = self._number if fresh else ""
+        sessions = (self.board if self.host else self.cockpit.whole).sessions
         number = (before + key.upper()).lstrip("0")
-        rows = [
-            row
-            for row in (self.board if self.host else self.cockpit.whole).sessions
-            if row.id.startswith(number)
-        ]
+        is_shared = sum(row.id == before for row in sessions) > 1
+        if is_shared and key == before[0] and not any(row.id.startswith(number) for row in sessions):
+            before, number = "", key
+        rows = [row for row in sessions if row.id.startswith(number)]
         if key.isdecimal() or (before and len(key) == 1 and rows):
+            if not before:
+                selected = self.row or self.cockpit.home.row
+                self._typed_on = selected.key if selected else ""
             self._number, self._typed_at = number, time.monotonic()
             self.set_timer(_TYPING_PAUSE, self._forget_number)
             if rows and number:
-                here = self.cockpit.name
-                self.pick(min(rows, key=lambda row: (row.id != number, row.workspace != here, row.ended)))
+                self.pick(_meant_row(sessions, number, self._typed_on))
             self._keys.redraw()
             return True
         if not self._number:

@@ -24,10 +24,10 @@ def _read_changes(wanted: tuple[Host, str, int]) -> Writer:
 
     host, number, _ = wanted
     try:
-        changes, lines = read_lines(host, number, _LINES_OF_CHANGES)
+        reading = read_lines(host, number, _LINES_OF_CHANGES)
     except CockpitError as error:
         return partial(prose, str(error), role="dim")
-    return partial(changes_tab, changes, lines, host.keys["changes"])
+    return partial(changes_tab, reading.changes, reading.lines, reading.facts, host.keys["changes"])
 
 
 class ChangesTab(Tab):
@@ -39,7 +39,7 @@ class ChangesTab(Tab):
         self._loader: Loader[tuple[Host, str, int], Writer] = Loader(host, _read_changes, changed)
 
     def hints(self) -> tuple[str, ...]:
-        return ("changes",)
+        return ("changes", "merge")
 
     def show(self, host: Host, row: BoardRow) -> None:
         loader = self._loader

@@ -40,7 +40,7 @@ class TimesheetPage(ReportPage[list[TimesheetRow]], ListPage[TimesheetRow]):
         return parse_days(self._range, local_day(self.board.now))
 
     def _of_every_client(self, *, priced: bool) -> list[TimesheetRow]:
-        hosts = self.cockpit.hosts
+        hosts = self.cockpit.covered if self.cockpit.only else self.cockpit.hosts
         if failure := next((host.failure for host in hosts if host.failure), ""):
             raise CockpitError(f"A workspace would be missing from the timesheet: {failure}")
         rows = [row for host in hosts for row in read_timesheet(host.survey(), self._days, priced=priced)]

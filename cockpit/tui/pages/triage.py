@@ -6,21 +6,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
-from cockpit.core.board.records import BoardRow
-from cockpit.core.triage import decisions
+from cockpit.core.board.records import Board, BoardRow
 from cockpit.core.triage.inbox import Inbox, with_items
 from cockpit.core.triage.records import AgedItem, Item
-from cockpit.core.triage.trend import Day, read_trend
-from cockpit.tui.host import Source
+from cockpit.core.triage.trend import read_trend, verdict
+from cockpit.tui.actions import decide
+from cockpit.tui.host import Host, Source
 from cockpit.tui.loader import Loader
 from cockpit.tui.pages.cards import WithCards
 from cockpit.tui.views import triage as view
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.dialog import key_name
-from cockpit.widgets.dialogs import Ask, Checklist, Picker, Tick
-from cockpit.widgets.spans import Line
+from cockpit.widgets.dialogs import Checklist, Picker, Tick
+from cockpit.widgets.spans import Line, Span, prose
 
 _EMPTY = (
     "Nothing is pending. Press {add} to add an item. "
@@ -29,8 +28,13 @@ _EMPTY = (
 )
 
 
+def _read_verdict(wanted: tuple[tuple[Host, int], ...]) -> str:
+    return verdict([read_trend(host.workspace, host.board.pending, host.board.now) for host, _ in wanted])
+
+
 class TriagePage(WithCards):
     NAME = "triage"
+    COVERS_ALL = True
     HINTS = (
         *("triage-close", "triage-keep", "triage-defer", "new", "add", "triage-mark", "triage-undo"),
         *("triage-assign", "triage-escalate", "triage-all"),
@@ -41,13 +45,12 @@ class TriagePage(WithCards):
         super().__init__()
         self._marked: set[str] = set()
         self._listed_for: tuple[object, ...] = ()
-        self._listed: tuple[AgedItem, ...] = ()
-        """Held, so that its id in `_listed_for` cannot pass to another."""
-        self._deciding = asyncio.Lock()
-        self.trend = Drawing(
-            lambda *size: view.trend(self._days.value or [], *size), "Last four weeks", classes="pane"
+        self._listed: list[Board] = []
+        """Held, so that the ids in `_listed_for` cannot pass to others."""
+        self.trend = Drawing(self._draw_verdict, classes="bar")
+        self._verdict: Loader[tuple[tuple[Host, int], ...], str] = Loader(
+            lambda: self.cockpit, _read_verdict, self._show_verdict, rest=1
         )
-        self._days: Loader[int, list[Day]] = Loader(lambda: self.cockpit, self._read_trend, self.trend.redraw)
 
     def body(self) -> ComposeResult:
         yield Container(self.list, self.detail, self.card, classes="split")
@@ -59,19 +62,17 @@ class TriagePage(WithCards):
         return ("go", *super().hints()) if self.card.display else super().hints()
 
     def key(self, pending: AgedItem) -> Hashable:
-        return pending.item.id
+        return pending.key
 
     def line(self, pending: AgedItem, width: int) -> Line:
-        return view.item_line(
-            pending, width, pending.item.id in self._marked, pending.item.id in self.proposed
-        )
+        return view.item_line(pending, width, pending.key in self._marked, pending.key in self.proposed)
 
     def heading(self, pending: AgedItem) -> str:
         # Without the line's number: a new caption repaints the whole pane.
         return pending.item.path.name
 
     def describe(self, pending: AgedItem, width: int) -> Iterable[Line]:
-        return view.item_text(pending, self.proposed.get(pending.item.id, ""), width)
+        return view.item_text(pending, self.proposed.get(pending.key, ""), width)
 
     @property
     def row(self) -> BoardRow | None:
@@ -88,36 +89,46 @@ class TriagePage(WithCards):
     def labels(self) -> dict[str, str]:
         return super().labels() | {"new": "start it"}
 
+    def _draw_verdict(self, width: int, _: int = 0) -> list[Line]:
+        return [[Span(" "), *line] for line in prose(self._verdict.value or "", width - 2, "info")]
+
+    def _show_verdict(self) -> None:
+        self.trend.styles.height = max(1, len(self._draw_verdict(self.app.size.width)))
+        self.trend.redraw()
+
     def place_panes(self) -> None:
-        """On a short screen the trend is one line, and the items get the rest."""
-        short = self.app.size.height < 30
-        self.trend.set_class(short, "-slim")
-        self.trend.styles.height = 1 if short else 5
+        self._show_verdict()
         self.lay_out(self.list, self.trend, most=self.share(0.5))
         self.show_card()
 
+    def _read_proposals(self) -> None:
+        self.proposed = {}
+        for host in (host for host in self.cockpit.covered if host.board.proposals):
+            keys = {pending.item.id: pending.key for pending in host.board.pending}
+            paired = with_items(host.board.proposals, [pending.item for pending in host.board.pending])
+            self.proposed |= {keys[item.id]: proposal.words for proposal, item in paired if item}
+
     def show(self) -> None:
-        board = self.board
-        if self._listed_for == (basis := (id(board.pending), board.proposals, self.filter)):
+        hosts = self.cockpit.covered
+        boards = [host.board for host in hosts]
+        basis = (*((id(board.pending), board.proposals) for board in boards), self.filter)
+        if self._listed_for == basis:
             return
-        self._listed_for, self._listed = basis, board.pending
-        items = [
-            p for p in board.pending if p.item.open and (not self.filter or self.matches(*view.words_of(p)))
-        ]
-        self._marked &= {p.item.id for p in items}
-        known = [p.item for p in board.pending] if board.proposals else []
-        self.proposed = {item.id: p.words for p, item in with_items(board.proposals, known) if item}
+        self._listed_for, self._listed = basis, boards
+        items = [pending for board in boards for pending in board.pending if pending.item.open]
+        if self.filter:
+            items = [pending for pending in items if self.matches(*view.words_of(pending))]
+        self._marked &= {pending.key for pending in items}
+        self._read_proposals()
         self.read_cards()
         keys = {name: key_name(self.cockpit.keys[name]) for name in ("add", "triage-inbox")}
         overdue, stale = (sum(flag in p.flags for p in items) for flag in ("escalate", "stale"))
         counts = [f"{len(items)} open", f"{overdue} overdue", f"{stale} stale"]
-        counts += [f"{len(board.proposals)} in the inbox ({keys['triage-inbox']})"] * bool(board.proposals)
-        empty = _EMPTY.format(add=keys["add"]) if board.complete else "Reading…"
+        if proposals := sum(len(board.proposals) for board in boards):
+            counts.append(f"{proposals} in the inbox ({keys['triage-inbox']})")
+        empty = _EMPTY.format(add=keys["add"]) if all(board.complete for board in boards) else "Reading…"
         self.fill(items, f"Items · {', '.join(counts)}", self.or_no_match(empty))
-        self._days.want(self.cockpit.edition)
-
-    def _read_trend(self, _: int) -> list[Day]:
-        return read_trend(self.cockpit.workspace, self.board.pending, self.board.now)
+        self._verdict.want(tuple((host, host.edition) for host in hosts))
 
     def on_line_list_moved(self) -> None:
         self._footer = f"{len(self._marked)} marked" if self._marked else ""
@@ -133,28 +144,21 @@ class TriagePage(WithCards):
         self.list.step(0)
 
     def _chosen(self) -> list[AgedItem]:
-        marked = [p for p in self.list.items if p.item.id in self._marked]
+        marked = [p for p in self.list.items if p.key in self._marked]
         return marked or [self.selected("No item is selected.")]
 
     async def _decide(self, chosen: Sequence[AgedItem], verb: str, value: str = "") -> None:
         # The cursor moves on at once, so that the next key press is about the next item.
-        ids, self._marked = {pending.item.id for pending in chosen}, set()
+        ids, self._marked = {pending.key for pending in chosen}, set()
         if verb == "close":
-            self.list.show([pending for pending in self.list.items if pending.item.id not in ids])
+            self.list.show([pending for pending in self.list.items if pending.key not in ids])
         self.list.step(int(verb != "close" and len(chosen) == 1))
-        made = [decisions.Decision(pending.item, verb, value) for pending in chosen]
         try:
-            async with self._deciding:
-                await asyncio.to_thread(decisions.decide, self.cockpit.workspace, made, self.board.now)
+            await decide.decide(self.cockpit, chosen, verb, value)
         except CockpitError:
             self._listed_for = ()
             self.show()
             raise
-        what = (
-            f"“{phrases.shorten(chosen[0].item.title, 30)}”" if len(chosen) == 1 else f"{len(chosen)} items"
-        )
-        said = f"{decisions.VERBS[verb]} {what}{f' to {value}' * bool(value)}."
-        self.cockpit.report(f"{said} Press {self.cockpit.keys['triage-undo']} to undo.")
 
     async def do_close(self) -> None:
         await self._decide(self._chosen(), "close")
@@ -167,39 +171,42 @@ class TriagePage(WithCards):
 
     async def do_defer(self) -> None:
         chosen = self._chosen()
-        if text := await self.app.push_screen_wait(Ask("Defer until (a date, or 3d, 2w, 1m)", "2w")):
-            await self._decide(chosen, "defer", decisions.future_day(text, self.board.now))
+        if day := await decide.day_to_defer_to(self.cockpit):
+            await self._decide(chosen, "defer", day)
 
     async def do_assign(self) -> None:
         chosen = self._chosen()
+        if len({pending.workspace for pending in chosen}) > 1:
+            raise CockpitError("The marked items are in several workspaces, and a session is in one.")
+        host = self.cockpit.host_named(chosen[0].workspace)
         from cockpit.tui.actions.lifecycle import session_options
 
-        picker = Picker("Assign to", "A session", lambda typed: session_options(self.cockpit, typed))
+        picker = Picker("Assign to", "A session", lambda typed: session_options(host, typed))
         session = await self.app.push_screen_wait(picker)
         if session and not isinstance(session, str):
             await self._decide(chosen, "assign", session.id)
 
     async def do_mark(self) -> None:
         if self.list.item:
-            self._marked ^= {self.list.item.item.id}
+            self._marked ^= {self.list.item.key}
             self.list.step(1)
 
     async def do_all(self) -> None:
-        listed = {pending.item.id for pending in self.list.items}
+        listed = {pending.key for pending in self.list.items}
         self._marked = set() if self._marked == listed else listed
         self.list.step(0)
 
     async def do_undo(self) -> None:
-        async with self._deciding:
-            restored, missed = await asyncio.to_thread(decisions.undo, self.cockpit.workspace, self.board.now)
+        await decide.undo(self.cockpit)
         # A close that is undone before the board has seen it leaves the board as it was.
         self._listed_for = ()
         self.show()
-        edited = f" {len(missed)} had been edited since, and stay." * bool(missed)
-        self.cockpit.report(f"Restored {phrases.count(restored, 'line')}.{edited}", ok=not missed)
 
     async def do_inbox(self) -> None:
-        board, box = self.board, Inbox(self.cockpit.workspace)
+        host = next(
+            (one for one in (self.cockpit, *self.cockpit.covered) if one.board.proposals), self.cockpit
+        )
+        board, box = host.board, Inbox(host.workspace)
         if not board.proposals:
             raise CockpitError("The inbox holds no new decision.")
         items, ticks = [pending.item for pending in board.pending], []

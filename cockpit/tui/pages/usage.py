@@ -8,39 +8,47 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
-from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import Hours
 from cockpit.features.usage.limits import RateLimit
-from cockpit.features.usage.report import Spend, read_spends
+from cockpit.features.usage.report import Spend, read_spends, sum_of
 from cockpit.features.usage.tokens import ContextTrail, context_trail
-from cockpit.tui.loader import SurveyLoader
-from cockpit.tui.pages.report import ReportPage
+from cockpit.tui.host import Host
+from cockpit.tui.loader import Loader, SurveyLoader
+from cockpit.tui.pages.page import Page
 from cockpit.tui.views.usage import context_chart, days_chart
 from cockpit.widgets.canvas import Drawing
 from cockpit.widgets.line_list import LineList
 from cockpit.widgets.spans import Line, Span, cell, wrap
 
+_Read = tuple[list[Spend], list[RateLimit]]
+_REST = 10
 _FIGURE = 8
 _TITLES = ("Hours", "Agent h", "Today", "7 days", "All", "Cost")
 _NO_LIMITS = "Rate limits show here with a subscription, after `cockpit install`."
 
 
-class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
+class UsagePage(Page):
     NAME = "usage"
+    COVERS_ALL = True
     HINTS = ("go", "cycle", "filter", "sessions")
-    REST = 10
 
     def __init__(self) -> None:
         super().__init__()
         self._progress = "Reading…"
+        self._readings: dict[Host, SurveyLoader[int, _Read]] = {}
+        self._spends: list[Spend] = []
+        self._limits: list[RateLimit] = []
+        self._is_read = self._has_selected = False
         self.list: LineList[Spend] = LineList(
-            self._line, lambda spend: (spend.session, spend.agent), header=self._header
+            self._line, lambda spend: (spend.workspace, spend.session, spend.agent), header=self._header
         )
         self.limits = Drawing(self._draw_limits, classes="bar")
         self.chart = Drawing(self._draw_context, classes="pane")
         self.days = Drawing(self._draw_days, classes="pane")
-        self._trail: SurveyLoader[tuple[str, float], ContextTrail] = SurveyLoader(
-            lambda: self.cockpit, lambda survey, wanted: context_trail(survey, wanted[0]), self.chart.redraw
+        self._trail: Loader[tuple[Host, str, float], ContextTrail] = Loader(
+            lambda: self.cockpit,
+            lambda wanted: context_trail(wanted[0].survey(), wanted[1]),
+            self.chart.redraw,
         )
         self._charts = Container(self.chart, self.days, classes="stack")
 
@@ -55,6 +63,10 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         self.draw()
 
     @property
+    def selected_workspace(self) -> str:
+        return self.list.item.workspace if self.list.item else ""
+
+    @property
     def row(self) -> BoardRow | None:
         return self.board.row(self.list.item.session) if self.list.item else None
 
@@ -62,31 +74,47 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         if self.row:
             self.pick(self.row)
 
-    def read(self, survey: Survey) -> tuple[list[Spend], list[RateLimit]]:
-        cockpit = self.cockpit
-
+    def _reading(self, host: Host) -> SurveyLoader[int, _Read]:
         def progress(done: int, total: int) -> None:
-            if cockpit.stopping.is_set():
+            if host.stopping.is_set():
                 raise CockpitError("Stopped.")
-            if self.data is None:
+            if self._readings[host].value is None:
                 self._progress = f"Reading transcripts: {done >> 20} of {total >> 20} MB"
-                cockpit.call_later(self.draw)
+                host.call_later(self.draw)
 
-        return read_spends(survey, progress)
+        if host not in self._readings:
+            self._readings[host] = SurveyLoader(
+                lambda: host, lambda survey, _: read_spends(survey, progress), self.refresh_if_shown, _REST
+            )
+        return self._readings[host]
+
+    def show(self) -> None:
+        hosts = self.cockpit.covered
+        found = [value for host in hosts if (value := self._reading(host).value)]
+        self._is_read = len(found) == len(hosts)
+        self._spends = [spend for spends, _ in found for spend in spends]
+        totals = [spend for spend in self._spends if spend.session is None]
+        if totals[1:] and self._is_read:
+            self._spends.insert(0, sum_of(totals))
+        # The limits are the account's, so every workspace knows the same ones.
+        self._limits = next((limits for _, limits in found if limits), [])
+        self.draw()
+        for host in hosts:
+            self._reading(host).want(host.edition)
 
     def _label(self, spend: Spend) -> str:
-        row = self.board.row(spend.session)
+        row = self.cockpit.host_named(spend.workspace).board.row(spend.session)
         if row:
             name = row.label
         elif spend.session is None:
-            name = "All sessions"
+            name = f"All of {spend.workspace}" if spend.workspace else "All sessions"
         else:
-            name = spend.session or "Unfiled"
+            name = "/".join(filter(None, (spend.workspace, spend.session or "Unfiled")))
         return f"{spend.agent}: {name}" if spend.agent else name
 
     def _titles(self, width: int) -> list[str]:
         """Return the columns that fit. Only the status line knows of cost."""
-        has_cost = self.data and any(spend.cost for spend in self.data[0])
+        has_cost = any(spend.cost for spend in self._spends)
         wanted = ["Hours", "Today", "Cost", "7 days", "Agent h", "All"]
         if not has_cost:
             wanted.remove("Cost")
@@ -114,14 +142,15 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         return [name, *(cell(text, _FIGURE, right=True) for text in texts)]
 
     def _draw_limits(self, width: int, _: int) -> list[Line]:
-        limits = self.data[1] if self.data else []
-        spans = [Span(limit.words(self.board.now), "warn" if limit.runs_out else "") for limit in limits]
+        spans = [
+            Span(limit.words(self.board.now), "warn" if limit.runs_out else "") for limit in self._limits
+        ]
         wrapped = (line for span in spans or [Span(_NO_LIMITS, "dim")] for line in wrap([span], width - 2, 2))
         return [[Span(" "), *line] for line in wrapped]
 
     def _draw_context(self, width: int, height: int) -> list[Line]:
         row, trail = self.row, self._trail
-        if not (row and trail.value and trail.key and trail.key[0] == row.id):
+        if not (row and trail.value and trail.key and trail.key[:2] == (self.cockpit, row.id)):
             return [[Span(f" {trail.failure or 'Reading…'}" if row else " Select a session.", "dim")]]
         return context_chart(trail.value, row.context.window if row.context else 0, width, height)
 
@@ -130,12 +159,13 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
         return days_chart(spend.days, spend.hours, self.board.now, width, height) if spend else []
 
     def draw(self) -> None:
-        spends = [spend for spend in self.data[0] if self.matches(self._label(spend))] if self.data else []
-        first = not self.list.items
-        empty = self._progress if self.data is None else "No thread of this workspace has used tokens yet."
-        self.list.show(spends, self.reading.failure or self.or_no_match(empty))
-        if first and (home := self.cockpit.home.row):
-            self.list.select((home.id, ""))
+        spends = [spend for spend in self._spends if not self.filter or self.matches(self._label(spend))]
+        failure = next(filter(None, (self._reading(host).failure for host in self.cockpit.covered)), "")
+        empty = "No thread has used tokens yet." if self._is_read else self._progress
+        self.list.show(spends, failure or self.or_no_match(empty))
+        if self._is_read and not self._has_selected and (home := self.cockpit.home.row):
+            self._has_selected = True
+            self.list.select((home.workspace, home.id, ""))
         self.lay_out(self.list, self._charts, self.limits, most=self.share(0.4))
         self.limits.styles.height = len(self._draw_limits(self.app.size.width, 0))
         self.limits.redraw()
@@ -143,7 +173,7 @@ class UsagePage(ReportPage[tuple[list[Spend], list[RateLimit]]]):
 
     def on_line_list_moved(self) -> None:
         if row := self.row:
-            self._trail.want((row.id, self.reading.read_at))
+            self._trail.want((self.cockpit, row.id, self._reading(self.cockpit).read_at))
         self.list.caption(self.titled("Hours and tokens"), self.list.position)
         self.chart.caption(
             f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""

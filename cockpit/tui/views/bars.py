@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
 from cockpit.core.board.advice import URGENT, Advice, advice
-from cockpit.core.board.records import NEEDS_YOU, Board, BoardRow
+from cockpit.core.board.records import NEEDS_YOU, TO_REVIEW, Board, BoardRow
 from cockpit.features.catalog import BY_ID, PAGES, SCREENS
 from cockpit.features.record import CARDS
 from cockpit.widgets.dialog import key_name
@@ -77,23 +77,22 @@ def _calm(board: Board, width: int) -> Line:
 
 def alert_strip(
     board: Board,
-    risks: "Sequence[Finding]",
+    risks: "Mapping[str, Sequence[Finding]]",
     snoozed: Callable[[BoardRow], bool],
     keys: Mapping[str, str],
     width: int,
-    workspace: str = "",
 ) -> Line:
-    """On a board of several workspaces, the risks are those of the one that is named."""
+    """`risks` has those of each workspace, by its name."""
     if board.partial:
         return [Span(" Reading…", "dim")]
     pieces = [p for p in advice(board) if p.kind in URGENT and not snoozed(p.row)]
     alarms = sum(piece.kind in _MARKS for piece in pieces)
-    place = f"{workspace}: " if workspace else ""
     # A collision goes before a mere warning, and the other risks after.
     collisions: list[Span] = []
     others: list[Span] = []
-    for risk in risks:
-        if risk.headline:
+    for workspace, own in risks.items():
+        place = f"{workspace}: " if workspace else ""
+        for risk in (risk for risk in own if risk.headline):
             group = collisions if risk.level == "fail" else others
             group.append(Span(f" ! {place}{risk.headline}  ", "warn", "supervisor"))
     for name_width in (20, 10, 0):
@@ -138,6 +137,13 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
         own = ("edit",)
     elif row.ended and not row.process:
         own = ("resume", "ended")
+    elif row.need == TO_REVIEW:
+        has_branch = row.place and row.place.is_worktree
+        own = (
+            ("changes", "merge", "sessions-reply", "go")
+            if has_branch
+            else ("changes", "sessions-reply", "go")
+        )
     elif row.thread is None:
         own = ("sessions-reply", "resume")
     elif row.process is None:

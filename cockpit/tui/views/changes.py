@@ -43,18 +43,22 @@ def diff_line(line: "DiffLine", comment: str = "", start: int = 0) -> Line:
     return [noted, number, Span(" "), *_coloured(line.path.rpartition("/")[2], text)]
 
 
-def changes_tab(changes: "Changes", lines: "list[DiffLine]", key: str, width: int) -> Iterator[Line]:
+def changes_tab(
+    changes: "Changes", lines: "list[DiffLine]", facts: list[str], key: str, width: int
+) -> Iterator[Line]:
+    for fact in facts:
+        yield from prose(fact, width, "info")
     if not changes.files:
-        yield from prose(f"It changed nothing {changes.scope}.", width, "dim")
+        yield from prose(f"There is nothing to review {changes.scope}.", width, "dim")
         return
     yield [
         Span(f"Changed {changes.scope}. ", "dim"),
         Span(key, "key", "changes"),
-        Span(" to read and comment", "dim"),
+        Span(" to review", "dim"),
     ]
     for file in changes.files:
         counts = [Span(f" +{file.added}", "ok"), Span(f" −{file.removed}", "alarm")]
-        guess = Span("  a guess from its commands" * (file.path in changes.guessed), "dim")
+        guess = Span("  a guess from its commands" if file.path in changes.guessed else "", "dim")
         yield [Span(file.path), *([Span("  not shown", "dim")] if file.added is None else counts), guess]
     for line in lines:
         yield from [diff_line(line)] if line.mark else ([], diff_line(line))

@@ -17,7 +17,7 @@ def pending_line(pending: AgedItem, width: int, *, session: bool = True) -> Line
     item = pending.item
     exact = "" if pending.source != "first seen" or not pending.age_days else "+"
     age = "" if pending.age_days is None else f"{pending.age_days}d{exact}"
-    owner = 4 * session
+    owner = max(4, min(len(pending.owner) + 1, width // 3)) if session else 0
     waits = f" {item.waits_on}" if item.waits_on and width >= 48 else ""
     waits_width = min(len(waits), width // 4)
     return [
@@ -25,7 +25,7 @@ def pending_line(pending: AgedItem, width: int, *, session: bool = True) -> Line
         Span(" ▲ " if "gated" in pending.flags else "   ", "alarm"),
         cell(item.title, width - 7 - owner - waits_width, "dim" if pending.asleep else ""),
         cell(waits, waits_width, "dim"),
-        cell(item.session or "", owner, "accent", right=True),
+        cell(pending.owner, owner, "accent", right=True),
     ]
 
 

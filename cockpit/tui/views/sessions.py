@@ -99,6 +99,8 @@ def _notes(row: BoardRow, width: int, now: float) -> list[Span]:
         notes.append(Span(f" {phrases.span(now - _waiting_since(row))}", "warn"))
     elif row.to_review:
         notes.append(Span(f" {row.to_review}", "info"))
+    elif row.pull_request:
+        notes.append(Span(f" {row.pull_request}", "info"))
     context = context_span(row)
     words = SHORT_WORDS.get(context.text, context.text)
     if width >= _ROOMY:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -47,6 +48,10 @@ _INDEX_WEIGHT = 0.8
 
 def notes_index(root: str | Path) -> Index:
     return Index(Path(cache_folder(), "recall", f"{key_for(root)}-{FORMAT}.sqlite"))
+
+
+_models: WeakValueDictionary[Path, model.Model] = WeakValueDictionary()
+"""The workspaces on one board share a model, which is large."""
 
 
 class Recall:
@@ -112,7 +117,7 @@ class Recall:
     def _load_model(self) -> None:
         if folder := model.model_folder(self.workspace):
             try:
-                loaded = model.Model(folder)
+                loaded = _models[folder] = _models.get(folder) or model.Model(folder)
             except CockpitError as error:
                 self.warning = f"Searching by words alone. {error}"
                 return

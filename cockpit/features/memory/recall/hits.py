@@ -1,6 +1,7 @@
 """A hit is a result of recall, and a filter narrows a search."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from cockpit.agents.transcript import Said
 from cockpit.base.files.dates import day_start, find_date, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.search.index import Passage
+from cockpit.base.search.ranking import rank
 
 SPEAKERS = {"you": True, "me": True, "user": True, "agent": False, "claude": False, "codex": False}
+_WITHOUT_WORDS = 0.2
 _TYPED = re.compile(r"(?<!\S)(session|speaker|since|until):(\S*)")
 
 
@@ -35,6 +38,7 @@ class Hit(Struct, frozen=True):
     """For something that was said, this holds it with the question before it and the answer after it."""
     is_retired: bool = False
     replaced_by: Path | None = None
+    workspace: str = ""
 
     @property
     def standing(self) -> str:
@@ -43,6 +47,20 @@ class Hit(Struct, frozen=True):
         if self.replaced_by:
             retired = f"replaced by {self.replaced_by.name}"
         return ", ".join(filter(None, (str(local_day(self.passage.ts)) if self.passage.ts else "", retired)))
+
+
+def best_of_all(query: str, found: Mapping[str, Sequence[Hit]], limit: int) -> list[Hit]:
+    """This makes one list of several workspaces' hits, which are given by name.
+
+    Each workspace scores its own best hit as 1, so what counts first is how much of the query a hit holds.
+    """
+    hits = [replace(hit, workspace=name) for name, own in found.items() for hit in own]
+    if len(found) > 1:
+        texts = {index: (hit.passage.title, hit.passage.text) for index, hit in enumerate(hits)}
+        held = {match.key: match.coverage for match in rank(query, texts)}
+        order = sorted(texts, key=lambda index: -hits[index].score * (_WITHOUT_WORDS + held.get(index, 0)))
+        hits = [hits[index] for index in order]
+    return hits[:limit]
 
 
 class Only(Struct, frozen=True):
