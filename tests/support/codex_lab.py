@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shutil
-import subprocess
 import time
 
 import psutil
@@ -46,14 +45,12 @@ trust_level = "trusted"
 """)
     project.git("init", "-q")
     yield api
-    stop_server(project, lab)
+    stop_server(project)
     api.close()
 
 
-def stop_server(project, lab):
-    if not (project.home / ".codex/app-server-daemon").exists():
-        return
-    subprocess.run(["codex", "app-server", "daemon", "stop"], env=lab.env, capture_output=True, timeout=60)
+def stop_server(project):
+    """`codex app-server daemon stop` would wait a minute for any turn, and leave its updater running."""
     for record in (project.home / ".codex").glob("app-server-daemon/*.pid"):
         with contextlib.suppress(psutil.Error, ValueError, KeyError):
             psutil.Process(json.loads(record.read_text())["pid"]).kill()

@@ -1,15 +1,22 @@
 """Codex refuses to fork an archived thread. As a program, this takes one out for as long as a fork runs."""
 
+import functools
 import os
 import sys
 
 from cockpit.agents.codex.markers import codex_home
-from cockpit.base.files.paths import listing
+from cockpit.base.files.paths import Stamp, listing, stamp
 from cockpit.base.system.programs import cockpit_argv, runnable
 
 
+@functools.lru_cache(maxsize=1)
+def _names(folder: str, version: Stamp | None) -> str:
+    return "\n".join(listing(folder))
+
+
 def is_archived(thread: str) -> bool:
-    return any(thread in name for name in listing(os.path.join(codex_home(), "archived_sessions")))
+    folder = os.path.join(codex_home(), "archived_sessions")
+    return thread in _names(folder, stamp(folder))
 
 
 def with_unarchived(thread: str, program: tuple[str, ...], arguments: list[str]) -> list[str]:

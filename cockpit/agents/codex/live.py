@@ -134,7 +134,9 @@ class Writers:
             return True
         if "closed" not in job:
             return False
-        return holder.thread in self._opened_by_id or (tail.turn == "open" and tail.turn_at > job["closed"])
+        # Closing it may itself have stopped a turn.
+        has_worked = tail.turn != "stopped" and tail.turn_at > job["closed"]
+        return has_worked or holder.thread in self._opened_by_id
 
     def _ask_server(self, threads: list[str]) -> tuple[dict[str, bool], dict[str, list[str]]]:
         """Return whether each of these works, and for each thread who in it waits for the user."""
