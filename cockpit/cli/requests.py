@@ -149,7 +149,8 @@ def reply(
             else replying.reply(launcher, number or "", text or "", _HERE)
         )
         if as_json or done.state != "undelivered":
-            report(as_json, done.reply.as_json() | {"state": done.state}, done.message)
+            reason = done.reply.why if done.state == "undelivered" else None
+            report(as_json, done.reply.as_json() | {"state": done.state, "reason": reason}, done.message)
         if done.state == "undelivered":
             raise CockpitError(done.message)
         return

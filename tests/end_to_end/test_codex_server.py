@@ -13,6 +13,7 @@ from support.codex_lab import leave, real_codex, unfiled
 from support.lab import ENTRY
 from support.mock_responses import runs, says
 from support.private import privately
+from support.web import Served
 
 
 @pytest.fixture
@@ -200,3 +201,42 @@ def test_a_terminals_approval_can_be_answered_on_either_side(project, lab, codex
     cockpit("reply", "32", "@@show", CLIENT="mine")
     settles(project, lab, "32", "Shown.")
     assert "seen: mine\n" in last_output(codex)
+
+
+def calls(name, arguments, **more):
+    return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)} | more
+
+
+@privately
+def test_a_question_and_a_subagents_request_are_answered_and_no_foreign_key_is_used(
+    project, lab, codex, cockpit
+):
+    config = project.home / ".codex/config.toml"
+    text = config.read_text().replace("[features]", "[features]\ndefault_mode_request_user_input = true")
+    config.write_text(text.replace('name = "mock"', 'name = "mock"\nenv_key = "MOCK_KEY"'))
+    lab.env["MOCK_KEY"] = "ours"
+    options = [{"label": label, "description": "A colour"} for label in ("Red", "Blue")]
+    question = {"id": "box", "header": "Box", "question": "Which box?", "options": options}
+    codex.scenes["@@work"] = lambda _: [
+        calls("request_user_input", {"questions": [question]}),
+        calls("spawn_agent", {"message": "@@help"}, namespace="multi_agent_v1"),
+        says("Started."),
+    ]
+    codex.scenes["@@help"] = lambda _: [asks_to_run("touch helped"), runs("sleep 600", yield_time_ms=30_000)]
+
+    cockpit("new", "--task", "@@work", "--agent", "codex")
+    assert cockpit("answer", request(project, lab, "Which box?")["id"], "--choice", "blue")["seen"]
+    asked = request(project, lab, "touch helped")
+    assert (asked["session"], "Blue" in json.dumps(codex.requests[1]["input"][-1])) == ("1", True)
+    with Served("web") as served:
+        assert "touch helped" in served.sign_in().ask("/").text
+        assert "Allowed" in served.ask("/do/answer", {"request": asked["id"], "do": "allow"}).text
+    lab.until(is_sleeping, "the subagent's next command")
+    assert (project.root / "helped").exists()
+    cockpit("stop", "1", "--close")
+    lab.until(lambda: not is_sleeping(), "the end of the subagent")
+
+    lab.tmux("set-environment", "-g", "MOCK_KEY", "theirs")
+    pane = lab.open("sh", "-c", "cockpit new --task Hello --agent codex; sleep 600")
+    lab.sees(pane, "started with another MOCK_KEY")
+    assert not project.survey().threads.live[settles(project, lab, "2", "Understood.")["thread"]].is_shared

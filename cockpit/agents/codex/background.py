@@ -9,9 +9,9 @@ from collections.abc import Callable
 from cockpit.agents.agent import Abilities, Attachment, Background, Job, NoBackground, Running
 from cockpit.agents.claude.markers import without_markers
 from cockpit.agents.codex import command
+from cockpit.agents.codex.activity import HOLDS_REPLIES
 from cockpit.agents.codex.archive import is_archived
 from cockpit.agents.codex.jobs import StoredJob, edit_jobs, read_jobs, running_server
-from cockpit.agents.codex.live import HOLDS_REPLIES
 from cockpit.agents.codex.server import (
     IS_REACHABLE,
     Server,
@@ -19,6 +19,7 @@ from cockpit.agents.codex.server import (
     connect,
     is_waiting,
     is_working,
+    owner_of,
     socket_path,
     text_input,
 )
@@ -88,13 +89,14 @@ def _end_turn(server: Server, thread: str) -> None:
 
 
 def close_job(thread: str) -> None:
-    """End a job's turn and its commands. The server then unloads it by itself."""
+    """End the turns and commands of a job and its subagents. The server then unloads them by itself."""
     with connect() as server:
-        found = server.thread(thread)
-        if is_working(found):
-            _end_turn(server, thread)
-        if found["status"]["type"] != "notLoaded":
-            server.call("thread/backgroundTerminals/clean", threadId=thread)
+        for found in map(server.thread, server.call("thread/loaded/list")["data"]):
+            if owner_of(found) != thread:
+                continue
+            if is_working(found):
+                _end_turn(server, found["id"])
+            server.call("thread/backgroundTerminals/clean", threadId=found["id"])
     with edit_jobs() as jobs:
         now = time.time()
         for old in [key for key in jobs if now - jobs[key].get("closed", now) > _UNLOADED_WITHIN]:

@@ -1,23 +1,21 @@
 """Which Codex threads are open. A thread's writer holds a lock file open, which outlasts a kill.
 
 The lock is never tried, since Codex would then refuse the thread. The process that has the file open is
-looked for instead, and only when something has changed. What a thread in the shared server is doing is asked
-of the server.
+looked for instead, and only when something has changed.
 """
 
 import contextlib
 import os
-import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cockpit.agents.codex.activity import ServerWatch
 from cockpit.agents.codex.archive import is_archived
 from cockpit.agents.codex.jobs import StoredJob, edit_jobs, jobs_folder, read_jobs, running_server
 from cockpit.agents.codex.markers import codex_home
-from cockpit.agents.codex.server import IS_REACHABLE, ServerError, connect, is_waiting, is_working
-from cockpit.agents.records import Activity, Process
+from cockpit.agents.codex.server import IS_REACHABLE
+from cockpit.agents.records import Process
 from cockpit.agents.transcript import CODEX, Tail
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.paths import listing, stamp
@@ -26,10 +24,7 @@ from cockpit.base.workspace.root import is_thread_id
 if TYPE_CHECKING:
     import psutil
 
-HOLDS_REPLIES = "was interrupted"
-"""Outside the server, nothing can make Codex read its queue after an interrupt."""
 _SERVER = "Codex's server"
-_PATIENCE, _ASK_AGAIN_AFTER = 2, 15
 
 
 def _programs() -> "list[psutil.Process]":
@@ -49,7 +44,7 @@ class Writers:
         self.folders = [self.folder, jobs_folder()]
         self.dead: list[Process] = []
         self._basis: object = None
-        self._was_silent_at = 0.0
+        self._watch = ServerWatch()
         self._opened_by_id: set[str] = set()
         self._found: dict[str, tuple[psutil.Process, Process]] = {}
 
@@ -138,25 +133,6 @@ class Writers:
         has_worked = tail.turn != "stopped" and tail.turn_at > job["closed"]
         return has_worked or holder.thread in self._opened_by_id
 
-    def _ask_server(self, threads: list[str]) -> tuple[dict[str, bool], dict[str, list[str]]]:
-        """Return whether each of these works, and for each thread who in it waits for the user."""
-        working, askers, began = dict[str, bool](), dict[str, list[str]](), time.time()
-        if not threads or began - self._was_silent_at < _ASK_AGAIN_AFTER:
-            return working, askers
-        try:
-            with connect(_PATIENCE) as server:
-                loaded = server.call("thread/loaded/list")["data"]
-                working |= {thread: False for thread in threads if thread not in loaded}
-                for found in (server.thread(thread) for thread in threads if thread in loaded):
-                    working[found["id"]] = is_working(found)
-                    if is_waiting(found):
-                        owner = found["sessionId"] if found.get("parentThreadId") else found["id"]
-                        askers.setdefault(owner, []).append(found["id"])
-        except ServerError:
-            if time.time() - began >= _PATIENCE:
-                self._was_silent_at = time.time()
-        return working, askers
-
     def running(self, tail_of: Callable[[str], Tail]) -> list[Process]:
         names = [name[:-5] for name in listing(self.folder) if name.endswith(".lock")]
         tails = {thread: tail_of(thread) for thread in filter(is_thread_id, names)}
@@ -171,11 +147,8 @@ class Writers:
         subagents = [thread for thread, tail in tails.items() if not tail.turn and thread not in found]
         served = [thread for thread, process in found.items() if process.is_served]
         busy = [thread for thread in served if tail_of(thread).turn in ("open", "")]
-        working, askers = self._ask_server([*busy, *subagents] if served else [])
-        return [
-            _with_activity(process, tail_of(thread), askers.get(thread, []), is_active=working.get(thread))
-            for thread, process in found.items()
-        ]
+        reported = self._watch.ask([*busy, *subagents] if served else [])
+        return [reported.with_activity(process, tail_of(thread)) for thread, process in found.items()]
 
 
 def _job_process(pid: int, thread: str, job: StoredJob) -> Process:
@@ -192,23 +165,3 @@ def _job_process(pid: int, thread: str, job: StoredJob) -> Process:
         is_shared=True,
         is_served=True,
     )
-
-
-def _with_activity(process: Process, tail: Tail, askers: list[str], *, is_active: bool | None) -> Process:
-    """An open turn may be waiting for approval, which only the server can tell."""
-    if askers:
-        return replace(
-            process,
-            activity=Activity.NEEDS_USER,
-            since=tail.last_active or None,
-            reason="waits for an answer",
-            evidence="Codex's server says that it waits for you.",
-            askers=tuple(askers),
-        )
-    since = tail.turn_at or None
-    if is_active:
-        return replace(process, activity=Activity.WORKING, since=since)
-    if tail.turn == "open" and is_active is None:
-        return process
-    holds = tail.turn == "stopped" and not process.is_served
-    return replace(process, activity=Activity.IDLE, since=since, reason=HOLDS_REPLIES if holds else "")

@@ -71,6 +71,11 @@ class Server:
         return dict(joined["initialTurnsPage"]["data"][0])
 
 
+def owner_of(thread: Message) -> str:
+    """The id of the thread, or for a subagent, of the thread that it works for."""
+    return str(thread["sessionId"] if thread.get("parentThreadId") else thread["id"])
+
+
 def is_working(thread: Message) -> bool:
     return bool(thread["status"]["type"] == "active")
 
