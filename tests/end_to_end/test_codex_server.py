@@ -239,4 +239,5 @@ def test_a_question_and_a_subagents_request_are_answered_and_no_foreign_key_is_u
     lab.tmux("set-environment", "-g", "MOCK_KEY", "theirs")
     pane = lab.open("sh", "-c", "cockpit new --task Hello --agent codex; sleep 600")
     lab.sees(pane, "started with another MOCK_KEY")
-    assert not project.survey().threads.live[settles(project, lab, "2", "Understood.")["thread"]].is_shared
+    thread = settles(project, lab, "2", "Understood.")["thread"]
+    assert not project.survey().threads.live[thread].is_shared

@@ -53,7 +53,7 @@ class Writers:
 
         self._found, folder = {}, os.path.realpath(self.folder)
         holders: dict[str, tuple[psutil.Process, list[str]]] = {}
-        terminals = {}
+        terminals: dict[str, psutil.Process] = {}
         for program in _programs():
             with contextlib.suppress(psutil.Error, OSError):
                 words = program.cmdline()
@@ -61,8 +61,8 @@ class Writers:
                 mine = {path.stem: (program, words) for path in held if str(path.parent) == folder}
                 holders |= mine
                 if not (mine or {"app-server", "exec"} & set(words)):
-                    # A terminal that was opened for one thread says nothing of the others in its folder.
-                    terminals[next(filter(is_thread_id, words), "") or program.cwd()] = program
+                    # A terminal is known by its folder, and by the thread that it was told to resume.
+                    terminals |= dict.fromkeys([program.cwd(), *filter(is_thread_id, words)], program)
         self._opened_by_id = set(filter(is_thread_id, terminals))
         for thread in holders.keys() & tails.keys():
             with contextlib.suppress(psutil.Error, OSError):
