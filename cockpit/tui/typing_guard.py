@@ -20,7 +20,7 @@ class TypingGuard:
     def __init__(self, later: Callable[[float, Callable[[], None]], Timer], warn: Callable[[], None]) -> None:
         self._later, self._warn = later, warn
         self._held: tuple[str, Callable[[], None], Timer] | None = None
-        self._typed_at = self._box_at = float("-inf")
+        self._typed_at = self._box_at = self._turned_at = float("-inf")
         self._has_warned = False
 
     def hold(self, key: str, act: Callable[[], None]) -> None:
@@ -44,6 +44,10 @@ class TypingGuard:
         """A letter that is no command here shows that the user is typing."""
         self._typed_at, self._has_warned = time.monotonic(), False
 
+    def note_turn(self) -> None:
+        """A letter turned to another screen or tab. If Enter follows at once, that was a word, as in "ls"."""
+        self._turned_at = time.monotonic()
+
     def note_box(self) -> None:
         self._box_at = time.monotonic()
 
@@ -54,6 +58,9 @@ class TypingGuard:
 
     def swallows(self, event: events.Key) -> bool:
         """Every key on a page comes here first. Few words begin with a letter twice, or with it and a j."""
+        turned_at, self._turned_at = self._turned_at, float("-inf")
+        if event.key == "enter" and time.monotonic() - turned_at < HOLD:
+            self.note_stray()
         if self._held:
             if event.key == "escape":
                 self._take_held()

@@ -137,7 +137,7 @@ def test_a_day_on_the_demos_files(project, lab):
     resize(lab, app, 80, 24)
     fresh = cycle(lab, app, "32")
     lab.exchange(fresh["pane"], "More work")
-    lab.sees(app, r"32 Targeting.* 8% · 1 prompt")
+    lab.sees(app, r"(?s)32 Targeting.* 8%.*› More work")
     assert wrap_up_twice(project, lab, app, "32") == ["32"]
 
 

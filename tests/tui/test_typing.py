@@ -27,7 +27,18 @@ SENTENCES = [
         "Quick, stop",
         "edit it",
     ),
-    *("yes", "hm ok", "the box, x it", "32 and go", "try again", "xml is fine", "please wait", "a bit later"),
+    *(
+        "yes",
+        "ls",
+        "git status",
+        "hm ok",
+        "the box, x it",
+        "32 and go",
+        "try again",
+        "xml is fine",
+        "please wait",
+        "a bit later",
+    ),
 ]
 
 
@@ -62,6 +73,7 @@ async def test_no_sentence_gets_as_far_as_an_action_that_changes_something(proje
             "new",
             "sessions-reply",
             "sessions-open",
+            "evidence",
             "brief",
             "triage",
             "packet",

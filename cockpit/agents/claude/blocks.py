@@ -135,7 +135,10 @@ def _is_long(text: object) -> bool:
 
 def _latest_output(transcript: Path, since: float) -> str:
     """A running command writes to a file that is not named after its call, so only a lone new one counts."""
-    user = "claude" if sys.platform == "win32" else f"claude-{os.getuid()}"
+    if sys.platform == "win32":
+        user = "claude"
+    else:
+        user = f"claude-{os.getuid()}"
     temporary = os.environ.get("CLAUDE_CODE_TMPDIR") or tempfile.gettempdir()
     folder = Path(temporary, user, transcript.parent.name, transcript.stem, "tasks")
     with contextlib.suppress(OSError):

@@ -21,6 +21,9 @@ from cockpit.base.files.errors import FileError
 from cockpit.base.files.secrets import mask
 
 VERSION = 1
+_MOST_CLEAN = 10_000
+_clean: set[int] = set()
+"""These are the hashes of pieces that hold no secret. A busy thread is kept again and again."""
 
 
 class _Version(msgspec.Struct):
@@ -100,11 +103,16 @@ def session_kept_at(path: str) -> str | None:
 
 def masked_words(packed: bytes) -> bytes:
     """A packed piece of what was said comes back without its secrets."""
-    if not packed:
+    if not packed or hash(packed) in _clean:
         return packed
     said = unpacked(packed, Piece).said
     masked = [replace(one, text=mask(one.text)) for one in said]
-    return packed if masked == said else pack(Piece(said=masked))
+    if masked != said:
+        return pack(Piece(said=masked))
+    if len(_clean) > _MOST_CLEAN:
+        _clean.clear()
+    _clean.add(hash(packed))
+    return packed
 
 
 def masked_header(header: KeptHeader) -> KeptHeader:

@@ -85,6 +85,9 @@ class Page(Frame):
         if key == self.cockpit.keys["filter"]:
             await self.start_filter()
             return True
+        action = self.keyed.get(key)
+        if key in ("h", "l") or (printable and action and action.group == OPEN):
+            self.cockpit.typing.note_turn()
         return self.take_key(key)
 
     def _take_number(self, key: str) -> bool:
