@@ -3,7 +3,9 @@
 import json
 import time
 
+from support.codex_lab import real_codex
 from support.mock_api import say, use
+from support.mock_responses import runs, says
 from support.private import privately
 
 
@@ -70,3 +72,25 @@ def test_a_dialog_that_holds_up_a_start_is_shown_and_answered_in_the_thread(proj
     lab.sees(app, "There are four")
     lab.press(app, "C-z")
     lab.sees(app, "Claude +There are four")
+
+
+@privately
+def test_a_codex_task_is_watched_answered_and_entered(project, lab):
+    patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: mugs.txt\n+nine\n*** End Patch\nEOF"
+    asking = runs("touch counted", sandbox_permissions="require_escalated", justification="Need it")
+    with real_codex(project, lab) as codex:
+        steps = [runs("echo shelf $((3 * 111)); exit 2"), asking, runs(patch), says("It has **nine**.")]
+        codex.scenes["Count the shelves"] = lambda _: steps
+        app = open_app(project, lab)
+        lab.press(app, "N")
+        lab.sees(app, "What is the task")
+        lab.press(app, "-l", "Count the shelves")
+        lab.press(app, "Tab", "Tab", "Space", "Enter")
+        lab.sees(app, "(?s)✗ failed.*│ shelf 333.*│ touch counted")
+        answer(lab, app, "a allow", "a")
+        lab.sees(app, r"(?s)Ran touch counted.*Edited mugs.txt +\+1.*Codex +It has nine")
+        assert lab.screen(app).count("Ran touch counted") == 1
+        lab.press(app, "Enter")
+        lab.until(
+            lambda: "Conversation" not in lab.screen(app) and "nine" in lab.screen(app), "its own screen"
+        )

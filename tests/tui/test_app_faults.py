@@ -19,8 +19,8 @@ def bug(*_, **__):
 @pytest.mark.parametrize(
     ("broken", "keys", "shown"),
     [
-        ("cockpit.tui.actions.inspect.SinceBank.read", "D", "32 Targeting"),
-        ("cockpit.tui.pages.fanout.calls_since", "U F", "This could not be read"),
+        ("cockpit.features.handoff.since_bank.SinceBank.read", "D", "32 Targeting"),
+        ("cockpit.tui.pages.fanout.read_tallies", "U F", "This could not be read"),
         ("cockpit.tui.pages.timeline.Chronicle", "L", "This could not be read"),
         ("cockpit.tui.pages.triage.read_trend", "t", "Rotate the key"),
         ("cockpit.tui.pages.cards.build_packet", "p", "Triage"),
@@ -67,7 +67,7 @@ async def test_the_app_outlives_a_bug_in_a_timer(project, start):
 
 async def test_without_a_terminal_a_bug_fails_the_test(project, monkeypatch):
     project.session()
-    monkeypatch.setattr("cockpit.tui.actions.inspect.SinceBank.read", bug)
+    monkeypatch.setattr("cockpit.features.handoff.since_bank.SinceBank.read", bug)
     with pytest.raises(WorkerFailed, match="oops"):
         async with driving(project.workspace) as driver:
             await driver.press("D")

@@ -39,7 +39,7 @@ def test_the_editor_gets_the_terminal_and_the_clipboard_the_command(project, lab
     line = path.read_text().split("\n").index("- [ ] Rotate the key") + 1
     assert lab.until(opened, "the editor") == f"+{line} {path}\n"
     lab.sees(app, "1 open")
-    lab.press(app, "y")
+    lab.press(app, ":", *"copy", "Space", "3", "2", "Enter")
     lab.sees(app, "Copied")
     assert lab.tmux("show-buffer").endswith("&& cockpit resume 32")
 
@@ -64,7 +64,7 @@ def test_the_inbox_command_serves_and_never_prints_its_token(project, lab):
 
 def test_in_a_terminal_a_bug_is_a_notice_and_the_app_goes_on(project, lab):
     project.session()
-    script = "import cockpit.tui.actions.inspect as f; f.SinceBank = None; "
+    script = "import cockpit.features.handoff.since_bank as f; f.SinceBank = None; "
     script += "from cockpit.cli.main import cockpit; cockpit()"
     app = lab.open(sys.executable, "-c", script)
     lab.sees(app, "32 Targeting")
