@@ -57,7 +57,7 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
     ("key", "shown"),
     [
         ("d", "Who needs me"),
-        ("t", "closed"),
+        ("t", "backlog"),
         ("p", "Decision card"),
         ("S", "says thread"),
         ("F", "subagents"),
