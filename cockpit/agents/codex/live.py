@@ -56,7 +56,9 @@ class Writers:
         terminals: dict[str, psutil.Process] = {}
         for program in _programs():
             with contextlib.suppress(psutil.Error, OSError):
-                words = program.cmdline()
+                # A process that is ending has lost its arguments, but may still have its files.
+                if not (words := program.cmdline()):
+                    continue
                 held = [Path(file.path) for file in program.open_files()]
                 mine = {path.stem: (program, words) for path in held if str(path.parent) == folder}
                 holders |= mine
@@ -108,9 +110,11 @@ class Writers:
         jobs, self.dead = read_jobs(), []
         if not jobs:
             return held
-        server, found = running_server(), dict(held)
+        server = running_server()
+        # The server may have ended since it was seen to hold a thread.
+        found = {thread: process for thread, process in held.items() if server.pid or not process.is_served}
         for thread, job in jobs.items():
-            holder, is_current = held.get(thread), job["server"] == server.name
+            holder, is_current = found.get(thread), job["server"] == server.name
             if holder and self._has_moved_on(holder, job, tail_of(thread), is_current=is_current):
                 with contextlib.suppress(FileError), edit_jobs() as stored:
                     if stored.get(thread) == job:

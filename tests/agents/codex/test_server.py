@@ -3,8 +3,12 @@
 import pytest
 
 from cockpit.agents.codex.approvals import describe, is_seen
+from cockpit.agents.codex.jobs import edit_jobs, read_jobs
+from cockpit.agents.codex.live import Writers
 from cockpit.agents.codex.variables import allowed_variables
+from cockpit.agents.records import Process
 from cockpit.agents.requests import Answer, TerminalWasFirst
+from cockpit.agents.transcript import Tail
 
 RESOLVED = {"method": "serverRequest/resolved", "params": {"requestId": 7}}
 
@@ -81,3 +85,11 @@ def test_an_answer_is_seen_only_on_evidence():
 )
 def test_a_job_gets_no_variable_that_the_users_policy_withholds(policy, names):
     assert sorted(allowed_variables({"PATH": "/bin", "API_KEY": "k", "AWS_PROFILE": "p"}, policy)) == names
+
+
+def test_a_job_whose_server_ends_during_a_look_can_still_be_restored(project):
+    with edit_jobs() as jobs:
+        jobs["one"] = {"server": "41 Monday", "cwd": str(project.root), "env": {}}
+    writers, seen_just_before = Writers(), {"one": Process(41, "one", is_shared=True, is_served=True)}
+    assert writers._with_jobs(seen_just_before, lambda _: Tail()) == {}
+    assert [process.thread for process in writers.dead] == list(read_jobs()) == ["one"]
