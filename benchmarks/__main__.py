@@ -41,6 +41,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "triage": app.triage,
     "memory": app.memory_screen,
     "workspaces": workspaces.ten_at_once,
+    "day": workspaces.one_day,
     "diff": workspaces.long_diff,
     "web": web.open_pages,
     "hooks": commands.hooks,

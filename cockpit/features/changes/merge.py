@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
+from cockpit.base.system.waiting import soon
 from cockpit.base.workspace import git, merging
 from cockpit.base.workspace.branches import files_between
 from cockpit.base.workspace.worktrees import BRANCH
@@ -26,6 +27,7 @@ from cockpit.features.changes.pull_request import refresh_pull_requests
 from cockpit.features.changes.readiness import Ready
 from cockpit.features.health.check import HealthCheck
 
+_FORK_LEAVES_IN = 60
 ENDING_WORDS = "Then the session ends, its thread is closed and its worktree is put away."
 
 
@@ -73,7 +75,12 @@ def _merge(survey: Survey, session: Session, shown: Ready) -> None:
 
 
 def _close_threads(launcher: Launcher, survey: Survey, number: str) -> None:
-    survey.refresh()
+    def has_no_fork() -> bool:
+        survey.refresh()
+        return survey.fork_of(survey.session(number)) is None
+
+    # A bank's fork takes a moment to leave once its entry is stored.
+    soon(has_no_fork, _FORK_LEAVES_IN)
     session = survey.session(number)
     if not readiness.is_at_rest(survey, session):
         raise CockpitError(f"It is merged, but {session.label} is working again, so it stays open.")
