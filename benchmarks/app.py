@@ -56,6 +56,7 @@ def in_use(options: Namespace) -> Iterator[Figure]:
         app.press("ll", "Pointer00|Conversation")
         yield Figure("Key to paint", median(moves_down(app)), at_most=KEY_TO_PAINT)
         yield Figure("Key to paint, onto a 200 KB bank log", median(large), at_most=KEY_TO_PAINT)
+        app.press("hh", "Bank 19 of stream 14")
         changes, path = [], rig.session(SESSIONS - 1)
         for run in range(options.runs):
             text = path.read_text("utf-8") + f"\n### Bank entry — 2020-02-01 10:{run:02}\nChanged{run}\n"
@@ -63,6 +64,7 @@ def in_use(options: Namespace) -> Iterator[Figure]:
             path.write_text(text, "utf-8")
             changes.append(app.wait_for(f"Changed{run}"))
         yield Figure("File change to paint", median(changes), at_most=0.2)
+        app.send("ll")
         app.rest(3)
         before = app.cpu()
         app.rest(_IDLE)
