@@ -41,7 +41,12 @@ def test_no_id_or_key_means_two_things():
     everywhere = {action.key: action.id for action in ACTIONS if not action.page}
     taken_over = {(a.id, everywhere[a.key]) for a in ACTIONS if a.page and a.key and a.key in everywhere}
     same_verb = {("profile-edit", "edit"), ("standing-correct", "edit"), ("profile-new", "new")}
-    same_kind = {("triage-defer", "snooze"), ("profile-mute", "snooze"), ("triage-assign", "file")}
+    same_kind = {
+        ("triage-defer", "snooze"),
+        ("brief-defer", "snooze"),
+        ("profile-mute", "snooze"),
+        ("triage-assign", "file"),
+    }
     same_kind |= {(name, "resume") for name in ("packet-send", "evals-run", "jobs-run")}
     assert taken_over == same_kind | same_verb
 
