@@ -1,6 +1,7 @@
 """What a transcript says, in records that are not any one agent's. `Said`, `Reply` and `History` are also
 the format of the kept files, so a new field goes last and has a default."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -50,6 +51,10 @@ class Tail(Struct):
     """The size of the context window, where the transcript says."""
     may_wait: bool = False
     """Whether the last call may be waiting for the user, although the agent would not say so."""
+
+
+APPROVED_PLAN = re.compile(r"(?i)\s*(?:please )?implement (?:the following|this) plan:\s*#* *(?:plan: *)?")
+"""An agent starts on an approved plan with a prompt of its own. The plan's title follows the match."""
 
 
 class Head(Struct, frozen=True, gc=False):

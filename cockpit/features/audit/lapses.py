@@ -3,22 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import dropwhile, islice, pairwise
+from itertools import pairwise
 
 from cockpit.base.files.phrases import shorten
-from cockpit.features.audit.shell import CHECK_RUN, TEST_RUN, commands_in, git_commands, without_folder
+from cockpit.features.audit.shell import (
+    CHECK_RUN,
+    HELP,
+    TEST_RUN,
+    commands_in,
+    git_commands,
+    what_is_tried,
+    without_folder,
+)
 from cockpit.features.audit.steps import Habit, Thread, ThreadStep, turns_of
 
 _TRIES, _REWRITES, _BIG = 4, 5, 200_000
 _RUN = ("shell", "failed")
 _DOCS = re.compile(r"\.(?:md|mdx|rst|adoc)$|[/\\]docs?[/\\]|readme", re.IGNORECASE)
-_HELP = re.compile(
-    r"--help\b|\A(?:man|tldr|info|pydoc) |\A\S+ (?:help|doc|explain)\b|\A(?:cat|less) \S*README"
-)
 _PROBE = re.compile(r"(?:ls|cat|grep|rg|find|which|test|diff|sed|head|tail)\b")
-_RUNNERS = {"sudo", "env", "npx", "uv", "poetry", "run", "exec", "python", "python3", "node", "bash", "sh"}
-_RUNNERS |= {"time", "timeout", "nice", "nohup"}
-_PREPARES = re.compile(r"(?:source|\.|export|set|unset|cd|pushd|nvm use|conda activate) ")
 _RULES = re.compile(
     r"(?i)(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|canonical[-_][^/]*)\.md|\.cursorrules)$|/\.\w+/rules/"
 )
@@ -52,35 +54,28 @@ def _habit_if_any(kind: str, subject: str, message: str, steps: list[ThreadStep]
         yield Habit(kind, frozenset([subject]), message, steps)
 
 
-def _tried(line: str) -> list[str]:
-    """Return the program, or the script that a runner is given, and its first argument."""
-    commands = (command for command in commands_in(line) if not _PREPARES.match(command))
-    words = (word for command in commands for word in command.split())
-    rest = dropwhile(lambda word: word in _RUNNERS or re.match(r"-|\w+=|\d+[smh]?$", word), words)
-    return list(islice(rest, 2)) or [""]
-
-
 def retry_loops(threads: list[Thread]) -> Iterator[Habit]:
     loops = defaultdict[str, list[ThreadStep]](list)
     for thread in threads:
         streaks, looked_up = defaultdict[str, list[ThreadStep]](list), set[str]()
         for step in thread:
             line = without_folder(step.text)
-            is_docs = _DOCS.search(line) if step.kind == "read" else step.kind in _RUN and _HELP.search(line)
+            is_docs = _DOCS.search(line) if step.kind == "read" else step.kind in _RUN and HELP.search(line)
             if step.kind == "web" or is_docs:
                 looked_up.update(name for name, streak in streaks.items() if streak)
             elif step.kind == "edit" and _CODE.search(line):
                 # Code that is still being written fails until it is right.
                 streaks.clear()
             elif step.kind == "shell" and not _PROBE.match(line):
-                streak = streaks[(tried := _tried(line))[0]]
-                streak[:] = [one for one in streak if _tried(one.text) != tried]
+                streak = streaks[(tried := what_is_tried(line))[0]]
+                streak[:] = [one for one in streak if what_is_tried(one.text) != tried]
             elif step.kind == "failed" and not (
                 _PROBE.match(line) or TEST_RUN.search(line) or CHECK_RUN.search(line)
             ):
-                streak = streaks[name := _tried(line)[0]]
+                streak = streaks[name := what_is_tried(line)[0]]
                 streak.append(step)
-                if name and len(streak) >= _TRIES and name not in looked_up:
+                # When git keeps failing, the cause is the repository's state, which no manual explains.
+                if name not in ("", "git") and len(streak) >= _TRIES and name not in looked_up:
                     loops[name] += streak if len(streak) == _TRIES else [step]
     for name, steps in loops.items():
         message = f"{shorten(name, 60)} failed again and again before any documentation was read."
@@ -146,7 +141,8 @@ def untested_fixes(threads: list[Thread]) -> Iterator[Habit]:
         edits, message = [step for step in work if step.kind == "edit"], work[-1].text
         asked = " ".join(step.text[:300] for step in work if step.kind == "prompt")
         is_fix = _BUG.search(message) or (_BUG.search(asked) and not re.search(r"\b(?:Add|feat)\b", message))
-        has_test = any(map(_is_test, edits)) or re.search(r"(?i)test", message)
+        # An amended commit may hold its test already.
+        has_test = any(map(_is_test, edits)) or re.search(r"(?i)test|--amend", message)
         if (
             is_fix
             and not (has_test or _COSMETIC.search(message))

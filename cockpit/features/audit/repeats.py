@@ -3,15 +3,22 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
+from cockpit.agents.transcript import APPROVED_PLAN
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.words import STOP_WORDS, all_words
-from cockpit.features.audit.shell import is_everyday, without_folder
+from cockpit.features.audit.shell import is_everyday, target_of, without_folder
 from cockpit.features.audit.steps import Habit, Thread, ThreadStep
 
 _RECENT = 30
 """A word leads only to this many groups, which keeps the time linear."""
 _NOT_INSTRUCTIONS = re.compile(r"Traceback \(most|\n\s+at |\A\s*[<{\[]|\AThis session is being continued")
+_PASTED = re.compile(r"(?s)```.*?(?:```|\Z)")
+_FROM_A_PROGRAM = re.compile(
+    r"(?i)\A[^\w\n\"'(*-]*(?:\[?\d[\d:./T-]{4,}|(?:error|warn(?:ing)?|fatal|fail|panic|usage)\b ?[:\]])"
+    r"|\A\s*(?:[$➜❯⏺⎿✓✗] |---|===)|stopped by hook|\S+:\d+:"
+)
 
 
 def _likeness(one: frozenset[object], other: frozenset[object]) -> float:
@@ -37,31 +44,47 @@ def _groups(
         yield frozenset(w for w, n in counts.items() if n > len(group) / 2), [step for _, step in group]
 
 
-def _stems(text: str) -> frozenset[str]:
-    words = (word for word in all_words(text[:3000]) if word not in STOP_WORDS and not word.isdecimal())
+def _typed_part(prompt: str) -> str:
+    """Return the words that the user wrote, which end where a paste of a program's output begins."""
+    if APPROVED_PLAN.match(prompt) or _NOT_INSTRUCTIONS.search(prompt):
+        return ""
+    lines = _PASTED.sub("", prompt).splitlines()
+    return " ".join(takewhile(lambda line: not _FROM_A_PROGRAM.search(line), lines))
+
+
+def _stems(prompt: str) -> frozenset[str]:
+    """A link, a path or a branch counts as one word, or naming it twice would pass for an instruction."""
+    text = re.sub(r"[^\s/]*/\S+", "place", _typed_part(prompt[:3000]))
+    words = (word for word in all_words(text) if word not in STOP_WORDS and not word.isdecimal())
     return frozenset(word.removesuffix("s")[:5] for word in words)
 
 
 def repeated_prompts(threads: list[Thread]) -> Iterator[Habit]:
-    typed = (s for thread in threads for s in thread if s.kind == "prompt")
-    asked = ((_stems(step.text), step) for step in typed if not _NOT_INSTRUCTIONS.search(step.text[:3000]))
+    asked = ((_stems(step.text), step) for thread in threads for step in thread if step.kind == "prompt")
     for common, steps in _groups(((words, step) for words, step in asked if len(words) >= 7), 0.5):
         if len({step.thread for step in steps}) >= 3 and len(common) >= 6:
             message = f"You keep giving the same instructions: “{shorten(steps[-1].text, 100)}”"
             yield Habit("repeated-prompt", common, message, steps)
 
 
+def _is_rebuilt(steps: list[ThreadStep]) -> bool:
+    return len(steps) >= 4 and len({s.text for s in steps}) >= 3 and len({s.thread for s in steps}) >= 2
+
+
 def repeated_commands(threads: list[Thread]) -> Iterator[Habit]:
+    """Yield one habit for each program, since the many ways of asking it the same thing need one script."""
     # The index holds only the two ends of a longer line.
     whole = (s for thread in threads for s in thread if s.kind == "shell" and len(s.text) < 600)
     run = ((without_folder(step.text), step) for step in whole)
     long = ((line, step) for line, step in run if len(line) >= 60 and not is_everyday(line))
     parts = ((frozenset(re.findall(r"-*[^\W\d_]+", line)), step) for line, step in long)
+    forms = defaultdict[str, list[tuple[frozenset[str], list[ThreadStep]]]](list)
     for common, steps in _groups(parts, 0.65):
-        if (
-            len(steps) >= 4
-            and len({step.text for step in steps}) >= 3
-            and len({s.thread for s in steps}) >= 2
-        ):
-            message = f"A long command keeps being rebuilt: {shorten(without_folder(steps[-1].text), 100)}"
-            yield Habit("repeated-command", common, message, steps)
+        if _is_rebuilt(steps):
+            forms[target_of(steps[-1].text)].append((common, steps))
+    for groups in forms.values():
+        common, steps = max(groups, key=lambda group: len(group[1]))
+        message = f"A long command keeps being rebuilt: {shorten(without_folder(steps[-1].text), 100)}"
+        if others := sum(len(group) for _, group in groups) - len(steps):
+            message += f" ({others} more commands ask the same program in other ways)"
+        yield Habit("repeated-command", common, message, steps)

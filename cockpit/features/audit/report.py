@@ -31,6 +31,8 @@ _FINDERS = (
     lapses.untested_fixes,
     lapses.swept_commits,
 )
+_WORTH = {"bypass": 5, "swept-commit": 5, "repeated-prompt": 3, "churn": 2, "big-read": 2}
+"""One step of these kinds costs more than a wasted command, which counts as 1. Findings are ordered by it."""
 FIXES = {
     "repeated-prompt": "Make it a skill: cockpit audit skill {id}",
     "repeated-command": "Make it a script: cockpit audit wrapper {id}",
@@ -121,7 +123,7 @@ def audit(survey: Survey, *, dismissed_too: bool = False) -> Audit:
     threads = read_steps(survey, start - _PERIOD)
     habits, earlier = habits_in(threads, start, survey.now + DAY), habits_in(threads, 0, start)
     found, by_id = [], {}
-    for habit in sorted(habits, key=lambda habit: -len(habit.steps)):
+    for habit in sorted(habits, key=lambda habit: -len(habit.steps) * _WORTH.get(habit.kind, 1)):
         before = sum(len(old.steps) for old in earlier if are_alike(habit.checksums, old.checksums))
         found.append(_finding(survey, habit))
         by_id[found[-1].id] = habit._replace(before=before)

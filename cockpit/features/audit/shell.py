@@ -1,6 +1,7 @@
 """This module tells what a shell line is for, as far as the audit needs to know."""
 
 import re
+from itertools import dropwhile, islice
 
 from cockpit.base.files.secrets import mask
 
@@ -10,11 +11,17 @@ _QUOTED = re.compile(r"""(?s)"(?:[^"\\]|\\.)*"|'[^']*'""")
 TEST_RUN = re.compile(
     r"\b(?:pytest|jest|vitest|mocha|rspec|phpunit|tox|ctest|unittest|nextest"
     r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvn|gradlew?|dotnet|mix|rails|rake|swift|flutter|playwright)"
-    r" (?:run )?test)\b"
+    r" (?:run )?test|(?:run|task|nx|turbo) (?:test|e2e))\b"
 )
 CHECK_RUN = re.compile(
     r"\b(?:tsc|mypy|pyright|ruff|eslint|clippy|lint|typecheck|(?:cargo|go|run) (?:build|check|vet))\b"
 )
+HELP = re.compile(
+    r"--help\b|\A(?:man|tldr|info|pydoc) |\A\S+ (?:help|doc|explain)\b|\A(?:cat|less) \S*README"
+)
+_RUNNERS = {"sudo", "env", "npx", "uv", "poetry", "run", "exec", "python", "python3", "node", "bash", "sh"}
+_RUNNERS |= {"time", "timeout", "nice", "nohup"}
+_PREPARES = re.compile(r"(?:source|\.|export|set|unset|cd|pushd|nvm use|conda activate) ")
 _EVERYDAY = re.compile(
     r"(?:git|ls|cat|head|tail|echo|printf|grep|rg|find|sed|wc|mkdir|cp|mv|rm|touch|chmod|diff|which|sleep|cockpit"
     r"|gh (?:pr|issue) (?:create|comment))\b"
@@ -45,9 +52,25 @@ def commands_in(line: str) -> list[str]:
     return [part.strip() for part in re.split(r"&&|\|\||[;|\n]", bare) if part.strip()]
 
 
+def what_is_tried(line: str) -> list[str]:
+    """Return the program, or the script that a runner is given, and its first argument."""
+    commands = commands_in(re.sub(r"\w+=\$\(", "", line))
+    words = (word for command in commands if not _PREPARES.match(command) for word in command.split())
+    rest = dropwhile(lambda word: word in _RUNNERS or re.match(r"-|\w+=|\d+[smh]?$", word), words)
+    return list(islice(rest, 2)) or [""]
+
+
+def target_of(line: str) -> str:
+    """Return the line's program, with the host that it calls if it names one."""
+    host = re.search(r"://([\w.-]+)", line)
+    return f"{what_is_tried(line)[0]} {host[1] if host else ''}"
+
+
 def is_everyday(line: str) -> bool:
-    """An everyday line is a test run, a check, a script typed in place, or a short look at files or git."""
-    if TEST_RUN.search(line) or CHECK_RUN.search(line) or "<<" in line or "\n" in line.replace("\\\n", ""):
+    """An everyday line is a test run, a check, a script typed in place, or a look at docs, files or git."""
+    if TEST_RUN.search(line) or CHECK_RUN.search(line) or HELP.search(line):
+        return True
+    if "<<" in line or "\n" in line.replace("\\\n", ""):
         return True
     return bool(_EVERYDAY.match(line)) and line.count(" | ") < 3
 

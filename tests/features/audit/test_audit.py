@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.audit import outcomes, play, quality
 from cockpit.agents.claude.eval_cases import trusted_cases
+from cockpit.agents.claude.tail import read_head
 from cockpit.base.workspace import migrations
 from cockpit.features.audit.shell import commands_in
 from support import model_api
@@ -161,3 +162,35 @@ def test_a_retry_loop_blames_the_program_and_not_what_prepares_for_it(project, l
     habit(project, "\n".join(f"fails: {lead}tool{n} go" for n in range(6)), times=1)
     habit(project, RETRY.replace("fails: ", f"fails: {lead}"), times=1)
     assert only(project)["message"].startswith("terraform failed")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "user: Implement the following plan: # Plan {n}: move billing, update the changelog, build the wheel",
+        "user: Operation stopped by hook: another session {n} is active, so checkpoints from both get mixed",
+        "user: see https://example.com/shop/billing/pull/{n}/files/review/comments/latest/thread",
+        "shell: mise run test:integration -- -run TestSessionConflict{n} -v 2>&1 | grep FAIL | tail -50",
+        "shell: go doc -all example.com/shop/billing/invoices/ledger Entry{n} 2>/dev/null | head -20",
+    ],
+)
+def test_a_programs_text_and_routine_commands_are_no_habit(project, script):
+    habit(project, script, times=5)
+    assert project.json("audit")["findings"] == []
+
+
+def test_many_ways_of_asking_one_program_are_one_finding(project):
+    habit(project, QUERY, times=5)
+    habit(
+        project,
+        "shell: id=$(adreport campaigns list --paused --owner me --as-table --page {n} --wide)",
+        times=4,
+    )
+    found = only(project)
+    assert found["count"] == 5 and "4 more commands" in found["message"]
+
+
+def test_a_thread_that_starts_on_a_plan_is_named_after_the_plan(project):
+    thread = project.thread()
+    thread.prompt(ago(5), "Implement the following plan:\n\n# Plan: Split the invoices\n\n## Steps")
+    assert read_head(thread.path).title == "Split the invoices"
