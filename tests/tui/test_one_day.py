@@ -10,6 +10,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.workspace.known import last_board_had
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.triage.trend import Day, verdict
+from cockpit.features.usage.report import last_spends
 from support.pilot import driving
 from support.project import Project
 
@@ -94,6 +95,8 @@ async def test_usage_adds_the_workspaces_up(clients):
         total, *each = (one for one in driver.app.page.list.items if one.session is None)
         assert [one.workspace for one in each] == ["shop", "ads"]
         assert [sum(day.output for day in one.days.values()) for one in (total, *each)] == [800, 400, 400]
+        host, listed = driver.app.hosts[1], driver.app.page.list.items
+        assert last_spends(host.workspace) == [one for one in listed if one.workspace == "ads"]
 
 
 async def test_typing_a_shared_number_steps_through_its_workspaces(clients):

@@ -10,7 +10,7 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.lock import Lock
 from cockpit.base.system.waiting import soon
 from cockpit.base.workspace import git, merging
-from cockpit.base.workspace.branches import files_between
+from cockpit.base.workspace.branches import commit_of, files_between
 from cockpit.base.workspace.worktrees import BRANCH
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.prompter import Confirmation, insist
@@ -49,6 +49,8 @@ def plan_merge(survey: Survey, number: str) -> MergePlan:
     workspace, session = survey.workspace, survey.session(number)
     place, landing = Places(survey).of(session), read_landings(workspace).get(session.id)
     if landing and landing["state"] == "merged" and (place.is_gone or not place.is_worktree):
+        if commit_of(workspace.root, f"refs/heads/{landing['branch']}") not in ("", landing["tip"]):
+            raise CockpitError(f"{landing['branch']} has moved since its merge, and its worktree is gone.")
         return MergePlan(session, None, [], f"{landing['branch']} is already merged into {landing['into']}.")
     ready = readiness.read_ready(survey, session)
     branch = ready.branch

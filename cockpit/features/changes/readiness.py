@@ -132,6 +132,7 @@ def still_ready(survey: Survey, number: str, shown: Ready) -> Ready:
     """This looks again after the question and the checks, which hold only for what the user was shown."""
     survey.refresh()
     ready = read_ready(survey, survey.session(number), after_checks=True)
-    if (ready.branch.tip, ready.branch.into) != (shown.branch.tip, shown.branch.into):
+    is_same = (ready.branch.tip, ready.branch.into) == (shown.branch.tip, shown.branch.into)
+    if not is_same or (ready.tree and not shown.tree):
         raise CockpitError("The branches have changed since you were asked. Nothing was changed. Try again.")
     return ready

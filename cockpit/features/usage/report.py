@@ -7,6 +7,8 @@ from typing import Any
 
 from cockpit.agents.registry import unusual_title
 from cockpit.agents.transcript import Tokens
+from cockpit.base.files.cache import CacheFile
+from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import Hours, Timesheet, read_hours, total_hours
 from cockpit.features.usage.limits import RateLimit, read_limits
@@ -60,6 +62,15 @@ def sum_of(spends: Sequence[Spend]) -> Spend:
     )
 
 
+def _last_read(workspace: Workspace) -> CacheFile[list[Spend]]:
+    return CacheFile(f"spends-{workspace.key}", list[Spend], workspace.name)
+
+
+def last_spends(workspace: Workspace) -> list[Spend] | None:
+    """This gives what `read_spends` last found, to show while it reads again."""
+    return _last_read(workspace).load()
+
+
 def read_spends(survey: Survey, progress: Callable[[int, int], None]) -> tuple[list[Spend], list[RateLimit]]:
     """Return what all sessions spent together, then what each did, and the rate limits."""
     usage, costs = read_usage(survey, everywhere=False, progress=progress), read_costs(survey)
@@ -74,4 +85,5 @@ def read_spends(survey: Survey, progress: Callable[[int, int], None]) -> tuple[l
     for agent, theirs in usage.others.items():
         spends += [Spend(key, theirs.by_day(key), 0, {}, unusual_title(agent)) for key in theirs.files]
     named = [replace(spend, workspace=survey.workspace.name) for spend in everything + spends]
+    _last_read(survey.workspace).save(named)
     return named, read_limits(survey.workspace, usage, survey.now)

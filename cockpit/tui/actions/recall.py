@@ -42,10 +42,12 @@ def search(app: Host, typed: str, limit: int, *, talk: bool = True) -> list[Hit]
     return engine_of(app).search(query, limit, typing=typed.endswith(query), talk=talk, only=only)
 
 
-def _search_all(app: Host, typed: str, talk: bool) -> list[Hit]:
+def _search_all(app: Host, typed: str, talk: bool, is_wanted: Callable[[], bool]) -> list[Hit]:
     """A filter such as `session:32` is an error only if it fits none of the workspaces."""
     found, errors = {}, []
     for host in app.covered:
+        if not is_wanted():
+            return []
         try:
             found[host.name] = search(host, typed, _HITS, talk=talk)
         except CockpitError as error:
@@ -131,10 +133,14 @@ class RecallDialog(Dialog[Hit]):
             await self._indexed.wait()
         query, engine = self._input.value, engine_of(self._cockpit)
         try:
-            hits = await asyncio.to_thread(_search_all, self._cockpit, query, self._transcripts)
+            hits = await asyncio.to_thread(
+                _search_all, self._cockpit, query, self._transcripts, lambda: self._input.value == query
+            )
             empty = "Nothing found." if query.strip() else engine.warning or _HINT
         except CockpitError as error:
             hits, empty = [], str(error)
+        if self._input.value != query:
+            return
         fresh, self._shown_for = self._shown_for != (query, self._transcripts), (query, self._transcripts)
         self._list.show(hits, empty, rewind=fresh)
         self.on_line_list_moved()

@@ -129,7 +129,7 @@ class BriefPage(Page):
     def arrive(self, action: str) -> None:
         self._supervising = self._seeking = action == "supervisor"
         for host in self.cockpit.covered:
-            host.read_risks_again(at_once=host is self.cockpit)
+            self.call_after_refresh(host.read_risks_again, at_once=host is self.cockpit)
             if self._supervising:
                 self._every_finding(host).want(host.edition, at_once=True)
         self.refresh_board()

@@ -1,5 +1,7 @@
 """The Usage page shows hours and tokens by session and by day, a session's context, and the rate limits."""
 
+import threading
+
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -8,9 +10,10 @@ from cockpit.base.files import phrases
 from cockpit.base.files.dates import days_back, local_day
 from cockpit.base.files.errors import CockpitError
 from cockpit.core.board.records import BoardRow
+from cockpit.core.sessions.survey import Survey
 from cockpit.features.usage.hours import Hours
 from cockpit.features.usage.limits import RateLimit
-from cockpit.features.usage.report import Spend, read_spends, sum_of
+from cockpit.features.usage.report import Spend, last_spends, read_spends, sum_of
 from cockpit.features.usage.tokens import ContextTrail, context_trail
 from cockpit.tui.host import Host
 from cockpit.tui.loader import Loader, SurveyLoader
@@ -38,7 +41,9 @@ class UsagePage(Page):
         self._readings: dict[Host, SurveyLoader[int, _Read]] = {}
         self._spends: list[Spend] = []
         self._limits: list[RateLimit] = []
-        self._is_read = self._has_selected = False
+        self._is_read = self._is_current = self._has_selected = False
+        self._earlier: dict[Host, list[Spend] | None] = {}
+        self._one_at_a_time = threading.Lock()
         self.list: LineList[Spend] = LineList(
             self._line, lambda spend: (spend.workspace, spend.session, spend.agent), header=self._header
         )
@@ -82,24 +87,33 @@ class UsagePage(Page):
                 self._progress = f"Reading transcripts: {done >> 20} of {total >> 20} MB"
                 host.call_later(self.draw)
 
+        def read(survey: Survey, _: int) -> _Read:
+            # Many readings at once are no faster, and would hold up the keys.
+            with self._one_at_a_time:
+                return read_spends(survey, progress)
+
         if host not in self._readings:
-            self._readings[host] = SurveyLoader(
-                lambda: host, lambda survey, _: read_spends(survey, progress), self.refresh_if_shown, _REST
-            )
+            self._readings[host] = SurveyLoader(lambda: host, read, self.refresh_if_shown, _REST)
+            self._earlier[host] = last_spends(host.workspace)
         return self._readings[host]
 
     def show(self) -> None:
         hosts = self.cockpit.covered
-        found = [value for host in hosts if (value := self._reading(host).value)]
-        self._is_read = len(found) == len(hosts)
-        self._spends = [spend for spends, _ in found for spend in spends]
+        found = {host: value for host in hosts if (value := self._reading(host).value)}
+        known = [found[host][0] if host in found else self._earlier[host] for host in hosts]
+        self._is_read, self._is_current = None not in known, len(found) == len(hosts)
+        self._spends = [spend for spends in known for spend in spends or ()]
         totals = [spend for spend in self._spends if spend.session is None]
         if totals[1:] and self._is_read:
             self._spends.insert(0, sum_of(totals))
         # The limits are the account's, so every workspace knows the same ones.
-        self._limits = next((limits for _, limits in found if limits), [])
+        self._limits = next((limits for _, limits in found.values() if limits), [])
         self.draw()
-        for host in hosts:
+        # A reading would compete with the first paint.
+        self.call_after_refresh(self._read_what_changed)
+
+    def _read_what_changed(self) -> None:
+        for host in self.cockpit.covered:
             self._reading(host).want(host.edition)
 
     def _label(self, spend: Spend) -> str:
@@ -161,7 +175,7 @@ class UsagePage(Page):
     def draw(self) -> None:
         spends = [spend for spend in self._spends if not self.filter or self.matches(self._label(spend))]
         failure = next(filter(None, (self._reading(host).failure for host in self.cockpit.covered)), "")
-        empty = "No thread has used tokens yet." if self._is_read else self._progress
+        empty = "No thread has used tokens yet." if self._is_current else self._progress
         self.list.show(spends, failure or self.or_no_match(empty))
         if self._is_read and not self._has_selected and (home := self.cockpit.home.row):
             self._has_selected = True
@@ -174,7 +188,8 @@ class UsagePage(Page):
     def on_line_list_moved(self) -> None:
         if row := self.row:
             self._trail.want((self.cockpit, row.id, self._reading(self.cockpit).read_at))
-        self.list.caption(self.titled("Hours and tokens"), self.list.position)
+        title = "Hours and tokens" if self._is_current else "Hours and tokens · updating…"
+        self.list.caption(self.titled(title), self.list.position)
         self.chart.caption(
             f"Context of {row.label}" if row else "Context", "◆ bank  ▼ compaction" if row else ""
         )

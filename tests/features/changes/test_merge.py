@@ -62,6 +62,16 @@ def test_it_merges_ends_closes_and_tidies_and_leaves_other_work_alone(project, m
     project.run(*MERGE)
 
 
+def test_commits_after_an_earlier_merge_are_not_called_merged(project):
+    tree, _ = on_a_branch(project)
+    project.git("worktree", "lock", str(tree))
+    assert "stays" in project.run(*MERGE).stderr
+    commit(project, tree, later_py="x\n")
+    assert project.json("diff", 32)["merged"] is False
+    shutil.rmtree(tree)
+    assert "has moved since its merge" in project.run(*MERGE, code=1).stderr
+
+
 def test_a_conflict_changes_nothing_and_names_its_files(project):
     tree, _ = on_a_branch(project)
     commit(project, project.root, guest_py="guests = False\n")
