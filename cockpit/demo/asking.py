@@ -41,7 +41,7 @@ def _wait(
 def keep_asking(shop: Shop, workspace: Workspace, stop: threading.Event) -> None:
     """Session 38 asks one of each kind in turn."""
     thread, call = shop.threads["38"], shop.first_call
-    edit = "Edit", {"file_path": str(shop.root / ".claude/worktrees/checkout/site/checkout/form.js"), **_EDIT}
+    edit = "Edit", {"file_path": str(shop.root / "site/checkout/form.js"), **_EDIT}
     script: tuple[Any, ...] = (
         MIGRATION,
         ("AskUserQuestion", {"questions": [_QUESTION]}),

@@ -190,8 +190,7 @@ class Shop:
             thread.prompt(ts, PROMPTS[index % len(PROMPTS)])
             thread.tokens = 30_000 + (spec["tokens"] - 30_000) * (index + 1 - first) // (len(times) - first)
             name = spec["files"][index % len(spec["files"])]
-            path = self.root / spec.get("folder", "") / name
-            thread.call(ts + 5, "Edit", edit_of(path, f"draft {index}", f"draft {index + 1}"))
+            thread.call(ts + 5, "Edit", edit_of(self.root / name, f"draft {index}", f"draft {index + 1}"))
             if spec.get("agents") and index == len(times) - 2:
                 thread.call(ts + 8, "TaskCreate", {"subject": spec["next"]})
             recent = len(times) - index <= 12

@@ -50,7 +50,7 @@ class BranchState(Struct, frozen=True):
             said.append(
                 f"The checks scored {self.checks.score:.1f} of 10 ({short(self.checks.ts, now)}{age})."
             )
-        elif branch and not self.merged:
+        elif branch and branch.ahead and not self.merged:
             said.append("The checks have not run on this branch.")
         return said
 
@@ -58,6 +58,8 @@ class BranchState(Struct, frozen=True):
         name, into = branch.name or "Its worktree", branch.into or "the main checkout"
         if self.merged:
             return f"{name} is merged into {into}."
+        if not (branch.ahead or branch.behind):
+            return f"{name} has no commits of its own yet."
         where = (
             f"{name} is {phrases.count(branch.ahead, 'commit')} ahead of {into} and {branch.behind} behind."
         )

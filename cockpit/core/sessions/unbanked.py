@@ -20,6 +20,7 @@ from cockpit.core.sessions.records import BankEntry, Session
 from cockpit.core.sessions.shell_edits import ShellEdits
 from cockpit.core.sessions.survey import Survey
 
+_IN_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\][^/\\]+")
 _HOUSEKEEPING = ("bank", "bank-full", "resume", "catch-up", "wrap-up", "meta-wrap-up", "board")
 
 
@@ -57,9 +58,12 @@ def record_coverage(workspace: Workspace, session: Session, until: float) -> Non
 
 @lru_cache(maxsize=1 << 14)
 def _spelled(name: str, root: Path, drafts: str) -> tuple[str, str] | None:
-    """An edited file as it is compared and as it is shown; None for a bank's draft."""
+    """An edited file as it is compared and as it is shown; None for a bank's draft.
+
+    A file and its copy in a worktree are compared as one.
+    """
     path = anchored(name, root)
-    return None if is_inside(path, drafts) else (comparable(path), relative(path, root))
+    return None if is_inside(path, drafts) else (_IN_WORKTREE.sub("", comparable(path)), relative(path, root))
 
 
 class UnbankedCounter:
@@ -138,9 +142,11 @@ class UnbankedCounter:
         drafts = drafts_folder()
         for name in names:
             if spelled := _spelled(self._survey.threads.today(name), workspace.root, drafts):
-                files.setdefault(*spelled)
+                key, shown = spelled
+                if key not in files or _IN_WORKTREE.search(f"/{shown}"):
+                    files[key] = shown
         if session:
-            files.pop(comparable(session.path), None)
+            files.pop(_IN_WORKTREE.sub("", comparable(session.path)), None)
         return Unbanked(len(prompts), tuple(sorted(files.values())), since)
 
     def _work(self, events: list[Event], start: float, end: float) -> list[Event]:

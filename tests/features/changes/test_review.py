@@ -61,6 +61,14 @@ def test_in_the_main_checkout_a_bank_is_no_review_and_a_neighbours_edit_is_not_i
     assert new(project) == {"app.py": (2, 0)}
 
 
+def test_a_file_and_its_copy_in_a_worktree_count_as_one(project):
+    committed(project)
+    thread = working(project, "32")
+    for name in ("app.py", ".claude/worktrees/cart/app.py"):
+        thread.call(time.time() - 30, "Edit", {"file_path": str(project.root / name)})
+    assert project.board().row("32").unbanked.files == (".claude/worktrees/cart/app.py",)
+
+
 def test_only_what_a_person_was_shown_is_marked(project):
     tree, thread = on_a_branch(project)
     survey = project.survey()
