@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 import shlex
 import sys
 import time
@@ -65,7 +64,8 @@ def upgrade_from(tmp_path, monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.chdir(world.root)
         clock = time.time
-        behind = clock() - max(os.path.getmtime(path) for path in world.top.rglob("*.json")) - 120
+        recorded = json.loads((HERE / "recorded" / release / "files.json").read_bytes())
+        behind = clock() - max(file["modified"] for file in recorded.values()) - 120
         monkeypatch.setattr(time, "time", lambda: clock() - behind)
         return world
 

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 import anthropic
+import msgspec
 
 from cockpit.agents.llm.records import (
     Attempt,
@@ -50,6 +51,12 @@ def _tool(tool: ModelTool) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, "input_schema": schema}
 
 
+def _schema(shape: type) -> dict[str, Any]:
+    """The API wants the outermost object written out, and only the keywords that it knows."""
+    _, records = msgspec.json.schema_components([shape])
+    return anthropic.transform_schema(records.pop(shape.__name__) | {"$defs": records})
+
+
 async def _stream(attempt: Attempt) -> ModelReply:
     request, text = attempt.request, ""
     body: dict[str, Any] = {
@@ -57,8 +64,11 @@ async def _stream(attempt: Attempt) -> ModelReply:
         "max_tokens": _LONGEST_REPLY,
         "system": _sendable(request.system),
         "messages": [_message(turn, attempt.name) for turn in request.turns],
-        **({"tools": [_tool(tool) for tool in request.tools]} if request.tools else {}),
     }
+    if request.tools:
+        body["tools"] = [_tool(tool) for tool in request.tools]
+    if request.shape:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": _schema(request.shape)}}
     client = anthropic.AsyncAnthropic(api_key=os.environ["ANTHROPIC_API_KEY"])
     async with client, client.messages.stream(**body) as stream:
         async for event in stream:

@@ -8,8 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-import msgspec
-
 from cockpit.agents.llm import ledger, script
 from cockpit.agents.llm.programs import call_claude, call_command
 from cockpit.agents.llm.records import (
@@ -137,12 +135,3 @@ def at_once(caller: Caller, work: Callable[[U], T], jobs: Sequence[U]) -> list[T
         except KeyboardInterrupt:
             caller.cancel.set()
             raise
-
-
-def structured(reply: ModelReply, shape: type[T]) -> T:
-    """The JSON object in a reply, whatever fence or remark the model put around it."""
-    text = reply.text[max(0, reply.text.find("{")) : reply.text.rfind("}") + 1]
-    try:
-        return msgspec.json.decode(text.encode(errors="replace"), type=shape)
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise ModelError("malformed", f"{reply.model}: {malformed(str(error))}.") from None

@@ -94,6 +94,8 @@ class Request:
     system: str
     turns: tuple[Turn, ...]
     tools: tuple[ModelTool, ...] = ()
+    shape: type | None = None
+    """The API holds its reply to this record. Other back ends have only the prompt's word for it."""
 
 
 @dataclass(slots=True)

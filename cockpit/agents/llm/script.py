@@ -5,8 +5,19 @@ The model writes a call as a line, and Cockpit carries it out. So `claude` runs 
 
 import json
 import uuid
+from itertools import takewhile
+from typing import Any
 
-from cockpit.agents.llm.records import ModelReply, Request, Results, ToolCall, Turn, malformed
+from msgspec import Struct
+
+from cockpit.agents.llm.answers import one_object
+from cockpit.agents.llm.records import ModelError, ModelReply, Request, Results, ToolCall, Turn, malformed
+
+
+class _Call(Struct):
+    name: str
+    arguments: dict[str, Any] = {}
+
 
 _MARK = "TOOL {"
 _HOW = """
@@ -43,28 +54,25 @@ def prompt_text(request: Request) -> str:
 
 
 def visible(request: Request, text: str) -> str:
-    """A reply that is still arriving, without its calls or what may be the start of one."""
+    """A reply that is still arriving, up to its first call or what may be the start of one."""
     if not request.tools:
         return text
     lines = text.split("\n")
     if _MARK.startswith(lines[-1]):
         lines.pop()
-    return "\n".join(line for line in lines if not line.startswith(_MARK))
+    return "\n".join(takewhile(lambda line: not line.startswith(_MARK), lines))
 
 
 def read_reply(request: Request, text: str, model: str) -> ModelReply:
+    """Words after a call are dropped, since a model that writes on is making up the call's result."""
     if not request.tools:
         return ModelReply(text, model)
-    said, calls = [], []
-    for line in text.split("\n"):
-        if not line.startswith(_MARK):
-            said.append(line)
-            continue
+    lines, calls = text.split("\n"), []
+    said = list(takewhile(lambda line: not line.startswith(_MARK), lines))
+    for line in (line for line in lines if line.startswith(_MARK)):
         try:
-            call = json.loads(line.removeprefix("TOOL "))
-            calls.append(
-                ToolCall(f"toolu_{uuid.uuid4().hex}", str(call["name"]), dict(call.get("arguments") or {}))
-            )
-        except (ValueError, KeyError, TypeError, RecursionError):
+            call = one_object(ModelReply(line, model), _Call)
+        except ModelError:
             raise malformed(f"this is no tool call: {line}") from None
+        calls.append(ToolCall(f"toolu_{uuid.uuid4().hex}", call.name, call.arguments))
     return ModelReply("\n".join(said).strip(), model, tuple(calls))

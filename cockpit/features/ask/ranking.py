@@ -1,12 +1,14 @@
 """The brief with a model's pass over it."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.answers import JsonAnswer
+from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files import markdown, phrases
 from cockpit.base.files.dates import local_day
@@ -19,7 +21,7 @@ from cockpit.features.ask.lookups import Lookups
 from cockpit.features.ask.sources import Cited, Sources
 from cockpit.features.brief.daily import SHOWN, BriefPart, brief_markdown
 
-_MOST, _RECALLED = 10, 4
+_MOST, _RECALLED, _PENDING = 10, 4, 100
 _SYSTEM = f"""\
 Rank the day of someone who runs many workstreams. Put first what loses most by waiting. \
 Reply with JSON alone, with at most {_MOST} items: \
@@ -63,26 +65,35 @@ class Ranked:
         return {"ranked": items or None, **rest}
 
 
-def _material(workspace: Workspace, parts: list[BriefPart], sources: Sources) -> str:
-    text = []
+def _material(workspace: Workspace, board: Board, parts: list[BriefPart], sources: Sources) -> str:
+    text = [f"Today is {datetime.fromtimestamp(board.now):%A, %Y-%m-%d}."]
     for part in parts:
         text.append(f"## {part.title}")
         for line in part.lines[: SHOWN * 2]:
             title = f"{line.session} {line.text}".strip()
             text.append(sources.quote(title, line.note, line.path, line.line, line.session))
+    quoted = {line.pending.key for part in parts for line in part.lines[: SHOWN * 2] if line.pending}
+    others = [pending for pending in board.open_items if pending.key not in quoted]
+    text.append(f"## Other pending items, {min(len(others), _PENDING)} of {len(others)}")
+    for item in (pending.item for pending in others[:_PENDING]):
+        text.append(
+            sources.quote(f"{item.session or ''} {item.title}", "", item.path, item.line, item.session)
+        )
     lookups, first = Lookups(workspace, sources), [line for part in parts for line in part.lines[:2]]
     return "\n\n".join(
         [*text, "## From memory", *(lookups.recall(line.text, 2) for line in first[:_RECALLED])]
     )
 
 
-def _rank(caller: Caller, parts: list[BriefPart], ranked: Ranked) -> None:
-    if not any(part.lines for part in parts):
+def _rank(caller: Caller, board: Board, parts: list[BriefPart], ranked: Ranked) -> None:
+    if not (board.open_items or any(part.lines for part in parts)):
         raise CockpitError("There is nothing to rank.")
     caller.routes("judge")  # so that recall is not indexed for a call that cannot be made
     sources = Sources()
-    reply = caller.call("judge", Request(_SYSTEM, (_material(caller.workspace, parts, sources),)))
-    for item in structured(reply, _Ranking).items[:_MOST]:
+    material = _material(caller.workspace, board, parts, sources)
+    reply = caller.call("judge", Request(_SYSTEM, (material,), shape=_Ranking))
+    answer = JsonAnswer(reply, "items")
+    for item in answer.items("items", _Item)[:_MOST]:
         if (source := sources.get(item.source or "")) and item.title.strip():
             title, why = (phrases.clean(phrases.shorten(text, 300)) for text in (item.title, item.why))
             ranked.items.append((title, why, source))
@@ -90,13 +101,13 @@ def _rank(caller: Caller, parts: list[BriefPart], ranked: Ranked) -> None:
             ranked.dropped += 1
     if not ranked.items:
         raise CockpitError(f"{reply.model} ranked nothing that names a real source.")
-    ranked.model = reply.model
+    ranked.model, ranked.warning = reply.model, " ".join(answer.warnings()) or None
 
 
 def ranked_brief(caller: Caller, board: Board, parts: list[BriefPart]) -> Ranked:
     workspace, day, ranked = caller.workspace, local_day(board.now), Ranked(brief_markdown(board, parts))
     try:
-        _rank(caller, parts, ranked)
+        _rank(caller, board, parts, ranked)
     except CockpitError as error:
         ranked.warning = f"This is the plain brief. {error}"
         return ranked

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.answers import JsonAnswer
+from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files import markdown, phrases
 from cockpit.base.search.words import STOP_WORDS
@@ -98,8 +99,9 @@ def synthesis(themes: dict[str, list[Mention]], caller: Caller | None) -> tuple[
     )
     if not (caller and themes):
         return data, material or "Nothing recurs in three files, or in two workspaces."
-    reply, sources, texts = caller.call("judge", Request(_SYSTEM, (material,))), {ids[m]: m for m in ids}, []
-    for claim in structured(reply, _Claims).claims:
+    reply = caller.call("judge", Request(_SYSTEM, (material,), shape=_Claims))
+    answer, sources, texts = JsonAnswer(reply, "claims"), {ids[m]: m for m in ids}, []
+    for claim in answer.items("claims", _Claim):
         cited = [(sources.get(one.source.strip("[] ").upper()), one.quote) for one in claim.citations]
         sound = [
             m._replace(text=quote)
@@ -111,7 +113,8 @@ def synthesis(themes: dict[str, list[Mention]], caller: Caller | None) -> tuple[
             continue
         data["claims"].append({"claim": claim.claim, "sources": [one._asdict() for one in sound]})
         texts.append("\n".join([claim.claim, *(f"  “{one.text}” ({one.place})" for one in sound)]))
-    dropped = f" Dropped {phrases.count(data['dropped'], 'claim')} whose citations did not check out."
-    return data | {"model": reply.model}, "\n\n".join(
-        [*texts, f"Written by {reply.model}." + (dropped if data["dropped"] else "")]
-    )
+    closing = f"Written by {reply.model}."
+    if data["dropped"]:
+        closing += f" Dropped {phrases.count(data['dropped'], 'claim')} whose citations did not check out."
+    data["dropped"] += len(answer.slips)
+    return data | {"model": reply.model}, "\n\n".join([*texts, closing, *answer.warnings()])

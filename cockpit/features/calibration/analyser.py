@@ -5,15 +5,13 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
-
-from cockpit.agents.llm.caller import Caller, structured
-from cockpit.agents.llm.records import ModelError, Request, malformed
+from cockpit.agents.llm.answers import JsonAnswer
+from cockpit.agents.llm.caller import Caller
+from cockpit.agents.llm.records import ModelError, Request
 from cockpit.base.files import phrases
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.files.lock import Lock
@@ -35,7 +33,6 @@ from cockpit.features.calibration.turns import Turn, read_turns, summary_of
 from cockpit.features.memory.insights import add_insights
 from cockpit.features.record import JobRun
 
-T = TypeVar("T")
 LIMIT = 5
 _OVERLAP = 4
 """This many turns that were analysed before are sent again, so that the new ones make sense."""
@@ -94,17 +91,6 @@ def _progress(store: Store, thread: str) -> Progress:
     return next(iter(store.all(Progress, "thread = ?", thread)), Progress(thread))
 
 
-def _items(answer: dict[str, Any], key: str, shape: type[T], analysis: ThreadAnalysis) -> Iterator[T]:
-    """Yield the items of the model's reply that are sound, so that a malformed one costs only itself."""
-    found = answer.get(key) or []
-    items = found if isinstance(found, list) else [found]
-    for item in items:
-        try:
-            yield msgspec.convert({"content": item} if isinstance(item, str) else item, shape, strict=False)
-        except msgspec.ValidationError as error:
-            analysis.dropped.append((str(item), f"it is malformed ({error})"))
-
-
 def _earlier(store: Store, thread: str, sent: list[Turn]) -> tuple[list[Preference], list[Delivery]]:
     """Return the rows to tell the model of, and the deliveries that it can judge from its turns."""
     # A hook runs a moment before its prompt is stamped.
@@ -130,9 +116,7 @@ def _analyse(
         known, delivered = _earlier(store, thread, sent)
     request = Request(SYSTEM, (question(sent, known, delivered),))
     reply = caller.call(model or caller.workspace.config.calibration_model, request)
-    answer = structured(reply, dict[str, Any])
-    if answer and not answer.keys() & {*ROW_DIMENSIONS, *MEMORY_DIMENSIONS, VERDICTS}:
-        raise malformed("it has none of the keys that were asked for")
+    answer = JsonAnswer(reply, *ROW_DIMENSIONS, *MEMORY_DIMENSIONS, VERDICTS)
 
     embedding, analysis = (
         embedder.load(caller.workspace),
@@ -141,14 +125,15 @@ def _analyse(
     embedder.backfill(caller.workspace, loaded=embedding)
     checker = ObservationFilter(analysis, root, turns, embedding)
     with writing(keep=keep) as store:
-        for verdict in _items(answer, VERDICTS, Verdict, analysis):
+        for verdict in answer.items(VERDICTS, Verdict):
             checker.verdict(store, verdict, delivered)
         for dimension in ROW_DIMENSIONS:
-            for finding in _items(answer, dimension, Observation, analysis):
+            for finding in answer.items(dimension, Observation, text_is="content"):
                 checker.row(store, dimension, finding, [row.id for row in known])
         for dimension in MEMORY_DIMENSIONS:
-            for finding in _items(answer, dimension, Observation, analysis):
+            for finding in answer.items(dimension, Observation, text_is="content"):
                 checker.memory(store, dimension, finding)
+        analysis.dropped += answer.slips
         if was_cut or len(reply.text) > ENVELOPE:
             store.count(ENVELOPE_EVENT, thread, "the thread" if was_cut else "the reply")
         store.count("analyser_session_processed", thread, len(analysis.rows))

@@ -25,7 +25,8 @@ SYSTEM = f"""\
 You read one conversation between a user and a coding assistant, to learn how this user wants to be worked \
 with. {QUOTATION}
 
-Answer with one JSON object and nothing else. Each key holds a list. An empty list is the usual answer: \
+Answer with one JSON object and nothing else. The quoted names below are its keys, all at the top level, and \
+each holds a list. An empty list is the usual answer: \
 never pad.
 
 Preferences, which will be shown to the assistant in later conversations:

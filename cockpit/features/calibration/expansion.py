@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.answers import one_object
+from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, Request
 from cockpit.base.files.phrases import as_typed, quotation
 from cockpit.features.calibration import edits, embedder, phrasings, rows
@@ -44,9 +45,8 @@ def apply_expansion(store: Store, row: Preference, more: Expansion) -> Preferenc
 
 def expand(caller: Caller, row: Preference) -> Preference:
     asked = f"The preference:\n{quotation(row.content)}\nIts keywords:\n{quotation(row.keywords or 'none')}"
-    more = structured(
-        caller.call(caller.workspace.config.calibration_model, Request(_SYSTEM, (asked,))), Expansion
-    )
+    request = Request(_SYSTEM, (asked,), shape=Expansion)
+    more = one_object(caller.call(caller.workspace.config.calibration_model, request), Expansion)
     with writing() as store:
         row = apply_expansion(store, rows.get(store, row.id), more)
     embedder.backfill(caller.workspace, 3)

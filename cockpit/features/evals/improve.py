@@ -9,7 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cockpit.agents.claude.eval_cases import Case, digest_of
-from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.answers import one_object
+from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import quotation, shorten
@@ -84,7 +85,12 @@ def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
 
 
 def model_proposer(caller: Caller) -> Callable[[str], ProposedEdit]:
-    return lambda material: structured(caller.call("judge", Request(_SYSTEM, (material,))), ProposedEdit)
+    def propose(material: str) -> ProposedEdit:
+        return one_object(
+            caller.call("judge", Request(_SYSTEM, (material,), shape=ProposedEdit)), ProposedEdit
+        )
+
+    return propose
 
 
 @dataclass

@@ -212,10 +212,11 @@ def plan_full_bank(survey: Survey, number: str | None, entry: str) -> ReviewedPl
     if not routed.strip():
         raise CockpitError(f"Session {session.label} has no bank entry yet. Pass --note or --entry.")
     Draft.from_text(routed)  # what cannot be banked is refused before it is paid for
-    routing, planner = propose(Caller(workspace, "bank-full"), matrix, routed)
+    routing, planner, slips = propose(Caller(workspace, "bank-full"), matrix, routed)
     routing.classes = [name for name in routing.classes if name in matrix.classes]
     plan = FullBankPlan(session.id, entry, calling_thread(), routing)
     checklist = BankChecklist(survey, plan, matrix)
+    checklist.dropped += slips
     opinion = second_opinion(Caller(workspace, "bank-full:review"), planner, routed, checklist.text())
     return ReviewedPlan(plan, checklist, planner.name, opinion)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.agents.llm.caller import Caller, structured
+from cockpit.agents.llm.answers import JsonAnswer
+from cockpit.agents.llm.caller import Caller
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases
@@ -125,11 +126,14 @@ def _files(workspace: Workspace, patterns: str) -> list[str]:
     return [workspace.relative(path) for path in inside[:_CANDIDATES]]
 
 
-def propose(caller: Caller, matrix: Matrix, entry: str) -> tuple[Routing, Route]:
+def propose(caller: Caller, matrix: Matrix, entry: str) -> tuple[Routing, Route, list[str]]:
+    """Return the plan, the model that made it, and a warning for each part of its reply that was dropped."""
     prompt = f"{matrix.text()}\n\n## The bank entry\n\n{phrases.quotation(entry, LONGEST // 2)}"
     routes = caller.routes("orchestrator")
     reply = caller.call(routes, Request(_SYSTEM, (prompt,)))
-    return structured(reply, Routing), next(route for route in routes if route.name == reply.model)
+    answer = JsonAnswer(reply, "classes", "writes")
+    routing = Routing(answer.items("classes", str), answer.items("writes", Write))
+    return routing, next(route for route in routes if route.name == reply.model), answer.warnings()
 
 
 def second_opinion(caller: Caller, planner: Route, entry: str, checklist: str) -> Opinion:

@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from cockpit.agents.llm.caller import Caller, at_once, structured
+from cockpit.agents.llm.answers import JsonAnswer
+from cockpit.agents.llm.caller import Caller, at_once
 from cockpit.agents.llm.records import QUOTATION, ModelError, Request
 from cockpit.agents.llm.routes import Route
 from cockpit.base.files import phrases
@@ -36,10 +37,6 @@ class Flaw(Struct):
     finders: int = 1
     severity: str | None = None
     why: str | None = None
-
-
-class _Found(Struct):
-    findings: list[Flaw]
 
 
 class _Kept(Struct):
@@ -103,10 +100,12 @@ def _find(caller: Caller, listing: Listing, failures: list[str]) -> list[Flaw]:
         (routes, (names, text)), concern = job
         request = Request(_FIND.format(concern) + QUOTATION, (phrases.quotation(text, 2 * MOST),))
         try:
-            found = structured(caller.call(routes, request), _Found).findings
+            answer = JsonAnswer(caller.call(routes, request), "findings")
         except ModelError as error:
             failures.append(f"Not read for {concern}: {phrases.shorten(', '.join(names), 200)}. {error}")
             return []
+        found = answer.items("findings", Flaw)
+        failures.extend(answer.warnings())
         return [Flaw(flaw.path, flaw.line, flaw.quote, flaw.problem) for flaw in found]
 
     return list(itertools.chain(*at_once(caller, look, list(itertools.product(work, _CONCERNS)))))
@@ -143,14 +142,21 @@ def _merged(flaws: list[Flaw]) -> list[Flaw]:
     ]
 
 
-def _judged(caller: Caller, lines: dict[str, dict[int, str]], flaws: list[Flaw]) -> list[Flaw]:
+def _judged(
+    caller: Caller, lines: dict[str, dict[int, str]], flaws: list[Flaw], failures: list[str]
+) -> list[Flaw]:
     parts = []
     for number, flaw in enumerate(flaws, 1):
         file, line = lines[flaw.path], int(flaw.line or 0)
         near = (f"{n}: {file[n][:300]}" for n in range(line - _AROUND, line + _AROUND + 1) if n in file)
         parts += [f"Finding {number}, {flaw.path}:{line}: {flaw.problem}", *near]
-    request = Request(_JUDGE + QUOTATION, (phrases.quotation("\n".join(parts), 2 * MOST),))
-    kept = {one.number: one for one in structured(caller.call("judge", request), _Judged).keep}
+    request = Request(_JUDGE + QUOTATION, (phrases.quotation("\n".join(parts), 2 * MOST),), shape=_Judged)
+    answer = JsonAnswer(caller.call("judge", request), "keep")
+    kept = {one.number: one for one in answer.items("keep", _Kept)}
+    failures.extend(answer.warnings())
+    failures.extend(
+        f"The judge kept finding {n}, which does not exist." for n in kept if not 0 < n <= len(flaws)
+    )
     return [
         structs.replace(flaws[number - 1], severity=one.severity, why=one.why)
         for number, one in kept.items()
@@ -168,7 +174,8 @@ def funnel(caller: Caller, listing: Listing) -> FunnelReview:
     done.passed("check", list(_checked(lines, done.findings)))
     done.passed("merge", _merged(done.findings))
     try:
-        done.passed("judge", _judged(judge, lines, done.findings) if done.findings else [], judge)
+        kept = _judged(judge, lines, done.findings, done.failures) if done.findings else []
+        done.passed("judge", kept, judge)
     except ModelError as error:
         done.failures.append(f"The findings were not judged. {error}")
         done.passed("judge", done.findings, judge)

@@ -81,7 +81,7 @@ CLAIMS = [
 
 def panel(request):
     if "You judge" in text_of(request["system"]):
-        return json.dumps({"keep": [{"number": 1, "severity": "high", "why": "It crashes."}, {"number": 9}]})
+        return json.dumps({"keep": [{"number": 1, "severity": "high", "why": "It crashes."}]})
     found = [dict(zip(("path", "line", "quote", "problem"), claim, strict=True)) for claim in CLAIMS]
     return json.dumps({"findings": found})
 
@@ -176,3 +176,16 @@ def test_scores_and_advice_move_the_weights_of_their_domain_alone(project, model
 
 def test_a_name_that_git_quotes_is_read_as_it_is_spelled():
     assert list(read_patch(PATCH.replace("b/pay.py", r'"b/pr\303\274fen.py"'))) == ["prüfen.py"]
+
+
+def test_a_slip_of_a_finder_or_the_judge_costs_one_finding_and_is_reported(project, model):
+    def untidy(request):
+        answer = json.loads(panel(request))
+        slips = [{"number": 9}, {"number": "the second"}] if "keep" in answer else [{"path": ["pay.py"]}]
+        return json.dumps({key: [*slips, *listed] for key, listed in answer.items()})
+
+    project.write("pay.py", CODE)
+    model.answer = untidy
+    done = project.json("review", "--funnel", "pay.py", code=1)
+    assert [finding["line"] for finding in done["findings"]] == [3]
+    assert len(done["failures"]) == 5 and "finding 9, which does not exist" in done["failures"][-1]
