@@ -17,7 +17,7 @@ from cockpit.widgets.spans import Line, Span, cell, one_line
 from cockpit.widgets.textual_private import SurvivesErrors
 
 CURSOR = Span("", "cursor")
-"""As a line's first span, marks it as the selected one."""
+"""As a line's first span, this marks the line as the selected one."""
 
 
 class Canvas(SurvivesErrors, Widget):

@@ -63,7 +63,9 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
     @property
     def inner_width(self) -> int:
         width = self.app.size.width
-        return (width if width < 100 else 100 if self.has_class("-wide") else 76) - 2
+        if width >= 100:
+            width = 100 if self.has_class("-wide") else 76
+        return width - 2
 
     def compose(self) -> ComposeResult:
         # The app's breakpoints would set this only after the first frame.

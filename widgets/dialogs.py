@@ -30,7 +30,7 @@ class Notice(Dialog[str]):
         self, title: str, text: str | Callable[[int], Iterable[Line]], keys: Keys = (), *, wide: bool = False
     ) -> None:
         super().__init__(
-            title, [*keys, ("escape", "cancel" if keys and not wide else "close")], "-wide" * wide
+            title, [*keys, ("escape", "cancel" if keys and not wide else "close")], "-wide" if wide else ""
         )
         self._write = text if callable(text) else lambda width: paragraphs(text, width)
 
@@ -89,7 +89,7 @@ class Option(Generic[T]):
     note: str = ""
     completion: str = ""
     final: bool = True
-    """False when Enter should only complete the text."""
+    """This is false when Enter should only complete the text."""
 
 
 class Picker(Dialog[T]):
@@ -129,9 +129,10 @@ class Picker(Dialog[T]):
         self.refill()
         if not self.has_class("-dock"):
             self._list.styles.height = max(3, min(10, len(self._list.items)))
-        self._note.styles.height = (
-            4 if self.has_class("-notes-below") else 2 * (self.inner_width - 2 < _NARROW)
-        )
+        if self.has_class("-notes-below"):
+            self._note.styles.height = 4
+        else:
+            self._note.styles.height = 2 if self.inner_width - 2 < _NARROW else 0
         yield from (self._input, self._list, self._note)
 
     def refill(self) -> None:

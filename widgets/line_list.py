@@ -34,7 +34,7 @@ class LineList(Scroller, Generic[T]):
         super().__init__(title, id=id, classes=classes)
         self._draw, self._key, self._header, self._quiet = draw, key, header, quiet
         self.moved: Callable[[], None] = lambda: None
-        """Called, not posted, so that a pane that follows the cursor is painted in the same frame."""
+        """This is called, not posted, so that a pane that follows the cursor is painted in the same frame."""
         self.resized: Callable[[], None] = lambda: None
         self.items: Sequence[T] = ()
         self._empty = ""
@@ -47,7 +47,7 @@ class LineList(Scroller, Generic[T]):
 
     @property
     def position(self) -> str:
-        """ "3/40" when some items are out of sight."""
+        """Return a position such as "3/40" when some items are out of sight."""
         hidden = len(self.items) > self.size.height - bool(self._header) > 0
         return f"{self._cursor + 1}/{len(self.items)}" if hidden else ""
 

@@ -23,7 +23,9 @@ class Reader(Scroller):
         self._read: list[Line] = []
         self._rest: Iterator[Line] = iter(())
         self.steer: Callable[[int], None] | None = None
-        """Takes the place of scrolling, for text that marks lines with a cursor. These are kept in sight."""
+        """This takes the place of scrolling, for text with a cursor. The lines that it marks are kept in
+        sight.
+        """
 
     def show(self, subject: Hashable, write: Callable[[int], Iterable[Line]]) -> None:
         """`write` gets the width. New text on the same subject keeps the scroll position."""

@@ -12,7 +12,10 @@ class Scroller(Canvas, can_focus=True):
         raise NotImplementedError
 
     def press(self, key: str) -> bool:
-        """Not bindings: those run after later keys have, so `j` then `b` could bank the wrong row."""
+        """Handle a key at once.
+
+        Bindings run after later keys have, so `j` then `b` could bank the wrong row.
+        """
         page = max(1, self.size.height - 2)
         steps = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": page, "pageup": -page}
         steps |= {"end": _FAR, "G": _FAR, "home": -_FAR, "g": -_FAR}

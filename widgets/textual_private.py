@@ -24,7 +24,7 @@ else:
 
 
 class SurvivesErrors(_Pump):
-    """For a widget that outlives the failure of a handler or a timer. Textual would stop the app."""
+    """A widget with this mixin outlives the failure of a handler or a timer. Textual would stop the app."""
 
     async def _dispatch_message(self, message: Message) -> None:
         try:

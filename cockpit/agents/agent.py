@@ -264,17 +264,19 @@ class Agent(ABC):
         return self.read_head(path).cwd
 
     def leads(self, finder: TranscriptFinder) -> dict[str, str]:
-        """For each thread that runs apart but works for another, that other thread."""
+        """Return, for each thread that runs apart but works for another, that other thread."""
         return {}
 
     # The state of threads.
 
     def moves(self, finder: ProcessFinder) -> dict[str, str]:
-        """For each thread that carries on another's conversation under a new id, that other thread."""
+        """Return, for each thread that carries on another's conversation under a new id, that other
+        thread.
+        """
         return {}
 
     def close(self, workspace: Workspace, process: Process, transcript: Path | None) -> None:
-        """Ends a running thread for good."""
+        """End a running thread for good."""
         from cockpit.base.system.process_tree import end_process
 
         end_process(process.pid)

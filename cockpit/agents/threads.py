@@ -370,7 +370,7 @@ class Threads:
         )
 
     def said_since(self, thread: str, since: float) -> list[Said]:
-        """All that was said after `since`, oldest first."""
+        """Return all that was said after `since`, oldest first."""
         from cockpit.agents.index.conversation import said_since
 
         return self.index.ask(

@@ -142,7 +142,7 @@ class Use(Struct, array_like=True, gc=False):
     """The use's id. For the shell, it is the slash command during whose turn the command ran."""
     ts: float
     size: int = 0
-    """About how many bytes a read brought back."""
+    """This is about how many bytes a read brought back."""
 
 
 class Event(Struct, array_like=True, gc=False):

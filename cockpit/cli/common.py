@@ -174,8 +174,9 @@ def use_utf8() -> None:
 def workspace(*, quiet: bool = False) -> Workspace:
     meta = click.get_current_context().meta
     found = open_workspace(meta.get("named root") or meta.get("root"))
-    for problem in () if quiet else found.problems:
-        warn(found.describe(problem))
+    if not quiet:
+        for problem in found.problems:
+            warn(found.describe(problem))
     return found
 
 

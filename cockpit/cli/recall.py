@@ -80,7 +80,9 @@ def recall(
         if engine.unembedded:
             left = phrases.count(engine.unembedded, "passage")
             warn(f"Searched {left} by words alone; `cockpit memory index` embeds the rest.")
-        nothing = "Nothing found." + " --transcripts also searches what was said in threads." * (not talk)
+        nothing = "Nothing found."
+        if not talk:
+            nothing += " --transcripts also searches what was said in threads."
         data = {"results": [result.as_json() for result in results], "semantic": engine.by_meaning}
         return data, results_markdown(results) or nothing
 

@@ -49,7 +49,9 @@ def _carry_out(plan: installing.InstallPlan, dry_run: bool, yes: bool, as_json: 
     if plan.changes and not dry_run:
         confirm("Make this change?", yes)
         backup = installing.apply(plan)
-    text = "Nothing to change." if not plan.changes else "Nothing was changed." if dry_run else "Done."
+    text = "Nothing was changed." if dry_run else "Done."
+    if not plan.changes:
+        text = "Nothing to change."
     data = {
         "changed": [str(c.path) for c in plan.changes],
         "backup": backup and str(backup),
@@ -124,7 +126,10 @@ def demo(web: bool, port: int) -> None:
     if web:
         need_the_extra()
     with Confinement(""), staged() as found:
-        serve([found], {}, port=port, demo=True) if web else run_app(found, demo=True)
+        if web:
+            serve([found], {}, port=port, demo=True)
+        else:
+            run_app(found, demo=True)
 
 
 @command("completion")

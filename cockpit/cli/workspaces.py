@@ -44,8 +44,9 @@ def for_each(make: Callable[[Workspace], Report], *, quiet: bool = False) -> Rep
     for name, root in ({here.name: here} if here else listed).items():
         try:
             found = open_workspace(root, name)
-            for problem in () if quiet else found.problems:
-                warn(f"{name}: {found.describe(problem)}")
+            if not quiet:
+                for problem in found.problems:
+                    warn(f"{name}: {found.describe(problem)}")
             data, text = make(found)
         except (CockpitError, OSError) as error:
             faults.append({"workspace": name, "path": str(root), "line": None, "message": str(error)})

@@ -62,7 +62,7 @@ class Cockpit(ResilientApp):
         self.typing = TypingGuard(self.set_timer, self._warn_of_typing)
         self.stopping = threading.Event()
         self.when_read: Callable[[], None] = lambda: None
-        """Called once a workspace's transcripts have been read."""
+        """This is called once a workspace's transcripts have been read."""
         self._asking: object = None
         """The dialog that an action last asked for, until the action has its answer."""
         self._started = asyncio.Event()
@@ -85,7 +85,7 @@ class Cockpit(ResilientApp):
         self.call_after_refresh(self.set_timer, 0.02, self._start_watching)
 
     def _read_all_sessions(self) -> None:
-        """In this thread, so that no key can act on a table that lacks rows."""
+        """The reading happens in this thread, so that no key can act on a table that lacks rows."""
         partial = [host for host in self.hosts if host.board.partial]
         for host in partial:
             if host.is_open:
@@ -277,7 +277,7 @@ class Cockpit(ResilientApp):
         self.page.arrive(action)
 
     async def in_own_thread(self, wait: Callable[[], T]) -> T:
-        """For long waits, which would use up asyncio's small pool of threads."""
+        """Run a long wait apart, since it would use up asyncio's small pool of threads."""
         pool = ThreadPoolExecutor(1)
         try:
             return await asyncio.get_running_loop().run_in_executor(pool, wait)

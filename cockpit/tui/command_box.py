@@ -25,7 +25,7 @@ class Offer:
     row: BoardRow | None
     reason: str
     complete: bool = True
-    """False for a verb that still needs its session."""
+    """This is false for a verb that still needs its session."""
 
     @property
     def command(self) -> str:

@@ -126,7 +126,7 @@ class Host(SharedByHosts, Protocol):
 
     root: Path
     name: str
-    """Empty unless the app shows several workspaces."""
+    """The name is empty unless the app shows several workspaces."""
     failure: str
     workspace: Workspace
     builder: BoardBuilder

@@ -16,7 +16,9 @@ T = TypeVar("T")
 
 
 class Loader(Generic[K, T]):
-    """Reads in a thread, one reading at a time. What is asked for meanwhile is read next, the latest only."""
+    """A loader reads in a thread, one reading at a time. Of the requests made meanwhile, it serves the
+    latest.
+    """
 
     def __init__(
         self, app: Callable[[], Host], read: Callable[[K], T], done: Callable[[], None], rest: float = 0
@@ -68,7 +70,7 @@ class Loader(Generic[K, T]):
 
 
 class SurveyLoader(Loader[K, T]):
-    """With a survey of its own, since the board's is in use in another thread."""
+    """This loader has a survey of its own, since the board's is in use in another thread."""
 
     def __init__(
         self,

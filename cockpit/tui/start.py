@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 def _listed_hosts(rows: int, clock: Callable[[], float]) -> "list[WorkspaceHost]":
-    """Only those that fill the first screen are opened yet. None, if none can be."""
+    """Return the listed workspaces, with only those opened that fill the first screen, or None if
+    none opens.
+    """
     from cockpit.tui.workspace_host import WorkspaceHost
 
     hosts = [WorkspaceHost(root, name) for name, root in listed_workspaces().items()]

@@ -98,7 +98,8 @@ class Watch:
 
     def _announce(self, builder: BoardBuilder, news: list[Advice]) -> None:
         app, channels, boards = self._app, builder.workspace.config.alert_channels, self._boards.copy()
-        for piece in news if "toast" in channels else ():
+        toasts = news if "toast" in channels else []
+        for piece in toasts:
             app.notify(
                 clean(piece.text),
                 severity="information" if piece.kind == "finished" else "warning",

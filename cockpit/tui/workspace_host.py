@@ -63,7 +63,7 @@ class WorkspaceHost(ForwardsToApp):
 
     @property
     def snoozed(self) -> dict[str, float]:
-        """None are known for the first screen, which does without the alerts."""
+        """Return the snoozed alerts. The first screen does without them, and so gets none."""
         return self.alerts.snoozed if "alerts" in vars(self) else {}
 
     @property
@@ -71,7 +71,7 @@ class WorkspaceHost(ForwardsToApp):
         return self._risks.value or []
 
     def read_risks_again(self, *, at_once: bool = True) -> None:
-        """Not during a first reading of the transcripts, which two threads do more slowly than one."""
+        """Look for risks again, but not during a first reading of the transcripts, which that would slow."""
         if self.board.complete:
             self._risks.want(self.edition, at_once=at_once)
 

@@ -91,7 +91,9 @@ def command_line(hook: dict[str, Any]) -> str:
 def hooks_in(path: Path) -> list[Hook]:
     found = []
     events = read_settings(path).get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
+    if not isinstance(events, dict):
+        return []
+    for event, groups in events.items():
         for group in _objects(groups):
             for hook in _objects(group.get("hooks")):
                 found.append(Hook(path, event, command_line(hook), str(hook.get("command", ""))))

@@ -26,7 +26,8 @@ class Reported:
 
     working: dict[str, bool] = field(default_factory=dict)
     askers: dict[str, list[str]] = field(default_factory=dict)
-    """For each thread, the ids of those in it that wait for the user: itself, or its subagents."""
+    """This holds, for each thread, the ids of those in it that wait for the user: itself, or its subagents.
+    """
     helped: set[str] = field(default_factory=set)
     """The threads that have a subagent at work."""
 

@@ -42,7 +42,7 @@ def exchanges(backward: Iterator[Said], since: float, prompts: int) -> list[Said
 
 
 def said_since(database: Database, sources: Sequence[IndexedFile], since: float) -> list[Said]:
-    """All that was said after `since`, oldest first."""
+    """Return all that was said after `since`, oldest first."""
     later = itertools.takewhile(lambda said: not 0 < said.ts <= since, said_backward(database, sources))
     return list(later)[::-1]
 

@@ -25,7 +25,7 @@ FORKS = ("bank", "wrap-up")
 class Binding(Struct, frozen=True):
     session: str | None = None
     how: str = ""
-    """ "launch", "resume", "clear", "background", "edit", "bank" or "adopt"."""
+    """It was bound by "launch", "resume", "clear", "background", "edit", "bank" or "adopt"."""
     at: float = 0
     earlier: Sequence[tuple[str, float]] = ()
     """These are the sessions that it worked for before, oldest first, each with the time when it left."""

@@ -134,8 +134,12 @@ class Candidates:
             if places[place] and mute_key(number) not in self.switches:
                 holding[number] = rest
         for number, (uid, displacer, standing, confidence) in holding.items():
-            if uid not in without and displacer not in holding:
-                self.standing.append(number) if standing else self.subject.update({number: confidence})
+            if uid in without or displacer in holding:
+                continue
+            if standing:
+                self.standing.append(number)
+            else:
+                self.subject[number] = confidence
 
     def choose(self, scores: dict[int, float], floor: float) -> list[PreferenceMatch]:
         passed = [row for row in self.subject if scores.get(row, 0) >= max(floor, 1e-9)]

@@ -37,7 +37,7 @@ class Try(Struct):
 
 
 class Experiment(Struct):
-    """All that the loop knows. It is stored after every step."""
+    """An experiment holds all that the loop knows. It is stored after every step."""
 
     file: str
     basis: str

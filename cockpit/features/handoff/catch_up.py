@@ -55,7 +55,7 @@ class CatchUp(Struct, frozen=True):
     unrecorded: list[Said]
     """What the user said in banked threads, which fills room that is left over."""
     earlier: list[str]
-    """Earlier threads whose words can still be read, newest first."""
+    """These are the earlier threads whose words can still be read, newest first."""
     expired: int
     briefing_model: str
     always_briefs: bool

@@ -24,7 +24,7 @@ _FORK_LAG = 300
 
 
 def bullets(lines: list[str], room: int) -> str:
-    """As many as fit, and a count of the rest."""
+    """Return as many of the lines as fit, and a count of the rest."""
     shown: list[str] = []
     for line in lines:
         room -= min(len(line), 200) + len("> - \n")
@@ -100,7 +100,7 @@ class SinceBank(Struct, frozen=True):
 
     @property
     def full_size(self) -> int:
-        """About how many characters it would take with nothing left out."""
+        """Return about how many characters the text would take with nothing left out."""
         return 400 + sum(map(len, self._facts())) + sum(len(turn.text) + 15 for turn in self.said)
 
     def written(self, room: int) -> tuple[str, bool]:

@@ -160,7 +160,9 @@ class Facts:
         top = max((best[path][1] for path in wanted), default=0)
 
         def place(path: Path) -> tuple[object, ...]:
-            """Of the statements that match about equally well, the newest comes first."""
+            """Return the sort key: of the statements that match about equally well, the newest
+            comes first.
+            """
             coverage, score, _ = best[path]
             written = self.notes[path].written or min(self._memory.date_of(path), self._until)
             day = local_day(written).toordinal() if score >= top * _AS_GOOD else 0

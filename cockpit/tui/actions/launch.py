@@ -93,7 +93,10 @@ async def close(app: Host, row: BoardRow) -> None:
 
 
 async def go_to_thread(app: Host, thread: str) -> None:
-    """Its terminal, or a new one that reopens it. Once its transcript is gone, what was kept of it."""
+    """Go to the thread's terminal, or reopen it in a new one.
+
+    If its transcript is gone, show what was kept.
+    """
     launcher = launcher_for(app)
     survey = await launcher.survey()
     if process := survey.threads.live.get(thread):

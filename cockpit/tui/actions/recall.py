@@ -96,7 +96,7 @@ class RecallDialog(Dialog[Hit]):
         yield from (self._input, self._list, self._passage)
 
     def _start(self, work: Callable[[], Awaitable[None]]) -> None:
-        """In the background, in place of any earlier run of the same."""
+        """Run the work in the background, in place of any earlier run of it."""
         self.run_worker(cast("Any", work), group=work.__name__, exclusive=True)
 
     def on_mount(self) -> None:
@@ -111,7 +111,9 @@ class RecallDialog(Dialog[Hit]):
         self.on_input_changed()
 
     async def _refresh(self) -> None:
-        """First the words, which is quick; then the vectors, a little at a time while this is open."""
+        """Index the words first, which is quick, and then the vectors, a little at a time while
+        this is open.
+        """
         engines, patience = list(map(engine_of, self._cockpit.covered)), 0
         try:
             while engines:
@@ -158,11 +160,9 @@ class RecallDialog(Dialog[Hit]):
                 yield from [[cell(hit.passage.heading, width, "bold")]] if hit.passage.heading else []
                 yield from prose(hit.passage.text, width)
 
-        place = (
-            (place_of(hit) if hit.thread else f"{shown(engine.workspace, hit.path)}:{hit.passage.line}")
-            if hit
-            else ""
-        )
+        place = ""
+        if hit:
+            place = place_of(hit) if hit.thread else f"{shown(engine.workspace, hit.path)}:{hit.passage.line}"
         talk = ", reading conversations…" if self._is_reading else ", with conversations"
         how = ("words and meaning" if engine.by_meaning else "words") + talk * self._transcripts
         self._passage.caption(place if len(place) < self.inner_width - 6 else place.rpartition("/")[2], how)

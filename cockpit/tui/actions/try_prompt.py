@@ -12,7 +12,7 @@ from cockpit.widgets.dialogs import Option, Picker
 
 
 async def try_a_prompt(app: Host) -> int | None:
-    """Returns the row that was chosen. Nothing is delivered."""
+    """Return the preference that was chosen. Nothing is delivered."""
     workspace = app.workspace
     loaded: list[Nearness | None] = [None]
 

@@ -21,7 +21,7 @@ class _CardPane(LineList[CardLine]):
         self._turn = turn
 
     def step(self, lines: int) -> None:
-        """Past its first or last line lies the next card."""
+        """Scroll the card. Past its first or last line lies the next card."""
         before = self.item
         super().step(lines)
         if lines and self.item is before:
@@ -33,9 +33,9 @@ class WithCards(ListPage[AgedItem]):
         super().__init__()
         self.card = _CardPane(self._turn_card)
         self.cards: dict[str, Card] = {}
-        """By item key, the most pressing first."""
+        """The cards are held by item key, the most pressing first."""
         self.proposed: dict[str, str] = {}
-        """By item key, what a dashboard would have done with it."""
+        """This holds what a dashboard would have done with each item, by the item's key."""
 
     @property
     def selected_workspace(self) -> str:

@@ -47,7 +47,7 @@ def _is_at_a_dialog(row: BoardRow) -> bool:
 
 
 class ConversationTab(Tab):
-    """Its readers and its markdown are imported only after the first screen has been painted."""
+    """The tab imports its readers and its markdown only after the first screen has been painted."""
 
     NAME = "Conversation"
 

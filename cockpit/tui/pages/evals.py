@@ -40,9 +40,8 @@ class EvalsPage(ReportPage[list[SuiteLine]], ListPage[SuiteLine]):
 
     def line(self, entry: SuiteLine, width: int) -> Line:
         scores = [one["score"] for one in entry.standing.scores[-10:]]
-        last = cell(
-            f"{percent(scores[-1]) if scores else '–'} ", 6, "warn" * entry.standing.has_changed, right=True
-        )
+        role = "warn" if entry.standing.has_changed else ""
+        last = cell(f"{percent(scores[-1]) if scores else '–'} ", 6, role, right=True)
         return [cell(entry.standing.suite, min(40, width - 16)), last, *sparkline(scores, 1, "info")]
 
     def describe(self, entry: SuiteLine, width: int) -> Iterator[Line]:

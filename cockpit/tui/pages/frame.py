@@ -110,7 +110,7 @@ class Frame(SurvivesErrors, Screen[None]):
 
     def _draw_keys(self, width: int, _: int) -> list[Line]:
         typed = [Span(f" {self._number}… ", "tab")] if self._number else []
-        room = width - 6 * bool(typed)
+        room = width - 6 if typed else width
         keys = {action.id: key for key, action in self.keyed.items()}
         return [[*typed, *bars.key_bar(self.hints(), keys, room, self.labels())]]
 
@@ -146,7 +146,7 @@ class Frame(SurvivesErrors, Screen[None]):
         self._keys.redraw()
 
     def share(self, part: float) -> int | None:
-        """That part of the rows between the bars; None where panes stand side by side."""
+        """Return that part of the rows between the bars, or None where panes stand side by side."""
         width, height = self.app.size
         return round((height - 3 - self._has_parts) * part) if width < 100 else None
 

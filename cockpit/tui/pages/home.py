@@ -199,7 +199,7 @@ class Home(WithAnswers):
         self.set_focus(self.tab.pane if self.zoomed else self.table)
 
     def pick_when_listed(self, key: str) -> None:
-        """For a row that the board may not have caught up with yet."""
+        """Select a row as soon as the board has caught up with it."""
         self._awaited, self._chosen, self.filter = key, self.conversation, ""
         self.show()
 

@@ -124,7 +124,7 @@ class JobsPage(ReportPage[tuple[list[JobLine], str]], ListPage[JobLine]):
         if job.problem:
             raise CockpitError(job.problem)
         free = job.kind == "command" or (job.kind == "ready-made" and job.name in ("audit", "upstream"))
-        text = job.about + "\n\nThis spends tokens." * (not free)
+        text = job.about if free else f"{job.about}\n\nThis spends tokens."
         if not await app.push_screen_wait(Notice(f"Run {job.name} now?", text, [("y", "run it")])):
             return
         self._running_jobs.add(job.name)

@@ -75,12 +75,18 @@ class Page(Frame):
         self._close_filter()
         if key == "escape":
             busy, self.filter, self._number = self.filter or self._number, "", ""
-            self.refresh_board() if busy else self.back()
+            if busy:
+                self.refresh_board()
+            else:
+                self.back()
             return True
         if self._take_number(key) or (self.focused and self.focused.press(key)):
             return True
-        if key in ("tab", "shift+tab"):
-            self.focus_next() if key == "tab" else self.focus_previous()
+        if key == "tab":
+            self.focus_next()
+            return True
+        if key == "shift+tab":
+            self.focus_previous()
             return True
         if key == self.cockpit.keys["filter"]:
             await self.start_filter()
@@ -165,7 +171,10 @@ class Page(Frame):
     def on_linked(self, event: Linked) -> None:
         kind, _, value = event.link.partition(":")
         if kind == "row" and (row := self.cockpit.whole.row(value)):
-            self.pick(row) if row.workspace == self.cockpit.name else Page.pick(self, row)
+            if row.workspace == self.cockpit.name:
+                self.pick(row)
+            else:
+                Page.pick(self, row)
         elif not value:
             self.act(kind)
 

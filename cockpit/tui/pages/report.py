@@ -20,7 +20,7 @@ class ReportPage(Page, Generic[T]):
         )
 
     def read(self, survey: Survey) -> T:
-        """Runs in a thread."""
+        """Read what the page shows. This runs in a thread."""
         raise NotImplementedError
 
     def draw(self) -> None:
@@ -39,5 +39,5 @@ class ReportPage(Page, Generic[T]):
         self.reading.want(self.cockpit.edition)
 
     def read_again(self) -> None:
-        """For a change that the board does not show."""
+        """Read the page again, after a change that the board does not show."""
         self.reading.want(self.cockpit.edition, at_once=True)

@@ -92,7 +92,7 @@ class RetroPage(ReportPage[Retro]):
             self.cockpit.report(f"Copied {self.data.week.name} as markdown.")
 
     def _progress(self, _: list[CheckResult], running: list[HealthCheck], seconds: float) -> None:
-        """Called from the checks' thread."""
+        """This is called from the checks' thread."""
         if self.cockpit.stopping.is_set():
             raise CockpitError("Stopped.")
         self._checking = f"{seconds:.0f}s: {', '.join(check.category for check in running)}"

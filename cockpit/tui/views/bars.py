@@ -160,7 +160,7 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
 
 
 def key_bar(names: Sequence[str], keys: Mapping[str, str], width: int, labels: Mapping[str, str]) -> Line:
-    """As many of the page's keys as fit, with Ask first and help always last."""
+    """Draw as many of the page's keys as fit, with Ask first and help always last."""
 
     def hint(name: str) -> list[Span]:
         if name not in keys:

@@ -14,10 +14,10 @@ _MARKS = {"selected": ("◐", "warn", "selected; again to confirm"), "confirmed"
 class CardLine(NamedTuple):
     card: Card
     kind: str
-    """ "label", "choice" or "note"."""
+    """The kind is "label", "choice" or "note"."""
     choice: str = ""
     text: Line = ()
-    """For a label, which is wrapped beforehand."""
+    """This is a label's text, which is wrapped beforehand."""
 
     @property
     def key(self) -> object:
@@ -29,11 +29,10 @@ def card_lines(card: Card, proposed: str, width: int) -> Iterator[CardLine]:
     days = phrases.count(card.pending.waited_days, "day")
     waited = Span(f"waiting on you for {days}" + ", overdue" * late, "alarm" if late else "dim")
     blocks = Span(f" · holds up: {'; '.join(card.blocks)}" if card.blocks else "", "dim")
-    for spans in (
-        [Span(item.title, "bold")],
-        [waited, blocks],
-        *[[Span(f"✉ {proposed}", "info")]] * bool(proposed),
-    ):
+    labels = [[Span(item.title, "bold")], [waited, blocks]]
+    if proposed:
+        labels.append([Span(f"✉ {proposed}", "info")])
+    for spans in labels:
         yield from (CardLine(card, "label", text=line) for line in islice(wrap(spans, width), 3))
     yield from (CardLine(card, "choice", choice) for choice in card.choices)
     yield CardLine(card, "note")

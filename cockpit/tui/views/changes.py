@@ -32,7 +32,7 @@ def _coloured(name: str, text: str) -> Line:
 
 
 def diff_line(line: "DiffLine", comment: str = "", start: int = 0) -> Line:
-    """From column `start` on."""
+    """Draw a line of a diff from column `start` on."""
     noted = Span("✎" if comment else " ", "warn")
     if not line.mark:
         return [noted, Span(line.text, "key")]

@@ -25,7 +25,9 @@ def note_text(
         yield from paragraphs(remark, width, "warn")
     elif note.unreadable:
         yield from paragraphs(f"This cannot be read: {note.unreadable}.", width, "warn")
-    start = max(0, line - 3) if line and line > note.start else 0 if line else note.start
+    start = note.start
+    if line:
+        start = max(0, line - 3) if line > note.start else 0
     if start and line:
         yield [Span(f"… {phrases.count(start, 'line')} above", "dim", "top:all")]
     elif not line and note.field("description"):

@@ -64,7 +64,11 @@ def origin(row: Preference, board: Board) -> str:
     if row.place:
         return f"From {row.place[0].name}:{row.place[1]}"
     session = next((one for one in board.rows if any(t.id == row.origin for t in one.threads)), None)
-    where = f" in {session.label}" if session else f" in thread {row.origin[:8]}" * bool(row.origin)
+    where = ""
+    if session:
+        where = f" in {session.label}"
+    elif row.origin:
+        where = f" in thread {row.origin[:8]}"
     return f"You said this{where}" if row.quote else f"Added{where}"
 
 
@@ -120,9 +124,9 @@ def _says(row: Preference, width: int) -> Span:
 def _when(row: Preference) -> tuple[str, str]:
     if row.state != "live":
         return row.state.replace("superseded", "replaced"), "dim"
-    return (
-        ("pinned", "accent") if row.pinned else ("always", "info") if row.is_standing else ("on topic", "dim")
-    )
+    if row.pinned:
+        return "pinned", "accent"
+    return ("always", "info") if row.is_standing else ("on topic", "dim")
 
 
 def profile_line(row: Preference, width: int) -> Line:
@@ -131,8 +135,10 @@ def profile_line(row: Preference, width: int) -> Line:
 
 
 def effect_line(row: Preference, width: int) -> Line:
-    role = "alarm" if is_flagged(row) else "ok" if (row.follow_rate or 0) > 0.6 else "warn"
-    bar = [*gauge(row.follow_rate or 0, 8, role), Span(" ")] * (width >= 60)
+    role = "ok" if (row.follow_rate or 0) > 0.6 else "warn"
+    if is_flagged(row):
+        role = "alarm"
+    bar = [*gauge(row.follow_rate or 0, 8, role), Span(" ")] if width >= 60 else []
     counts = f"{row.delivered:>3} sent {row.ignored:>2} ignored {row.corrected:>2} corrected  "
     lead = [
         Span("▲" if is_flagged(row) else " ", "alarm"),
@@ -154,12 +160,16 @@ def entry_line(entry: PreferenceLine, now: float, width: int) -> Line:
             cell(short(of.surfaced, timed=False), 7, "dim"),
         ]
     elif isinstance(of, Delivery):
-        lead = [cell(short(of.at, now), 13, "dim")] * (width >= 50)
+        lead = [cell(short(of.at, now), 13, "dim")] if width >= 50 else []
         lead += [cell(of.outcome or "unjudged", 10, _OUTCOME_ROLES[of.outcome])]
     elif isinstance(of, ProfileChange):
-        lead = [cell(short(of.at, now), 13, "dim"), cell(of.actor, 9, "dim")] * (width >= 60)
+        lead = [cell(short(of.at, now), 13, "dim"), cell(of.actor, 9, "dim")] if width >= 60 else []
         lead += [cell(of.action, 10, "dim" if of.undone else "info")]
-    text = entry.row.content if entry.row else change_words(of) if isinstance(of, ProfileChange) else ""
+    text = ""
+    if entry.row:
+        text = entry.row.content
+    elif isinstance(of, ProfileChange):
+        text = change_words(of)
     return [*lead, cell(text, width - width_of(lead))]
 
 
@@ -199,17 +209,18 @@ def evidence(
         return
     yield from wrap([Span(row.content, "bold")], width)
     facts = [row.source, f"confidence {row.confidence:.2f}", _when(row)[0]]
-    facts += [f"only in {row.root}"] * bool(row.root) + [f"only in thread {row.thread[:8]}"] * bool(
-        row.thread
-    )
+    if row.root:
+        facts.append(f"only in {row.root}")
+    if row.thread:
+        facts.append(f"only in thread {row.thread[:8]}")
     yield from paragraphs(" · ".join(facts), width, "dim")
     yield from ([], [Span("Evidence", "key")])
     yield from paragraphs(f"“{row.quote}”", width, "info") if row.quote else ()
     yield from paragraphs(f"{source}, {short(row.created, timed=False)}", width, "dim")
     record = f"Delivered {count(row.delivered, 'time')}: {row.followed} followed, {row.ignored} ignored, "
-    yield from _section("Record", [f"{record}{row.corrected} corrected"] * bool(row.delivered), width)
+    yield from _section("Record", [f"{record}{row.corrected} corrected"] if row.delivered else [], width)
     if not row.is_standing:
-        keywords = [f"Keywords: {row.keywords}"] * bool(row.keywords)
+        keywords = [f"Keywords: {row.keywords}"] if row.keywords else []
         yield from _section("Brought up by", [*keywords, *profile.phrasings.get(row.id, ())], width)
     changes = [c for c in profile.history if c.row == row.id and c.action != "add"]
     told = [f"{short(c.at, timed=False)}, {c.actor}: {c.action}. {change_words(c)}" for c in changes]

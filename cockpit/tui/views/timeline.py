@@ -41,7 +41,7 @@ def header(width: int) -> Line:
         "Time",
         "Session" if width >= 120 else "#",
         "What",
-        "Outcome" * (width >= 96),
+        "Outcome" if width >= 96 else "",
         "Branch",
         "Detail",
     )
@@ -56,7 +56,9 @@ def entry_line(entry: TimelineEntry, label: str, width: int) -> Line:
         what(entry),
         entry.outcome if width >= 96 else _MARKS.get(role, ""),
         entry.branch,
-        " on ".join(filter(None, (about(entry), entry.branch * (width < 96 and entry.kind == "skill")))),
+        " on ".join(
+            filter(None, (about(entry), entry.branch if width < 96 and entry.kind == "skill" else ""))
+        ),
     )
     return _row(texts, ("dim", "", _KINDS.get(entry.kind, ""), role, "dim", ""), width)
 

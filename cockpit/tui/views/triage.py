@@ -28,11 +28,13 @@ def words_of(pending: AgedItem) -> tuple[str, ...]:
 
 
 def item_line(pending: AgedItem, width: int, marked: bool, proposed: bool) -> Line:
-    until, room = pending.item.deferred_until, 10 * (width >= 56)
+    until = pending.item.deferred_until
+    room = 10 if width >= 56 else 0
+    envelope = "✉" if proposed else " "
     flag = next((flag for flag in ("escalate", "stale") if flag in pending.flags), "")
     state = f"→ {short(until, timed=False)}" if pending.asleep and until else FLAG_WORDS.get(flag, "")
     return [
-        Span("✓" if marked else "✉" if proposed else " ", "key"),
+        Span("✓" if marked else envelope, "key"),
         *pending_line(pending, width - 1 - room),
         cell(state, room, {"escalate": "alarm", "stale": "warn"}.get(flag, "dim"), right=True),
     ]

@@ -51,7 +51,11 @@ def context_chart(trail: ContextTrail, window: int, width: int, height: int) -> 
 
 def _hours_cell(hours: Hours | None) -> Span:
     attended = hours.attended if hours else 0
-    text = f"{attended:.0f}" if attended >= 0.95 else f"{attended:.1f}"[1:] if attended >= 0.05 else ""
+    text = ""
+    if attended >= 0.95:
+        text = f"{attended:.0f}"
+    elif attended >= 0.05:
+        text = f"{attended:.1f}".removeprefix("0")
     return cell(text, 3, right=True)
 
 
