@@ -75,6 +75,8 @@ class BriefPage(Page):
         self._dismissed: set[object] = set()
         self._lead = self._column = 0
         self._since: float | None = None
+        self._built: list[daily.BriefPart] = []
+        self._built_for: object = None
 
     def _draw(self, entry: Entry, width: int) -> Line:
         row = None if isinstance(entry, Span) else self.cockpit.whole.row(entry.row)
@@ -211,7 +213,12 @@ class BriefPage(Page):
     def _parts(self) -> list[daily.BriefPart]:
         hosts = self.cockpit.covered
         self._since = self._since or min(daily.begin_sitting(one.workspace, one.board.now) for one in hosts)
-        return daily.joined_brief({host.name: self._parts_of(host, self._since) for host in hosts})
+        # Opening the page shows it several times over, from the same boards.
+        basis = self._since, [(host, host.edition, host.board.complete, host.risks) for host in hosts]
+        if self._supervising or basis != self._built_for:
+            self._built = daily.joined_brief({host.name: self._parts_of(host, self._since) for host in hosts})
+            self._built_for = None if self._supervising else basis
+        return self._built
 
     def _is_listed(self, line: daily.BriefLine) -> bool:
         return self.matches(line.owner, line.text) and _key(line) not in self._dismissed
