@@ -55,20 +55,28 @@ def _whole_key(shapes: Iterable[str]) -> str:
     return rf"(?<![\w-])(?=\S{{16}})(?P<bare>(?:{'|'.join(shapes)})[\w-]*)"
 
 
-_OWN_PATTERNS = (
-    _whole_key(_MORE_KEYS),
-    _then_value(rf"{_NAME}=(?![=>])"),
-    _then_value(rf"""{_NAME}["']?[ \t]*+(?::=|=>|[:=]|is )[ \t]*+""", _WORD_WITH_DIGIT),
-    _then_value(r"(?im:passw(?:or)?d[ \t]*+[:=][ \t]*+(?=\S{4,200}[ \t\r]*+$))"),
-    _then_value(r"--(?:[a-z]+-){0,3}(?:token|secret|password|api-key) +(?!-)"),
-    _then_value(r"""\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;&]{0,300}? -p"""),
-    r"""(?i)authorization["']?: *["']?(?:bearer|basic|token) +(?P<bare>[\w.~+/=-]{4,})""",
-    r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}?\d)(?P<bare>[\w.~+/=-]{8,})",
-    r"""://[^\s/:@'"]{0,200}:(?P<bare>[^\s/'"]{1,200})[@…]""",
-    r"""\bcurl\b(?:(?!curl )[^\n|;]|(?<=\\)\n){0,1000}?"""
-    r"""\s(?:-[a-zA-Z]{0,6}u|--user)[ =]?["']?[^\s:'"]{0,200}:(?P<bare>[^\s'"]+)""",
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----\s*+(?P<bare>[\w\s+/=\\]{20,})",
+_NAME_CUES = ("token", "secret", "pass", "key", "_pwd")
+# A pattern is tried only on a text that holds one of its cues, since looking for those is far quicker.
+_CUED_PATTERNS = (
+    (_NAME_CUES, _then_value(rf"{_NAME}=(?![=>])")),
+    (_NAME_CUES, _then_value(rf"""{_NAME}["']?[ \t]*+(?::=|=>|[:=]|is )[ \t]*+""", _WORD_WITH_DIGIT)),
+    (("passw",), _then_value(r"(?im:passw(?:or)?d[ \t]*+[:=][ \t]*+(?=\S{4,200}[ \t\r]*+$))")),
+    (("--",), _then_value(r"--(?:[a-z]+-){0,3}(?:token|secret|password|api-key) +(?!-)")),
+    (("mysql", "mariadb"), _then_value(r"""\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;&]{0,300}? -p""")),
+    (
+        ("authorization",),
+        r"""(?i)authorization["']?: *["']?(?:bearer|basic|token) +(?P<bare>[\w.~+/=-]{4,})""",
+    ),
+    (("bearer",), r"(?i)\bbearer +(?=[\w.~+/=-]{0,200}?\d)(?P<bare>[\w.~+/=-]{8,})"),
+    (("://",), r"""://[^\s/:@'"]{0,200}:(?P<bare>[^\s/'"]{1,200})[@…]"""),
+    (
+        ("curl",),
+        r"""\bcurl\b(?:(?!curl )[^\n|;]|(?<=\\)\n){0,1000}?"""
+        r"""\s(?:-[a-zA-Z]{0,6}u|--user)[ =]?["']?[^\s:'"]{0,200}:(?P<bare>[^\s'"]+)""",
+    ),
+    (("-----",), r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----\s*+(?P<bare>[\w\s+/=\\]{20,})"),
 )
+_OTHER_KEYS = _whole_key(_MORE_KEYS)
 # These stand where a secret would: a variable, a placeholder, a type or a constant.
 _STAND_IN = re.compile(
     r"(?is)[$<{%].*|\[masked\].*|[*x.…]+|(?:self|this|process\.env|os\.environ)\..*"
@@ -102,10 +110,15 @@ def find_secrets(text: str, *, quick: bool = False) -> Iterator[tuple[int, int]]
 
 
 def _candidates(text: str, quick: bool) -> Iterator[tuple[re.Match[str], str]]:
-    patterns: list[str | re.Pattern[str]] = list(_OWN_PATTERNS)
-    # The library takes a tenth of a second to import, which most short texts can be spared.
-    if not quick and _MAY_HOLD_A_KEY.search(text):
-        patterns.append(_provider_keys())
+    folded = text.casefold()
+    patterns: list[str | re.Pattern[str]] = [
+        pattern for cues, pattern in _CUED_PATTERNS if any(cue in folded for cue in cues)
+    ]
+    if long_words := " ".join([word for word in text.split() if len(word) >= 16]):
+        patterns.append(_OTHER_KEYS)
+        # The library takes a tenth of a second to import, which most short texts can be spared.
+        if not quick and _MAY_HOLD_A_KEY.search(long_words):
+            patterns.append(_provider_keys())
     for pattern in patterns:
         for found in re.finditer(pattern, text):
             yield found, str(found.lastgroup)
