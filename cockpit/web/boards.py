@@ -22,6 +22,7 @@ class Boards:
         self.workspaces = {workspace.name: workspace for workspace in workspaces}
         self.boards: dict[str, Board] = {one.workspace.name: one.build(complete=False) for one in builders}
         self.failures, self.edition, self.stopping = failures, 0, threading.Event()
+        self.attends = attends
         self._followers = {
             one: BoardFollower(
                 one, Alerts(one.workspace), lambda error: print(f"cockpit: {error}", file=sys.stderr)

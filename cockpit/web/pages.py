@@ -1,31 +1,26 @@
 """Each method here reads what one page shows. They run in a thread, and change nothing."""
 
-import itertools
-import threading
+import time
 from collections.abc import Callable, Mapping
 from datetime import date
-from typing import Any
 
-from cockpit.base.files.dates import DAY, days_back
-from cockpit.base.files.errors import CockpitError
+from cockpit.agents.registry import AGENTS
+from cockpit.base.files.dates import days_back
 from cockpit.core.board.records import NEEDS, NEEDS_YOU, WORKING, BoardRow
-from cockpit.core.review.changes import read_changes
 from cockpit.core.sessions.fanout_log import fanout_log
-from cockpit.core.sessions.survey import Survey
 from cockpit.core.triage.packet import build_packet
-from cockpit.features.brief.daily import build_brief
+from cockpit.features.brief.daily import begin_sitting, build_brief, last_reading
 from cockpit.features.calibration import deliveries, overview
 from cockpit.features.findings import read_findings
-from cockpit.features.memory.recall.engine import Recall
-from cockpit.features.memory.recall.hits import typed_filters
-from cockpit.features.memory.recall.tiers import tiered
 from cockpit.features.usage.fanout import read_tallies
 from cockpit.features.usage.tokens import read_usage
 from cockpit.web.boards import Boards
+from cockpit.web.search_pages import SearchPages
+from cockpit.web.session_pages import Query, SessionPages, Values
+from cockpit.web.surveys import Surveys
 
-Values = dict[str, Any]
-Query = Mapping[str, str]
-_LINES, _ITEMS, _BANKS, _DAYS = 1500, 100, 20, 14
+_ITEMS, _DAYS = 100, 14
+_BETWEEN_READINGS = 60
 
 
 def waiting(boards: Boards) -> list[BoardRow]:
@@ -39,22 +34,16 @@ def _bars(values: Mapping[date, int]) -> list[tuple[date, int, float]]:
 
 class Pages:
     def __init__(self, boards: Boards) -> None:
-        self._boards, self._one_at_a_time = boards, threading.Lock()
-        self._surveys: dict[str, Survey] = {}
-        self._engines: dict[str, Recall] = {}
-        self.by_path: dict[str, Callable[[Query], Values]] = {
-            "/": self.needs_you,
-            **{f"/{page.__name__}": page for page in (self.sessions, self.session, self.triage, self.brief)},
-            **{f"/{page.__name__}": page for page in (self.findings, self.search, self.preferences)},
-        }
-
-    def _survey(self, name: str) -> Survey:
-        """The caller holds the lock."""
-        if name in self._surveys:
-            self._surveys[name].refresh()
-        else:
-            self._surveys[name] = Survey(self._boards.workspace(name))
-        return self._surveys[name]
+        self._boards, self._surveys = boards, Surveys(boards)
+        self._readings: dict[str, tuple[float, float]] = {}
+        session, search = SessionPages(boards, self._surveys), SearchPages(boards, self._surveys)
+        named = (
+            *(self.sessions, self.triage, self.brief, self.findings, self.preferences),
+            *(session.session, session.changes, session.standing, session.banks),
+            *(search.search, search.conversation, search.note),
+        )
+        self.by_path: dict[str, Callable[[Query], Values]] = {"/": self.needs_you}
+        self.by_path |= {f"/{page.__name__}": page for page in named}
 
     def needs_you(self, _: Query) -> Values:
         rows, asking = self._boards.whole.rows, waiting(self._boards)
@@ -68,27 +57,10 @@ class Pages:
 
     def sessions(self, _: Query) -> Values:
         rows = [row for row in self._boards.whole.rows if row.process or not row.ended]
-        return {"columns": {name: [row for row in rows if row.need == name] for name in NEEDS}}
+        columns = {name: [row for row in rows if row.need == name] for name in NEEDS}
+        return {"columns": columns, "workspaces": list(self._boards.workspaces), "agents": AGENTS}
 
-    def session(self, query: Query) -> Values:
-        name = query.get("in", "")
-        row = next(
-            (r for r in self._boards.whole.rows if (r.workspace, r.owner) == (name, query.get("n"))), None
-        )
-        if row is None:
-            raise CockpitError("There is no such session. It may have been archived.")
-        values: Values = {"row": row, "changes": None, "lines": [], "why_not": "", "most_banks": _BANKS}
-        with self._one_at_a_time:
-            survey = self._survey(name)
-            values["said"] = survey.threads.conversation(row.thread.id) if row.thread else []
-            try:
-                changes = row.session and read_changes(survey, row.session)
-            except CockpitError as error:
-                return values | {"why_not": str(error)}
-        lines = list(itertools.islice(changes.lines(), _LINES)) if changes else []
-        return values | {"changes": changes, "lines": lines, "is_cut": len(lines) == _LINES}
-
-    def triage(self, _: Query) -> Values:
+    def triage(self, query: Query) -> Values:
         cards, items = [], []
         for name, board in self._boards.boards.items():
             # The board puts an answered item last, which here would move its card under the user's finger.
@@ -97,16 +69,25 @@ class Pages:
             )
             cards += [(name, card) for card in build_packet(self._boards.workspace(name), steady)]
             items += [(name, pending) for pending in board.open_items if not pending.item.waits_on_user]
+        # The item to which the brief has led must be among those that are shown.
+        items.sort(key=lambda pair: pair[1].item.id != query.get("item"))
         return {"cards": cards, "pending": items[:_ITEMS], "more": len(items[_ITEMS:])}
+
+    def _last_reading(self, name: str) -> float:
+        """Recording a reading changes the state, which draws the page again, so it is done seldom."""
+        workspace, now = self._boards.workspace(name), time.time()
+        if not self._boards.attends:
+            return last_reading(workspace, now)
+        if name not in self._readings or now - self._readings[name][0] > _BETWEEN_READINGS:
+            self._readings[name] = now, begin_sitting(workspace, now)
+        return self._readings[name][1]
 
     def brief(self, _: Query) -> Values:
         briefs = []
         for name, board in self._boards.boards.items():
-            with self._one_at_a_time:
-                survey, days = self._survey(name), days_back(board.now, _DAYS)
-                parts = build_brief(
-                    board, read_findings(survey), board.now - DAY, survey.workspace.config.quiet_days
-                )
+            with self._surveys.of(name) as survey:
+                since, days = self._last_reading(name), days_back(board.now, _DAYS)
+                parts = build_brief(board, read_findings(survey), since, survey.workspace.config.quiet_days)
                 used, log = read_usage(survey, everywhere=False).by_day(), fanout_log(survey.workspace)
                 log.refresh()
                 tallies = read_tallies(survey, log.records, _DAYS)
@@ -120,29 +101,9 @@ class Pages:
     def findings(self, _: Query) -> Values:
         listed = []
         for name in self._boards.boards:
-            with self._one_at_a_time:
-                listed += [(name, one) for one in read_findings(self._survey(name), everything=True)]
+            with self._surveys.of(name) as survey:
+                listed += [(name, one) for one in read_findings(survey, everything=True)]
         return {"findings": listed[:_ITEMS], "more": len(listed[_ITEMS:])}
-
-    def search(self, query: Query) -> Values:
-        typed = query.get("q", "")[:500].strip()
-        values: Values = {"typed": typed, "results": [], "why_not": ""}
-        if not typed:
-            return values
-        for name, workspace in self._boards.workspaces.items():
-            with self._one_at_a_time:
-                engine = self._engines[name] = self._engines.get(name) or Recall(workspace)
-                engine.refresh()
-                engine.refresh_conversations()
-                try:
-                    words, only = typed_filters(typed, self._boards.whole.now)
-                    hits = engine.search(words, 12, talk=True, only=only)
-                except CockpitError as error:
-                    values["why_not"] = str(error)
-                    continue
-                values["results"] += [(name, result) for result in tiered(engine.memory, hits, 3000)]
-        values["results"].sort(key=lambda pair: -pair[1].hit.score)
-        return values
 
     def preferences(self, _: Query) -> Values:
         with deliveries.current() as store:

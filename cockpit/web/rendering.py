@@ -1,20 +1,14 @@
 """Turning records into HTML. Whatever a template prints is escaped, and stripped of control characters."""
 
-from functools import cache
+from functools import cache, lru_cache, partial
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from cockpit.base.files import dates, paths, phrases
+from cockpit.base.files.secrets import mask
 from cockpit.core.board import wording
-
-# No HTML, link or image, so that a note can neither load nor pose as anything.
-_MARKDOWN = MarkdownIt("zero", {"breaks": True}).enable(["list", "emphasis", "backticks", "fence", "newline"])
-
-
-def _prose(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(phrases.clean(text[:20_000]) + ("…" if len(text) > 20_000 else "")))
+from cockpit.web import prose
 
 
 def _printed(value: object) -> object:
@@ -37,7 +31,12 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {
-        "prose": _prose,
+        "prose": prose.prose,
+        "closing": prose.closing,
+        "marked": prose.marked,
+        "masked": lru_cache(maxsize=512)(mask),
+        "visible": phrases.visible,
+        "in_address": partial(quote, errors="replace"),
         "span": phrases.span,
         "tokens": phrases.tokens,
         "when": dates.short,
@@ -47,5 +46,5 @@ def _templates() -> Environment:
     return templates
 
 
-def render(page: str, **values: object) -> bytes:
+def render(page: str, /, **values: object) -> bytes:
     return _templates().get_template(f"{page}.html").render(values).encode(errors="replace")

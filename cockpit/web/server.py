@@ -22,10 +22,11 @@ from cockpit.base.files.phrases import clean
 from cockpit.features.calibration.places import store_path
 from cockpit.web import devices
 from cockpit.web.boards import Boards
-from cockpit.web.buttons import BUTTONS, NeedsYes, Press
+from cockpit.web.buttons import NeedsYes
 from cockpit.web.guard import Door, Guard, pass_of
 from cockpit.web.pages import Pages, waiting
 from cockpit.web.rendering import render
+from cockpit.web.work_buttons import ALL_BUTTONS, WorkPress
 
 LARGEST_BODY = 256 * 1024
 _PULSE = 3
@@ -78,13 +79,13 @@ class _Routes:
         )
 
     async def press(self, request: Request) -> Response:
-        body, button = b"", BUTTONS[request.scope["path"].rpartition("/")[2]]
+        body, button = b"", ALL_BUTTONS[request.scope["path"].rpartition("/")[2]]
         try:
             async for chunk in request.stream():
                 if len(body := body + chunk) > LARGEST_BODY:
                     return JSONResponse({"ok": False, "message": "That is too long to send."}, 413)
             form = QueryParams(body)
-            message = await run_in_threadpool(lambda: button(Press(self._boards, form, demo=self._demo)))
+            message = await run_in_threadpool(lambda: button(WorkPress(self._boards, form, demo=self._demo)))
         except ClientDisconnect:
             return Response(status_code=400)
         except NeedsYes as need:
@@ -104,7 +105,7 @@ class WebServer(uvicorn.Server):
         own, self._boards = _Routes(boards, door, demo), boards
         routes = [
             *(Route(path, own.page) for path in own.pages.by_path),
-            *(Route(f"/do/{name}", own.press, methods=["POST"]) for name in BUTTONS),
+            *(Route(f"/do/{name}", own.press, methods=["POST"]) for name in ALL_BUTTONS),
             Route("/events", own.events),
             Mount("/static", StaticFiles(packages=[("cockpit.web", "static")])),
         ]

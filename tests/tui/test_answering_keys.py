@@ -124,6 +124,6 @@ async def test_next_goes_to_a_held_up_thread_before_the_next_finished_one(projec
         project.session(str(number), threads=[made])
     async with driving(project.workspace) as driver:
         await driver.sees("NEEDS YOU 3")
-        assert driver.app.host.board.row("1").lead_in == "The table is unused."
+        assert driver.app.host.board.row("1").asking_words.startswith("The table is unused.")
         await driver.press("1", "n", "n")
         assert driver.app.home.row.id == "3"

@@ -193,7 +193,7 @@ async def test_a_question_shows_its_options_and_a_failed_reply_can_be_cancelled(
     queue.keep(project.workspace, "32", thread.id, "Keep it", time.time(), "there is a draft")
     with Served("web") as served:
         async with browsing(served, PHONE) as page:
-            await sees(page, "1. Drop the table")
+            await sees(page, "Drop the table")
             await tap(page, "Cancel it")
             await sees(page, "is cancelled")
     assert project.json("reply")["replies"] == []
@@ -218,7 +218,7 @@ async def test_text_stays_text_on_every_page_of_every_workspace(project):
         async with browsing(served) as page:
             for path in (
                 "/",
-                "/session?n=32&in=shop",
+                *(f"/{tab}?n=32&in=shop" for tab in ("session", "changes", "banks")),
                 "/triage",
                 "/brief",
                 "/search?q=postage",
@@ -277,7 +277,7 @@ async def test_every_page_of_the_demo_is_accessible_and_fits(size, scheme):
             for path in (
                 "/",
                 "/sessions",
-                "/session?n=38",
+                *(f"/{tab}?n=38" for tab in ("session", "changes", "standing", "banks")),
                 "/triage",
                 "/brief",
                 "/search?q=bids",

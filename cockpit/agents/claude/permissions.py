@@ -10,7 +10,7 @@ from cockpit.agents.claude.tools import SHELL_TOOLS
 from cockpit.agents.requests import Answer, Asked, Question
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.markdown import first_line
-from cockpit.base.files.phrases import visible
+from cockpit.base.files.phrases import readable, visible
 
 _DENIED = "The user denied this in Cockpit."
 # Claude Code suggests no rule for these, only a mode that would allow every edit.
@@ -75,8 +75,10 @@ def _others(given: Given, shown: tuple[str, ...]) -> list[str]:
 
 def _question(given: Given) -> Question:
     options = _objects(given.get("options"))
-    labels, notes = (tuple(visible(str(o.get(key, ""))) for o in options) for key in ("label", "description"))
-    return Question(visible(str(given.get("question", ""))), labels, notes, bool(given.get("multiSelect")))
+    labels, notes = (
+        tuple(readable(str(o.get(key, ""))) for o in options) for key in ("label", "description")
+    )
+    return Question(readable(str(given.get("question", ""))), labels, notes, bool(given.get("multiSelect")))
 
 
 def describe(tool: str, given: Given, suggestions: object = None) -> Asked:
@@ -84,7 +86,7 @@ def describe(tool: str, given: Given, suggestions: object = None) -> Asked:
         text = "\n".join(question.text for question in questions)
         return Asked("question", tool, "asks", text, text, questions=questions)
     if tool == "ExitPlanMode":
-        plan = visible(str(given.get("plan") or "The plan is in its terminal."))
+        plan = readable(str(given.get("plan") or "The plan is in its terminal."))
         return Asked("plan", tool, "has a plan", first_line(plan), plan)
     path = given.get("file_path") or given.get("notebook_path")
     is_diff = bool(path) and not given.keys().isdisjoint(("content", "new_string", "edits", "new_source"))
@@ -111,7 +113,7 @@ def decision_for(answer: Answer, tool: str, given: Given, suggestions: object) -
         answers = {}
         for question, chosen in zip(_objects(given.get("questions")), answer.choices, strict=True):
             labels = {
-                visible(str(o.get("label"))): str(o.get("label")) for o in _objects(question.get("options"))
+                readable(str(o.get("label"))): str(o.get("label")) for o in _objects(question.get("options"))
             }
             answers[str(question.get("question"))] = ", ".join(labels.get(text, text) for text in chosen)
         return allow | {"updatedInput": given | {"answers": answers}}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cockpit.agents.codex.server import Message, Server, connect, is_waiting, text_input
 from cockpit.agents.records import Process
 from cockpit.agents.requests import Answer, Asked, OpenRequest, Question, RequestGone, TerminalWasFirst
-from cockpit.base.files.phrases import visible
+from cockpit.base.files.phrases import readable, visible
 
 _COMMAND, _PATCH = "item/commandExecution/requestApproval", "item/fileChange/requestApproval"
 _QUESTION = "item/tool/requestUserInput"
@@ -57,8 +57,8 @@ def _diff(change: Message) -> Iterator[str]:
 
 def _question(given: Message) -> Question:
     options = given.get("options") or []
-    labels, notes = (tuple(visible(option[key]) for option in options) for key in ("label", "description"))
-    return Question(visible(given["question"]), labels, notes, several=False)
+    labels, notes = (tuple(readable(option[key]) for option in options) for key in ("label", "description"))
+    return Question(readable(given["question"]), labels, notes, several=False)
 
 
 def describe(message: Message, item: Message, *, remembers: bool) -> tuple[Asked, bool]:
@@ -130,7 +130,7 @@ def _result(message: Message, given: Answer) -> Message:
         return {"decision": {"allow": "accept", "always": "acceptForSession", "deny": "decline"}[given.verb]}
     answers = {}
     for question, chosen in zip(message["params"]["questions"], given.choices, strict=False):
-        labels = {visible(option["label"]): option["label"] for option in question.get("options") or ()}
+        labels = {readable(option["label"]): option["label"] for option in question.get("options") or ()}
         answers[question["id"]] = {"answers": [labels.get(text, text) for text in chosen]}
     return {"answers": answers}
 

@@ -6,6 +6,9 @@ import re
 _SEQUENCES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _BLANK_LETTERS = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+_SHAPING = (
+    "((?<=[^\x00-\xa0\u200c\u200d\ufe0e\ufe0f])(?:[\ufe0e\ufe0f]\u200d?|[\u200c\u200d])|\ufe0f(?=\u20e3))"
+)
 _NAMED = {"\t": "⇥", "\r": "␍", "\x1b": "␛"}
 
 
@@ -30,6 +33,12 @@ def visible(text: str) -> str:
         else _NAMED.get(c, f"⟨U+{ord(c):04X}⟩")
         for c in text
     )
+
+
+def readable(text: str) -> str:
+    """This is `visible` for prose: a tab indents, and the joiners that emoji and some scripts need stay."""
+    parts = re.split(_SHAPING, text.replace("\t", "    "))
+    return "".join(part if at % 2 else visible(part) for at, part in enumerate(parts))
 
 
 def as_typed(text: str) -> str:

@@ -1,6 +1,7 @@
 """Ranking a handful of texts in memory, and saying which words each one matched."""
 
 import math
+import re
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -88,3 +89,11 @@ def _matches(
 
 def _by_weight(share: dict[str, float]) -> tuple[str, ...]:
     return tuple(sorted(share, key=lambda word: -share[word]))
+
+
+def matching_words(query: str, text: str) -> list[str]:
+    """These words of the text, as it spells them, are forms of the query's words."""
+    if not query:
+        return []
+    spelt = {word: word for word in re.findall(r"[^\W_]+", text)}
+    return [match.key for match in rank(query, spelt)]

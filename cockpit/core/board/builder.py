@@ -44,16 +44,6 @@ if TYPE_CHECKING:
 _UNFILED = 30
 
 
-def _lead_in(words: str, question: str) -> str:
-    before = words.rpartition(question)[0].strip() if question else ""
-    return before if len(before) <= 400 else f"…{before[-400:]}"
-
-
-def _after(words: str, question: str) -> str:
-    _, found, after = words.rpartition(question) if question else ("", "", "")
-    return after.lstrip("*_)").strip()[:2000] if found else ""
-
-
 def _latest(state: ThreadState, tail: Tail) -> str:
     if state.live == "needs-you":
         return state.reason
@@ -232,8 +222,7 @@ class BoardBuilder:
             problems=(*session.problems, *clashing) if session else (),
             requests=requests,
             question=question,
-            after_question=_after(tail.words, question),
-            lead_in=_lead_in(tail.words, question),
+            asking_words=tail.words if question else "",
             line=requests[0].asked.line if requests else question or _latest(state, tail),
             replies=tuple(r for r in self._replies if (r.session or r.thread) == owner),
             place=self._places.of(session, thread) if session else self._places.of_thread(key),

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -104,8 +105,26 @@ def read_page(row: BoardRow, before: Bookmark | None = None, count: int = PAGE) 
 
     Words are as the transcript has them, so whoever sends them off the machine masks them first.
     """
-    threads = _threads(row)
-    entries = row.session.banks[: before.banks if before else None] if row.session else ()
+    return _read(_threads(row), row.session.banks if row.session else (), before, count)
+
+
+def read_thread(thread: ThreadLine, before: Bookmark | None = None) -> ConversationPage:
+    """This is `read_page` for one thread, which need not be on the board."""
+    return _read([thread], (), before, PAGE)
+
+
+def read_around(thread: ThreadLine, ts: float) -> tuple[ConversationPage, bool]:
+    """This gives the page that holds a moment and the one after it, and tells whether more follows."""
+    page, after, pages = read_thread(thread), list[Block](), 1
+    while page.earlier and not any(0 < block.ts < ts for block in page.blocks):
+        page, after, pages = read_thread(thread, page.earlier), page.blocks, pages + 1
+    return ConversationPage(page.blocks + after, page.earlier), pages > 2
+
+
+def _read(
+    threads: list[ThreadLine], entries: Sequence[BankEntry], before: Bookmark | None, count: int
+) -> ConversationPage:
+    entries = entries[: before.banks if before else None]
     banks = [_bank_block(entry, number) for number, entry in enumerate(entries)]
     ids, end = [thread.id for thread in threads], before.end if before else None
     if before:

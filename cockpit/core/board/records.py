@@ -66,10 +66,8 @@ class BoardRow(Struct, frozen=True):
     """The requests of all the row's threads, oldest first."""
     question: str = ""
     """What its last turn seems to have ended by asking."""
-    after_question: str = ""
-    """What follows the question, such as its options."""
-    lead_in: str = ""
-    """What it said just before that question."""
+    asking_words: str = ""
+    """The whole answer that holds the question, with any warning before it and any options after it."""
     line: str = ""
     """What it asks, is doing or last said."""
     replies: tuple[KeptReply, ...] = ()

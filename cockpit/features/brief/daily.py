@@ -64,15 +64,24 @@ class _Sittings(TypedDict, total=False):
     since: Time
 
 
+def _since(state: _Sittings, now: float) -> float:
+    if now - state.get("read", 0) > _SAME_READING:
+        return state.get("read", now - DAY)
+    return state.get("since", now - DAY)
+
+
 def begin_sitting(workspace: Workspace, now: float) -> float:
     """Record that the brief is being read, and return the time of the reading before this one."""
     with contextlib.suppress(FileError):
         with state_file.edit(workspace.state / "brief.json", _Sittings) as state:
-            if now - state.get("read", 0) > _SAME_READING:
-                state["since"] = state.get("read", now - DAY)
-            state["read"] = now
-        return state.get("since", now - DAY)
+            state["since"], state["read"] = _since(state, now), now
+        return state["since"]
     return now - DAY
+
+
+def last_reading(workspace: Workspace, now: float) -> float:
+    """This gives what `begin_sitting` would, and records nothing."""
+    return _since(state_file.load(workspace.state / "brief.json", _Sittings), now)
 
 
 def _about(row: BoardRow, text: str, note: str, urgent: bool = False) -> BriefLine:

@@ -19,10 +19,16 @@ function patch(old, fresh) {
     if (OWN.has(name) || old.getAttribute(name) === fresh.getAttribute(name)) continue;
     fresh.hasAttribute(name) ? old.setAttribute(name, fresh.getAttribute(name)) : old.removeAttribute(name);
   }
-  const wanted = [...fresh.childNodes];
+  let [wanted, place] = [[...fresh.childNodes], old.firstChild];
+  // A conversation keeps what was read before its latest page, unless a gap would lie between the two.
+  const first = "grows" in old.dataset && fresh.querySelector("[data-block]");
+  const joint = first && document.getElementById(first.id);
+  if (joint) [wanted, place] = [wanted.slice(wanted.indexOf(first)), joint];
   const ids = new Set(wanted.map((node) => node.id));
-  for (const node of [...old.children]) if (node.id && !ids.has(node.id)) node.remove();
-  let place = old.firstChild;
+  if (!joint) {
+    for (const node of [...old.children]) if (node.id && !ids.has(node.id)) node.remove();
+    place = old.firstChild;
+  }
   for (const node of wanted) {
     let twin = place;
     // An element with an id is never moved past others, since that would take the focus from it.
@@ -56,7 +62,16 @@ function settle(before) {
 // A page opens as an empty frame, so the browser could not go to the card that a link named.
 function arrive() {
   if (location.hash) location.replace(location.hash);
+  else showFoot();
 }
+
+// A conversation opens at its end, and stays there while it grows.
+const foot = () => document.querySelector("[data-foot]");
+const showFoot = () => foot()?.scrollIntoView({ block: "end" });
+const isAtFoot = () => foot()?.getBoundingClientRect().bottom <= innerHeight;
+
+// A review must not change under its reader, who would then approve what they had not seen.
+const holdsStill = () => Boolean(document.querySelector("[data-still]"));
 
 function show(isUp, why = "The connection is lost. What you see may be out of date.") {
   const wasUp = connection.isUp;
@@ -77,11 +92,13 @@ export async function refresh() {
     const response = await fetchWithKey(location.pathname + location.search);
     if ([401, 429].includes(response.status)) return location.replace("/locked");
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const [before, isFirst] = [tops(), !pages.shown];
+    const [before, isFirst, wasAtFoot] = [tops(), !pages.shown, isAtFoot()];
     for (const id of ["top", "main"]) patch(document.getElementById(id), page.getElementById(id));
     pages.shown = pages.asked;
     // Decisions that the page still lacks are drawn first, or their cards would seem to have moved.
     listeners.onPage();
+    document.dispatchEvent(new Event("page"));
+    if (wasAtFoot && !isAtFoot()) showFoot();
     isFirst ? arrive() : settle(before);
     document.title = page.title;
     document.body.dataset.edition = page.body.dataset.edition;
@@ -120,7 +137,7 @@ function connect() {
   stream.onmessage = ({ data }) => {
     clearTimeout(watchdog);
     watchdog = setTimeout(lose, SILENCE);
-    data === document.body.dataset.edition ? show(true) : refresh();
+    data === document.body.dataset.edition || holdsStill() ? show(true) : refresh();
   };
 }
 
