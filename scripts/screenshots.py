@@ -1,15 +1,17 @@
 """Draw the app as PNGs.
 
-    python scripts/screenshots.py [FOLDER]      the pictures and the recording in screenshots/, from the demo
+    python scripts/screenshots.py [FOLDER]      the pictures in screenshots/, from the demo
+    python scripts/screenshots.py --record      the recording, from the tour's test
     python scripts/screenshots.py FOLDER --sheets 40 80-light 160-empty [--only triage help]
                                                 every page and the main dialogs, several to a picture
 
 PNGs need Chromium and the Fira Code font; other SVG renderers misplace the borders. The recording also
-needs ImageMagick.
+needs ImageMagick, Linux, tmux, and a `claude` for tests in COCKPIT_TEST_CLAUDE.
 """
 
 import argparse
 import asyncio
+import io
 import os
 import re
 import shutil
@@ -20,6 +22,9 @@ import threading
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
 
 from cockpit.base.workspace.known import add_workspace
 from cockpit.base.workspace.workspace import open_workspace
@@ -60,18 +65,7 @@ SHOTS = {
     "audit": ((120, 26), "L Z"),
     "usage": ((140, 34), "3 2 U"),
 }
-# Each frame's caption, and the keys that lead to it from the frame before.
-RECORDING = {
-    "n selects what has waited longest": "n",
-    "a allows the command": "a",
-    "32 is nearly out of context": "3 2",
-    "D shows what it would lose": "D",
-    "c banks it and opens a fresh thread": "escape c",
-    "d opens the brief": "escape d",
-    "t opens triage": "t",
-    "M opens the memory": "M",
-    "U opens usage": "U",
-}
+REPOSITORY = Path(__file__).resolve().parents[1]
 SCREENS = {name: f"{PARTS[part.screen][0].key} {part.key}" for name, part in PAGES.items()} | {
     "card": "p",
     "findings": "S",
@@ -138,10 +132,9 @@ async def capture(
     *,
     light: bool = False,
     empty: bool = False,
-    chained: bool = False,
     clients: bool = False,
 ) -> list[str]:
-    """An SVG of what each sequence of keys leads to, from the home page or from the one before."""
+    """An SVG of what each sequence of keys leads to from the home page."""
     typing_guard.HOLD = typing_guard.QUIET = 0
     with tempfile.TemporaryDirectory() as folder:
         shop = Shop(Path(folder).resolve(), NOW)
@@ -168,11 +161,11 @@ async def capture(
             for name, keys in screens.items():
                 await pilot.press(*keys.split())
                 # A typed number stays in the key bar for a moment.
-                await pilot.pause(1.6 if keys[-1].isdigit() or chained else 0.4)
+                await pilot.pause(1.6 if keys[-1].isdigit() else 0.4)
                 while re.search("(?i)reading…|indexing…", svg := app.export_screenshot(title=name)):
                     await pilot.pause(0.2)
                 svgs.append(svg)
-                await pilot.press(*() if chained else ("escape", "escape"))
+                await pilot.press("escape", "escape")
                 app.clear_notifications()
         stop.set()
         if not empty:
@@ -181,11 +174,20 @@ async def capture(
 
 
 def record(target: Path) -> None:
+    """This records the tour's test, in which the real `claude` works against a scripted model."""
     with tempfile.TemporaryDirectory() as folder:
-        frames = [Path(folder, f"{number}.png") for number in range(len(RECORDING))]
-        for svg, frame in zip(asyncio.run(capture((120, 30), RECORDING, chained=True)), frames, strict=True):
-            to_png([svg], frame)
-        subprocess.run(["convert", "-delay", "300", *frames, "-layers", "optimize", target], check=True)
+        tour = [sys.executable, "-m", "pytest", "-q", "tests/end_to_end/test_tour.py"]
+        subprocess.run(tour, cwd=REPOSITORY, env=os.environ | {"COCKPIT_TEST_FRAMES": folder}, check=True)
+        frames = sorted(Path(folder).glob("*.txt"))
+        if not frames:
+            sys.exit("The tour's test was skipped, so there is nothing to record.")
+        for frame in frames:
+            caption, _, screen = frame.read_text("utf-8").partition("\n")
+            console = Console(record=True, width=110, file=io.StringIO())
+            console.print(Text.from_ansi(screen), no_wrap=True, overflow="crop")
+            to_png([console.export_svg(title=caption)], frame.with_suffix(".png"))
+        pictures = [frame.with_suffix(".png") for frame in frames]
+        subprocess.run(["convert", "-delay", "400", *pictures, "-layers", "optimize", target], check=True)
 
 
 def sheets(output: Path, look: str, only: list[str]) -> None:
@@ -199,17 +201,18 @@ def sheets(output: Path, look: str, only: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parents[1] / "screenshots")
+    parser.add_argument("folder", nargs="?", type=Path, default=REPOSITORY / "screenshots")
     parser.add_argument("--sheets", nargs="+", default=[], metavar="WIDTH[-light][-empty]")
     parser.add_argument("--only", nargs="+", default=[], choices=[*SCREENS, *SHOTS], metavar="SCREEN")
+    parser.add_argument("--record", action="store_true")
     given = parser.parse_args()
     output = given.folder.resolve()
     output.mkdir(exist_ok=True)
     for look in given.sheets:
         sheets(output, look, given.only)
-    for name, (size, keys) in {} if given.sheets else SHOTS.items():
+    for name, (size, keys) in {} if given.sheets or given.record else SHOTS.items():
         if not given.only or name in given.only:
             svgs = asyncio.run(capture(size, {"Cockpit": keys}, clients=name == "workspaces"))
             to_png(svgs, output / f"{name}.png")
-    if not (given.sheets or given.only):
+    if given.record:
         record(output / "demo.gif")
