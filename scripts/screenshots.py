@@ -184,7 +184,8 @@ def record(target: Path) -> None:
         for frame in frames:
             caption, _, screen = frame.read_text("utf-8").partition("\n")
             console = Console(record=True, width=110, file=io.StringIO())
-            console.print(Text.from_ansi(screen), no_wrap=True, overflow="crop")
+            # The spaces carry the last line's background to the edge.
+            console.print(Text.from_ansi(screen + " " * console.width), no_wrap=True, overflow="crop")
             to_png([console.export_svg(title=caption)], frame.with_suffix(".png"))
         pictures = [frame.with_suffix(".png") for frame in frames]
         subprocess.run(["convert", "-delay", "400", *pictures, "-layers", "optimize", target], check=True)

@@ -4,8 +4,11 @@ import os
 import time
 from pathlib import Path
 
+import pytest
+
 from support.mock_api import say, use
 from support.private import privately
+from support.project import Project
 
 ENTRY = """Prices have VAT, in whole pence.
 
@@ -21,6 +24,12 @@ ENTRY = """Prices have VAT, in whole pence.
 **Next action:** Show the VAT on the receipt."""
 PRICES = 'PRICES = {"sencha": 649, "assam": 425}\n'
 VAT = "\n\ndef with_vat(tea):\n    return PRICES[tea] * 1.2\n"
+
+
+@pytest.fixture
+def project(isolated):
+    """The project lies in the home folder, so that the recording shows a short path."""
+    return Project(isolated / "shop", isolated)
 
 
 class Reader:
@@ -89,7 +98,7 @@ def test_the_tour_leads_from_a_task_to_a_fresh_thread_that_remembers(project, la
     reader.allow("python3 -B")
     reader.press("", "TO REVIEW.*adds 20%", "It has finished, and waits for your review")
 
-    reader.press("C-d", "with_vat")
+    reader.press("C-d", "def with_vat.*m comment")
     reader.press("Down " * 6 + "m", "Comment on this line")
     reader.write("Keep every amount in whole pence, and commit")
     reader.press("Enter", "· 1 comment", "3. Review: ctrl+d shows the changes, and m comments on a line")
@@ -106,7 +115,7 @@ def test_the_tour_leads_from_a_task_to_a_fresh_thread_that_remembers(project, la
     lab.api.scenes["Show the VAT on the receipt"] = lambda _: [
         say("VAT is merged. Next I will show it on the receipt, in whole pence as you asked. Shall I start?")
     ]
-    reader.press("c", "Banked.*Thread 2.*Shall I start", "5. Go on: c banks it and starts a fresh thread")
+    reader.press("c", "Banks 1.*Thread 2.*Shall I start", "5. Go on: c banks it and starts a fresh thread")
     assert "because the receipt must add up" in lab.api.conversations()[-1]
     reader.press("Right Right", "User said.*Decisions", "Standing shows what every later thread is told")
 
