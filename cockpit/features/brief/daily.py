@@ -2,6 +2,7 @@
 
 import contextlib
 import textwrap
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -196,7 +197,7 @@ def joined_brief(briefs: Mapping[str, Sequence[BriefPart]]) -> list[BriefPart]:
 
 def read_brief(workspace: Workspace, *, sitting: bool = False) -> Brief:
     """The brief covers the last day, or with `sitting`, the time since the user last read it."""
-    builder = BoardBuilder(workspace)
+    builder = BoardBuilder(workspace, time.time)
     board = builder.build()
     since = begin_sitting(workspace, board.now) if sitting else board.now - DAY
     parts = build_brief(board, read_findings(builder.survey), since, workspace.config.quiet_days)
