@@ -18,7 +18,7 @@ from support.web import DESKTOP, PHONE, Served, browsing, visit  # noqa: E402
 PAGES = (
     "/",
     "/sessions",
-    "/session?n=38",
+    *(f"/{tab}?n=38" for tab in ("session", "changes", "standing", "banks")),
     "/triage",
     "/brief",
     "/findings",

@@ -3,13 +3,16 @@
 import threading
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cockpit.agents.blocks import ANSWER, TYPED
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.secrets import MASK, find_secrets
 from cockpit.base.files.text import read_document
 from cockpit.core.board.conversation import read_around, read_thread
 from cockpit.core.board.records import ThreadLine
 from cockpit.features.memory.recall.engine import Recall
-from cockpit.features.memory.recall.hits import best_of_all, typed_filters
+from cockpit.features.memory.recall.hits import Hit, best_of_all, typed_filters
 from cockpit.features.memory.recall.sources import SOURCES
 from cockpit.web.boards import Boards
 from cockpit.web.session_pages import Query, Values, bookmark_in, number_in
@@ -22,6 +25,17 @@ _AROUND = 600
 
 def _typed(query: Query) -> str:
     return query.get("q", "")[:500].strip()
+
+
+def _masked(hit: Hit) -> Hit:
+    """A passage may begin or end inside a secret, which only the whole of what was said gives away."""
+    text = hit.passage.text
+    whole = next((said.text for said in hit.exchange if text in said.text), text)
+    begins = whole.index(text)
+    for start, end in reversed(list(find_secrets(whole))):
+        if start < begins + len(hit.passage.text) and end > begins:
+            text = text[: max(0, start - begins)] + MASK + text[end - begins :]
+    return replace(hit, passage=hit.passage._replace(text=text))
 
 
 class SearchPages:
@@ -53,7 +67,7 @@ class SearchPages:
                     found[name] = engine.search(words, _HITS, talk=True, only=only)
                 except CockpitError as error:
                     values["why_not"] = str(error)
-        return values | {"words": words, "hits": best_of_all(words, found, _HITS)}
+        return values | {"words": words, "hits": [_masked(hit) for hit in best_of_all(words, found, _HITS)]}
 
     def conversation(self, query: Query) -> Values:
         name, key, at = query.get("in", ""), query.get("thread", ""), number_in(query, "at")
@@ -82,5 +96,5 @@ class SearchPages:
         shown = lines[start : line + _AROUND]
         if path.suffix == ".jsonl":
             shown, start = ["```", *lines[line : line + 1], "```"], line
-        values = {"title": path.name, "place": memory.workspace.relative(path), "words": _typed(query)}
+        values = {"title": path.name, "where": memory.workspace.relative(path), "words": _typed(query)}
         return values | {"text": "\n".join(shown), "line": line - start, "is_part": len(shown) < len(lines)}

@@ -84,8 +84,14 @@ function show(isUp, why = "The connection is lost. What you see may be out of da
   if (isUp !== wasUp) listeners.onPage();
 }
 
+function keepUp() {
+  if (fetching) again ||= keepUp;
+  else if (!holdsStill()) refresh();
+  else if (stream.readyState === EventSource.OPEN) show(true);
+}
+
 export async function refresh() {
-  if (fetching) return void (again = true);
+  if (fetching) return void (again = refresh);
   fetching = true;
   pages.asked += 1;
   try {
@@ -107,7 +113,9 @@ export async function refresh() {
     lose();
   } finally {
     fetching = false;
-    if (again) [again] = [false, refresh()];
+    const next = again;
+    again = null;
+    next?.();
   }
 }
 
@@ -137,7 +145,7 @@ function connect() {
   stream.onmessage = ({ data }) => {
     clearTimeout(watchdog);
     watchdog = setTimeout(lose, SILENCE);
-    data === document.body.dataset.edition || holdsStill() ? show(true) : refresh();
+    data === document.body.dataset.edition ? show(true) : keepUp();
   };
 }
 

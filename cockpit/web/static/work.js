@@ -66,6 +66,15 @@ function comment(line) {
   dialog.showModal();
 }
 
+// A review is fetched again after any button, and must then say if it is no longer what was read.
+let firstSeen;
+
+function showIfNewer() {
+  if (!form()) return;
+  firstSeen ??= form().elements.seen.value;
+  document.getElementById("newer").hidden = firstSeen === form().elements.seen.value;
+}
+
 function act(event) {
   const [link, span] = ["#earlier", "[data-line]"].map((selector) => event.target.closest(selector));
   if (link) showEarlier(link);
@@ -77,6 +86,7 @@ function act(event) {
 document.addEventListener("click", act);
 document.addEventListener("keydown", (event) => event.key === "Enter" && act(event));
 document.addEventListener("page", showComments);
+document.addEventListener("page", showIfNewer);
 // A form is reset once the server has taken it.
 document.addEventListener("reset", (event) => {
   if (event.target !== form()) return;
