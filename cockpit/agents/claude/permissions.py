@@ -58,6 +58,9 @@ def diff_lines(given: Given) -> Iterator[str]:
         old = str(edit.get("old_string", ""))
         new = str(edit.get("new_string", edit.get("content", edit.get("new_source", ""))))
         before, after = old.split("\n") if old else [], new.split("\n") if new else []
+        if not old and new.endswith("\n"):
+            # A file's last line end begins no further line.
+            after.pop()
         if edit.get("replace_all"):
             yield "@@ every occurrence"
         else:

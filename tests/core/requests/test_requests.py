@@ -80,6 +80,12 @@ def test_what_would_not_show_is_spelt_out_and_no_part_of_a_call_is_left_out():
     assert edit.text == "a.py\n@@ every occurrence\n a\n-b\n+c"
 
 
+def test_a_written_file_has_as_many_lines_as_git_counts():
+    for content, lines in {"a\nb\n": "+a\n+b", "a\nb": "+a\n+b", "a\n\n": "+a\n+"}.items():
+        asked = describe("Write", {"file_path": "a.py", "content": content})
+        assert asked.text == f"a.py\n@@ the whole file\n{lines}"
+
+
 def test_such_calls_never_means_a_mode_or_a_wildcard_of_the_commands_own():
     mode = [{"type": "setMode", "mode": "acceptEdits"}]
     rules = [describe("Bash", {"command": line}, mode).rules for line in ("rm a", "rm *", "touch a; rm b")]
