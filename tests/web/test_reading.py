@@ -68,7 +68,8 @@ async def test_plans_and_questions_are_readable_and_hits_and_the_brief_lead_some
                 assert 0 < box["y"] < PHONE["height"] - box["height"]
                 assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
             for query, word in (("gondola", "gondolas"), ("ferryman", "ferryman")):
-                await visit(page, f"/search?q={query}")
+                await visit(page, f"/search?q=what is it that we were to do about the {query} at that time")
+                assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
                 assert await page.locator("article .prose mark").first.inner_text() == word
                 await page.locator("article a").first.click()
                 await page.locator("#found:target").wait_for(state="attached")
