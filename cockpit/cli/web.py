@@ -127,8 +127,11 @@ def link() -> None:
 def list_devices(as_json: bool) -> None:
     """List the devices that are signed in."""
     found = devices.signed_in()
-    rows = [["Id", "Device", "Since"], *([one["id"], one["name"], minute(one["since"])] for one in found)]
-    data = [{"id": one["id"], "name": one["name"], "since": iso(one["since"])} for one in found]
+    rows, data = [["Id", "Device", "Since", "Last used"]], []
+    for one in found:
+        since, used = one["since"], devices.last_use(one)
+        rows.append([one["id"], one["name"], minute(since), minute(used)])
+        data.append({"id": one["id"], "name": one["name"], "since": iso(since), "last_used": iso(used)})
     report(as_json, {"devices": data}, table(rows) if found else "No device is signed in.")
 
 

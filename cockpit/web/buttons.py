@@ -1,7 +1,6 @@
 """Each button runs in a thread of its own, and returns what to tell the user."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -18,10 +17,6 @@ from cockpit.core.actions.reply import Replied, cancel, reply, send_again
 from cockpit.core.board.marks import mark_read
 from cockpit.core.board.records import BoardRow
 from cockpit.core.sessions.survey import Survey
-from cockpit.core.triage import decisions
-from cockpit.core.triage.answers import CardAnswer, save_answer
-from cockpit.core.triage.packet import build_packet
-from cockpit.core.triage.records import Item
 from cockpit.features.calibration import verbs
 from cockpit.features.findings import read_findings
 from cockpit.web.boards import Boards
@@ -89,12 +84,6 @@ class Press:
             raise CockpitError(_STALE)
         return row
 
-    def _item(self) -> Item:
-        item = next((one.item for one in self._board.pending if one.item.id == self._text("item")), None)
-        if item is None or item.edition != self._text("edition"):
-            raise CockpitError(_STALE)
-        return item
-
     def _launcher(self) -> Launcher:
         if self._demo:
             raise CockpitError("In the demo nothing runs. In your own workspace this would reach the thread.")
@@ -110,7 +99,7 @@ class Press:
                 if str(at) in self._form.getlist(f"pick-{number}")
             ]
             own = [text] if (text := self._text(f"own-{number}")) else []
-            choices.append(tuple((picked if question.several else picked[:1]) + own))
+            choices.append(tuple(picked + own if question.several else own or picked[:1]))
         if verb == "choose" and not all(choices):
             raise CockpitError("Answer each question first.")
         message = self._text("message") if verb == "deny" else ""
@@ -127,43 +116,28 @@ class Press:
         cancel(self._workspace, key)
         return "The reply is cancelled."
 
+    async def _cycle(self, row: BoardRow) -> None:
+        """The page cannot ask in the middle of the work, so it asks first about closing the old thread."""
+        launcher = self._launcher()
+        if row.process and not row.process.job and not self._workspace.config.keep_thread:
+            text = (
+                f"After the bank, its old thread in {row.process.place} is closed, unless it has newer work. "
+                "Anything half-typed in its input box is lost."
+            )
+            await self._prompter.confirm(
+                Confirmation(f"Replace the thread of {row.label}?", text, "cycle it")
+            )
+        await cycle(launcher, row.id, close=True)
+
     def session(self) -> str:
         verb, row = self._verb_among("bank", "cycle", "resume", "read"), self._row()
         if verb == "read":
             mark_read(self._workspace, row.owner, row.answered_at)
         elif verb == "cycle":
-            asyncio.run(cycle(self._launcher(), row.id))
+            asyncio.run(self._cycle(row))
         else:
             asyncio.run(self._launcher().launch(verb, row.id))
         return " ".join(self._prompter.said)
-
-    def card(self) -> str:
-        item, choice = self._item(), self._text("choice")
-        card = next(
-            (c for c in build_packet(self._workspace, self._board.pending) if c.pending.item is item), None
-        )
-        if card is None or choice not in ("", *card.choices):
-            raise CockpitError(_STALE)
-        note, is_confirmed = self._text("note"), self._text("state") == "confirmed"
-        answer = (
-            CardAnswer(choice, "confirmed" if is_confirmed else "selected", note)
-            if choice
-            else CardAnswer(note=note)
-        )
-        save_answer(self._workspace, item, answer)
-        if card.delivered and answer.state != "confirmed":
-            return f"Session {item.session} had already been told. Tell it that you changed your mind."
-        return ""
-
-    def item(self) -> str:
-        verb, item, now = self._verb_among("close", "keep", "defer"), self._item(), time.time()
-        until = decisions.future_day("2w", now) if verb == "defer" else ""
-        decisions.decide(self._workspace, [decisions.Decision(item, verb, until)], now)
-        return f"{decisions.VERBS[verb]} “{item.title}”."
-
-    def undo(self) -> str:
-        restored, changed = decisions.undo(self._workspace, time.time(), self._text("item"))
-        return "Undone." if restored and not changed else "It has been changed since, so it stays as it is."
 
     def finding(self) -> str:
         survey = Survey(self._workspace)
@@ -198,9 +172,6 @@ BUTTONS = {
         Press.reply,
         Press.kept,
         Press.session,
-        Press.card,
-        Press.item,
-        Press.undo,
         Press.finding,
         Press.preference,
     )

@@ -1,5 +1,6 @@
 """Sign-in links, and the devices that have used one. Only hashes of their secrets are stored."""
 
+import contextlib
 import hashlib
 import secrets
 import time
@@ -14,6 +15,7 @@ from cockpit.base.files.state_records import Time
 
 LINK_LASTS = 300
 DEVICE_LASTS = 90 * DAY
+_USE_NOTED_EVERY = 60
 _KINDS = ("iPhone", "iPad", "Android", "Windows", "Macintosh", "Linux", "Firefox", "Chrome", "Safari")
 
 
@@ -22,6 +24,7 @@ class Device(TypedDict):
     name: str
     since: Time
     key: NotRequired[str]
+    used: NotRequired[Time]
 
 
 class Pass(NamedTuple):
@@ -88,6 +91,24 @@ def knows_cookie(cookie: str) -> bool:
 def is_signed_in(given: Pass) -> bool:
     device = _current().get(_hashed(given.cookie))
     return device is not None and device.get("key") == _hashed(given.key)
+
+
+def id_of(given: Pass) -> str:
+    device = _current().get(_hashed(given.cookie))
+    return device["id"] if device else ""
+
+
+def last_use(device: Device) -> float:
+    return device.get("used", device["since"])
+
+
+def note_use(given: Pass) -> None:
+    """Note that a device is in use, to the minute. A disk that refuses this must not lock the user out."""
+    now, device = time.time(), _current().get(_hashed(given.cookie))
+    if device and now - last_use(device) >= _USE_NOTED_EVERY:
+        with contextlib.suppress(CockpitError), state_file.edit(_path(), _Stored) as stored:
+            if device := stored.get("devices", {}).get(_hashed(given.cookie)):
+                device["used"] = now
 
 
 def signed_in() -> list[Device]:

@@ -30,7 +30,7 @@ _HEADERS = {
 }
 _FREE_TRIES, _TRIES_A_MINUTE = 5, 30
 _LOCKED = "/locked"
-_SIGN_IN = "Open a new sign-in link on this device. `cockpit web link` prints one."
+_SIGN_IN = "Open a new sign-in link on this device, or paste it here. `cockpit web link` prints one."
 
 
 def is_loopback(host: str) -> bool:
@@ -101,6 +101,7 @@ class Guard:
             if is_visit and devices.knows_cookie(given.cookie):
                 return _opening(path, 401)
             return await self._slowly(request, f"This device is not signed in. {_SIGN_IN}")
+        await asyncio.to_thread(devices.note_use, given)
         if request.method in ("GET", "HEAD"):
             return None
         own = (f"{request.scope['scheme']}://{host}", f"{self._address.scheme}://{self._address.netloc}")

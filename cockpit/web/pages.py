@@ -15,6 +15,7 @@ from cockpit.features.findings import read_findings
 from cockpit.features.usage.fanout import read_tallies
 from cockpit.features.usage.tokens import read_usage
 from cockpit.web.boards import Boards
+from cockpit.web.devices import last_use, signed_in
 from cockpit.web.search_pages import SearchPages
 from cockpit.web.session_pages import Query, SessionPages, Values
 from cockpit.web.surveys import Surveys
@@ -24,7 +25,7 @@ _BETWEEN_READINGS = 60
 
 
 def waiting(boards: Boards) -> list[BoardRow]:
-    return [row for row in boards.whole.rows if row.need == NEEDS_YOU]
+    return [row for row in boards.whole.rows if row.need == NEEDS_YOU or row.has_failed_reply]
 
 
 def _bars(values: Mapping[date, int]) -> list[tuple[date, int, float]]:
@@ -38,7 +39,7 @@ class Pages:
         self._readings: dict[str, tuple[float, float]] = {}
         session, search = SessionPages(boards, self._surveys), SearchPages(boards, self._surveys)
         named = (
-            *(self.sessions, self.triage, self.brief, self.findings, self.preferences),
+            *(self.sessions, self.triage, self.brief, self.findings, self.preferences, self.devices),
             *(session.session, session.changes, session.standing, session.banks),
             *(search.search, search.conversation, search.note),
         )
@@ -50,7 +51,8 @@ class Pages:
         requests = sorted(((r, row) for row in rows for r in row.requests), key=lambda pair: pair[0].since)
         return {
             "requests": requests,
-            "questions": [row for row in asking if not row.requests],
+            "questions": [row for row in asking if row.need == NEEDS_YOU and not row.requests],
+            "undelivered": [row for row in rows if row.has_failed_reply and (row.requests or not row.asks)],
             "finished": [row for row in rows if row.unread and not row.asks],
             "working": sum(row.need == WORKING for row in rows),
         }
@@ -71,7 +73,8 @@ class Pages:
             items += [(name, pending) for pending in board.open_items if not pending.item.waits_on_user]
         # The item to which the brief has led must be among those that are shown.
         items.sort(key=lambda pair: pair[1].item.id != query.get("item"))
-        return {"cards": cards, "pending": items[:_ITEMS], "more": len(items[_ITEMS:])}
+        places = {"workspaces": self._boards.workspaces, "boards": self._boards.boards}
+        return {"cards": cards, "pending": items[:_ITEMS], "more": len(items[_ITEMS:]), **places}
 
     def _last_reading(self, name: str) -> float:
         """Recording a reading changes the state, which draws the page again, so it is done seldom."""
@@ -104,6 +107,10 @@ class Pages:
             with self._surveys.of(name) as survey:
                 listed += [(name, one) for one in read_findings(survey, everything=True)]
         return {"findings": listed[:_ITEMS], "more": len(listed[_ITEMS:])}
+
+    def devices(self, query: Query) -> Values:
+        listed = sorted(signed_in(), key=lambda device: device["since"])
+        return {"devices": [(device, last_use(device)) for device in listed], "this": query.get("this")}
 
     def preferences(self, _: Query) -> Values:
         with deliveries.current() as store:

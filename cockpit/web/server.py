@@ -20,23 +20,26 @@ from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.paths import stamp
 from cockpit.base.files.phrases import clean
 from cockpit.features.calibration.places import store_path
-from cockpit.web import devices
+from cockpit.web import decisions, devices
 from cockpit.web.boards import Boards
 from cockpit.web.buttons import NeedsYes
 from cockpit.web.guard import Door, Guard, pass_of
 from cockpit.web.pages import Pages, waiting
+from cockpit.web.presses import Presses
 from cockpit.web.rendering import render
 from cockpit.web.work_buttons import ALL_BUTTONS, WorkPress
 
 LARGEST_BODY = 256 * 1024
 _PULSE = 3
 """A page takes silence for a lost connection."""
+_RESTARTED = "Cockpit restarted while that was being sent, so it may have arrived. Look before you try again."
 
 
 class _Routes:
     def __init__(self, boards: Boards, door: Door, demo: bool) -> None:
         self._boards, self._door, self._demo, self.pages = boards, door, demo, Pages(boards)
         self._rendering: dict[tuple[int, str], asyncio.Future[Response]] = {}
+        self._presses = Presses()
         self._run, self._preferences = f"{time.time_ns():x}", stamp(store_path())
 
     def _render(self, path: str, query: QueryParams, edition: int) -> Response:
@@ -53,9 +56,12 @@ class _Routes:
     async def page(self, request: Request) -> Response:
         """Every open copy of a page asks for it at the same moment, and they share one rendering."""
         path, edition = request.scope["path"], self._boards.edition
-        key = edition, f"{path}?{request.query_params}"
+        query = request.query_params
+        if path == "/devices":
+            query = QueryParams(this=devices.id_of(pass_of(request)))
+        key = edition, f"{path}?{query}"
         if key not in self._rendering:
-            work = run_in_threadpool(self._render, path, request.query_params, edition)
+            work = run_in_threadpool(self._render, path, query, edition)
             self._rendering[key] = asyncio.ensure_future(work)
             self._rendering[key].add_done_callback(lambda _: self._rendering.pop(key))
         shared = await asyncio.shield(self._rendering[key])
@@ -79,15 +85,39 @@ class _Routes:
         )
 
     async def press(self, request: Request) -> Response:
-        body, button = b"", ALL_BUTTONS[request.scope["path"].rpartition("/")[2]]
+        body, name = b"", request.scope["path"].rpartition("/")[2]
         try:
             async for chunk in request.stream():
                 if len(body := body + chunk) > LARGEST_BODY:
                     return JSONResponse({"ok": False, "message": "That is too long to send."}, 413)
-            form = QueryParams(body)
-            message = await run_in_threadpool(lambda: button(WorkPress(self._boards, form, demo=self._demo)))
         except ClientDisconnect:
             return Response(status_code=400)
+        form = QueryParams(body)
+        if name == "decision":
+            return await self._decide(form)
+        if form.get("tried_in", self._run) != self._run:
+            return JSONResponse({"ok": False, "message": _RESTARTED}, 409)
+        return await self._presses.once(form.get("once", ""), lambda: self._carry_out(name, form))
+
+    async def _decide(self, form: QueryParams) -> Response:
+        try:
+            receipt = await run_in_threadpool(decisions.settle, self._boards, form)
+        except CockpitError as error:
+            receipt = decisions.Receipt("waiting", str(error))
+        if receipt.state != "waiting":
+            self._boards.note_change()
+        message = clean(receipt.message)
+        return JSONResponse({"state": receipt.state, "message": message, "is_final": receipt.is_final})
+
+    def _work(self, name: str, form: QueryParams) -> str:
+        if name == "sign-out":
+            devices.sign_out(form.get("device", ""))
+            return "That device is signed out."
+        return ALL_BUTTONS[name](WorkPress(self._boards, form, demo=self._demo))
+
+    async def _carry_out(self, name: str, form: QueryParams) -> Response:
+        try:
+            message = await run_in_threadpool(self._work, name, form)
         except NeedsYes as need:
             question = {"title": need.question.title, "text": need.question.text, "verb": need.question.verb}
             return JSONResponse({"ok": False, "question": question})
@@ -105,7 +135,10 @@ class WebServer(uvicorn.Server):
         own, self._boards = _Routes(boards, door, demo), boards
         routes = [
             *(Route(path, own.page) for path in own.pages.by_path),
-            *(Route(f"/do/{name}", own.press, methods=["POST"]) for name in ALL_BUTTONS),
+            *(
+                Route(f"/do/{name}", own.press, methods=["POST"])
+                for name in (*ALL_BUTTONS, "decision", "sign-out")
+            ),
             Route("/events", own.events),
             Mount("/static", StaticFiles(packages=[("cockpit.web", "static")])),
         ]

@@ -23,7 +23,7 @@ from cockpit.core.timeline import learnings, reviews, scores
 from cockpit.core.timeline.artifacts import parse_artifact
 from cockpit.core.timeline.log import TimelineLog
 from cockpit.core.triage import inbox
-from cockpit.core.triage.backlog import items_in
+from cockpit.core.triage.documents import items_in
 from cockpit.core.triage.marking import marked
 from cockpit.core.triage.vocabulary import UserMatcher
 from cockpit.features.calibration.claude_md import preferences

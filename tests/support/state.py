@@ -27,6 +27,7 @@ from cockpit.features.reviews import jury, verdicts
 from cockpit.features.supervisor import budget, touched_files
 from cockpit.features.usage import limit_samples, tally
 from cockpit.hooks import ending
+from cockpit.web import decisions as web_decisions
 from cockpit.web import devices
 
 # By the file's name, or else by its folder's.
@@ -74,6 +75,7 @@ FILES = LEAN | {
     "gathered.json": (leftovers, leftovers._Settled),
     "workspaces.json": (known, known._Stored),
     "web-devices.json": (devices, devices._Stored),
+    "web-decisions.json": (web_decisions, dict[str, web_decisions.Receipt]),
     "model-hint.json": (hint, hint._Given),
     "audit.json": (remedies, remedies._Stored),
     "eval-scores.json": (scores, scores._Kept),

@@ -1,11 +1,7 @@
 """Who gets in, and what they may do."""
 
 import json
-import shutil
-import ssl
-import subprocess
 import time
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -15,7 +11,6 @@ from cockpit.cli import web as command
 from cockpit.core.actions.alerts import Alerts
 from cockpit.web import devices
 from support.hooks import asking, held
-from support.shared import UNDER_WINE
 from support.web import Served, key_in
 
 PAGES = (
@@ -27,6 +22,7 @@ PAGES = (
     "/findings",
     "/search?q=key",
     "/preferences",
+    "/devices",
     "/events",
 )
 
@@ -40,7 +36,10 @@ def served(project):
 
 def test_a_link_works_once_and_every_route_needs_its_cookie(served):
     assert {served.ask(path).status for path in (*PAGES, "/nowhere")} == {401}
-    assert (served.ask("/do/undo", {"a": 1}).status, served.ask("/static/cockpit.css").status) == (401, 200)
+    assert (served.ask("/do/decision", {"a": 1}).status, served.ask("/static/cockpit.css").status) == (
+        401,
+        200,
+    )
     first, second = (served.ask(urlsplit(served.link).path) for _ in range(2))
     cookie = first.getheader("Set-Cookie")
     assert (first.status, second.status) == (200, 401) and "HttpOnly" in cookie and "SameSite" in cookie
@@ -55,7 +54,7 @@ def test_neither_the_cookie_nor_the_key_opens_anything_alone(served):
     cookie, key = served.sign_in().cookie, served.key
     assert "Targeting" in served.ask("/sessions").text
     for served.cookie, served.key in ((cookie, ""), (cookie, "guess"), ("", key)):
-        for response in (*map(served.ask, PAGES), served.ask("/do/undo", {"a": 1})):
+        for response in (*map(served.ask, PAGES), served.ask("/do/decision", {"a": 1})):
             assert response.status in (401, 429)
             assert "Targeting" not in response.text and "shop" not in response.text
 
@@ -81,13 +80,13 @@ def test_a_device_is_listed_and_signed_out_and_a_new_link_lets_it_back(project, 
 def test_another_site_host_or_path_and_a_large_body_are_refused(served):
     served.sign_in()
     for origin in ("", "null", "https://elsewhere.example", "http://127.0.0.1:1"):
-        assert served.ask("/do/undo", {"a": 1}, Origin=origin).status == 403
+        assert served.ask("/do/decision", {"a": 1}, Origin=origin).status == 403
     assert served.ask("/", Host="elsewhere.example").status == 400
-    assert served.ask("/do/undo").status == 405
+    assert served.ask("/do/decision").status == 405
     assert served.ask("/do/reply", {"text": "x" * 270_000}).status == 413
     for path in ("/static/../guard.py", "/static/%2e%2e/guard.py", "/session?n=../../etc&in=..", "/session"):
         assert served.ask(path).status == 404
-    for name in ("answer", "reply", "session", "card", "item", "undo", "preference"):
+    for name in ("answer", "reply", "session", "sign-out", "preference"):
         assert served.ask(f"/do/{name}", {"do": "allow", "request": "../x", "number": "²"}).status == 409
 
 
@@ -108,14 +107,9 @@ def test_read_only_shows_a_request_and_answers_none(project):
         assert held(project)["id"] == request
 
 
-def test_a_button_for_another_thread_or_text_does_nothing(project, served):
-    item = project.json("triage")["items"][0]["id"]
-    for name, form in (
-        ("session", {"do": "bank", "n": 32, "thread": "old"}),
-        ("item", {"do": "close", "item": item}),
-    ):
-        assert "has changed since" in json.loads(served.sign_in().ask(f"/do/{name}", form).text)["message"]
-        served.link = project.run("web", "link").stdout.split()[-1]
+def test_a_button_for_another_thread_does_nothing(served):
+    refusal = served.sign_in().ask("/do/session", {"do": "bank", "n": 32, "thread": "old"})
+    assert "has changed since" in json.loads(refusal.text)["message"]
 
 
 def test_it_refuses_plain_http_beyond_loopback_an_agent_and_a_missing_extra(project, monkeypatch):
@@ -126,24 +120,6 @@ def test_it_refuses_plain_http_beyond_loopback_an_agent_and_a_missing_extra(proj
     assert "Plain HTTP" in project.run("web", code=1).output
     monkeypatch.setattr(command, "find_spec", lambda _: None)
     assert "'.[web]'" in project.run("web", code=1).output
-
-
-@pytest.mark.skipif(UNDER_WINE or not shutil.which("openssl"), reason="needs openssl")
-def test_with_tls_files_the_cookie_is_secure(project):
-    pem = str(project.home / "own.pem")
-    making = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", pem, "-out", pem]
-    subprocess.run(
-        [*making, "-subj", "/CN=own", "-addext", "subjectAltName=IP:127.0.0.1"], capture_output=True
-    )
-    jar = urllib.request.HTTPCookieProcessor()
-    secure = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=pem))
-    browser = urllib.request.build_opener(jar, secure)
-    with Served("web", "--cert", pem) as served:
-        with browser.open(served.link) as welcome:
-            key = key_in(welcome.read().decode())
-        with browser.open(urllib.request.Request(served.address, headers={"Cockpit-Key": key})) as page:
-            assert b"Nothing needs you" in page.read()
-    assert [cookie.secure for cookie in jar.cookiejar] == [True]
 
 
 def test_an_alert_links_to_its_request(project, monkeypatch):

@@ -57,7 +57,7 @@ async def test_each_kind_of_request_comes_by_itself_and_is_answered(project, thr
                 await page.get_by_label("Blue").check()
                 await tap(page, "Answer")
                 assert (await asyncio.to_thread(decision))["updatedInput"]["answers"] == {
-                    "Which box?": "Blue, but small"
+                    "Which box?": "Blue"
                 }
 
 
@@ -100,19 +100,19 @@ async def test_cards_are_chosen_sent_cleared_and_undone(project, thread):
             for button in await page.get_by_role("button", name="Rejected").all():
                 await button.press("Enter")
             await page.get_by_label("A note on Sign").press_sequentially("Too dear", delay=30)
-            await until(lambda: states() == [("selected", ""), ("selected", "Too dear")])
+            assert states() == [("cleared", "")] * 2
             await tap(page, "Send 2 decisions")
             await until(lambda: len(outbox.waiting(project.workspace.state, "32")) == 2)
-            await tap(page, "Undo")
-            await until(lambda: not outbox.waiting(project.workspace.state, "32"))
-            await tap(page, "Confirm")
-            await until(lambda: states()[0][0] == "confirmed")
+            await until(lambda: states() == [("confirmed", ""), ("confirmed", "Too dear")])
+            await tap(page, "Undo: Answer “Rejected” to “Sign the lease”")
+            await until(lambda: len(outbox.waiting(project.workspace.state, "32")) == 1)
+            await page.get_by_role("button", name="Clear", exact=True).nth(1).wait_for(state="detached")
             await tap(page, "Clear")
-            await until(lambda: states()[0][0] == "cleared")
-            await tap(page, "Done")
-            await sees(page, "Closed")
-            await tap(page, "Undo")
-            await sees(page, "Undone")
+            await until(lambda: not outbox.waiting(project.workspace.state, "32"))
+            await tap(page, "Close the item")
+            await until(lambda: len(states()) == 1)
+            await tap(page, "Undo: Close “Approve the copy”")
+            await sees(page, "Undone: Close")
     assert len(project.json("triage")["items"]) == 3
 
 
@@ -133,11 +133,13 @@ async def test_a_page_that_was_on_its_way_takes_back_no_choice(project, thread):
             route, older = await asyncio.wait_for(held.get(), 30)
             card = page.locator("form", has_text="Sign the lease")
             await card.get_by_role("button", name="Rejected").press("Enter")
-            await page.wait_for_function("() => localStorage.decisions === '{}'")
+            await card.get_by_role("button", name="Confirm").press("Enter")
+            await sees(page, "All sent")
             await route.fulfill(response=older)
             # The next page is asked for only once the older one is shown.
             await asyncio.wait_for(held.get(), 30)
             await card.get_by_label("A note on Sign").fill("Too dear")
+            await card.get_by_role("button", name="Confirm").press("Enter")
             await until(lambda: any(note for _, note in answers()))
             assert ("Rejected", "Too dear") in answers()
 
@@ -182,7 +184,7 @@ async def test_a_second_tap_closes_nothing_else_and_undo_takes_back_only_ones_ow
             await sees(page, "has just moved")
             other, _ = project.json("triage")["items"]
             project.run("triage", "close", other["id"])
-            await tap(page, "Undo")
+            await page.locator("#undo").click()
             await sees(page, "Undone")
     assert titles() == sorted({"Alpha", "Beta", "Gamma"} - {other["title"]})
 

@@ -1,5 +1,6 @@
 """Sending the user's own words to a thread as a prompt, now or at the end of its turn."""
 
+import contextlib
 import time
 from dataclasses import dataclass
 
@@ -35,12 +36,12 @@ class Replied:
 
 def reword(workspace: Workspace, key: str, text: str) -> KeptReply:
     insist_on_a_person(workspace)
-    return queue.change(workspace, key, text=checked_words(text))
+    return queue.change(workspace, key, text=checked_words(text), at_rest=True)
 
 
 def cancel(workspace: Workspace, key: str) -> KeptReply:
     insist_on_a_person(workspace)
-    return queue.change(workspace, key, drop=True)
+    return queue.change(workspace, key, drop=True, at_rest=True)
 
 
 def _undelivered(workspace: Workspace, kept: KeptReply, why: str, process: Process | None = None) -> Replied:
@@ -108,8 +109,8 @@ async def _to_new(launcher: Launcher, survey: Survey, kept: KeptReply, origin: s
     return Replied(kept, "sent", "A fresh thread has it as its task.")
 
 
-async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
-    """`to` is a session's number, or the id of a thread."""
+async def reply(launcher: Launcher, to: str, text: str, origin: str, instead_of: str = "") -> Replied:
+    """`to` is a session's number, or the id of a thread. It replaces the kept reply `instead_of`."""
     insist_on_a_person(launcher.workspace)
     text, survey = checked_words(text), await launcher.survey()
     if is_thread_id(to):
@@ -122,10 +123,8 @@ async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
         thread, number = survey.current(session) or "", session.id
     kept = queue.keep(survey.workspace, number, thread, text, survey.now, queue.UNDER_WAY)
     for earlier in queue.read_queue(survey.workspace):
-        if earlier.has_failed and (earlier.session or earlier.thread, earlier.text) == (
-            number or thread,
-            text,
-        ):
+        is_same = (earlier.session or earlier.thread, earlier.text) == (number or thread, text)
+        if earlier.id == instead_of or (earlier.has_failed and is_same):
             queue.change(survey.workspace, earlier.id, drop=True)
     if not thread:
         return await _to_new(launcher, survey, kept, origin)
@@ -140,7 +139,10 @@ async def reply(launcher: Launcher, to: str, text: str, origin: str) -> Replied:
 async def send_again(launcher: Launcher, key: str, origin: str) -> Replied:
     """Send a kept reply again, to whichever thread its session has now."""
     insist_on_a_person(launcher.workspace)
-    old = queue.change(launcher.workspace, key, why=queue.UNDER_WAY)
-    replied = await reply(launcher, old.session or old.thread, old.text, origin)
-    queue.change(launcher.workspace, key, drop=True)
-    return replied
+    old = queue.change(launcher.workspace, key, why=queue.UNDER_WAY, at_rest=True)
+    try:
+        return await reply(launcher, old.session or old.thread, old.text, origin, instead_of=key)
+    except CockpitError as error:
+        with contextlib.suppress(CockpitError):
+            queue.change(launcher.workspace, key, why=str(error).rstrip("."))
+        raise

@@ -100,7 +100,7 @@ def _running(survey: Survey, target: str) -> tuple[str, list[Process]]:
         is_ours = thread in live and (session_of(survey, thread) or survey.threads.is_ours(thread))
         return f"Thread {thread[:8]}", [live[thread]] if is_ours else []
     session = survey.session(target)
-    threads = (survey.current(session), survey.fork_of(session))
+    threads = (survey.current(session), survey.fork_of(session), survey.failed_bank_of(session))
     return f"Session {session.label}", [live[thread] for thread in threads if thread in live]
 
 

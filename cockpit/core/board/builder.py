@@ -188,9 +188,9 @@ class BoardBuilder:
             threads = list(dict.fromkeys(listed + survey.filing.members(session)))
             name, owner = session.name, session.id
             unbanked = ledger.of_session(session) if ledger else None
-            fork = survey.fork_of(session) or ""
+            fork, failed_bank = survey.fork_of(session) or "", survey.failed_bank_of(session) or ""
         else:
-            threads, owner, fork = [key], key, ""
+            threads, owner, fork, failed_bank = [key], key, "", ""
             name = survey.threads.head(key).title or (process.name if process else "") or "New thread"
             unbanked = ledger.of_periods([Period(key)]) if ledger else None
         requests = tuple(r for r in self._requests if (r.session or r.thread) == owner)
@@ -217,6 +217,7 @@ class BoardBuilder:
             agents=len(survey.threads.history(key).running) if in_play and state.live == "working" else 0,
             fork=survey.filing.binding(fork).role,
             fork_process=survey.threads.live.get(fork),
+            failed_bank=survey.threads.live.get(failed_bank),
             interrupted=key in self._interrupted and not (session and session.ended),
             error=tail.error,
             problems=(*session.problems, *clashing) if session else (),

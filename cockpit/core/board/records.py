@@ -80,6 +80,12 @@ class BoardRow(Struct, frozen=True):
     """The size of the finished work that waits for review, in a few cells: "+84 −12"."""
     pull_request: str = ""
     """The number and state of its pull request: "#12 open"."""
+    failed_bank: Process | None = None
+    """The fork of a bank that stopped without storing an entry, while that fork is open."""
+
+    @property
+    def has_failed_reply(self) -> bool:
+        return any(reply.has_failed for reply in self.replies)
 
     @property
     def request(self) -> WaitingRequest | None:

@@ -29,6 +29,8 @@ def state_words(row: BoardRow) -> tuple[str, str]:
         return "✗", "broken"
     if row.fork:
         return "◇", "banking" if row.fork == "bank" else "wrap-up"
+    if row.failed_bank and row.state.live != "working":
+        return "✗", "no bank"
     if row.state.reason == "starting":
         return "◌", "starting"
     if row.agents:

@@ -6,7 +6,6 @@ import sys
 import time
 
 from cockpit.agents.claude.live import forget_ended
-from cockpit.agents.records import Activity
 from cockpit.base.files.errors import CockpitError
 from cockpit.base.system.process_tree import end_process
 from cockpit.base.workspace.workspace import open_workspace
@@ -19,13 +18,6 @@ from cockpit.core.sessions.unbanked import record_coverage
 
 _LAST_WORDS = 8
 _SETTLING = 5
-
-
-def turn_is_over(survey: Survey, thread: str) -> bool:
-    """Whether the fork has answered its own prompt. Its transcript opens with its parent's turns."""
-    process, tail = survey.threads.live.get(thread), survey.threads.tail(thread)
-    answered = tail.turn in ("answered", "stopped") and tail.turn_at > survey.filing.binding(thread).at
-    return answered and (process is None or process.activity < Activity.WORKING)
 
 
 def _settle_own_bank(survey: Survey, thread: str) -> bool:
@@ -55,7 +47,7 @@ def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_pr
     while True:
         exited = child.poll() is not None
         survey.refresh()
-        binding, over = survey.filing.binding(thread), exited or turn_is_over(survey, thread)
+        binding, over = survey.filing.binding(thread), exited or survey.turn_is_over(thread)
         if stored_at is None and _has_stored(survey, thread, by_own_command=own_prompt and over):
             stored_at = survey.now
         if exited or (stored_at and binding.role != "bank"):
@@ -75,7 +67,7 @@ def follow_job(root: str, thread: str, *, own_prompt: bool, unattended: bool) ->
     """
     survey = Survey(open_workspace(root))
     while process := survey.threads.live.get(thread):
-        binding, over = survey.filing.binding(thread), turn_is_over(survey, thread)
+        binding, over = survey.filing.binding(thread), survey.turn_is_over(thread)
         if binding.launched and process.job:
             set_binding(survey.workspace, thread, launched=None)
         has_stored = _has_stored(survey, thread, by_own_command=own_prompt and over)

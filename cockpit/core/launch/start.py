@@ -15,7 +15,6 @@ from cockpit.base.files.paths import stamp
 from cockpit.base.files.phrases import shorten
 from cockpit.base.files.secrets import mask
 from cockpit.base.system.programs import cockpit_argv, find_program
-from cockpit.core.launch.fork import turn_is_over
 from cockpit.core.launch.plan import Launch
 from cockpit.core.launch.terminals import open_terminal
 from cockpit.core.launch.tickets import Ticket, save_ticket
@@ -164,7 +163,7 @@ def _outcome(survey: Survey, launch: Launch) -> Outcome | None:
     what = f"The {launch.kind} of session {launch.label}" if session else name
     if session and binding.banked and launch.kind == "bank":
         return Outcome(True, f"Banked to session {session.id} ({session.name}).")
-    over = launch.kind in FORKS and turn_is_over(survey, launch.thread)
+    over = launch.kind in FORKS and survey.turn_is_over(launch.thread)
     if launch.kind == "wrap-up":
         digest = digest_path(survey.workspace, survey.now)
         written = (stamp(digest) or (0,))[0] / 1e9 > binding.at

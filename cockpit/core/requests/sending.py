@@ -110,7 +110,7 @@ def sending_lock(survey: Survey, thread: str) -> Lock:
 
 def send(survey: Survey, reply: KeptReply, process: Process, origin: str) -> None:
     """The caller holds `sending_lock`. If this raises, the reply is still kept, with the reason."""
-    reply = queue.change(survey.workspace, reply.id, why=queue.UNDER_WAY)
+    reply = queue.change(survey.workspace, reply.id, why=queue.UNDER_WAY, at_rest=reply.is_queued)
     try:
         agent = AGENTS[process.agent]
         prompt = agent.as_prompt(reply.text)

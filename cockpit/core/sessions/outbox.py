@@ -24,6 +24,18 @@ def post(state: str | os.PathLike[str], session: str, key: str, text: str) -> No
             box.pop(key, None)
 
 
+def amend(state: str | os.PathLike[str], session: str, key: str, text: str) -> bool:
+    """Replace or withdraw a message only if it still waits, and return whether it did."""
+    with state_file.edit(_path(state, session), _Box, lean=True) as box:
+        if key not in box:
+            return False
+        if text:
+            box[key] = text
+        else:
+            del box[key]
+    return True
+
+
 def messages(state: str | os.PathLike[str], session: str) -> _Box:
     return state_file.load(_path(state, session), _Box, lean=True)
 

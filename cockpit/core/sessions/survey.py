@@ -133,10 +133,30 @@ class Survey:
         threads = self.threads
         return sorted({*filter(self.payer_of, threads.known()), *threads.known(near=threads.homes)})
 
-    def fork_of(self, session: Session) -> str | None:
-        """A bank or wrap-up fork of the session that is running now."""
+    def turn_is_over(self, fork: str) -> bool:
+        """Whether a fork has answered its own prompt. Its transcript opens with its parent's turns."""
+        process, tail = self.threads.live.get(fork), self.threads.tail(fork)
+        answered = tail.turn in ("answered", "stopped") and tail.turn_at > self.filing.binding(fork).at
+        return answered and (process is None or process.activity < Activity.WORKING)
+
+    def _forks_of(self, session: Session) -> list[str]:
         bindings = ((thread, self.filing.binding(thread)) for thread in self.threads.live)
-        return next((t for t, binding in bindings if binding.role and binding.session == session.id), None)
+        return [thread for thread, binding in bindings if binding.role and binding.session == session.id]
+
+    def _has_given_up(self, fork: str) -> bool:
+        binding = self.filing.binding(fork)
+        return binding.role == "bank" and not binding.banked and self.turn_is_over(fork)
+
+    def fork_of(self, session: Session) -> str | None:
+        """A bank or wrap-up fork of the session that is running now, and has not given up."""
+        return next((fork for fork in self._forks_of(session) if not self._has_given_up(fork)), None)
+
+    def failed_bank_of(self, session: Session) -> str | None:
+        """A bank's fork that is still open, but ended its turn with no entry, if none has come since."""
+        for fork in self._forks_of(session):
+            if self._has_given_up(fork) and len(session.banks) <= self.filing.binding(fork).banks_before:
+                return fork
+        return None
 
     def current(self, session: Session) -> str | None:
         """The session's live thread, else the one that was active last."""

@@ -17,7 +17,7 @@ from cockpit.core.sessions.folder import pick, read_sessions
 from cockpit.core.sessions.reader import BANK_LOG, PENDING, Outline, parse_session
 from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing_edits import settling, write_change
-from cockpit.core.triage.backlog import items_in, user_gate
+from cockpit.core.triage.documents import items_in, user_gate
 from cockpit.core.triage.loops import open_loops
 from cockpit.core.triage.places import registry_paths
 from cockpit.core.triage.records import Item

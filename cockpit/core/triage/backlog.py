@@ -1,7 +1,5 @@
 """Every pending item of the workspace, with its age and flags."""
 
-import contextlib
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
@@ -9,60 +7,24 @@ from typing import TypedDict
 from cockpit.base.files import state_file
 from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.errors import FileError
-from cockpit.base.files.header import find_header
 from cockpit.base.files.paths import Memo, stamp
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.state_records import Time
-from cockpit.base.files.text import Document, read_document
+from cockpit.base.files.text import read_document
 from cockpit.base.workspace.git import line_dates
-from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.reader import parse_session
-from cockpit.core.sessions.records import Excerpt, Session
+from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.standing import StandingLine
 from cockpit.core.triage.answers import answers_path, forget_answers, read_answers
+from cockpit.core.triage.documents import registry_body, user_gate
 from cockpit.core.triage.items import ItemReader
 from cockpit.core.triage.loops import as_pending, open_loops
-from cockpit.core.triage.places import RATED_EVERY, registry_paths, user_files
+from cockpit.core.triage.places import RATED_EVERY, registry_paths
 from cockpit.core.triage.records import AgedItem, Item
 from cockpit.core.triage.trend import record_trend
-from cockpit.core.triage.vocabulary import UNSTARTED, UserMatcher
-
-_USER_NAME = re.compile(r"^[-* \t]*(?:preferred |first |full )?name[*\s]*:[* \t]*(\w[\w .'’-]*)", re.I | re.M)
-
+from cockpit.core.triage.vocabulary import UNSTARTED
 
 Parsed = tuple[list[Item], list[Problem]]
-
-
-def _user_name(workspace: Workspace) -> str:
-    if workspace.config.user_name:
-        return workspace.config.user_name
-    for path in user_files(workspace):
-        with contextlib.suppress(FileError):
-            if match := _USER_NAME.search(read_document(path).text):
-                return match[1].strip()
-    return ""
-
-
-def registry_body(document: Document) -> Excerpt:
-    try:
-        header = find_header(document, "title")
-    except FileError:
-        header = None
-    start = header.close + 1 if header and header.fields else 0
-    return Excerpt(start + 1, tuple(document.lines[start:]))
-
-
-def user_gate(workspace: Workspace) -> UserMatcher:
-    return UserMatcher(_user_name(workspace))
-
-
-def items_in(document: Document, gate: UserMatcher, now: float) -> list[Item]:
-    """The items of a registry or a session file, as the document stands."""
-    if not is_session_file(document.path.name):
-        return ItemReader(document.path, gate, now).read([registry_body(document)])
-    session = parse_session(document)
-    return ItemReader(document.path, gate, now, session).read(session.pending)
 
 
 class _FirstSeen(TypedDict, total=False):

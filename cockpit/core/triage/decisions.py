@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from msgspec import Struct
 from msgspec.structs import replace as replace_fields
@@ -20,7 +20,7 @@ from cockpit.base.workspace.root import is_session_file
 from cockpit.base.workspace.stays import path_today
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.triage.adding import move_loops
-from cockpit.core.triage.backlog import items_in, user_gate
+from cockpit.core.triage.documents import item_reader
 from cockpit.core.triage.marking import marked
 from cockpit.core.triage.records import OPEN_LOOP, Item
 
@@ -82,6 +82,8 @@ class _Change(TypedDict):
     offset: Count
     old: str
     new: str
+    name: NotRequired[str]
+    """The name of the step, if its maker gave it one."""
 
 
 class _Journal(TypedDict, total=False):
@@ -160,17 +162,12 @@ def _edit(
     return changes
 
 
-def _reader(workspace: Workspace, now: float) -> Callable[[Document], list[Item]]:
-    gate = user_gate(workspace)
-    return lambda document: items_in(document, gate, now)
-
-
-def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> None:
-    """Apply decisions as one step of undo. Every file is tried before any is written."""
+def decide(workspace: Workspace, decisions: Sequence[Decision], now: float, name: str = "") -> None:
+    """Apply decisions as one step of undo, under `name`. Every file is tried before any is written."""
     if loops := [decision.item for decision in decisions if decision.item.style == OPEN_LOOP]:
         moved = move_loops(workspace, loops, now)
         decisions = [replace_fields(one, item=moved.get(one.item.id, one.item)) for one in decisions]
-    read, by_path = _reader(workspace, now), dict[Path, list[Decision]]()
+    read, by_path = item_reader(workspace, now), dict[Path, list[Decision]]()
     for decision in {(decision.item.path, decision.item.id): decision for decision in decisions}.values():
         by_path.setdefault(decision.item.path, []).append(decision)
     if len(by_path) > 1:
@@ -180,6 +177,9 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
 
     def record() -> None:
         step = [change for own in changes.values() for change in own]
+        if name:
+            for change in step:
+                change["name"] = name
         _keep_steps(workspace, [*earlier, step][-_UNDO_STEPS:] if step else earlier)
 
     def edit(document: Document) -> None:
@@ -199,15 +199,17 @@ def decide(workspace: Workspace, decisions: Sequence[Decision], now: float) -> N
                 raise
 
 
-def undo(workspace: Workspace, now: float, item_id: str = "") -> tuple[int, list[str]]:
-    """Take back the last step, or the last on that item.
+def undo(workspace: Workspace, now: float, step_name: str = "") -> tuple[int, list[str]]:
+    """Take back the last step, or the one with that name.
 
     Returns how many lines were restored, and those changed since, which stay.
     """
-    read = _reader(workspace, now)
+    read = item_reader(workspace, now)
     with Lock(workspace.state / "triage"):
         steps = _steps(workspace)
-        fitting = [at for at, step in enumerate(steps) if not item_id or item_id in (c["id"] for c in step)]
+        fitting = [
+            at for at, step in enumerate(steps) if not step_name or step_name in (c.get("name") for c in step)
+        ]
         if not fitting:
             raise CockpitError("There is nothing to undo.")
         steps.append(steps.pop(fitting[-1]))

@@ -1,5 +1,7 @@
 """A pending item, from the registry or a session's own list."""
 
+import re
+import textwrap
 import zlib
 from pathlib import Path
 
@@ -41,6 +43,14 @@ class Item(Struct, frozen=True):
     options: str = ""
     blocks: str = ""
     depends_on: str = ""
+
+    @property
+    def body(self) -> str:
+        """This is what the item says beyond its title, as markdown."""
+        if self.style == "table":
+            cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", self.lines[0]))
+            return " · ".join(cell for cell in cells if cell not in ("", self.title))
+        return textwrap.dedent("\n".join(self.lines[1:])).strip()
 
     @property
     def edition(self) -> str:

@@ -122,7 +122,13 @@ class WithCards(ListPage[AgedItem]):
             with self.cockpit.surviving():
                 self._save(card, replace(card.answer, note=note.strip()))
 
-        await self.app.push_screen_wait(Ask("Note (saved as you type)", card.answer.note, changed=save))
+        if card.answer.state != "confirmed":
+            await self.app.push_screen_wait(Ask("Note (saved as you type)", card.answer.note, changed=save))
+            return
+        # A confirmed answer can be delivered at any moment, so its note is saved only once it is whole.
+        typed = [card.answer.note]
+        await self.app.push_screen_wait(Ask("Note (saved when you close it)", typed[0], changed=typed.append))
+        save(typed[-1])
 
     async def do_send(self) -> None:
         line, row = self._card_line(), self.row

@@ -1,7 +1,12 @@
 // The page's one script: it follows the server, and sends what a button asks for.
-import { connection, follow, refresh } from "./live.js";
-import { post, refusedAsMoved, tell } from "./sending.js";
-import { keepDecision, showDecisions, sendDecisions } from "./triage.js";
+import "./choices.js";
+import { connection, follow, pages, refresh } from "./live.js";
+import { sendAll } from "./queue.js";
+import { postOnce, refusedAsMoved, tell } from "./sending.js";
+import { showDecisions } from "./triage.js";
+
+// A form that has done its work takes no second tap until a page shows that work. This holds that page's number.
+const done = new Map();
 
 function agreed({ title, text, verb }) {
   const dialog = document.getElementById("question");
@@ -10,7 +15,7 @@ function agreed({ title, text, verb }) {
   dialog.querySelector(".primary").textContent = verb[0].toUpperCase() + verb.slice(1);
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((done) => (dialog.onclose = () => done(dialog.returnValue === "yes")));
+  return new Promise((say) => (dialog.onclose = () => say(dialog.returnValue === "yes")));
 }
 
 document.addEventListener("submit", async (event) => {
@@ -19,25 +24,36 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const fields = new URLSearchParams(new FormData(form, event.submitter));
   if (refusedAsMoved(form)) return;
-  if ("kept" in form.dataset) return keepDecision(form, fields);
   // Nothing but a triage decision is ever kept for later.
   if (!connection.isUp) return tell("There is no connection, so nothing was sent.", false);
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
   try {
-    let answer = await post(form.action, fields);
+    let answer = await postOnce(form.action, fields);
     while (answer.question && (await agreed(answer.question))) {
       fields.append("yes", answer.question.title);
-      answer = await post(form.action, fields);
+      answer = await postOnce(form.action, fields);
     }
-    if (answer.ok) form.reset();
+    if (answer.ok) {
+      form.reset();
+      done.set(form, pages.asked + 1);
+    }
     if (answer.message) tell(answer.message, answer.ok);
   } catch {
     tell("The connection broke, so that may not have arrived. Look before you try again.", false);
   } finally {
-    form.ariaBusy = null;
+    if (!done.has(form)) form.ariaBusy = null;
     refresh();
   }
 });
 
-follow({ onPage: showDecisions, onReturn: sendDecisions });
+function onPage() {
+  for (const [form, page] of done) {
+    if (page > pages.shown) continue;
+    form.ariaBusy = null;
+    done.delete(form);
+  }
+  showDecisions();
+}
+
+follow({ onPage, onReturn: sendAll });
