@@ -23,7 +23,7 @@ USAGE = ScreenPart(
     lambda: usage_page.UsagePage(),
 )
 TIMESHEET = ScreenPart(
-    "Usage", "timesheet", "", "Timesheet", "what to bill each client", lambda: timesheet_page.TimesheetPage()
+    "Usage", "timesheet", "$", "Timesheet", "what to bill each client", lambda: timesheet_page.TimesheetPage()
 )
 FANOUT = ScreenPart(
     "Usage", "fanout", "F", "Fan-out", "subagents started, by day and hour", lambda: fanout_page.FanoutPage()

@@ -10,7 +10,9 @@ import time
 import pytest
 
 from cockpit.agents.registry import USUAL_AGENT
+from cockpit.tui.app import Cockpit
 from support.branches import commit, on_a_branch
+from support.pilot import driving
 
 shell_lines = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are shell scripts")
 MERGE = ("end", 32, "--merge", "--yes")
@@ -178,9 +180,8 @@ def test_a_commit_that_came_after_the_question_is_not_merged(project):
     assert not (project.root / "guest.py").exists()
 
 
-@shell_lines
-def test_a_pull_request_is_pushed_only_after_asking_and_is_followed_to_its_merge(project, monkeypatch):
-    tree, _ = on_a_branch(project)
+def with_a_forge(project, monkeypatch):
+    """Add a remote, and a `gh` that answers from `viewed` and keeps the description in `body`."""
     remote, viewed, body = (project.home / name for name in ("remote.git", "viewed", "body"))
     project.git("clone", "-q", "--bare", "--single-branch", ".", str(remote))
     project.git("remote", "add", "origin", str(remote))
@@ -188,6 +189,29 @@ def test_a_pull_request_is_pushed_only_after_asking_and_is_followed_to_its_merge
     project.git("remote", "set-head", "origin", "main")
     url = "https://example.invalid/shop/pull/12"
     program(project, monkeypatch, "gh", f'[ "$2" = view ] && exec cat {viewed}; cat > {body}; echo {url}')
+    return remote, viewed, body, url
+
+
+@shell_lines
+async def test_the_app_opens_a_pull_request_and_follows_its_state(project, monkeypatch):
+    on_a_branch(project)
+    _, viewed, _, url = with_a_forge(project, monkeypatch)
+    monkeypatch.setattr(Cockpit, "PULL_REQUESTS_EVERY", 0.3)
+    async with driving(project.workspace) as driver:
+        await driver.press("ctrl+g")
+        await driver.sees("pull request")
+        await driver.press("p")
+        await driver.sees("push it")
+        await driver.agree()
+        await driver.hears("Its pull request is open")
+        viewed.write_text(json.dumps({"url": url, "state": "OPEN", "reviewDecision": "APPROVED"}))
+        await driver.until(lambda: driver.app.host.board.row("32").pull_request == "#12 approved")
+
+
+@shell_lines
+def test_a_pull_request_is_pushed_only_after_asking_and_is_followed_to_its_merge(project, monkeypatch):
+    tree, _ = on_a_branch(project)
+    remote, viewed, body, url = with_a_forge(project, monkeypatch)
     project.run(
         "bank",
         32,

@@ -122,7 +122,9 @@ async def test_the_app_takes_a_range_and_exports_it_without_replacing_a_file(pro
     project.configure("[usage]\nrate = 120")
     project.session(threads=[quarter_hour(project)], banks=[(NINE + 900, "Bids capped at 40p.")])
     async with driving(project.workspace) as driver:
-        driver.app.perform("timesheet")
+        await driver.press("U")
+        await driver.sees("$ Timesheet")
+        await driver.press("$")
         await driver.sees("No thread was used")
         driver.app.perform("timesheet-days")
         await driver.sees("Which days?")
