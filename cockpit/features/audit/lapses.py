@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from cockpit.agents.transcript import APPROVED_PLAN
 from cockpit.base.files.phrases import shorten
 from cockpit.features.audit.shell import (
     CHECK_RUN,
@@ -106,14 +107,17 @@ def churn(threads: list[Thread]) -> Iterator[Habit]:
 
 def big_reads(threads: list[Thread]) -> Iterator[Habit]:
     found = []
-    for turn in (turn for thread in threads for turn in turns_of(thread)):
-        # A picture is large in a transcript and small in a context, and a file must be read to be edited.
-        edited = {step.text for step in turn if step.kind == "edit"}
-        reads = [s for s in turn if s.kind == "read" and s.text not in edited]
-        reads = [s for s in reads if not re.search(r"(?i)\.(?:png|jpe?g|gif|webp|pdf)$", s.text)]
-        if (size := sum(step.size for step in reads)) >= _BIG:
-            largest = max(reads, key=lambda step: step.size)
-            found.append(largest._replace(text=f"{size // 1000} KB in one turn, most from {largest.text}"))
+    for thread in threads:
+        # A file must be read to be edited, and a plan needs the code that it is about.
+        edited = {step.text for step in thread if step.kind == "edit"}
+        for turn in (turn for turn in turns_of(thread) if not APPROVED_PLAN.match(turn[0].text)):
+            reads = [s for s in turn if s.kind == "read" and s.text not in edited]
+            # A picture is large in a transcript and small in a context.
+            reads = [s for s in reads if not re.search(r"(?i)\.(?:png|jpe?g|gif|webp|pdf)$", s.text)]
+            if (size := sum(step.size for step in reads)) >= _BIG:
+                largest = max(reads, key=lambda step: step.size)
+                text = f"{size // 1000} KB in one turn, most from {largest.text}"
+                found.append(largest._replace(text=text))
     yield from _habit_if_any(
         "big-read", "", "A main thread read what a subagent could have summed up.", found
     )

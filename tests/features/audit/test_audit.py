@@ -194,3 +194,15 @@ def test_a_thread_that_starts_on_a_plan_is_named_after_the_plan(project):
     thread = project.thread()
     thread.prompt(ago(5), "Implement the following plan:\n\n# Plan: Split the invoices\n\n## Steps")
     assert read_head(thread.path).title == "Split the invoices"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "user: Implement the following plan: split the module\nread: shop/orders.py 300",
+        "user: compare the two\nread: shop/orders.py 300\nuser: now merge them\nedit: shop/orders.py",
+    ],
+)
+def test_reading_the_code_that_the_work_is_about_is_no_big_read(project, script):
+    habit(project, script, times=1)
+    assert project.json("audit")["findings"] == []
