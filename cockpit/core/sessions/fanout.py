@@ -8,8 +8,8 @@ from cockpit.core.sessions.fanout_log import FanoutCall
 from cockpit.core.sessions.survey import Survey
 
 # A hook on a foreground subagent logs it when it ends, long after the call.
-_SAME_SUBJECT = 3600
-_NO_SUBJECT = 10
+_SECONDS_APART = 3600
+_SECONDS_APART_UNNAMED = 10
 
 
 def _from_transcripts(survey: Survey, since: float, unfiled: Sequence[str]) -> dict[str, FanoutCall]:
@@ -22,7 +22,7 @@ def _from_transcripts(survey: Survey, since: float, unfiled: Sequence[str]) -> d
         if survey.threads.active_since(thread, since):
             for history in survey.threads.histories(thread):
                 for event in history.calls:
-                    if max(start, since - _SAME_SUBJECT) <= event.ts < end and event.id not in calls:
+                    if max(start, since - _SECONDS_APART) <= event.ts < end and event.id not in calls:
                         calls[event.id] = FanoutCall(
                             owner, event.ts, event.text, event.tool, event.id, event.failed
                         )
@@ -63,11 +63,13 @@ def calls_since(
 
 
 def _same(line: FanoutCall, call: FanoutCall) -> bool:
+    """Tell whether a line of the fan-out log and a call in a transcript record the same start."""
     apart = abs(line.ts - call.ts)
-    if apart > _SAME_SUBJECT or (line.tool and line.is_todo != call.is_todo):
+    # A line that names no tool may be a subagent or a to-do item.
+    if apart > _SECONDS_APART or (line.tool and line.is_todo != call.is_todo):
         return False
     logged, called = words(line.subject), words(call.subject)
     if not (logged and called):
-        return apart <= _NO_SUBJECT
+        return apart <= _SECONDS_APART_UNNAMED
     # Loggers cut long subjects short.
     return logged == called or (min(len(logged), len(called)) >= 40 and logged[:40] == called[:40])

@@ -72,6 +72,7 @@ def _disagreements(statements: list[Statement], canonical: set[Path]) -> Iterato
 
 
 def _copies(memory: MemoryFiles, facts: Facts) -> Iterator[Finding]:
+    """Find notes that repeat a long statement, or three, of a file that is their one official home."""
     live = [path for path in memory.canonical if path not in facts.lineage.successors]
     homes = {markdown.words(one.text): path for path in live for one in statements_of(memory.note(path))}
     if not homes:
