@@ -22,7 +22,7 @@ from cockpit.features.findings import read_findings
 from cockpit.web.boards import Boards
 
 T = TypeVar("T")
-_HERE = "the web page"
+HERE = "the web page"
 _STALE = "That has changed since this page showed it, so nothing was done."
 
 
@@ -54,7 +54,7 @@ class _Prompter:
         return job()
 
 
-def _outcome(replied: Replied) -> str:
+def outcome(replied: Replied) -> str:
     """Word a reply's outcome without mentioning the clipboard, which is not the phone's."""
     if replied.state == "undelivered":
         raise CockpitError(f"Not delivered: {replied.reply.why}.")
@@ -104,15 +104,15 @@ class Press:
             raise CockpitError("Answer each question first.")
         message = self._text("message") if verb == "deny" else ""
         given = Answer(verb, message, tuple(choices) if verb == "choose" else ())
-        return answering.answer(self._workspace, request, given, _HERE)[0]
+        return answering.answer(self._workspace, request, given, HERE)[0]
 
     def reply(self) -> str:
-        return _outcome(asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), _HERE)))
+        return outcome(asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), HERE)))
 
     def kept(self) -> str:
         verb, key = self._verb_among("send", "cancel"), self._text("reply")
         if verb == "send":
-            return _outcome(asyncio.run(send_again(self._launcher(), key, _HERE)))
+            return outcome(asyncio.run(send_again(self._launcher(), key, HERE)))
         cancel(self._workspace, key)
         return "The reply is cancelled."
 

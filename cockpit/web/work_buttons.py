@@ -26,7 +26,7 @@ from cockpit.features.changes import pull_request
 from cockpit.features.changes.gate import pass_the_gate
 from cockpit.features.changes.merge import ENDING_WORDS, MergePlan, carry_out_merge, plan_merge
 from cockpit.features.changes.readiness import Stopped, insist_on_a_person
-from cockpit.web.buttons import _HERE, BUTTONS, Press, _outcome
+from cockpit.web.buttons import BUTTONS, HERE, Press, outcome
 
 _WHERE_NOTES_LIVE = Confirmation(
     "Keep your notes in the repository?",
@@ -50,7 +50,7 @@ class WorkPress(Press):
         asyncio.run(insist(self._prompter, question))
 
     def _send(self, row: BoardRow, text: str) -> str:
-        return _outcome(asyncio.run(reply(self._launcher(), row.owner, text, _HERE)))
+        return outcome(asyncio.run(reply(self._launcher(), row.owner, text, HERE)))
 
     def _mark_reviewed(self, row: BoardRow) -> None:
         survey = Survey(self._workspace)
