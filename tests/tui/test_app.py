@@ -281,7 +281,7 @@ async def test_the_fan_out_and_usage_pages(demo, shop):
     for shown in ("5-hour limit 71%", "Context of 32", "─▼─", "─◆─"):
         await demo.sees(shown)
     used = read_usage(Survey(shop.workspace), everywhere=False)
-    assert re.search(f"32 Targeting.* {tokens(used.by_session()['32'].total)}", demo.app.page.list.text)
+    assert re.search(f"32 Targeting.* {tokens(used.by_session()['32'].uncached)}", demo.app.page.list.text)
     await demo.press("F")
     await demo.sees("site/checkout/form.js")
     # Soon after midnight, part of the demo's work was yesterday's, and two sessions may be as busy.

@@ -108,6 +108,7 @@ async def test_the_demo_fills_every_page_and_each_part_opens_from_its_screen(sho
         "fanout": "/20",
         "banks": "25 Spring",
         "usage": "─◆",
+        "timesheet": "in all",
     }
     shown |= {
         "memory": "Lint",
@@ -141,7 +142,7 @@ async def test_the_demos_triage_has_a_history_to_judge(shop):
         ("p", "Nothing is pending"),
         ("UF", "No subagent"),
         ("LB", "Press b"),
-        ("U", "No thread of this"),
+        ("U", "No thread has used"),
         ("M", "No memory yet"),
         ("L", "Nothing has happened"),
     ],

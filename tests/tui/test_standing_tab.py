@@ -24,9 +24,13 @@ async def test_a_line_is_added_corrected_and_retired_with_one_key(project):
         assert wishes(project)[-1] == "Wish number 58."
         await driver.press("u")
         await driver.sees("▸• Wish number 59.")
-        await driver.press("e", "backspace", "!", "enter")
+        await driver.press("e")
+        await driver.sees("Correct:")
+        await driver.press("backspace", "!", "enter")
         await driver.sees("▸• Wish number 59!")
-        await driver.press("+", *"Ask", "enter")
+        await driver.press("+")
+        await driver.sees("Add to what stands")
+        await driver.press(*"Ask", "enter")
         await driver.sees("▸• Ask")
     assert wishes(project)[-3:] == ["Wish number 58.", "Wish number 59!", "Ask"]
 

@@ -48,7 +48,7 @@ async def test_the_box_starts_a_task_with_its_choices_and_selects_the_new_row(pr
         await driver.press("N")
         await driver.type("Fix bids")
         await driver.press("tab", "right", "tab", "tab", "space", "tab", *"gpt-6", "enter")
-        await driver.until(lambda: driver.app.home.row.label == "ads/33 Fix bids")
+        await driver.until(lambda: driver.app.home.row.label == "ads/33 Fix bids" and launches.all)
         await driver.press("N")
         await driver.sees("Your words")
     (planned,) = launches.all

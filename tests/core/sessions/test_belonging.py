@@ -53,9 +53,12 @@ def test_a_cycle_banks_a_moved_thread_and_closes_its_job_with_claude_stop(projec
     old, moved, said = project.thread(9000), project.thread(), project.home / "said"
     project.session(threads=[old])
     job(project, moved, movedFromSessionId=old.id)
-    program = project.write(
-        "claude.py", f"import sys; open({str(said)!r}, 'w').write(' '.join(sys.argv[1:]))"
-    )
+    lines = [
+        "import os, sys",
+        f"open({str(said)!r}, 'w').write(' '.join(sys.argv[1:]))",
+        f"os.remove({str(moved.registry_path)!r})",
+    ]
+    program = project.write("claude.py", "\n".join(lines))
     project.configure(f"[launch]\nclaude = {json.dumps([sys.executable, str(program)])}")
     survey = project.survey()
     bank = planned(survey, "bank", "32")

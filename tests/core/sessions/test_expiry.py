@@ -32,7 +32,7 @@ def test_a_long_ended_thread_keeps_its_session_and_cost_but_no_files(project):
     assert project.survey().owner_of(old.id) == "38"
     set_binding(workspace, old.id, seen_open="hook")
     again = read_binding(workspace, old.id)
-    assert (again.session, again.before) == ("38", "32")
+    assert (again.session, [session for session, _ in again.earlier]) == ("38", ["32"])
 
 
 def test_a_thread_that_still_runs_is_left_alone(project):

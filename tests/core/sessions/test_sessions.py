@@ -132,6 +132,8 @@ def test_status_has_the_documented_fields(project):
         "banks": 1,
         "unbanked": {"prompts": 1, "files": 0},
         "fanout_today": 0,
+        "to_review": False,
+        "pull_request": None,
     }
 
 

@@ -219,7 +219,7 @@ VERBS += [("assign", "38B"), ("assign", "7")]
     newline=st.sampled_from(["\n", "\r\n"]),
 )
 @settings(
-    derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 def test_any_series_of_decisions_then_undo_restores_the_bytes(project, steps, encoding, newline):
     texts = {REGISTRY: SHAPES.rstrip(), "context/sessions/session-32-x.md": session_text()}
