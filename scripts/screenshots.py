@@ -50,7 +50,7 @@ SHOTS = {
     "file": ((100, 26), "/ C S V enter f"),
     "unbanked": ((100, 26), "3 2 D"),
     "cycle": ((100, 26), "3 2 c"),
-    "changes": ((100, 26), "3 8 ctrl+d j j j j j j j j j m L o g space t h i s enter"),
+    "changes": ((100, 26), "3 8 ctrl+d j j j j j j j j j j j j m L o g space t h i s enter"),
     "workspaces": ((130, 34), "3 8 l"),
     "brief": ((110, 34), "d"),
     "findings": ((110, 34), "S"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, needs_extra
 from cockpit.base.workspace.boundary import Confinement, own_root
 from cockpit.base.workspace.root import root_around, stands_alone
 from cockpit.cli.common import (
@@ -44,7 +44,7 @@ def serve(port: int | None) -> None:
     try:
         from cockpit.servers import inbox as server
     except ImportError as error:
-        raise CockpitError("The inbox needs an extra. In Cockpit's clone: pip install '.[inbox]'") from error
+        raise CockpitError(needs_extra("The inbox", "inbox")) from error
     found = workspace()
     with server.listen(found.config.inbox_port if port is None else port) as listener:
         say(f"Listening on http://127.0.0.1:{listener.getsockname()[1]}")
@@ -58,7 +58,7 @@ def serve(port: int | None) -> None:
 def mcp() -> None:
     """Serve sessions, pending items, recall and the brief to an MCP client on stdio. Read-only."""
     if not importlib.util.find_spec("mcp"):
-        raise CockpitError("The MCP server needs an extra. In Cockpit's clone: pip install '.[mcp]'")
+        raise CockpitError(needs_extra("The MCP server", "mcp"))
     from cockpit.servers.mcp_server import build_server
 
     # Codex gives a server none of its variables, but starts it in the thread's folder.

@@ -10,7 +10,7 @@ import click
 
 from cockpit.agents.claude.markers import agent_variable
 from cockpit.base.files.dates import iso, minute
-from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.errors import CockpitError, needs_extra
 from cockpit.base.files.phrases import count
 from cockpit.base.workspace.known import listed_workspaces
 from cockpit.base.workspace.workspace import Workspace, open_workspace
@@ -28,7 +28,7 @@ _PLAIN = (
 
 def need_the_extra() -> None:
     if not all(map(find_spec, ("starlette", "uvicorn", "jinja2", "segno"))):
-        raise CockpitError("The web page needs an extra. In Cockpit's clone: pip install '.[web]'")
+        raise CockpitError(needs_extra("The web page", "web"))
 
 
 def _need_a_person() -> None:

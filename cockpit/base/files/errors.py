@@ -23,3 +23,11 @@ class Declined(CockpitError):
 
     def __init__(self) -> None:
         super().__init__("Nothing was done.")
+
+
+def needs_extra(feature: str, extra: str) -> str:
+    """This says how to add an optional part. A plain `pip install` does not reach what pipx installed."""
+    return (
+        f"{feature} needs an extra. In Cockpit's clone, run pipx install --force '.[{extra}]' "
+        f"or, if you used pip, pip install '.[{extra}]'."
+    )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.errors import CockpitError, FileError, needs_extra
 from cockpit.base.files.folders import cache_folder
 from cockpit.base.files.paths import stamp
 from cockpit.base.search.words import storable
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MEGABYTES = 24
-NEEDS_EXTRA = "Search by meaning needs an extra. In Cockpit's clone: pip install '.[semantic]'"
+NEEDS_EXTRA = needs_extra("Search by meaning", "semantic")
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"

@@ -26,5 +26,5 @@ def model_hint(engine: Recall) -> str:
         stored["given"] = True
     command = "`cockpit memory index --semantic`"
     if not model.has_extra():
-        command = f"pip install '.[semantic]' in Cockpit's clone, and then {command}"
+        return f"Few of those words matched. {model.NEEDS_EXTRA} Then run {command}."
     return f"Few of those words matched. To search by meaning too, run {command}."
