@@ -37,7 +37,8 @@ class _Page(threading.Thread):
 
     def get(self, path: str) -> http.client.HTTPResponse:
         connection = http.client.HTTPConnection("127.0.0.1", self._port)
-        connection.request("GET", path, headers={"Cookie": self._cookie, "Cockpit-Key": self._key})
+        headers = {"Cookie": self._cookie, "Cockpit-Key": self._key, "Accept-Encoding": "gzip"}
+        connection.request("GET", path, headers=headers)
         return connection.getresponse()
 
     def run(self) -> None:
@@ -103,7 +104,7 @@ def _opening_a_conversation(runs: int) -> Figure:
 
 
 def open_pages(options: Namespace) -> Iterator[Figure]:
-    yield _opening_a_conversation(options.runs)
+    yield _opening_a_conversation(3 * options.runs)
     with rigged(options.corpus, 10) as rig, _serving(rig.env, rig.root) as (pid, pages):
         for page in pages:
             page.start()

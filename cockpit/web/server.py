@@ -11,6 +11,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
@@ -140,7 +141,8 @@ class WebServer(uvicorn.Server):
                 for name in (*ALL_BUTTONS, "decision", "sign-out")
             ),
             Route("/events", own.events),
-            Mount("/static", StaticFiles(packages=[("cockpit.web", "static")])),
+            # Pages are not compressed, since a page's size could then give its words away.
+            Mount("/static", GZipMiddleware(StaticFiles(packages=[("cockpit.web", "static")]))),
         ]
         certificate, key = tls or (None, None)
         # No access log, since a sign-in link is in the address.
