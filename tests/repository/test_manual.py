@@ -54,6 +54,7 @@ ADDED = {
 # Where the right answer in the demo is exit status 1, with the words that say why.
 REFUSALS = {"memory lint": "error", **dict.fromkeys(("answer", "reply", "stop"), "CLAUDE_CODE_SESSION_ID")}
 REFUSALS |= dict.fromkeys(("standing correct", "standing retire"), "No line with the id")
+REFUSALS["end"] = "Only a person may merge"
 # The examples run as if inside a thread, except for these, which reach beyond its workspace.
 A_PERSONS = {"-A", "--all-workspaces", "--global", "export", "cron", "selfmod"}
 AS_A_PERSON = {"CLAUDE_CODE_SESSION_ID": None}
