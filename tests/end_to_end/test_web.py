@@ -5,6 +5,8 @@ import asyncio
 from support.mock_api import say, use
 from support.web import Served, browsing, sees, tap, visit
 
+BANK = "Do not clear, compact, commit"
+
 
 async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_cycled(project, lab):
     project.session()
@@ -25,6 +27,12 @@ async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_c
             await tap(page, "Send")
             await sees(page, "Sent.")
             await visit(page, "/session?n=32")
+            banking = lab.api.scenes[BANK]
+            lab.api.scenes[BANK] = lambda _: [say("I would rather not.")]
+            await tap(page, "Bank")
+            await sees(page, "The last bank stopped without storing an entry")
+            lab.api.scenes[BANK] = banking
+            await page.wait_for_selector("[aria-busy=true]", state="detached")
             await tap(page, "Bank")
             await sees(page, "Banked to session 32")
             await sees(page, "Bids capped at 40p")
@@ -33,4 +41,5 @@ async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_c
             await sees(page, "Nothing is unbanked")
             await tap(page, "Fork it")
             await sees(page, "Closed the old thread")
-    assert (project.status()["banks"], len(lab.threads())) == (2, 1)
+    assert project.status()["banks"] == 2
+    lab.until(lambda: len(lab.threads()) == 1, "the old thread and the failed fork to close")

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from cockpit.core.sessions import outbox
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from cockpit.core.triage.packet import build_packet
 from support.backlog import REGISTRY, day, items, read
@@ -98,6 +99,17 @@ async def test_cards_have_three_states_and_a_note_that_saves_itself(project, wai
         await driver.press("m", *"Ok", "escape", "r")
         await driver.sees("Resuming 32")
         assert card() == ("confirmed", "Ok")
+
+
+async def test_a_confirmed_cards_note_is_not_delivered_half_typed(project, waiting):
+    def message():
+        return "".join(outbox.messages(project.workspace.state, "32").values())
+
+    async with driving(project.workspace, demo=True) as driver:
+        await driver.press("p", "j", "j", "j", "space", "space", "m", *"Do")
+        assert "Answer: Approved" in message() and "Note" not in message()
+        await driver.press(*"ne", "enter")
+        assert "Note: Done" in message()
 
 
 async def test_decisions_in_the_inbox_are_applied_only_on_a_key(project):

@@ -11,6 +11,7 @@ import pytest
 from cockpit.core.sessions import outbox
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from support.hooks import asking, held
+from support.project import ago
 from support.web import Served
 
 REGISTRY = "pending-tasks-registry.md"
@@ -74,6 +75,13 @@ def test_an_undo_takes_back_only_the_decision_that_it_names(project, served):
     for decision in (tape, footer, footer):
         assert send(served, decision, undo="yes")["state"] == "undone"
     assert open_titles(project) == {"Choose the paper", "Fix the footer"}
+
+
+def test_an_open_loop_is_closed_and_opened_again(project, served):
+    project.session("33", "Other", banks=[(ago(60), "**Open loops:**\n- Ring the printer")])
+    close = seen(served, "Ring the printer") | {"do": "close"}
+    assert send(served, close)["state"] == "sent" and "Ring the printer" not in open_titles(project)
+    assert send(served, close, undo="yes")["state"] == "undone" and "Ring the printer" in open_titles(project)
 
 
 def test_a_decision_may_build_on_the_devices_own_earlier_one(project, served):

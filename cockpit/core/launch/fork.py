@@ -40,6 +40,15 @@ def _has_stored(survey: Survey, thread: str, *, by_own_command: bool) -> bool:
     return False
 
 
+def _is_superseded(survey: Survey, thread: str) -> bool:
+    """Whether this is a bank's fork, and its session has had an entry since it began."""
+    binding = survey.filing.binding(thread)
+    with contextlib.suppress(CockpitError):
+        banks = survey.session(binding.session or "").banks
+        return binding.role == "bank" and len(banks) > binding.banks_before
+    return False
+
+
 def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_prompt: bool) -> bool:
     """Wait until the fork has stored its entry or has exited, and return whether this closed it."""
     survey = Survey(open_workspace(root))
@@ -52,7 +61,9 @@ def follow_fork(child: "subprocess.Popen[bytes]", root: str, thread: str, own_pr
             stored_at = survey.now
         if exited or (stored_at and binding.role != "bank"):
             return False
-        if stored_at and (over or survey.now - stored_at > _LAST_WORDS):
+        # A fork that failed stays open, to be read, until another has done its work.
+        is_done = stored_at and (over or survey.now - stored_at > _LAST_WORDS)
+        if is_done or (over and _is_superseded(survey, thread)):
             end_process(child.pid)
             child.wait()
             forget_ended(survey.workspace.claude_folders, child.pid)

@@ -54,7 +54,8 @@ export function showDrawer(chosen) {
   const [waiting, refused] = [all.filter(isOnItsWay).length, all.filter(needsALook).length];
   const counts = [refused && `${refused} to look at`, waiting && `${waiting} waiting`].filter(Boolean);
   const isTriage = location.pathname === "/triage";
-  byId("decided").textContent = counts.join(", ") || "All sent";
+  byId("decided").textContent = (isTriage ? "" : "Triage: ") + (counts.join(", ") || "All sent");
+  byId("bar").classList.toggle("aside", !isTriage);
   byId("decided").classList.toggle("problem", refused > 0);
   byId("decided").hidden = !all.length;
 

@@ -32,7 +32,7 @@ function answerOf(card, own = decisionsOn(card)) {
   );
   if (mine?.state === "refused") return { ...mine, state: "refused" };
   if (mine) return { ...mine, state: mine.choice ? "confirmed" : "cleared" };
-  return { choice: card.dataset.choice, note: card.elements.note.defaultValue, state: card.dataset.saved, isSaved: true };
+  return { choice: card.dataset.choice, note: card.elements.note.defaultValue, state: card.dataset.saved };
 }
 
 function keepDraft(card, change) {
@@ -62,17 +62,16 @@ function confirmAnswer(card, choice = answerOf(card).choice) {
 }
 
 function drawAnswer(card, own) {
-  const { choice, note, state, isSaved } = answerOf(card, own);
+  const { choice, note, state } = answerOf(card, own);
   const part = (name) => card.querySelector(`[data-${name}]`);
   card.dataset.state = state;
   if (card.elements.note.value !== (note ?? "")) card.elements.note.value = note ?? "";
   for (const button of card.querySelectorAll("[data-pick]")) button.ariaPressed = button.value === choice;
   part("confirm").hidden = state !== "selected";
-  part("clear").hidden = !choice && !draftOf(card);
+  part("clear").hidden = !draftOf(card) && (!choice || state === "refused");
   part("clear").textContent = draftOf(card) ? "Drop the draft" : "Clear";
-  part("clear").hidden ||= state === "refused";
   if (part("told")) part("told").hidden = own.some((one) => one.do === "answer" && isUnshown(one));
-  part("draft").hidden = isSaved || !draftOf(card);
+  part("draft").hidden = !draftOf(card);
 }
 
 function drawStanding(card, own) {
@@ -86,7 +85,9 @@ function drawStanding(card, own) {
   line.dataset.standing = needsALook(decision) ? "refused" : decision.state;
   line.querySelector(".standing").textContent = standing({ ...decision, title: card.dataset.title });
   line.querySelector(".buttons").hidden = !needsALook(decision);
-  line.querySelector("[data-anyway]").hidden = decision.state !== "refused";
+  // A newer draft is what the card shows, so the refused words must not be sent in its name.
+  const isRedrafted = decision.do === "answer" && Boolean(draftOf(card));
+  line.querySelector("[data-anyway]").hidden = decision.state !== "refused" || isRedrafted;
 }
 
 export function showDecisions() {
