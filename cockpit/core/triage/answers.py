@@ -15,7 +15,6 @@ from cockpit.base.files.phrases import clean, shorten
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.sessions import outbox
 from cockpit.core.triage.records import Item
-from cockpit.core.triage.written_answers import write_answer
 
 
 class CardAnswer(Struct, frozen=True):
@@ -102,6 +101,9 @@ def _message(item: Item, answer: CardAnswer) -> str:
 
 
 def _write_down(workspace: Workspace, item: Item, answer: CardAnswer, earlier: CardAnswer) -> None:
+    # The hooks of each turn read answers, and must not pay for loading the reader of items.
+    from cockpit.core.triage.written_answers import write_answer
+
     if answer.state == "confirmed":
         write_answer(workspace, item, " - ".join(filter(None, (answer.choice, answer.note))))
     elif earlier.state == "confirmed":
