@@ -11,7 +11,7 @@ import click
 from cockpit.base.files import phrases
 from cockpit.base.files.atomic import remove
 from cockpit.base.files.dates import minute
-from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.folders import drafts_folder
 from cockpit.base.files.paths import is_inside
 from cockpit.base.files.text import Document, read_document
@@ -151,8 +151,7 @@ def catch_up(number: str | None, skill: bool, as_json: bool) -> None:
     with never_failing(skill):
         survey, caller = Survey(workspace(quiet=skill)), calling_thread()
         session = meant_session(survey, number, caller)
-        if session.unreadable:
-            raise FileError(session.path, session.problems[0].message)
+        session.refuse_if_unreadable()
         backlog = Backlog(survey.workspace)
         view = catching.catch_up(survey, session, caller, backlog)
         told = catching.arrive(survey, session, caller, warn)

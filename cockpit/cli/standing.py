@@ -31,6 +31,7 @@ def list_lines(number: str, words: tuple[str, ...], kind: str | None, as_json: b
     """List what stands in session N, or the lines that hold all of WORDS."""
     survey = Survey(workspace())
     session = survey.session(number)
+    session.refuse_if_unreadable()
     lines = [
         line
         for line in what_stands(session, survey.sessions)
@@ -61,6 +62,7 @@ def correct(number: str, key: str, text: str, as_json: bool) -> None:
     """Put new words in the place of a line."""
     survey = Survey(workspace())
     session = survey.session(number)
+    session.refuse_if_unreadable()
     old = find_line(what_stands(session, survey.sessions), key)
     new = correct_line(session, old, text, survey.now)
     report(as_json, {"id": new}, f"Replaced [{old.id}] with [{new}].")
@@ -74,6 +76,7 @@ def retire(number: str, keys: tuple[str, ...], as_json: bool) -> None:
     """Stop passing lines on. They stay in the bank log."""
     survey = Survey(workspace())
     session = survey.session(number)
+    session.refuse_if_unreadable()
     stands = what_stands(session, survey.sessions)
     lines = [find_line(stands, key) for key in dict.fromkeys(keys)]
     retire_lines(session, lines, survey.now)

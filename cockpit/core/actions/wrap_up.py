@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files.dates import day_start, local_day
-from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.secrets import find_secrets
 from cockpit.base.files.text import read_document
 from cockpit.base.workspace import git
@@ -48,8 +48,7 @@ def _uncommitted(survey: Survey, session: Session) -> list[Path]:
 
 
 def wrap_up(survey: Survey, session: Session, feedback: str = "", caller: str | None = None) -> WrappedUp:
-    if session.unreadable:
-        raise FileError(session.path, session.problems[0].message)
+    session.refuse_if_unreadable()
     items = Backlog(survey.workspace).items([session], survey.now)
     unresolved = [line.text for line in what_stands(session, survey.sessions) if line.kind == LOOP]
     unresolved += [item.title for item in items if item.open and item.session == session.id]

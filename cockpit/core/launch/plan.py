@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from cockpit.agents.agent import Agent, Fork, FreshThread
 from cockpit.agents.registry import AGENTS, USUAL_AGENT
-from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.phrases import as_typed, quotation, shorten
 from cockpit.base.system.programs import shell_line
 from cockpit.core.sessions.bindings import FORKS
@@ -197,8 +197,7 @@ def _record(survey: Survey, session: Session) -> str:
 
 
 def _refuse_if_unsound(survey: Survey, session: Session) -> None:
-    if session.unreadable:
-        raise FileError(session.path, session.problems[0].message)
+    session.refuse_if_unreadable()
     survey.session(session.id)
 
 

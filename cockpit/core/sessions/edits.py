@@ -1,7 +1,7 @@
 """Changes that the supervisor can make to session files when the user asks."""
 
 from cockpit.base.files import header
-from cockpit.base.files.errors import CockpitError, FileError
+from cockpit.base.files.errors import CockpitError
 from cockpit.base.files.text import Document, edit_document, read_document
 from cockpit.core.sessions.header_edits import header_of, set_fields, set_status
 from cockpit.core.sessions.records import Session, session_id
@@ -24,8 +24,7 @@ def absorb(gone: Session, heir: Session) -> None:
         taken = heir if heir.absorbed_into else gone
         raise CockpitError(f"Session {taken.label} was already absorbed into {taken.absorbed_into}.")
     for session in (gone, heir):
-        if session.unreadable:
-            raise FileError(session.path, session.problems[0].message)
+        session.refuse_if_unreadable()
         read_document(session.path).refuse_conflict()
 
     def list_it(document: Document) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cockpit.base.files.dates import When
+from cockpit.base.files.errors import FileError
 from cockpit.base.files.problems import Problem
 
 _ID = re.compile(r"(?:session[ _-]?|[#s])?0*(\d{1,9})(?:\.0)?([a-z]{0,3})", re.IGNORECASE)
@@ -76,6 +77,10 @@ class Session:
     unreadable: bool = False
     conflicted: bool = False
     """Whether the file holds a git conflict, so that it can be read but not written."""
+
+    def refuse_if_unreadable(self) -> None:
+        if self.unreadable:
+            raise FileError(self.path, self.problems[0].message)
 
     @property
     def label(self) -> str:

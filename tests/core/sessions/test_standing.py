@@ -143,3 +143,9 @@ def test_a_pointer_that_a_bank_did_not_renew_is_old(project):
     assert "no next action" in bank(project, "They are sent.").stderr
     assert "### Resume pointer (old: set 1 bank ago, on " in project.run("catch-up", "32").stdout
     assert "Its resume pointer (old: " in project.run("heartbeat", "32").stdout
+
+
+def test_a_file_that_cannot_be_read_is_not_said_to_hold_nothing(project):
+    path = project.session(banks=[(ago(5), "Done.\n\n**User said**\n- Keep prices in pence.")])
+    path.write_bytes(path.read_bytes() + b"\0")
+    assert "NUL bytes" in project.run("standing", "list", "32", code=1).stderr
