@@ -101,8 +101,10 @@ class Editor(Dialog[str]):
         self._above.redraw()
 
     def warn(self, note: str) -> None:
-        """This puts a warning in place of the note."""
-        self._say(note, "warn")
+        """This puts a warning in place of the note. An earlier warning stays above it."""
+        earlier = self._note if self._note_role == "warn" else ""
+        if note not in earlier:
+            self._say(f"{earlier}\n{note}".strip(), "warn")
 
     def body(self) -> ComposeResult:
         self._say(self._note, self._note_role)
