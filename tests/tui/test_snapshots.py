@@ -28,6 +28,9 @@ def looks_right(snap_compare):
             driver = Driver(app, pilot)
             await driver.until(lambda: app.host.board.complete and app.title != "Cockpit")
             await driver.until(lambda: app.host._risks.value is not None)
+            # A toast that lies under a dialog can no longer be cleared.
+            app.clear_notifications()
+            await pilot.pause()
             await driver.press(*keys.split())
             await driver.sees(shown)
             await driver.until(lambda: "reading…" not in driver.text.lower())
@@ -67,7 +70,8 @@ def test_home_without_colour(looks_right, shop, monkeypatch):
         ("W", "forks 164k"),
     ],
 )
-def test_page(looks_right, shop, key, shown):
+def test_page(looks_right, shop, key, shown, monkeypatch):
+    monkeypatch.setenv("HOME", str(shop.root.parent))
     screen = {"F": "U", "P": "M"}.get(key, "")
     assert looks_right(shop, 80, f"{screen} {key}", shown=shown)
 

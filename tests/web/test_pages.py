@@ -256,6 +256,7 @@ async def test_preferences_are_pinned_changed_and_deleted(project):
         async with browsing(served) as page:
             await visit(page, "/preferences")
             await tap(page, "Pin")
+            await sees(page, "Unpin")
             await page.get_by_text("Change it").click()
             await page.get_by_label("Its wording").fill("Be very brief.")
             await tap(page, "Save")
