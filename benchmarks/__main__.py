@@ -7,6 +7,7 @@ It needs a POSIX system, and exits with 1 if a target was missed.
 import argparse
 import os
 import platform
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from benchmarks import (
     commands,
     conversation,
     handoff,
+    real,
     recall,
     reports,
     requests,
@@ -30,7 +32,7 @@ from benchmarks import (
     web,
     workspaces,
 )
-from benchmarks.figures import HEAD, Figure, Invalid, pasted, table
+from benchmarks.figures import HEAD, Figure, Invalid, refreshed
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 # A part is given the options and yields figures; none if it lacks an option that it needs.
@@ -48,6 +50,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
     "requests": requests.answering,
     "task": starting.task,
     "usage": commands.usage,
+    "real": real.commands,
     "scale": scale.ten_times,
     "conversations": scale.conversations,
     "reports": reports.ten_times,
@@ -83,7 +86,7 @@ def _options() -> argparse.Namespace:
     add("--real", type=_path, metavar="DIR", help="a config folder with the threads of entireio/cli")
     add("--held-out", action="store_true", help="score the hand-off on the half that was set aside")
     add("--runs", type=int, default=7, help="how many runs make a median")
-    add("--write", action="store_true", help="put the tables into docs/figures.md")
+    add("--write", action="store_true", help="update the rows that docs/figures.md has")
     options = parser.parse_args()
     if unknown := set(options.only or ()) - set(PARTS):
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
@@ -98,15 +101,6 @@ def _machine() -> str:
     chip = next((line.partition(": ")[2] for line in lines if line.startswith("model name")), "")
     system = f"{platform.system()} with Python {platform.python_version()}"
     return f"Measured on {os.cpu_count()} cores ({chip or platform.machine()}) under {system}."
-
-
-def _for_the_page(part: str, figures: list[Figure]) -> list[Figure]:
-    """Of a long table, the rows that have a target; or the three with the worst ratios."""
-    if part in ("reports", "streaming"):
-        return sorted(figures, key=lambda figure: (figure.baseline or 0) / figure.value)[:3]
-    if part in ("scale", "timeline", "recall-speed", "calibration-speed"):
-        return [f for f in figures if f.target[0] or f.what.startswith("Counts")]
-    return figures
 
 
 def main() -> int:
@@ -127,8 +121,8 @@ def main() -> int:
         if not figures:
             print("\nSkipped: an option that it needs was not given. See --help.")
         elif options.write:
-            text = pasted(page.read_text("utf-8"), name, table(_for_the_page(name, figures)))
-            page.write_text(pasted(text, "machine", _machine()), "utf-8")
+            text = refreshed(page.read_text("utf-8"), figures)
+            page.write_text(re.sub(r"(?m)^Measured on .*", _machine(), text), "utf-8")
     return 0 if met else 1
 
 

@@ -83,5 +83,5 @@ def usage(options: Namespace) -> Iterator[Figure]:
                 rig.check_totals(json.loads(output)["totals"], _THEIR_TOTALS)
                 theirs.append(seconds)
     baseline = "s", median(theirs) if theirs else None, "ccusage"
-    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=0.6)
-    yield Figure("`usage --all`, cached", median(warm), *baseline, within=0.1)
+    yield Figure("`usage --all` on synthetic threads, no cache", median(cold), *baseline, within=0.6)
+    yield Figure("`usage --all` on synthetic threads, cached", median(warm), *baseline, within=0.1)

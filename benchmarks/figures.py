@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 class Invalid(Exception):
@@ -53,17 +53,12 @@ class Figure:
 HEAD = "| What | Measured | Baseline | Ratio | Target |\n| --- | --- | --- | --- | --- |"
 
 
-def table(figures: Sequence[Figure]) -> str:
-    """A baseline is named only where it changes."""
-    rows, named = [HEAD], ""
-    for figure in figures:
-        rows.append(replace(figure, against="" if figure.against == named else figure.against).row)
-        named = figure.against or named
-    return "\n".join(rows)
+def _subject(row: str) -> str:
+    """Return a row's first cell, without the count that some have."""
+    return re.sub(r"(?:: \d+ of \d+)? \|.*", "", row)
 
 
-def pasted(page: str, name: str, text: str) -> str:
-    """The page with `text` between the comments that bear `name`, or in a new section if it has none."""
-    block = f"<!-- {name} -->\n\n{text}\n\n<!-- /{name} -->"
-    page, found = re.subn(f"<!-- {name} -->.*?<!-- /{name} -->", lambda _: block, page, flags=re.DOTALL)
-    return page if found else f"{page}\n## {name.capitalize()}\n\n{block}\n"
+def refreshed(page: str, figures: Sequence[Figure]) -> str:
+    """Return the page with these figures in place of the rows that measure the same. It gains no row."""
+    rows = {_subject(figure.row): figure.row for figure in figures}
+    return "\n".join(rows.get(_subject(line), line) for line in page.split("\n"))

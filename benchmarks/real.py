@@ -1,0 +1,71 @@
+"""Commands and hooks on real threads, and on ten times as many."""
+
+import json
+import re
+import shutil
+import tempfile
+import uuid
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks.figures import Figure
+from benchmarks.rig import scratch_environment, timed
+
+_USAGE = ("cockpit", "usage", "--all", "--json")
+_REPORTS = ("status", "brief", "usage --all", "timeline", "recall checkpoint --transcripts")
+_ID = re.compile(rb'"(?:msg|req|toolu)_')
+
+
+def _workspace_of(corpus: Path) -> Path:
+    texts = (path.read_bytes() for path in corpus.glob("projects/*/*.jsonl"))
+    found = next(filter(None, (re.search(rb'"cwd":("[^"]+")', text) for text in texts)))
+    return Path(json.loads(found[1]))
+
+
+def _multiply(corpus: Path, folder: Path) -> None:
+    """Each copy gets ids of its own, or it would be taken for a fork and counted once."""
+    for path in corpus.glob("projects/*/*.jsonl"):
+        data, project = path.read_bytes(), folder / "projects" / path.parent.name
+        project.mkdir(parents=True, exist_ok=True)
+        for copy in range(10):
+            thread = str(uuid.uuid4())
+            own = _ID.sub(rb"\g<0>%d" % copy, data.replace(path.stem.encode(), thread.encode()))
+            own = re.sub(rb'([uU]uid":")[0-9a-f]', rb"\g<1>%d" % copy, own)
+            (project / f"{thread}.jsonl").write_bytes(own)
+
+
+def _against_ccusage(options: Namespace, env: dict[str, str], root: Path) -> Iterator[Figure]:
+    cold, warm, theirs = [], [], []
+    for _ in range(options.runs):
+        shutil.rmtree(env["COCKPIT_HOME"])
+        cold.append(timed(_USAGE, env, root)[0])
+        warm.append(timed(_USAGE, env, root)[0])
+        if options.ccusage:
+            theirs.append(
+                timed([str(options.ccusage), "claude", "daily", "--json", "--offline"], env, root)[0]
+            )
+    baseline = "s", median(theirs) if theirs else None, "ccusage"
+    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=1)
+    yield Figure("`usage --all`, cached", median(warm), *baseline, within=0.2)
+
+
+def commands(options: Namespace) -> Iterator[Figure]:
+    if not options.real:
+        return
+    root = _workspace_of(options.real)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        usual = scratch_environment(folder / "usual", options.real)
+        yield from _against_ccusage(options, usual, root)
+        _multiply(options.real, folder / "claude")
+        large = scratch_environment(folder / "large", folder / "claude")
+        for report in _REPORTS:
+            command = ["cockpit", *report.split()]
+            # The first run fills the cache.
+            runs = [[timed(command, env, root)[0] for env in (large, usual)] for _ in range(options.runs + 1)]
+            tenfold, once = (median(times) for times in zip(*runs[1:], strict=True))
+            yield Figure(
+                f"`{report}`, cached, ten times the threads", tenfold, "s", once, "The real threads", 2
+            )
