@@ -241,3 +241,13 @@ def test_jobs_keep_to_their_own_variables_and_survive_the_races(project, lab, de
     assert any("stock" in line for line in steering.screen_of(project.survey(), desk.process("8")))
     project.run("stop", "8", "--close")
     desk.reaches("closed", "8")
+
+
+@privately
+def test_with_the_background_chosen_a_launch_opens_no_window_even_in_tmux(project, lab, desk, monkeypatch):
+    monkeypatch.setenv("TMUX", "a-server-that-must-not-be-asked,1,0")
+    project.session("1")
+    project.configure('[launch]\nterminal = "background"')
+    project.run("launch", "resume", "1")
+    desk.reaches("idle")
+    assert desk.process().job and len(lab.panes()) == 1
