@@ -89,9 +89,11 @@ async def visit(page, address):
 
 
 async def tap(page, name):
-    """Once no request is still moving."""
-    button = page.get_by_role("button", name=name, exact=True).first
+    """Tap a button once its form is done with an earlier press, and no request is still moving."""
+    named = page.get_by_role("button", name=name, exact=True)
+    button = named.first
     await button.wait_for()
+    await page.locator("form[aria-busy=true]").filter(has=named).first.wait_for(state="detached")
     await page.wait_for_selector("[data-settling]", state="detached")
     await button.tap()
 
