@@ -1,4 +1,4 @@
-"""Commands and hooks on real threads, and on ten times as many."""
+"""Commands on real threads, and on ten times as many."""
 
 import json
 import re

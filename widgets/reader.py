@@ -33,10 +33,6 @@ class Reader(Scroller):
         self._subject, self._write, self._width = subject, write, 0
         self.redraw()
 
-    @property
-    def is_at_top(self) -> bool:
-        return not self._top
-
     def step(self, lines: int) -> None:
         if self.steer:
             self.steer(lines)

@@ -54,10 +54,6 @@ def own_folder() -> str:
     return os.path.expanduser(os.environ.get(FOLDER_VARIABLE) or "~/.claude")
 
 
-def started_by_thread() -> str:
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-
-
 def agent_variable() -> str:
     """The name of a variable that shows that a coding agent started this process; empty if none does."""
     claude = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION")

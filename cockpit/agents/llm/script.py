@@ -53,6 +53,10 @@ def prompt_text(request: Request) -> str:
     return "\n\n".join(map(_turn_text, request.turns)) + "\n"
 
 
+def _before_calls(lines: list[str]) -> str:
+    return "\n".join(takewhile(lambda line: not line.startswith(_MARK), lines))
+
+
 def visible(request: Request, text: str) -> str:
     """A reply that is still arriving, up to its first call or what may be the start of one."""
     if not request.tools:
@@ -60,7 +64,7 @@ def visible(request: Request, text: str) -> str:
     lines = text.split("\n")
     if _MARK.startswith(lines[-1]):
         lines.pop()
-    return "\n".join(takewhile(lambda line: not line.startswith(_MARK), lines))
+    return _before_calls(lines)
 
 
 def read_reply(request: Request, text: str, model: str) -> ModelReply:
@@ -68,11 +72,10 @@ def read_reply(request: Request, text: str, model: str) -> ModelReply:
     if not request.tools:
         return ModelReply(text, model)
     lines, calls = text.split("\n"), []
-    said = list(takewhile(lambda line: not line.startswith(_MARK), lines))
     for line in (line for line in lines if line.startswith(_MARK)):
         try:
             call = one_object(ModelReply(line, model), _Call)
         except ModelError:
             raise malformed(f"this is no tool call: {line}") from None
         calls.append(ToolCall(f"toolu_{uuid.uuid4().hex}", call.name, call.arguments))
-    return ModelReply("\n".join(said).strip(), model, tuple(calls))
+    return ModelReply(_before_calls(lines).strip(), model, tuple(calls))

@@ -89,9 +89,14 @@ def with_id(findings: Iterable[Finding], key: str) -> Finding:
     raise CockpitError(f"No finding has the id {key}. It may have been dealt with.")
 
 
+def likeness(one: Set[object], other: Set[object]) -> float:
+    """Return the share of their members that two sets have in common, from 0 to 1."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
 def are_alike(one: Set[int], other: Set[int]) -> bool:
     """Two sets of checksums mean the same finding if they have most of their members in common."""
-    return bool(one) and 2 * len(one & other) / (len(one) + len(other)) >= 0.6
+    return likeness(one, other) >= 0.6
 
 
 _Dismissed = dict[str, float | list[int]]

@@ -8,6 +8,7 @@ from itertools import takewhile
 from cockpit.agents.transcript import APPROVED_PLAN
 from cockpit.base.files.phrases import shorten
 from cockpit.base.search.words import STOP_WORDS, all_words
+from cockpit.core.actions.findings import likeness
 from cockpit.features.audit.shell import is_everyday, target_of, without_folder
 from cockpit.features.audit.steps import Habit, Thread, ThreadStep
 
@@ -21,10 +22,6 @@ _FROM_A_PROGRAM = re.compile(
 )
 
 
-def _likeness(one: frozenset[object], other: frozenset[object]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
-
-
 def _groups(
     items: Iterable[tuple[frozenset[str], ThreadStep]], least: float
 ) -> Iterator[tuple[frozenset[str], list[ThreadStep]]]:
@@ -32,7 +29,7 @@ def _groups(
     groups, holding = list[list[tuple[frozenset[str], ThreadStep]]](), defaultdict[str, list[int]](list)
     for words, step in sorted(items, key=lambda item: item[1]):
         near = Counter(number for word in sorted(words) for number in holding[word][-_RECENT:])
-        scores = {n: max(_likeness(words, one) for one, _ in groups[n][:3]) for n, _ in near.most_common(5)}
+        scores = {n: max(likeness(words, one) for one, _ in groups[n][:3]) for n, _ in near.most_common(5)}
         if scores and scores[best := max(scores, key=scores.__getitem__)] >= least:
             groups[best].append((words, step))
         else:
