@@ -15,13 +15,18 @@ def _unusable(reply: ModelReply, why: str) -> ModelError:
     return ModelError("malformed", f"{reply.model}: {malformed(why)}.")
 
 
+def _is_broken_off(json: str, rest: str) -> bool:
+    """The library would close a cut-off reply, or run an open text on over later items, all in silence."""
+    has_open_text = re.sub(r"\\.", "", json).count('"') % 2 == 1
+    return has_open_text or bool(re.match(r'[\s\]]*,\s*(?:["{]|\Z)', rest))
+
+
 def _values(reply: ModelReply) -> Any:
     """Return the JSON in the reply, whatever fence, remark or stray comma the model added."""
     import json_repair
 
     found = re.search(r"(?s)(\[\s*\]|(?:\[\s*)?\{.*\}(?:\s*\])?)(.*)", reply.text)
-    # The library would close a reply that was cut off, and the rest of it would be lost in silence.
-    if not found or re.match(r'[\s\]]*,\s*(?:["{]|\Z)', found[2]):
+    if not found or _is_broken_off(found[1], found[2]):
         raise _unusable(reply, "it holds no whole JSON object")
     try:
         return json_repair.loads(found[1].encode(errors="replace").decode())

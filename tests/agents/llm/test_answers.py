@@ -57,3 +57,14 @@ def test_a_result_that_the_model_made_up_is_neither_shown_nor_kept():
     reply = script.read_reply(request, text, "mock")
     assert (reply.text, script.visible(request, text)) == ("I will look.", "I will look.")
     assert [call.name for call in reply.calls] == ["board"]
+
+
+@pytest.mark.parametrize("end", ['"if a { b } el', '"say \\"hi\\" to {name}'])
+def test_a_reply_that_is_cut_off_after_a_brace_in_a_text_is_refused(end):
+    with pytest.raises(ModelError, match="malformed"):
+        answer('{"items": [{"title": "a"}, {"title": ' + end)
+
+
+def test_a_stray_quote_does_not_swallow_the_next_item_in_silence():
+    with pytest.raises(ModelError, match="malformed"):
+        answer('{"items": [{"title": "a 5" pot"}, {"title": "b"}]}')
