@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from cockpit.agents.claude import background, job_settings
+from cockpit.base.system.process_tree import still_runs
 from cockpit.base.system.pseudo_terminal import HiddenTerminal, drawn
 from cockpit.cli.prompter import TerminalPrompter
 from cockpit.core.actions import steering
@@ -192,8 +193,11 @@ def test_jobs_keep_to_their_own_variables_and_survive_the_races(project, lab, de
         monkeypatch.setattr(module, name, racing)
 
     def stop_it():
+        """The job's processes outlast the command, and until they end a resume starts a copy."""
+        process = psutil.Process(desk.process().pid)
+        ending = [process, process.parent()]
         claude("stop", job)
-        desk.reaches("closed")
+        lab.until(lambda: not any(map(still_runs, ending)), "the end of the job's processes")
 
     first(stop_it, sending, "_hand_over")
     assert project.json("reply", "1", desk.plays("@@stopped"))["state"] == "sent"

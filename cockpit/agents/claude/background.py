@@ -23,6 +23,7 @@ from cockpit.base.workspace.workspace import Workspace
 OLDEST_VERSION = (2, 1, 285)
 """Earlier versions cannot give a running job a prompt."""
 _PATIENCE = 20
+_WAKING_TRIES = 5
 _PROMPT_ROW = re.compile(rb'"type":"(?:user|queue-operation)"')
 
 
@@ -88,6 +89,34 @@ def _dispatch(workspace: Workspace, job: Job, account: Mapping[str, str]) -> Fin
         return run(argv, Deadline(60), cwd=job.cwd, env=env, stdin=prompt.encode())
 
 
+def _start_job(workspace: Workspace, job: Job, account: Mapping[str, str]) -> tuple[str, str]:
+    """This gives the ids of the job that Claude Code started, and of its thread."""
+    done = _dispatch(workspace, job, account)
+    if done.code:
+        raise NoBackground(f"Claude Code said “{done.last_words or done.text.strip()}”")
+    printed = re.search(r"backgrounded\W+([0-9a-f]{8})", without_colours(done.text))
+    thread = jobs.move_of(_folder(account) / "jobs" / printed[1])[0] if printed else ""
+    if not (printed and thread):
+        raise CockpitError("Claude Code did not say which job it started. `claude agents` lists them.")
+    return printed[1], thread
+
+
+def _wake(workspace: Workspace, job: Job, account: Mapping[str, str]) -> None:
+    """Claude Code starts a copy of a thread whose process exists, and that copy is removed here.
+
+    Either another program has just woken the thread, or it was just stopped: a process leaves the
+    registry a moment before it ends.
+    """
+    for _ in range(_WAKING_TRIES):
+        started, thread = _start_job(workspace, job, account)
+        if thread == job.thread:
+            return
+        _ask(workspace, account, "rm", started)
+        if soon(lambda: _job_of(account, job.thread), 1):
+            return
+    raise CockpitError("the thread did not wake in the background, since an earlier process still has it")
+
+
 def _arrival(account: Mapping[str, str], thread: str, prompt: str) -> Callable[[], bool]:
     """This gives a test of whether the thread's transcript has gained the prompt since now."""
     pattern = f"projects/*/{thread}.jsonl"
@@ -113,18 +142,10 @@ class ClaudeBackground(Background):
         if version is None or version < OLDEST_VERSION:
             raise NoBackground(f"that needs Claude Code {'.'.join(map(str, OLDEST_VERSION))} or later")
         account = {name: value for name, value in job.env.items() if name == FOLDER_VARIABLE}
-        done = _dispatch(workspace, job, account)
-        if done.code:
-            raise NoBackground(f"Claude Code said “{done.last_words or done.text.strip()}”")
-        printed = re.search(r"backgrounded\W+([0-9a-f]{8})", without_colours(done.text))
-        thread = jobs.move_of(_folder(account) / "jobs" / printed[1])[0] if printed else ""
-        if not (printed and thread):
-            raise CockpitError("Claude Code did not say which job it started. `claude agents` lists them.")
         if job.kind != "reopen":
-            named(thread)
+            named(_start_job(workspace, job, account)[1])
             return
-        if thread != job.thread:
-            _ask(workspace, account, "rm", printed[1])
+        _wake(workspace, job, account)
         named(job.thread)
         if job.prompt:
             self._send_once_awake(workspace, account, job)
@@ -163,6 +184,9 @@ class ClaudeBackground(Background):
                 return
             if not client.has_ended:
                 raise CockpitError("it was handed over, but was not seen to arrive")
+            # A job that is being stopped refuses a prompt.
+            if soon(is_gone, 2):
+                raise JustEnded
             raise CockpitError(f"Claude Code said “{' '.join(' '.join(drawn(client.output)).split())}”")
 
     def interrupt(self, running: Running) -> None:

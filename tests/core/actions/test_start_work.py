@@ -1,5 +1,6 @@
 """Starting and stopping work, where no agent has to run."""
 
+import contextlib
 import json
 import sys
 import time
@@ -10,6 +11,7 @@ from cockpit.agents.agent import Job, NoBackground
 from cockpit.agents.claude import background, command, job_settings
 from cockpit.agents.claude.sample import Transcript
 from cockpit.agents.records import Activity, Process
+from cockpit.base.files.errors import CockpitError
 from cockpit.core.actions import steering
 from cockpit.core.actions.answer import install_offer
 from cockpit.core.actions.start_work import name_for
@@ -95,6 +97,30 @@ def test_an_old_claude_code_is_not_asked_for_a_job(project, monkeypatch):
     monkeypatch.setattr(command, "installed_version", lambda _: (2, 1, 200))
     with pytest.raises(NoBackground, match="285 or later"):
         background.ClaudeBackground().start(project.workspace, job_in(project), print)
+
+
+@pytest.mark.parametrize(
+    ("starts", "is_awake", "removed"),
+    [
+        (["mine"], False, 0),
+        (["copy"], True, 1),
+        (["copy", "copy", "mine"], False, 2),
+        (["copy"] * 5, False, 5),
+    ],
+    ids=["stopped", "woken by another", "still ending", "never ending"],
+)
+def test_a_thread_is_woken_and_no_copy_of_it_stays(project, monkeypatch, starts, is_awake, removed):
+    left, asked, named = list(starts), [], []
+    monkeypatch.setattr(command, "installed_version", lambda _: background.OLDEST_VERSION)
+    monkeypatch.setattr(background, "_start_job", lambda *_: (f"job of {left[0]}", left.pop(0)))
+    monkeypatch.setattr(background, "_ask", lambda _, __, *words: asked.append(words))
+    monkeypatch.setattr(background, "soon", lambda *_: is_awake)
+    job = Job("reopen", "mine", "Work", "", ("claude",), {}, project.root)
+    wakes = is_awake or "mine" in starts
+    with contextlib.nullcontext() if wakes else pytest.raises(CockpitError, match="earlier process"):
+        background.ClaudeBackground().start(project.workspace, job, named.append)
+    assert named == (["mine"] if wakes else [])
+    assert not left and asked == [("rm", "job of copy")] * removed
 
 
 def test_a_job_keeps_the_users_own_settings(project):
