@@ -6,7 +6,7 @@ from datetime import date
 
 from cockpit.agents.registry import AGENTS
 from cockpit.base.files.dates import days_back
-from cockpit.core.board.records import NEEDS, NEEDS_YOU, WORKING, BoardRow
+from cockpit.core.board.records import NEEDS, NEEDS_YOU, BoardRow
 from cockpit.core.sessions.fanout_log import fanout_log
 from cockpit.core.triage.packet import build_packet
 from cockpit.features.brief.daily import begin_sitting, build_brief, last_reading
@@ -25,7 +25,7 @@ _BETWEEN_READINGS = 60
 
 
 def waiting(boards: Boards) -> list[BoardRow]:
-    return [row for row in boards.whole.rows if row.need == NEEDS_YOU or row.has_failed_reply]
+    return [row for row in boards.whole.rows if row.need == NEEDS_YOU]
 
 
 def _bars(values: Mapping[date, int]) -> list[tuple[date, int, float]]:
@@ -47,14 +47,14 @@ class Pages:
         self.by_path |= {f"/{page.__name__}": page for page in named}
 
     def needs_you(self, _: Query) -> Values:
-        rows, asking = self._boards.whole.rows, waiting(self._boards)
+        rows = self._boards.whole.rows
         requests = sorted(((r, row) for row in rows for r in row.requests), key=lambda pair: pair[0].since)
         return {
             "requests": requests,
-            "questions": [row for row in asking if row.need == NEEDS_YOU and not row.requests],
+            "questions": [row for row in rows if (row.asks or row.is_held_up) and not row.requests],
             "undelivered": [row for row in rows if row.has_failed_reply and (row.requests or not row.asks)],
             "finished": [row for row in rows if row.unread and not row.asks],
-            "working": sum(row.need == WORKING for row in rows),
+            "working": sum(row.is_working for row in rows),
         }
 
     def sessions(self, _: Query) -> Values:

@@ -49,6 +49,7 @@ def test_a_reply_whose_sender_died_needs_the_user(project, thread):
     with Served("web") as served:
         page = showing(served.sign_in(), "/", "Cockpit stopped while sending it")
     assert "Send again" in page and "Nothing needs you" not in page and "<title>(1)" in page
+    assert project.status()["needs_you"] and "✗ not sent" in project.run("status").stdout
 
 
 def test_a_bank_that_failed_says_so_and_can_be_tried_again(project, thread):

@@ -103,11 +103,20 @@ class BoardRow(Struct, frozen=True):
         return bool(self.question) and self.state.live == "idle"
 
     @property
+    def is_held_up(self) -> bool:
+        """Whether a thread of the row waits at a request or a dialog."""
+        return bool(self.requests) or self.state.live == "needs-you"
+
+    @property
+    def is_working(self) -> bool:
+        return not self.is_held_up and (bool(self.fork) or self.state.live == "working")
+
+    @property
     def need(self) -> str:
         """The row's group on a board, which is one of `NEEDS`."""
-        if self.requests or self.asks or self.state.live == "needs-you":
+        if self.is_held_up or self.asks or self.has_failed_reply:
             return NEEDS_YOU
-        if self.fork or self.state.live == "working":
+        if self.is_working:
             return WORKING
         if self.to_review:
             return TO_REVIEW

@@ -5,7 +5,7 @@ from typing import Any
 from cockpit.agents.claude.context import Context
 from cockpit.base.files.dates import iso
 from cockpit.base.files.paths import relative
-from cockpit.core.board.records import Board, BoardRow
+from cockpit.core.board.records import NEEDS_YOU, Board, BoardRow
 from cockpit.core.sessions.unbanked import Unbanked
 
 
@@ -27,6 +27,7 @@ def _row(board: Board, row: BoardRow) -> dict[str, Any]:
         "cwd": str(row.place.cwd) if row.place else None,
         "branch": (row.place and row.place.branch) or None,
         "live": row.state.live,
+        "needs_you": row.need == NEEDS_YOU,
         "unread": row.unread,
         "asks": bool(row.question),
         "line": row.line or None,

@@ -23,12 +23,14 @@ _STATES = {
 
 def state_words(row: BoardRow) -> tuple[str, str]:
     """A symbol and a word of at most nine cells."""
-    if row.state.live == "needs-you" or row.requests:
+    if row.is_held_up:
         return _STATES["needs-you"]
     if row.session and row.session.unreadable:
         return "✗", "broken"
     if row.fork:
         return "◇", "banking" if row.fork == "bank" else "wrap-up"
+    if row.has_failed_reply:
+        return "✗", "not sent"
     if row.failed_bank and row.state.live != "working":
         return "✗", "no bank"
     if row.state.reason == "starting":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cockpit.base.files import phrases
 from cockpit.core.board.advice import URGENT, Advice, advice
-from cockpit.core.board.records import NEEDS_YOU, TO_REVIEW, Board, BoardRow
+from cockpit.core.board.records import TO_REVIEW, Board, BoardRow
 from cockpit.features.catalog import BY_ID, PAGES, SCREENS
 from cockpit.features.record import CARDS
 from cockpit.widgets.dialog import key_name
@@ -148,7 +148,7 @@ def row_hints(row: BoardRow) -> tuple[str, ...]:
         own = ("sessions-reply", "resume")
     elif row.process is None:
         own = ("resume", "sessions-reply", "bank") if row.unbanked else ("resume", "sessions-reply")
-    elif row.need == NEEDS_YOU and not row.asks:
+    elif row.is_held_up:
         own = ("go",)
     elif row.state.live == "working":
         own = ("interrupt", "sessions-reply", "go", "bank")

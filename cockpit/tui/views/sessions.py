@@ -58,8 +58,8 @@ def _waiting_since(row: BoardRow) -> float:
 
 
 def waiting_order(row: BoardRow) -> tuple[bool, float]:
-    """A thread that is held up comes before one that seems to ask, and then the oldest comes first."""
-    return row.asks, _waiting_since(row)
+    """A thread that is held up comes before the others, and then the oldest comes first."""
+    return not row.is_held_up, _waiting_since(row)
 
 
 def grouped(rows: Sequence[BoardRow], room: int) -> list[BoardRow | GroupLine]:
