@@ -13,7 +13,6 @@ from cockpit.agents.claude.rows import (
     ReplyLine,
     TranscriptLine,
     decode,
-    decode_progress,
     decode_reply,
 )
 from cockpit.agents.claude.tools import (
@@ -94,11 +93,11 @@ class ClaudeReader(TranscriptReader):
         """
         skipped = thought = b""
         for self.line, line in enumerate(lines, self.line + 1):  # noqa: B020
-            if line.find(_PROGRESS, 0, 600) >= 0 and self._progress(line):
-                continue
             # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
             at = line.find(_BRACKET)
             kind = _OPENINGS.get(line[at : at + _OPENING])
+            if kind and line.find(_PROGRESS, 0, 600) >= 0:
+                kind = None  # The blocks are a subagent's.
             if kind is _RESULT:
                 ran = self._settle(line, at) if self.running else False
                 if not (self.awaited or thought) and (ran or line.find(b"user said:", at, at + 330) < 0):
@@ -110,7 +109,7 @@ class ClaudeReader(TranscriptReader):
             if line.startswith(_LOGS):
                 continue
             row = decode_reply(line) if kind is _REPLY and self.is_chained else decode(line)
-            if not row:
+            if not row or (row.type == "progress" and self._progress(row)):
                 continue
             message = row.message if row.type == "assistant" else None
             if thought:
@@ -145,11 +144,10 @@ class ClaudeReader(TranscriptReader):
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
         return False
 
-    def _progress(self, line: bytes) -> bool:
+    def _progress(self, row: ReplyLine) -> bool:
         """Count the subagent's reply that a progress row repeats. Return whether it repeats a message."""
-        row = decode_progress(line)
-        inner = row.data.message if row and row.type == "progress" and row.data else None
-        if row and inner and inner.message and inner.message.usage and inner.message.id:
+        inner = row.data.message if isinstance(row, TranscriptLine) and row.data else None
+        if inner and inner.message and inner.message.usage and inner.message.id:
             # Its key is the one that the subagent's own file gives it, so it counts once.
             key = inner.message.id
             if not inner.request_id.startswith("req_"):

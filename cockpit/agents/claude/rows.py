@@ -140,6 +140,12 @@ class ReplyLine(Struct, rename="camel", gc=False):
         return stamp_seconds(self.timestamp)
 
 
+class _Progress(Attachment):
+    """A hook's run, or what a subagent did. It may be the only record of the subagent's reply."""
+
+    message: ReplyLine | None = None
+
+
 class TranscriptLine(ReplyLine, rename="camel"):
     subtype: str = ""
     parent_uuid: str | msgspec.UnsetType | None = msgspec.UNSET
@@ -160,7 +166,7 @@ class TranscriptLine(ReplyLine, rename="camel"):
     compact_metadata: Compaction | None = None
     tool_use_result: msgspec.Raw = msgspec.Raw()
     attachment: Attachment | None = None
-    data: Attachment | None = None
+    data: _Progress | None = None
     hook_infos: tuple[Attachment, ...] = ()
     tool_use_id: str = msgspec.field(default="", name="toolUseID")
     custom_title: str = ""
@@ -257,17 +263,4 @@ class TranscriptLine(ReplyLine, rename="camel"):
         return self.text.lstrip().startswith("<command-")
 
 
-class _Progress(Struct, gc=False):
-    message: ReplyLine | None = None
-
-
-class ProgressLine(Struct, gc=False):
-    """A row in which a thread repeats what its subagent did. It may be the only record of that reply."""
-
-    type: str = ""
-    timestamp: str = ""
-    data: _Progress | None = None
-
-
-decode_progress = lenient_decoder(ProgressLine)
 decode, decode_reply = lenient_decoder(TranscriptLine), lenient_decoder(ReplyLine)

@@ -65,4 +65,5 @@ def _scrub(path: str, forgotten: Forgotten, thread: str) -> None:
             pieces.append(pack(piece))
     if changed:
         forgotten.blank(header.thread, header.history)
-        kept.write_kept(path, header, pieces)
+        if failures := kept.write_kept({path: kept.kept_bytes(header, pieces)}):
+            raise failures[path]

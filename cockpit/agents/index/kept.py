@@ -16,7 +16,7 @@ from cockpit.agents.index.packing import UNREADABLE, pack
 from cockpit.agents.index.place import ENDING, kept_folder
 from cockpit.agents.index.sources import IndexedFile, unpacked
 from cockpit.agents.transcript import History, Piece, ThreadSummary
-from cockpit.base.files.atomic import read_bytes, write_bytes
+from cockpit.base.files.atomic import read_bytes, write_bytes, write_together
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.secrets import mask
 
@@ -147,14 +147,23 @@ def spare_if_fuller(path: str, header: KeptHeader, packed: Sequence[bytes]) -> N
         write_bytes(f"{path.removesuffix(ENDING)}-{zlib.crc32(data):08x}{ENDING}", data, mode=0o600)
 
 
-def write_kept(path: str, header: KeptHeader, packed: Iterable[bytes]) -> None:
-    """The write waits for the disk, since the transcript may be gone after a power cut."""
-    try:
-        if not os.path.isdir(folder := os.path.dirname(path)):
-            os.makedirs(kept_folder(), mode=0o700, exist_ok=True)
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-    except OSError as error:
-        raise FileError(path, error) from error
-    data = b"".join([pack(header), *packed])
-    if read_bytes(path) != data:
-        write_bytes(path, data, mode=0o600)
+def kept_bytes(header: KeptHeader, packed: Iterable[bytes]) -> bytes:
+    return b"".join([pack(header), *packed])
+
+
+def write_kept(files: dict[str, bytes]) -> dict[str, FileError]:
+    """Write kept files, and return why any failed.
+
+    This waits for the disk, since a transcript may be gone after a power cut.
+    """
+    changed, failures = {}, {}
+    for path, data in files.items():
+        try:
+            if not os.path.isdir(folder := os.path.dirname(path)):
+                os.makedirs(kept_folder(), mode=0o700, exist_ok=True)
+                os.makedirs(folder, mode=0o700, exist_ok=True)
+            if read_bytes(path) != data:
+                changed[path] = data
+        except (OSError, FileError) as error:
+            failures[path] = error if isinstance(error, FileError) else FileError(path, error)
+    return failures | write_together(changed, 0o600)

@@ -109,15 +109,27 @@ class Updater:
 
     def _read_batch(self, database: Database, batch: list[TranscriptFile]) -> None:
         known, forgotten = load_sources(database, [file.path for file in batch]), Forgotten()
-        if readings := [
-            (file, read_file(database, file, known.get(file.path), forgotten))
+        readings = {
+            file: read_file(database, file, known.get(file.path), forgotten)
             for file in unread_bytes(batch, known)
-        ]:
-            with transaction(database):
-                if forgotten.is_damaged:
-                    database.execute("PRAGMA application_id = 1")
-                for file, reading in readings:
-                    self._store(database, file, reading, forgotten)
+        }
+        if not readings:
+            return
+        for reading in readings.values():
+            self._look_for_secrets(reading)
+        with transaction(database):
+            if forgotten.is_damaged:
+                database.execute("PRAGMA application_id = 1")
+            for file, reading in readings.items():
+                self._store(database, file, reading, forgotten)
+            stored = load_sources(database, [file.path for file in readings])
+            self._keep(database, {path: one for path, one in stored.items() if self.is_due(path, one)})
+
+    def _look_for_secrets(self, reading: Reading) -> None:
+        """Masking is slow and remembers what was clean, so it is begun before other processes must wait."""
+        if self.keeps and not reading.source.is_kept and self.session_of(reading.source.thread):
+            for piece in reading.pieces:
+                kept.masked_words(piece.said)
 
     def _store(
         self, database: Database, file: TranscriptFile, reading: Reading, forgotten: Forgotten
@@ -141,8 +153,6 @@ class Updater:
         rows = ((source.id, first + place, *piece) for place, piece in enumerate(reading.pieces))
         database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", rows)
         database.execute("REPLACE INTO readers VALUES (?, ?)", (source.id, reading.reader))
-        if self.is_due(path, source):
-            source = self._keep(database, path, source)
         save_source(database, path, source)
 
     def _is_worth_keeping(self, source: IndexedFile) -> bool:
@@ -172,41 +182,56 @@ class Updater:
         """
         with transaction(database):
             known = load_sources(database, paths)
-            for path in filter(known.__contains__, paths):
-                known[path] = self._keep(database, path, known[path])
-                save_source(database, path, known[path])
-        return {path: known[path] for path in paths if path in known}
+            due = {path: known[path] for path in paths if path in known}
+            return due | self._keep(database, due)
 
-    def _keep(self, database: Database, path: str, source: IndexedFile) -> IndexedFile:
+    def _keep(self, database: Database, sources: dict[str, IndexedFile]) -> dict[str, IndexedFile]:
+        """Write these transcripts' kept files, and return the new records of those that were written."""
+        targets = {path: kept.kept_path(path, source) for path, source in sources.items()}
+        files, sessions, failures = {}, {}, {}
+        for path, target in targets.items():
+            try:
+                sessions[path], files[target] = self._to_keep(database, path, sources[path])
+            except FileError as error:
+                failures[target] = error
+        failures |= kept.write_kept(files)
+        self.problems |= failures
+        written = {}
+        for path, source in sources.items():
+            target = targets[path]
+            if source.kept_until or target in failures:
+                self._kept_at[path] = time.monotonic()
+            if target not in failures:
+                self.problems.pop(target, None)
+                written[path] = replace(
+                    source, session=sessions[path], kept_until=source.offset, kept_stamp=stamp(target)
+                )
+                save_source(database, path, written[path])
+        return written
+
+    def _to_keep(self, database: Database, path: str, source: IndexedFile) -> tuple[str | None, bytes]:
+        """Return the session under which a transcript is kept, and what its kept file is to hold."""
         target = kept.kept_path(path, source)
-        if source.kept_until:
-            self._kept_at[path] = time.monotonic()
-        try:
-            earlier = kept.session_kept_at(target)
-            session = self.session_of(source.thread) or source.session or earlier
-            packed, history = blobs(database, source, "replies"), History()
-            if session:
-                packed += map(kept.masked_words, blobs(database, source, "said"))
-                history = source.history
-            whose = source.thread, source.agent, source.is_main, session
-            header = kept.masked_header(kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history))
-            if not self._is_as_written(path, source):
-                kept.spare_if_fuller(target, header, packed)
-            kept.write_kept(target, header, packed)
-        except FileError as error:
-            self.problems[target], self._kept_at[path] = error, time.monotonic()
-            return source
-        self.problems.pop(target, None)
-        return replace(source, session=session, kept_until=source.offset, kept_stamp=stamp(target))
+        earlier = kept.session_kept_at(target)
+        session = self.session_of(source.thread) or source.session or earlier
+        packed, history = blobs(database, source, "replies"), History()
+        if session:
+            packed += map(kept.masked_words, blobs(database, source, "said"))
+            history = source.history
+        whose = source.thread, source.agent, source.is_main, session
+        header = kept.masked_header(kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history))
+        if not self._is_as_written(path, source):
+            kept.spare_if_fuller(target, header, packed)
+        return session, kept.kept_bytes(header, packed)
 
     def _drop(self, database: Database, paths: list[str]) -> None:
         from cockpit.agents.index import words
 
         known = load_sources(database)
-        for path, source in ((path, known[path]) for path in paths if path in known):
-            # This is the last chance to mend damage that left the file's stamp as it was.
-            if self._is_worth_keeping(source):
-                self._keep(database, path, source)
+        leaving = {path: known[path] for path in paths if path in known}
+        # This is the last chance to mend damage that left a file's stamp as it was.
+        self._keep(database, {path: one for path, one in leaving.items() if self._is_worth_keeping(one)})
+        for source in leaving.values():
             words.remove_source(database, source, known.values())
             for table, column in (("sources", "id"), ("readers", "source"), ("pieces", "source")):
                 database.execute(f"DELETE FROM {table} WHERE {column} = ?", (source.id,))

@@ -12,7 +12,7 @@ from cockpit.base.files.lock import Lock
 
 TYPE_CHECKING = False  # importing typing would slow every hook
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
 
 # Windows refuses to open or replace a file for as long as another program is busy with it.
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
@@ -49,6 +49,37 @@ def write_bytes(
     _write(path, data, _replace, durable=durable, locked=locked, mode=mode)
 
 
+def write_together(files: Mapping[str, bytes], mode: int) -> dict[str, FileError]:
+    """Replace each file as `write_bytes` would, but wait far less for the disk. Return why any failed."""
+    staged: dict[str, tuple[str, str]] = {}
+    failures: dict[str, FileError] = {}
+
+    def for_each(step: Callable[[str], object]) -> None:
+        for path in [path for path in files if path not in failures]:
+            try:
+                step(path)
+            except (OSError, FileError) as error:
+                failures[path] = error if isinstance(error, FileError) else FileError(path, error)
+
+    def stage(path: str) -> None:
+        staged[path] = _stage(path, files[path], durable=False, locked=False, mode=mode)
+
+    def sync(path: str) -> None:
+        with open(staged[path][0], "r+b") as file:
+            os.fsync(file.fileno())
+
+    try:
+        for_each(stage)
+        for_each(sync)
+        for_each(lambda path: _replace(*staged[path]))
+    finally:
+        for temporary, _ in staged.values():
+            remove(temporary)
+    for folder in {os.path.dirname(target) for _, target in staged.values()}:
+        _sync_folder(folder)
+    return failures
+
+
 def rewrite(path: str | os.PathLike[str], change: Callable[[bytes | None], bytes | None]) -> bool:
     """Apply `change` to the file's bytes under its lock; None from `change` means no write.
 
@@ -70,16 +101,10 @@ def create(path: str | os.PathLike[str], data: bytes) -> bool:
     return rewrite(path, lambda old: data if old is None else None)
 
 
-def _write(
-    path: str | os.PathLike[str],
-    data: bytes,
-    put: Callable[[str, str], bool],
-    *,
-    durable: bool = True,
-    locked: bool = True,
-    mode: int | None = None,
-) -> bool:
-    """Write a hidden file beside the target, and let `put` move it into place."""
+def _stage(
+    path: str | os.PathLike[str], data: bytes, *, durable: bool, locked: bool, mode: int | None
+) -> tuple[str, str]:
+    """Write a hidden file beside the target. Return its path and the target's, which is no symlink."""
     try:
         target = os.path.realpath(path)
     except OSError as error:  # On Windows, for a path that is too long.
@@ -102,13 +127,33 @@ def _write(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+    except BaseException as error:
+        remove(temporary)
+        if isinstance(error, OSError):
+            raise FileError(path, error) from error
+        raise
+    return temporary, target
+
+
+def _write(
+    path: str | os.PathLike[str],
+    data: bytes,
+    put: Callable[[str, str], bool],
+    *,
+    durable: bool = True,
+    locked: bool = True,
+    mode: int | None = None,
+) -> bool:
+    """Write a hidden file beside the target, and let `put` move it into place."""
+    temporary, target = _stage(path, data, durable=durable, locked=locked, mode=mode)
+    try:
         done = put(temporary, target)
     except OSError as error:
         raise FileError(path, error) from error
     finally:
         remove(temporary)
     if done and durable:
-        _sync_folder(folder)
+        _sync_folder(os.path.dirname(target))
     return done
 
 

@@ -35,8 +35,9 @@ _MORE_KEYS = (
     r"AIza[\w-]{35}",
 )
 
+# The first letters are named ahead, which makes the search several times as quick.
 _NAME = (
-    r"(?:(?i:token|secret|passw(?:or)?d|passphrase|(?:api|access|account|private|secret)[-_]?key)"
+    r"(?=(?i:[tspak_]))(?:(?i:token|secret|passw(?:or)?d|passphrase|(?:api|access|account|private|secret)[-_]?key)"
     r"|(?<![A-Z])KEY|_PASS|_PWD)"
 )
 # A text that was cut short ends in "…", where its closing quote or its "@" would have been.
@@ -76,6 +77,7 @@ _CUED_PATTERNS = (
     ),
     (("-----",), r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----\s*+(?P<bare>[\w\s+/=\\]{20,})"),
 )
+_CUES = {cue for cues, _ in _CUED_PATTERNS for cue in cues}
 _OTHER_KEYS = _whole_key(_MORE_KEYS)
 # These stand where a secret would: a variable, a placeholder, a type or a constant.
 _STAND_IN = re.compile(
@@ -111,9 +113,9 @@ def find_secrets(text: str, *, quick: bool = False) -> Iterator[tuple[int, int]]
 
 def _candidates(text: str, quick: bool) -> Iterator[tuple[re.Match[str], str]]:
     folded = text.casefold()
-    patterns: list[str | re.Pattern[str]] = [
-        pattern for cues, pattern in _CUED_PATTERNS if any(cue in folded for cue in cues)
-    ]
+    patterns: list[str | re.Pattern[str]] = []
+    if present := {cue for cue in _CUES if cue in folded}:
+        patterns += [pattern for cues, pattern in _CUED_PATTERNS if not present.isdisjoint(cues)]
     if long_words := " ".join([word for word in text.split() if len(word) >= 16]):
         patterns.append(_OTHER_KEYS)
         # The library takes a tenth of a second to import, which most short texts can be spared.

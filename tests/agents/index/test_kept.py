@@ -289,3 +289,23 @@ def test_forgetting_a_fork_leaves_its_parents_words(project, chain):
     fork.exchange("About the quokka", "Yes.")
     project.run("forget", fork.id, "--yes")
     assert (said(project, chain), said(project, fork)) == (WORDS, [])
+
+
+def test_kept_files_that_are_written_together_all_reach_the_disk_before_any_takes_its_name(
+    project, chain, monkeypatch
+):
+    for _ in range(2):
+        Chain(project.thread()).exchange("And abroad?", "It is 9.")
+    synced, sync = [], os.fsync
+
+    def noting(descriptor):
+        synced.append((os.fstat(descriptor).st_ino, len(list(project.home.rglob("*.zst")))))
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", noting)
+    project.run("usage")
+    files = kept_files(project)
+    assert len(files) == 3
+    assert {(path.stat().st_ino, 0) for path in files} <= set(synced)
+    if sys.platform != "win32":
+        assert synced.count((files[0].parent.stat().st_ino, 3)) == 1

@@ -261,3 +261,13 @@ def test_a_batch_launcher_gets_its_arguments_whole(tmp_path, monkeypatch):
 def test_a_time_near_zero_can_be_shown_on_any_system():
     assert dates.day_start(dates.local_day(7)) == 0
     assert dates.iso(7)[:4] in ("1969", "1970")
+
+
+def test_of_files_written_together_one_that_fails_holds_up_no_other_and_leaves_nothing(tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").write_bytes(b"old")
+    names = ["file/below", "new", "folder", "file"]
+    failures = atomic.write_together({str(tmp_path / name): name.encode() for name in names}, 0o600)
+    assert set(failures) == {str(tmp_path / "file/below"), str(tmp_path / "folder")}
+    assert list(tmp_path.glob("*.tmp")) == []
+    assert [(tmp_path / name).read_bytes() for name in ("new", "file")] == [b"new", b"file"]
