@@ -1,10 +1,10 @@
 """This module reads the JSON in a model's reply as models really write it."""
 
-import re
 from typing import Any, TypeVar
 
 import msgspec
 
+from cockpit.agents.llm.loose_json import Slip, read_json
 from cockpit.agents.llm.records import ModelError, ModelReply, malformed
 from cockpit.base.files.phrases import shorten
 
@@ -15,23 +15,15 @@ def _unusable(reply: ModelReply, why: str) -> ModelError:
     return ModelError("malformed", f"{reply.model}: {malformed(why)}.")
 
 
-def _is_broken_off(json: str, rest: str) -> bool:
-    """The library would close a cut-off reply, or run an open text on over later items, all in silence."""
-    has_open_text = re.sub(r"\\.", "", json).count('"') % 2 == 1
-    return has_open_text or bool(re.match(r'[\s\]]*,\s*(?:["{]|\Z)', rest))
+def _values(reply: ModelReply) -> tuple[list[Any], list[Slip]]:
+    values, slips = read_json(reply.text)
+    if not values:
+        raise _unusable(reply, "it holds no JSON object")
+    return values, slips
 
 
-def _values(reply: ModelReply) -> Any:
-    """Return the JSON in the reply, whatever fence, remark or stray comma the model added."""
-    import json_repair
-
-    found = re.search(r"(?s)(\[\s*\]|(?:\[\s*)?\{.*\}(?:\s*\])?)(.*)", reply.text)
-    if not found or _is_broken_off(found[1], found[2]):
-        raise _unusable(reply, "it holds no whole JSON object")
-    try:
-        return json_repair.loads(found[1].encode(errors="replace").decode())
-    except (ValueError, RecursionError) as error:
-        raise _unusable(reply, str(error)) from None
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _converted(value: object, shape: type[T]) -> T:
@@ -45,18 +37,29 @@ class JsonAnswer:
     """The lists that a model was asked for. A slip costs one item, and is recorded in `slips`."""
 
     def __init__(self, reply: ModelReply, *keys: str) -> None:
-        self.slips: list[tuple[str, str]] = []
-        """Each thing that could not be used, with the reason."""
+        values, broken = _values(reply)
+        self.slips = list(broken)
         self._lists: dict[str, list[Any]] = {}
         self._keys = keys
-        value = _values(reply)
-        parts = value if isinstance(value, list) else [value]
-        for part in parts:
-            self._collect(part)
-        if not self._lists and isinstance(value, list) and len(keys) == 1:
-            self._lists[keys[0]], self.slips = value, []
+        for value in values:
+            self._take_answer(_listed(value))
+        if not self._lists and len(keys) == 1 and (len(values) > 1 or isinstance(values[0], list)):
+            self._lists[keys[0]] = [item for value in values for item in _listed(value)]
+            self.slips = list(broken)
+        if broken and not any(self._lists.values()):
+            raise _unusable(reply, broken[0][1])
         if not self._lists and self.slips:
             raise _unusable(reply, "it has none of the keys that were asked for")
+
+    def _take_answer(self, parts: list[Any]) -> None:
+        """A model that answers a second time has thought again, so its later list replaces the earlier."""
+        earlier, self._lists = self._lists, {}
+        for part in parts:
+            self._collect(part)
+        for key, later in self._lists.items():
+            withdrawn = (item for item in earlier.get(key, []) if item not in later)
+            self.slips += [(str(item), "a second answer left it out") for item in withdrawn]
+        self._lists = earlier | self._lists
 
     def _collect(self, part: object) -> None:
         """Take the wanted keys, also from under headings of the model's own."""
@@ -65,8 +68,7 @@ class JsonAnswer:
             return
         for name, value in part.items():
             if (key := str(name).strip().lower().replace(" ", "_")) in self._keys:
-                listed = value if isinstance(value, list) else [value]
-                self._lists.setdefault(key, []).extend(one for one in listed if one)
+                self._lists.setdefault(key, []).extend(one for one in _listed(value) if one)
             elif isinstance(value, dict):
                 self._collect(value)
             elif value:
@@ -90,8 +92,11 @@ class JsonAnswer:
 
 def one_object(reply: ModelReply, shape: type[T]) -> T:
     """Return a reply that is of use only as a whole. Of several objects, the last is the answer."""
-    value = _values(reply)
+    values, broken = _values(reply)
+    if broken:
+        raise _unusable(reply, broken[0][1])
+    objects = [one for value in values for one in _listed(value)]
     try:
-        return _converted(value[-1] if isinstance(value, list) and value else value, shape)
+        return _converted(objects[-1] if objects else None, shape)
     except msgspec.ValidationError as error:
         raise _unusable(reply, str(error)) from None

@@ -40,9 +40,10 @@ def test_a_slip_costs_one_item_and_is_reported():
 
 
 @pytest.mark.parametrize(
-    "text", ["I cannot say.", '{"items": [{"title": "a"}, {"title": "b', '{"answer": "none"}']
+    "text",
+    ["I cannot say.", '{"items": [{"title": "b', '{"items": [{"title": "5" pot"}]}', '{"answer": "none"}'],
 )
-def test_a_reply_that_is_cut_off_or_beside_the_point_is_refused(text):
+def test_a_reply_that_has_nothing_of_use_is_refused(text):
     with pytest.raises(ModelError, match="malformed"):
         answer(text)
     with pytest.raises(ModelError, match="malformed"):
@@ -59,12 +60,79 @@ def test_a_result_that_the_model_made_up_is_neither_shown_nor_kept():
     assert [call.name for call in reply.calls] == ["board"]
 
 
-@pytest.mark.parametrize("end", ['"if a { b } el', '"say \\"hi\\" to {name}'])
-def test_a_reply_that_is_cut_off_after_a_brace_in_a_text_is_refused(end):
-    with pytest.raises(ModelError, match="malformed"):
-        answer('{"items": [{"title": "a"}, {"title": ' + end)
+def titles(read):
+    return [item.title for item in read.items("items", Item)]
 
 
-def test_a_stray_quote_does_not_swallow_the_next_item_in_silence():
-    with pytest.raises(ModelError, match="malformed"):
-        answer('{"items": [{"title": "a 5" pot"}, {"title": "b"}]}')
+def around(middle):
+    return answer('{"items": [{"title": "a"}, ' + middle + ', {"title": "c"}]}')
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        '{"title": "b 5" pot"}',
+        '{"title": "b 5", wide", "rank": 2}',
+        '{"title": "b}',
+        '{"title": "b, "rank": 2}',
+        '{"title": "b = {"title": "x", "rank": "2"}"}',
+        '{"title": "b": "x"}',
+        '{"title": "b"',
+        '{"title": "b"}}',
+        r'{"title": "b in C:\dir\"}',
+        r'{"title": "b in C:\dir\new"}',
+        '{"title": "b", "parts": [{"name": "5" pot"}, {"name": "x"}]}',
+    ],
+)
+def test_broken_json_costs_its_own_item_and_is_reported(middle):
+    read = around(middle)
+    assert titles(read) == ["a", "c"]
+    assert '"title": "b' in read.warnings()[0]
+
+
+@pytest.mark.parametrize(
+    ("middle", "title"),
+    [
+        ('{"title": "say "hi", then go"}', 'say "hi", then go'),
+        ('{"title": "if x == "a" {"}', 'if x == "a" {'),
+        ('{"title": "b" "rank": 2}', "b"),
+        ('{"title": "two\n\tlines"}', "two\n\tlines"),
+        (r'{"title": "\d+ in C:\users"}', r"\d+ in C:\users"),
+        (r"""{"title": "it\'s"}""", "it's"),
+        ('{"title": "http://b", // a remark\n rank: 2}', "http://b"),
+    ],
+)
+def test_a_slip_that_has_one_reading_costs_nothing(middle, title):
+    read = around(middle)
+    assert (titles(read), read.slips) == (["a", title, "c"], [])
+
+
+def test_a_missing_comma_between_items_or_lists_costs_nothing():
+    read = answer('{"more": ["x" "y"]\n"items": [{"title": "a"} {"title": "b"}]}', "items", "more")
+    assert (titles(read), read.items("more", str), read.slips) == (["a", "b"], ["x", "y"], [])
+
+
+def test_no_piece_of_a_broken_text_passes_for_an_item():
+    read = answer('{"items": ["a", "5" pots, pans, lids", "c"]}')
+    assert (read.items("items", str), len(read.slips)) == (["a", "c"], 1)
+
+
+def test_a_reply_that_is_cut_off_anywhere_keeps_its_whole_items_and_says_so():
+    first, second = '{"items": [{"title": "a"},', r' {"title": "if a { b } say \"hi\"", "rank": 12}'
+    for end in range(len(second)):
+        read = answer(first + second[:end])
+        assert titles(read) == ["a"]
+        assert "breaks off" in read.warnings()[0]
+    with pytest.raises(ModelError, match="breaks off"):
+        one_object(ModelReply('{"title": "a", "rank": 1', "mock"), Item)
+
+
+def test_a_second_answer_replaces_the_first_and_what_it_leaves_out_is_reported():
+    read = answer('{"items": [{"title": "a"}, {"title": "b"}]}\nOr rather:\n{"items": [{"title": "b"}]}')
+    assert titles(read) == ["b"]
+    assert read.slips == [("{'title': 'a'}", "a second answer left it out")]
+
+
+def test_a_reply_that_lacks_its_last_brace_keeps_every_item():
+    read = answer('```json\n{"items": [{"title": "a"}, {"title": "b"}]\n```\nThat is all.')
+    assert (titles(read), len(read.slips)) == (["a", "b"], 1)
