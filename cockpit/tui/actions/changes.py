@@ -65,7 +65,7 @@ class DiffViewer(Dialog[str]):
         if reading.changes.place.is_worktree:
             keys.append(("M", "merge"))
         keys += [("a", "only new" if reading.is_everything else "everything"), ("n", "next file")]
-        keys += [("t", "git tool"), ("left", ""), ("right", "sideways"), ("escape", "close")]
+        keys += [("t", "git tool"), ("right", "sideways"), ("escape", "close")]
         super().__init__(title, keys, "-whole")
         self._lines, self._facts, self._comments, self._start = reading.lines, reading.facts, comments, 0
         self.list: LineList[int] = LineList(self._draw, lambda index: index, classes="")
