@@ -3,12 +3,14 @@
 import json
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
 from cockpit.agents.codex.jobs import running_server
 from cockpit.agents.codex.server import connect
+from cockpit.core.board.conversation import read_page
 from support.codex_lab import leave, real_codex, unfiled
 from support.lab import ENTRY
 from support.mock_responses import runs, says
@@ -60,6 +62,15 @@ def settles(project, lab, number, line):
 
 def last_output(codex):
     return next(item["output"] for item in reversed(codex.requests[-1]["input"]) if "output" in item)
+
+
+def running_output(project):
+    return "".join(block.output for block in read_page(project.board().rows[0]).blocks if block.is_open)
+
+
+def runs_in_a_script(command):
+    script = f"text(await tools.exec_command({json.dumps({'cmd': command, 'yield_time_ms': 30_000})}));"
+    return {"type": "custom_tool_call", "name": "exec", "input": script}
 
 
 def is_sleeping():
@@ -129,6 +140,21 @@ def test_a_job_is_started_answered_steered_and_closed_with_its_own_variables(pro
     assert settles(project, lab, number, "@@show reopened")["thread"] == thread
     assert f"seen: later {number}\n" in last_output(codex)
     assert len(lab.panes()) == 1
+
+
+@privately
+def test_a_running_command_shows_its_output_also_from_within_a_script(project, lab, codex, cockpit):
+    config = Path(lab.env["CODEX_HOME"], "config.toml")
+    config.write_text(config.read_text().replace("[features]", "[features]\ncode_mode = true"))
+    counts = 'for n in $(seq 600); do echo "{} $n"; sleep 0.1; done'
+    codex.scenes["@@count"] = lambda _: [runs(counts.format("mug"), yield_time_ms=30_000)]
+    codex.scenes["@@script"] = lambda _: [runs_in_a_script(counts.format("jug"))]
+    cockpit("new", "--task", "@@count", "--agent", "codex")
+    lab.until(lambda: "mug" in running_output(project), "the command's output")
+    cockpit("stop", "1")
+    cockpit("reply", "1", "@@script")
+    lab.until(lambda: "jug" in running_output(project), "the output of the script's command")
+    assert "mug" not in running_output(project)
 
 
 @privately

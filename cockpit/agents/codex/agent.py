@@ -63,7 +63,8 @@ class Codex(Agent):
     def blocks_backward(self, path: Path, lines: Iterator[bytes]) -> "Iterator[Block | None]":
         from cockpit.agents.codex.blocks import blocks_backward
 
-        return blocks_backward(lines)
+        # A rollout's name ends with its thread's id.
+        return blocks_backward(path.stem[-36:], lines)
 
     def process_finder(self, workspace: Workspace) -> Writers:
         return Writers()

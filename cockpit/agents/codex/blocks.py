@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from cockpit.agents.blocks import ANSWER, CALL, NOTE, TYPED, Block, clipped
 from cockpit.agents.codex.markers import read_opening, users_words
+from cockpit.agents.codex.output import running_outputs
 from cockpit.agents.codex.rows import Payload, RolloutLine, decode
 from cockpit.agents.lenient import lenient_decoder
 from cockpit.agents.reader import spoken
@@ -122,7 +123,17 @@ def _words(line: RolloutLine, key: str) -> Block | None:
     return None
 
 
-def blocks_backward(lines: Iterator[bytes]) -> Iterator[Block | None]:
+def _with_latest_output(block: Block, said: Payload, thread: str) -> Block:
+    """The commands that a script runs have ids of their own, so it is shown the output of all."""
+    is_script = said.name == "exec"
+    if not (block.is_open and (said.shell_line or is_script)):
+        return block
+    outputs = running_outputs(thread)
+    latest = "\n".join(outputs.values()) if is_script else outputs.get(block.id, "")
+    return replace(block, output=clipped(latest))
+
+
+def blocks_backward(thread: str, lines: Iterator[bytes]) -> Iterator[Block | None]:
     outputs: dict[str, str] = {}
     told: set[str] = set()
     """These calls have been given already, as the items that they led to."""
@@ -141,7 +152,7 @@ def blocks_backward(lines: Iterator[bytes]) -> Iterator[Block | None]:
         elif said.type in _CALLS:
             output = outputs.pop(key, None)
             if key not in told:
-                yield _call(said, output, line.ts)
+                yield _with_latest_output(_call(said, output, line.ts), said, thread)
         elif block := _words(line, key):
             yield block
         if not outputs:
