@@ -1,7 +1,7 @@
 """This module recognises a workspace wherever it is, and tells it from a copy and from its successor.
 
 A rename keeps a folder's inode and birth time. A move to another disk keeps only the token, which is a file
-in the git folder. A copy has the token too, but its original is still there or has been used since.
+in the git folder. A copy has the token too, so the token counts only once the original is known to be gone.
 Every hook imports this module, so it uses only `os`.
 """
 
@@ -88,25 +88,29 @@ def token_link(key: str) -> str:
     return os.path.join(state_folder(), "tokens", key)
 
 
-def _still_exists(key: str) -> bool:
-    """The count of links tells that the original is somewhere on the disk, however far it was moved."""
+def still_exists(key: str) -> bool | None:
+    """The count of links tells whether the original is anywhere on the disk. With no link, it is unknown."""
     try:
-        return os.stat(token_link(key)).st_nlink > 1
+        token, folder = os.stat(token_link(key)), os.path.dirname(token_link(key))
+        # Several workspaces in one repository share its token.
+        links = [os.stat(os.path.join(folder, name)) for name in os.listdir(folder)]
     except OSError:
-        return False
+        return None
+    return token.st_nlink > sum(os.path.samestat(token, link) for link in links)
 
 
-def _stands_in_for(here: Sighting, identity: Identity) -> bool:
+def _stands_in_for(here: Sighting, key: str, identity: Identity) -> bool:
     """This tells whether another folder is the workspace all the same, as after a restore from a backup."""
     is_in_place = identity["root"] == here.root
     if not identity["token"]:
         return is_in_place and here.git == identity["git"]
     if (here.token, here.part) != (identity["token"], identity["part"]):
         return False
+    if is_in_place:
+        return not still_exists(key)
     # Each use of the original touches its token, so an old backup's is older.
-    return (
-        is_in_place or os.path.getmtime(os.path.join(here.git, TOKEN_FILE)) > identity["seen"] - _CLOCK_SLACK
-    )
+    is_fresh = os.path.getmtime(os.path.join(here.git, TOKEN_FILE)) > identity["seen"] - _CLOCK_SLACK
+    return is_fresh and still_exists(key) is False
 
 
 def recognise(here: Sighting, known: Identities) -> str:
@@ -123,8 +127,8 @@ def recognise(here: Sighting, known: Identities) -> str:
             return key
     for key in ranked:
         identity = known[key]
-        if _stands_in_for(here, identity) and not (
-            _still_exists(key) or is_at_home(identity) or find_nearby(identity, here.root)
+        if _stands_in_for(here, key, identity) and not (
+            is_at_home(identity) or find_nearby(identity, here.root)
         ):
             return key
     return ""

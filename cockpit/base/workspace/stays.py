@@ -116,10 +116,9 @@ def _mark(here: Sighting, key: str, *, is_copy: bool) -> None:
             write_bytes(path, os.fsencode(f"{key} {os.urandom(8).hex()} {family}\n"))
         os.utime(path)
         checkouts.pin_home(checkouts.top_of(here.root))
-        if not here.part:
-            remove(token_link(key))
-            os.makedirs(os.path.dirname(token_link(key)), exist_ok=True)
-            os.link(path, token_link(key))
+        remove(token_link(key))
+        os.makedirs(os.path.dirname(token_link(key)), exist_ok=True)
+        os.link(path, token_link(key))
     except (OSError, FileError):
         pass
     here.token = checkouts.small_file(here.git, TOKEN_FILE)

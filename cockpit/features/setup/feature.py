@@ -6,8 +6,10 @@ from cockpit.base.system.importing import imported_later
 from cockpit.features.record import APP, CommandPlace, Feature, on_app
 
 if TYPE_CHECKING:
+    from cockpit.features.setup import moves
     from cockpit.tui.actions import install
 else:
+    moves = imported_later("cockpit.features.setup.moves")
     install = imported_later("cockpit.tui.actions.install")
 
 FEATURE = Feature(
@@ -21,6 +23,7 @@ FEATURE = Feature(
         CommandPlace("uninstall", "Settings", "cockpit.cli.setup"),
         CommandPlace("completion", "Settings", "cockpit.cli.setup"),
     ],
+    findings=lambda survey, _: moves.possible_moves(survey),
     actions=[
         on_app(
             "install",

@@ -113,18 +113,47 @@ def test_a_copy_or_an_old_backup_takes_nothing(project, original_is):
     places = {"in place": first.root, "renamed": first.root.with_name("new")}
     if original_is in ("renamed", "unplugged"):
         on_another_disk(project)
-    if original_is == "unplugged":
-        os.utime(backup / ".git/cockpit-id", (1e9, 1e9))
     original = first.root.rename(places.get(original_is, project.home / "far"))
     assert shown(project, backup, "merger") == []
     assert shown(project, original, "merger") == EVERYTHING
 
 
-def test_an_original_takes_back_what_a_fresh_copy_took_while_it_was_away(project):
+def test_an_old_backup_takes_nothing_from_a_deleted_original(project):
     first = client(project, "site", "merger")
-    copy = shutil.copytree(first.root, project.home / "backups/site")
+    backup = shutil.copytree(first.root, project.home / "backups/site")
+    os.utime(backup / ".git/cockpit-id", (1e9, 1e9))
+    delete(first.root)
+    assert shown(project, backup, "merger") == []
+
+
+def test_what_may_be_a_move_or_a_copy_takes_nothing_until_the_user_says_so(project):
+    first = client(project, "site", "merger")
+    on_another_disk(project)
+    moved = shutil.copytree(first.root, project.home / "disk/site")
+    delete(first.root)
+    assert shown(project, moved, "merger") == []
+    assert f"a copy of {first.root}" in project.run("supervise", "--root", moved).stdout
+    project.run("workspaces", "claim", first.root, "--root", moved)
+    assert shown(project, moved, "merger") == EVERYTHING
+    assert "a copy of" not in project.run("supervise", "--root", moved).stdout
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_workspace_within_a_repository_follows_a_move_and_not_a_copy(project, is_deleted):
+    first = client(project, "site", "merger")
+    first.write("api/.claude/cockpit.toml", "")
+    project.run("learnings", "add", "vat", "The VAT lesson", "--root", first.root / "api")
+    copy = shutil.copytree(first.root, project.home / "disk/site")
+    delete(first.root) if is_deleted else first.root.rename(project.home / "far")
+    assert bool(shown(project, copy / "api", "VAT")) == is_deleted
+    assert bool(shown(project, copy, "merger")) == is_deleted
+
+
+def test_an_original_takes_back_what_a_copy_in_its_place_took_while_it_was_away(project):
+    first = client(project, "site", "merger")
     on_another_disk(project)
     away = first.root.rename(project.home / "away")
+    copy = shutil.copytree(away, first.root)
     open_workspace(copy)
     assert (shown(project, away, "merger"), shown(project, copy, "merger")) == (EVERYTHING, [])
 
