@@ -107,12 +107,13 @@ def new(
 @command("adopt")
 @click.argument("thread", metavar="UUID")
 @number_argument
+@click.option("--rebill", is_flag=True, help="Bill its unfiled hours of past months to the session too.")
 @json_option
-def adopt(thread: str, number: str, as_json: bool) -> None:
+def adopt(thread: str, number: str, rebill: bool, as_json: bool) -> None:
     """File a thread under session N. The start of its UUID is enough."""
     survey = Survey(workspace())
     session = survey.session(number)
-    filing.file_under(survey, filing.find_thread(survey, thread), session)
+    filing.file_under(survey, filing.find_thread(survey, thread), session, rebill=rebill)
     _done(survey, session, "Filed the thread under", as_json)
 
 

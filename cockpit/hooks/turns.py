@@ -58,7 +58,7 @@ def _bind_at_start(event: HookEvent, survey: Survey) -> None:
         if "prompts" in known and "files" in known:
             update_status(event.state, thread, {"prompts": known["prompts"], "files": known["files"]})
     if number and not survey.filing.binding(thread).session and not survey.filing.owners(thread):
-        bind(survey.workspace, thread, number, how, survey.now)
+        bind(survey.workspace, thread, number, how, survey.now, billed=survey.already_billed(thread))
 
 
 def _prepare_reminders(survey: Survey) -> None:

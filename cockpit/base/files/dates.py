@@ -147,6 +147,10 @@ def day_start(day: date) -> float:
     return datetime(day.year, day.month, day.day).timestamp()
 
 
+def month_start(ts: float) -> float:
+    return day_start(local_day(ts).replace(day=1))
+
+
 def days_back(now: float, days: int) -> list[date]:
     """The last `days` local days, oldest first, ending today."""
     return [local_day(now) - timedelta(days=back) for back in range(days - 1, -1, -1)]

@@ -109,7 +109,7 @@ def bank(
         if caller and binding.role:
             set_binding(workspace, caller, banked=True)
         elif caller and not elsewhere:
-            bind(workspace, caller, session.id, "bank", now)
+            bind(workspace, caller, session.id, "bank", now, billed=survey.already_billed(caller))
         prepare_lines(survey, session.id)
         prepared_standing(banked.session, survey.sessions)
 

@@ -17,6 +17,7 @@ class StoredBinding(TypedDict, total=False):
     at: Time
     earlier: list[tuple[str, Time]]
     """The sessions that the thread worked for before, each with the time when it left."""
+    billed: tuple[str | None, Time] | None
     role: str
     parent: str | None
     covers: Time | None

@@ -20,6 +20,11 @@ from cockpit.core.sessions.binding_file import (
 )
 
 FORKS = ("bank", "wrap-up")
+Billed = tuple[str | None, float]
+"""This says who paid for a thread in the months that had closed when it was first bound, and when they ended.
+
+The payer is a session, or "" for no session, or None where the thread was not in this workspace.
+"""
 
 
 class Binding(Struct, frozen=True):
@@ -29,6 +34,7 @@ class Binding(Struct, frozen=True):
     at: float = 0
     earlier: Sequence[tuple[str, float]] = ()
     """These are the sessions that it worked for before, oldest first, each with the time when it left."""
+    billed: Billed | None = None
     role: str = ""
     """The job of a fork, "bank" or "wrap-up". Any other thread has none."""
     parent: str | None = None
@@ -95,12 +101,15 @@ def bind(
     now: float,
     before: str | None = None,
     since: float | None = None,
+    billed: Billed | None = None,
 ) -> None:
     """The thread works for the session from now on, or `since` then. Until then it did for the one `before`.
 
-    A thread that worked for none brings all its past along.
+    A thread that worked for none brings all its past along, though what was `billed` stays on its bills.
     """
     with edit_binding(binding_path(workspace.state, thread)) as binding:
+        if billed and not binding.get("session"):
+            binding["billed"] = billed
         if binding.get("session") != session or how == "adopt":
             earlier, before = binding.get("earlier", []), binding.get("session") or before
             if before and before != session:
@@ -118,6 +127,7 @@ def follow_move(workspace: Workspace, old: str, new: str, was: Binding, session:
         in_background=True,
         at=now,
         earlier=list(was.earlier),
+        billed=was.billed,
         has_plugin=was.has_plugin,
     )
     if was.role:

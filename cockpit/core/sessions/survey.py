@@ -10,9 +10,10 @@ from cockpit.agents.claude.live import is_alive
 from cockpit.agents.records import Activity, Process
 from cockpit.agents.registry import AGENTS
 from cockpit.agents.threads import Threads
+from cockpit.base.files.dates import month_start
 from cockpit.base.files.errors import FileError
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.core.sessions.bindings import Binding, Bindings, follow_move
+from cockpit.core.sessions.bindings import Billed, Binding, Bindings, follow_move
 from cockpit.core.sessions.filing import Filing
 from cockpit.core.sessions.folder import pick
 from cockpit.core.sessions.records import Session, id_order
@@ -115,6 +116,28 @@ class Survey:
         if (archived := self.files.archived_owner(thread)) and self.threads.may_file(thread):
             listing.append(archived)
         return min(listing, key=id_order, default=None)
+
+    def _binding_of_lead(self, thread: str) -> Binding:
+        return self.filing.binding(self.threads.transcripts.leads.get(thread, thread))
+
+    def billed_to(self, thread: str, at: float) -> str | None:
+        """This gives the session that is billed for that time, "" for none, or None if it is not ours."""
+        billed = self._binding_of_lead(thread).billed
+        return billed[0] if billed and at < billed[1] else self.payer_of(thread, at) or ""
+
+    def changes_of_bill(self, thread: str) -> list[float]:
+        binding = self._binding_of_lead(thread)
+        return [until for _, until in filter(None, (binding.billed, *binding.earlier))]
+
+    def already_billed(self, thread: str) -> Billed | None:
+        """This says who paid for a thread in the closed months, which filing it must leave as they are."""
+        month = month_start(self.now)
+        if self.filing.binding(thread).session or not 0 < self.threads.beginning(thread).at < month:
+            return None
+        payer = self.payer_of(thread)
+        if payer or self.threads.belongs_here(thread):
+            return payer or "", month
+        return None, month
 
     def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""

@@ -193,7 +193,16 @@ def join_session(survey: Survey, session: Session, thread: str) -> None:
     if not survey.filing.binding(thread).role:
         before = next((owner.id for owner in survey.filing.owners(thread)), None)
         stays = session in survey.filing.owners(thread)
-        bind(survey.workspace, thread, session.id, "resume", survey.now, None if stays else before)
+        billed = survey.already_billed(thread)
+        bind(
+            survey.workspace,
+            thread,
+            session.id,
+            "resume",
+            survey.now,
+            None if stays else before,
+            billed=billed,
+        )
 
 
 def register(survey: Survey, session: Session, thread: str) -> None:

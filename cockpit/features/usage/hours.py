@@ -76,7 +76,10 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     day_of = functools.cache(lambda quarter: local_day(quarter * QUARTER_HOUR))
 
     def line(thread: str, at: float) -> Hours:
-        return sheet[survey.payer_of(thread, at) or UNFILED][day_of(at // QUARTER_HOUR)]
+        payer = survey.billed_to(thread, at)
+        if payer is None and not everywhere:
+            return Hours()
+        return sheet[payer or UNFILED][day_of(at // QUARTER_HOUR)]
 
     for thread in threads:
         # A subagent works within the time of the thread that waits for it.

@@ -71,9 +71,9 @@ def estimate(survey: Survey, first: date, last: date, *, everywhere: bool = Fals
         for source, replies in counted_replies(database, every, every, filed):
             for reply in replies:
                 if first <= (day := day_of(int(reply.ts) // QUARTER_HOUR)) <= last:
-                    prices[day, survey.payer_of(source.thread, reply.ts) or UNFILED].append(
-                        _dollars(reply, day)
-                    )
+                    payer = survey.billed_to(source.thread, reply.ts)
+                    if everywhere or payer is not None:
+                        prices[day, payer or UNFILED].append(_dollars(reply, day))
         return {key: None if None in parts else sum(filter(None, parts)) for key, parts in prices.items()}
 
     return survey.threads.index.ask(threads, add_up)

@@ -75,19 +75,19 @@ def other_agents() -> list[str]:
 
 def _by_payer(
     survey: Survey, database: Database, source: IndexedFile, quarters: dict[int, Tokens]
-) -> dict[str, dict[int, Tokens]]:
+) -> dict[str | None, dict[int, Tokens]]:
     """This shares a file's tokens among the sessions that its thread worked for, each in its time."""
     thread = source.thread
-    changes = {int(until) // QUARTER_HOUR for _, until in survey.filing.binding(thread).earlier}
+    changes = {int(until) // QUARTER_HOUR for until in survey.changes_of_bill(thread)}
     if not changes:
         return {survey.payer_of(thread) or UNFILED: quarters} if quarters else {}
-    shares: defaultdict[str, dict[int, Tokens]] = defaultdict(dict)
+    shares: defaultdict[str | None, dict[int, Tokens]] = defaultdict(dict)
     for quarter in quarters.keys() - changes:
-        shares[survey.payer_of(thread, quarter * QUARTER_HOUR) or UNFILED][quarter] = quarters[quarter]
+        shares[survey.billed_to(thread, quarter * QUARTER_HOUR)][quarter] = quarters[quarter]
     if divided := changes & quarters.keys():
         for reply in replies_of(database, source).values():
             if (quarter := int(reply.ts) // QUARTER_HOUR) in divided and not reply.copied:
-                share = shares[survey.payer_of(thread, reply.ts) or UNFILED]
+                share = shares[survey.billed_to(thread, reply.ts)]
                 share[quarter] = Tokens.sum([share.get(quarter, Tokens()), reply])
     return shares
 
@@ -104,8 +104,9 @@ def read_usage(
         for (path, source), quarters in zip(sources.items(), counted, strict=True):
             part = usage.others.get(source.agent, usage)
             for payer, paid in _by_payer(survey, database, source, quarters).items():
-                part.files.setdefault(payer, []).append(paid)
-                part.paths.setdefault(payer, []).append(path)
+                if everywhere or payer is not None:
+                    part.files.setdefault(payer or UNFILED, []).append(paid)
+                    part.paths.setdefault(payer or UNFILED, []).append(path)
         return usage
 
     return survey.threads.index.ask(threads, count, progress, tidy=everywhere)

@@ -124,10 +124,8 @@ class Story:
             os.utime(thread.path, (self.now, self.now))
 
     def file(self, one, thread=None):
-        """A thread's first filing brings its past along, so here that happens only as it starts."""
         survey = Survey(open_workspace(one.root), self.now)
-        filed = [thread for thread in one.threads if survey.payer_of(thread.id)]
-        if thread := thread or (filed and self.random.choice(filed)):
+        if thread := thread or (one.threads and self.random.choice(one.threads)):
             session = self.random.choice(survey.sessions)
             if self.random.random() < 0.5:
                 file_under(survey, thread.id, session)

@@ -12,6 +12,7 @@ from cockpit.core.requests import queue, sending
 from cockpit.core.sessions.survey import Survey
 from cockpit.features.handoff.catch_up import join_session
 from support.pilot import driving
+from support.project import Project
 
 NINE = datetime(2026, 3, 2, 9).timestamp()
 
@@ -148,6 +149,35 @@ def test_filing_a_thread_again_at_once_corrects_the_slip(project):
     for number in (32, 40):
         project.run("adopt", thread.id, number)
     assert [one["id"] for one in project.json("usage")["sessions"]] == ["40"]
+
+
+@pytest.mark.parametrize("how", ["adopt", "adopt from nowhere", "catch-up", "bank"])
+def test_a_first_filing_brings_this_months_hours_and_leaves_a_closed_month_as_it_was(project, how):
+    project.session(header="rate: 90\n")
+    thread = work(project, [0, 10], cwd=project.home if "nowhere" in how else None)
+    thread.prompt(time.time(), "Go on")
+    closed = ("usage", "--csv", "--until", "2026-03-31")
+    bill = project.run(*closed).stdout
+    if how == "bank":
+        project.run("bank", 32, "--note", "Done.", thread=thread)
+    elif how == "catch-up":
+        project.run("catch-up", 32, thread=thread)
+    else:
+        project.run("adopt", thread.id, 32)
+    assert project.run(*closed).stdout == bill
+    assert {one["id"]: minutes(one) for one in project.json("usage")["sessions"]}["32"] == 1
+    project.run("adopt", thread.id, 32, "--rebill")
+    assert [(one["id"], minutes(one)) for one in project.json("usage")["sessions"]] == [("32", 12)]
+
+
+def test_a_thread_on_another_clients_past_bill_is_not_billed_here_too(project):
+    project.session()
+    other = Project(project.home / "other", project.home)
+    other.session()
+    thread = work(other, [0, 10])
+    bill = project.run("usage", "--csv", "--root", other.root).stdout
+    assert "past month's bill" in project.run("adopt", thread.id, 32, code=1).output
+    assert project.run("usage", "--csv", "--root", other.root).stdout == bill
 
 
 def test_a_copy_bills_none_of_the_threads_that_its_sessions_list(project):
