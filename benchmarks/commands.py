@@ -3,15 +3,18 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.figures import Figure, Invalid
-from benchmarks.rig import Rig, rigged
+from benchmarks.rig import Rig, forget, rigged, timed
 
 TOTALS = ("input", "cache_creation", "cache_read", "output")
 _THEIR_TOTALS = ("inputTokens", "cacheCreationTokens", "cacheReadTokens", "outputTokens")
+_USAGE = ["cockpit", "usage", "--all", "--json"]
+_DAILY = ["claude", "daily", "--json", "--offline"]
 _EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
 _WINDOW = {"total_input_tokens": 90_000, "used_percentage": 45, "context_window_size": 1_000_000}
 
@@ -69,19 +72,34 @@ def hooks(options: Namespace) -> Iterator[Figure]:
         yield _beside_python(rig, "On a prompt that matches 500 notes", _REMINDED, 2, 4 * options.runs)
 
 
-def usage(options: Namespace) -> Iterator[Figure]:
+def against_ccusage(
+    options: Namespace,
+    what: str,
+    env: dict[str, str],
+    root: Path,
+    within: tuple[float, float],
+    check: Callable[[dict[str, int], tuple[str, ...]], None] = lambda totals, keys: None,
+) -> Iterator[Figure]:
+    """Time `usage --all` with no cache, then cached, and then ccusage. `check` sees all their totals."""
+
+    def seconds(command: list[str], keys: tuple[str, ...]) -> float:
+        taken, output = timed(command, env, root)
+        check(json.loads(output)["totals"], keys)
+        return taken
+
     cold, warm, theirs = [], [], []
-    with rigged(options.corpus) as rig:
-        for _ in range(options.runs):
-            rig.forget()
-            for times in (cold, warm):
-                seconds, output = rig.timed("cockpit", "usage", "--all", "--json")
-                rig.check_totals(json.loads(output)["totals"], TOTALS)
-                times.append(seconds)
-            if options.ccusage:
-                seconds, output = rig.timed(str(options.ccusage), "claude", "daily", "--json", "--offline")
-                rig.check_totals(json.loads(output)["totals"], _THEIR_TOTALS)
-                theirs.append(seconds)
+    for _ in range(options.runs):
+        forget(env)
+        cold.append(seconds(_USAGE, TOTALS))
+        warm.append(seconds(_USAGE, TOTALS))
+        if options.ccusage:
+            theirs.append(seconds([str(options.ccusage), *_DAILY], _THEIR_TOTALS))
     baseline = "s", median(theirs) if theirs else None, "ccusage"
-    yield Figure("`usage --all` on synthetic threads, no cache", median(cold), *baseline, within=0.6)
-    yield Figure("`usage --all` on synthetic threads, cached", median(warm), *baseline, within=0.1)
+    yield Figure(f"{what}, no cache", median(cold), *baseline, within=within[0])
+    yield Figure(f"{what}, cached", median(warm), *baseline, within=within[1])
+
+
+def usage(options: Namespace) -> Iterator[Figure]:
+    with rigged(options.corpus) as rig:
+        what = "`usage --all` on synthetic threads"
+        yield from against_ccusage(options, what, rig.env, rig.root, (0.6, 0.1), rig.check_totals)

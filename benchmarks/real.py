@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import tempfile
 import uuid
 from argparse import Namespace
@@ -10,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from benchmarks.commands import against_ccusage
 from benchmarks.figures import Figure
 from benchmarks.rig import scratch_environment, timed
 
-_USAGE = ("cockpit", "usage", "--all", "--json")
 _REPORTS = ("status", "brief", "usage --all", "timeline", "recall checkpoint --transcripts")
 _ID = re.compile(rb'"(?:msg|req|toolu)_')
 
@@ -36,21 +35,6 @@ def _multiply(corpus: Path, folder: Path) -> None:
             (project / f"{thread}.jsonl").write_bytes(own)
 
 
-def _against_ccusage(options: Namespace, env: dict[str, str], root: Path) -> Iterator[Figure]:
-    cold, warm, theirs = [], [], []
-    for _ in range(options.runs):
-        shutil.rmtree(env["COCKPIT_HOME"])
-        cold.append(timed(_USAGE, env, root)[0])
-        warm.append(timed(_USAGE, env, root)[0])
-        if options.ccusage:
-            theirs.append(
-                timed([str(options.ccusage), "claude", "daily", "--json", "--offline"], env, root)[0]
-            )
-    baseline = "s", median(theirs) if theirs else None, "ccusage"
-    yield Figure("`usage --all`, no cache", median(cold), *baseline, within=1)
-    yield Figure("`usage --all`, cached", median(warm), *baseline, within=0.2)
-
-
 def commands(options: Namespace) -> Iterator[Figure]:
     if not options.real:
         return
@@ -58,7 +42,7 @@ def commands(options: Namespace) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         usual = scratch_environment(folder / "usual", options.real)
-        yield from _against_ccusage(options, usual, root)
+        yield from against_ccusage(options, "`usage --all`", usual, root, within=(1, 0.2))
         _multiply(options.real, folder / "claude")
         large = scratch_environment(folder / "large", folder / "claude")
         for report in _REPORTS:

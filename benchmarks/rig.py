@@ -52,6 +52,12 @@ def scratch_environment(home: Path, claude_folder: Path) -> dict[str, str]:
     }
 
 
+def forget(env: dict[str, str]) -> None:
+    """Leave Cockpit as on a first run, with no cache and nothing kept."""
+    for folder in ("cache", "state/kept"):
+        shutil.rmtree(Path(env["COCKPIT_HOME"], folder), ignore_errors=True)
+
+
 def timed(
     command: Sequence[str], env: dict[str, str], cwd: Path, data: bytes = b"", *, may_fail: bool = False
 ) -> tuple[float, bytes]:
@@ -114,9 +120,7 @@ class Rig:
         (self.home / "cockpit/config.toml").write_text(text)
 
     def forget(self) -> None:
-        """As on a first run: no cache, and nothing kept."""
-        for folder in ("cache", "state/kept"):
-            shutil.rmtree(self.home / "cockpit" / folder, ignore_errors=True)
+        forget(self.env)
 
     def timed(self, *command: str, data: bytes = b"", may_fail: bool = False) -> tuple[float, bytes]:
         return timed(command, self.env, self.root, data, may_fail=may_fail)

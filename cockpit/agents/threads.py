@@ -296,14 +296,29 @@ class Threads:
         def is_due(thread: str) -> bool:
             return any(self.index.updater.is_due(*pair) for pair in self._indexed[thread][1].items())
 
-        behind = {t: self._stamp(t) for t in threads if not self._is_read(t) or (whole and is_due(t))}
+        behind = [t for t in threads if not self._is_read(t) or (whole and is_due(t))]
         tidy = whole and self._may_have_expired
         if behind or tidy:
-            found = self.index.ask(behind, lambda _, sources: sources, progress, tidy=tidy)
-            self._may_have_expired &= not tidy
-            self._indexed |= {thread: (now, {}) for thread, now in behind.items()}
-            for path, source in found.items():
-                self._indexed[source.thread][1][path] = source
+            self.ask(behind, lambda _, __: None, progress, tidy=tidy)
+
+    def ask(
+        self,
+        threads: Iterable[str],
+        question: "Callable[[Database, Sources], T]",
+        progress: "Progress | None" = None,
+        *,
+        tidy: bool = False,
+    ) -> T:
+        """Put a question to the index, and have these threads at hand afterwards, as `read` does."""
+        stamps = {thread: self._stamp(thread) for thread in threads}
+        found, answer = self.index.ask(
+            stamps, lambda database, sources: (sources, question(database, sources)), progress, tidy=tidy
+        )
+        self._may_have_expired &= not tidy
+        self._indexed |= {thread: (now, {}) for thread, now in stamps.items()}
+        for path, source in found.items():
+            self._indexed[source.thread][1][path] = source
+        return answer
 
     def reading_job(self, threads: Iterable[str]) -> Callable[[], None]:
         """A job for a helper process, which brings the threads into the index and holds on to

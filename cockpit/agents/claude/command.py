@@ -7,7 +7,6 @@ from pathlib import Path
 
 from cockpit.agents.agent import FreshThread
 from cockpit.agents.claude.markers import FOLDER_VARIABLE, without_markers
-from cockpit.agents.claude.skills import plugin_folder
 from cockpit.base.system.process import Deadline, Unfinished, run
 from cockpit.base.workspace.workspace import Workspace
 
@@ -30,10 +29,17 @@ def _option(flag: str, value: str) -> list[str]:
     return [flag, value] if value else []
 
 
+def _plugin_option(workspace: Workspace, cwd: Path | None, *, bank_only: bool = False) -> list[str]:
+    """The skills are imported only here, since every hook and command loads this module."""
+    from cockpit.agents.claude.skills import plugin_folder
+
+    return ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only, cwd=cwd))]
+
+
 def _as_configured(workspace: Workspace, cwd: Path | None, *start: str, model: str = "") -> list[str]:
     """A model that was chosen for this thread goes last, where it overrides any other."""
     config = workspace.config
-    argv = [*config.claude, *start, "--plugin-dir", str(plugin_folder(workspace, cwd=cwd))]
+    argv = [*config.claude, *start, *_plugin_option(workspace, cwd)]
     argv += [*_option("--model", "" if model else config.model), *_option("--effort", config.effort)]
     return [*argv, *config.args, *_option("--model", model)]
 
@@ -71,7 +77,7 @@ def fork_argv(
     """A `bank_only` fork may do nothing but bank, and so never has to ask."""
     argv = [*workspace.config.claude, prompt, "--resume", parent, "--fork-session"]
     argv += ["--session-id", thread, "--name", title]
-    argv += ["--plugin-dir", str(plugin_folder(workspace, bank_only=bank_only, cwd=cwd))]
+    argv += _plugin_option(workspace, cwd, bank_only=bank_only)
     # A fork inherits its parent's model but not its effort, and the prompt cache depends on both.
     argv += [*_option("--effort", effort if effort.isalpha() else ""), *workspace.config.args]
     return [*argv, *_option("--permission-mode", "dontAsk" if bank_only else "")]

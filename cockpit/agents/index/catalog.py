@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from cockpit.agents.index.database import Database, run
-from cockpit.agents.index.kept import kept_name
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.index.sources import IndexedFile
 from cockpit.agents.index.update import Progress, Updater
@@ -49,7 +48,7 @@ class Catalog:
         if due := [path for path, source in sources.items() if self.updater.is_due(path, source)]:
             sources |= self.updater.keep(database, due)
         self._kept.refresh()
-        shadowed = {kept_name(path, source) for path, source in sources.items()}
+        shadowed = {source.kept_name for source in sources.values()}
         files = [
             file
             for thread in threads

@@ -47,10 +47,6 @@ def kept_name(path: str, source: IndexedFile) -> str:
     return f"{source.thread}.{zlib.crc32(os.fsencode(path)):08x}-{int(source.summary.head.started)}{ENDING}"
 
 
-def kept_path(path: str, source: IndexedFile) -> str:
-    return os.path.join(kept_folder(), source.folder, kept_name(path, source))
-
-
 def _lines(path: str) -> Iterator[bytes]:
     data = read_bytes(path) or b""
     # A decompressor is given little at a time, since it copies whatever follows its own frame.

@@ -8,7 +8,7 @@ import msgspec
 
 from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.forgotten import Forgotten
-from cockpit.agents.index.kept import read_kept
+from cockpit.agents.index.kept import kept_name, read_kept
 from cockpit.agents.index.place import KEPT
 from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
 from cockpit.agents.reader import TranscriptReader
@@ -123,4 +123,5 @@ def _read_transcript(database: Database, reading: Reading, forgotten: Forgotten)
     reading.add(reader.cut(), forgotten)
     reading.end(reader.history, forgotten)
     source.summarize(reader.summary)
+    source.kept_name = kept_name(reading.path, source)
     reading.reader = sealed(msgspec.msgpack.encode(reader))

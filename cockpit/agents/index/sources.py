@@ -47,6 +47,8 @@ class IndexedFile(msgspec.Struct, weakref=True):
     packed_history: bytes = b""
     session: str | None = None
     """The session under which its words were kept."""
+    kept_name: str = ""
+    """The name that its kept file has, or would have."""
     kept_until: int = 0
     """The offset that its kept file has reached."""
     kept_stamp: Stamp | None = None

@@ -158,23 +158,22 @@ class Updater:
     def _is_worth_keeping(self, source: IndexedFile) -> bool:
         return self.keeps and source.pieces > 0 and not source.is_kept
 
-    def _is_as_written(self, path: str, source: IndexedFile) -> bool:
-        """Whether the kept file is as it was written. Every report asks this of every transcript."""
-        target = os.sep.join((self._kept_folder, source.folder, kept.kept_name(path, source)))
-        return source.kept_stamp is not None and stamp(target) == source.kept_stamp
+    def _kept_path(self, source: IndexedFile) -> str:
+        return os.sep.join((self._kept_folder, source.folder, source.kept_name))
 
-    def _is_behind(self, path: str, source: IndexedFile) -> bool:
-        if not self._is_worth_keeping(source):
-            return False
-        session = self.session_of(source.thread)
-        if source.kept_until != source.offset or session not in (None, source.session):
-            return True
-        return not self._is_as_written(path, source)
+    def _is_as_written(self, source: IndexedFile) -> bool:
+        """Whether the kept file is as it was written. Every report asks this of every transcript."""
+        return source.kept_stamp is not None and stamp(self._kept_path(source)) == source.kept_stamp
 
     def is_due(self, path: str, source: IndexedFile) -> bool:
         """The app follows a busy thread every second, and need not write its kept file as often."""
-        has_rested = time.monotonic() - self._kept_at.get(path, -_KEEP_EVERY) >= _KEEP_EVERY
-        return has_rested and self._is_behind(path, source)
+        if not self._is_worth_keeping(source):
+            return False
+        if path in self._kept_at and time.monotonic() - self._kept_at[path] < _KEEP_EVERY:
+            return False
+        if source.kept_until != source.offset or self.session_of(source.thread) not in (None, source.session):
+            return True
+        return not self._is_as_written(source)
 
     def keep(self, database: Database, paths: list[str]) -> dict[str, IndexedFile]:
         """Write the kept files of transcripts that did not change, as when a thread was filed after it was
@@ -187,11 +186,11 @@ class Updater:
 
     def _keep(self, database: Database, sources: dict[str, IndexedFile]) -> dict[str, IndexedFile]:
         """Write these transcripts' kept files, and return the new records of those that were written."""
-        targets = {path: kept.kept_path(path, source) for path, source in sources.items()}
+        targets = {path: self._kept_path(source) for path, source in sources.items()}
         files, sessions, failures = {}, {}, {}
         for path, target in targets.items():
             try:
-                sessions[path], files[target] = self._to_keep(database, path, sources[path])
+                sessions[path], files[target] = self._to_keep(database, sources[path])
             except FileError as error:
                 failures[target] = error
         failures |= kept.write_kept(files)
@@ -209,9 +208,9 @@ class Updater:
                 save_source(database, path, written[path])
         return written
 
-    def _to_keep(self, database: Database, path: str, source: IndexedFile) -> tuple[str | None, bytes]:
+    def _to_keep(self, database: Database, source: IndexedFile) -> tuple[str | None, bytes]:
         """Return the session under which a transcript is kept, and what its kept file is to hold."""
-        target = kept.kept_path(path, source)
+        target = self._kept_path(source)
         earlier = kept.session_kept_at(target)
         session = self.session_of(source.thread) or source.session or earlier
         packed, history = blobs(database, source, "replies"), History()
@@ -220,7 +219,7 @@ class Updater:
             history = source.history
         whose = source.thread, source.agent, source.is_main, session
         header = kept.masked_header(kept.KeptHeader(kept.VERSION, *whose, source.whole_summary, history))
-        if not self._is_as_written(path, source):
+        if not self._is_as_written(source):
             kept.spare_if_fuller(target, header, packed)
         return session, kept.kept_bytes(header, packed)
 

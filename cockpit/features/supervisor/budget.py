@@ -52,7 +52,7 @@ def allow_more(workspace: Workspace, session: str, now: float) -> int:
 def record_count(workspace: Workspace, session: str, counted: int, now: float) -> None:
     """Record the exact count of starts, which is taken from the transcripts and the log between turns."""
     if counted or _path(workspace).exists():
-        with state_file.edit(_path(workspace), _Allowances, lean=True) as state:
+        with state_file.edit(_path(workspace), _Allowances, lean=True, hurried=True) as state:
             _today(state, session, now).update({"counted": counted, "at": now, "since": []})
 
 
