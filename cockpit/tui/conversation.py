@@ -44,7 +44,7 @@ class ShownConversation:
         """This reads the end again if the signs, the threads or the banks are no longer the same."""
         self.row, self._now = row, now
         threads = [(thread.id, thread.path) for thread in row.threads]
-        basis = signs, threads, row.session, row.state.live, bool(row.request), row.line
+        basis = signs, threads, row.session, row.banked_at, row.state.live, bool(row.request), row.line
         if basis != self._read_for:
             self._read_for = basis
             self._read_end()

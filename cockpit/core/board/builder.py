@@ -229,4 +229,5 @@ class BoardBuilder:
             place=self._places.of(session, thread) if session else self._places.of_thread(key),
             agent=survey.threads.agent(key).name if thread else None,
             workspace=self.workspace.name,
+            banked_at=tuple(line.ts for line in self.status_log.records if line.owner == owner),
         )

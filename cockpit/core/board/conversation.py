@@ -1,7 +1,6 @@
 """A row's whole conversation, across its threads and banks, read from the end a page at a time."""
 
 import contextlib
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,13 +11,12 @@ from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
 from cockpit.agents.registry import agent_of_file
 from cockpit.agents.transcript import USER, Said
+from cockpit.agents.transcripts import read_head
 from cockpit.base.files.errors import FileError
 from cockpit.core.board.records import BoardRow, ThreadLine
 from cockpit.core.sessions.records import BankEntry
 
 PAGE = 30
-_MINUTE = 59
-"""A bank's time has no seconds, so it may have been written this much later."""
 
 
 class Bookmark(NamedTuple):
@@ -36,6 +34,12 @@ class ConversationPage(NamedTuple):
     """The blocks are oldest first, and no two in a conversation have the same id."""
     earlier: Bookmark | None
     """None means that the conversation begins here."""
+
+
+class _BankMark(NamedTuple):
+    block: Block
+    before: float
+    """The bank was written between its block's time and this one."""
 
 
 def _threads(row: BoardRow) -> list[ThreadLine]:
@@ -82,20 +86,33 @@ def _opening(thread: ThreadLine, blocks: list[Block], number: int) -> Block:
     return Block(THREAD, "start", blocks[0].ts if blocks else 0, remark, f"Thread {number}")
 
 
-def _bank_block(entry: BankEntry, number: int) -> Block:
-    return Block(
-        BANK, f"bank {number}", entry.when.ts if entry.when else 0, entry.summary, "Banked", entry.body
-    )
+def _marks(entries: Sequence[BankEntry], logged: Sequence[float]) -> list[_BankMark]:
+    """A heading gives only the minute, so the second comes from the status log where that has the bank."""
+    by_minute: dict[float, list[float]] = {}
+    for ts in sorted(logged):
+        by_minute.setdefault(ts - ts % 60, []).append(ts)
+    marks = []
+    for number, entry in reversed(list(enumerate(entries))):
+        ts, span = entry.when.ts if entry.when else 0, 60
+        if by_minute.get(ts):
+            ts, span = by_minute[ts].pop(), 1
+        block = Block(BANK, f"bank {number}", ts, entry.summary, "Banked", entry.body)
+        marks.append(_BankMark(block, ts + span))
+    return marks[::-1]
 
 
-def _with_banks(blocks: list[Block], banks: list[Block]) -> list[Block]:
-    """This takes from the end of `banks` those that were written after the first of the blocks."""
-    # A cycle banks and then starts a thread, often within one minute.
-    began = blocks[0].ts if blocks and blocks[0].kind == THREAD else -math.inf
+def _start_of(thread: ThreadLine, blocks: list[Block]) -> float:
+    if blocks and blocks[0].kind == THREAD:
+        return blocks[0].ts
+    return (read_head(thread.path).started or 0) if thread.path else 0
+
+
+def _with_banks(blocks: list[Block], banks: list[_BankMark], after: float) -> list[Block]:
+    """This takes from the end of `banks` those that were written among the blocks, and later than `after`."""
     merged = []
     for block in reversed(blocks):
-        while banks and block.ts and banks[-1].ts > began and banks[-1].ts + _MINUTE >= block.ts:
-            merged.append(banks.pop())
+        while banks and banks[-1].block.ts > after and 0 < block.ts < banks[-1].before:
+            merged.append(banks.pop().block)
         merged.append(block)
     return merged[::-1]
 
@@ -105,12 +122,13 @@ def read_page(row: BoardRow, before: Bookmark | None = None, count: int = PAGE) 
 
     Words are as the transcript has them, so whoever sends them off the machine masks them first.
     """
-    return _read(_threads(row), row.session.banks if row.session else (), before, count)
+    banks = _marks(row.session.banks, row.banked_at) if row.session else []
+    return _read(_threads(row), banks[: before.banks if before else None], before, count)
 
 
 def read_thread(thread: ThreadLine, before: Bookmark | None = None) -> ConversationPage:
     """This is `read_page` for one thread, which need not be on the board."""
-    return _read([thread], (), before, PAGE)
+    return _read([thread], [], before, PAGE)
 
 
 def read_around(thread: ThreadLine, ts: float) -> tuple[ConversationPage, bool]:
@@ -122,10 +140,8 @@ def read_around(thread: ThreadLine, ts: float) -> tuple[ConversationPage, bool]:
 
 
 def _read(
-    threads: list[ThreadLine], entries: Sequence[BankEntry], before: Bookmark | None, count: int
+    threads: list[ThreadLine], banks: list[_BankMark], before: Bookmark | None, count: int
 ) -> ConversationPage:
-    entries = entries[: before.banks if before else None]
-    banks = [_bank_block(entry, number) for number, entry in enumerate(entries)]
     ids, end = [thread.id for thread in threads], before.end if before else None
     if before:
         del threads[ids.index(before.thread) + 1 if before.thread in ids else 0 :]
@@ -137,10 +153,12 @@ def _read(
         blocks = _unforgotten(thread.id, blocks)
         if not start and has_begun:
             blocks.insert(0, _opening(thread, blocks, len(threads)))
-        page[:0] = _with_banks([replace(one, id=f"{thread.id} {one.id}") for one in blocks], banks)
+        # A cycle banks and then starts a thread, so a bank that may be older than a successor precedes it.
+        after = _start_of(thread, blocks) if banks and len(threads) > 1 else 0
+        page[:0] = _with_banks([replace(one, id=f"{thread.id} {one.id}") for one in blocks], banks, after)
         end = start or None
         if not start:
             threads.pop()
     if threads:
         return ConversationPage(page, Bookmark(threads[-1].id, end, len(banks)))
-    return ConversationPage(banks + page, None)
+    return ConversationPage([bank.block for bank in banks] + page, None)

@@ -82,6 +82,8 @@ class BoardRow(Struct, frozen=True):
     """The number and state of its pull request: "#12 open"."""
     failed_bank: Process | None = None
     """The fork of a bank that stopped without storing an entry, while that fork is open."""
+    banked_at: tuple[float, ...] = ()
+    """The times of the session's latest banks to the second, as the status log has them."""
 
     @property
     def has_failed_reply(self) -> bool:

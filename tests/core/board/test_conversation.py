@@ -10,6 +10,7 @@ import pytest
 from cockpit.agents.blocks import LONGEST_OUTPUT
 from cockpit.core.board.builder import BoardBuilder
 from cockpit.core.board.conversation import read_page
+from cockpit.core.sessions.status_log import log_bank
 from support.project import ago
 from support.rollout import Rollout
 from support.rows import filed
@@ -75,6 +76,35 @@ def test_pages_of_any_size_give_the_same_conversation_across_threads_and_banks(p
         *("Long ago", "Thread 1", "Step 100 0", "Step 100 1", "Step 100 2"),
         *("Half", "Step 100 3", "Cycled", "Thread 2"),
     ]
+
+
+@pytest.mark.parametrize("count", [1, 100])
+@pytest.mark.parametrize(
+    ("story", "is_logged"),
+    [
+        ("Thread 1, Go, Bank", False),
+        ("Thread 1, Go, Bank, Thread 2, Resume, More", False),
+        ("Bank, Thread 1, Go", True),
+        ("Thread 1, Go, Bank, More", True),
+        ("Thread 1, Go, Thread 2, Resume, Bank, More", True),
+        ("Thread 1, Go, Bank, Thread 2, Resume, Bank again, More", True),
+    ],
+)
+def test_a_bank_has_its_place_within_a_minute(project, story, is_logged, count):
+    minute, threads, banks = ago(10) // 60 * 60, [], []
+    for place, step in enumerate(story.split(", ")):
+        at = minute + 5 + 5 * place
+        if step.startswith("Thread"):
+            threads.append(project.thread())
+        elif step.startswith("Bank"):
+            banks.append((at, step))
+        else:
+            threads[-1].prompt(at, step)
+    project.session(threads=threads, banks=banks)
+    if is_logged:
+        for at, summary in banks:
+            log_bank(project.workspace, project.survey().session("32"), None, summary, [], at)
+    assert ", ".join(block.text or block.label for block in whole(row_of(project), count)) == story
 
 
 @pytest.mark.parametrize("count", [1, 100])
