@@ -190,8 +190,7 @@ def _prepare_warning(event: HookEvent, survey: Survey, session: Session | None) 
     context = survey.context(event.thread, paced=True)
     if context is None:
         return
-    text = "" if context.level == "ok" else _warning(event, survey, session, context)
     with edit_status(event.state, event.thread) as status:
         if _LEVELS[context.level] > _LEVELS.get(status.get("warned", "ok"), 0):
-            status["warning"] = text
+            status["warning"] = _warning(event, survey, session, context)
         status["warned"] = context.level

@@ -40,6 +40,7 @@ class Survey:
         some = self.files.first(first) if first else None
         self.partial = some is not None
         self.sessions = some or self.files.read()
+        self._own: list[str] | None = None
         self.threads.refresh()
         self._file()
         if self._follow_moves():
@@ -115,7 +116,7 @@ class Survey:
         listing = [session.id for session in self.filing.owners(thread)]
         if (archived := self.files.archived_owner(thread)) and self.threads.may_file(thread):
             listing.append(archived)
-        return min(listing, key=id_order, default=None)
+        return min(listing, key=id_order) if listing else None
 
     def _binding_of_lead(self, thread: str) -> Binding:
         return self.filing.binding(self.threads.transcripts.leads.get(thread, thread))
@@ -141,10 +142,13 @@ class Survey:
 
     def own_threads(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Every thread that works for one of the sessions or began in the workspace, read up to date."""
-        candidates = self.read_candidates(progress)
-        own = [thread for thread in candidates if self.payer_of(thread) or self.threads.belongs_here(thread)]
-        self.threads.save_claims()
-        return own
+        if self._own is None:
+            candidates = self.read_candidates(progress)
+            self._own = [one for one in candidates if self.payer_of(one) or self.threads.belongs_here(one)]
+            self.threads.save_claims()
+        else:
+            self.threads.read(self._own, progress)
+        return self._own
 
     def read_candidates(self, progress: Callable[[int, int], None] | None) -> list[str]:
         candidates = self.candidates()

@@ -36,18 +36,19 @@ Timesheet = dict[str, dict[date, Hours]]
 """Hours by session id, and then by day."""
 
 
-def _prompts(survey: Survey, own: list[str]) -> dict[float, list[str]]:
+def _prompts(survey: Survey, own: dict[str, set[float]]) -> dict[float, list[str]]:
     """This gives each time at which the user typed a prompt, with the threads that hold it.
 
-    Every thread on the machine counts, since a minute that was spent elsewhere cannot be billed here too.
+    `own` has the times of the workspace's threads. Every other thread on the machine counts too, since a
+    minute that was spent elsewhere cannot also be billed here.
     """
     threads, arrivals = survey.threads, read_arrivals(survey.workspace)
-    first = min((ts for thread in own for ts in threads.times(thread)[0]), default=None)
+    first = min(map(min, filter(None, own.values())), default=None)
     if first is None:
         return {}
-    others = [thread for thread in threads.known() if not 0 < threads.modified(thread) < first - DAY]
+    others = [t for t in threads.known() if t not in own and not 0 < threads.modified(t) < first - DAY]
     threads.read(others)
-    heard = {thread: threads.times(thread)[0] for thread in {*own, *others}}
+    heard = own | {thread: threads.times(thread)[0] for thread in others}
     replies: dict[float, float | None] = {}
     for thread in heard.keys() & arrivals.keys():
         replies |= typing_times(heard[thread], arrivals[thread])
@@ -74,27 +75,31 @@ def read_hours(survey: Survey, *, everywhere: bool = False) -> Timesheet:
     survey.threads.read(threads)
     sheet: defaultdict[str, dict[date, Hours]] = defaultdict(lambda: defaultdict(Hours))
     day_of = functools.cache(lambda quarter: local_day(quarter * QUARTER_HOUR))
+    only_payers = {t: survey.billed_to(t, survey.now) for t in threads if not survey.changes_of_bill(t)}
 
     def line(thread: str, at: float) -> Hours:
-        payer = survey.billed_to(thread, at)
+        payer = only_payers[thread] if thread in only_payers else survey.billed_to(thread, at)
         if payer is None and not everywhere:
             return Hours()
         return sheet[payer or UNFILED][day_of(at // QUARTER_HOUR)]
 
+    typed: dict[str, set[float]] = {}
     for thread in threads:
         # A subagent works within the time of the thread that waits for it.
-        typed, busy = survey.threads.times(thread)
-        last_prompts = {ts // QUARTER_HOUR: ts for ts in sorted(typed)}
+        typed[thread], busy = survey.threads.times(thread)
+        last_prompts = {ts // QUARTER_HOUR: ts for ts in sorted(typed[thread])}
         for quarter, seconds in busy.items():
             line(thread, last_prompts.get(quarter, quarter * QUARTER_HOUR)).agents += seconds / 3600
 
-    prompts, own = _prompts(survey, threads), set(threads)
+    prompts, own = _prompts(survey, typed), set(threads)
+    forks = {thread for thread, binding in survey.filing.bindings.items() if binding.role}
     for ts, seconds in _attended(sorted(prompts), survey.workspace.config.idle_minutes * 60):
-        mine = own.intersection(prompts[ts])
-        # A bank's fork has copies of its parent's prompts, and takes nothing from it.
-        payers = [thread for thread in mine if not survey.filing.binding(thread).role] or list(mine)
-        for thread in payers:
-            line(thread, ts).attended += seconds * len(mine) / len(prompts[ts]) / len(payers) / 3600
+        if mine := own.intersection(prompts[ts]):
+            # A bank's fork has copies of its parent's prompts, and takes nothing from it.
+            payers = mine - forks or mine
+            share = seconds * len(mine) / len(prompts[ts]) / len(payers) / 3600
+            for thread in payers:
+                line(thread, ts).attended += share
     return {payer: dict(sorted(days.items())) for payer, days in sheet.items()}
 
 

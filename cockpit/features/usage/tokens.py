@@ -109,7 +109,7 @@ def read_usage(
                     part.paths.setdefault(payer or UNFILED, []).append(path)
         return usage
 
-    return survey.threads.index.ask(threads, count, progress, tidy=everywhere)
+    return survey.threads.ask(threads, count, progress, tidy=everywhere)
 
 
 def read_costs(survey: Survey) -> dict[str, float]:
