@@ -6,7 +6,6 @@ import os
 import queue
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -91,6 +90,8 @@ def run(
     Without `keep_terminal` the program cannot reach the terminal, where a password prompt would land in the
     middle of the app. When it is stopped, it and all that it started get `patience` seconds to end.
     """
+    import tempfile
+
     with contextlib.ExitStack() as files:
         try:
             # A file, unlike a pipe, neither fills up nor stays open because a grandchild holds it.

@@ -1,6 +1,5 @@
 """This module reads how a worktree's branch stands to the main checkout's. It moves no branch or file."""
 
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,6 +105,8 @@ def foreseen_conflicts(home: Path, branch: Branch) -> list[str] | None:
     if branch.merged or not (branch.ahead and branch.behind):
         return []
     try:
+        import tempfile
+
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             conflicts = try_merge(home, branch, scratch=scratch).conflicts
     except CockpitError:

@@ -3,7 +3,6 @@
 With its filters off, git compares the plain file with its stored form, and so takes it for changed.
 """
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +15,8 @@ _INDEXED = re.compile(r"\d+ (\w+) 0\t.*mtime: (\d+):(\d+).*size: (\d+)", re.DOTA
 
 
 def _verdict(top: Path, name: str) -> str:
+    import hashlib
+
     entry = _INDEXED.match(git.ask(top, "ls-files", "--stage", "--debug", "--", name))
     if entry is None:
         return CHANGED

@@ -1,6 +1,5 @@
 """What was learned about the project: learnings.jsonl, with gstack's de-duplication and decay."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -115,6 +114,8 @@ def key_for(title: str) -> str:
     """A title that cannot be a key gives its first words and a checksum, so it replaces no other learning."""
     if re.fullmatch(r"[A-Za-z0-9_-]+", title):
         return title
+    import hashlib
+
     words = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:40].strip("-")
     return f"{words}-{hashlib.sha256(title.encode(errors='replace')).hexdigest()[:6]}".lstrip("-")
 
