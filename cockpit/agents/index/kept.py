@@ -97,14 +97,17 @@ def session_kept_at(path: str) -> str | None:
         return None
 
 
+def masked_piece(piece: Piece) -> Piece:
+    return replace(piece, said=[replace(one, text=mask(one.text)) for one in piece.said])
+
+
 def masked_words(packed: bytes) -> bytes:
     """A packed piece of what was said comes back without its secrets."""
     if not packed or hash(packed) in _clean:
         return packed
-    said = unpacked(packed, Piece).said
-    masked = [replace(one, text=mask(one.text)) for one in said]
-    if masked != said:
-        return pack(Piece(said=masked))
+    piece = unpacked(packed, Piece)
+    if (masked := masked_piece(piece)) != piece:
+        return pack(masked)
     if len(_clean) > _MOST_CLEAN:
         _clean.clear()
     _clean.add(hash(packed))
@@ -112,11 +115,13 @@ def masked_words(packed: bytes) -> bytes:
 
 
 def masked_header(header: KeptHeader) -> KeptHeader:
-    """The thread's title and its subagents' subjects come from the conversation too."""
+    """The thread's title, its subagents' subjects and its to-do items come from the conversation too."""
     summary, history = header.summary, header.history
     head = replace(summary.head, title=mask(summary.head.title))
     calls = [replace(call, text=mask(call.text)) for call in history.calls]
-    return replace(header, summary=replace(summary, head=head), history=replace(history, calls=calls))
+    todos = [replace(todo, text=mask(todo.text)) for todo in history.todos]
+    history = replace(history, calls=calls, todos=todos)
+    return replace(header, summary=replace(summary, head=head), history=history)
 
 
 def _holds_more(path: str, header: KeptHeader, packed: Sequence[bytes]) -> bool:
@@ -163,3 +168,10 @@ def write_kept(files: dict[str, bytes]) -> dict[str, FileError]:
         except (OSError, FileError) as error:
             failures[path] = error if isinstance(error, FileError) else FileError(path, error)
     return failures | write_together(changed, 0o600)
+
+
+def mask_kept_file(path: str) -> None:
+    """This takes the secrets out of a kept file. A damaged one is left, or its unread part would be lost."""
+    with contextlib.suppress(FileError):
+        header, pieces = read_kept(path)
+        write_kept({path: kept_bytes(masked_header(header), [pack(masked_piece(one)) for one in pieces])})

@@ -8,7 +8,7 @@ import msgspec
 
 from cockpit.agents.index.database import Damaged, Database
 from cockpit.agents.index.forgotten import Forgotten
-from cockpit.agents.index.kept import kept_name, read_kept
+from cockpit.agents.index.kept import kept_name, masked_header, masked_piece, read_kept
 from cockpit.agents.index.place import KEPT
 from cockpit.agents.index.sources import IndexedFile, PackedPiece, sealed, unsealed
 from cockpit.agents.reader import TranscriptReader
@@ -31,6 +31,8 @@ class Reading:
     pieces: list[PackedPiece] = field(default_factory=list)
     reader: bytes = b""
     problem: FileError | None = None
+    has_secrets: bool = False
+    """Whether it is a kept file in which an earlier release left a secret."""
 
     def add(self, piece: Piece, forgotten: Forgotten) -> None:
         piece.said = forgotten.without(self.source.thread, piece.said)
@@ -66,12 +68,16 @@ def read_file(
 def _read_kept(reading: Reading, forgotten: Forgotten) -> None:
     source = reading.source
     source.is_kept = True
-    header, pieces = read_kept(reading.path)
+    stored, pieces = read_kept(reading.path)
+    header = masked_header(stored)
+    reading.has_secrets = header != stored
     source.agent, source.is_main, source.session = header.agent, header.is_main, header.session
     source.summarize(header.summary)
     reading.end(header.history, forgotten)
     for piece in pieces:
-        reading.add(piece, forgotten)
+        masked = masked_piece(piece)
+        reading.has_secrets |= masked != piece
+        reading.add(masked, forgotten)
 
 
 def _stored_reader(database: Database, source: IndexedFile) -> TranscriptReader:

@@ -144,6 +144,8 @@ class Updater:
             self.problems[path] = reading.problem
         if reading.problem and not source.is_kept:
             return
+        if reading.has_secrets:
+            kept.mask_kept_file(path)
         if now and now.id != source.id:
             self._drop(database, [path])
             self._kept_at.pop(path, None)

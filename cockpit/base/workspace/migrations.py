@@ -27,11 +27,12 @@ DONE = "migrated-2"
 
 
 def _remove_caches_of_words() -> None:
-    """The index replaces these caches of f53f577, which hold words that would otherwise never expire."""
+    """These caches of both releases hold words, secrets too, that would otherwise never expire."""
     import shutil
 
     folders = ("history", "replies", "spoken", "turns", "tool-use")
-    for pattern in (*(f"{name}-[0-9]" for name in folders), "rollups-*", "recall/*-transcripts.sqlite*"):
+    files = ("rollups-*", "recall/*-transcripts.sqlite*", "transcripts-1.sqlite*")
+    for pattern in (*(f"{name}-[0-9]" for name in folders), *files):
         for path in Path(cache_folder()).glob(pattern):
             if path.is_dir():
                 shutil.rmtree(path)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from msgspec.structs import replace
+
 from cockpit.agents.blocks import ANSWER, BANK, NOTE, THREAD, TYPED, Block, read_blocks
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
@@ -13,6 +15,7 @@ from cockpit.agents.registry import agent_of_file
 from cockpit.agents.transcript import USER, Said
 from cockpit.agents.transcripts import read_head
 from cockpit.base.files.errors import FileError
+from cockpit.base.files.secrets import mask
 from cockpit.core.board.records import BoardRow, ThreadLine
 from cockpit.core.sessions.records import BankEntry
 
@@ -74,7 +77,8 @@ def _of_thread(thread: ThreadLine, end: int | None, count: int) -> tuple[list[Bl
     """This gives blocks from the end of one thread, and where they begin in it."""
     if thread.path is None:
         kept = _kept_blocks(thread.id)[:end]
-        return kept[-count:], max(0, len(kept) - count)
+        page = [replace(block, text=mask(block.text)) for block in kept[-count:]]
+        return page, max(0, len(kept) - count)
     try:
         return read_blocks(thread.path, agent_of_file(thread.path).blocks_backward, end, count)
     except OSError as error:

@@ -229,20 +229,47 @@ def test_a_kept_file_that_cannot_be_read_is_named_and_left_alone(project, chain,
     assert (project.json("usage")["totals"]["input"], path.read_bytes()) == (2000 * (fault == "cut"), data)
 
 
-def test_version_1_of_the_kept_file_opens(project):
+def kept_by_the_release(project, text):
+    """This gives a thread that has only a kept file of version 1, and that file."""
     thread = "11111111-0000-4000-8000-000000000000"
     project.session(threads=[thread])
     summary = {"head": {"cwd": "/shop", "started": 1.7e9}, "last_active": 1.7e9 + 9}
-    history = {"prompts": [["a", 1.7e9, "", "", "", False, 1]]}
+    history = {"prompts": [["a", 1.7e9, "", "", "", False, 1]], "todos": [["", 1.7e9, text]]}
     header = {"version": 1, "thread": thread, "agent": "claude", "is_main": True, "session": "32"}
     lines = [
         header | {"summary": summary, "history": history},
         {"replies": [[7, 1.7e9, 1, 2, 3, 4, 8, False]]},
-        {"said": [["You", 1.7e9, "Hello", "a", 1, 1, False]]},
+        {"said": [["You", 1.7e9, text, "a", 1, 1, False]]},
     ]
     folder = project.home / "cockpit/state/kept/-shop"
     folder.mkdir(parents=True)
-    (folder / f"{thread}.00000000-1700000000.jsonl.zst").write_bytes(b"".join(map(pack, lines)))
+    path = folder / f"{thread}.00000000-1700000000.jsonl.zst"
+    path.write_bytes(b"".join(map(pack, lines)))
+    return thread, path
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_secret_that_the_release_kept_is_masked_and_no_other_word_is_lost(project, is_damaged):
+    thread, path = kept_by_the_release(project, "Log in with password=quokka-42 today")
+    if is_damaged:
+        path.write_bytes(path.read_bytes() + b"no frame")
+    before, old_index = path.read_bytes(), project.home / "cockpit/cache/transcripts-1.sqlite"
+    old_index.parent.mkdir(exist_ok=True)
+    old_index.write_text("quokka-42")
+    for command in (["recall", "log", "--transcripts"], ["catch-up", "32"]):
+        shown = project.run(*command).stdout
+        assert "password=[masked] today" in shown and "quokka" not in shown
+    if is_damaged:
+        assert path.read_bytes() == before
+    else:
+        assert holders(project, "quokka") == []
+    expire(project)
+    assert said(project, thread) == ["Log in with password=[masked] today"]
+    assert list(project.json("usage")["totals"].values()) == [1, 2, 3, 4]
+
+
+def test_version_1_of_the_kept_file_opens(project):
+    thread, _ = kept_by_the_release(project, "Hello")
     assert (said(project, thread), project.status()["unbanked"]["prompts"]) == (["Hello"], 1)
     assert list(project.json("usage")["totals"].values()) == [1, 2, 3, 4]
 
