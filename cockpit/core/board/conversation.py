@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from msgspec.structs import replace
-
 from cockpit.agents.blocks import ANSWER, BANK, NOTE, THREAD, TYPED, Block, read_blocks
 from cockpit.agents.index.forgotten import Forgotten
 from cockpit.agents.index.place import KeptFiles
