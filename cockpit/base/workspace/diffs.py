@@ -50,6 +50,9 @@ def branch_point(top: Path) -> str:
     names = ("main-worktree/HEAD", "origin/HEAD")
     refs = list(filter(None, (git.ask(top, "rev-parse", "-q", "--verify", name).strip() for name in names)))
     point = git.ask(top, "merge-base", "HEAD", *refs).strip()
+    if refs and not point:
+        # The two share no history.
+        return refs[0]
     if not point or any(ref != point and was_squashed(top, ref) for ref in refs):
         return "HEAD"
     return point
@@ -103,18 +106,17 @@ def count_changes(top: Path, base: str, only: Iterable[str] | None = None) -> li
         [[]] if wanted is None else [wanted[at : at + _AT_ONCE] for at in range(0, len(wanted), _AT_ONCE)]
     )
     for names in groups:
-        rows = git.ask(
+        rows = git.read(
             top, "-c", f"core.bigFileThreshold={LARGEST}", *_DIFF, "--numstat", "-z", base, "--", *names
         )
         for added, removed, name in (row.split("\t", 2) for row in rows.split("\0") if row):
             found[name] = FileCounts(name, *((None, None) if added == "-" else (int(added), int(removed))))
-        for name in git.ask(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *names).split(
-            "\0"
-        ):
-            if name and not name.endswith("/"):
-                lines = _new_lines(top / name)
-                new, lost = (None, None) if lines is None else (len(lines), 0)
-                found[name] = FileCounts(name, new, lost, is_untracked=True)
+        untracked = git.read(top, "ls-files", "-z", "--others", "--exclude-standard", "--", *names)
+        # A repository inside this one is listed as a folder.
+        for name in (row.rstrip("/") for row in untracked.split("\0") if row):
+            lines = _new_lines(top / name)
+            new, lost = (None, None) if lines is None else (len(lines), 0)
+            found.setdefault(name, FileCounts(name, new, lost, is_untracked=True))
     verdicts = filtered.verdicts(top, (name for name in found if not found[name].is_untracked))
     staged = filtered.staged_since(top, base) if verdicts else set()
     for name, verdict in verdicts.items():
@@ -152,7 +154,7 @@ def diff_lines(top: Path, base: str, file: FileCounts) -> Iterator[DiffLine]:
     elif file.is_untracked:
         yield from (DiffLine(name, "+", n, text) for n, text in enumerate(_new_lines(top / name) or (), 1))
     else:
-        patch = git.ask(top, *_DIFF, "-p", base, "--", name).encode("utf-8", "surrogateescape")
+        patch = git.read(top, *_DIFF, "-p", base, "--", name).encode("utf-8", "surrogateescape")
         yield from patch_lines(decode(patch)[0], name)
 
 

@@ -80,6 +80,12 @@ def attempt(
     return _run(folder, *arguments, limit=Deadline(600), reads=reads, stdin=stdin, variables=variables)
 
 
+def read(folder: Path, *arguments: str) -> str:
+    """This reads as `ask` does, but raises a failure, for a question whose empty answer would mislead."""
+    name = next(word for word in arguments if word[0] != "-" and "=" not in word)
+    return output_of(_run(folder, *arguments, limit=Deadline(60), reads=True), name)
+
+
 def output_of(done: Finished, command: str, errors: str = "surrogateescape") -> str:
     """This gives what a command printed, by default with file names byte for byte. A failure is raised."""
     if done.code:

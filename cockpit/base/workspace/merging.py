@@ -46,9 +46,20 @@ def wait_for_git(top: Path) -> None:
         time.sleep(0.05)
 
 
-def _blobs(top: Path, tree: str) -> dict[str, str]:
+def _entries(top: Path, tree: str) -> dict[str, tuple[str, str]]:
+    """This gives each file's mode and blob."""
     rows = (row.partition("\t") for row in _do(top, "ls-tree", "-r", "-z", tree).split("\0") if row)
-    return {name: entry.split()[2] for entry, _, name in rows}
+    return {name: (entry.split()[0], entry.split()[2]) for entry, _, name in rows}
+
+
+def _as_git_would_store(top: Path, name: str, mode: str) -> tuple[str, str] | None:
+    """This gives a plain file's mode and blob. `mode` holds where git takes no notice of the file's own."""
+    path = top / name
+    if path.is_symlink() or not path.is_file():
+        return None
+    if git.ask(top, "config", "--type=bool", "core.fileMode").strip() != "false":
+        mode = "100755" if path.stat().st_mode & 0o100 else "100644"
+    return mode, _do(top, "hash-object", "--", name).strip()
 
 
 def _folders_of(name: str) -> set[str]:
@@ -61,7 +72,7 @@ def clashing_files(home: Path, tree: str) -> tuple[list[str], list[str]]:
     The first holds work that is in the way. The second holds files that are already just as the merge would
     leave them, as after a merge that was cut off.
     """
-    before, after = _blobs(home, "HEAD"), _blobs(home, tree)
+    before, after = _entries(home, "HEAD"), _entries(home, tree)
     touched = files_between(home, "HEAD", tree)
     needed = touched.union(*map(_folders_of, touched))
     # An ignored file is not in the status, and can be the only copy of something.
@@ -70,13 +81,12 @@ def clashing_files(home: Path, tree: str) -> tuple[list[str], list[str]]:
     clashing = sorted(name for name in dirty if name in needed or _folders_of(name) & touched)
 
     def is_as_merged(name: str) -> bool:
-        staged = git.ask(home, "rev-parse", "-q", "--verify", f":0:{name}").strip() or None
+        staged = tuple(git.ask(home, "ls-files", "--stage", "--", name).split()[:2]) or None
         if name not in touched or staged not in (before.get(name), after.get(name)):
             return False
         if not os.path.lexists(home / name):
             return name not in after
-        is_plain = (home / name).is_file() and not (home / name).is_symlink()
-        return is_plain and _do(home, "hash-object", "--", name).strip() == after.get(name)
+        return name in after and _as_git_would_store(home, name, after[name][0]) == after[name]
 
     alike = set(filter(is_as_merged, clashing))
     return [name for name in clashing if name not in alike], sorted(alike)

@@ -1,6 +1,7 @@
 """Removing a worktree without destroying the only copy of anything."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -22,10 +23,6 @@ class Removed(NamedTuple):
     is_in_trash: bool = False
 
 
-def _read(tree: Path, *arguments: str) -> str:
-    return git.demand(tree, Deadline(60), *arguments, reads=True)
-
-
 def _inner_checkout(tree: Path) -> str:
     def fail(error: OSError) -> NoReturn:
         raise FileError(error.filename, error)
@@ -38,17 +35,25 @@ def _inner_checkout(tree: Path) -> str:
 
 def _unmerged_commits(tree: Path) -> int:
     """Git names the main checkout's HEAD itself, wherever the repository keeps its git folder."""
-    merged = [_read(tree, "rev-parse", "--verify", "main-worktree/HEAD").strip()]
-    merged += _read(tree, "for-each-ref", "--format=%(objectname)", "refs/remotes/origin/HEAD").split()
-    ahead = int(_read(tree, "rev-list", "--count", "HEAD", "--not", *merged))
+    merged = [git.read(tree, "rev-parse", "--verify", "main-worktree/HEAD").strip()]
+    merged += git.read(tree, "for-each-ref", "--format=%(objectname)", "refs/remotes/origin/HEAD").split()
+    ahead = int(git.read(tree, "rev-list", "--count", "HEAD", "--not", *merged))
     if ahead and git.current_branch(tree) and any(was_squashed(tree, one) for one in merged):
         return 0
     return ahead
 
 
+def _commit_left_behind(tree: Path) -> str:
+    """A commit that was made on no branch is held only by the worktree's reflog, which goes with it."""
+    steps = git.read(tree, "log", "-g", "--format=%H %gs", "HEAD", "--")
+    left = re.findall(r"checkout: moving from (\w+) to .*\n\1 commit", steps)
+    held = ("HEAD", "--branches", "--tags", "--remotes")
+    return git.read(tree, "rev-list", "-1", "--abbrev-commit", *left, "--not", *held).strip() if left else ""
+
+
 def _uncommitted(tree: Path) -> list[str]:
     """Only git with its filters on can tell whether a filtered file has changed."""
-    rows = _read(tree, "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+    rows = git.read(tree, "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
     names = [row[3:] for row in rows.split("\0") if row]
     return merging.uncommitted(tree) if verdicts(tree, names) else names
 
@@ -59,19 +64,21 @@ def work_only_in(tree: Path) -> str:
         return f"another checkout in {inner}"
     if changed := _uncommitted(tree):
         return count(len(changed), "uncommitted change")
-    marked = _read(tree, "ls-files", "-vz").split("\0")
+    marked = git.read(tree, "ls-files", "-vz").split("\0")
     if unchecked := [one for one in marked if one[:1] not in "H" and os.path.lexists(tree / one[2:])]:
         return f"{count(len(unchecked), 'file')} whose changes git was told to overlook"
     if merging.has_unfinished_operation(tree):
         return "a merge or a rebase that is not finished"
     if ahead := _unmerged_commits(tree):
         return count(ahead, "unmerged commit")
+    if commit := _commit_left_behind(tree):
+        return f"the commit {commit}, which is on no branch"
     return ""
 
 
 def ignored_in(tree: Path) -> list[str]:
     """This lists what git ignores. A folder that holds nothing else stands for all that is in it."""
-    listed = _read(tree, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = git.read(tree, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     names: list[str] = []
     for name in sorted(filter(None, listed.split("\0"))):
         if not (names and names[-1].endswith("/") and name.startswith(names[-1])):

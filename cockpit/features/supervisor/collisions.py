@@ -118,7 +118,10 @@ def merge_conflicts(survey: Survey, counter: UnbankedCounter) -> Iterator[Findin
         ]
         if ours.top == theirs.top:
             continue
-        names = _unmerged(theirs, ours, _unmerged(ours, theirs, names))
+        try:
+            names = _unmerged(theirs, ours, _unmerged(ours, theirs, names))
+        except CockpitError:
+            continue
         if not names:
             continue
         files = f"{names[0]} and {len(names) - 1} more" if len(names) > 1 else names[0]

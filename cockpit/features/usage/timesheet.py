@@ -27,7 +27,8 @@ from cockpit.features.usage.tokens import other_agents, read_usage
 Days = tuple[date, date]
 """The first and the last day of a range."""
 _DAY = r"\d{4}-\d\d-\d\d"
-_NOT_WORDS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr, "sept", "true", "false")}
+_IN_DATES = (*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr, "sept")
+_NOT_WORDS = {name.lower() for name in (*_IN_DATES, "true", "false")}
 
 
 @dataclass(frozen=True, slots=True)

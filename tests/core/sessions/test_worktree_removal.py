@@ -68,6 +68,15 @@ def test_a_worktree_that_stays_keeps_every_file(project, tree, reason):
     assert (copies(tree), os.listdir(tree.parent)) == (["only copy"] * 3, ["cart"])
 
 
+def test_a_commit_on_no_branch_holds_the_worktree_until_it_has_one(project, tree):
+    for step in ("checkout -q --detach", "commit -q --allow-empty -m Trial", "checkout -q worktree-cart"):
+        project.git("-C", str(tree), *step.split())
+    commit = project.git("-C", str(tree), "rev-parse", "--short", "HEAD@{1}").strip()
+    assert f"{commit}, which is on no branch" in ended(project)
+    project.git("branch", "trial", commit)
+    assert "Removed" in ended(project)
+
+
 @pytest.mark.parametrize("layout", ["a submodule", "a separate git folder"])
 def test_an_unmerged_commit_is_seen_wherever_the_git_folder_is(project, layout):
     committed(project)

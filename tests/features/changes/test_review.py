@@ -145,3 +145,26 @@ def test_a_filtered_file_is_unchanged_changed_or_unknown(project):
     shown = project.json("diff", 32)
     assert [file["path"] for file in shown["files"]] == ["longer.dat", "other.bin"]
     assert shown["unknown"] == ["touched.dat"]
+
+
+def test_the_diff_agrees_with_git_on_what_is_untracked_or_unrelated(project):
+    tree, _ = on_a_branch(project)
+
+    def counts():
+        return {one["path"]: (one["added"], one["removed"]) for one in project.json("diff", 32)["files"]}
+
+    project.git("-C", str(tree), "rm", "-q", "--cached", "app.py")
+    project.git("init", "-q", str(tree / "cloned"))
+    expected = {"app.py": (0, 2), "cloned": (None, None), "guest.py": (1, 0)}
+    assert counts() == expected
+    project.git("-C", str(tree), "checkout", "-q", "--orphan", "anew")
+    project.git("-C", str(tree), "commit", "-qm", "Begin anew")
+    assert counts() == expected
+
+
+def test_a_git_that_fails_is_not_taken_for_no_change(project):
+    tree, _ = on_a_branch(project)
+    project.git("merge", "-q", "worktree-cart")
+    (tree / "app.py").write_text("more\n")
+    project.write(".git/worktrees/cart/index", "damaged")
+    assert "index" in project.run("diff", 32, code=1).stderr
