@@ -67,9 +67,9 @@ def test_the_turn_hooks_do_not_load_the_memory():
     assert loaded("import cockpit.hooks.turns", among) == []
 
 
-def test_the_turn_hooks_do_not_load_what_only_a_launch_or_another_program_needs():
-    among = ["cockpit.agents.claude.skills", "hashlib", "tempfile"]
-    assert loaded("import cockpit.hooks.turns", among) == loaded("pass", among)
+def test_the_turn_hooks_do_not_load_launches_findings_or_temporary_files():
+    among = ["cockpit.agents.claude.skills", "cockpit.core.actions.findings", "tempfile"]
+    assert loaded("import cockpit.hooks.turns", among) == []
 
 
 def test_noting_a_skills_start_loads_nothing_heavy(project):

@@ -12,8 +12,8 @@ from cockpit.core.sessions.survey import Survey
 from cockpit.core.sessions.unbanked import UnbankedCounter
 from cockpit.core.triage.late import late_items
 from cockpit.features.supervisor.budget import record_count
-from cockpit.features.supervisor.collisions import touches
 from cockpit.features.supervisor.touched_files import replace_touches
+from cockpit.features.supervisor.touches import touches
 
 _LISTED = 5
 _AT_THE_CAP = {
