@@ -16,12 +16,12 @@ from cockpit.agents.claude.locate import LONGEST_NAME, encode_folder
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.folders import key_for
 from cockpit.base.files.path_names import is_inside, slashed
+from cockpit.base.workspace.checkouts import WORKTREES
 from cockpit.base.workspace.identity import is_at_home
 from cockpit.base.workspace.identity_file import Stay, identities, state_under
 from cockpit.base.workspace.root import is_workspace, root_around, stands_alone
 from cockpit.base.workspace.stays import add_past_stay, holders, settle, whereabouts
 from cockpit.base.workspace.workspace import Workspace
-from cockpit.base.workspace.worktrees import FOLDER
 
 
 class Beginning(NamedTuple):
@@ -75,7 +75,7 @@ class Homes:
         contested = {stay["folder"] for stays in others for stay in stays}
         alone = [stay["folder"] for stay in self._stays if stay["folder"] not in contested]
         self._own_names = set(map(encode_folder, alone))
-        self._own_trees = tuple(encode_folder(f"{folder}/{FOLDER}/") for folder in alone)
+        self._own_trees = tuple(encode_folder(f"{folder}/{WORKTREES}/") for folder in alone)
         self._visited: set[str] = set()
         self._is_apart: dict[str, bool] = {}
         self._births: dict[tuple[str, str, int], str] = {}

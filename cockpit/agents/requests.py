@@ -1,6 +1,6 @@
 """What a thread can ask of the user, and what the user can answer, in words that are not any one agent's."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cockpit.base.files.errors import CockpitError
 
@@ -17,8 +17,7 @@ class TerminalWasFirst(CockpitError):
         super().__init__("It was answered in its terminal first, so this answer was not used.")
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(Struct, frozen=True):
     text: str
     choices: tuple[str, ...]
     notes: tuple[str, ...]
@@ -26,8 +25,7 @@ class Question:
     several: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Asked:
+class Asked(Struct, frozen=True):
     """Every text in it is whole, with whatever would not show spelt out."""
 
     kind: str
@@ -48,8 +46,7 @@ class Asked:
         return self.subject.strip().replace("\n", " ⏎ ")
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     verb: str
     """The answer: "allow", "always", "deny" or "choose". A plan also takes "auto", to go on in auto mode."""
     message: str = ""
@@ -57,8 +54,7 @@ class Answer:
     """What was chosen or typed for each question."""
 
 
-@dataclass(frozen=True, slots=True)
-class OpenRequest:
+class OpenRequest(Struct, frozen=True):
     """A request that the agent itself holds open, with no hook."""
 
     id: str

@@ -2,6 +2,8 @@
 
 import os
 
+WORKTREES = ".claude/worktrees"
+"""The folder in which Cockpit and Claude Code make a repository's worktrees."""
 _HOME_FILE = "cockpit-home"
 
 

@@ -9,8 +9,8 @@ from cockpit.base.files.atomic import rewrite
 from cockpit.base.files.errors import CockpitError, FileError
 from cockpit.base.system.process import Deadline
 from cockpit.base.workspace import git
+from cockpit.base.workspace.checkouts import WORKTREES
 
-FOLDER = ".claude/worktrees"
 BRANCH = "worktree-"
 _INCLUDE = ".worktreeinclude"
 
@@ -43,10 +43,12 @@ def add_worktree(top: Path, name: str, start: str) -> Path:
     """Make a worktree, with a copy of each ignored file that `.worktreeinclude` names."""
     taken = git.ask(top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
     names = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
-    name = next(one for one in names if BRANCH + one not in taken and not os.path.lexists(top / FOLDER / one))
-    tree = top / FOLDER / name
+    name = next(
+        one for one in names if BRANCH + one not in taken and not os.path.lexists(top / WORKTREES / one)
+    )
+    tree = top / WORKTREES / name
     if not git.is_ignored(top, tree):
-        keep_out_of_git(top, f"/{FOLDER}/")
+        keep_out_of_git(top, f"/{WORKTREES}/")
     git.demand(top, Deadline(600), "worktree", "add", "--no-track", "-b", BRANCH + name, str(tree), start)
     wanted = _ignored(top, f"--exclude-from={_INCLUDE}") if (top / _INCLUDE).is_file() else set()
     for file in sorted(wanted and wanted & _ignored(top, "--exclude-standard")):
