@@ -80,6 +80,8 @@ _CUED_PATTERNS = (
     # A value that ends its line, as in a .env file, may hold any sign.
     (_VARIABLE_CUES, rf"(?m){_VARIABLE}{_WHICH}={_NO_PATH_OR_NUMBER}{_REST_OF_LINE}"),
     (("value:",), _then_value(rf"{_VARIABLE}\s{{1,40}}value: ")),
+    (("auth=",), r"(?i)auth=[\"']?[\w.-]{1,100}:(?!//)(?P<bare>[^\s'\"]{4,200})"),
+    (("define(",), _then_value(rf"define\(.\w{{0,40}}{_VARIABLE}., *(?=['\"])")),
     (("x-api-key",), r"(?i)x-api-key: *(?P<bare>[a-z]{16,})"),
     (
         ("key", "pwd", "auth", "sig=", "cookie:"),

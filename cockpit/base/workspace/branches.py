@@ -41,9 +41,7 @@ def commit_of(top: Path, name: str) -> str:
 
 
 def files_between(top: Path, one: str, other: str) -> set[str]:
-    """A failure of git is raised, since an empty answer would mean that the two are alike."""
-    done = git.attempt(top, "diff-tree", "-r", "-z", "--name-only", one, other, reads=True)
-    return set(git.output_of(done, "diff-tree").split("\0")) - {""}
+    return set(git.read(top, "diff-tree", "-r", "-z", "--name-only", one, other).split("\0")) - {""}
 
 
 def was_squashed(tree: Path, into: str) -> bool:

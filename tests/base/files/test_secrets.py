@@ -50,6 +50,8 @@ def test_a_providers_key_is_masked_whole_with_no_word_about_it(key):
         "DB_PASSWORD_PROD=@",
         "Server=db;Uid=sa;PWD=@",
         "db_pass=@",
+        "BASIC_AUTH=admin:@",
+        "define('DB_PASSWORD', '@');",
         'curl -d "{\\"password\\": \\"@\\"}"',
         'os.environ["API_KEY"] = "@"',
         "**Password:** `@` for staging",
