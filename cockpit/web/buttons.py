@@ -1,8 +1,9 @@
 """Each button runs in a thread of its own, and returns what to tell the user."""
 
 import asyncio
+import hashlib
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from starlette.datastructures import QueryParams
 
@@ -22,31 +23,40 @@ from cockpit.features.findings import read_findings
 from cockpit.web.boards import Boards
 
 T = TypeVar("T")
-HERE = "the web page"
-_STALE = "That has changed since this page showed it, so nothing was done."
+_HERE = "the web page"
+STALE = "That has changed since this page showed it, so nothing was done."
 
 
 class NeedsYes(Exception):
-    """The page asks, and then sends the same form again with the answer."""
+    """The page asks the question. After a yes it sends the same form again, with `fields` added."""
 
-    def __init__(self, question: Confirmation) -> None:
-        self.question = question
+    def __init__(self, question: Confirmation, **fields: str) -> None:
+        self.question, self.fields = question, fields
+
+
+def _yes_to(question: Confirmation) -> str:
+    """A yes to a text that must be read, such as a list of commits, holds for that very text alone."""
+    asked = question.title + question.text if question.is_long else question.title
+    return hashlib.sha256(asked.encode(errors="replace")).hexdigest()
 
 
 class _Prompter:
-    def __init__(self, agreed: Sequence[str]) -> None:
-        self._agreed, self.said = agreed, list[str]()
+    def __init__(self, agreed: Sequence[str], on_progress: Callable[[str], None]) -> None:
+        self._agreed, self._on_progress, self.said = agreed, on_progress, list[str]()
 
     async def confirm(self, question: Confirmation) -> bool:
         # A mere offer comes after the work, which must not be done again for it.
-        if question.unasked is False or question.title in self._agreed:
-            return question.unasked is not False
-        raise NeedsYes(question)
+        if question.unasked is False:
+            return False
+        if _yes_to(question) not in self._agreed:
+            raise NeedsYes(question, yes=_yes_to(question))
+        return True
 
     async def choose(self, title: str, steps: Sequence[Step[T]], verb: str) -> None:
         raise CockpitError("That needs the app or the command line.")
 
     def report(self, message: str, tone: Tone = "done") -> None:
+        self._on_progress(message)
         if tone != "progress":
             self.said.append(message)
 
@@ -54,7 +64,7 @@ class _Prompter:
         return job()
 
 
-def outcome(replied: Replied) -> str:
+def _outcome(replied: Replied) -> str:
     """Word a reply's outcome without mentioning the clipboard, which is not the phone's."""
     if replied.state == "undelivered":
         raise CockpitError(f"Not delivered: {replied.reply.why}.")
@@ -64,11 +74,20 @@ def outcome(replied: Replied) -> str:
 class Press:
     """This is one press of a button. A form names only what the board lists, and says how it looked there."""
 
-    def __init__(self, boards: Boards, form: QueryParams, *, demo: bool) -> None:
+    def __init__(
+        self, boards: Boards, form: QueryParams, on_progress: Callable[[str], None], *, demo: bool
+    ) -> None:
         self._boards, self._form, self._demo = boards, form, demo
         self._workspace, self._verb = boards.workspace(form.get("in", "")), form.get("do", "")
         self._board = boards.boards[self._workspace.name]
-        self._prompter = _Prompter(form.getlist("yes"))
+        self._prompter = _Prompter(form.getlist("yes"), on_progress)
+
+    def carry_out(self, button: Callable[[Self], str]) -> str:
+        """A failure also tells of the steps that were done before it, such as a merge before its bank."""
+        try:
+            return button(self)
+        except (CockpitError, OSError) as error:
+            raise CockpitError(" ".join([*self._prompter.said, str(error)])) from error
 
     def _text(self, name: str) -> str:
         return self._form.get(name, "").replace("\r\n", "\n").strip()
@@ -81,13 +100,16 @@ class Press:
     def _row(self) -> BoardRow:
         row = next((row for row in self._board.rows if row.owner == self._text("n")), None)
         if row is None or (row.thread.id if row.thread else "") != self._text("thread"):
-            raise CockpitError(_STALE)
+            raise CockpitError(STALE)
         return row
 
     def _launcher(self) -> Launcher:
         if self._demo:
             raise CockpitError("In the demo nothing runs. In your own workspace this would reach the thread.")
         return Launcher(self._workspace, self._prompter, stop=self._boards.stopping)
+
+    def _send(self, row: BoardRow, text: str) -> str:
+        return _outcome(asyncio.run(reply(self._launcher(), row.owner, text, _HERE)))
 
     def answer(self) -> str:
         verb, request = self._verb_among("allow", "auto", "always", "deny", "choose"), self._text("request")
@@ -104,15 +126,15 @@ class Press:
             raise CockpitError("Answer each question first.")
         message = self._text("message") if verb == "deny" else ""
         given = Answer(verb, message, tuple(choices) if verb == "choose" else ())
-        return answering.answer(self._workspace, request, given, HERE)[0]
+        return answering.answer(self._workspace, request, given, _HERE)[0]
 
     def reply(self) -> str:
-        return outcome(asyncio.run(reply(self._launcher(), self._row().owner, self._text("text"), HERE)))
+        return self._send(self._row(), self._text("text"))
 
     def kept(self) -> str:
         verb, key = self._verb_among("send", "cancel"), self._text("reply")
         if verb == "send":
-            return outcome(asyncio.run(send_again(self._launcher(), key, HERE)))
+            return _outcome(asyncio.run(send_again(self._launcher(), key, _HERE)))
         cancel(self._workspace, key)
         return "The reply is cancelled."
 
@@ -163,16 +185,3 @@ class Press:
         else:
             verbs.unpin(number)
         return {"pin": "Pinned.", "unpin": "Unpinned.", "save": "Saved.", "delete": "Deleted."}[verb]
-
-
-BUTTONS = {
-    one.__name__: one
-    for one in (
-        Press.answer,
-        Press.reply,
-        Press.kept,
-        Press.session,
-        Press.finding,
-        Press.preference,
-    )
-}

@@ -129,6 +129,7 @@ class Guard:
 def _opening(path: str, status: int, key: str = "") -> Response:
     """A link that the user follows carries no key, so it gets a frame that tells nothing."""
     blank = {"waiting": 0, "edition": "", "place": "", "demo": False, "read_only": False, "failures": {}}
+    blank["is_reading"] = False
     return Response(render("opening", path=path, key=key, **blank), status, media_type="text/html")
 
 

@@ -57,10 +57,15 @@ class Pages:
             "working": sum(row.is_working for row in rows),
         }
 
-    def sessions(self, _: Query) -> Values:
+    def sessions(self, query: Query) -> Values:
+        """`item` names the pending item, if any, that the task box is to start work on."""
+        name, item = query.get("in", ""), None
+        if board := self._boards.boards.get(name):
+            item = next((one.item for one in board.open_items if one.item.id == query.get("item")), None)
         rows = [row for row in self._boards.whole.rows if row.process or not row.ended]
         columns = {name: [row for row in rows if row.need == name] for name in NEEDS}
-        return {"columns": columns, "workspaces": list(self._boards.workspaces), "agents": AGENTS}
+        workspaces = [name] if item else list(self._boards.workspaces)
+        return {"columns": columns, "workspaces": workspaces, "agents": AGENTS, "item": item}
 
     def triage(self, query: Query) -> Values:
         cards, items = [], []

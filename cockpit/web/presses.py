@@ -11,6 +11,8 @@ _REMEMBERED = 1000
 class Presses:
     def __init__(self) -> None:
         self._outcomes: dict[str, asyncio.Future[Response]] = {}
+        self.progress: dict[str, str] = {}
+        """The latest step of each press that is still being carried out, by the press's id."""
 
     async def once(self, press: str, work: Callable[[], Awaitable[Response]]) -> Response:
         """A copy waits for the first to finish, and gets its answer. A press with no id is always new."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import socket
 import time
 from collections.abc import AsyncIterator, Callable
@@ -28,7 +29,7 @@ from cockpit.web.guard import Door, Guard, pass_of
 from cockpit.web.pages import Pages, waiting
 from cockpit.web.presses import Presses
 from cockpit.web.rendering import render
-from cockpit.web.work_buttons import ALL_BUTTONS, WorkPress
+from cockpit.web.work_buttons import BUTTONS, WorkPress
 
 LARGEST_BODY = 256 * 1024
 _PULSE = 3
@@ -48,7 +49,7 @@ class _Routes:
         frame = {"path": path, "now": time.time(), "waiting": len(waiting(boards)), "demo": self._demo}
         frame |= {"read_only": self._door.read_only, "failures": dict(boards.failures)}
         frame |= {"place": "All workspaces" if any(boards.workspaces) else boards.whole.root.name}
-        frame |= {"edition": f"{self._run}-{edition}"}
+        frame |= {"edition": f"{self._run}-{edition}", "is_reading": boards.is_reading}
         try:
             return Response(render(read.__name__, **frame, **read(query)), media_type="text/html")
         except (CockpitError, OSError) as error:
@@ -79,6 +80,8 @@ class _Routes:
                     boards.note_change()
                 edition = boards.edition
                 yield f"data: {self._run}-{edition}\n\n"
+                if progress := dict(self._presses.progress):
+                    yield f"event: progress\ndata: {json.dumps(progress)}\n\n"
                 await boards.change_after(edition, _PULSE)
 
         return StreamingResponse(
@@ -114,14 +117,23 @@ class _Routes:
         if name == "sign-out":
             devices.sign_out(form.get("device", ""))
             return "That device is signed out."
-        return ALL_BUTTONS[name](WorkPress(self._boards, form, demo=self._demo))
+        press, progress = form.get("once", ""), self._presses.progress
+
+        def on_progress(message: str) -> None:
+            progress[press] = clean(message)
+            self._boards.tell()
+
+        try:
+            return WorkPress(self._boards, form, on_progress, demo=self._demo).carry_out(BUTTONS[name])
+        finally:
+            progress.pop(press, None)
 
     async def _carry_out(self, name: str, form: QueryParams) -> Response:
         try:
             message = await run_in_threadpool(self._work, name, form)
         except NeedsYes as need:
             question = {"title": need.question.title, "text": need.question.text, "verb": need.question.verb}
-            return JSONResponse({"ok": False, "question": question})
+            return JSONResponse({"ok": False, "question": question, "fields": need.fields})
         except (CockpitError, OSError) as error:
             return JSONResponse({"ok": False, "message": clean(str(error))}, 409)
         self._boards.note_change()
@@ -138,7 +150,7 @@ class WebServer(uvicorn.Server):
             *(Route(path, own.page) for path in own.pages.by_path),
             *(
                 Route(f"/do/{name}", own.press, methods=["POST"])
-                for name in (*ALL_BUTTONS, "decision", "sign-out")
+                for name in (*BUTTONS, "decision", "sign-out")
             ),
             Route("/events", own.events),
             # Pages are not compressed, since a page's size could then give its words away.

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 
 import msgspec
+from msgspec.structs import replace
 
 from cockpit.agents.registry import AGENTS
 from cockpit.base.files.errors import CockpitError
+from cockpit.base.files.phrases import clean
 from cockpit.base.files.secrets import mask
 from cockpit.base.workspace.diffs import DiffLine
 from cockpit.base.workspace.private import keep_notes_inside
@@ -15,18 +17,17 @@ from cockpit.core.actions import standing, steering
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.actions.new_session import has_no_home_for_notes
 from cockpit.core.actions.prompter import Confirmation, insist
-from cockpit.core.actions.reply import reply
 from cockpit.core.actions.retire import left_behind
-from cockpit.core.actions.start_work import Work, start_work
+from cockpit.core.actions.start_work import Work, start_item, start_work
 from cockpit.core.board.records import BoardRow
 from cockpit.core.review.review import comments_as_reply, mark_reviewed
 from cockpit.core.sessions.standing import KINDS, what_stands
 from cockpit.core.sessions.survey import Survey
+from cockpit.core.triage.records import Item
 from cockpit.features.changes import pull_request
-from cockpit.features.changes.gate import pass_the_gate
-from cockpit.features.changes.merge import ENDING_WORDS, MergePlan, carry_out_merge, plan_merge
+from cockpit.features.changes.merge import ENDING_WORDS, carry_out_merge, plan_merge
 from cockpit.features.changes.readiness import Stopped, insist_on_a_person
-from cockpit.web.buttons import BUTTONS, HERE, Press, outcome
+from cockpit.web.buttons import STALE, NeedsYes, Press
 
 _WHERE_NOTES_LIVE = Confirmation(
     "Keep your notes in the repository?",
@@ -49,8 +50,13 @@ class WorkPress(Press):
     def _ask(self, question: Confirmation) -> None:
         asyncio.run(insist(self._prompter, question))
 
-    def _send(self, row: BoardRow, text: str) -> str:
-        return outcome(asyncio.run(reply(self._launcher(), row.owner, text, HERE)))
+    def _item(self) -> Item:
+        """This gives the pending item that the form names, with any words that the user added to it."""
+        for item in (pending.item for pending in self._board.open_items):
+            if (item.id, item.edition) == (self._text("item"), self._text("edition")):
+                added = ("", *self._text("task").split("\n")) if self._text("task") else ()
+                return replace(item, lines=(*item.lines, *added))
+        raise CockpitError(STALE)
 
     def _mark_reviewed(self, row: BoardRow) -> None:
         survey = Survey(self._workspace)
@@ -63,8 +69,12 @@ class WorkPress(Press):
         if has_no_home_for_notes(self._workspace):
             self._ask(_WHERE_NOTES_LIVE)
             keep_notes_inside(self._workspace.key)
-        work = Work(self._text("task"), "", bool(self._text("worktree")), agent, self._text("model"))
-        launch = asyncio.run(start_work(launcher, work))
+        model, worktree = self._text("model"), bool(self._text("worktree"))
+        if self._text("item"):
+            start = start_item(launcher, self._item(), agent=agent, model=model, worktree=worktree)
+        else:
+            start = start_work(launcher, Work(self._text("task"), "", worktree, agent, model))
+        launch = asyncio.run(start)
         return " ".join(self._prompter.said) or f"Started {launch.label}."
 
     def stop(self) -> str:
@@ -97,7 +107,7 @@ class WorkPress(Press):
             self._mark_reviewed(row)
             return f"Marked {row.label} as reviewed."
         text, remark = comments_as_reply(_comments(self._text("comments"))), ""
-        self._launcher()
+        self._launcher()  # The demo refuses before it asks.
         self._ask(Confirmation(f"Send this to {row.label}?", text, "send"))
         # Before the reply, since the thread then goes back to work.
         try:
@@ -106,46 +116,48 @@ class WorkPress(Press):
             remark = f" {error}"
         return self._send(row, text) + remark
 
-    def _plan(self, row: BoardRow) -> MergePlan:
-        pull_request.refresh_pull_requests(self._workspace, row.id)
-        return plan_merge(Survey(self._workspace), row.id)
-
     def _merge(self, launcher: Launcher, row: BoardRow, verb: str) -> None:
-        plan = self._plan(row)
-        # A yes is known by its title, so it holds only for the commit that the user was shown.
-        what = f" at {plan.ready.branch.tip[:7]} into {plan.ready.branch.into}" if plan.ready else ""
-        ending = "" if verb == "merge" else f"\n\n{ENDING_WORDS}{left_behind(self._board, plan.session)}"
-        self._ask(Confirmation(f"Merge {row.label}{what}?", plan.text + ending, "merge"))
+        pull_request.refresh_pull_requests(self._workspace, row.id)
+        plan = plan_merge(Survey(self._workspace), row.id)
+        parts = [plan.text]
+        if verb == "bank":
+            parts.append(f"Its thread is banked. {ENDING_WORDS}")
+        elif verb == "end":
+            parts.append(ENDING_WORDS)
+        if verb != "merge":
+            parts[-1] += left_behind(self._board, plan.session, is_banked=verb == "bank")
+        doing = "end" if plan.is_merged else "merge"
+        self._ask(Confirmation(f"{doing.title()} {row.label}?", "\n\n".join(parts), doing, is_long=True))
         if not plan.is_merged:
             self._mark_reviewed(row)
         session = asyncio.run(carry_out_merge(launcher, plan, end=verb != "merge", bank=verb == "bank"))
         if session.ended:
             self._prompter.report(f"Ended session {row.label}.")
 
-    def _look_again(self, launcher: Launcher, row: BoardRow) -> None:
-        """The user has chosen to hand over what stopped the merge, so this finds that and merges nothing."""
-        plan = self._plan(row)
-        if plan.ready:
-            asyncio.run(pass_the_gate(launcher, plan.checks, plan.ready.cwd))
-        raise CockpitError("Nothing stops the merge now, so nothing was sent. Try it again.")
-
     def merge(self) -> str:
         verb, row = self._verb_among("merge", "end", "bank", "pull-request"), self._row()
-        launcher, not_merged = self._launcher(), f"{row.label} is not merged"
+        launcher = self._launcher()
         insist_on_a_person(launcher)
+        # The thread gets the very words that the user read, and the checks do not run again for them.
+        if words := self._text("for_thread"):
+            return self._send(row, words)
         try:
-            if not_merged in self._form.getlist("yes"):
-                self._look_again(launcher, row)
-            elif verb == "pull-request":
+            if verb == "pull-request":
                 asyncio.run(pull_request.open_pull_request(launcher, row.id))
             else:
                 self._merge(launcher, row, verb)
         except Stopped as stopped:
-            text = f"{stopped}\n\nYou can send its thread this:\n\n{stopped.for_thread}"
-            self._ask(Confirmation(not_merged, mask(text), "send it to the thread"))
-            return self._send(row, stopped.for_thread)
+            words = clean(mask(stopped.for_thread))
+            text = f"{mask(str(stopped))}\n\nYou can send its thread this:\n\n{words}"
+            question = Confirmation(f"{row.label} is not merged", text, "send it to the thread")
+            raise NeedsYes(question, for_thread=words) from stopped
         return " ".join(self._prompter.said)
 
 
-_OWN = (WorkPress.task, WorkPress.stop, WorkPress.stands, WorkPress.review, WorkPress.merge)
-ALL_BUTTONS: dict[str, Callable[[WorkPress], str]] = {**BUTTONS, **{one.__name__: one for one in _OWN}}
+BUTTONS: dict[str, Callable[[WorkPress], str]] = {
+    button.__name__: button
+    for button in (
+        *(Press.answer, Press.reply, Press.kept, Press.session, Press.finding, Press.preference),
+        *(WorkPress.task, WorkPress.stop, WorkPress.stands, WorkPress.review, WorkPress.merge),
+    )
+}

@@ -16,9 +16,10 @@ from cockpit.core.sessions.records import Session
 from cockpit.core.sessions.survey import Survey
 
 
-def left_behind(board: Board, session: Session) -> str:
+def left_behind(board: Board, session: Session, *, is_banked: bool = False) -> str:
+    """This warns of what ending a session leaves. With `is_banked`, a bank comes first."""
     row = board.row(str(session.path))
-    text = f" It has {unbanked_words(row)} unbanked." if row and row.unbanked else ""
+    text = f" It has {unbanked_words(row)} unbanked." if row and row.unbanked and not is_banked else ""
     items = sum(p.item.session == session.id and p.item.path == session.path for p in board.open_items)
     return text + (f" Its {phrases.count(items, 'pending item')} will leave triage." if items else "")
 

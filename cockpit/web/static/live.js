@@ -4,8 +4,9 @@ import { fetchWithKey, key } from "./key.js";
 const SILENCE = 7000;
 const SETTLES_IN = 1000;
 // What the user, or this script, has done to an element outlives an update.
-const OWN = new Set(["open", "aria-busy", "data-settling"]);
-export const connection = { isUp: false };
+const OWN = new Set(["open", "aria-busy", "readonly", "data-settling"]);
+// A connection is neither up nor lost while it is being made.
+export const connection = { isUp: false, isLost: false };
 // The numbers of the last page that was asked for, and of the one on screen.
 export const pages = { asked: 0, shown: 0 };
 let listeners, stream, watchdog, retry, fetching, again;
@@ -70,15 +71,15 @@ const foot = () => document.querySelector("[data-foot]");
 const showFoot = () => foot()?.scrollIntoView({ block: "end" });
 const isAtFoot = () => foot()?.getBoundingClientRect().bottom <= innerHeight;
 
-// A review must not change under its reader, who would then approve what they had not seen.
+// Such a page is fetched again only after a button. A review, for one, must not change under its reader.
 const holdsStill = () => Boolean(document.querySelector("[data-still]"));
 
-function show(isUp, why = "The connection is lost. What you see may be out of date.") {
+function show(isUp) {
   const wasUp = connection.isUp;
   const banner = document.getElementById("offline");
-  connection.isUp = isUp;
+  Object.assign(connection, { isUp, isLost: !isUp });
   banner.hidden = isUp;
-  banner.textContent = isUp ? "" : why;
+  banner.textContent = isUp ? "" : "The connection is lost. What you see may be out of date.";
   document.documentElement.dataset.connection = isUp ? "up" : "lost";
   if (isUp && !wasUp) listeners.onReturn();
   if (isUp !== wasUp) listeners.onPage();
@@ -142,6 +143,7 @@ function connect() {
     lose();
     if (wasRefused) refresh();
   };
+  stream.addEventListener("progress", ({ data }) => listeners.onProgress(JSON.parse(data)));
   stream.onmessage = ({ data }) => {
     clearTimeout(watchdog);
     watchdog = setTimeout(lose, SILENCE);
