@@ -3,7 +3,7 @@
 import asyncio
 
 from support.mock_api import say, use
-from support.web import Served, browsing, sees, tap, visit
+from support.web import Served, browsing, hears, sees, tap, visit
 
 BANK = "Do not clear, compact, commit"
 
@@ -20,26 +20,25 @@ async def test_a_tap_runs_the_command_and_the_session_is_replied_to_banked_and_c
             await sees(page, "touch made.txt")
             assert not (project.root / "made.txt").exists()
             await tap(page, "Allow")
-            await sees(page, "Allowed: touch made.txt")
+            await hears(page, "Allowed: touch made.txt")
             await sees(page, "Shall I sell it?")
             assert (project.root / "made.txt").exists()
             await page.get_by_label("Your reply").fill("Yes, sell it")
             await tap(page, "Send")
-            await sees(page, "Sent.")
+            await hears(page, "Sent.")
             await visit(page, "/session?n=32")
             banking = lab.api.scenes[BANK]
             lab.api.scenes[BANK] = lambda _: [say("I would rather not.")]
             await tap(page, "Bank")
             await sees(page, "The last bank stopped without storing an entry")
             lab.api.scenes[BANK] = banking
-            await page.wait_for_selector("[aria-busy=true]", state="detached")
             await tap(page, "Bank")
-            await sees(page, "Banked to session 32")
+            await hears(page, "Banked to session 32")
             await sees(page, "Bids capped at 40p")
             await tap(page, "Cycle")
             await tap(page, "Cycle it")
             await sees(page, "Nothing is unbanked")
             await tap(page, "Fork it")
-            await sees(page, "Closed the old thread")
+            await hears(page, "Closed the old thread")
     assert project.status()["banks"] == 2
     lab.until(lambda: len(lab.threads()) == 1, "the old thread and the failed fork to close")

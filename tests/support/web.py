@@ -1,5 +1,6 @@
 """`cockpit web` on loopback, and a browser that has signed in to it."""
 
+import asyncio
 import contextlib
 import http.client
 import os
@@ -12,6 +13,10 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1440, "height": 900}
+PATIENCE = 2 * float(os.environ.get("COCKPIT_TEST_PATIENCE", 30))
+# Looking and pressing are one step, so that no live update can move the button in between.
+_PRESS = """(one) => one.isConnected && !one.closest("[data-settling], [aria-busy=true]")
+    && (one.click(), true)"""
 
 
 def needed(found, what):
@@ -73,11 +78,13 @@ async def browsing(served, size=PHONE, **options):
         only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = await playwright.chromium.launch(executable_path=program, args=[only_here])
         context = await browser.new_context(viewport=size, has_touch=True, **options)
+        context.set_default_timeout(1000 * PATIENCE)
         page, faults = await context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda told: "Content Security" in told.text and faults.append(told.text))
         page.on("request", lambda asked: asked.url.startswith(served.address) or faults.append(asked.url))
         await visit(page, served.link)
+        await page.locator("#reading").wait_for(state="detached")
         yield page
         await browser.close()
     assert not faults
@@ -88,15 +95,23 @@ async def visit(page, address):
     await page.wait_for_selector("[data-connection=up]")
 
 
-async def tap(page, name):
-    """Tap a button once its form is done with an earlier press, and no request is still moving."""
-    named = page.get_by_role("button", name=name, exact=True)
-    button = named.first
-    await button.wait_for()
-    await page.locator("form[aria-busy=true]").filter(has=named).first.wait_for(state="detached")
-    await page.wait_for_selector("[data-settling]", state="detached")
-    await button.tap()
+async def tap(place, name):
+    """Press the first button of that name in a page or a part of one, once it would take a finger's tap."""
+    button = place.get_by_role("button", name=name, exact=True).first
+    async with asyncio.timeout(PATIENCE):
+        await button.tap(trial=True)
+        while not await button.evaluate(_PRESS):
+            await asyncio.sleep(0.05)
 
 
-async def sees(page, text):
-    await page.get_by_text(text).filter(visible=True).first.wait_for()
+async def agree(page, text):
+    await page.locator("#question[open]", has_text=text).locator(".primary").tap()
+
+
+async def sees(place, text):
+    await place.get_by_text(text).filter(visible=True).first.wait_for()
+
+
+async def hears(page, text):
+    """Wait until the latest message has that text. It may have faded by the time that a slow test looks."""
+    await page.locator("#toast", has_text=text).wait_for(state="attached")

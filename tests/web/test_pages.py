@@ -12,7 +12,7 @@ from cockpit.core.sessions import outbox
 from support.hooks import asking, held
 from support.project import HOSTILE, Project, ago
 from support.repository import committed, working, worktree
-from support.web import DESKTOP, PHONE, Served, browsing, needed, sees, tap, visit
+from support.web import DESKTOP, PATIENCE, PHONE, Served, agree, browsing, hears, needed, sees, tap, visit
 
 CARD = "- [ ] Approve the copy (waiting on you)\n- [ ] Sign the lease (waiting on you)\n- [ ] Rotate the key"
 QUESTION = {"question": "Which box?", "options": [{"label": "Red"}, {"label": "Blue"}]}
@@ -23,7 +23,7 @@ SMALL = """[...document.querySelectorAll("a,button,summary,textarea,label,[type=
 
 
 async def until(holds):
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(PATIENCE):
         while not holds():
             await asyncio.sleep(0.05)
 
@@ -44,12 +44,14 @@ async def test_each_kind_of_request_comes_by_itself_and_is_answered(project, thr
                 await sees(page, "rm -r old")
                 await tap(page, "Allow")
                 assert (await asyncio.to_thread(decision))["behavior"] == "allow"
-                await sees(page, "Allowed")
+                await hears(page, "Allowed")
             with asking(project, thread, "ExitPlanMode", {"plan": "# Round once"}) as decision:
                 await page.get_by_text("Send it back with changes").click()
                 await page.get_by_label("What to do instead").fill("Round twice")
-                project.session("33", "Another")
-                await asyncio.sleep(0.5)
+                # What was typed outlives an update of the page.
+                project.session("33", "Another", [waiting := project.thread(1000)])
+                waiting.register(time.time(), "waiting")
+                await sees(page, "33 Another")
                 await tap(page, "Send back")
                 assert "Round twice" in (await asyncio.to_thread(decision))["message"]
             with asking(project, thread, "AskUserQuestion", {"questions": [QUESTION]}) as decision:
@@ -72,7 +74,7 @@ async def test_with_no_connection_decisions_wait_and_arrive_once_but_an_answer_d
             for one in (page, other):
                 await sees(one, "connection is lost")
             await tap(page, "Allow")
-            await sees(page, "nothing was sent")
+            await hears(page, "nothing was sent")
             await tap(other, "Approved")
             await other.get_by_label("A note on Approve").fill("With the new price")
             await tap(other, "Send 1 decision")
@@ -97,9 +99,11 @@ async def test_cards_are_chosen_sent_cleared_and_undone(project, thread):
     with Served("web") as served:
         async with browsing(served, DESKTOP) as page:
             await visit(page, "/triage")
-            for button in await page.get_by_role("button", name="Rejected").all():
-                await button.press("Enter")
-            await page.get_by_label("A note on Sign").press_sequentially("Too dear", delay=30)
+            for title in ("Approve the copy", "Sign the lease"):
+                await (
+                    page.locator("form", has_text=title).get_by_role("button", name="Rejected").press("Enter")
+                )
+            await page.get_by_label("A note on Sign").press_sequentially("Too dear")
             assert states() == [("cleared", "")] * 2
             await tap(page, "Send 2 decisions")
             await until(lambda: len(outbox.waiting(project.workspace.state, "32")) == 2)
@@ -130,16 +134,16 @@ async def test_a_page_that_was_on_its_way_takes_back_no_choice(project, thread):
             await visit(page, "/triage")
             await page.route("**/triage", hold)
             project.session("33", "Another")
-            route, older = await asyncio.wait_for(held.get(), 30)
+            route, older = await asyncio.wait_for(held.get(), PATIENCE)
             card = page.locator("form", has_text="Sign the lease")
-            await card.get_by_role("button", name="Rejected").press("Enter")
-            await card.get_by_role("button", name="Confirm").press("Enter")
+            await tap(card, "Rejected")
+            await tap(card, "Confirm")
             await sees(page, "All sent")
             await route.fulfill(response=older)
             # The next page is asked for only once the older one is shown.
-            await asyncio.wait_for(held.get(), 30)
+            await asyncio.wait_for(held.get(), PATIENCE)
             await card.get_by_label("A note on Sign").fill("Too dear")
-            await card.get_by_role("button", name="Confirm").press("Enter")
+            await tap(card, "Confirm")
             await until(lambda: any(note for _, note in answers()))
             assert ("Rejected", "Too dear") in answers()
 
@@ -161,7 +165,7 @@ async def test_a_card_keeps_its_place_when_confirmed_and_takes_no_tap_when_pushe
                 }).observe(document.querySelector("form.card").parentNode, { childList: true })"""
             )
             project.session("34", "Older", pending="- [ ] Sign the form (added 2020-01-01, waiting on you)")
-            await sees(page, "has just moved")
+            await hears(page, "has just moved")
     assert {card["choice"] for card in project.json("triage", "packet")["items"]} == {"Approved", None}
 
 
@@ -181,7 +185,8 @@ async def test_a_second_tap_closes_nothing_else_and_undo_takes_back_only_ones_ow
                 }).observe(document.querySelector("form.item").parentNode, { childList: true })"""
             )
             await tap(page, "Done")
-            await sees(page, "has just moved")
+            await hears(page, "has just moved")
+            await until(lambda: len(titles()) == 2)
             other, _ = project.json("triage")["items"]
             project.run("triage", "close", other["id"])
             await page.locator("#undo").click()
@@ -197,7 +202,7 @@ async def test_a_question_shows_its_options_and_a_failed_reply_can_be_cancelled(
         async with browsing(served, PHONE) as page:
             await sees(page, "Drop the table")
             await tap(page, "Cancel it")
-            await sees(page, "is cancelled")
+            await hears(page, "is cancelled")
     assert project.json("reply")["replies"] == []
 
 
@@ -242,8 +247,8 @@ async def test_findings_are_followed_and_dismissed(project):
             await visit(page, "/findings")
             await sees(page, "plan.md does not exist")
             await tap(page, "Absorb it")
-            await page.locator("dialog .primary").click()
-            await sees(page, "is absorbed into")
+            await agree(page, "Absorb it?")
+            await hears(page, "is absorbed into")
             await visit(page, "/findings")
             await tap(page, "Dismiss")
             await sees(page, "Nothing to report")
@@ -260,7 +265,7 @@ async def test_preferences_are_pinned_changed_and_deleted(project):
             await page.get_by_text("Change it").click()
             await page.get_by_label("Its wording").fill("Be very brief.")
             await tap(page, "Save")
-            await sees(page, "Saved.")
+            await hears(page, "Saved.")
             (row,) = project.json("calibration", "--show-profile")["rows"]
             assert (row["content"], row["pinned"]) == ("Be very brief.", True)
             await tap(page, "Delete")
@@ -298,6 +303,7 @@ async def test_an_alerts_link_leads_to_its_request_and_a_device_without_its_key_
     with Served("web") as served, asking(project, thread, "Bash", {"command": "make"}):
         request = held(project)["id"]
         async with browsing(served) as page:
+            await sees(page, "make")
             await visit(page, "/sessions")
             await visit(page, f"/#request-{request}")
             await page.wait_for_selector(".card:target")

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import random
+import re
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
@@ -13,7 +14,7 @@ from cockpit.core.sessions import outbox
 from cockpit.core.triage.answers import CardAnswer, save_answer
 from support.hooks import asking
 from support.project import Project
-from support.web import Served, browsing, sees, visit
+from support.web import Served, browsing, hears, sees, tap, visit
 
 PAPER = "- [ ] Choose the paper (waiting on you)"
 ITEMS = f"{PAPER}\n- [ ] Order tape\n- [ ] Fix the footer"
@@ -26,13 +27,6 @@ UNSETTLED = """new MutationObserver((all) => all.forEach((one) => delete one.tar
 
 def card(page, title):
     return page.locator(f'form[data-title="{title}"]')
-
-
-async def press(place, name):
-    """Press a button, once it is safe to. Looking and pressing are one step, so nothing moves in between."""
-    button = place.get_by_role("button", name=name).first
-    while not await button.evaluate("(one) => !one.closest('[data-settling]') && (one.click(), true)"):
-        await asyncio.sleep(0.05)
 
 
 async def drained(page):
@@ -50,6 +44,8 @@ async def triage(served):
 @contextlib.asynccontextmanager
 async def offline(page):
     await page.context.set_offline(True)
+    # On a machine with no network the browser was offline all along, and would announce no change.
+    await page.evaluate("dispatchEvent(new Event('offline'))")
     await sees(page, "connection is lost")
     yield
     await page.context.set_offline(False)
@@ -71,10 +67,10 @@ async def test_a_refused_answer_keeps_its_words_and_undo_names_what_it_undoes(pr
         async with triage(served) as page:
             paper = card(page, "Choose the paper")
             async with offline(page):
-                await press(paper, "No")
+                await tap(paper, "No")
                 await paper.get_by_label("A note").fill("Matte please")
-                await press(paper, "Confirm")
-                await press(card(page, "Fix the footer"), "Done")
+                await tap(paper, "Confirm")
+                await tap(card(page, "Fix the footer"), "Done")
                 await sees(page, "Waiting: Answer “No” to “Choose the paper”")
                 path.write_text(path.read_text("utf-8").replace(PAPER, f"{PAPER}\n  - samples came"), "utf-8")
             await page.reload()
@@ -82,8 +78,8 @@ async def test_a_refused_answer_keeps_its_words_and_undo_names_what_it_undoes(pr
             await sees(paper, "32 Targeting")
             await sees(paper, "Refused: Answer “No”")
             assert (await paper.get_by_label("A note").input_value(), heard(project)) == ("Matte please", [])
-            await press(page, "Undo: Close “Fix the footer”")
-            await press(paper, "Send it anyway")
+            await tap(page, "Undo: Close “Fix the footer”")
+            await tap(paper, "Send it anyway")
             await drained(page)
             assert ["Matte please" in told for told in heard(project)] == [True]
             assert "Fix the footer" in open_titles(project)
@@ -93,7 +89,7 @@ async def test_a_refused_answer_keeps_its_words_and_undo_names_what_it_undoes(pr
             item = next(one.item for one in project.board().pending if one.item.waits_on_user)
             assert heard(project) == []
             save_answer(project.workspace, item, CardAnswer("Yes, go ahead", "confirmed", "From the desk"))
-            await press(page, "Send 1 decision")
+            await tap(page, "Send 1 decision")
             await sees(paper, "It is now “Yes, go ahead”")
             assert ["From the desk" in told for told in heard(project)] == [True]
 
@@ -106,10 +102,10 @@ async def test_a_queue_waits_out_a_server_with_another_workspace(project):
         async with triage(served) as page:
             served.process.terminate()
             await sees(page, "connection is lost")
-            await press(card(page, "Order tape"), "Done")
+            await tap(card(page, "Order tape"), "Done")
             served.process.wait(30)
             with Served("--root", str(other.root), "web", "--port", str(served.port)):
-                await press(page, "1 waiting")
+                await tap(page, "1 waiting")
                 await sees(page, "not served here")
             with Served("web", "--port", str(served.port)):
                 await sees(page, "Sent: Close “Order tape”")
@@ -134,7 +130,7 @@ async def test_the_first_releases_queue_opens_and_is_sent_from_its_cards(project
             await page.reload()
             await sees(page, "2 to look at")
             for title in ("Choose the paper", "Order tape"):
-                await press(card(page, title), "Send it anyway")
+                await tap(card(page, title), "Send it anyway")
             await drained(page)
             await sees(page, "All sent")
     assert ["Matte" in told for told in heard(project)] == [True] and "Order tape" not in open_titles(project)
@@ -158,9 +154,9 @@ async def test_own_words_replace_a_choice_and_a_lost_answer_is_asked_for_again(p
             await page.get_by_label("Blue").check()
             await page.get_by_label("Your own answer").fill("Neither")
             assert not await page.get_by_label("Blue").is_checked()
-            await press(page, "Answer")
+            await tap(page, "Answer")
             assert (await asyncio.to_thread(made))["updatedInput"]["answers"] == {"Which box?": "Neither"}
-            await sees(page, "Which box? → Neither")
+            await hears(page, "Which box? → Neither")
 
 
 class Weather:
@@ -211,18 +207,18 @@ async def test_seeded_taps_end_as_they_would_on_a_perfect_network(project, seed)
             for step in range(28):
                 kind = chance.choice(["answer", "answer", "task", "undo"])
                 if kind == "undo" and standing:
-                    await press(page.locator("#bar"), f"“{standing.pop()[0]}”")
+                    await tap(page.locator("#bar"), re.compile(f"“{standing.pop()[0]}”"))
                 elif kind == "task" and (left := [title for title in tasks if title not in is_touched]):
                     title, verb = chance.choice(left), chance.choice(["Done", "Keep"])
                     is_touched.add(title)
-                    await press(card(page, title), verb)
+                    await tap(card(page, title), verb)
                     standing.append((title, verb))
                 else:
                     title, note = chance.choice(asks), f"note {step}."
                     await card(page, title).get_by_label("A note").fill(note)
                     if await card(page, title).get_attribute("data-state") != "selected":
-                        await press(card(page, title), "No")
-                    await press(card(page, title), "Confirm")
+                        await tap(card(page, title), "No")
+                    await tap(card(page, title), "Confirm")
                     standing.append((title, note))
                 if step == 14:
                     await visit(page, "/triage")

@@ -1,17 +1,14 @@
 """A session's conversation, review, merge and standing lines, in a real browser."""
 
+import json
 import time
 
-from support.branches import commit, on_a_branch
+from support.branches import commit, on_a_branch, shell_lines, with_a_forge
 from support.project import ago
 from support.repository import committed, ran, working
-from support.web import DESKTOP, PHONE, Served, browsing, sees, tap, visit
+from support.web import DESKTOP, PHONE, Served, agree, browsing, hears, sees, tap, visit
 
 SECRET = "ghp_" + "a1B2" * 9
-
-
-async def agree(page, text):
-    await page.locator("#question[open]", has_text=text).locator(".primary").click()
 
 
 async def test_a_conversation_is_whole_masked_and_live(project):
@@ -47,13 +44,13 @@ async def test_a_merge_takes_only_what_was_read(project):
             commit(project, tree, "Slip it in", late_py="unread = True\n")
             await tap(page, "Merge and end")
             await agree(page, "Slip it in")
-            await sees(page, "changed more while you were reading")
+            await hears(page, "changed more while you were reading")
             assert not (project.root / "guest.py").exists()
             await sees(page, "+unread = True")
             await sees(page, "newer than those that you began to read")
             await tap(page, "Merge and end")
             await agree(page, "by a fast-forward")
-            await sees(page, "Ended session")
+            await hears(page, "Ended session")
             await sees(page, "was merged into main")
     assert (project.read("late.py"), tree.exists()) == ("unread = True\n", False)
 
@@ -89,14 +86,47 @@ async def test_comments_and_conflicts_go_to_the_thread_and_lines_are_changed(pro
             line = page.locator(".turn", has_text="Use pounds")
             await line.locator("summary").click()
             await line.get_by_label("Its wording").fill("Use pence")
-            await line.get_by_role("button", name="Correct").click()
+            await tap(line, "Correct")
             line = page.locator(".turn", has_text="Use pence")
             await line.locator("summary").click()
             assert "Use pence" in project.run("standing", "list", 32).stdout
-            await line.get_by_role("button", name="Retire").click()
+            await tap(line, "Retire")
             await agree(page, "Use pence")
             await line.wait_for(state="detached")
     assert "Use p" not in project.run("standing", "list", 32).stdout
+
+
+@shell_lines
+async def test_the_gate_shows_its_progress_and_runs_once_for_what_it_hands_over(project):
+    _, thread = on_a_branch(project)
+    thread.register(time.time(), "idle")
+    runs, go_on = project.home / "runs", project.home / "go-on"
+    check = f"echo ran >> {runs}; until test -f {go_on}; do sleep 0.05; done; false"
+    project.configure(f'[health]\nminimum = 8\ntest = "{check}"')
+    with Served("web") as served:
+        async with browsing(served, PHONE) as page:
+            await visit(page, "/changes?n=32")
+            await tap(page, "Only merge")
+            await agree(page, "First its checks run")
+            await hears(page, "Running test")
+            go_on.touch()
+            await agree(page, "and a merge needs 8")
+            await hears(page, "Not delivered")
+    assert "Mend these, and commit" in project.json("reply")["replies"][0]["text"]
+    assert (runs.read_text(), (project.root / "guest.py").exists()) == ("ran\n", False)
+
+
+@shell_lines
+def test_a_yes_holds_only_for_the_commits_that_were_listed(project, monkeypatch):
+    tree, thread = on_a_branch(project)
+    with_a_forge(project, monkeypatch)
+    form = {"n": "32", "thread": thread.id, "do": "pull-request"}
+    with Served("web") as served:
+        asked = json.loads(served.sign_in().ask("/do/merge", form).text)
+        commit(project, tree, "Slip it in", late_py="unread = True\n")
+        again = json.loads(served.ask("/do/merge", form | asked["fields"]).text)
+        assert "Slip it in" in again["question"]["text"] and "cart" not in project.git("ls-remote", "origin")
+        assert "Its pull request is open" in served.ask("/do/merge", form | again["fields"]).text
 
 
 def test_changes_outlive_a_bank_and_a_long_file_hides_no_other(project):

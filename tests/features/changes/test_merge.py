@@ -1,7 +1,6 @@
 """Merging a session's branch: it loses nothing, changes nothing when it stops, and survives a kill."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,10 +10,9 @@ import pytest
 
 from cockpit.agents.registry import USUAL_AGENT
 from cockpit.tui.app import Cockpit
-from support.branches import commit, on_a_branch
+from support.branches import commit, on_a_branch, program, shell_lines, with_a_forge
 from support.pilot import driving
 
-shell_lines = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in programs are shell scripts")
 MERGE = ("end", 32, "--merge", "--yes")
 
 
@@ -38,14 +36,6 @@ def assert_finished(project, tree):
     assert (project.status()["status"], project.status()["cwd"]) == ("ENDED", str(project.root))
     assert "guest.py" not in project.git("status", "--porcelain")
     assert project.json("diff", 32)["merged"] is True
-
-
-def program(project, monkeypatch, name, script):
-    path = project.home / "bin" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{path.parent}{os.pathsep}{os.environ['PATH']}")
 
 
 def test_it_merges_ends_closes_and_tidies_and_leaves_other_work_alone(project, monkeypatch):
@@ -178,18 +168,6 @@ def test_a_commit_that_came_after_the_question_is_not_merged(project):
     project.configure('[health]\nminimum = 8\ntest = "git commit -q --allow-empty -m Later"')
     assert "changed since you were asked" in project.run(*MERGE, code=1).stderr
     assert not (project.root / "guest.py").exists()
-
-
-def with_a_forge(project, monkeypatch):
-    """Add a remote, and a `gh` that answers from `viewed` and keeps the description in `body`."""
-    remote, viewed, body = (project.home / name for name in ("remote.git", "viewed", "body"))
-    project.git("clone", "-q", "--bare", "--single-branch", ".", str(remote))
-    project.git("remote", "add", "origin", str(remote))
-    project.git("fetch", "-q")
-    project.git("remote", "set-head", "origin", "main")
-    url = "https://example.invalid/shop/pull/12"
-    program(project, monkeypatch, "gh", f'[ "$2" = view ] && exec cat {viewed}; cat > {body}; echo {url}')
-    return remote, viewed, body, url
 
 
 @shell_lines
