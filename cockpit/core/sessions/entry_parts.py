@@ -14,14 +14,16 @@ _CARRIED = (GOAL, INSTRUCTION, DECISION, FAILED, LOOP)
 _USERS = r"(?:(?:the )?users?(?: s)? |standing )"
 _LABELS = {
     GOAL: r"(?:session |current )?(?:goals?|objectives?|aim|purpose)",
-    INSTRUCTION: rf"(?:what )?{_USERS}(?:said|asked|wants|feedback|requests|wishes|orders)|from the user"
+    INSTRUCTION: rf"(?:what )?{_USERS}(?:said|asked(?: for)?|told (?:me|us)|wants|feedback|requests"
+    r"|wishes|orders)|from the user"
     rf"|{_USERS}?(?:instructions?|preferences|corrections|constraints|rules|directives|requirements)",
     DECISION: r"(?:key |design |locked )?decisions?(?: made| taken| locked| log)?|decided",
     FAILED: r"tried(?: and| but)? failed|(?:what )?failed(?: approaches| attempts)?|dead ends?|ruled out"
-    r"|what (?:didn t|did not) work|rejected(?: alternatives| approaches)?|gotchas|pitfalls",
+    r"|(?:what |things that )?(?:didn t|did not) work|rejected(?: alternatives| approaches)?"
+    r"|gotchas|pitfalls",
     LOOP: r"open(?: loops?| questions?| items?| issues| threads| tasks)?|still open|loose ends|unresolved"
     r"|outstanding(?: items| work)?|to ?dos?|follow ?ups?|remaining(?: work)?|blockers?|unfinished(?: work)?"
-    r"|pending(?: items| tasks)?",
+    r"|pending(?: items| tasks)?|not (?:yet )?done|left to do|waiting (?:on|for)|decisions? needed",
     DONE: r"(?:work |what (?:was|got) )?(?:done|completed|shipped|accomplished)|progress|findings",
     SETTLED: r"settled|closed(?: loops?)?|loops closed|resolved|superseded|retired|withdrawn",
     NEXT: r"(?:immediate )?next(?: actions?| steps?| up| session| time)?|up next|resume (?:here|pointer)",
@@ -29,7 +31,7 @@ _LABELS = {
     DISPLACED: r"earlier resume note",
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _LABELS.items()))
-_REMARK = re.compile(r"[(/&,]| [—–-] | and (?!failed)| this (?:session|thread)", re.IGNORECASE)
+_REMARK = re.compile(r"[(/&,](?! ?failed)| [—–-] | and (?!failed)| this (?:session|thread)", re.IGNORECASE)
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])\s+")
 _BOLD = re.compile(r"[^\w*`]{0,4}(\*\*|__|\*)(?!\s)(.{1,80}?)\1 ?(?:\([^)]{0,60}\))? ?(:|[—–-] )?\s*(.*)")
 _PLAIN = re.compile(r"([^:：`]{2,40}?)(?::(?!\S)|：| [—–] )\s*(.*)")
@@ -37,6 +39,16 @@ _FENCE = re.compile(r"(`{3,}|~{3,}) ?(markdown|md|text|)", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"\|[-:| ]+")
 _TITLE = re.compile(r"#+ .*|\*\*[^*]+\*\*:?|.{1,60}:")
 _NOTHING = re.compile(r"(?:none|nothing)(?: yet| new| pending| open| so far| this \w+)?|n a|tbd|empty|")
+_NO_NEWS = re.compile(
+    r"(?:none|nothing) (?:outstanding|failed|all \w+)"
+    r"|no (?:new |open )*(?:loops|items|questions|blockers|instructions|decisions)(?: this \w+)?"
+    r"|(?:unchanged|no change|same)(?: as before| (?:as|from|since) (?:the )?last \w+)?"
+)
+"""Words that only fill a part of the template. "Goal: unchanged" must not replace the goal."""
+_ANNOUNCES = re.compile(
+    r"(?i)(?:(?:\d\d?|one|two|three|four|five|a few|several)(?: remains?| left| open| new)?|as follows)[.:]?"
+)
+"""Words after a label that only announce its list, as in "Open loops: two remain"."""
 _LONGEST_NOTE = 500
 
 
@@ -122,6 +134,8 @@ def parts_of(lines: Sequence[str]) -> list[EntryPart]:
                 parts.append(part)
             continue
         label = _label(line.strip(), "".join(lines[index + 1 : index + 3]))
+        if label and label.kind in _CARRIED and _ANNOUNCES.fullmatch(label.inline):
+            label = label._replace(inline="")
         if label and not _stays_inside(label, opened, lines[start + 1 : min(index, start + 9)]):
             labels.append((index, label))
     ends = [index for index, _ in labels[1:]] + [len(lines)]
@@ -240,6 +254,7 @@ def read_entry(body: str) -> ReadEntry:
         for part in parts
         if part.kind in (*_CARRIED, DONE, SETTLED)
         for index, text in items_of(lines, part.start + 1, part.end, part.inline)
+        if not _NO_NEWS.fullmatch(markdown.words(text[:100]))
     )
 
     def without(left_out: list[EntryPart]) -> list[str]:

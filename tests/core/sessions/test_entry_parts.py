@@ -20,6 +20,7 @@ def listed(body, kind):
         "#### ✅ Key decisions\n- Use pence, because\nfloats drift.",
         "Decisions:\n-\xa0Use\xa0pence, because floats drift.",
         "Decisions:\n- Use pence, because floats drift.",
+        "**Decisions:** one new\n\n- Use pence, because floats drift.",
         "Decisions\n- Use pence, because floats drift.",
         "__Decided__\nUse pence,\nbecause floats drift.",
         "**Done**\n- The export\n- Decision: Use pence, because floats drift.\n- The import",
@@ -31,6 +32,28 @@ def listed(body, kind):
 def test_a_decision_is_found_under_any_usual_label(part):
     body = f"It works.\n\n{part}\n\n#### Tests run\n- All of them\n\n```\n**Decisions**\n- Code\n```"
     assert listed(body, "decision") == ["Use pence, because floats drift."]
+
+
+@pytest.mark.parametrize(
+    ("label", "kind"),
+    [
+        ("Tried & failed", "failed"),
+        ("Things that didn't work", "failed"),
+        ("What the user told me", "instruction"),
+        ("Not done", "loop"),
+        ("Decisions needed", "loop"),
+    ],
+)
+def test_other_words_for_a_label_count(label, kind):
+    assert listed(f"x\n\n**{label}**\n- The export", kind) == ["The export"]
+
+
+@pytest.mark.parametrize(
+    "words", ["unchanged", "Same as before.", "No open loops.", "None — all closed", "(no new instructions)"]
+)
+def test_a_line_that_says_there_is_nothing_new_is_no_goal_or_loop(words):
+    body = f"x\n\n**Goal:** {words}\n\n**Open loops**\n- {words}\n- No tests for the export"
+    assert [text for _, _, text in read_entry(body).items] == ["No tests for the export"]
 
 
 def test_a_nested_or_grouped_bullet_keeps_the_words_that_it_depends_on():
