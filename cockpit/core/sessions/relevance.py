@@ -13,12 +13,18 @@ _RULE = (
     r"(?i)\b(?:don['’]?t|do not|never|always|must|should(?:n['’]?t)?|instead|only|keep|prefer|avoid"
     r"|no need)\b|不要|不能|必须|务必|一定|不用|ないで|必ず"
 )
+_GENERAL = r"(?i)^\W*(?:no|use)\b|\b(?:not|rather than|without|by default|every|whenever|before)\b"
 _REQUEST = r"(?i)\b(?:make sure|i want|i['’]?d like|let['’]?s|please|stop)\b|请|ください"
 
 
 def sounds_like_a_rule(text: str) -> bool:
     """Whether it is worded as something that lasts, such as "never push", and not as one job to do."""
     return bool(re.search(_RULE, text))
+
+
+def is_lasting(instruction: str) -> bool:
+    """Whether a recorded instruction is a rule. Words that are mere talk in a prompt count here."""
+    return sounds_like_a_rule(instruction) or bool(re.search(_GENERAL, instruction))
 
 
 def sounds_like_a_wish(text: str) -> bool:

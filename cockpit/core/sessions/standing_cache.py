@@ -47,7 +47,7 @@ def prepared_standing(session: Session, sessions: Sequence[Session]) -> Prepared
 
     lines = what_stands(session, sessions)
     chosen = choose(session, lines, _IN_ALL, about(session, lines))
-    parts = (first_of(chosen, room) for room in _ROOMS)
+    parts = (first_of(session, lines, chosen, room) for room in _ROOMS)
     texts = [(standing_text(session, lines, part), [line.id for line, _ in part]) for part in parts]
     made = PreparedStanding(pointer_age(session), texts)
     cache.save(made)

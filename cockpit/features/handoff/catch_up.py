@@ -34,13 +34,12 @@ if TYPE_CHECKING:
 
 BUDGET = 15_900
 """The hook's text and the catch-up together have at most this many characters, or about 5,000 tokens."""
-_ENDING = 550
-"""The room for the last lines, which say how to get more."""
 _LEAST_RECAP = 6_000
 _LEAST_PART = 2_000
 _ACCOUNT, _SHORT_ACCOUNT = 4_000, 1_000
 _COUNT = 200
 """The room for a title and a count of what is left out."""
+_STANDS, _AFTER = "## What stands", "## After the last bank"
 _LAST_TITLES = ("Last bank", "Last full entry")
 
 
@@ -106,11 +105,13 @@ class CatchUp(Struct, frozen=True):
     def _standing(self, room: int) -> list[str]:
         had = set(self.had.lines)
         lines = [line for line in self.standing if line.id not in had]
-        chosen = choose(self.session, lines, max(room, _LEAST_PART), about(self.session, self.standing))
         given = len(self.standing) - len(lines)
-        before = f"You were given {phrases.count(given, 'line')} of it when this thread started."
-        texts = [before if given else "", standing_text(self.session, lines, chosen)]
-        return ["## What stands", "\n".join(filter(None, texts)) or "Nothing yet."]
+        before = ""
+        if given:
+            before = f"You were given {phrases.count(given, 'line')} of it when this thread started.\n"
+        room -= _size([_STANDS, before])
+        chosen = choose(self.session, lines, max(room, _LEAST_PART), about(self.session, self.standing))
+        return [_STANDS, (before + standing_text(self.session, lines, chosen)).strip() or "Nothing yet."]
 
     def _memory(self, room: int) -> list[str]:
         parts = ["## From memory"] if self.related else []
@@ -133,26 +134,29 @@ class CatchUp(Struct, frozen=True):
     def written(self) -> tuple[str, bool]:
         """The text, and whether it asks for a briefing."""
         head = self._head()
-        room = BUDGET - self.had.size - _size(head) - _ENDING
+        gone = phrases.count(self.expired, "earlier transcript")
+        expired = [f"{gone} expired; only the file remains."] if self.expired else []
+        may_brief = bool(self.earlier) and (bool(self.since_bank.said) or self.always_briefs)
+        ending = [*self._memory(0), *self._briefing(may_brief)]
+        room = BUDGET - self.had.size - _size([*head, *ending])
         for_work = min(_LEAST_RECAP, self.since_bank.full_size)
         closest = closest_entries(self.session.banks, about(self.session, self.standing))
         has_task = any(line.kind == TASK for line in self.standing)
         for_banks = _COUNT + (_LEAST_PART if closest and has_task else 0)
-        spare = room - for_work - for_banks
+        spare = room - for_work - for_banks - _size([_AFTER, *expired])
         banks = self._last_bank(_ACCOUNT)
         if _size([*banks, *self._standing(BUDGET)]) > spare:
             banks = self._last_bank(_SHORT_ACCOUNT)
-        parts = [*banks, *self._standing(spare - _size(banks)), "## After the last bank"]
-        work, is_thin = self.since_bank.written(max(room - for_banks - _size(parts), _LEAST_PART))
-        parts.append(work)
-        if self.expired:
-            gone = phrases.count(self.expired, "earlier transcript")
-            parts.append(f"{gone} expired; only the file remains.")
+        parts = [*banks, *self._standing(spare - _size(banks)), _AFTER]
+        work, is_thin = self.since_bank.written(
+            max(room - for_banks - _size([*parts, *expired]), _LEAST_PART)
+        )
+        parts += [work, *expired]
         if prompts := prompts_text(self.unrecorded, (room - for_banks - _size(parts)) // 2):
             parts += ["## Earlier prompts, whose work is banked", prompts]
         memory = self._memory((room - for_banks - _size(parts)) // 3)
         parts += [*self._earlier_banks(closest, room - _size([*parts, *memory])), *memory]
-        briefs = bool(self.earlier) and (is_thin or self.always_briefs)
+        briefs = may_brief and (is_thin or self.always_briefs)
         return "\n\n".join([*head, *parts, *self._briefing(briefs)]), briefs
 
     def markdown(self) -> str:

@@ -101,6 +101,8 @@ class SinceBank(Struct, frozen=True):
     @property
     def full_size(self) -> int:
         """Return about how many characters the text would take with nothing left out."""
+        if not self.said:
+            return len(self.written(_ROOM)[0])
         return 400 + sum(map(len, self._facts())) + sum(len(turn.text) + 15 for turn in self.said)
 
     def written(self, room: int) -> tuple[str, bool]:

@@ -73,7 +73,29 @@ def test_a_crowded_session_and_a_long_unbanked_thread_share_the_budget(project):
     text = "".join(given(project))
     assert len(text) < BUDGET
     assert [w for w in ("Wish0 holds", "Loop59", "Choice59", "part199", "file199") if w not in text] == []
-    assert re.search(r"Not shown here: \d+ open loops", text.partition("## What stands")[2])
+    assert re.search(r"Not shown here: \d+ decisions, the end of", text.partition("## What stands")[2])
+
+
+def test_instructions_that_do_not_all_fit_fill_the_budget_with_rules_and_recent_requests_first(project):
+    words = "for the reasons that we went through together when we last spoke of the shop"
+    said = "Did it.\n\n**User said**\n- Use tool{0}, not sed.\n" + "".join(
+        f"- Look at {thing}{{0}} {words}.\n" for thing in ("page", "form", "list")
+    )
+    banks = [(ago(90 - n), said.format(n)) for n in range(60)]
+    correction = (
+        "Move the shop off yarn and over to pnpm for its packages, " + "as we agreed, " * 5 + "today."
+    )
+    banks[:0] = [
+        (ago(99), "x\n\n**User said**\n- Use yarn for packages."),
+        (ago(98), f"x\n\n**User said**\n- {correction}"),
+    ]
+    project.session(banks=banks)
+    text = "".join(given(project))
+    assert BUDGET - 400 < len(text) < BUDGET
+    assert all(f"Use tool{n}, not sed." in text for n in range(60))
+    assert all(f"{thing}{n} {words}" in text for thing in ("page", "form", "list") for n in range(55, 60))
+    assert correction in text
+    assert f"Not shown here: {180 - text.count(words)} instructions." in text
 
 
 def test_a_rule_that_the_entries_left_out_comes_from_the_threads_until_its_bank_is_outdated(project):
