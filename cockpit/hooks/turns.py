@@ -38,6 +38,7 @@ _REASONS = {"launch": "resume"}
 
 
 def _bind_at_start(event: HookEvent, survey: Survey) -> None:
+    """File the thread where it belongs, and bring the survey up to date with that."""
     source, thread = event.fields.get("source"), event.thread
     number, how = session_id(launched_for(survey)), "launch"
     role = launch_variable("COCKPIT_ROLE", event.root)
@@ -57,8 +58,11 @@ def _bind_at_start(event: HookEvent, survey: Survey) -> None:
         known = read_status(event.state, before)
         if "prompts" in known and "files" in known:
             update_status(event.state, thread, {"prompts": known["prompts"], "files": known["files"]})
-    if number and not survey.filing.binding(thread).session and not survey.filing.owners(thread):
+    is_unfiled = not survey.filing.binding(thread).session and not survey.filing.owners(thread)
+    if number and is_unfiled:
         bind(survey.workspace, thread, number, how, survey.now, billed=survey.already_billed(thread))
+    if is_unfiled or source in ("fork", "clear"):
+        survey.refresh()
 
 
 def _prepare_reminders(survey: Survey) -> None:
@@ -74,7 +78,6 @@ def _prepare_reminders(survey: Survey) -> None:
 def on_start(event: HookEvent) -> dict[str, Any] | None:
     survey = Survey(open_workspace(event.root))
     _bind_at_start(event, survey)
-    survey.refresh()
     if survey.filing.binding(event.thread).role:
         return None
     _prepare_reminders(survey)

@@ -45,6 +45,7 @@ _OPENINGS = {
 """What a row likely is, by how its list of blocks begins."""
 _RAN_TO_ITS_END = b'"interrupted":false'
 """A shell command that failed has only a message in place of the record that says this."""
+_FAILED = b'"is_error":true'
 _CALL_ID = re.compile(rb'"tool_use_id":"([ !#-~]*)').search
 _TODO_NUMBER = re.compile(rb"Task #(\w+) created").search
 """An update names a to-do item by this number, which only the result of its creation gives."""
@@ -100,6 +101,8 @@ class ClaudeReader(TranscriptReader):
                 kind = None  # The blocks are a subagent's.
             if kind is _RESULT:
                 ran = self._settle(line, at) if self.running else False
+                if self.awaited:
+                    self._settle_edit(line, at)
                 if not (self.awaited or thought) and (ran or line.find(b"user said:", at, at + 330) < 0):
                     skipped, self.heard = line, self.heard or 1
                     continue
@@ -136,13 +139,20 @@ class ClaudeReader(TranscriptReader):
         found = _CALL_ID(line, start)
         if use := found and self.running.pop(found[1].decode(), None):
             if use.kind == "read":
-                use.size = end if (end := line.find(b'"toolUseResult"', start)) > 0 else len(line)
+                use.size = _end_of_blocks(line, start)
                 self.piece.uses.append(use)
             elif line.rfind(_RAN_TO_ITS_END, -1000) >= 0:
                 return True
             elif _has_failed(line):
                 self.piece.uses.append(Use("failed", use.name, use.id, use.ts))
         return False
+
+    def _settle_edit(self, line: bytes, start: int) -> None:
+        """Stop waiting for an edit that went well. Its result repeats the whole file, and tells no more."""
+        call = found[1].decode() if (found := _CALL_ID(line, start)) else ""
+        is_edit = call in self.awaited and any(edit.id == call for edit in self.history.edits[:-10:-1])
+        if is_edit and line.find(_FAILED, start, _end_of_blocks(line, start)) < 0:
+            self.awaited.remove(call)
 
     def _progress(self, row: ReplyLine) -> bool:
         """Count the subagent's reply that a progress row repeats. Return whether it repeats a message."""
@@ -334,5 +344,11 @@ class ClaudeReader(TranscriptReader):
             self.history.prompts.append(event)
 
 
+def _end_of_blocks(result: bytes, start: int) -> int:
+    """Return where the part of a result's row ends that the model was sent."""
+    end = result.find(b'"toolUseResult"', start)
+    return end if end > 0 else len(result)
+
+
 def _has_failed(result: bytes) -> bool:
-    return b'"is_error":true' in result and b'"content":"The user ' not in result
+    return _FAILED in result and b'"content":"The user ' not in result

@@ -26,6 +26,7 @@ _BATCH = 8 << 20
 _WORTH_CLAIMING = 1 << 18
 _WORTH_HELPERS = 50_000_000
 _KEEP_EVERY = 60
+_KEPT_TOGETHER = 50
 
 
 def unread_bytes(files: Sequence[TranscriptFile], known: dict[str, IndexedFile]) -> dict[TranscriptFile, int]:
@@ -188,6 +189,12 @@ class Updater:
 
     def _keep(self, database: Database, sources: dict[str, IndexedFile]) -> dict[str, IndexedFile]:
         """Write these transcripts' kept files, and return the new records of those that were written."""
+        every, written = list(sources.items()), {}
+        for start in range(0, len(every), _KEPT_TOGETHER):
+            written |= self._keep_together(database, dict(every[start : start + _KEPT_TOGETHER]))
+        return written
+
+    def _keep_together(self, database: Database, sources: dict[str, IndexedFile]) -> dict[str, IndexedFile]:
         targets = {path: self._kept_path(source) for path, source in sources.items()}
         files, sessions, failures = {}, {}, {}
         for path, target in targets.items():

@@ -199,3 +199,22 @@ def test_a_logged_request_is_passed_over_whatever_it_holds(block):
     reader = ClaudeReader()
     reader.take([json.dumps(row, separators=(",", ":")).encode() + b"\n"])
     assert (reader.line, reader.summary.head.cwd) == (1, "")
+
+
+@pytest.mark.parametrize("record_first", [False, True])
+def test_only_the_edits_whose_results_say_so_have_failed(project, record_first):
+    chain = Chain(project.thread())
+    record = {"toolUseResult": {"originalFile": '"is_error":true'}}
+    for names in (["good"], ["bad"], ["good too", "bad too"]):
+        for name in names:
+            chain.reply({"type": "tool_use", "id": name, "name": "Edit", "input": {"file_path": name}})
+        results = [
+            {"type": "tool_result", "content": "", "is_error": "bad" in name, "tool_use_id": name}
+            for name in names
+        ]
+        message = {"message": {"role": "user", "content": results}}
+        chain.row("user", **(record | message if record_first else message | record))
+    reader = ClaudeReader()
+    reader.take(chain.path.read_bytes().splitlines())
+    assert [edit.text for edit in reader.history.edits if edit.failed] == ["bad", "bad too"]
+    assert (len(reader.history.edits), reader.awaited) == (4, [])
