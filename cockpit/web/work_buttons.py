@@ -147,10 +147,10 @@ class WorkPress(Press):
             else:
                 self._merge(launcher, row, verb)
         except Stopped as stopped:
-            words = clean(mask(stopped.for_thread))
-            text = f"{mask(str(stopped))}\n\nYou can send its thread this:\n\n{words}"
-            question = Confirmation(f"{row.label} is not merged", text, "send it to the thread")
-            raise NeedsYes(question, for_thread=words) from stopped
+            question = Confirmation(
+                f"{row.label} is not merged", mask(stopped.offer), "send it to the thread"
+            )
+            raise NeedsYes(question, for_thread=clean(mask(stopped.for_thread))) from stopped
         return " ".join(self._prompter.said)
 
 

@@ -5,6 +5,8 @@ import time
 import pytest
 
 from cockpit.base.files.phrases import readable
+from cockpit.base.system.waiting import soon
+from cockpit.core.requests import queue
 from cockpit.features.brief.daily import begin_sitting
 from cockpit.web.prose import closing, prose
 from support.hooks import asking
@@ -91,3 +93,16 @@ def test_a_hit_that_begins_inside_a_key_shows_none_of_it(project):
     with Served("web") as served:
         shown = served.sign_in().ask("/search?q=gondola").text
     assert "<mark>gondola</mark>" in shown and "[masked]" in shown and "Qk9EWQ" not in shown
+
+
+def test_a_secret_in_a_title_or_a_kept_reply_is_masked(project):
+    secret, unfiled = "ghp_" + "a1B2" * 9, project.thread()
+    unfiled.prompt(time.time() - 9, f"Use {secret}")
+    unfiled.reply(time.time() - 8, "---\n\nIt is in use.")
+    project.session(pending=f"- [ ] Rotate {secret} (waiting on you)\n- [ ] Revoke {secret}")
+    queue.keep(project.workspace, "32", "", f"Try {secret}", time.time(), "there is a draft")
+    with Served("web") as served:
+        served.sign_in()
+        assert soon(lambda: "Revoke [masked]" in served.ask("/triage").text, 30)
+        shown = "".join(served.ask(path).text for path in ("/", "/triage", "/sessions"))
+    assert "Try [masked]" in shown and "It is in use." in shown and "a1B2" not in shown

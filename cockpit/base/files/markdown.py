@@ -173,5 +173,6 @@ def unformatted(line: str) -> str:
 
 
 def first_line(text: str) -> str:
+    """This gives the first line that says something, which a comment or a rule does not."""
     lines = (unformatted(line) for line in text.split("\n", 20)[:20] if not line.lstrip().startswith("<!--"))
-    return next((line for line in lines if line), "")
+    return next((line for line in lines if line.strip("-*_ ")), "")

@@ -16,6 +16,7 @@ from cockpit.base.files.dates import DAY, day_start, local_day
 from cockpit.base.files.markdown import first_line
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.recent_records import RecentLog
+from cockpit.base.files.secrets import mask
 from cockpit.base.workspace.workspace import Workspace
 from cockpit.core.board.banks import BANKS, LatestBanks
 from cockpit.core.board.marks import read_marks
@@ -191,7 +192,7 @@ class BoardBuilder:
             fork, failed_bank = survey.fork_of(session) or "", survey.failed_bank_of(session) or ""
         else:
             threads, owner, fork, failed_bank = [key], key, "", ""
-            name = survey.threads.head(key).title or (process.name if process else "") or "New thread"
+            name = mask(survey.threads.head(key).title) or (process.name if process else "") or "New thread"
             unbanked = ledger.of_periods([Period(key)]) if ledger else None
         requests = tuple(r for r in self._requests if (r.session or r.thread) == owner)
         if state.live != "needs-you" and (own := next((r for r in requests if r.thread == key), None)):

@@ -30,6 +30,10 @@ class Stopped(CockpitError):
         self.for_thread = for_thread
         """These words hand the matter to the thread. A face shows them before it sends them."""
 
+    @property
+    def offer(self) -> str:
+        return f"{self}\n\nYou can send its thread this:\n\n{self.for_thread}"
+
 
 class Ready(NamedTuple):
     """A branch that can be merged, or already is."""

@@ -39,8 +39,7 @@ async def _offer(app: Host, row: BoardRow) -> None:
 
 
 async def _hand_over(app: Host, row: BoardRow, stopped: Stopped) -> None:
-    text = f"{stopped}\n\nYou can send its thread this:\n\n{stopped.for_thread}"
-    notice = Notice(f"{row.label} is not merged", text, [("s", "send it to the thread")], wide=True)
+    notice = Notice(f"{row.label} is not merged", stopped.offer, [("s", "send it to the thread")], wide=True)
     if await app.push_screen_wait(notice):
         replied = await reply(launcher_for(app), row.id, stopped.for_thread, "the app")
         app.report(f"{row.label}: {replied.message}", ok=replied.state != "undelivered")

@@ -69,7 +69,7 @@ function arrive() {
 // A conversation opens at its end, and stays there while it grows.
 const foot = () => document.querySelector("[data-foot]");
 const showFoot = () => foot()?.scrollIntoView({ block: "end" });
-const isAtFoot = () => foot()?.getBoundingClientRect().bottom <= innerHeight;
+const footEnd = () => foot()?.getBoundingClientRect().bottom;
 
 // Such a page is fetched again only after a button. A review, for one, must not change under its reader.
 const holdsStill = () => Boolean(document.querySelector("[data-still]"));
@@ -99,13 +99,13 @@ export async function refresh() {
     const response = await fetchWithKey(location.pathname + location.search);
     if ([401, 429].includes(response.status)) return location.replace("/locked");
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const [before, isFirst, wasAtFoot] = [tops(), !pages.shown, isAtFoot()];
+    const [before, isFirst, endBefore] = [tops(), !pages.shown, footEnd()];
     for (const id of ["top", "main"]) patch(document.getElementById(id), page.getElementById(id));
     pages.shown = pages.asked;
     // Decisions that the page still lacks are drawn first, or their cards would seem to have moved.
     listeners.onPage();
     document.dispatchEvent(new Event("page"));
-    if (wasAtFoot && !isAtFoot()) showFoot();
+    if (endBefore <= innerHeight && footEnd() > endBefore) scrollBy(0, footEnd() - endBefore);
     isFirst ? arrive() : settle(before);
     document.title = page.title;
     document.body.dataset.edition = page.body.dataset.edition;

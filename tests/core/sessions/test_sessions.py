@@ -116,6 +116,7 @@ def test_status_has_the_documented_fields(project):
         "agent": "claude",
         "branch": None,
         "cwd": str(project.root),
+        "needs_you": False,
         "asks": False,
         "line": "Started.",
         "id": "32",
