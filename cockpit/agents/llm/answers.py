@@ -95,8 +95,8 @@ def one_object(reply: ModelReply, shape: type[T]) -> T:
     values, broken = _values(reply)
     if broken:
         raise _unusable(reply, broken[0][1])
-    objects = [one for value in values for one in _listed(value)]
+    objects = [one for value in values for one in _listed(value) if one]
     try:
-        return _converted(objects[-1] if objects else None, shape)
+        return _converted(objects[-1] if objects else {}, shape)
     except msgspec.ValidationError as error:
         raise _unusable(reply, str(error)) from None

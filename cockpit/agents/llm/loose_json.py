@@ -5,7 +5,7 @@ items that follow without a word, so those places never reach it.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Slip = tuple[str, str]
@@ -14,16 +14,18 @@ Slip = tuple[str, str]
 _BROKEN, _CUT_OFF = "its JSON is broken", "the reply breaks off there"
 _DEEPEST = 50
 _KEY = r"""["']?\w+["']?\s*:"""
-_OPENING = re.compile(rf"""\[\s*[\]{{]|\{{\s*(?:["'}}/]|{_KEY})""")
+_OPENING = re.compile(rf"""\[\s*[\]{{]|\{{\s*(?:["'“}}/]|{_KEY})""")
 _LEFT_OVER = re.compile(r"""[\s\]}]*,\s*["']|[\s\]}]*"\w+"\s*:""")
-_ENDS = rf"""\s*(?:[:}}\]]|//|/\*|\Z|"\w+"\s*:|,\s*(?:[-"'{{}}\[\]\d/,]|true|false|null|\Z|{_KEY}))|\s+["']"""
+_ENDS = (
+    rf"""\s*(?:[:}}\]]|//|/\*|\Z|"\w+"\s*:|,\s*(?:[-"'“{{}}\[\]\d/,]|true|false|null|\Z|{_KEY}))|\s+["']"""
+)
 """What follows the quote that ends a text. Other quotes are part of the text, if they come in pairs."""
 _PLAIN = r'(?:[^"\\]|\\.)*+'
 _PAIR = rf'(?<!\w)"(?!{_ENDS}){_PLAIN}"(?!\w|{_ENDS})'
 _TOKEN = re.compile(
     rf"""(?P<fence>\n```)|(?P<gap>[^\S\n]+|\n|//[^\n"]{{0,200}}(?=\n)|/\*[^"]{{0,200}}?\*/)
     |(?P<text>(?<![\w\\])"{_PLAIN}(?:{_PAIR}{_PLAIN}){{0,20}}"(?={_ENDS})
-        |(?<![\w\\])'(?:[^'\\]|\\.|\b'\b)*+'(?={_ENDS}))
+        |(?<![\w\\])'(?:[^'\\]|\\.|\b'\b)*+'(?={_ENDS})|“[^“”"]*+”(?={_ENDS}))
     |(?P<word>[\w.+-]+)|(?P<mark>[\[\]{{}},:])|(?P<stray>.)""",
     re.DOTALL | re.VERBOSE,
 )
@@ -52,6 +54,7 @@ class _Bracket:
     shape: str = ""
     """The member so far, with a `v` for each key or value."""
     is_broken: bool = False
+    keys: set[str] = field(default_factory=set)
 
     @property
     def whole_shape(self) -> str:
@@ -129,6 +132,10 @@ class _Sieve:
         last.shape = last.shape[:3] + shape
         if not last.whole_shape.startswith(last.shape):
             self._item().is_broken = True
+        elif shape == ":":
+            # The library would keep only the last value of a key that is repeated.
+            self._item().is_broken |= self.kept[-1] in last.keys
+            last.keys.add(self.kept[-1])
 
     def _is_in_item(self) -> bool:
         return len(self._open) > 1 and self._open[-2] is self._item()
@@ -142,7 +149,7 @@ class _Sieve:
             del self.kept[last.kept :]
         elif last.shape:
             self.kept.append(",")
-        self._open[-1] = _Bracket(last.closer, following, len(self.kept))
+        self._open[-1] = _Bracket(last.closer, following, len(self.kept), keys=last.keys)
 
     def _add_closer(self) -> None:
         """The library reads sound JSON exactly, so the comma after the last member goes."""
