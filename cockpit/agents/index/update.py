@@ -189,7 +189,7 @@ class Updater:
 
     def _keep(self, database: Database, sources: dict[str, IndexedFile]) -> dict[str, IndexedFile]:
         """Write these transcripts' kept files, and return the new records of those that were written."""
-        every, written = list(sources.items()), {}
+        every, written = list(sources.items()), dict[str, IndexedFile]()
         for start in range(0, len(every), _KEPT_TOGETHER):
             written |= self._keep_together(database, dict(every[start : start + _KEPT_TOGETHER]))
         return written
