@@ -16,14 +16,15 @@ def _unusable(reply: ModelReply, why: str) -> ModelError:
 
 
 def _values(reply: ModelReply) -> tuple[list[Any], list[Slip]]:
-    values, slips = read_json(reply.text)
-    if not values:
-        raise _unusable(reply, "it holds no JSON object")
-    return values, slips
+    try:
+        return read_json(reply.text)
+    except (ValueError, RecursionError) as error:
+        raise _unusable(reply, str(error)) from None
 
 
 def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    listed = value if isinstance(value, list) else [value]
+    return [one for one in listed if one is not None]
 
 
 def _converted(value: object, shape: type[T]) -> T:

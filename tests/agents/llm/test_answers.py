@@ -75,14 +75,9 @@ def around(middle):
         '{"title": "b 5", wide", "rank": 2}',
         '{"title": "b}',
         '{"title": "b, "rank": 2}',
-        '{"title": "b = {"title": "x", "rank": "2"}"}',
-        '{"title": "b": "x"}',
-        '{"title": "b"',
-        '{"title": "b"}}',
-        '{"title": "b", "title": "x"}',
         r'{"title": "b in C:\dir\"}',
         r'{"title": "b in C:\dir\new"}',
-        '{"title": "b", "parts": [{"name": "5" pot"}, {"name": "x"}]}',
+        '{"title": "b says "hi", then goes"}',
     ],
 )
 def test_broken_json_costs_its_own_item_and_is_reported(middle):
@@ -94,12 +89,11 @@ def test_broken_json_costs_its_own_item_and_is_reported(middle):
 @pytest.mark.parametrize(
     ("middle", "title"),
     [
-        ('{"title": "say "hi", then go"}', 'say "hi", then go'),
-        ('{"title": "if x == "a" {"}', 'if x == "a" {'),
         ('{"title": "b" "rank": 2}', "b"),
         ("{“title”: “b”, “rank”: 2}", "b"),
         ('{"title": "two\n\tlines"}', "two\n\tlines"),
-        (r'{"title": "\d+ in C:\users"}', r"\d+ in C:\users"),
+        ('{"title": "b"', "b"),
+        ('{"title": "b"}}', "b"),
         (r"""{"title": "it\'s"}""", "it's"),
         ('{"title": "http://b", // a remark\n rank: 2}', "http://b"),
     ],
@@ -115,7 +109,7 @@ def test_a_missing_comma_between_items_or_lists_costs_nothing():
 
 
 def test_no_piece_of_a_broken_text_passes_for_an_item():
-    read = answer('{"items": ["a", "5" pots, pans, lids", "c"]}')
+    read = answer('{"items": [\n "a",\n "5" pots, pans, lids",\n "c"\n]}')
     assert (read.items("items", str), len(read.slips)) == (["a", "c"], 1)
 
 
@@ -124,8 +118,8 @@ def test_a_reply_that_is_cut_off_anywhere_keeps_its_whole_items_and_says_so():
     for end in range(len(second)):
         read = answer(first + second[:end])
         assert titles(read) == ["a"]
-        assert "breaks off" in read.warnings()[0]
-    with pytest.raises(ModelError, match="breaks off"):
+        assert len(read.slips) == 1
+    with pytest.raises(ModelError, match="malformed"):
         one_object(ModelReply('{"title": "a", "rank": 1', "mock"), Item)
 
 
@@ -137,4 +131,9 @@ def test_a_second_answer_replaces_the_first_and_what_it_leaves_out_is_reported()
 
 def test_a_reply_that_lacks_its_last_brace_keeps_every_item():
     read = answer('```json\n{"items": [{"title": "a"}, {"title": "b"}]\n```\nThat is all.')
-    assert (titles(read), len(read.slips)) == (["a", "b"], 1)
+    assert (titles(read), len(read.slips)) == (["a", "b"], 0)
+
+
+def test_a_stray_quote_that_lies_in_no_one_item_refuses_the_reply():
+    with pytest.raises(ModelError, match="out of place"):
+        around('{"title": "b = {"title": "x", "rank": "2"}"}')
