@@ -9,7 +9,7 @@ from cockpit.base.files.paths import FolderListings
 ENDING = ".jsonl.zst"
 KEPT = "kept"
 """This stands in place of a kept file's agent, which only its content names."""
-_FORMAT = 5
+_FORMAT = 6
 """Raise this when a table or a reader changes, so that the index is built again."""
 
 

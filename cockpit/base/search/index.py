@@ -15,7 +15,7 @@ from cockpit.base.search.soundness import checksum, examine, seal, verified
 from cockpit.base.search.words import searchable, storable
 
 T = TypeVar("T")
-_SCHEMA = 3
+_SCHEMA = 4
 _BATCH = 500
 # Paths are bytes because a file name need not be valid Unicode. Ids are never reused, so that a
 # vector which another process still holds in memory cannot come to stand for other words.

@@ -20,11 +20,15 @@ STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 # Chinese, Japanese and Thai put no spaces between words, so their runs are indexed as overlapping pairs.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_UPPER, _LOWER = "A-ZÀ-ÖØ-ÞА-ЯЁ", r"a-zß-öø-ÿа-яё"
+_IN_NAME = rf"[{_UPPER}{_LOWER}\d]"
 _HUMPED = re.compile(
-    r"(?<![^\W_])(?=[A-Za-z\d]{0,60}?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z][A-Za-z\d]{2,60}(?![^\W_])"
+    rf"(?<![^\W_])(?={_IN_NAME}{{0,60}}?(?:[{_LOWER}\d][{_UPPER}]|[{_UPPER}]{{2}}[{_LOWER}]{{2}}))"
+    rf"{_IN_NAME}{{3,61}}(?![^\W_])"
 )
-_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{2,8})(\d{2,})\b")
+_HUMP = re.compile(rf"(?<=[{_LOWER}\d])(?=[{_UPPER}])")
+_AFTER_CAPITALS = re.compile(rf"(?<=[{_UPPER}])(?=[{_UPPER}][{_LOWER}]{{2}})")
+_CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{2,12})(\d+)(?![A-Za-z\d])")
 _LANGUAGE = re.compile(r"(?i)\b(?:(c)\+\+|([cf])#)")
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
 _WORD = re.compile("(?:[^\\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0e7f])+")
@@ -46,6 +50,13 @@ def _pairs_and_last(run: re.Match[str]) -> str:
     return f"{_pairs(run)}{run[0][-1]} " if len(run[0]) > 1 else _pairs(run)
 
 
+def _with_parts(name: re.Match[str]) -> str:
+    """Capitals in a row may be one word or two, so `getOAuthKey` gives "OAuth" as well as "Auth"."""
+    parts = _HUMP.split(name[0])
+    smaller = (small for part in parts for small in _AFTER_CAPITALS.split(part))
+    return " ".join(dict.fromkeys((name[0], *smaller, *parts)))
+
+
 def searchable(text: str) -> str:
     """`text` as it is indexed: `retryCount` is also found as "retry count", and `INV2041` as "INV-2041"."""
     return _taken_apart(text, _pairs_and_last)
@@ -57,8 +68,7 @@ def _taken_apart(text: str, split_run: Callable[[re.Match[str]], str]) -> str:
         text = _UNSPACED.sub(split_run, unicodedata.normalize("NFKC", text))
     if "++" in text or "#" in text:
         text = _LANGUAGE.sub(lambda name: "c cpp" if name[1] else f"{name[2]} sharp", text)
-    text = _CODE.sub(r"\g<0> \1 \2", text)
-    return _HUMPED.sub(lambda word: f"{word[0]} {_HUMP.sub(' ', word[0])}", text)
+    return _CODE.sub(r"\g<0> \1 \2", _HUMPED.sub(_with_parts, text))
 
 
 def all_words(text: str) -> list[str]:

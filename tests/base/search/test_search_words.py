@@ -66,6 +66,14 @@ def test_any_text_is_a_query_and_a_document(query, text):
         ("xml parser", "Drop the XMLParser"),
         ("item count", "cache_getItemCount broke"),
         ("url", "self.baseURL is wrong"),
+        ("oauth", "OAuth2Client"),
+        ("oauth", "oauth2_client"),
+        ("oauth key", "getOAuthKey"),
+        ("sha256", "computeSHA256Hash"),
+        ("base64", "toBase64Url"),
+        ("factor", "2FactorAuth"),
+        ("prüfung", "startePrüfung"),
+        ("счёт", "получитьСчёт"),
     ],
 )
 def test_a_part_of_a_word_is_found(query, text):
