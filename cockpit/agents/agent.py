@@ -227,6 +227,8 @@ class Agent(ABC):
     """A sentence that tells the user how to move a thread from its terminal to the background."""
     has_hooks = True
     """Whether Cockpit's hooks run in its threads."""
+    marks_its_servers = True
+    """Whether the MCP servers that it starts have variables which show that a thread started them."""
     deletes_transcripts = False
     """Whether it deletes a transcript some time after its last use."""
     is_analysed = False

@@ -2,14 +2,12 @@
 
 import contextlib
 import importlib.util
-import os
 from pathlib import Path
 
 import click
 
 from cockpit.base.files.errors import CockpitError, needs_extra
 from cockpit.base.workspace.boundary import Confinement, own_root
-from cockpit.base.workspace.root import root_around, stands_alone
 from cockpit.cli.common import (
     Group,
     command,
@@ -59,12 +57,8 @@ def mcp() -> None:
     """Serve sessions, pending items, recall and the brief to an MCP client on stdio. Read-only."""
     if not importlib.util.find_spec("mcp"):
         raise CockpitError(needs_extra("The MCP server", "mcp"))
+    from cockpit.core.sessions.caller import clients_root
     from cockpit.servers.mcp_server import build_server
 
-    # Codex gives a server none of its variables, but starts it in the thread's folder.
-    here = root_around(os.getcwd())
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        Confinement(own_root() or (here if stands_alone(here) else "")),
-    ):
+    with contextlib.suppress(KeyboardInterrupt), Confinement(own_root() or clients_root()):
         build_server(workspace()).run()

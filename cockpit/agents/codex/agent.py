@@ -32,6 +32,7 @@ class Codex(Agent):
     thread_variable = THREAD_VARIABLE
     chooses_ids = True
     has_hooks = False
+    marks_its_servers = False
     background = SharedServer()
     way_to_background = "After an interrupt, a Codex with no server takes prompts only from its terminal."
 

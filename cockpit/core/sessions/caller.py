@@ -7,7 +7,7 @@ from cockpit.agents.claude.markers import agent_variable
 from cockpit.agents.registry import AGENTS
 from cockpit.agents.threads import Threads
 from cockpit.base.files.errors import CockpitError
-from cockpit.base.workspace.root import is_thread_id
+from cockpit.base.workspace.root import is_thread_id, root_around, stands_alone
 from cockpit.base.workspace.stays import whereabouts
 from cockpit.base.workspace.workspace import open_workspace
 from cockpit.core.sessions.records import Session
@@ -16,7 +16,7 @@ from cockpit.core.sessions.variables import launch_variable, root_for_thread
 
 
 def _nearest_program(names: list[str]) -> str:
-    """One agent may have started another, or its server. The variable of the nearer one is the true one."""
+    """This names the nearest of these programs among those that started this process, if there is one."""
     import psutil
 
     with contextlib.suppress(psutil.Error):
@@ -24,7 +24,7 @@ def _nearest_program(names: list[str]) -> str:
             for name in names:
                 if parent.name().lower().startswith(name):
                     return name
-    return names[0]
+    return ""
 
 
 def calling_thread() -> str | None:
@@ -32,7 +32,9 @@ def calling_thread() -> str | None:
     names = [name for name in named if named[name]]
     if not names:
         return None
-    thread = named[_nearest_program(names) if names[1:] else names[0]]
+    # One agent may have started another, or its server. The variable of the nearer one is the true one.
+    nearest = _nearest_program(names) if names[1:] else ""
+    thread = named[nearest or names[0]]
     return thread.lower() if is_thread_id(thread) else None
 
 
@@ -53,6 +55,16 @@ def callers_root() -> str:
         return root_for_thread(home, thread)
     began = threads.beginning(thread).cwd
     return root_for_thread(began, thread) if os.path.isdir(began) else root
+
+
+def clients_root() -> str:
+    """This gives the root to which an MCP server is kept when no variable names its thread, or "".
+
+    An agent starts a server in its thread's folder, while a desktop app starts it in a folder of no project.
+    """
+    here = root_around(os.getcwd())
+    silent = [name for name, agent in AGENTS.items() if not agent.marks_its_servers]
+    return here if stands_alone(here) or _nearest_program(silent) else ""
 
 
 def launched_for(survey: Survey) -> str | None:

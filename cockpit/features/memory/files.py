@@ -70,16 +70,20 @@ class MemoryFiles:
         loaded = {os.path.realpath(one.path): one for one in (*self.loading.always, *self.loading.scoped)}
         self.entries: dict[Path, MemoryFile] = {}
         for folder in dict.fromkeys((*self.folders, *self.vaults)):
-            others = {*self._logs, *self.folders, *self.vaults} - {folder}
             real, layer = os.path.realpath(folder), "fact" if folder in self.folders else "page"
             here = {folder / os.path.relpath(name, real): name for name in loaded if is_inside(name, real)}
-            for path in places.walk(folder, others):
+            for path in places.walk(folder, self._is_apart):
                 one = loaded.pop(here.get(path, ""), None)
                 kind = "instructions" if one and one.kind == "instructions" else _layer(path, layer)
                 self.entries[path] = MemoryFile(path, kind, one, folder)
         for one in loaded.values():
             layer = _layer(one.path, "rule" if one.kind == "rule" else "instructions")
             self.entries[one.path] = MemoryFile(one.path, layer, one)
+
+    def _is_apart(self, folder: Path) -> bool:
+        """Return whether a folder's notes are listed on their own, or are another workspace's."""
+        is_listed = folder in (*self._logs, *self.folders, *self.vaults)
+        return is_listed or places.is_another_workspace(self.workspace, folder)
 
     @cached_property
     def canonical(self) -> list[Path]:
@@ -172,7 +176,8 @@ class MemoryFiles:
     def outgoing(self, path: Path) -> list[tuple[Link, Path | None]]:
         """Return a note's links and imports, each with its file, or None if it is dead."""
         note, entry = self.note(path), self.entries.get(path)
-        found = [(link, self.resolve(path, link)) for link in links_of(note)]
+        resolved = ((link, self.resolve(path, link)) for link in links_of(note))
+        found = [(link, target) for link, target in resolved if target or not link.may_be_prose]
         # Only a file that Claude Code loads has its imports followed.
         imports = imports_of(note) if entry and entry.loaded else []
         for wanted in imports:

@@ -2,18 +2,21 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.locate import encode_folder
-from cockpit.base.files.paths import from_home
+from cockpit.base.files.paths import from_home, listing
 from cockpit.base.workspace import git
+from cockpit.base.workspace.root import is_workspace
 from cockpit.base.workspace.workspace import Workspace
 
 DEFAULT_VAULT = "memory/vault"
 _SKIPPED = ("node_modules", "__pycache__", "site-packages", "venv")
+_MARKS = frozenset((".git", ".claude", "memory", "context"))
+"""A folder with none of these is no workspace, which is quicker to see than to ask."""
 
 
 def distinct(paths: Iterable[Path]) -> list[Path]:
@@ -24,17 +27,23 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
     return list(first.values())
 
 
-def walk(folder: Path, skip: Collection[Path] = (), suffix: str = ".md") -> Iterator[Path]:
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False, suffix: str = ".md") -> Iterator[Path]:
     """Yield the files below `folder`, in order. Links to folders are followed, each once."""
     seen: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         here, real = Path(parent), os.path.realpath(parent)
-        if real in seen or here in skip:
+        if real in seen or (here != folder and skip(here)):
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED)
         yield from (here / n for n in sorted(names) if n.lower().endswith(suffix) and n[0] != ".")
+
+
+def is_another_workspace(workspace: Workspace, folder: Path) -> bool:
+    """Return whether a folder is the root of another workspace, whose notes are not this one's."""
+    is_marked = not _MARKS.isdisjoint(listing(folder))
+    return is_marked and folder not in workspace.checkouts and is_workspace(os.path.realpath(folder))
 
 
 def project_folder(root: Path) -> Path:
@@ -83,6 +92,7 @@ def vaults(workspace: Workspace) -> list[Path]:
     found = [workspace.path(name) for name in workspace.config.vaults]
     level = [workspace.root]
     for depth in range(3):
+        level = [folder for folder in level if not is_another_workspace(workspace, folder)]
         found += [folder for folder in level if os.path.isdir(folder / ".obsidian")]
         level = [below for folder in level for below in _subfolders(folder)] if depth < 2 else []
     return [

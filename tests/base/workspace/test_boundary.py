@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -73,3 +74,19 @@ def test_a_hook_does_not_take_an_inherited_root(project, clinic):
 def test_an_mcp_server_that_starts_in_one_workspace_serves_no_other(project, clinic):
     pytest.importorskip("mcp")
     assert "only its own" in project.run("mcp", "--root", clinic.root, code=1).output
+
+
+def test_a_server_that_codex_starts_in_a_plain_folder_serves_no_workspace(project, clinic, monkeypatch):
+    pytest.importorskip("mcp")
+    monkeypatch.chdir(project.home)
+    monkeypatch.setattr("psutil.Process.parents", lambda _: [SimpleNamespace(name=lambda: "codex")])
+    assert "only its own" in CliRunner().invoke(cockpit, ["mcp", "--root", str(clinic.root)]).output
+
+
+@pytest.mark.parametrize("vault", ["clients/acme", "."])
+def test_the_notes_of_a_workspace_inside_another_are_its_own(project, vault):
+    project.write(f"{vault}/.obsidian/app.json", "{}")
+    project.write("clients/acme/memory/working-context/session-1-deal.md", f"# The {WORD} takeover")
+    project.write("clients/acme/deal.md", f"The {WORD} takeover")
+    project.write("memory/own.md", "Our takeover")
+    assert [hit["path"] for hit in project.json("recall", "takeover")["results"]] == ["memory/own.md"]

@@ -157,3 +157,16 @@ def test_a_link_without_the_notes_kind_is_good_and_an_arrow_in_prose_is_no_point
     project.write("memory/feedback_logo.md", text)
     found = project.json("memory", "lint", code=1)["findings"]
     assert [(one["kind"], one["line"]) for one in found if one["level"] == "error"] == [("dead-pointer", 2)]
+
+
+def test_prose_is_no_dead_pointer_and_an_escaped_link_is_good(project):
+    project.write("memory/q&a_old.md", "Answers.")
+    lines = [
+        "Renamed a.md -> b.md last week.",
+        "Flow: draft → NOTES.md → release",
+        "In R it is rows[[1]].",
+        "[one](q&amp;a\\_old.md)",
+        "Prices → gone.md",
+    ]
+    project.write("memory/notes.md", "\n".join(lines))
+    assert findings(project) == [("dead-pointer", "notes.md", 5)]
