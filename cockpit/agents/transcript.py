@@ -55,6 +55,15 @@ class Tail(Struct):
 
 APPROVED_PLAN = re.compile(r"(?i)\s*(?:please )?implement (?:the following|this) plan:\s*#* *(?:plan: *)?")
 """An agent starts on an approved plan with a prompt of its own. The plan's title follows the match."""
+_NO_TITLES = ("", "plan", "implementation plan", "context", "summary", "overview", "goal", "problem")
+
+
+def subject_of(prompt: str) -> str:
+    """This gives the words that name a thread: its first prompt, or the title of the plan that it follows."""
+    if not (plan := APPROVED_PLAN.match(prompt)):
+        return prompt
+    lines = (line.strip("#* ") for line in prompt[plan.end() :].split("\n"))
+    return next((line for line in lines if line.lower().rstrip(":") not in _NO_TITLES), "")
 
 
 class Head(Struct, frozen=True, gc=False):

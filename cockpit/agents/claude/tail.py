@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cockpit.agents.claude.rows import TranscriptLine, decode
 from cockpit.agents.claude.tools import EDIT_TOOLS
-from cockpit.agents.transcript import APPROVED_PLAN, Head, Tail
+from cockpit.agents.transcript import Head, Tail, subject_of
 from cockpit.base.files.jsonl import lines_backward
 from cockpit.base.files.phrases import shorten, without_colours
 
@@ -145,9 +145,7 @@ def read_head(path: Path) -> Head:
         return Head()
     titles = [*itertools.islice(rows_backward(path), 40), *reversed(titles)]
     is_scripted = first.is_scripted and all(row.is_scripted for row in titles if row.prompt())
-    if plan := APPROVED_PLAN.match(prompt):
-        prompt = prompt[plan.end() :].partition("\n")[0]
-    names = [row.custom_title for row in titles] + [row.ai_title for row in titles] + [prompt]
+    names = [row.custom_title for row in titles] + [row.ai_title for row in titles] + [subject_of(prompt)]
     return Head(first.cwd, first.ts, shorten(next(filter(None, names), ""), 80), is_scripted)
 
 

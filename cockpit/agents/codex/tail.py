@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cockpit.agents.codex.markers import codex_home, read_opening, users_words
 from cockpit.agents.codex.rows import Payload, RolloutLine, decode, first_line
-from cockpit.agents.transcript import Head, Tail
+from cockpit.agents.transcript import Head, Tail, subject_of
 from cockpit.base.files.jsonl import lines_backward, opened
 from cockpit.base.files.phrases import shorten, without_colours
 
@@ -80,5 +80,5 @@ def read_head(path: Path) -> Head:
         lines = filter(None, map(decode, itertools.islice(file, 200)))
         prompt = next(filter(None, (line.payload.typed for line in lines)), "")
     meta, (command, launch) = first.payload, read_opening(prompt)
-    title = _given_name(meta.id or "?") or users_words(prompt) or command or prompt
+    title = _given_name(meta.id or "?") or subject_of(users_words(prompt)) or command or prompt
     return Head(meta.cwd, first.ts, shorten(title, 80), meta.is_scripted, launch)

@@ -7,7 +7,7 @@ _BRACKETED = (
     rf"\\?(?:[\[［【]|\((?=[xX✓✔ ]\)\s))\s*+(?P<mark>[~/>?!_{_TICKS}]?)\ufe0f?\s*+\\?[\]］】)](?![(\[:])"
 )
 _STRESSED = rf"(?:\*\*|`(?=\[.\]`))?{_BRACKETED}(?:(?<=\*\*\[.\])\*\*|(?<=`\[.\])`)?"
-_BOX = rf"(?:{_STRESSED}|(?P<sign>[☐□⬜☑☒])\ufe0f?)"
+_BOX = rf"(?:{_STRESSED}|(?P<sign>[☐□⬜◻▢🔲🔳☑☒])\ufe0f?)"
 _AT_BOX = "(?=" + re.sub(r"\?P<\w+>", "?:", _BOX) + r"\s*\S)"
 
 _INDENT = r"[\s\ufeff\u200b]*+"
@@ -19,9 +19,8 @@ BULLET = re.compile(
 )
 """What opens a list item. A box needs no bullet before it."""
 _OTHER_BULLET = r"(?:\(?(?:[A-Za-z]|[ivx]+)[.)]|\d[\d.]*+|[^\w\s`])"
-TASK_LIKE = re.compile(
-    rf"[\s\ufeff\u200b>]*+(?:(?:{_OTHER_BULLET}\s*)?{_AT_BOX}|-[^\W\d]|\W{{0,2}}TODO\W{{0,2}}:\W*\w)"
-)
+_TO_DO = r"\W{0,2}(?:TODO +|(?i:to[ -]?do)\W{0,2}:\W*)\w"
+TASK_LIKE = re.compile(rf"[\s\ufeff\u200b>]*+(?:(?:{_OTHER_BULLET}\s*)?{_AT_BOX}|-[^\W\d]|{_TO_DO})")
 """A line that a person may well have meant as a task, though it is not one in Markdown."""
 
 

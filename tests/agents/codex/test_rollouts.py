@@ -146,6 +146,12 @@ def test_a_command_knows_the_codex_thread_that_calls_it(project, rollout):
     assert project.json("bank", "--note", "Done.", env={"CODEX_THREAD_ID": rollout.id})["session"] == "32"
 
 
+@pytest.mark.parametrize("plan", ["# Round the totals\n1. Read.", "# Plan\n\n## Summary\nRound the totals"])
+def test_a_thread_that_follows_a_plan_is_named_by_its_subject(project, plan):
+    Rollout(project).turn(f"PLEASE IMPLEMENT THIS PLAN:\n{plan}")
+    assert [row["name"] for row in project.json("status")["unfiled"]] == ["Round the totals"]
+
+
 def test_the_editors_preamble_is_not_the_users_words(project):
     preamble = "# Context from my IDE setup:\n\n## Active file: cart.py\n\n## My request for Codex:\n"
     Rollout(project, source="vscode").turn(f"{preamble}Round the totals\n")

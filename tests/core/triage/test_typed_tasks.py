@@ -20,6 +20,8 @@ OPEN = [
     "☐ ",
     "- ☐ ",
     "⬜ ",
+    "🔲 ",
+    "- ◻\ufe0f ",
     "* \\[ \\] ",
 ]
 OPEN += [
@@ -98,7 +100,15 @@ def test_what_counts_as_a_task(project, text, titles):
 
 
 @pytest.mark.parametrize(
-    "line", ["> - [ ] Pay", "-Pay the rent", "TODO: pay", "| Who | Job |\n|---|---|\n| Me | [ ] Pay |"]
+    "line",
+    [
+        "> - [ ] Pay",
+        "-Pay the rent",
+        "TODO: pay",
+        "TODO pay",
+        "To do: pay",
+        "| Who | Job |\n|---|---|\n| Me | [ ] Pay |",
+    ],
 )
 def test_a_line_that_looks_like_a_task_is_reported(project, line):
     project.write(REGISTRY, f"# Tasks\n\n{line}\n")
