@@ -18,6 +18,7 @@ from cockpit.base.files.paths import Memo, listing, stamp
 from cockpit.base.files.phrases import without_colours
 from cockpit.base.files.problems import Problem
 from cockpit.base.files.text import Document, read_document
+from cockpit.base.files.written_day import day_in_dateline, day_in_name
 from cockpit.core.sessions.records import session_id
 from cockpit.core.timeline.entry import TimelineEntry
 from cockpit.core.timeline.fields import known_branch
@@ -29,7 +30,6 @@ _FOLDERS = {
 }
 _LOOSE_PLAN = re.compile(r"[^-]+-(.+?)-(?:design|(?:eng-review-)?test-plan)-\d[\dT-]*\.md", re.IGNORECASE)
 _NAME_TIME = re.compile(r"(?<!\d)(20\d{6})-(\d{6})(?!\d)")
-_NAME_DAY = re.compile(r"(?<!\d)(20\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
 _BRANCH_LINE = re.compile(r"[-*\s]*branch[*\s]*:[*\s`]*([^\s`*|]+)", re.IGNORECASE)
 _ITEM = re.compile(r" ?(?:[-*+]|\d{1,3}[.)])\s+(\S.*)")
 _BOX = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]")
@@ -87,13 +87,13 @@ def _tasks(kind: str, lines: Sequence[str]) -> tuple[int, int]:
     return len(boxes) - boxes.count(" "), boxes.count(" ")
 
 
-def _time(path: Path, header: Header) -> float:
+def _time(path: Path, header: Header, lines: Sequence[str]) -> float:
     """The name's time is the one that orders checkpoints, and a model may have made up the header's."""
     if (named := _NAME_TIME.search(path.name)) and (ts := timestamp(f"{named[1]}T{named[2]}")):
         return ts
-    modified, day = (stamp(path) or (0,))[0] / 1e9, _NAME_DAY.search(path.name)
-    dated = timestamp("-".join(day.groups())) if day else None
-    dated = dated or timestamp(header.text("date"))
+    modified = (stamp(path) or (0,))[0] / 1e9
+    in_header = timestamp(header.text("date") or header.text("created"))
+    dated = day_in_name(path.name) or in_header or day_in_dateline(lines)
     # A copy or a clone changes a file's time, so that counts only on the day that the file names.
     if dated and local_day(dated) != local_day(modified):
         modified = dated
@@ -134,7 +134,7 @@ def parse_artifact(kind: str, document: Document) -> Artifact:
     return Artifact(
         kind,
         path,
-        _time(path, header),
+        _time(path, header, lines),
         header.text("title", prose=True) or _title(kind, path, lines),
         known_branch(branch),
         session_id(header.text("cockpit_session")) or "",

@@ -1,6 +1,7 @@
 """This module finds the statement that holds on a subject, now or on an earlier day."""
 
 import math
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,10 @@ class Dated(Struct, frozen=True):
     since: float
 
     def as_json(self, workspace: Workspace) -> dict[str, Any]:
-        path, line, _, text = self.statement
         return {
-            "text": text,
-            "path": workspace.relative(path),
-            "line": line,
+            "text": self.statement.text,
+            "path": workspace.relative(self.statement.path),
+            "line": self.statement.line,
             "since": iso(self.since or None),
         }
 
@@ -122,11 +122,18 @@ class Facts:
                 written = written if written and written > (before.written or ts) else None
                 break
             since = ts
-        return written or since, earlier
+        return self._own_day(statement) or written or since, earlier
+
+    def _own_day(self, statement: Statement) -> float:
+        """Return the day that a log gives the statement. A day that is still to come dates nothing."""
+        day = statement.dated or 0
+        return day if day < min(self._until, time.time()) else 0
 
     def _dated(self, path: Path, query: str) -> Dated:
-        note = self.notes[path]
-        return Dated(self._best_of(note, query), note.written or min(self._memory.date_of(path), self._until))
+        return Dated(self._best_of(self.notes[path], query), self._date_of(path))
+
+    def _date_of(self, path: Path) -> float:
+        return self.notes[path].written or min(self._memory.date_of(path), self._until)
 
     def _fact(self, statement: Statement, query: str) -> Fact:
         path, memory, retired = statement.path, self._memory, self.lineage.successors
@@ -147,8 +154,12 @@ class Facts:
         for match in rank(query, {number: (one.about, one.text) for number, one in enumerate(every)}):
             one = every[match.key]
             holder = self.lineage.chain(one.path)[-1]
-            if holder not in self.lineage.successors and match.coverage > best.get(holder, (0,))[0]:
-                best[holder] = match.coverage, match.score, one
+            if holder in self.lineage.successors:
+                continue
+            coverage, score, held = best.setdefault(holder, (match.coverage, match.score, one))
+            is_later = match.score >= score * _AS_GOOD and self._own_day(one) > self._own_day(held)
+            if match.coverage > coverage or (match.coverage == coverage and is_later):
+                best[holder] = match.coverage, max(score, match.score), one
         most = max((coverage for coverage, _, _ in best.values()), default=0)
         wanted = [
             path
@@ -163,8 +174,8 @@ class Facts:
             """Return the sort key: of the statements that match about equally well, the newest
             comes first.
             """
-            coverage, score, _ = best[path]
-            written = self.notes[path].written or min(self._memory.date_of(path), self._until)
+            coverage, score, statement = best[path]
+            written = self._own_day(statement) or self._date_of(path)
             day = local_day(written).toordinal() if score >= top * _AS_GOOD else 0
             return path not in first, -coverage, path not in named, -day, -score
 

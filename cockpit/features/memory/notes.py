@@ -13,6 +13,7 @@ from cockpit.base.files.dates import UnclearDate, find_date
 from cockpit.base.files.errors import FileError
 from cockpit.base.files.header import Header, find_header
 from cockpit.base.files.text import Document, read_document
+from cockpit.base.files.written_day import day_in_dateline, day_in_name
 
 FACT_TYPES = ("user", "feedback", "project", "reference")
 INDEX = "MEMORY.md"
@@ -132,10 +133,13 @@ class Note:
 
     @cached_property
     def written(self) -> float | None:
-        """Return the time since which the note holds, if its header says."""
-        return self._date(
+        """Return the time since which the note holds, if its header, its opening or its name says."""
+        in_header = self._date(
             "valid_from", "since", "effective", "date", "updated", "last_updated", "created", "created_at"
         )
+        # A day further on in a name is what the note is about, as in "launch-2027-03-01".
+        in_name = day_in_name(self.path.name[:10])
+        return in_header or day_in_dateline(self.lines[self.start :]) or in_name
 
     @cached_property
     def retires(self) -> tuple[str, ...]:

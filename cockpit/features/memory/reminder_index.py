@@ -63,7 +63,7 @@ def prepare_reminders(workspace: Workspace) -> None:
         database.execute("CREATE TABLE said(key, size, place, text)")
         topics = filter(None, (" ".join(query_words(topic)) for topic in workspace.config.topics))
         database.executemany("INSERT INTO topics(body) VALUES (?)", ((topic,) for topic in topics))
-        for (file, line, about, text), title in _candidates(memory):
+        for (file, line, about, text, _), title in _candidates(memory):
             told, place = clean(shorten(text, 400)), clean(shorten(f"{shown(workspace, file)}:{line}", 200))
             values = f"{zlib.crc32(told.encode()):x}", len(query_words(title)), place, told
             row = database.execute("INSERT INTO said VALUES (?, ?, ?, ?)", values).lastrowid

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cockpit.base.files import markdown
+from cockpit.base.files.dates import DATE, timestamp
 from cockpit.base.files.json_text import parse_json
 from cockpit.features.memory.notes import Note
 
 _LONGEST = 1000
 _NEW_STATEMENT = re.compile(r"\s*(?:[-*+|>]\s|\d+[.)]\s|[*_]*[\w ]{1,40}[*_]*:[*_]*\s)")
+_OPENING_DAY = re.compile(rf"\W*(?:(?:updated?|as of|since|from)\W+)?({DATE})", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"(?=.*\|)[\s|:]*--[\s|:-]*$")
 
 
@@ -20,6 +22,12 @@ class Statement(NamedTuple):
     about: str
     """This is the note's title, and the heading that the statement stands under."""
     text: str
+    dated: float | None = None
+    """This is the day with which it opens, or else its heading, as the entries of a log do."""
+
+
+def _opening_day(text: str) -> float | None:
+    return timestamp(match[1]) if (match := _OPENING_DAY.match(text)) else None
 
 
 def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str, str]]:
@@ -90,21 +98,25 @@ def statements_of(note: Note) -> list[Statement]:
     if note.path.suffix.lower() == ".json":
         return list(_json_statements(note))
     described = note.field("description")
-    found = [Statement(note.path, 1, note.title, described)] if described else []
+    # A description that only repeats the title states nothing, unless it is all that the note says.
+    is_stated = described and not (described == note.title and note.body)
+    found = [Statement(note.path, 1, note.title, described)] if is_stated else []
     about, headings = note.title, {heading.line: heading.title for heading in note.headings}
-    columns, prose_ends = list[str](), -1
+    columns, prose_ends, day = list[str](), -1, None
     for index in range(note.start, len(note.lines)):
         line, below = note.lines[index][:_LONGEST], "".join(note.lines[index + 1 : index + 2])[:_LONGEST]
         columns = columns if "|" in line else []
         if index in headings:
             about = f"{note.title} {markdown.unformatted(headings[index])}"
+            day = _opening_day(headings[index])
         elif index in note.hidden or not re.search(r"\w", line):
             continue
         elif _TABLE_RULE.match(below):
             columns = _cells(line)
         elif columns or line.lstrip().startswith("|"):
             subject = " ".join([about, *columns[:2]])
-            found.append(Statement(note.path, index + 1, subject, _row_words(_cells(line), columns)))
+            text = _row_words(_cells(line), columns)
+            found.append(Statement(note.path, index + 1, subject, text, _opening_day(text) or day))
         else:
             text, may_go_on = (
                 markdown.unformatted(line),
@@ -113,6 +125,6 @@ def statements_of(note: Note) -> list[Statement]:
             if may_go_on and _is_wrapped(note.lines[index - 1], line):
                 found[-1] = found[-1]._replace(text=f"{found[-1].text} {text}")
             else:
-                found.append(Statement(note.path, index + 1, about, text))
+                found.append(Statement(note.path, index + 1, about, text, _opening_day(text) or day))
             prose_ends = index + 1
     return found

@@ -267,3 +267,24 @@ def test_of_two_statements_that_match_alike_the_newer_comes_first(project):
         "memory/project_b.md", "---\ndate: 2026-01-01\n---\nA crate costs 6.00 since wood got dearer.\n"
     )
     assert "6.00" in project.json("memory", "facts", "crate", "costs")["facts"][0]["text"]
+
+
+OLD, NEW = "A crate costs 4.50.", "A crate costs 6.00 since wood got dearer."
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {"prices": f"- 2024-01-01: {OLD}\n- 2025-01-01: {NEW}\n- 2099-01-01: A crate costs 9."},
+        {"prices": f"## 1 Jan 2024\n{OLD}\n## 1 Jan 2025\n{NEW}"},
+        {"prices": f"{OLD}\n\nUpdate 2025-01-01: {NEW}"},
+        {"2025-01-01-crates": NEW, "2024-01-01-crates": OLD},
+        {"b": f"**Updated:** 2025-01-01\n\n{NEW}", "a": f"Created on 2024-01-01\n\n{OLD}"},
+        {"a": f"---\ntitle: Crate costs\ndescription: Crate costs\ndate: 2025-01-01\n---\n{NEW}"},
+    ],
+)
+def test_the_newer_statement_holds_wherever_its_day_is_written(project, notes):
+    for name, text in notes.items():
+        project.write(f"memory/{name}.md", text)
+    first = holding(project, "crate", "costs")[0]
+    assert (first["text"].endswith(NEW), first["since"][:10]) == (True, "2025-01-01")

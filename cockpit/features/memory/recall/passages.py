@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cockpit.base.files import markdown
-from cockpit.base.files.dates import timestamp
 from cockpit.base.search.index import Passage
 from cockpit.features.memory.notes import Note
 
@@ -37,8 +36,7 @@ def note_passages(note: Note, kind: str, *, split_at: int = 0) -> Iterator[Passa
 
     With `split_at`, each heading of that level starts a result of its own, as the entries of a log do.
     """
-    day = re.match(r"\d{4}-\d\d-\d\d", note.path.name)
-    ts, retires = int(note.written or (day and timestamp(day[0])) or 0), "\n".join(note.retires)
+    ts, retires = int(note.written or 0), "\n".join(note.retires)
     return (passage._replace(ts=ts, retires=retires) for passage in _cut(note, kind, split_at))
 
 
