@@ -21,9 +21,8 @@ _PRESS = """(one) => one.isConnected && !one.closest("[data-settling], [aria-bus
 
 def needed(found, what):
     if not found:
-        pytest.fail(f"needs {what}") if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip(
-            f"needs {what}"
-        )
+        give_up = pytest.fail if os.environ.get("COCKPIT_TEST_REQUIRE") else pytest.skip
+        give_up(f"needs {what}")
     return found
 
 
@@ -34,7 +33,8 @@ def key_in(welcome):
 class Served:
     def __init__(self, *arguments, env=None):
         command = [sys.executable, "-m", "cockpit", *arguments]
-        command += ["--port", "0"] * ("--port" not in arguments)
+        if "--port" not in arguments:
+            command += ["--port", "0"]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
         self.link = next(line for line in self.process.stdout if line.startswith("http")).strip()
         self.address, self.cookie, self.key = self.link.partition("/sign-in")[0], "", ""

@@ -96,6 +96,19 @@ async def test_comments_and_conflicts_go_to_the_thread_and_lines_are_changed(pro
     assert "Use p" not in project.run("standing", "list", 32).stdout
 
 
+async def test_a_task_that_cannot_start_says_why_and_keeps_its_words(project):
+    project.session()
+    with Served("web") as served:
+        async with browsing(served, PHONE) as page:
+            await visit(page, "/sessions")
+            await page.get_by_text("Start a task", exact=True).click()
+            await page.get_by_label("The task").fill("Let guests pay")
+            await page.get_by_label("Agent").select_option("codex")
+            await tap(page, "Start")
+            await hears(page, "codex was not found")
+            assert await page.get_by_label("The task").input_value() == "Let guests pay"
+
+
 @shell_lines
 async def test_the_gate_shows_its_progress_and_runs_once_for_what_it_hands_over(project):
     _, thread = on_a_branch(project)
