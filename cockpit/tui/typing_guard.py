@@ -19,13 +19,14 @@ def _is_typed(event: events.Key) -> bool:
 class TypingGuard:
     def __init__(self, later: Callable[[float, Callable[[], None]], Timer], warn: Callable[[], None]) -> None:
         self._later, self._warn = later, warn
-        self._held: tuple[str, Callable[[], None], Timer] | None = None
+        self._held: tuple[tuple[str, ...], Callable[[], None], Timer] | None = None
         self._typed_at = self._box_at = self._turned_at = float("-inf")
         self._has_warned = False
 
-    def hold(self, key: str, act: Callable[[], None]) -> None:
+    def hold(self, act: Callable[[], None], hastened_by: tuple[str, ...]) -> None:
+        """`act` waits, unless one of those letters follows it."""
         if HOLD:
-            self._held = key, act, self._later(HOLD, self.release)
+            self._held = hastened_by, act, self._later(HOLD, self.release)
         else:
             act()
 
@@ -57,7 +58,7 @@ class TypingGuard:
         return _is_typed(event) and time.monotonic() - opened < HOLD
 
     def swallows(self, event: events.Key) -> bool:
-        """Every key on a page comes here first. Few words begin with a letter twice, or with it and a j."""
+        """Every key on a page comes here first. This tells whether it is part of a sentence."""
         turned_at, self._turned_at = self._turned_at, float("-inf")
         if event.key == "enter" and time.monotonic() - turned_at < HOLD:
             self.note_stray()
@@ -65,7 +66,7 @@ class TypingGuard:
             if event.key == "escape":
                 self._take_held()
                 return True
-            if not _is_typed(event) or event.key in (self._held[0], "j"):
+            if not _is_typed(event) or event.key in self._held[0]:
                 self.release()
                 return False
             self._take_held()

@@ -39,6 +39,7 @@ SENTENCES = [
         "please wait",
         "a bit later",
     ),
+    *("cc Sam on this", "www.example.com is down", "aah, wait", "xxx", "bbq at six"),
 ]
 
 

@@ -18,6 +18,8 @@ _TYPING_PAUSE = 1.5
 _BOXES = ("new", "sessions-reply")
 """These open at once, for the user to type on. The box itself guards against a stray sentence."""
 _HARMLESS = ("help", "dock", "sessions-open", "triage-mark")
+_IN_RUNS = ("triage-close", "triage-keep", "triage-undo", "supervisor-dismiss", "brief-keep", "brief-undo")
+"""These work down a list, so their key may be pressed several times in a row."""
 
 
 def _only_shows(action: Action) -> bool:
@@ -152,7 +154,9 @@ class Page(Frame):
             guard.note_box()
             self.act(action.id)
         elif is_letter and not _only_shows(action):
-            guard.hold(key, partial(self._act_if_still_on, action.id, self.row))
+            # Few words have a j as their second letter, but "cc", "www" and "aah" begin with one twice.
+            hastened_by = ("j", key) if action.id in _IN_RUNS else ("j",)
+            guard.hold(partial(self._act_if_still_on, action.id, self.row), hastened_by)
         else:
             self.act(action.id)
         return True
