@@ -11,6 +11,7 @@ from cockpit.base.workspace.known import last_board_had
 from cockpit.core.actions.launch import Launcher
 from cockpit.core.triage.trend import Day, verdict
 from cockpit.features.usage.report import last_spends
+from cockpit.tui.pages.timesheet import TimesheetPage
 from support.pilot import driving
 from support.project import Project
 
@@ -176,3 +177,27 @@ def test_the_verdict_compares_today_with_fourteen_days_ago(today, said):
     days = [day(back, {20: (9, 9, 9), 14: (4, 1, 5), 0: today}.get(back)) for back in range(27, -1, -1)]
     assert verdict([days]).startswith(f"Over the last 14 days the backlog {said}: stale 4 → {today[0]}")
     assert verdict([days[-1:]]).startswith("From tomorrow")
+
+
+async def test_a_long_workspace_name_never_hides_the_sessions_number(clients):
+    other = Project(clients[0].root.parent / "the-clinic-of-the-north-limited", clients[0].home)
+    other.session(threads=[other.thread(5000, at=time.time() - 5)], pending="- [ ] Sign (waiting on you)")
+    other.run("workspaces", "add", other.root)
+    async with driving(None) as driver:
+        await driver.press("d")
+        await driver.sees("the-cl…mited/32 Sign")
+        await driver.press("t")
+        await driver.sees("the-cli…limited/32")
+        await driver.press("W")
+        await driver.sees("the-cl…mited/32")
+
+
+async def test_the_timesheet_follows_a_client_that_is_not_selected(clients, monkeypatch):
+    monkeypatch.setattr(TimesheetPage, "REST", 0)
+    async with driving(None) as driver:
+        await driver.choose("timesheet")
+        await driver.sees("ads/32 Of ads")
+        await driver.sees("all workspaces")
+        (other,) = (one for one in clients if one.root.name != driver.app.host.name)
+        other.write(FILE, other.read(FILE).replace("Of ", "Renamed "))
+        await driver.sees("32 Renamed")

@@ -60,6 +60,21 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def abridged(name: str, width: int) -> str:
+    """This fits a name in `width` cells. The middle gives way, since names often differ only at the end."""
+    kept, shown = min(len(name), width), name
+    while cells(shown) > width and kept > 1:
+        kept -= 1
+        shown = f"{name[: kept - kept // 2]}…{name[len(name) - kept // 2 :]}"
+    return shown
+
+
+def placed(workspace: str, session: str | None, width: int) -> str:
+    """This gives "shop/32" in `width` cells. The workspace's name gives way, and never the number."""
+    room = width - len(session) - 1 if session else width
+    return "/".join(filter(None, (abridged(workspace, room), session)))
+
+
 def some(names: list[str], most: int = 12) -> str:
     """This lists the first few names, and counts the rest."""
     more = f" and {len(names) - most} more" if len(names) > most else ""

@@ -21,10 +21,10 @@ NOTHING_TODAY = "No session was touched today."
 
 def _step(row: BoardRow) -> Step[BoardRow]:
     if not row.unbanked:
-        return Step(row, row.label, "all banked; costs no tokens", ("digest", ""), "digest")
+        return Step(row, row.short_label, "all banked; costs no tokens", ("digest", ""), "digest")
     tokens = phrases.tokens(row.context.tokens or 0) if row.context else "few"
     note = f"forks {tokens} tokens; {unbanked_words(row)} unbanked"
-    return Step(row, row.label, note, ("wrap up", "digest", ""), "wrap up")
+    return Step(row, row.short_label, note, ("wrap up", "digest", ""), "wrap up")
 
 
 def day_steps(board: Board) -> list[Step[BoardRow]]:

@@ -24,7 +24,7 @@ def restore_steps(board: Board, *, original: bool = False) -> list[Step[BoardRow
         if not row.expired:
             modes.append("original")
         note = restore_words(board, row) if row.session else f"unfiled; {restore_words(board, row)}"
-        steps.append(Step(row, row.label, note, (*modes, ""), modes[-1 if original else 0]))
+        steps.append(Step(row, row.short_label, note, (*modes, ""), modes[-1 if original else 0]))
     return steps
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from cockpit.agents.claude.context import Context
 from cockpit.agents.records import Process
 from cockpit.base.files.dates import DAY
+from cockpit.base.files.phrases import abridged
 from cockpit.base.files.problems import Problem
 from cockpit.core.requests.listing import WaitingRequest
 from cockpit.core.requests.queue import KeptReply
@@ -130,8 +131,16 @@ class BoardRow(Struct, frozen=True):
 
     @property
     def label(self) -> str:
+        return self._label_in(self.workspace)
+
+    @property
+    def short_label(self) -> str:
+        """This is the label for a narrow column, where a long workspace name would push out the rest."""
+        return self._label_in(abridged(self.workspace, 12))
+
+    def _label_in(self, workspace: str) -> str:
         label = self.session.label if self.session else self.name
-        return f"{self.workspace}/{label}" if self.workspace else label
+        return f"{workspace}/{label}" if workspace else label
 
     @property
     def address(self) -> str:

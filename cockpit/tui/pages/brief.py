@@ -38,7 +38,9 @@ def _draw(entry: Entry, name: str, lead: int, column: int, width: int) -> Line:
     start = max(size + 2, min(column if room > 90 else room, room - note))
     shown = entry.note if room - start >= min(note, 24) else ""
     return [
-        cell(f"{entry.owner or '–'} ", lead, "accent", right=True),
+        cell(
+            f"{phrases.placed(entry.workspace, entry.session, lead - 1) or '–'} ", lead, "accent", right=True
+        ),
         cell(text, size, "alarm" if entry.urgent else ""),
         Span(" " * (start - size)),
         cell(shown, max(0, room - start), "dim"),
@@ -248,7 +250,9 @@ class BriefPage(Page):
             if not lines:
                 entries.append(Span(f"     {part.empty if self.board.complete else '…'}", "dim"))
         self._column = 2 + min(70, max((len(e.text) for e in entries if not isinstance(e, Span)), default=0))
-        self._lead = min(16, max([5, *(len(e.owner) + 2 for e in entries if not isinstance(e, Span))]))
+        self._lead = min(
+            16, max([5, *(phrases.cells(e.owner) + 2 for e in entries if not isinstance(e, Span))])
+        )
         self.list.show(entries)
         self.list.caption(self.titled("Brief"), "costs no tokens")
         findings = [e for e in entries if not isinstance(e, Span) and e.finding]

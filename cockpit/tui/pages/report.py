@@ -34,10 +34,15 @@ class ReportPage(Page, Generic[T]):
         """What stands in place of an empty list."""
         return self.reading.failure or ("Reading…" if self.data is None else self.or_no_match(nothing))
 
+    @property
+    def _edition(self) -> int:
+        """This number grows whenever the board of a workspace that the page covers changes."""
+        return sum(host.edition for host in self.cockpit.hosts) if self.COVERS_ALL else self.cockpit.edition
+
     def show(self) -> None:
         self.draw()
-        self.reading.want(self.cockpit.edition)
+        self.reading.want(self._edition)
 
     def read_again(self) -> None:
         """Read the page again, after a change that the board does not show."""
-        self.reading.want(self.cockpit.edition, at_once=True)
+        self.reading.want(self._edition, at_once=True)

@@ -30,6 +30,7 @@ def _totals(rows: list[TimesheetRow]) -> str:
 
 class TimesheetPage(ReportPage[list[TimesheetRow]], ListPage[TimesheetRow]):
     NAME = "timesheet"
+    COVERS_ALL = True
     HINTS = ("timesheet-days", "timesheet-export", "filter", "sessions")
     EMPTY_HINTS = ("timesheet-days", "sessions")
     REST = 10
@@ -62,7 +63,7 @@ class TimesheetPage(ReportPage[list[TimesheetRow]], ListPage[TimesheetRow]):
         return [cell("Day    Session", width - _FIGURES, "dim"), *figures]
 
     def line(self, row: TimesheetRow, width: int) -> Line:
-        client = f"{row.workspace}/" if self.cockpit.name else ""
+        client = f"{phrases.abridged(row.workspace, 20)}/" if self.cockpit.name else ""
         return [
             cell(f"{row.day:%b %d}", 7, "dim"),
             cell(client + _label(row), width - 7 - _FIGURES),

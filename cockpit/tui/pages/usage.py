@@ -119,7 +119,7 @@ class UsagePage(Page):
     def _label(self, spend: Spend) -> str:
         row = self.cockpit.host_named(spend.workspace).board.row(spend.session)
         if row:
-            name = row.label
+            name = row.short_label
         elif spend.session is None:
             name = f"All of {spend.workspace}" if spend.workspace else "All sessions"
         else:

@@ -54,7 +54,8 @@ def heading(
     board: Board, row: BoardRow, tabs: Sequence[tuple[str, int]], current: str, width: int
 ) -> list[Line]:
     """This gives three lines: how the row stands, what its session is to do next, and the tabs."""
-    title = [Span(f" {phrases.shorten(row.label, max(12, width - 16))}", "bold")]
+    room = min(phrases.cells(row.short_label), max(12, width - 16))
+    title = [Span(f" {cell(row.short_label, room).text.rstrip()}", "bold")]
     for fact in _facts(board, row):
         if fact.text and width_of([*title, fact]) + 3 <= width:
             title += [Span(" · ", "faint"), fact]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cockpit.base.files.dates import local_day, short
+from cockpit.base.files.phrases import cells, placed
 from cockpit.core.board.records import Bank
 from cockpit.core.sessions.fanout_log import FanoutCall
 from cockpit.core.triage.records import AgedItem
@@ -17,15 +18,16 @@ def pending_line(pending: AgedItem, width: int, *, session: bool = True) -> Line
     item = pending.item
     exact = "" if pending.source != "first seen" or not pending.age_days else "+"
     age = "" if pending.age_days is None else f"{pending.age_days}d{exact}"
-    owner = max(4, min(len(pending.owner) + 1, width // 3)) if session else 0
+    whose = placed(pending.workspace, item.session, min(18, width // 3 - 1))
+    owner = max(4, cells(whose) + 1) if session else 0
     waits = f" {item.waits_on}" if item.waits_on and width >= 48 else ""
-    waits_width = min(len(waits), width // 4)
+    waits_width = min(cells(waits), width // 4)
     return [
         cell(age, 4, "warn" if "stale" in pending.flags else "dim", right=True),
         Span(" ▲ " if "gated" in pending.flags else "   ", "alarm"),
         cell(item.title, width - 7 - owner - waits_width, "dim" if pending.asleep else ""),
         cell(waits, waits_width, "dim"),
-        cell(pending.owner, owner, "accent", right=True),
+        cell(whose, owner, "accent", right=True),
     ]
 
 

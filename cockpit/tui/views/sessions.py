@@ -112,7 +112,7 @@ def _notes(row: BoardRow, width: int, now: float) -> list[Span]:
 
 def session_line(row: BoardRow, width: int, now: float, snoozed: bool) -> Line:
     state, notes = state_span(row), _notes(row, width, now)
-    place = f"{phrases.shorten(row.workspace, width // 4)}/" if row.workspace else ""
+    place = f"{phrases.abridged(row.workspace, width // 4)}/" if row.workspace else ""
     marks = (("✗ ", bool(row.problems) and state.text[0] != "✗"), ("↺ ", row.interrupted), ("z ", snoozed))
     lead = [
         Span(f"{state.text[0]} ", state.role),
