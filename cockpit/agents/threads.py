@@ -404,11 +404,20 @@ class Threads:
 
         return sorted(self.index.ask(threads, sizes))
 
-    def commands(self, thread: str, since: float) -> list[Use]:
+    def commands(self, threads: Iterable[str], since: float) -> dict[str, list[Use]]:
+        """Return what each thread and its subagents ran in a shell after `since`, oldest first."""
         from cockpit.agents.index.conversation import commands_since
 
-        basis = since, [source.stamp for source in self.sources(thread).values()]
-        if self._commands.get(thread, (None,))[0] != basis:
-            found = self.index.ask([thread], lambda db, sources: commands_since(db, sources.values(), since))
-            self._commands[thread] = basis, found
-        return self._commands[thread][1]
+        bases = {t: (since, [source.stamp for source in self.sources(t).values()]) for t in threads}
+        behind = [thread for thread in bases if self._commands.get(thread, (None,))[0] != bases[thread]]
+
+        def read(database: "Database", sources: "Sources") -> None:
+            by_thread: dict[str, list[IndexedFile]] = {thread: [] for thread in behind}
+            for source in sources.values():
+                by_thread[source.thread].append(source)
+            for thread, own in by_thread.items():
+                self._commands[thread] = bases[thread], commands_since(database, own, since)
+
+        if behind:
+            self.index.ask(behind, read)
+        return {thread: self._commands[thread][1] for thread in bases}

@@ -83,15 +83,23 @@ class ShellEdits:
         self._survey, self._since, self._housekeeping = survey, banked_until, housekeeping
         self.places = Places(survey)
         self._by_checkout: dict[Path, dict[Session, list[ShellEdit]]] = {}
+        self._ran: dict[Session, list[Use]] = {}
         self._in_git = git.in_repository(survey.workspace.root)
 
     def _commands(self, session: Session) -> list[Use]:
-        threads, since, found = self._survey.threads, self._since(session), list[Use]()
-        for thread, start, end in self._survey.filing.periods(session):
-            if threads.active_since(thread, since):
-                uses = threads.commands(thread, max(start, since))
-                found += [use for use in uses if use.ts <= end and use.id not in self._housekeeping]
-        return found
+        if session not in self._ran:
+            threads, since = self._survey.threads, self._since(session)
+            periods = [
+                p for p in self._survey.filing.periods(session) if threads.active_since(p.thread, since)
+            ]
+            uses = threads.commands((period.thread for period in periods), since)
+            self._ran[session] = [
+                use
+                for thread, start, end in periods
+                for use in uses[thread]
+                if start < use.ts <= end and use.id not in self._housekeeping
+            ]
+        return self._ran[session]
 
     def _uncommitted(self, top: Path) -> list[str]:
         """A board is built every second, so git gets at most a twentieth of the time."""
