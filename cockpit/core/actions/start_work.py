@@ -24,6 +24,9 @@ _NAME_LENGTH = 40
 _COURTESY = re.compile(
     r"^(?:(?:please|(?:can|could|would) you|i want you to|let['’]?s)\b,? )+", re.IGNORECASE
 )
+_LINE_MARKS = re.compile(r"^(?:[#>*• -]|\d{1,2}[.)] |\[[ x]\] )+")
+_FIRST_SENTENCE = re.compile(r"\S++ .+?(?=[.!?;:] )|.{4,}?(?=[。！？])")
+"""One word is no sentence, as in "Bug: it hangs" or "Dr. Lee asks"."""
 _LOOSE_END = re.compile(r"(?: (?:a|an|and|at|by|for|from|in|is|of|on|or|so|that|the|to|with))+$")
 
 
@@ -44,13 +47,15 @@ class Work:
 
 def name_for(task: str) -> str:
     """This names a session by the first words of its task. The name goes into a file's, and a branch's."""
-    lines = (as_typed(line).lstrip("#>*- ") for line in mask(task).splitlines())
+    lines = (_LINE_MARKS.sub("", " ".join(as_typed(line).split())) for line in mask(task).splitlines())
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith("```")), "Task")
-    name = re.split(r"[.!?;:] ", _COURTESY.sub("", first))[0]
+    name = _COURTESY.sub("", first)
+    if sentence := _FIRST_SENTENCE.match(name[: 2 * _NAME_LENGTH]):
+        name = sentence[0]
     if len(name) > _NAME_LENGTH:
         name = _LOOSE_END.sub("", name[: _NAME_LENGTH + 1].rsplit(" ", 1)[0][:_NAME_LENGTH])
     name = name.rstrip(".!?;:, ") or "Task"
-    return name.capitalize()[0] + name[1:] if name.split()[0].isalpha() else name
+    return name[0].title() + name[1:] if name.split()[0].isalpha() else name
 
 
 def _has_record(survey: Survey, session: Session) -> bool:

@@ -30,6 +30,11 @@ from support.project import ago
         ("```\nparse.py crashes\n```", "parse.py crashes"),
         ("x" * 90, "X" + "x" * 39),
         ("?!", "Task"),
+        ("please \u3000.", "Task"),
+        ("1. fix the totals\n2. ship it", "Fix the totals"),
+        ("- [ ] fix it. Then ship", "Fix it"),
+        ("Bug: the cart hangs. Find out why", "Bug: the cart hangs"),
+        ("請求書を直して。それからテスト", "請求書を直して"),
         ("Use password=hunter2hunter2", "Use password=[masked]"),
     ],
 )
