@@ -1,6 +1,7 @@
 """This module finds the statement that holds on a subject, now or on an earlier day."""
 
 import math
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,12 @@ _AS_GOOD = 0.4
 """A longer sentence scores less for the same words, down to about this share of the best score."""
 _ENOUGH = 0.5
 """This is the share of the query that a statement must hold."""
+_AMOUNT = re.compile(r"[£$€¥] ?\d|\d ?[%€]|\d[.,]\d\d(?![.\d]?\d)")
+
+
+def _is_as_good(statement: Statement, score: float, best: float) -> bool:
+    """A statement that gives an amount is no passing mention, however long its sentence is."""
+    return score >= best * _AS_GOOD or bool(_AMOUNT.search(statement.text))
 
 
 class Dated(Struct, frozen=True):
@@ -157,7 +164,7 @@ class Facts:
             if holder in self.lineage.successors:
                 continue
             coverage, score, held = best.setdefault(holder, (match.coverage, match.score, one))
-            is_later = match.score >= score * _AS_GOOD and self._own_day(one) > self._own_day(held)
+            is_later = _is_as_good(one, match.score, score) and self._own_day(one) > self._own_day(held)
             if match.coverage > coverage or (match.coverage == coverage and is_later):
                 best[holder] = match.coverage, max(score, match.score), one
         most = max((coverage for coverage, _, _ in best.values()), default=0)
@@ -176,7 +183,7 @@ class Facts:
             """
             coverage, score, statement = best[path]
             written = self._own_day(statement) or self._date_of(path)
-            day = local_day(written).toordinal() if score >= top * _AS_GOOD else 0
+            day = local_day(written).toordinal() if _is_as_good(statement, score, top) else 0
             return path not in first, -coverage, path not in named, -day, -score
 
         wanted.sort(key=place)

@@ -8,14 +8,14 @@ from typing import Any
 
 from cockpit.agents.claude import user_setup
 from cockpit.agents.claude.locate import encode_folder
-from cockpit.base.files.paths import from_home, listing
+from cockpit.base.files.paths import from_home
 from cockpit.base.workspace import git
 from cockpit.base.workspace.root import is_workspace
 from cockpit.base.workspace.workspace import Workspace
 
 DEFAULT_VAULT = "memory/vault"
 _SKIPPED = ("node_modules", "__pycache__", "site-packages", "venv")
-_MARKS = frozenset((".git", ".claude", "memory", "context"))
+_MARKS = (".git", ".claude", "memory", "context")
 """A folder with none of these is no workspace, which is quicker to see than to ask."""
 
 
@@ -42,7 +42,7 @@ def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False, suffix: s
 
 def is_another_workspace(workspace: Workspace, folder: Path) -> bool:
     """Return whether a folder is the root of another workspace, whose notes are not this one's."""
-    is_marked = not _MARKS.isdisjoint(listing(folder))
+    is_marked = any(os.path.exists(folder / name) for name in _MARKS)
     return is_marked and folder not in workspace.checkouts and is_workspace(os.path.realpath(folder))
 
 
@@ -92,8 +92,9 @@ def vaults(workspace: Workspace) -> list[Path]:
     found = [workspace.path(name) for name in workspace.config.vaults]
     level = [workspace.root]
     for depth in range(3):
-        level = [folder for folder in level if not is_another_workspace(workspace, folder)]
-        found += [folder for folder in level if os.path.isdir(folder / ".obsidian")]
+        for vault in (folder for folder in level if os.path.isdir(folder / ".obsidian")):
+            if not any(is_another_workspace(workspace, one) for one in (vault, vault.parent)[:depth]):
+                found.append(vault)
         level = [below for folder in level for below in _subfolders(folder)] if depth < 2 else []
     return [
         folder

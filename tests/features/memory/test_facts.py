@@ -278,6 +278,11 @@ OLD, NEW = "A crate costs 4.50.", "A crate costs 6.00 since wood got dearer."
         {"prices": f"- 2024-01-01: {OLD}\n- 2025-01-01: {NEW}\n- 2099-01-01: A crate costs 9."},
         {"prices": f"## 1 Jan 2024\n{OLD}\n## 1 Jan 2025\n{NEW}"},
         {"prices": f"{OLD}\n\nUpdate 2025-01-01: {NEW}"},
+        {
+            "2024-01-01-old": f"# Crate costs\n{OLD}",
+            "2025-01-01-mill": f"The mill wrote to us again in the autumn about all of its prices: {NEW}",
+            "tea": "Tea is at four.\nMilk is extra.\nNo dogs.",
+        },
         {"2025-01-01-crates": NEW, "2024-01-01-crates": OLD},
         {"b": f"**Updated:** 2025-01-01\n\n{NEW}", "a": f"Created on 2024-01-01\n\n{OLD}"},
         {"a": f"---\ntitle: Crate costs\ndescription: Crate costs\ndate: 2025-01-01\n---\n{NEW}"},
