@@ -18,7 +18,11 @@ from cockpit.base.workspace.workspace import Workspace
 
 PROJECT, TOPIC, SCHEMA = "project", "evals", "json_schema"
 _LARGEST = 200_000
-_LABELS = ("schema_version", "name", "description", "tags", "runs", "expected_outcome")
+_LABELS = (
+    *("schema_version", "name", "description", "tags", "runs", "expected_outcome"),
+    *("id", "title", "author", "owner", "version", "created", "category", "difficulty", "notes", "metadata"),
+)
+"""These keys say nothing of how a case is run, so they are passed over."""
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 

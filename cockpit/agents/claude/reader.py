@@ -97,7 +97,7 @@ class ClaudeReader(TranscriptReader):
             # The first list is nearly always the message's blocks. In a string, its quotes would be escaped.
             at = line.find(_BRACKET)
             kind = _OPENINGS.get(line[at : at + _OPENING])
-            if kind and line.find(_PROGRESS, 0, 600) >= 0:
+            if kind and line.find(_PROGRESS, 0, at) >= 0:
                 kind = None  # The blocks are a subagent's.
             if kind is _RESULT:
                 ran = self._settle(line, at) if self.running else False

@@ -62,11 +62,11 @@ def _dependants(items: Sequence[Item]) -> dict[str, list[str]]:
         saying[need].add(place)
         for run in _runs(need, name_lengths):
             containing[run].add(place)
-    found = {}
-    for key, name in names.items():
+    titles = {}
+    for name in set(names.values()):
         places = containing[name].union(*(saying.get(run, ()) for run in _runs(name, need_lengths)))
-        found[key] = [items[place].title for place in sorted(places)]
-    return found
+        titles[name] = list(dict.fromkeys(items[place].title for place in sorted(places)))
+    return {key: titles[name] for key, name in names.items()}
 
 
 def build_packet(workspace: Workspace, pending: Sequence[AgedItem]) -> list[Card]:

@@ -80,6 +80,7 @@ def test_a_subagents_reply_counts_once_wherever_it_is_recorded(project):
 
     def reply(name, output):
         message = {"id": f"msg_{name}", "model": "claude-haiku-4-5", "usage": {"output_tokens": output}}
+        message["content"] = [{"type": "text", "text": "Found it."}]
         return {
             "type": "assistant",
             "message": message,
@@ -88,7 +89,8 @@ def test_a_subagents_reply_counts_once_wherever_it_is_recorded(project):
         }
 
     for name, output in (("a", 1), ("a", 30), ("b", 2)):
-        thread.row("progress", NINE + 40, data={"type": "agent_progress", "message": reply(name, output)})
+        data = {"type": "agent_progress", "message": reply(name, output)}
+        thread.row("progress", NINE + 40, gitBranch="long" * 200, data=data)
     assert project.json("usage")["totals"]["output"] == before + 32
     own = thread.path.with_suffix("") / "subagents/agent-1.jsonl"
     own.parent.mkdir(parents=True)
