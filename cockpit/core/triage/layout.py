@@ -23,6 +23,7 @@ from cockpit.core.triage.vocabulary import (
     CLOSED_SECTION,
     MAY_BE_A_TASK,
     NOT_TASKS,
+    OPEN_SECTION,
     field_name,
     status_word,
 )
@@ -155,6 +156,10 @@ class Layout:
     ) -> bool:
         if heading.level == 1 or closes_its_items(heading.title):
             return False
+        first = next(filter(str.strip, self.lines[heading.line + 1 : own_end]), "")
+        opens_a_list = BULLET.match(first) and not field_line(first)
+        if opens_a_list and OPEN_SECTION.fullmatch(markdown.words(heading.title)):
+            return False
         if self._has_fields(heading.line + 1, own_end):
             parts = (h.line for h in inner if not NOT_TASKS.fullmatch(section_name(h.title)))
             return bool(_LABELLED.match(heading.title)) or not self._has_fields(next(parts, end), end)
@@ -174,7 +179,7 @@ class Layout:
     def _listed(
         self, start: int, end: int, sections: tuple[str, ...], *, boxes_only: bool = False
     ) -> Iterator[Found]:
-        index = start
+        index, has_tasks = start, False
         while index < end:
             line = self.lines[index]
             if "|" in line and index + 1 < end and _TABLE_RULE.match(self.lines[index + 1]):
@@ -187,10 +192,14 @@ class Layout:
                 box = CHECKBOX.match(raw)
                 labelled = field_line(raw) and re.match(r"\W*\w+( \w+)?\W*:", raw)
                 if not box and (labelled or boxes_only or _REMARK.match(raw)):
+                    if labelled and has_tasks and not boxes_only:
+                        self.unread.append(
+                            (index, "give it a box, or indent it if it describes the task above")
+                        )
                     # What is nested under a label or a note can be a task all the same.
                     yield from self._listed(index + 1, stop, sections, boxes_only=True)
                 elif not says_nothing(title) or raw[box.end() if box else 0] == "`":
-                    below = self.lines[index + 1 : stop]
+                    below, has_tasks = self.lines[index + 1 : stop], True
                     wraps = len(list(itertools.takewhile(_runs_on, below)))
                     last = split_title(f"… {below[wraps - 1].strip()}")[1] if wraps else {}
                     fields = field_lines(below) | last | fields

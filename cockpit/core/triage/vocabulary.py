@@ -54,6 +54,11 @@ NOT_TASKS = re.compile(
     r"|references?|links|(?:locked|past) decisions|decision log|(?:technical )?dependencies|execution plan"
     rf"|{BOXES_ARE_NOT_TASKS.pattern}|{MAY_BE_A_TASK.pattern})"
 )
+OPEN_SECTION = re.compile(
+    r"(?:open|pending|active|current|remaining|next|my)(?: (?:tasks|items|work|steps|actions))?"
+    r"|tasks|to ?dos?|backlog|inbox|action items|in progress|blocked|waiting|today|this week|later|someday"
+)
+"""Titles under which a list holds tasks, and not the steps of one task."""
 CLOSED_SECTION = re.compile(
     r"(?:recently )?(?:done|completed|closed|shipped|resolved|archived?|finished|cancell?ed|dropped)"
     r"(?: (?:tasks|items|work|this \w+|\d.*))?|.*已(?:全部)?完成"

@@ -115,6 +115,19 @@ def test_a_line_that_looks_like_a_task_is_reported(project, line):
     assert f"{REGISTRY}:3: this looks like a task" in project.run("triage").stderr
 
 
+@pytest.mark.parametrize("heading", ["# Tasks", "## Pending", "## To-do", "### Open items"])
+@pytest.mark.parametrize("line", ["- Due: tax return", "* **Waiting for:** the quote"])
+def test_a_bullet_that_reads_as_a_field_is_reported_and_hides_no_neighbour(project, heading, line):
+    project.write(REGISTRY, f"{heading}\n\n- Buy mugs\n{line}\n- [ ] Call the bank\n")
+    assert {item["title"] for item in project.json("triage")["items"]} == {"Buy mugs", "Call the bank"}
+    assert f"{REGISTRY}:4: this looks like a task" in project.run("triage").stderr
+
+
+def test_a_task_may_have_the_title_of_a_section(project):
+    project.write(REGISTRY, "# Tasks\n\n### Inbox\n- **Status:** Pending\n- Empty it\n")
+    assert [item["title"] for item in project.json("triage")["items"]] == ["Inbox"]
+
+
 def test_a_summary_or_a_roadmap_adds_no_tasks(project):
     project.write(
         REGISTRY,
