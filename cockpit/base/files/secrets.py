@@ -129,7 +129,9 @@ _STAND_IN = re.compile(
     r"|\[masked\].*|[*x.…]+|(?:self|this|process\.env|os\.environ)\..*"
     r"|(?:true|false|none|null|undefined|string|token|secret|password|api_key)[,)]*"
 )
-_MAY_HOLD_A_KEY = re.compile(r"[\w-]{16}")
+_LONG_RUN = re.compile(r"[\w-]{16,}")
+_IN_WORDS = re.compile(r"(?!g[hl][a-z]{1,5}[-_])(?:[-_]*+[A-Za-z][a-z]{1,13}+(?![a-z]))++")
+"""A name in words, such as `readTranscriptPath`, is no key. Those of GitHub and GitLab can look so."""
 
 
 @functools.cache
@@ -164,7 +166,7 @@ def _candidates(text: str, quick: bool) -> Iterator[tuple[re.Match[str], str]]:
     if long_words := " ".join([word for word in text.split() if len(word) >= 16]):
         patterns.append(_OTHER_KEYS)
         # The library takes a tenth of a second to import, which most short texts can be spared.
-        if not quick and _MAY_HOLD_A_KEY.search(long_words):
+        if not quick and not all(map(_IN_WORDS.fullmatch, _LONG_RUN.findall(long_words))):
             patterns.append(_provider_keys())
     for pattern in patterns:
         for found in re.finditer(pattern, text):

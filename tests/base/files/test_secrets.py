@@ -17,6 +17,8 @@ KEYS = [
     "gsk_" + "a1B2" * 13,
     "GOCSPX-" + "a1B2" * 7,
     "glpat-" + "a1B2" * 5,
+    "glpat-" + "QwertYuiopAsdfgHjklz",
+    "ghp_" + "AbcdefGhijkl" * 3,
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl-_x",
 ]
 
