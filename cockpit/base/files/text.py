@@ -48,7 +48,7 @@ class Document:
         if "\0" in text:
             raise FileError(path, "it holds NUL bytes, so it is binary or mixes two encodings")
         stray_line = _stray_line(data, encoding) if "\ufffd" in text else 0
-        mark = "\ufeff" * text.startswith("\ufeff")
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
         text = text.removeprefix(mark)
         if "\r" in text:
             parts = _LINE_END.split(text)

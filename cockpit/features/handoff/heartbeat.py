@@ -91,7 +91,8 @@ def _stale_banks(survey: Survey, own: Session | None) -> list[str]:
         members = survey.filing.members(session)[::-1]
         worked_on = any(threads.modified(t) > since and threads.last_active(t) > since for t in members)
         if worked_on or age > survey.workspace.config.quiet_days * DAY:
-            lines.append(f"{session.label}: banked {phrases.span(age)} ago" + ", and used since" * worked_on)
+            used = ", and used since" if worked_on else ""
+            lines.append(f"{session.label}: banked {phrases.span(age)} ago{used}")
     return lines
 
 

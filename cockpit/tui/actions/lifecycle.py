@@ -74,7 +74,7 @@ async def new_session(app: Host, row: BoardRow | None = None, *, worktree: bool 
             lambda: making.new_session(app.survey(), name, parent=parent, worktree=worktree)
         )
         app.home.pick_when_listed(str(session.path))
-        where = f" in {app.workspace.relative(cwd)}" * worktree
+        where = f" in {app.workspace.relative(cwd)}" if worktree else ""
         app.report(
             f"Made session {session.label}{where}. Press {app.keys['resume']} to start its first thread."
         )

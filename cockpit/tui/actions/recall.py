@@ -163,8 +163,9 @@ class RecallDialog(Dialog[Hit]):
         place = ""
         if hit:
             place = place_of(hit) if hit.thread else f"{shown(engine.workspace, hit.path)}:{hit.passage.line}"
-        talk = ", reading conversations…" if self._is_reading else ", with conversations"
-        how = ("words and meaning" if engine.by_meaning else "words") + talk * self._transcripts
+        how = "words and meaning" if engine.by_meaning else "words"
+        if self._transcripts:
+            how += ", reading conversations…" if self._is_reading else ", with conversations"
         self._passage.caption(place if len(place) < self.inner_width - 6 else place.rpartition("/")[2], how)
         self._passage.show(hit, write)
 

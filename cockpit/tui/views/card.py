@@ -27,7 +27,9 @@ class CardLine(NamedTuple):
 def card_lines(card: Card, proposed: str, width: int) -> Iterator[CardLine]:
     item, late = card.pending.item, "escalate" in card.pending.flags
     days = phrases.count(card.pending.waited_days, "day")
-    waited = Span(f"waiting on you for {days}" + ", overdue" * late, "alarm" if late else "dim")
+    waited = Span(f"waiting on you for {days}", "dim")
+    if late:
+        waited = Span(f"{waited.text}, overdue", "alarm")
     blocks = Span(f" · holds up: {'; '.join(card.blocks)}" if card.blocks else "", "dim")
     labels = [[Span(item.title, "bold")], [waited, blocks]]
     if proposed:
