@@ -15,13 +15,17 @@ def _path(state: str | os.PathLike[str], session: str) -> str:
     return os.path.join(state, "outbox", f"{session}.json")
 
 
+def _put(box: _Box, key: str, text: str) -> None:
+    if text:
+        box[key] = text
+    else:
+        box.pop(key, None)
+
+
 def post(state: str | os.PathLike[str], session: str, key: str, text: str) -> None:
     """Leave a message for a session, in place of the one with that key. Empty text withdraws it."""
     with state_file.edit(_path(state, session), _Box, lean=True) as box:
-        if text:
-            box[key] = text
-        else:
-            box.pop(key, None)
+        _put(box, key, text)
 
 
 def amend(state: str | os.PathLike[str], session: str, key: str, text: str) -> bool:
@@ -29,10 +33,7 @@ def amend(state: str | os.PathLike[str], session: str, key: str, text: str) -> b
     with state_file.edit(_path(state, session), _Box, lean=True) as box:
         if key not in box:
             return False
-        if text:
-            box[key] = text
-        else:
-            del box[key]
+        _put(box, key, text)
     return True
 
 
