@@ -70,6 +70,10 @@ def closes_its_items(title: str) -> bool:
     return struck or (not re.search(r": \w", title) and bool(CLOSED_SECTION.fullmatch(section_name(title))))
 
 
+def _names_a_list(title: str) -> bool:
+    return bool(OPEN_SECTION.fullmatch(markdown.words(title)))
+
+
 def _runs_on(line: str) -> bool:
     return bool(line.strip()) and not BULLET.match(line) and not field_line(line)
 
@@ -151,14 +155,19 @@ class Layout:
         """Field lines under a bullet belong to that bullet, so they are indented."""
         return any(field_line(line) for line in self.lines[start:end] if line[:1] not in (" ", "\t"))
 
+    def _holds_a_list(self, start: int, end: int) -> bool:
+        """Whether a bullet follows any opening fields. A status among those makes it one task's step."""
+        lines = [line for line in self.lines[start:end] if line.strip()]
+        opening = list(itertools.takewhile(field_line, lines))
+        rest = lines[len(opening) :]
+        return bool(rest and BULLET.match(rest[0])) and "status" not in field_lines(opening)
+
     def _is_task(
         self, heading: markdown.Heading, own_end: int, end: int, inner: list[markdown.Heading]
     ) -> bool:
         if heading.level == 1 or closes_its_items(heading.title):
             return False
-        first = next(filter(str.strip, self.lines[heading.line + 1 : own_end]), "")
-        opens_a_list = BULLET.match(first) and not field_line(first)
-        if opens_a_list and OPEN_SECTION.fullmatch(markdown.words(heading.title)):
+        if _names_a_list(heading.title) and self._holds_a_list(heading.line + 1, own_end):
             return False
         if self._has_fields(heading.line + 1, own_end):
             parts = (h.line for h in inner if not NOT_TASKS.fullmatch(section_name(h.title)))
@@ -179,7 +188,7 @@ class Layout:
     def _listed(
         self, start: int, end: int, sections: tuple[str, ...], *, boxes_only: bool = False
     ) -> Iterator[Found]:
-        index, has_tasks = start, False
+        index, has_tasks = start, any(map(_names_a_list, sections[-1:]))
         while index < end:
             line = self.lines[index]
             if "|" in line and index + 1 < end and _TABLE_RULE.match(self.lines[index + 1]):

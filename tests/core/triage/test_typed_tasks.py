@@ -123,6 +123,12 @@ def test_a_bullet_that_reads_as_a_field_is_reported_and_hides_no_neighbour(proje
     assert f"{REGISTRY}:4: this looks like a task" in project.run("triage").stderr
 
 
+def test_a_bullet_that_reads_as_a_field_may_open_the_list(project):
+    project.write(REGISTRY, "## Pending\n\n- Due: tax return\n- Buy mugs\n")
+    assert [item["title"] for item in project.json("triage")["items"]] == ["Buy mugs"]
+    assert f"{REGISTRY}:3: this looks like a task" in project.run("triage").stderr
+
+
 def test_a_task_may_have_the_title_of_a_section(project):
     project.write(REGISTRY, "# Tasks\n\n### Inbox\n- **Status:** Pending\n- Empty it\n")
     assert [item["title"] for item in project.json("triage")["items"]] == ["Inbox"]
